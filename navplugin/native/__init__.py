@@ -1,0 +1,1 @@
+"""What every kernel shares: the dialect, geometry and containers."""

@@ -1,0 +1,83 @@
+"""The C types and operations that kernels are written with.
+
+A module that imports this one is a kernel source: `building/weave.py` compiles it into
+`navplugin._kernels`. There is no `dialect.py`, so a kernel can never run interpreted.
+
+In a kernel source `int`, `float` and `bool` are C's int, double and int, `/`, `//` and `%` on ints
+follow C, and a class is a final extension type. Fields start as zero.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Annotated, Any, Generic, TypeAlias, TypeVar, dataclass_transform
+
+_T = TypeVar("_T")
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+Byte: TypeAlias = int
+Short: TypeAlias = int
+Long: TypeAlias = int
+Unsigned: TypeAlias = int
+Single: TypeAlias = float
+
+Ref: TypeAlias = Annotated[_T, "a pointer to one value"]
+Readable: TypeAlias = Annotated[_T, "a field that Python may read"]
+
+NULL: Any
+nogil: AbstractContextManager[None]
+
+class Array(Generic[_T]):
+    """A pointer to several values. `Annotated[Array[T], n]` holds n of them in place."""
+
+    def __getitem__(self, index: int) -> _T: ...
+    def __setitem__(self, index: int, value: _T) -> None: ...
+    def __add__(self, offset: int) -> Array[_T]: ...
+
+class List(Generic[_T]):
+    """A growing array. Its owner frees `items`; growing it moves them."""
+
+    items: Array[_T]
+    size: int
+    capacity: int
+
+@dataclass_transform()
+def struct(cls: type[_T]) -> type[_T]:
+    """Make a C struct, which is copied on assignment."""
+
+def kernel(function: _F) -> _F:
+    """Make a C function that needs no GIL and cannot raise."""
+
+def ref(value: _T) -> _T:
+    """Take the address of a value."""
+
+def value_of(pointer: Ref[_T]) -> _T:
+    """Copy the value at an address."""
+
+def store(pointer: Ref[_T], value: _T) -> None:
+    """Overwrite the value at an address."""
+
+def blank(kind: type[_T]) -> _T:
+    """Return a struct with every field zero."""
+
+def allocate(kind: type[_T], count: int) -> Array[_T]:
+    """Return `count` zeroed values, for the caller to free."""
+
+def append(kind: type[_T], to: Ref[List[_T]], value: _T) -> None: ...
+def resize(kind: type[_T], values: Ref[List[_T]], size: int) -> None:
+    """Set a list's size. New items are zero."""
+
+def contents(kind: type[_T], data: bytes) -> Array[_T]:
+    """View bytes as an array, for as long as the bytes live."""
+
+def sizeof(kind: type[Any]) -> int: ...
+def free(memory: Array[Any]) -> None: ...
+def to_int(value: float) -> int:
+    """Round towards zero."""
+
+def floor(value: float) -> float: ...
+def ceil(value: float) -> float: ...
+def sqrt(value: float) -> float: ...
+def fabs(value: float) -> float: ...
+def sin(value: float) -> float: ...
+def cos(value: float) -> float: ...
+def atan2(y: float, x: float) -> float: ...

@@ -1,0 +1,59 @@
+"""A chain of points: an answer, a trail or a route."""
+
+from collections.abc import Iterable
+
+from navplugin.native.dialect import List, Ref, append, free, kernel, ref, resize, sqrt
+from navplugin.native.geometry import Point, span
+
+
+@kernel
+def copy_points(source: Ref[List[Point]], target: Ref[List[Point]]) -> None:
+    """Replace the target's points with the source's."""
+    resize(Point, target, source.size)
+    for index in range(source.size):
+        target.items[index] = source.items[index]
+
+
+@kernel
+def add_distinct(points: Ref[List[Point]], point: Point) -> None:
+    """Append a point, unless it repeats the last."""
+    if points.size > 0:
+        last = points.items[points.size - 1]
+        if last.x == point.x and last.y == point.y:
+            return
+    append(Point, points, point)
+
+
+@kernel
+def length_of(points: Ref[List[Point]]) -> float:
+    """Return a chain's length, climbs included."""
+    total = 0.0
+    for index in range(1, points.size):
+        a, b = points.items[index - 1], points.items[index]
+        total += sqrt(span(a, b) * span(a, b) + (b.z - a.z) * (b.z - a.z))
+    return total
+
+
+class Polyline:
+    """Owns a chain of points, so that Python can pass it from one kernel to the next."""
+
+    points: List[Point]
+
+    def __init__(self, points: Iterable[tuple[float, float, float]] = ()) -> None:
+        for x, y, z in points:
+            append(Point, ref(self.points), Point(x, y, z))
+
+    def __dealloc__(self) -> None:
+        free(self.points.items)
+
+    def __len__(self) -> int:
+        return self.points.size
+
+    def length(self) -> float:
+        """Return the length, climbs included."""
+        return length_of(ref(self.points))
+
+    def to_list(self) -> list[tuple[float, float, float]]:
+        """Return the points as tuples."""
+        items = self.points.items
+        return [(items[index].x, items[index].y, items[index].z) for index in range(self.points.size)]
