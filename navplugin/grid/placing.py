@@ -1,0 +1,149 @@
+"""Finds the nearest place where an agent fits."""
+
+from typing import Final
+
+from navplugin.grid.raycast import SNUG, away_from_wall, sees, sure_clearance, sweep, wall_distance
+from navplugin.grid.surfaces import (
+    CLEARANCE_CELLS,
+    SEAM_CELLS,
+    Surface,
+    column_of,
+    on_ground,
+    on_nearest_deck,
+    surface_near,
+    surface_point,
+)
+from navplugin.grid.view import GridView, View
+from navplugin.native.dialect import Ref, fabs, kernel, ref, struct, value_of
+from navplugin.native.geometry import Point, between, norm, round_down, shifted, span, unit
+
+HAIR_CELLS: Final = 1e-3  # the radius of a ray that only asks whether a wall is crossed
+SKIN: Final = 1.001  # of a radius: how far from a wall an agent is put, so that rounding never leaves it inside
+SNAP_RADII: Final = 2.0  # a goal this far from where an agent fits, plus SNAP_CELLS, is "slightly inside a wall"
+SNAP_CELLS: Final = 2.0
+MAX_RINGS: Final = 256  # columns; bounds the look for a place
+
+
+@struct
+class Place:
+    """A point, if one was found."""
+
+    found: bool
+    point: Point
+
+
+@kernel
+def surface_fits(view: Ref[View], surface: Surface, centre: Point, radius: float) -> bool:
+    """Say whether a disc fits on a surface's centre."""
+    clearance, cell = surface.chunk.clearance[surface.index], view.grid.lattice.cell
+    for index in range(view.disc_count):
+        disc = view.discs[index]
+        if (
+            span(disc.centre, centre) < radius + disc.radius
+            and fabs(disc.centre.z - centre.z) < view.grid.lattice.headroom
+        ):
+            return False
+    if clearance >= radius * SNUG:
+        return True
+    stored_is_exact = clearance < CLEARANCE_CELLS * cell * SNUG and not surface.chunk.has_doors
+    return clearance >= 0 and not stored_is_exact and wall_distance(view, centre, radius) >= radius * SNUG
+
+
+@kernel
+def is_on_floor(view: Ref[View], p: Point) -> bool:
+    """Say whether a point is over floor, and outside every obstacle that the view heeds."""
+    grid = view.grid
+    if sure_clearance(grid, p) > 3 * SEAM_CELLS * grid.lattice.cell:
+        return True
+    column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
+    for j in range(row - 1, row + 2):
+        for i in range(column - 1, column + 2):
+            surface = surface_near(grid, i, j, p.z)
+            if surface.chunk and (view.ignores_obstacles or surface.chunk.clearance[surface.index] >= 0):
+                centre, seam = surface_point(grid, i, j, surface), 3 * SEAM_CELLS * grid.lattice.cell
+                if wall_distance(view, centre, 2 * seam) > seam and sees(
+                    view, p, centre, HAIR_CELLS * grid.lattice.cell
+                ):
+                    return True
+    return False
+
+
+@kernel
+def fits(view: Ref[View], p: Point, radius: float) -> bool:
+    """Say whether a disc can stand at a point."""
+    return wall_distance(view, p, radius) >= radius * SNUG and is_on_floor(view, p)
+
+
+@kernel
+def pushed_clear(view: Ref[View], p: Point, radius: float) -> Place:
+    """Push a disc on the floor out of the walls that it overlaps, keeping to its side of them."""
+    moved = p
+    for _ in range(8):
+        offset = away_from_wall(view, moved, radius)
+        distance = norm(offset.x, offset.y)
+        if distance >= radius * SNUG:
+            return Place(sees(view, p, moved, HAIR_CELLS * view.grid.lattice.cell) and is_on_floor(view, moved), moved)
+        moved = shifted(moved, unit(offset.x, offset.y), radius * SKIN - distance)
+    return Place(False, p)
+
+
+@kernel
+def nearest_place(view: Ref[View], p: Point, radius: float, reach: float) -> Place:
+    """Return the nearest place within reach where a disc fits. A point on the floor stays on its side of walls."""
+    grid = view.grid
+    if is_on_floor(view, p):
+        pushed = pushed_clear(view, p, radius)
+        if pushed.found:
+            return Place(True, on_ground(grid, pushed.point))
+    bare = value_of(view)
+    bare.ignores_obstacles = True
+    keeps_side = is_on_floor(ref(bare), p)
+    column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
+    best, least = Place(False, p), reach
+    for ring in range(min(round_down(reach * grid.lattice.per_cell) + 2, MAX_RINGS)):
+        if (ring - 1) * grid.lattice.cell > least:
+            break
+        for j in range(row - ring, row + ring + 1):
+            i, stride = column - ring, 1 if j == row - ring or j == row + ring else 2 * ring
+            while i <= column + ring:
+                surface = surface_near(grid, i, j, p.z)
+                if surface.chunk:
+                    centre = surface_point(grid, i, j, surface)
+                    if (
+                        span(p, centre) < least
+                        and surface_fits(view, surface, centre, radius)
+                        and (not keeps_side or sees(ref(bare), p, centre, HAIR_CELLS * grid.lattice.cell))
+                    ):
+                        best, least = Place(True, centre), span(p, centre)
+                i += stride
+    if best.found:
+        best.point = on_ground(grid, between(best.point, p, sweep(view, best.point, p, radius * SKIN).share))
+    return best
+
+
+@kernel
+def snap_reach(view: Ref[View], radius: float) -> float:
+    """Return how far a point may be moved to where an agent fits."""
+    return SNAP_RADII * radius + SNAP_CELLS * view.grid.lattice.cell
+
+
+@kernel
+def snapped(view: Ref[View], p: Point, radius: float) -> Place:
+    """Return where a point given by the game puts an agent: on the nearest deck, and out of the walls."""
+    reach = snap_reach(view, radius)
+    return nearest_place(view, on_nearest_deck(view.grid, p, reach), radius, reach)
+
+
+def snap(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
+    """Return the nearest place to a point where an agent fits, if there is one close by."""
+    place = snapped(ref(view.data), Point(point[0], point[1], point[2]), radius)
+    return (place.point.x, place.point.y, place.point.z) if place.found else None
+
+
+def ground(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
+    """Return a point at the height of the nearest deck, or None if it is neither on nor beside any floor."""
+    bare = view.data
+    bare.ignores_obstacles = True
+    reach = snap_reach(ref(bare), radius)
+    p = on_nearest_deck(bare.grid, Point(point[0], point[1], point[2]), reach)
+    return (p.x, p.y, p.z) if is_on_floor(ref(bare), p) or nearest_place(ref(bare), p, radius, reach).found else None

@@ -1,0 +1,275 @@
+"""Builds one chunk: floors become surfaces, and walls give them clearance."""
+
+from typing import Annotated, Final
+
+from navplugin.grid.surfaces import (
+    BLOCK,
+    BLOCKS,
+    CHUNK,
+    CHUNK_AREA,
+    CLEARANCE_CELLS,
+    COVERED,
+    SEAM_CELLS,
+    Chunk,
+    Lattice,
+    Wall,
+    Window,
+    centre_of,
+    window_of,
+)
+from navplugin.native.dialect import (
+    Array,
+    Byte,
+    List,
+    Readable,
+    Ref,
+    Single,
+    allocate,
+    append,
+    blank,
+    contents,
+    fabs,
+    free,
+    kernel,
+    nogil,
+    ref,
+    resize,
+    sizeof,
+    sqrt,
+)
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    Segment,
+    Vec,
+    box_around,
+    boxes_meet,
+    dot,
+    offset_from,
+    round_down,
+)
+
+HEIGHT_SLACK: Final = 1e-4  # of the headroom: decks exactly that far apart stay apart, whatever the rounding
+
+
+class BuiltChunk:
+    """Owns a chunk. It never changes, so any thread may read it."""
+
+    data: Chunk
+    across: Readable[int]
+    up: Readable[int]
+
+    def __dealloc__(self) -> None:
+        free(self.data.height)
+        free(self.data.clearance)
+        free(self.data.cost)
+        free(self.data.walls)
+
+
+@kernel
+def box_of(line: Ref[Segment], margin: float) -> Box:
+    """Return the box round a segment, widened by a margin."""
+    return box_around(Point(line.ax, line.ay, 0.0), Point(line.bx, line.by, 0.0), margin)
+
+
+class ChunkRaster:
+    """Call `add_floor` and `add_tiles`, then `settle`, then `cover` and `price`, then `finish`."""
+
+    built: BuiltChunk
+    lattice: Lattice
+    left: int  # the first column
+    bottom: int
+    heights: List[Single]  # layer by layer, in the order painted
+    inside: Annotated[Array[Byte], CHUNK_AREA]
+
+    def __init__(self, across: int, up: int, cell: float, origin: float, headroom: float) -> None:
+        self.built = BuiltChunk()
+        self.built.across, self.built.up = across, up
+        self.lattice = Lattice(cell, 1 / cell, origin, headroom)
+        self.left, self.bottom = across * CHUNK, up * CHUNK
+
+    def __dealloc__(self) -> None:
+        free(self.heights.items)
+
+    def add_floor(self, outline: bytes, level: float, slope_x: float, slope_y: float) -> None:
+        """Paint a polygon whose height is `level` at its first corner."""
+        first = contents(Vec, outline)[0]
+        self.mark_inside(contents(Vec, outline), len(outline) // sizeof(Vec))
+        for index in range(CHUNK_AREA):
+            if self.inside[index]:
+                at = self.centre(index)
+                self.add_surface(index, level + (at.x - first.x) * slope_x + (at.y - first.y) * slope_y)
+
+    def add_tiles(self, walkable: bytes, columns: int, size: float) -> None:
+        """Paint the open tiles of a map at height 0."""
+        tiles = contents(Byte, walkable)
+        rows: int = len(walkable) // columns
+        for index in range(CHUNK_AREA):
+            at = self.centre(index)
+            # A column on the edge between two tiles is floor if either tile is.
+            left, right = round_down(at.x / size - 1e-6), round_down(at.x / size + 1e-6)
+            bottom, top = round_down(at.y / size - 1e-6), round_down(at.y / size + 1e-6)
+            found = False
+            for row in range(max(bottom, 0), min(top + 1, rows)):
+                for column in range(max(left, 0), min(right + 1, columns)):
+                    found = found or tiles[row * columns + column] != 0
+            if found:
+                self.add_surface(index, 0.0)
+
+    def settle(self) -> None:
+        """Stack each column's surfaces, without those that have too little headroom."""
+        chunk, painted = ref(self.built.data), self.heights.size // CHUNK_AREA
+        chunk.height = allocate(Single, self.heights.size)
+        chunk.clearance = allocate(Single, self.heights.size)
+        for index in range(self.heights.size):
+            chunk.height[index] = FAR
+            chunk.clearance[index] = CLEARANCE_CELLS * self.lattice.cell
+        for index in range(CHUNK_AREA):
+            layer, level = 0, self.lowest_above(index, -FAR)
+            for _ in range(painted):
+                above = self.lowest_above(index, level)
+                if level < FAR / 2 and above - level >= self.lattice.headroom * (1 - HEIGHT_SLACK):
+                    chunk.height[layer * CHUNK_AREA + index] = level
+                    layer += 1
+                level = above
+            chunk.layers = max(chunk.layers, layer)
+
+    def cover(self, outline: bytes, low: float, high: float) -> None:
+        """Put an obstacle on the surfaces between two heights."""
+        chunk = ref(self.built.data)
+        self.mark_inside(contents(Vec, outline), len(outline) // sizeof(Vec))
+        for index in range(chunk.layers * CHUNK_AREA):
+            if self.inside[index % CHUNK_AREA] and low < chunk.height[index] < high:
+                chunk.clearance[index] = COVERED
+
+    def price(self, outline: bytes, low: float, high: float, cost: float) -> None:
+        """Set the cost of the surfaces between two heights."""
+        chunk = ref(self.built.data)
+        self.mark_inside(contents(Vec, outline), len(outline) // sizeof(Vec))
+        if not chunk.cost:
+            chunk.cost = allocate(Single, chunk.layers * CHUNK_AREA)
+            for index in range(chunk.layers * CHUNK_AREA):
+                chunk.cost[index] = 1.0
+        for index in range(chunk.layers * CHUNK_AREA):
+            if self.inside[index % CHUNK_AREA] and low < chunk.height[index] < high:
+                chunk.cost[index] = max(chunk.cost[index], cost)
+
+    def finish(self, walls: bytes) -> BuiltChunk:
+        """Take every wall within the clearance's reach, and return the chunk."""
+        items = contents(Wall, walls)
+        count: int = len(walls) // sizeof(Wall)
+        with nogil:
+            for index in range(count):
+                self.limit_clearance(ref(items[index]))
+            self.file_walls(items, count)
+            self.built.data.sloped = self.has_slope()
+        return self.built
+
+    @kernel
+    def centre(self, index: int) -> Vec:
+        """Return the centre of one of the chunk's columns."""
+        lattice = ref(self.lattice)
+        return Vec(centre_of(lattice, self.left + index % CHUNK), centre_of(lattice, self.bottom + index // CHUNK))
+
+    @kernel
+    def add_surface(self, index: int, level: float) -> None:
+        """Put a surface in the column's first free layer."""
+        while index < self.heights.size and self.heights.items[index] < FAR / 2:
+            index += CHUNK_AREA
+        if index >= self.heights.size:
+            resize(Single, ref(self.heights), self.heights.size + CHUNK_AREA)
+            for fresh in range(self.heights.size - CHUNK_AREA, self.heights.size):
+                self.heights.items[fresh] = FAR
+        self.heights.items[index] = level
+
+    @kernel
+    def lowest_above(self, index: int, level: float) -> float:
+        """Return the column's lowest painted height above a level, or FAR."""
+        lowest = FAR
+        while index < self.heights.size:
+            if level < self.heights.items[index] < lowest:
+                lowest = self.heights.items[index]
+            index += CHUNK_AREA
+        return lowest
+
+    @kernel
+    def columns_in(self, box: Box) -> Window:
+        """Return the columns of this chunk that a box touches, counted from its corner."""
+        window = window_of(ref(self.lattice), box, 0)
+        return Window(
+            max(window.left - self.left, 0),
+            max(window.bottom - self.bottom, 0),
+            min(window.right - self.left, CHUNK - 1),
+            min(window.top - self.bottom, CHUNK - 1),
+        )
+
+    @kernel
+    def mark_inside(self, corners: Array[Vec], count: int) -> None:
+        """Mark the columns whose centres are in a polygon, or on its edge."""
+        seam = 2 * SEAM_CELLS * self.lattice.cell
+        for index in range(CHUNK_AREA):
+            self.inside[index] = 0
+        for corner in range(count):
+            a, b = corners[corner], corners[(corner + 1) % count]
+            for row in range(CHUNK):
+                y = self.centre(row * CHUNK).y
+                if (a.y > y) != (b.y > y):
+                    crossing = a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x)
+                    for index in range(row * CHUNK, (row + 1) * CHUNK):
+                        self.inside[index] ^= self.centre(index).x < crossing
+        for corner in range(count):
+            a, b = corners[corner], corners[(corner + 1) % count]
+            edge = Segment(a.x, a.y, b.x, b.y)
+            window = self.columns_in(box_of(ref(edge), seam))
+            for row in range(window.bottom, window.top + 1):
+                for index in range(row * CHUNK + window.left, row * CHUNK + window.right + 1):
+                    offset = offset_from(ref(edge), self.centre(index).x, self.centre(index).y)
+                    self.inside[index] |= dot(offset, offset) <= seam * seam
+
+    @kernel
+    def limit_clearance(self, wall: Ref[Wall]) -> None:
+        """Lower the clearance of the surfaces near a wall."""
+        chunk = ref(self.built.data)
+        window = self.columns_in(box_of(ref(wall.line), CLEARANCE_CELLS * self.lattice.cell))
+        if window.left <= window.right and window.bottom <= window.top and wall.kind >= 0:
+            chunk.has_doors = True
+        for layer in range(chunk.layers):
+            for row in range(window.bottom, window.top + 1):
+                y = centre_of(ref(self.lattice), self.bottom + row)
+                for column in range(window.left, window.right + 1):
+                    index = layer * CHUNK_AREA + row * CHUNK + column
+                    known = chunk.clearance[index]
+                    if known > 0 and wall.low < chunk.height[index] < wall.high:
+                        offset = offset_from(ref(wall.line), centre_of(ref(self.lattice), self.left + column), y)
+                        if dot(offset, offset) < known * known:
+                            chunk.clearance[index] = sqrt(dot(offset, offset))
+
+    @kernel
+    def file_walls(self, walls: Array[Wall], count: int) -> None:
+        """List, block by block, the walls that touch it."""
+        chunk, filed, cell = ref(self.built.data), blank(List[Wall]), self.lattice.cell
+        for block in range(BLOCKS * BLOCKS):
+            chunk.block_start[block] = filed.size
+            first = self.centre((block // BLOCKS * CHUNK + block % BLOCKS) * BLOCK)
+            middle = Point(first.x + (BLOCK - 1) * cell / 2, first.y + (BLOCK - 1) * cell / 2, 0.0)
+            box = box_around(middle, middle, (BLOCK / 2.0 + SEAM_CELLS) * cell)
+            for index in range(count):
+                if boxes_meet(box, box_of(ref(walls[index].line), 0.0)):
+                    offset = offset_from(ref(walls[index].line), middle.x, middle.y)
+                    if dot(offset, offset) <= 0.51 * (BLOCK * cell) * (BLOCK * cell):  # within the block's corners
+                        append(Wall, ref(filed), walls[index])
+        chunk.block_start[BLOCKS * BLOCKS] = filed.size
+        chunk.walls = filed.items
+
+    @kernel
+    def has_slope(self) -> bool:
+        """Say whether the chunk has two heights on one deck."""
+        chunk, known = ref(self.built.data), FAR
+        for index in range(chunk.layers * CHUNK_AREA):
+            level = chunk.height[index]
+            if level < FAR / 2:
+                if level != known and fabs(level - known) < self.lattice.headroom:
+                    return True
+                known = level
+        return False

@@ -1,0 +1,204 @@
+"""Raycasts as wide as an agent, and distances to walls."""
+
+from typing import Final
+
+from navplugin.grid.surfaces import (
+    BLOCK,
+    BLOCK_BITS,
+    BLOCKS,
+    CHUNK_BITS,
+    Grid,
+    Wall,
+    centre_of,
+    chunk_number,
+    column_of,
+    surface_near,
+    surface_under,
+    window_in_grid,
+)
+from navplugin.grid.view import DOOR_OPENABLE, View, wall_stops
+from navplugin.native.dialect import NULL, Array, Ref, fabs, kernel, ref, struct, to_int
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    Vec,
+    between,
+    box_around,
+    crossing_share,
+    dot,
+    norm,
+    offset_from,
+    span,
+    touch_disc,
+    touch_segment,
+)
+
+SNUG: Final = 1 - 1e-6  # of a radius: an exact fit passes, whatever the rounding
+
+
+@struct
+class Walls:
+    """The walls of one block."""
+
+    items: Array[Wall]
+    count: int
+
+
+@struct
+class Hit:
+    """Where a sweep ended."""
+
+    share: float  # of the way; 1 if nothing was hit
+    wall: Ref[Wall]  # NULL for nothing, or for a disc
+    z: float  # the floor's height there
+
+
+@kernel
+def walls_in_block(grid: Ref[Grid], across: int, up: int) -> Walls:
+    """Return the walls that touch a block."""
+    number = chunk_number(grid, across >> (CHUNK_BITS - BLOCK_BITS), up >> (CHUNK_BITS - BLOCK_BITS))
+    if number < 0:
+        return Walls(NULL, 0)
+    chunk, block = grid.chunks[number], (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
+    return Walls(chunk.walls + chunk.block_start[block], chunk.block_start[block + 1] - chunk.block_start[block])
+
+
+@kernel
+def sure_clearance(grid: Ref[Grid], p: Point) -> float:
+    """Return a distance within which there is certainly no wall or door."""
+    lattice = ref(grid.lattice)
+    column, row = column_of(lattice, p.x), column_of(lattice, p.y)
+    surface = surface_near(grid, column, row, p.z)
+    if not surface.chunk:
+        return 0.0
+    return surface.chunk.clearance[surface.index] - norm(
+        p.x - centre_of(lattice, column), p.y - centre_of(lattice, row)
+    )
+
+
+@kernel
+def away_from_wall(view: Ref[View], p: Point, reach: float) -> Vec:
+    """Return the vector to p from the nearest wall, or one `reach` long if none is nearer."""
+    nearest = Vec(reach, 0.0)
+    if sure_clearance(view.grid, p) >= reach:
+        return nearest
+    window = window_in_grid(view.grid, box_around(p, p, reach), BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            walls = walls_in_block(view.grid, across, up)
+            for index in range(walls.count):
+                wall = ref(walls.items[index])
+                offset = offset_from(ref(wall.line), p.x, p.y)
+                if dot(offset, offset) < dot(nearest, nearest) and wall_stops(view, wall, p.z):
+                    nearest = offset
+    return nearest
+
+
+@kernel
+def wall_distance(view: Ref[View], p: Point, reach: float) -> float:
+    """Return the distance to the nearest wall, up to `reach`."""
+    offset = away_from_wall(view, p, reach)
+    return norm(offset.x, offset.y)
+
+
+@kernel
+def is_sloped(grid: Ref[Grid], box: Box) -> bool:
+    """Say whether the floor may rise or fall within a box."""
+    if grid.sloped:
+        window = window_in_grid(grid, box, CHUNK_BITS)
+        for up in range(window.bottom, window.top + 1):
+            for across in range(window.left, window.right + 1):
+                number = chunk_number(grid, across, up)
+                if number >= 0 and grid.chunks[number].sloped:
+                    return True
+    return False
+
+
+@kernel
+def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, box: Box, until: float) -> Hit:
+    """Return the first touch, before share `until` of a move, with the walls in a box at the start's height."""
+    hit, width = Hit(until, NULL, start.z), radius * norm(move.x, move.y)
+    window = window_in_grid(view.grid, box, BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            walls = walls_in_block(view.grid, across, up)
+            for index in range(walls.count):
+                wall = ref(walls.items[index])
+                side_a = move.x * (wall.line.ay - start.y) - move.y * (wall.line.ax - start.x)
+                side_b = move.x * (wall.line.by - start.y) - move.y * (wall.line.bx - start.x)
+                if min(side_a, side_b) < width and max(side_a, side_b) > -width and wall_stops(view, wall, start.z):
+                    share = touch_segment(ref(wall.line), start, move, radius)
+                    if share < hit.share:
+                        hit = Hit(share, wall, start.z)
+    return hit
+
+
+@kernel
+def sweep(view: Ref[View], start: Point, end: Point, radius: float) -> Hit:
+    """Move a disc over the floor from start towards end, and return where something stops it."""
+    grid, move, length = view.grid, Vec(end.x - start.x, end.y - start.y), span(start, end)
+    radius *= SNUG
+    limit = 1.0
+    for index in range(view.disc_count):
+        disc = view.discs[index]
+        if fabs(disc.centre.z - start.z) < grid.lattice.headroom:
+            offset = Vec(start.x - disc.centre.x, start.y - disc.centre.y)
+            limit = min(limit, touch_disc(offset, move, radius + disc.radius))
+    here, done = start, 0.0
+    while done < limit and length > 0:
+        until = min(limit, done + BLOCK * grid.lattice.cell / length)
+        if is_sloped(grid, box_around(here, between(start, end, until), 0.0)):
+            until = min(limit, done + grid.lattice.cell / length)  # short steps keep track of the deck
+        there = between(start, end, until)
+        there.z = here.z
+        if sure_clearance(grid, here) < radius + (until - done) * length:
+            hit = first_wall(
+                view, Point(start.x, start.y, here.z), move, radius, box_around(here, there, radius), until
+            )
+            if hit.wall:
+                return hit
+        surface = surface_under(grid, there)
+        if surface.chunk:
+            there.z = surface.chunk.height[surface.index]
+        here, done = there, until
+    return Hit(limit, NULL, here.z)
+
+
+@kernel
+def sees(view: Ref[View], start: Point, end: Point, radius: float) -> bool:
+    """Say whether a disc can walk straight from start to end, and be on the end's deck."""
+    hit = sweep(view, start, end, radius)
+    return hit.share >= 1 and fabs(hit.z - end.z) < view.grid.lattice.headroom / 2
+
+
+@kernel
+def door_crossing(view: Ref[View], door: int, start: Point, end: Point) -> float:
+    """Return how far along a leg it passes through a door, or FAR."""
+    share = crossing_share(ref(view.doors[door].line), start, end)
+    if share < FAR and fabs(between(start, end, share).z - view.doors[door].z) < view.grid.lattice.headroom / 2:
+        return share
+    return FAR
+
+
+@kernel
+def leg_cost(view: Ref[View], start: Point, end: Point, speed: float) -> float:
+    """Return a leg's length weighted by areas, plus the distance lost in opening its doors."""
+    grid, cost = view.grid, span(start, end)
+    if grid.has_costs:
+        samples = to_int(2 * cost * grid.lattice.per_cell) + 1
+        stride, here = cost / samples, start
+        for sample in range(samples):
+            z = here.z
+            here = between(start, end, (sample + 0.5) / samples)
+            here.z = z
+            surface = surface_under(grid, here)
+            if surface.chunk:
+                here.z = surface.chunk.height[surface.index]
+                if surface.chunk.cost:
+                    cost += stride * (surface.chunk.cost[surface.index] - 1)
+    if view.has_openable:
+        for door in range(view.door_count):
+            if view.door_states[door] == DOOR_OPENABLE and door_crossing(view, door, start, end) < FAR:
+                cost += view.doors[door].open_time * speed
+    return cost

@@ -1,0 +1,212 @@
+"""The grid's data: chunks of columns, each column a stack of surfaces, and the walls among them.
+
+Column (i, j) is centred on `origin + (i, j) * cell`. Two surfaces in neighbouring columns are neighbours if
+they are within half the headroom of each other; walls, which keep their exact geometry, do the rest.
+"""
+
+from typing import Annotated, Final
+
+from navplugin.native.dialect import NULL, Array, Ref, Single, fabs, kernel, ref, struct
+from navplugin.native.geometry import FAR, Box, Point, Segment, round_down
+
+CHUNK_BITS: Final = 5
+CHUNK: Final = 32  # columns along a chunk's side
+CHUNK_AREA: Final = CHUNK * CHUNK
+BLOCK_BITS: Final = 3
+BLOCK: Final = 8  # columns along the side of a block, by which a chunk files its walls
+BLOCKS: Final = 4  # blocks along a chunk's side
+CLEARANCE_CELLS: Final = 6  # clearance is stored up to this; an edit rebuilds the chunks this near to it
+SEAM_CELLS: Final = 1 / 64  # floors this close count as touching, which absorbs rounding in outlines
+COVERED: Final = -1.0  # the clearance of a surface under an obstacle
+
+STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0
+OBSTACLE: Final = -2
+
+
+@struct
+class Wall:
+    """A line that stops feet between two heights. Python packs these as seven doubles."""
+
+    line: Segment
+    low: float
+    high: float
+    kind: float
+
+
+@struct
+class Chunk:
+    """Surfaces are indexed by `layer * CHUNK_AREA + row * CHUNK + column`, the lowest layer first."""
+
+    layers: int
+    height: Array[Single]  # FAR where the column has no such layer
+    clearance: Array[Single]  # to the nearest wall or door, open or shut
+    cost: Array[Single]  # NULL if every cost is 1
+    sloped: bool
+    has_doors: bool
+    walls: Array[Wall]  # block by block; a wall is repeated in each block that it touches
+    block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
+
+
+@struct
+class Lattice:
+    """Where columns stand, and what heights mean."""
+
+    cell: float
+    per_cell: float  # 1 / cell
+    origin: float
+    headroom: float
+
+
+@struct
+class Grid:
+    """A table of chunks."""
+
+    lattice: Lattice
+    left: int  # the table's extent, in chunks
+    bottom: int
+    width: int
+    depth: int
+    table: Array[int]  # 1 + the index into chunks, or 0
+    chunks: Array[Ref[Chunk]]
+    count: int
+    sloped: bool
+    has_costs: bool
+
+
+@struct
+class Surface:
+    """One surface; `chunk` is NULL for none."""
+
+    chunk: Ref[Chunk]
+    index: int
+
+
+@struct
+class Window:
+    """A range of columns, blocks or chunks, with both ends included."""
+
+    left: int
+    bottom: int
+    right: int
+    top: int
+
+
+@kernel
+def column_of(lattice: Ref[Lattice], coordinate: float) -> int:
+    """Return the column, or row, that holds a coordinate."""
+    return round_down((coordinate - lattice.origin) * lattice.per_cell + 0.5)
+
+
+@kernel
+def centre_of(lattice: Ref[Lattice], column: float) -> float:
+    """Return the coordinate of a column's, or row's, centre."""
+    return lattice.origin + column * lattice.cell
+
+
+@kernel
+def window_of(lattice: Ref[Lattice], box: Box, bits: int) -> Window:
+    """Return the squares of `1 << bits` columns that a box touches."""
+    return Window(
+        column_of(lattice, box.left) >> bits,
+        column_of(lattice, box.bottom) >> bits,
+        column_of(lattice, box.right) >> bits,
+        column_of(lattice, box.top) >> bits,
+    )
+
+
+@kernel
+def window_in_grid(grid: Ref[Grid], box: Box, bits: int) -> Window:
+    """Return the same, without the squares that lie off the grid."""
+    window = window_of(ref(grid.lattice), box, bits)
+    each = CHUNK >> bits
+    return Window(
+        max(window.left, grid.left * each),
+        max(window.bottom, grid.bottom * each),
+        min(window.right, (grid.left + grid.width) * each - 1),
+        min(window.top, (grid.bottom + grid.depth) * each - 1),
+    )
+
+
+@kernel
+def chunk_number(grid: Ref[Grid], across: int, up: int) -> int:
+    """Return the index of the chunk with these chunk coordinates, or -1."""
+    across -= grid.left
+    up -= grid.bottom
+    if across < 0 or up < 0 or across >= grid.width or up >= grid.depth:
+        return -1
+    return grid.table[up * grid.width + across] - 1
+
+
+@kernel
+def surface_at(grid: Ref[Grid], column: int, row: int, z: float, within: float) -> Surface:
+    """Return the column's surface nearest in height to z, if there is one that near."""
+    found = Surface(NULL, 0)
+    number = chunk_number(grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
+    if number >= 0:
+        chunk = grid.chunks[number]
+        index = (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
+        for _ in range(chunk.layers):
+            if fabs(chunk.height[index] - z) < within:
+                within = fabs(chunk.height[index] - z)
+                found = Surface(chunk, index)
+            index += CHUNK_AREA
+    return found
+
+
+@kernel
+def surface_near(grid: Ref[Grid], column: int, row: int, z: float) -> Surface:
+    """Return the column's surface on the deck at height z."""
+    return surface_at(grid, column, row, z, grid.lattice.headroom / 2)
+
+
+@kernel
+def surface_under(grid: Ref[Grid], p: Point) -> Surface:
+    """Return the surface that a point stands on."""
+    return surface_near(grid, column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y), p.z)
+
+
+@kernel
+def surface_point(grid: Ref[Grid], column: int, row: int, surface: Surface) -> Point:
+    """Return a surface's centre."""
+    lattice = ref(grid.lattice)
+    return Point(centre_of(lattice, column), centre_of(lattice, row), surface.chunk.height[surface.index])
+
+
+@kernel
+def on_ground(grid: Ref[Grid], p: Point) -> Point:
+    """Return a point at the floor's height, blended between columns so that ramps and stairs are smooth."""
+    under = surface_under(grid, p)
+    if under.chunk:
+        p.z = under.chunk.height[under.index]
+    if not grid.sloped:
+        return p
+    across, up = (
+        (p.x - grid.lattice.origin) * grid.lattice.per_cell,
+        (p.y - grid.lattice.origin) * grid.lattice.per_cell,
+    )
+    left, bottom = round_down(across), round_down(up)
+    rise, weights = 0.0, 0.0
+    for row in range(bottom, bottom + 2):
+        for column in range(left, left + 2):
+            surface = surface_near(grid, column, row, p.z)
+            if surface.chunk:
+                weight = (1 - fabs(across - column)) * (1 - fabs(up - row))
+                rise += weight * (surface.chunk.height[surface.index] - p.z)
+                weights += weight
+    return Point(p.x, p.y, p.z + rise / weights) if weights > 0 else p
+
+
+@kernel
+def on_nearest_deck(grid: Ref[Grid], p: Point, reach: float) -> Point:
+    """Return a point at the height of the floor nearest its own, looking up to `reach` around if it is off the floor."""
+    column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
+    for ring in range(round_down(reach * grid.lattice.per_cell) + 2):
+        best = FAR
+        for j in range(row - ring, row + ring + 1):
+            for i in range(column - ring, column + ring + 1):
+                surface = surface_at(grid, i, j, p.z, min(FAR / 2, fabs(best - p.z)))
+                if surface.chunk:
+                    best = surface.chunk.height[surface.index]
+        if best < FAR:
+            return on_ground(grid, Point(p.x, p.y, best))
+    return p

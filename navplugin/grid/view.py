@@ -1,0 +1,135 @@
+"""Immutable snapshots of the grid, and the doors and bodies laid over them."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from navplugin.grid.raster import BuiltChunk
+from navplugin.grid.surfaces import CHUNK, CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of
+from navplugin.native.dialect import Array, Byte, Readable, Ref, allocate, contents, free, kernel, ref, struct, to_int
+from navplugin.native.geometry import FAR, Point, Segment
+
+DOOR_OPEN: Final = 0
+DOOR_BARRED: Final = 1  # shut, and a wall to this viewer
+DOOR_OPENABLE: Final = 2  # shut, but this viewer has a key
+
+
+@struct
+class Disc:
+    """Someone to plan round."""
+
+    centre: Point
+    radius: float
+
+
+@struct
+class DoorLine:
+    """Where a door is. Python packs these as six doubles."""
+
+    line: Segment
+    z: float
+    open_time: float
+
+
+@struct
+class View:
+    """The grid as one kind of agent meets it."""
+
+    grid: Ref[Grid]
+    doors: Array[DoorLine]
+    door_states: Array[Byte]
+    door_count: int
+    has_openable: bool
+    discs: Array[Disc]
+    disc_count: int
+    ignores_obstacles: bool  # for walking out of one
+
+
+@kernel
+def wall_stops(view: Ref[View], wall: Ref[Wall], z: float) -> bool:
+    """Say whether a wall stops this viewer's feet at height z."""
+    if not wall.low < z < wall.high:
+        return False
+    if wall.kind >= 0:
+        return view.door_states[to_int(wall.kind)] == DOOR_BARRED
+    return wall.kind == STRUCTURE or not view.ignores_obstacles
+
+
+class Snapshot:
+    """Owns a table of chunks. It never changes, so any thread may read it."""
+
+    data: Grid
+    chunks: Readable[list[BuiltChunk]]
+
+    def __init__(self, chunks: list[BuiltChunk], cell: float, origin: float, headroom: float) -> None:
+        chunk: BuiltChunk
+        grid = ref(self.data)
+        self.chunks = chunks
+        grid.lattice, grid.count = Lattice(cell, 1 / cell, origin, headroom), len(chunks)
+        right, top = -1, -1
+        for number in range(grid.count):
+            chunk = chunks[number]
+            grid.left = min(grid.left, chunk.across) if number else chunk.across
+            grid.bottom = min(grid.bottom, chunk.up) if number else chunk.up
+            right = max(right, chunk.across) if number else chunk.across
+            top = max(top, chunk.up) if number else chunk.up
+        grid.width, grid.depth = right + 1 - grid.left, top + 1 - grid.bottom
+        grid.table = allocate(int, grid.width * grid.depth)
+        grid.chunks = allocate(Ref[Chunk], grid.count)
+        for number in range(grid.count):
+            chunk = chunks[number]
+            grid.chunks[number] = ref(chunk.data)
+            grid.table[(chunk.up - grid.bottom) * grid.width + chunk.across - grid.left] = number + 1
+            grid.sloped = grid.sloped or chunk.data.sloped
+            if chunk.data.cost:
+                grid.has_costs = True
+
+    def __dealloc__(self) -> None:
+        free(self.data.table)
+        free(self.data.chunks)
+
+    def surfaces(self) -> list[tuple[float, float, float, float]]:
+        """Return every surface's x, y, z and clearance."""
+        chunk: BuiltChunk
+        lattice, found = ref(self.data.lattice), []
+        for chunk in self.chunks:
+            for index in range(chunk.data.layers * CHUNK_AREA):
+                if chunk.data.height[index] < FAR / 2:
+                    x = centre_of(lattice, chunk.across * CHUNK + index % CHUNK)
+                    y = centre_of(lattice, chunk.up * CHUNK + index % CHUNK_AREA // CHUNK)
+                    found.append((x, y, chunk.data.height[index], chunk.data.clearance[index]))
+        return found
+
+
+class GridView:
+    """Owns a view: a numbered snapshot, the state of each door, and any discs to plan round."""
+
+    data: View
+    snapshot: Readable[Snapshot]
+    number: Readable[int]
+    doors: Readable[bytes]
+    door_states: Readable[bytes]
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        number: int,
+        doors: bytes,
+        door_states: bytes,
+        discs: Sequence[tuple[float, float, float, float]] = (),
+    ) -> None:
+        self.snapshot, self.number, self.doors, self.door_states = snapshot, number, doors, door_states
+        view = ref(self.data)
+        view.grid = ref(snapshot.data)
+        view.doors, view.door_states = contents(DoorLine, doors), contents(Byte, door_states)
+        view.door_count, view.has_openable = len(door_states), DOOR_OPENABLE in door_states
+        view.discs = allocate(Disc, len(discs))
+        for x, y, z, radius in discs:
+            view.discs[view.disc_count] = Disc(Point(x, y, z), radius)
+            view.disc_count += 1
+
+    def __dealloc__(self) -> None:
+        free(self.data.discs)
+
+    def avoiding(self, discs: Sequence[tuple[float, float, float, float]]) -> "GridView":
+        """Return this view with discs (x, y, z, radius) standing in it."""
+        return GridView(self.snapshot, self.number, self.doors, self.door_states, discs)

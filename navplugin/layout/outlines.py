@@ -1,0 +1,128 @@
+"""Plane geometry for outlines and corridors."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from navplugin.errors import NavError, Xyz, listed, point
+
+Xy: TypeAlias = tuple[float, float]
+Outline: TypeAlias = tuple[Xy, ...]
+Line: TypeAlias = tuple[float, float, float, float]
+
+MAX_CORNERS = 2_000  # of one outline or corridor
+MITRE_LIMIT = 2.0  # in half widths: the outer corner of a sharper bend in a corridor is cut off
+
+
+class Bounds(NamedTuple):
+    """An axis-aligned rectangle."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @classmethod
+    def around(cls, points: Sequence[Sequence[float]]) -> "Bounds":
+        """Return the least rectangle that holds the points."""
+        xs, ys = [each[0] for each in points], [each[1] for each in points]
+        return cls(min(xs), min(ys), max(xs), max(ys))
+
+    def widened(self, margin: float) -> "Bounds":
+        """Return the rectangle grown on every side."""
+        return Bounds(self.left - margin, self.bottom - margin, self.right + margin, self.top + margin)
+
+
+@dataclass(frozen=True, eq=False)
+class Slab:
+    """A plane piece of floor."""
+
+    outline: Outline
+    z: float  # at the first corner
+    slope: Xy = (0.0, 0.0)
+    ends: tuple[Line, ...] = ()  # the sides that are ends of a corridor
+
+    def height_at(self, x: float, y: float) -> float:
+        """Return the height of the slab's plane at a point."""
+        return self.z + (x - self.outline[0][0]) * self.slope[0] + (y - self.outline[0][1]) * self.slope[1]
+
+
+def sides(outline: Outline) -> Iterator[Line]:
+    """Yield an outline's sides."""
+    return ((*a, *b) for a, b in zip(outline, outline[1:] + outline[:1], strict=True))
+
+
+def contains(outline: Outline, x: float, y: float) -> bool:
+    """Say whether a point is inside an outline."""
+    inside, (ax, ay) = False, outline[-1]
+    for bx, by in outline:
+        if (ay > y) != (by > y) and x < ax + (y - ay) / (by - ay) * (bx - ax):
+            inside = not inside
+        ax, ay = bx, by
+    return inside
+
+
+def distance_to_line(line: Line, x: float, y: float) -> float:
+    """Return the distance from a point to a segment."""
+    ax, ay, bx, by = line
+    dx, dy = bx - ax, by - ay
+    share = min(1.0, max(0.0, ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy)))
+    return math.hypot(x - ax - share * dx, y - ay - share * dy)
+
+
+def checked_points(what: str, points: Any, least: int) -> list[Xyz]:
+    """Return a list of points without those that repeat the one before."""
+    given = listed(what, points)
+    if len(given) > MAX_CORNERS:
+        raise NavError(f"{what} has {len(given)} points; the limit is {MAX_CORNERS}")
+    found = [point(f"point {index} of {what}", each) for index, each in enumerate(given)]
+    found = [each for each, _ in itertools.groupby(found)]
+    if len(found) < least:
+        raise NavError(f"{what} needs {least} or more different points, but has {len(found)}")
+    return found
+
+
+def checked_outline(what: str, outline: Any) -> Outline:
+    """Return an outline that encloses an area and does not cross itself. It may repeat its first point last."""
+    corners = [each for each, _ in itertools.groupby(each[:2] for each in checked_points(what, outline, 3))]
+    if corners[0] == corners[-1]:
+        corners.pop()
+    starts = np.array(corners).reshape(-1, 2) - corners[:1]
+    legs = np.roll(starts, -1, axis=0) - starts
+    offsets = starts[None] - starts[:, None]
+    side = legs[:, None, 0] * offsets[..., 1] - legs[:, None, 1] * offsets[..., 0]  # of each corner from each leg
+    noise = 1e-9 * float((legs * legs).sum())
+    straddles = side * np.roll(side, -1, axis=1) < -noise * noise
+    if (straddles & straddles.T).any():
+        raise NavError(f"{what} crosses itself; list its corners in order round the edge")
+    if len(corners) < 3 or abs(side[:, 0].sum()) <= noise:
+        raise NavError(f"{what} encloses no area")
+    return tuple(corners)
+
+
+def corridor_slabs(points: Sequence[Xyz], width: float, most_rise: float) -> tuple[Slab, ...]:
+    """Return a corridor's floor. Ramps are cut into slabs that rise no more than `most_rise` each."""
+    slabs, sideways = [], []
+    for leg, (a, b) in enumerate(itertools.pairwise(points)):
+        dx, dy, rise = b[0] - a[0], b[1] - a[1], b[2] - a[2]
+        length, count = math.hypot(dx, dy), max(1, math.ceil(abs(rise) / most_rise))
+        sx, sy = -dy / length * width / 2, dx / length * width / 2
+        sideways.append((sx, sy))
+        cuts = [(a[0] + dx * n / count, a[1] + dy * n / count) for n in range(count + 1)]
+        rungs = [(x + sx, y + sy, x - sx, y - sy) for x, y in cuts]
+        for n, (near, far) in enumerate(itertools.pairwise(rungs)):
+            ends = [near] * (leg == n == 0) + [far] * (leg == len(points) - 2 and n == count - 1)
+            slope = (rise * dx / length**2, rise * dy / length**2)
+            slabs.append(Slab((near[:2], near[2:], far[2:], far[:2]), a[2] + rise * n / count, slope, tuple(ends)))
+    for (x, y, z), (before, after) in zip(points[1:-1], itertools.pairwise(sideways), strict=True):
+        turn = (before[0] * after[1] - before[1] * after[0]) / (width / 2) ** 2
+        if abs(turn) > 1e-9:
+            outer, alike = -math.copysign(1, turn), (before[0] * after[0] + before[1] * after[1]) / (width / 2) ** 2
+            tip = [((before[0] + after[0]) / (1 + alike), (before[1] + after[1]) / (1 + alike))]
+            rim = [before, *(tip if 2 / (1 + alike) <= MITRE_LIMIT**2 else []), after]
+            slabs.append(Slab(((x, y), *((x + outer * u, y + outer * v) for u, v in rim)), z))
+    return tuple(slabs)
