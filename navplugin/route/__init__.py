@@ -1,0 +1,1 @@
+"""From an answer to a route: splice, string-pull, improve."""

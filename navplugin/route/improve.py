@@ -1,0 +1,131 @@
+"""Makes a pulled line good to follow."""
+
+from typing import Final
+
+from navplugin.grid.raycast import door_crossing, sees
+from navplugin.grid.surfaces import on_ground
+from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, nogil, ref
+from navplugin.native.geometry import FAR, Point, Vec, between, clamp, dot, shifted, span, towards, unit
+from navplugin.native.polyline import Polyline, add_distinct, copy_points
+from navplugin.route.taut import tighten
+from navplugin.route.walker import RouteView, Walker, can_skip, cost_between, weighs_costs
+
+SQUARE_COS: Final = 0.87  # a door is taken squarely enough within 30 degrees
+DOORWAY_RADII: Final = 8.0  # a wider door is an opening, and may be crossed at any angle
+SHARP_COS: Final = 0.87  # a turn of over 30 degrees is rounded
+ROUNDING_RADII: Final = 1.0  # how far before a turn its rounding may begin
+ROUNDING_PASSES: Final = 2
+
+
+@kernel
+def is_detour_fine(walker: Ref[Walker], a: Point, first: Point, second: Point, d: Point) -> bool:
+    """Say whether going from a to d by two points is clear, and keeps out of dearer floor."""
+    view, radius = walker.view, walker.radius
+    if not (sees(view, a, first, radius) and sees(view, first, second, radius) and sees(view, second, d, radius)):
+        return False
+    if not weighs_costs(walker):
+        return True
+    cost = cost_between(walker, a, first) + cost_between(walker, first, second) + cost_between(walker, second, d)
+    return cost <= cost_between(walker, a, d) + 2 * radius
+
+
+@kernel
+def square_door(points: Ref[List[Point]], leg: int, door: int, walker: Ref[Walker]) -> None:
+    """If the leg that ends at a point crosses a door aslant, make it go straight through."""
+    line, radius = walker.view.doors[door].line, walker.radius
+    a, b = points.items[leg - 1], points.items[leg]
+    share, hinge = door_crossing(walker.view, door, a, b), Point(line.ax, line.ay, a.z)
+    if share >= FAR:
+        return
+    along, width = unit(line.bx - line.ax, line.by - line.ay), span(hinge, Point(line.bx, line.by, a.z))
+    through = Vec(-along.y, along.x)
+    facing = dot(through, towards(a, b))
+    if fabs(facing) >= SQUARE_COS or not 2 * radius < width < DOORWAY_RADII * radius:
+        return
+    crossing = between(a, b, share)
+    offset = dot(Vec(crossing.x - hinge.x, crossing.y - hinge.y), along)
+    middle = shifted(Point(hinge.x, hinge.y, crossing.z), along, clamp(offset, radius, width - radius))
+    depth = radius / 2 if facing > 0 else -radius / 2
+    before, after = shifted(middle, through, -depth), shifted(middle, through, depth)
+    first, last = leg - 1, leg  # the points to keep on either side
+    while first > 0 and span(points.items[first], middle) < 2 * radius:
+        first -= 1
+    while last < points.size - 1 and span(points.items[last], middle) < 2 * radius:
+        last += 1
+    start, end = points.items[first], points.items[last]
+    if min(span(start, middle), span(end, middle)) < radius or not is_detour_fine(walker, start, before, after, end):
+        return
+    squared = blank(List[Point])
+    for index in range(points.size):
+        if index <= first or index >= last:
+            add_distinct(ref(squared), points.items[index])
+        if index == first:
+            add_distinct(ref(squared), before)
+            add_distinct(ref(squared), after)
+    copy_points(ref(squared), points)
+    free(squared.items)
+
+
+@kernel
+def square_doors(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
+    """Take each door squarely, where there is room to."""
+    leg = 1
+    while leg < points.size:
+        for door in range(walker.view.door_count):
+            if leg < points.size:
+                square_door(points, leg, door, walker)
+        leg += 1
+
+
+@kernel
+def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
+    """Cut the tip off each sharp turn, where there is room to."""
+    rounded = blank(List[Point])
+    for index in range(points.size):
+        b = points.items[index]
+        if 0 < index < points.size - 1:
+            a, c = points.items[index - 1], points.items[index + 1]
+            if dot(towards(a, b), towards(b, c)) < SHARP_COS:
+                cut = min(ROUNDING_RADII * walker.radius, 0.3 * span(a, b), 0.3 * span(b, c))
+                before = on_ground(walker.view.grid, shifted(b, towards(b, a), cut))
+                after = on_ground(walker.view.grid, shifted(b, towards(b, c), cut))
+                if can_skip(walker, before, b, after):
+                    add_distinct(ref(rounded), before)
+                    b = after
+        add_distinct(ref(rounded), b)
+    copy_points(ref(rounded), points)
+    free(rounded.items)
+
+
+@kernel
+def improve_points(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
+    """Improve a clear line in place. It stays clear."""
+    tighten(points, walker)
+    square_doors(points, walker)
+    for _ in range(ROUNDING_PASSES):
+        round_corners(points, walker)
+
+
+def improve(line: Polyline, view: RouteView) -> Polyline:
+    """Return a line taut round corners at the agent's radius, square through doors, and with its turns rounded."""
+    improved = Polyline()
+    with nogil:
+        copy_points(ref(line.points), ref(improved.points))
+        improve_points(ref(improved.points), ref(view.walker))
+    return improved
+
+
+def route_cost(line: Polyline, view: RouteView) -> float:
+    """Return what a line costs its walker."""
+    cost = 0.0
+    for index in range(line.points.size - 1):
+        cost += cost_between(ref(view.walker), line.points.items[index], line.points.items[index + 1])
+    return cost
+
+
+def first_blocked_leg(line: Polyline, view: RouteView) -> int:
+    """Return the index of the first point from which the next cannot be reached, or -1."""
+    for index in range(line.points.size - 1):
+        if not sees(view.walker.view, line.points.items[index], line.points.items[index + 1], view.walker.radius):
+            return index
+    return -1

@@ -1,0 +1,163 @@
+"""A route that is being followed. It always starts at the agent's feet, wherever the crowd has taken them."""
+
+from typing import Final
+
+from navplugin.grid.raycast import sees
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
+from navplugin.native.geometry import Point, Vec, between, span, towards
+from navplugin.native.polyline import add_distinct
+from navplugin.route.pull import pull_points
+from navplugin.route.taut import tighten
+from navplugin.route.walker import Walker, can_skip
+
+FRAYED_POINTS: Final = 8  # how much of a route's start is pulled taut again after the agent has left it
+
+
+@struct
+class Waypoint:
+    """A point of a route, and the distance from there to its end."""
+
+    point: Point
+    to_go: float
+
+
+@struct
+class Route:
+    """Waypoints from the end back to the next one, which the agent can walk straight to. The end is never dropped."""
+
+    stack: List[Waypoint]
+    frayed: bool  # the agent has left the line since it was last pulled taut
+
+
+@struct
+class Cursor:
+    """A place on a route."""
+
+    point: Point
+    ahead: int  # the index of the waypoint that comes next
+    direction: Vec
+
+
+@kernel
+def push_waypoint(route: Ref[Route], point: Point) -> None:
+    """Put a point at the start of a route."""
+    to_go = 0.0
+    if route.stack.size > 0:
+        following = route.stack.items[route.stack.size - 1]
+        to_go = following.to_go + span(point, following.point)
+    append(Waypoint, ref(route.stack), Waypoint(point, to_go))
+
+
+@kernel
+def aim_route(route: Ref[Route], end: Point) -> None:
+    """Make a route lead straight to a point."""
+    route.stack.size, route.frayed = 0, False
+    push_waypoint(route, end)
+
+
+@kernel
+def lay_route(route: Ref[Route], points: Ref[List[Point]]) -> None:
+    """Make a route from a line that starts at the agent's feet."""
+    aim_route(route, points.items[points.size - 1])
+    for index in range(points.size - 2, 0, -1):
+        push_waypoint(route, points.items[index])
+
+
+@kernel
+def route_points(route: Ref[Route], feet: Point, count: int, points: Ref[List[Point]]) -> None:
+    """Write out the feet and up to `count` waypoints."""
+    points.size = 0
+    add_distinct(points, feet)
+    for index in range(route.stack.size - 1, max(route.stack.size - count, 0) - 1, -1):
+        add_distinct(points, route.stack.items[index].point)
+
+
+@kernel
+def end_of(route: Ref[Route]) -> Point:
+    """Return where a route ends."""
+    return route.stack.items[0].point
+
+
+@kernel
+def cursor_at(route: Ref[Route], feet: Point) -> Cursor:
+    """Return the start of a route."""
+    return Cursor(feet, route.stack.size - 1, towards(feet, route.stack.items[route.stack.size - 1].point))
+
+
+@kernel
+def left_from(route: Ref[Route], cursor: Cursor) -> float:
+    """Return the distance from a cursor to the route's end."""
+    return route.stack.items[cursor.ahead].to_go + span(cursor.point, route.stack.items[cursor.ahead].point)
+
+
+@kernel
+def distance_left(route: Ref[Route], feet: Point) -> float:
+    """Return the length of a route."""
+    return left_from(route, Cursor(feet, route.stack.size - 1, Vec(0.0, 0.0)))
+
+
+@kernel
+def walked_on(route: Ref[Route], cursor: Cursor, distance: float) -> Cursor:
+    """Move a cursor along a route, no further than its end."""
+    while True:
+        following = route.stack.items[cursor.ahead].point
+        leg = span(cursor.point, following)
+        if leg > 0:
+            cursor.direction = Vec((following.x - cursor.point.x) / leg, (following.y - cursor.point.y) / leg)
+        if leg > distance:
+            cursor.point = between(cursor.point, following, distance / leg)
+            break
+        cursor.point = following
+        distance -= leg
+        if cursor.ahead == 0:
+            break
+        cursor.ahead -= 1
+    return cursor
+
+
+@kernel
+def tether(route: Ref[Route], walker: Ref[Walker], before: Point, feet: Point) -> None:
+    """Keep a route joined to feet that have stepped off it: a splice and a pull, one step at a time."""
+    stack, route.frayed = ref(route.stack), True
+    following = stack.items[stack.size - 1].point
+    if not sees(walker.view, feet, following, walker.radius):
+        if sees(walker.view, before, following, walker.radius):
+            push_waypoint(route, before)
+        else:
+            return  # an edit has cut the route, and a new one is on its way
+    while stack.size > 1 and can_skip(
+        walker, feet, stack.items[stack.size - 1].point, stack.items[stack.size - 2].point
+    ):
+        stack.size -= 1
+
+
+@kernel
+def mend(route: Ref[Route], walker: Ref[Walker], feet: Point) -> None:
+    """Pull the start of a frayed route taut."""
+    if route.frayed and route.stack.size > 1:
+        points = blank(List[Point])
+        route_points(route, feet, FRAYED_POINTS, ref(points))
+        pull_points(ref(points), walker)
+        tighten(ref(points), walker)
+        route.stack.size = max(route.stack.size - FRAYED_POINTS, 0) + 1
+        for index in range(points.size - 2, 0, -1):
+            push_waypoint(route, points.items[index])
+        free(points.items)
+    route.frayed = False
+
+
+@kernel
+def extend_route(route: Ref[Route], walker: Ref[Walker], feet: Point, end: Point) -> None:
+    """Carry a route on to a point that its end can see."""
+    stack, dropped = ref(route.stack), 0
+    while dropped < stack.size:
+        before = stack.items[dropped + 1].point if dropped + 1 < stack.size else feet
+        if not can_skip(walker, before, stack.items[dropped].point, end):
+            break
+        dropped += 1
+    old = route.stack
+    route.stack = blank(List[Waypoint])
+    push_waypoint(route, end)
+    for index in range(dropped, old.size):
+        push_waypoint(route, old.items[index].point)
+    free(old.items)

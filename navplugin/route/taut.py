@@ -1,0 +1,222 @@
+"""Pulls a line taut round the corners of walls, at the agent's radius.
+
+Each corner is ringed by a polygon just wider than the agent. A bend that no ring holds is replaced by the hull of
+the ring points within it, which is shorter and stays on the same side of every wall.
+"""
+
+from typing import Final
+
+from navplugin.grid.raycast import sees, walls_in_block
+from navplugin.grid.surfaces import BLOCK_BITS, on_ground, window_in_grid
+from navplugin.grid.view import wall_stops
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
+from navplugin.native.geometry import (
+    Box,
+    Point,
+    Vec,
+    distance_to_leg,
+    dot,
+    leftness,
+    shifted,
+    span,
+    towards,
+    turned,
+)
+from navplugin.native.polyline import add_distinct
+from navplugin.route.walker import Walker, cost_between, weighs_costs
+
+RING_POINTS: Final = 16  # so a route turns by a sixteenth of a circle at a time
+RING_RADII: Final = 1.05  # the ring's sides then keep 1.03 radii from the corner
+RING_COS: Final = 0.9238795325112867  # of the angle between ring points
+RING_SIN: Final = 0.3826834323650898
+RING_FIRST_X: Final = 0.9807852804032304  # half that angle, so that the ring's sides lie along straight walls
+RING_FIRST_Y: Final = 0.19509032201612825
+TAUT_PASSES: Final = 6
+TAUT_GAIN: Final = 1e-4  # in radii: a bend that cannot be shortened by this much is left alone
+
+
+@struct
+class Knot:
+    """A point of a line that is being pulled taut."""
+
+    point: Point
+    corner: Point  # whose ring it is on
+    on_ring: bool
+    settled: bool  # nothing has changed beside it since it was last tried
+
+
+@struct
+class Bend:
+    """Three points in a row, and the sides of their triangle as inward normals."""
+
+    a: Point
+    b: Point
+    c: Point
+    turn: float  # 1 for left, -1 for right
+    from_ab: Vec
+    from_bc: Vec
+    from_ca: Vec
+
+
+@kernel
+def inward(a: Point, b: Point, turn: float) -> Vec:
+    """Return the normal of a leg on the side that it turns to."""
+    along = towards(a, b)
+    return Vec(-along.y * turn, along.x * turn)
+
+
+@kernel
+def depth_from(origin: Point, normal: Vec, p: Point) -> float:
+    """Return how far a point is in front of a line."""
+    return (p.x - origin.x) * normal.x + (p.y - origin.y) * normal.y
+
+
+@kernel
+def is_held(a: Point, knot: Ref[Knot], c: Point) -> bool:
+    """Say whether a bend wraps the corner whose ring it is on."""
+    turn = leftness(a, knot.point, c)
+    return (
+        knot.on_ring
+        and turn * leftness(a, knot.point, knot.corner) > 0
+        and turn * leftness(knot.point, c, knot.corner) > 0
+    )
+
+
+@kernel
+def add_ring(bend: Ref[Bend], corner: Point, ring: float, found: Ref[List[Knot]]) -> None:
+    """Add the points of a corner's ring that hold the inside of a bend."""
+    in_ab, in_bc = depth_from(bend.a, bend.from_ab, corner), depth_from(bend.b, bend.from_bc, corner)
+    if depth_from(bend.c, bend.from_ca, corner) <= -ring or min(in_ab, in_bc) <= 0:
+        return  # clear of the shortcut, or on the outside of the bend
+    if (
+        min(in_ab, in_bc, depth_from(bend.c, bend.from_ca, corner)) <= 0
+        and distance_to_leg(bend.a, bend.c, corner) >= ring
+    ):
+        return
+    for index in range(found.size):
+        if found.items[index].corner.x == corner.x and found.items[index].corner.y == corner.y:
+            return
+    spoke = Vec(RING_FIRST_X, RING_FIRST_Y)
+    for _ in range(RING_POINTS):
+        if dot(spoke, bend.from_ab) < 0 or dot(spoke, bend.from_bc) < 0:
+            p = shifted(corner, spoke, ring)
+            # In a tight place the ring reaches past the old line, which is known to be clear.
+            p = shifted(p, bend.from_ab, max(0.0, -depth_from(bend.a, bend.from_ab, p)))
+            p = shifted(p, bend.from_bc, max(0.0, -depth_from(bend.b, bend.from_bc, p)))
+            if depth_from(bend.c, bend.from_ca, p) > 0:
+                append(Knot, found, Knot(p, corner, True, False))
+        spoke = turned(spoke, Vec(RING_COS, RING_SIN))
+
+
+@kernel
+def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[Knot]]) -> None:
+    """Collect the ring points inside a bend's triangle."""
+    a, b, c, ring, view = bend.a, bend.b, bend.c, walker.radius * RING_RADII, walker.view
+    box = Box(
+        min(a.x, b.x, c.x) - ring, min(a.y, b.y, c.y) - ring, max(a.x, b.x, c.x) + ring, max(a.y, b.y, c.y) + ring
+    )
+    window = window_in_grid(view.grid, box, BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            walls = walls_in_block(view.grid, across, up)
+            for index in range(walls.count):
+                wall = ref(walls.items[index])
+                if wall_stops(view, wall, b.z):
+                    add_ring(bend, Point(wall.line.ax, wall.line.ay, b.z), ring, found)
+                    add_ring(bend, Point(wall.line.bx, wall.line.by, b.z), ring, found)
+
+
+@kernel
+def wrap(bend: Ref[Bend], candidates: Ref[List[Knot]], least_leg: float, hull: Ref[List[Knot]]) -> None:
+    """Gift-wrap the candidates from the bend's first point to its last, without those two."""
+    here = bend.a
+    for _ in range(candidates.size):
+        chosen, aim = -1, bend.c
+        for index in range(candidates.size):
+            p = candidates.items[index].point
+            side = leftness(here, aim, p) * bend.turn
+            ahead = (p.x - here.x) * (aim.x - here.x) + (p.y - here.y) * (aim.y - here.y) > 0 or chosen < 0
+            if side < -1e-3 * least_leg * least_leg and ahead and min(span(here, p), span(p, bend.c)) > least_leg:
+                chosen, aim = index, p
+        if chosen < 0:
+            break
+        append(Knot, hull, candidates.items[chosen])
+        candidates.size -= 1
+        candidates.items[chosen] = candidates.items[candidates.size]
+        here = aim
+
+
+@kernel
+def is_better(bend: Ref[Bend], hull: Ref[List[Knot]], walker: Ref[Walker]) -> bool:
+    """Say whether a hull is a clear way across a bend, and a shorter and cheaper one."""
+    here, saved = bend.a, span(bend.a, bend.b) + span(bend.b, bend.c)
+    for index in range(hull.size + 1):
+        there = hull.items[index].point if index < hull.size else bend.c
+        saved -= span(here, there)
+        here = there
+    if hull.size > 0 and saved < TAUT_GAIN * walker.radius:
+        return False
+    here, cost = bend.a, 0.0
+    for index in range(hull.size + 1):
+        if index < hull.size:
+            hull.items[index].point = on_ground(walker.view.grid, hull.items[index].point)
+        there = hull.items[index].point if index < hull.size else bend.c
+        if not sees(walker.view, here, there, walker.radius):
+            return False
+        if weighs_costs(walker):
+            cost += cost_between(walker, here, there)
+        here = there
+    return cost == 0 or cost <= cost_between(walker, bend.a, bend.b) + cost_between(walker, bend.b, bend.c)
+
+
+@kernel
+def tighten_once(knots: Ref[List[Knot]], tightened: Ref[List[Knot]], walker: Ref[Walker]) -> bool:
+    """Try each unsettled bend in turn, and say whether any changed."""
+    candidates, hull, changed = blank(List[Knot]), blank(List[Knot]), False
+    tightened.size = 0
+    append(Knot, tightened, knots.items[0])
+    for index in range(1, knots.size - 1):
+        knot = knots.items[index]
+        a, c = tightened.items[tightened.size - 1].point, knots.items[index + 1].point
+        if not knot.settled and not is_held(a, ref(knot), c):
+            b, turn = knot.point, 1.0 if leftness(a, knot.point, c) > 0 else -1.0
+            bend = Bend(a, b, c, turn, inward(a, b, turn), inward(b, c, turn), inward(c, a, turn))
+            candidates.size, hull.size = 0, 0
+            rings_within(ref(bend), walker, ref(candidates))
+            wrap(ref(bend), ref(candidates), 0.02 * walker.radius, ref(hull))
+            if is_better(ref(bend), ref(hull), walker):
+                changed = True
+                tightened.items[tightened.size - 1].settled = False
+                knots.items[index + 1].settled = False
+                for number in range(hull.size):
+                    append(Knot, tightened, hull.items[number])
+                continue
+        knot.settled = True
+        append(Knot, tightened, knot)
+    append(Knot, tightened, knots.items[knots.size - 1])
+    free(candidates.items)
+    free(hull.items)
+    return changed
+
+
+@kernel
+def tighten(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
+    """Pull a clear line taut. It stays clear, and gets no dearer."""
+    if points.size < 3:
+        return
+    knots: List[Knot] = blank(List[Knot])
+    spare: List[Knot] = blank(List[Knot])
+    for index in range(points.size):
+        append(Knot, ref(knots), Knot(points.items[index], points.items[index], False, False))
+    for _ in range(TAUT_PASSES):
+        changed = tighten_once(ref(knots), ref(spare), walker)
+        swap = knots
+        knots = spare
+        spare = swap
+        if not changed:
+            break
+    points.size = 0
+    for index in range(knots.size):
+        add_distinct(points, knots.items[index].point)
+    free(knots.items)
+    free(spare.items)

@@ -1,0 +1,1 @@
+"""The assessor, the regions that it searches, and the sharing of searches."""

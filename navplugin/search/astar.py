@@ -1,0 +1,241 @@
+"""A* from the destination back to the agent, over portals, in slices.
+
+Every region that it settles keeps its distance to the destination, so the search can be aimed at another
+agent and carry on from where it stopped.
+"""
+
+from navplugin.grid.placing import Place, snapped
+from navplugin.grid.surfaces import Lattice, centre_of
+from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, free, kernel, ref, resize, struct
+from navplugin.native.geometry import FAR, Point, Vec, clamp, norm, round_down
+from navplugin.native.heap import Entry, heap_pop, heap_push
+from navplugin.native.polyline import add_distinct
+from navplugin.search.fan import Corner, Fan, best_crossing, distance_by, fan_through, gate_of, last_corner, point_fan
+from navplugin.search.portals import (
+    Address,
+    Mesh,
+    Mooring,
+    Portal,
+    beyond,
+    component_of,
+    moor,
+    region_at,
+    region_height,
+)
+
+
+@struct
+class Label:
+    """The best known way from the destination into a region through one portal."""
+
+    fan: Fan
+    estimate: float
+    address: Address
+    portal: Ref[Portal]  # NULL in the destination's own label
+    parent: int
+    settled: bool
+
+
+@struct
+class Search:
+    """One destination's distances, as far as they are known."""
+
+    mesh: Ref[Mesh]
+    speed: float  # turns the time that a door takes to open into a distance
+    goal: Point
+    goal_mooring: Mooring
+    labels: List[Label]
+    frontier: List[Entry]
+    first_slot: Array[int]  # by chunk: 1 + where its slots start, or 0 until it is reached
+    slots: List[int]  # for each region, its first settled label; then for each portal, its label. 1 + index, or 0
+    start: Point
+    start_mooring: Mooring
+    aim: Vec
+    best: int  # the label that leads to the start, or -1
+    best_distance: float
+    expanded: int
+
+
+@kernel
+def in_columns(lattice: Ref[Lattice], p: Point) -> Vec:
+    """Convert a position to columns."""
+    return Vec((p.x - lattice.origin) * lattice.per_cell, (p.y - lattice.origin) * lattice.per_cell)
+
+
+@kernel
+def moored(mesh: Ref[Mesh], place: Place, radius: float) -> Mooring:
+    """Join a place, if there is one, to the mesh."""
+    return moor(mesh, place.point, radius) if place.found else Mooring(Address(-1, 0), place.point)
+
+
+@kernel
+def begin_search(search: Ref[Search], mesh: Ref[Mesh], goal: Point, radius: float, speed: float) -> None:
+    """Start a blank search at its destination."""
+    place = snapped(mesh.view, goal, radius)
+    search.mesh, search.speed, search.goal = mesh, speed, place.point
+    search.goal_mooring = moored(mesh, place, radius)
+    search.first_slot = allocate(int, mesh.view.grid.count)
+    address = search.goal_mooring.address
+    if address.chunk >= 0:
+        corner = Corner(in_columns(ref(mesh.view.grid.lattice), search.goal_mooring.point), 0.0)
+        fan = point_fan(corner, region_at(mesh, address).cost)
+        append(Label, ref(search.labels), Label(fan, 0.0, address, NULL, -1, False))
+
+
+@kernel
+def end_search(search: Ref[Search]) -> None:
+    """Free a search's memory."""
+    free(search.labels.items)
+    free(search.frontier.items)
+    free(search.first_slot)
+    free(search.slots.items)
+
+
+@kernel
+def estimate_of(search: Ref[Search], fan: Ref[Fan]) -> float:
+    """Return the least distance from the destination to the start through a fan's gate."""
+    crossing = best_crossing(fan.gate, fan.apex.at, search.aim)
+    return distance_by(fan, crossing) + norm(search.aim.x - crossing.x, search.aim.y - crossing.y)
+
+
+@kernel
+def try_as_answer(search: Ref[Search], index: int) -> None:
+    """Keep a settled label if it is the best way so far into the start's region."""
+    label, start = ref(search.labels.items[index]), search.start_mooring.address
+    if label.address.chunk == start.chunk and label.address.region == start.region:
+        distance = distance_by(ref(label.fan), search.aim)
+        if distance < search.best_distance:
+            search.best, search.best_distance = index, distance
+
+
+@kernel
+def aim_search(search: Ref[Search], start: Point, radius: float) -> None:
+    """Turn the search towards a start, keeping all that it has settled."""
+    mesh, place = search.mesh, snapped(search.mesh.view, start, radius)
+    search.start, search.start_mooring = place.point, moored(mesh, place, radius)
+    search.aim = in_columns(ref(mesh.view.grid.lattice), search.start_mooring.point)
+    search.best, search.best_distance, search.frontier.size = -1, FAR, 0
+    here, there = search.start_mooring.address, search.goal_mooring.address
+    if here.chunk < 0 or there.chunk < 0 or component_of(mesh, here) != component_of(mesh, there):
+        return
+    for index in range(search.labels.size):
+        label = ref(search.labels.items[index])
+        if label.settled:
+            try_as_answer(search, index)
+        else:
+            label.estimate = estimate_of(search, ref(label.fan))
+            heap_push(ref(search.frontier), label.estimate, index)
+
+
+@kernel
+def slots_of(search: Ref[Search], chunk: int) -> int:
+    """Return where a chunk's slots start, making them when it is first reached."""
+    if search.first_slot[chunk] == 0:
+        search.first_slot[chunk] = search.slots.size + 1
+        count = search.mesh.patches[chunk].regions.size + search.mesh.portals[chunk].every.size
+        resize(int, ref(search.slots), search.slots.size + count)
+    return search.first_slot[chunk] - 1
+
+
+@kernel
+def is_outdone(search: Ref[Search], address: Address, fan: Ref[Fan]) -> bool:
+    """Say whether the first way settled into a region reaches both ends of a fan's gate sooner than the fan does."""
+    slot = slots_of(search, address.chunk) + address.region
+    if search.slots.items[slot] == 0:
+        return False
+    first, gate = ref(search.labels.items[search.slots.items[slot] - 1].fan), fan.gate
+    return distance_by(first, gate.left) <= distance_by(fan, gate.left) and (
+        distance_by(first, gate.right) <= distance_by(fan, gate.right)
+    )
+
+
+@kernel
+def fan_into(search: Ref[Search], label: Ref[Label], portal: Ref[Portal], there: Address) -> Fan:
+    """Return the fan beyond a portal. Where the cost changes, or a door must be opened, it starts afresh."""
+    mesh, gate = search.mesh, gate_of(portal)
+    fan, region = fan_through(ref(label.fan), gate), region_at(mesh, there)
+    opens_door = region.door >= 0 and region.door != region_at(mesh, label.address).door
+    if region.cost != fan.cost or opens_door:
+        crossing = best_crossing(gate, fan.apex.at, search.aim)
+        distance = distance_by(ref(fan), crossing)
+        if opens_door:
+            distance += mesh.view.doors[region.door].open_time * search.speed * mesh.view.grid.lattice.per_cell
+        return point_fan(Corner(crossing, distance), region.cost)
+    return fan
+
+
+@kernel
+def expand(search: Ref[Search], index: int) -> None:
+    """Offer a label's way to each portal out of its region."""
+    label, mesh = search.labels.items[index], search.mesh
+    here = label.address
+    came_from = search.labels.items[max(label.parent, 0)].address
+    portals, slots = mesh.portals[here.chunk], slots_of(search, here.chunk)
+    if search.slots.items[slots + here.region] == 0:
+        search.slots.items[slots + here.region] = index + 1
+    slots += mesh.patches[here.chunk].regions.size
+    for number in range(portals.first[here.region], portals.first[here.region + 1]):
+        portal, known = ref(portals.every.items[number]), search.slots.items[slots + number] - 1
+        there = beyond(mesh, here.chunk, portal)
+        goes_back = there.chunk == came_from.chunk and there.region == came_from.region
+        if goes_back or (known >= 0 and search.labels.items[known].settled):
+            continue
+        fan = fan_into(search, ref(label), portal, there)
+        estimate = estimate_of(search, ref(fan))
+        if (known >= 0 and search.labels.items[known].estimate <= estimate) or is_outdone(search, there, ref(fan)):
+            continue
+        if known < 0:
+            known = search.labels.size
+            search.slots.items[slots + number] = known + 1
+            append(Label, ref(search.labels), label)
+        search.labels.items[known] = Label(fan, estimate, there, portal, index, False)
+        heap_push(ref(search.frontier), estimate, known)
+
+
+@kernel
+def is_answered(search: Ref[Search]) -> bool:
+    """Say whether the search has found the best way to its start, or that there is none."""
+    return search.frontier.size == 0 or search.frontier.items[0].key >= search.best_distance - 1e-9
+
+
+@kernel
+def advance_search(search: Ref[Search], budget: int) -> int:
+    """Settle labels until the search is answered or the budget is spent, and return what is left of it."""
+    while budget > 0 and not is_answered(search):
+        index = heap_pop(ref(search.frontier)).item
+        label = ref(search.labels.items[index])
+        if not label.settled:
+            label.settled = True
+            budget -= 1
+            search.expanded += 1
+            try_as_answer(search, index)
+            if not is_outdone(search, label.address, ref(label.fan)):
+                expand(search, index)
+    return budget
+
+
+@kernel
+def point_in(mesh: Ref[Mesh], address: Address, at: Vec) -> Point:
+    """Return the point within a region's column centres that is nearest a position in columns."""
+    columns, lattice = region_at(mesh, address).columns, ref(mesh.view.grid.lattice)
+    x, y = clamp(at.x, columns.left, columns.right), clamp(at.y, columns.bottom, columns.top)
+    z = region_height(mesh, address, round_down(x + 0.5), round_down(y + 0.5))
+    return Point(centre_of(lattice, x), centre_of(lattice, y), z)
+
+
+@kernel
+def trace_answer(search: Ref[Search], points: Ref[List[Point]]) -> None:
+    """Write out a walkable line from the start to the destination, or nothing if there is none."""
+    if search.best < 0:
+        return
+    add_distinct(points, search.start)
+    add_distinct(points, search.start_mooring.point)
+    label, at = ref(search.labels.items[search.best]), search.aim
+    while label.portal:
+        parent = ref(search.labels.items[label.parent])
+        at = best_crossing(gate_of(label.portal), at, last_corner(ref(label.fan), at).at)
+        add_distinct(points, point_in(search.mesh, label.address, at))
+        add_distinct(points, point_in(search.mesh, parent.address, at))
+        label = parent
+    add_distinct(points, search.goal_mooring.point)
+    add_distinct(points, search.goal)

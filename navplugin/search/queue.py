@@ -1,0 +1,152 @@
+"""Searches that are waiting or under way, and the meshes and assessors that they share."""
+
+import math
+from collections import OrderedDict, deque
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from navplugin._kernels import DOOR_OPENABLE, Assessor, GridView, Polyline, Question, RegionMesh, assess
+from navplugin.errors import Xyz
+
+SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agents of much the same size share a mesh
+MAX_MESHES = 32  # the most recently used are kept
+MAX_ASSESSORS = 16
+MAX_BATCH = 64  # questions in one call of the kernel
+UNLIMITED = 2**30  # as a budget
+
+_Kept = TypeVar("_Kept")
+
+
+def remember(cache: OrderedDict[Hashable, _Kept], key: Hashable, value: _Kept, limit: int) -> None:
+    """Put a value in a cache as its newest, and drop the oldest if there are too many."""
+    cache[key] = value
+    cache.move_to_end(key)
+    if len(cache) > limit:
+        cache.popitem(last=False)
+
+
+@dataclass(eq=False)
+class Request:
+    """A question for the assessor, and in time its answer."""
+
+    view: GridView
+    start: Xyz
+    goal: Xyz
+    radius: float
+    speed: float
+    keys: frozenset[str] = frozenset()
+    avoid: list[tuple[float, float, float, float]] = field(default_factory=list)  # discs: x, y, z, radius
+    near_enough: bool = False  # whether the nearest reachable place will do
+    withdrawn: bool = False
+    answer: Polyline | None = None  # empty if there is no route
+    error: Exception | None = None
+    mesh: RegionMesh | None = None
+    question: Question | None = None
+
+
+class SearchQueue:
+    """Answers requests in order, a slice at a time. One thread may `submit` while another calls `work`."""
+
+    def __init__(self, cell_size: float) -> None:
+        self.searches = 0
+        self.answered: deque[Request] = deque()
+        self._size_step = cell_size / SIZES_PER_CELL
+        self._waiting: deque[Request] = deque()
+        self._asked: list[Request] = []
+        self._meshes: OrderedDict[Hashable, RegionMesh] = OrderedDict()
+        self._assessors: OrderedDict[Hashable, Assessor] = OrderedDict()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether there is anything to work on."""
+        return bool(self._waiting or self._asked)
+
+    def submit(self, request: Request) -> None:
+        """Queue a request. It appears in `answered` with an answer or an error, unless it is withdrawn."""
+        self._waiting.append(request)
+
+    def work(self, budget: int) -> None:
+        """Work until about `budget` portals are settled, or there is nothing left to do."""
+        while budget > 0 and self.is_busy:
+            while budget > 0 and self._waiting and len(self._asked) < MAX_BATCH:
+                budget = self._prepare_next(budget)
+            budget = self._assess_asked(max(budget, 1))
+
+    def answer_now(self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float) -> Polyline:
+        """Answer one question at once, with an assessor of its own. The queue must be this thread's alone."""
+        mesh = self._mesh(view, radius, frozenset())
+        if not mesh.finished:
+            mesh.advance(UNLIMITED)
+        question = Question(Assessor(mesh, goal, radius, speed), start, radius)
+        assess([question], UNLIMITED)
+        return question.answer
+
+    def _prepare_next(self, budget: int) -> int:
+        """Work towards asking the first waiting request, and return what is left of the budget."""
+        request = self._waiting[0]
+        try:
+            if not request.withdrawn:
+                budget = self._build_mesh(request, budget)
+                if request.mesh is None or not request.mesh.finished:
+                    return 0
+                request.question, request.mesh = self._question(request, request.mesh), None
+                self._asked.append(request)
+        except Exception as error:  # it is raised where the answer is taken, which may be another thread
+            request.error = error
+            self.answered.append(request)
+        self._waiting.popleft()
+        return budget - 1
+
+    def _assess_asked(self, budget: int) -> int:
+        """Run the assessors, and return what is left of the budget."""
+        asked = [request for request in self._asked if not request.withdrawn]
+        try:
+            budget = assess([request.question for request in asked if request.question], budget) if asked else budget
+        except Exception as error:
+            asked[0].error, asked[0].question = error, None
+        for request in asked:
+            if request.question and request.question.is_answered():
+                request.answer, request.question = request.question.answer, None
+            if not request.question:
+                self.answered.append(request)
+        self._asked = [request for request in asked if request.question]
+        return budget
+
+    def _size(self, radius: float) -> float:
+        return math.ceil(radius / self._size_step - 1e-6) * self._size_step or radius
+
+    def _mesh(self, view: GridView, radius: float, keys: frozenset[str]) -> RegionMesh:
+        """Return the mesh for a view, or the unfinished one that it will be derived from."""
+        size = self._size(radius)
+        key = (size, keys if DOOR_OPENABLE in view.door_states else frozenset())
+        mesh = self._meshes.get(key)
+        if mesh is None or (mesh.view is not view and mesh.finished):
+            mesh = RegionMesh(view, size, mesh)
+        remember(self._meshes, key, mesh, MAX_MESHES)
+        return mesh
+
+    def _build_mesh(self, request: Request, budget: int) -> int:
+        while request.mesh is None:
+            mesh = self._mesh(request.view, request.radius, request.keys)
+            budget = budget if mesh.finished else mesh.advance(budget)
+            if not mesh.finished:
+                return 0
+            if mesh.view is request.view and request.avoid:
+                request.mesh = RegionMesh(request.view.avoiding(request.avoid), self._size(request.radius), mesh)
+            elif mesh.view is request.view:
+                request.mesh = mesh
+        return budget if request.mesh.finished else request.mesh.advance(budget)
+
+    def _question(self, request: Request, mesh: RegionMesh) -> Question:
+        """Put a request to the assessor that has its destination, or to a new one."""
+        goal = request.goal
+        if request.near_enough:
+            goal = mesh.nearest_reachable(request.start, goal, request.radius) or goal
+        key = (mesh, goal, request.radius, request.speed if DOOR_OPENABLE in mesh.view.door_states else 0)
+        assessor = self._assessors.get(key)
+        if assessor is None:
+            assessor = Assessor(mesh, goal, request.radius, request.speed)
+            self.searches += 1
+        remember(self._assessors, key, assessor, MAX_ASSESSORS)
+        return Question(assessor, request.start, request.radius)
