@@ -1,0 +1,1 @@
+"""Cooperative movement: reservations, right of way and the move check."""

@@ -1,0 +1,94 @@
+"""What an edit of the layout does to agents."""
+
+from typing import Final
+
+from navplugin.crowd.errands import end_errand
+from navplugin.crowd.moving import MoveCheck, clear_the_way, halt
+from navplugin.crowd.state import (
+    IDLE,
+    NO_ERRAND,
+    NOBODY,
+    NOTICE_WANTS_ROUTE,
+    NOTICE_WANTS_SHORTCUT,
+    Crowd,
+    Mover,
+    mover_at,
+    notify,
+)
+from navplugin.grid.placing import SKIN, fits, is_on_floor, nearest_place, snap_reach
+from navplugin.grid.raycast import sees, sweep
+from navplugin.grid.view import View
+from navplugin.native.dialect import Ref, kernel, ref, value_of
+from navplugin.native.geometry import Box, Point, between, box_around, boxes_meet, clamp, span
+from navplugin.route.route import Route, aim_route, distance_left, end_of
+
+CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
+WAY_OUT_CELLS: Final = 200.0  # how far an agent under an obstacle looks for the way out
+
+
+@kernel
+def check_footing(crowd: Ref[Crowd], mover: Ref[Mover], feet: Point) -> None:
+    """Find the way out for an agent that does not fit where it is. One whose floor is gone stays put."""
+    view = crowd.views.items[0]
+    if fits(view, feet, mover.radius):
+        mover.way_out = feet
+        return
+    bare = value_of(view)
+    bare.ignores_obstacles = True
+    reach = snap_reach(view, mover.radius) + (
+        WAY_OUT_CELLS * view.grid.lattice.cell if is_on_floor(ref(bare), feet) else 0.0
+    )
+    mover.misplaced, mover.way_out = True, nearest_place(view, feet, mover.radius, reach).point
+
+
+@kernel
+def is_cut(route: Ref[Route], view: Ref[View], feet: Point, radius: float, edit: Box) -> bool:
+    """Say whether an edit has blocked a route."""
+    for index in range(route.stack.size - 1, -1, -1):
+        following = route.stack.items[index].point
+        if boxes_meet(box_around(feet, following, radius), edit) and not sees(view, feet, following, radius):
+            return True
+        feet = following
+    return boxes_meet(box_around(feet, feet, radius), edit) and not fits(view, feet, radius)
+
+
+@kernel
+def distance_to_box(p: Point, box: Box) -> float:
+    """Return the distance from a point to a box."""
+    return span(p, Point(clamp(p.x, box.left, box.right), clamp(p.y, box.bottom, box.top), 0.0))
+
+
+@kernel
+def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, share: float) -> None:
+    """Keep an agent safe from an edit made part of the way through its step, and ask for a route if it needs one."""
+    mover = mover_at(crowd, row)
+    feet, view = between(mover.here, mover.there, share), crowd.views.items[mover.view]
+    if mover.misplaced or boxes_meet(box_around(feet, mover.there, mover.radius * SKIN), edit):
+        was_misplaced = mover.misplaced
+        if not was_misplaced or not fits(crowd.views.items[0], mover.way_out, mover.radius):
+            check_footing(crowd, mover, feet)
+        if not was_misplaced and (
+            mover.misplaced or sweep(crowd.views.items[0], feet, mover.there, mover.radius).share < 1
+        ):
+            halt(mover, share)
+            clear_the_way(crowd, check, row, share)
+    if boxes_meet(mover.plan.box, edit) and not mover.plan.on_route:
+        mover.plan.stale = True
+    if mover.errand.kind != NO_ERRAND and is_cut(ref(mover.errand.route), view, mover.here, mover.radius, edit):
+        end_errand(crowd, mover)
+    if not mover.misplaced and is_cut(ref(mover.route), view, mover.here, mover.radius, edit):
+        if mover.task == IDLE:
+            aim_route(ref(mover.route), mover.there)
+            mover.wish_ahead, mover.plan.stale = -1, True
+        else:
+            notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
+
+
+@kernel
+def feel_opening(crowd: Ref[Crowd], row: int, opening: Box) -> None:
+    """Ask for a search if a way through an opening could be clearly shorter than an agent's route."""
+    mover = mover_at(crowd, row)
+    least = distance_to_box(mover.here, opening) + distance_to_box(end_of(ref(mover.route)), opening)
+    least = max(least, span(mover.here, end_of(ref(mover.route))))
+    if mover.task != IDLE and least < CLEARLY_SHORTER * distance_left(ref(mover.route), mover.here):
+        notify(crowd, NOTICE_WANTS_SHORTCUT, row, NOBODY)

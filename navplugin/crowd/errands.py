@@ -1,0 +1,146 @@
+"""Right of way: an agent leaves its route for a spot where another can pass, and waits there."""
+
+from typing import Final
+
+from navplugin.crowd.rank import RANK_STEP, rank_of, wants_to_move
+from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, keep_off_route
+from navplugin.crowd.state import (
+    AGENT,
+    NO_ERRAND,
+    PASSING,
+    Crowd,
+    Mover,
+    active_route,
+    cooperate,
+    is_solid,
+    mover_at,
+    walker_of,
+)
+from navplugin.native.dialect import List, Ref, append, kernel, ref, to_int
+from navplugin.native.geometry import Point, distance_to_leg, span
+from navplugin.route.pull import pull_points
+from navplugin.route.route import Route, cursor_at, distance_left, end_of, lay_route, left_from, walked_on
+from navplugin.route.taut import tighten
+
+PASSING_RADII: Final = 150.0  # how far an agent goes to let another by
+LANE_MARGIN: Final = 1.05  # of two radii: how far from the other's route it stands
+CROWDING: Final = 3.0  # how many times as far the way to a spot counts where someone stands in it
+PARTNER_CHAIN: Final = 4  # a spot is also clear of those whom the partner is letting by, this many deep
+GIVE_UP_SECONDS: Final = 3.0  # it stops waiting for a partner that has got nowhere for this long
+
+
+@kernel
+def mind_the_others(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Keep a spot off the places where others stand or are about to, and its way out of their midst."""
+    mover = mover_at(crowd, row)
+    for index in range(crowd.rows.size):
+        other = mover_at(crowd, index)
+        if index != row and is_solid(other) and span(other.here, mover.here) < flood.limit:
+            room = mover.radius + other.radius
+            append(Lane, ref(flood.crowded), Lane(other.here, other.here, room))
+            if not cooperate(mover, other):
+                append(Lane, ref(flood.keep_out), Lane(other.here, other.here, room))
+            elif other.errand.kind != NO_ERRAND or not wants_to_move(other):
+                spot = end_of(active_route(other))
+                append(Lane, ref(flood.keep_out), Lane(spot, spot, LANE_MARGIN * room))
+    flood.crowding = CROWDING
+
+
+@kernel
+def begin_errand(crowd: Ref[Crowd], mover: Ref[Mover], kind: int, flood: Ref[Flood]) -> None:
+    """Send an agent along the way that a flood has found."""
+    pull_points(ref(flood.way), ref(flood.walker))
+    tighten(ref(flood.way), ref(flood.walker))
+    lay_route(ref(mover.errand.route), ref(flood.way))
+    mover.errand.kind, mover.errand.arrived, mover.errand.began = kind, False, crowd.now
+    mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.errand.route), mover.here), crowd.now
+    mover.plan.stale, mover.wish_ahead = True, -1
+
+
+@kernel
+def end_errand(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Put an agent back on its route."""
+    if mover.errand.kind != NO_ERRAND:
+        mover.errand.kind, mover.plan.stale, mover.wish_ahead = NO_ERRAND, True, -1
+        mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.route), mover.here), crowd.now
+
+
+@kernel
+def last_meeting(route: Ref[Route], feet: Point, way: Ref[List[Point]], post: Point, room: float) -> float:
+    """Return how much of a route is left when it last comes near a way, or a post."""
+    cursor, least = cursor_at(route, feet), distance_left(route, feet)
+    for _ in range(to_int(2 * PASSING_RADII)):
+        near = span(cursor.point, post) < room
+        for index in range(way.size):
+            near = near or distance_to_leg(way.items[max(index - 1, 0)], way.items[index], cursor.point) < room
+        if near:
+            least = left_from(route, cursor)
+        if left_from(route, cursor) == 0:
+            break
+        cursor = walked_on(route, cursor, room / 2)
+    return least
+
+
+@kernel
+def find_passing_spot(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -> bool:
+    """Look for the nearest spot clear of a partner's route, even if that lies behind the partner."""
+    mover = mover_at(crowd, row)
+    begin_flood(flood, walker_of(crowd, mover), mover.here, PASSING_RADII * mover.radius)
+    for _ in range(PARTNER_CHAIN):
+        partner = mover_at(crowd, partner_row)
+        room = LANE_MARGIN * (mover.radius + partner.radius)
+        keep_off_route(flood, active_route(partner), partner.here, flood.limit, room)
+        if partner.errand.kind != PASSING or partner.errand.partner == row:
+            break
+        partner_row = partner.errand.partner
+        if mover_at(crowd, partner_row).kind != AGENT:
+            break
+    mind_the_others(crowd, row, flood)
+    return find_spot(flood)
+
+
+@kernel
+def give_way(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -> bool:
+    """Send an agent out of a partner's way, with the rank to get there. Say whether it has anywhere to go."""
+    mover, partner = mover_at(crowd, row), mover_at(crowd, partner_row)
+    if mover.misplaced or not find_passing_spot(crowd, row, partner_row, flood):
+        return False
+    if not cooperate(mover, partner):
+        for index in range(flood.way.size):
+            if span(flood.way.items[index], partner.here) < 0.9 * (mover.radius + partner.radius):
+                return False  # a stranger will not back off to let it through
+    begin_errand(crowd, mover, PASSING, flood)
+    errand, room = ref(mover.errand), mover.radius + partner.radius
+    errand.rank = max(rank_of(crowd, partner), partner.plan.rank) + RANK_STEP
+    errand.partner, errand.partner_order = partner_row, partner.order
+    errand.partner_on_errand = partner.errand.kind != NO_ERRAND
+    errand.partner_past = last_meeting(
+        active_route(partner), partner.here, ref(flood.way), end_of(ref(mover.route)), room
+    )
+    mover.progress.errands += 1
+    mover.progress.waits_for, partner.progress.waits_for = partner_row, row
+    partner.plan.stale = True
+    return True
+
+
+@kernel
+def partner_is_past(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
+    """Say whether an agent that is letting another by need wait no longer."""
+    errand, partner = ref(mover.errand), mover_at(crowd, mover.errand.partner)
+    if partner.kind != AGENT or partner.order != errand.partner_order:
+        return True
+    if errand.partner_on_errand and (partner.errand.kind == NO_ERRAND or partner.errand.arrived):
+        return True
+    route = ref(partner.errand.route) if errand.partner_on_errand else ref(partner.route)
+    if distance_left(route, partner.here) <= errand.partner_past + partner.radius:
+        return True
+    return crowd.now - max(partner.progress.moved_at, mover.progress.moved_at) > GIVE_UP_SECONDS
+
+
+@kernel
+def review_errand(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Note that an errand's spot is reached, or end it if it has done its job."""
+    if mover.errand.kind != NO_ERRAND and not mover.errand.arrived:
+        mover.errand.arrived = distance_left(ref(mover.errand.route), mover.here) < 0.25 * mover.radius
+    if mover.errand.kind == PASSING and partner_is_past(crowd, mover):
+        end_errand(crowd, mover)

@@ -1,0 +1,182 @@
+"""The move check, which is what keeps agents apart whatever became of their plans.
+
+In order of rank, each takes the best step whose swept disc misses every step already decided. Any team-mate
+that stands in it must then find a step too, recursively; if one cannot, that is undone and the next step tried.
+"""
+
+from typing import Final
+
+from navplugin.crowd.beam import REVERSAL_COS, REVERSAL_TICKS
+from navplugin.crowd.rank import rank_of
+from navplugin.crowd.state import AGENT, CHASING, TICK, Crowd, Mover, cooperate, mover_at, same_deck
+from navplugin.grid.sliding import slide
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, cos, kernel, ref, sin, struct
+from navplugin.native.geometry import Point, Vec, between, box_around, closest_approach, dot, span, towards, turned
+from navplugin.native.heap import Entry, heap_pop, heap_push
+
+MAX_TRIES: Final = 120  # steps tried for one agent, with all that it pushes
+MAX_DEPTH: Final = 12  # agents pushed in a row
+SIDESTEPS: Final = 7  # directions in which a pushed agent tries to make way,
+SIDESTEP_ANGLE: Final = 0.5  # this many radians apart
+VEERS: Final = 4  # directions in which an agent tries to get round someone,
+VEER_ANGLE: Final = 0.45  # this many radians apart
+SHORTER_STEPS: Final = 3  # it also tries a half, a quarter and an eighth of its step, which lets fast push slow
+
+
+@struct
+class MoveCheck:
+    """The move check's memory."""
+
+    queue: List[Entry]
+    neighbours: List[int]  # a stack: each level of the recursion has its own part
+    decisions: List[int]  # in order, so that they can be undone
+    attempt: int
+    tries: int
+
+
+@kernel
+def would_collide(a: Ref[Mover], a_start: Point, b: Ref[Mover], b_start: Point) -> bool:
+    """Say whether two would overlap on their way to the ends of their steps. Two that overlap already may part."""
+    room, dx, dy = a.radius + b.radius, a_start.x - b_start.x, a_start.y - b_start.y
+    nearest = closest_approach(a_start, a.there, b_start, b.there)
+    return nearest < room * room * (1 - 1e-9) and nearest < (dx * dx + dy * dy) * (1 - 1e-12)
+
+
+@kernel
+def can_push(crowd: Ref[Crowd], check: Ref[MoveCheck], mover: Ref[Mover], row: int) -> bool:
+    """Say whether an agent may still ask another to get out of its way."""
+    other = mover_at(crowd, row)
+    is_prey = mover.task == CHASING and mover.target == row
+    return cooperate(mover, other) and not other.decided and other.refused_in != check.attempt and not is_prey
+
+
+@kernel
+def undo_since(crowd: Ref[Crowd], check: Ref[MoveCheck], count: int) -> None:
+    """Take back the decisions after the first `count`."""
+    while check.decisions.size > count:
+        check.decisions.size -= 1
+        mover = mover_at(crowd, check.decisions.items[check.decisions.size])
+        mover.there, mover.decided = mover.here, False
+
+
+@kernel
+def try_step(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, end: Point, depth: int) -> bool:
+    """Decide on a step if everyone in its way can move. A `depth` of MAX_DEPTH pushes nobody."""
+    mover, decided, first = mover_at(crowd, row), check.decisions.size, check.neighbours.size
+    check.tries += 1
+    mover.there, mover.decided = end, True
+    append(int, ref(check.decisions), row)
+    reach = mover.radius + crowd.widest + crowd.fastest * TICK
+    find_in(ref(crowd.near), box_around(mover.here, end, reach), ref(check.neighbours))
+    last, clear = check.neighbours.size, True
+    for pushing in range(2):  # first rule out what cannot be pushed, which is cheap
+        for index in range(first, last):
+            number = check.neighbours.items[index]
+            other = mover_at(crowd, number)
+            if clear and number != row and would_collide(mover, mover.here, other, other.here):
+                if not (same_deck(crowd, mover.here, other.here) or same_deck(crowd, end, other.there)):
+                    continue
+                clear = depth < MAX_DEPTH and can_push(crowd, check, mover, number)
+                if clear and pushing:
+                    clear = make_way(crowd, check, number, row, depth + 1)
+    check.neighbours.size = first
+    if not clear:
+        undo_since(crowd, check, decided)
+    return clear
+
+
+@kernel
+def would_reverse(mover: Ref[Mover], end: Point) -> bool:
+    """Say whether a step would look like a twitch: back the way it came, with no stop between."""
+    sharp = dot(towards(mover.here, end), mover.course) < REVERSAL_COS
+    return sharp and mover.stood < REVERSAL_TICKS and span(mover.here, end) > 0.09 * mover.speed * TICK
+
+
+@kernel
+def make_way(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, pusher_row: int, depth: int) -> bool:
+    """Find an agent a step out of another's: its own wish, or the shortest that will do."""
+    mover, pusher = mover_at(crowd, row), mover_at(crowd, pusher_row)
+    if span(mover.here, mover.wish) > 0 and try_step(crowd, check, row, mover.wish, depth):
+        return True
+    away = towards(pusher.there, mover.here)
+    overlap = mover.radius + pusher.radius - span(pusher.there, mover.here)
+    course = towards(pusher.here, pusher.there)
+    side = 1.0 if course.x * away.y - course.y * away.x > 0 else -1.0  # off the pusher's line first
+    for index in range(0 if mover.misplaced else SIDESTEPS):
+        angle = SIDESTEP_ANGLE * ((index + 1) // 2) * (side if index % 2 else -side)
+        length = min(mover.speed * TICK, (1.05 * max(overlap, 0.0) + 0.005 * mover.radius) / max(cos(angle), 0.05))
+        end = slide(crowd.views.items[0], mover.here, turned(away, Vec(cos(angle), sin(angle))), length, mover.radius)
+        if check.tries < MAX_TRIES and not would_reverse(mover, end) and try_step(crowd, check, row, end, depth):
+            return True
+    mover.refused_in = check.attempt
+    return False
+
+
+@kernel
+def take_best_step(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int) -> None:
+    """Decide an agent's step: its wish, else a veer that pushes nobody, else a shorter step, else none."""
+    mover = mover_at(crowd, row)
+    check.tries, check.decisions.size = 0, 0
+    check.attempt += 1
+    if try_step(crowd, check, row, mover.wish, 0):
+        return
+    course, length = towards(mover.here, mover.wish), span(mover.here, mover.wish)
+    for index in range(0 if mover.misplaced else VEERS):
+        angle = VEER_ANGLE * (index // 2 + 1) * (1.0 if index % 2 else -1.0)
+        direction = turned(course, Vec(cos(angle), sin(angle)))
+        end = slide(crowd.views.items[0], mover.here, direction, length * cos(angle), mover.radius)
+        gains = dot(Vec(end.x - mover.here.x, end.y - mover.here.y), course) > 0.3 * length
+        if gains and not would_reverse(mover, end) and try_step(crowd, check, row, end, MAX_DEPTH):
+            return
+    share = 1.0
+    for _ in range(SHORTER_STEPS):
+        share /= 2
+        check.attempt += 1
+        check.tries = MAX_TRIES // 2
+        if try_step(crowd, check, row, between(mover.here, mover.wish, share), 0):
+            return
+
+
+@kernel
+def move_all(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
+    """Decide everyone's step."""
+    check.queue.size = 0
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind == AGENT and span(mover.here, mover.wish) > 0:
+            heap_push(ref(check.queue), -rank_of(crowd, mover), row)
+    while check.queue.size > 0:
+        number = heap_pop(ref(check.queue)).item
+        mover = mover_at(crowd, number)
+        if not mover.decided:
+            take_best_step(crowd, check, number)
+            mover.decided = True
+
+
+@kernel
+def halt(mover: Ref[Mover], share: float) -> None:
+    """Stop an agent part of the way through its step."""
+    mover.there = between(mover.here, mover.there, share)
+    mover.here = mover.there
+
+
+@kernel
+def clear_the_way(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, share: float) -> None:
+    """Halt everyone whose step would now run into a row that has stopped or jumped, and those behind them."""
+    pending, neighbours = ref(check.decisions), ref(check.neighbours)
+    pending.size = 0
+    append(int, pending, row)
+    while pending.size > 0:
+        pending.size -= 1
+        still = mover_at(crowd, pending.items[pending.size])
+        reach = still.radius + crowd.widest + crowd.fastest * TICK
+        find_in(ref(crowd.near), box_around(still.here, still.here, reach), neighbours)
+        for index in range(neighbours.size):
+            other = mover_at(crowd, neighbours.items[index])
+            now = between(other.here, other.there, share)
+            moves = other.kind == AGENT and span(other.here, other.there) > 0
+            if moves and same_deck(crowd, now, still.here) and would_collide(other, now, still, still.here):
+                halt(other, share)
+                append(int, pending, neighbours.items[index])
+        neighbours.size = 0

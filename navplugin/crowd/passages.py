@@ -1,0 +1,88 @@
+"""Finds the next stretch of an agent's route that is too narrow for two to pass in."""
+
+from typing import Final
+
+from navplugin.crowd.state import Crowd, Mover, Passage, Sample
+from navplugin.grid.raycast import sure_clearance, sweep
+from navplugin.grid.view import View
+from navplugin.native.dialect import Ref, append, fabs, kernel, ref, to_int
+from navplugin.native.geometry import Point, Vec, box_around, boxes_meet, dot, shifted, span
+from navplugin.route.route import cursor_at, left_from, walked_on
+
+APPROACH_RADII: Final = 12.0  # how far ahead an agent looks for a passage
+PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
+PASSING_ROOM: Final = 1.05  # of the two agents' widths together
+ROOM_RADII: Final = 6.5  # a place this wide ends a passage at once,
+BAY_SAMPLES: Final = 5.0  # and a narrower bay only if it is this long
+AGAINST_COS: Final = -0.3  # two directions at a wider angle oppose each other
+
+
+@kernel
+def width_at(view: Ref[View], p: Point, direction: Vec, radius: float, limit: float) -> float:
+    """Return the floor's width across a direction, up to about a limit."""
+    if 2 * sure_clearance(view.grid, p) >= limit:
+        return limit
+    probe, across = radius / 2, Vec(-direction.y, direction.x)  # a wide ray also finds the end of a thin wall
+    left = limit * sweep(view, p, shifted(p, across, limit), probe).share + probe
+    if left >= limit:
+        return left
+    return left + (limit - left) * sweep(view, p, shifted(p, across, left - limit), probe).share + probe
+
+
+@kernel
+def add_sample(passage: Ref[Passage], sample: Sample, ahead: float, room: float) -> None:
+    """Extend a passage."""
+    box = box_around(sample.point, sample.point, room)
+    if passage.samples.size == 0:
+        passage.entry, passage.box = ahead, box
+    passage.box.left, passage.box.right = min(passage.box.left, box.left), max(passage.box.right, box.right)
+    passage.box.bottom, passage.box.top = min(passage.box.bottom, box.bottom), max(passage.box.top, box.top)
+    passage.exit = ahead
+    append(Sample, ref(passage.samples), sample)
+
+
+@kernel
+def find_passage(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Measure the route ahead. An agent keeps its ticket for as long as it finds the same passage."""
+    passage, route, view = ref(mover.passage), ref(mover.route), crowd.views.items[mover.view]
+    known = passage.samples.size > 0
+    old_exit = passage.samples.items[passage.samples.size - 1].point if known else mover.here
+    narrow = 2 * PASSING_ROOM * (mover.radius + crowd.widest_agent)
+    roomy = max(narrow, ROOM_RADII * mover.radius)
+    cursor, wide_for, same = cursor_at(route, mover.here), 0, False
+    approach = APPROACH_RADII * mover.radius * (1.0 if passage.granted or not known else 2.0)
+    passage.samples.size = 0
+    for index in range(PASSAGE_SAMPLES):
+        ahead = index * mover.radius
+        if left_from(route, cursor) == 0 or (passage.samples.size == 0 and ahead > approach):
+            break
+        width = width_at(view, cursor.point, cursor.direction, mover.radius, roomy if passage.samples.size else narrow)
+        wide_for = 0 if width < narrow else wide_for + 1
+        if width < narrow:
+            add_sample(passage, Sample(cursor.point, cursor.direction, width), ahead, mover.radius)
+            same = same or (known and span(cursor.point, old_exit) < 3 * mover.radius)
+        elif passage.samples.size > 0 and (width >= roomy or wide_for >= BAY_SAMPLES):
+            break
+        cursor = walked_on(route, cursor, mover.radius)
+    if not same:
+        passage.ticket, passage.granted = crowd.now, False
+
+
+@kernel
+def oppose(a: Ref[Mover], b: Ref[Mover], headroom: float) -> bool:
+    """Say whether two agents' passages share a place where they would meet head-on, with no room to pass."""
+    if not boxes_meet(a.passage.box, b.passage.box):
+        return False
+    room = a.radius + b.radius
+    for first in range(a.passage.samples.size):
+        mine = ref(a.passage.samples.items[first])
+        if mine.width < 2 * PASSING_ROOM * room:
+            second: int = 0
+            while second < b.passage.samples.size:
+                theirs = ref(b.passage.samples.items[second])
+                distance = span(mine.point, theirs.point)
+                if distance < room and dot(mine.direction, theirs.direction) < AGAINST_COS:
+                    if fabs(mine.point.z - theirs.point.z) < headroom:
+                        return True
+                second += max(1, to_int((distance - room) / b.radius / 2))  # the next few are far off too
+    return False

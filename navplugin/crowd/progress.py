@@ -1,0 +1,180 @@
+"""Watches whether agents are getting anywhere: ends stalls where it can, and gives up where it cannot."""
+
+from typing import Final
+
+from navplugin.crowd.errands import give_way
+from navplugin.crowd.planning import meets_head_on
+from navplugin.crowd.rank import own_rank, seniority, wants_to_move
+from navplugin.crowd.spots import Flood
+from navplugin.crowd.state import (
+    AGENT,
+    CHASING,
+    GOING,
+    NO_ERRAND,
+    NOBODY,
+    NOTICE_BLOCKED,
+    NOTICE_WANTS_DETOUR,
+    NOTICE_WANTS_SHORTCUT,
+    PASSING,
+    Crowd,
+    Mover,
+    active_route,
+    chance,
+    cooperate,
+    is_solid,
+    mover_at,
+    notify,
+    same_deck,
+)
+from navplugin.grid.view import Disc
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
+from navplugin.native.geometry import FAR, Point, box_around, span
+from navplugin.route.route import cursor_at, distance_left, extend_route, walked_on
+from navplugin.route.walker import Walker
+
+GAIN_RADII: Final = 0.5  # less than this is not progress,
+GAIN_SECONDS: Final = 0.3  # unless the agent is so slow that it takes this long
+STALL_SECONDS: Final = 1.2  # without progress, before an agent does something about it
+LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
+HOPEFUL_ERRANDS: Final = 6  # after this many that led nowhere, making way no longer counts as progress
+STRAYED_RADII: Final = 10.0  # an agent pushed this far back may have a shorter way now
+STRANGERS_RADII: Final = 30.0  # a detour goes round the strangers that stand this near
+
+
+@kernel
+def restart_progress(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Measure an agent's progress along a new route."""
+    mover.progress.record = mover.progress.best = distance_left(ref(mover.route), mover.here)
+    if mover.errand.kind == NO_ERRAND:
+        mover.progress.errand_best, mover.progress.moved_at = mover.progress.best, crowd.now
+
+
+@kernel
+def move_end(mover: Ref[Mover], walker: Ref[Walker], end: Point) -> None:
+    """Carry an agent's route on to a point that its end sees, as neither a gain nor a loss."""
+    before = distance_left(ref(mover.route), mover.here)
+    extend_route(ref(mover.route), walker, mover.here, end)
+    shift_progress(mover, distance_left(ref(mover.route), mover.here) - before)
+    mover.wish_ahead = -1
+
+
+@kernel
+def shift_progress(mover: Ref[Mover], longer: float) -> None:
+    """Allow for a route that has got longer because its end has moved."""
+    mover.progress.record += longer
+    mover.progress.best += longer
+    if mover.errand.kind == NO_ERRAND:
+        mover.progress.errand_best += longer
+
+
+@kernel
+def first_in_the_way(crowd: Ref[Crowd], row: int) -> int:
+    """Return who stands first on the next part of an agent's route, or NOBODY."""
+    mover, near, found = mover_at(crowd, row), blank(List[int]), NOBODY
+    route = active_route(mover)
+    cursor, least = cursor_at(route, mover.here), 1.0
+    find_in(
+        ref(crowd.near), box_around(mover.here, mover.here, (LOOK_RADII + 1) * mover.radius + crowd.widest), ref(near)
+    )
+    for _ in range(2 * LOOK_RADII):
+        cursor = walked_on(route, cursor, mover.radius / 2)
+        for index in range(near.size):
+            other = mover_at(crowd, near.items[index])
+            nearness = span(other.here, cursor.point) / (mover.radius + other.radius)
+            if near.items[index] != row and nearness < least and same_deck(crowd, other.here, cursor.point):
+                found, least = near.items[index], nearness
+        if found != NOBODY:
+            break
+    free(near.items)
+    return found
+
+
+@kernel
+def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
+    """Ask for a route round the strangers that stand near an agent."""
+    mover = mover_at(crowd, row)
+    mover.avoid.size, mover.detour_worth, mover.progress.detour_at = 0, FAR, crowd.now
+    for index in range(crowd.rows.size):
+        other = mover_at(crowd, index)
+        if is_solid(other) and not cooperate(mover, other) and not (mover.task == CHASING and index == mover.target):
+            apart = span(other.here, mover.here)
+            if apart < STRANGERS_RADII * mover.radius and (
+                other.stood > 0 or apart < 3 * (mover.radius + other.radius)
+            ):
+                append(Disc, ref(mover.avoid), Disc(other.here, other.radius))
+    notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)
+
+
+@kernel
+def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> None:
+    """Settle who makes way, between a stalled agent and whoever is in front of it."""
+    mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
+    opposed = other.kind == AGENT and wants_to_move(other) and meets_head_on(mover, other)
+    if not cooperate(mover, other):
+        yields = opposed and (
+            seniority(mover) < seniority(other) or crowd.now - mover.progress.moved_at > 2 * STALL_SECONDS
+        )
+        if opposed and other.errand.kind == PASSING and other.errand.partner == row:
+            return
+        if not (yields and give_way(crowd, row, other_row, flood)) and (yields or not opposed):
+            ask_for_detour(crowd, row)
+    elif not wants_to_move(other):
+        give_way(crowd, other_row, row, flood)
+    elif opposed:
+        junior, senior = (row, other_row) if own_rank(mover) < own_rank(other) else (other_row, row)
+        if not give_way(crowd, junior, senior, flood):
+            give_way(crowd, senior, junior, flood)
+        other.progress.acted_at = crowd.now
+
+
+@kernel
+def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Note an agent's own progress, and that of whoever it waits for."""
+    progress, left = ref(mover.progress), distance_left(ref(mover.route), mover.here)
+    gain = min(GAIN_RADII * mover.radius, GAIN_SECONDS * mover.speed)
+    if left < progress.record - gain:
+        progress.record, progress.gained_at, progress.errands = left, crowd.now, 0
+    if left < progress.best - gain:
+        progress.best, progress.hoped_at = left, crowd.now
+    if mover.errand.kind != NO_ERRAND:
+        left = distance_left(ref(mover.errand.route), mover.here)
+    if left < progress.errand_best - gain:
+        progress.errand_best, progress.moved_at = left, crowd.now
+        if progress.errands <= HOPEFUL_ERRANDS:
+            progress.hoped_at = crowd.now
+    if progress.waits_for != NOBODY:
+        other = mover_at(crowd, progress.waits_for)
+        if other.kind == AGENT and other.progress.gained_at > progress.gained_at:
+            progress.gained_at, progress.errands = other.progress.gained_at, 0
+            progress.hoped_at = max(progress.hoped_at, progress.gained_at)
+            progress.best = max(progress.best, distance_left(ref(mover.route), mover.here))
+        if other.kind == AGENT and other.errand.kind == PASSING and other.progress.errands <= HOPEFUL_ERRANDS:
+            progress.hoped_at = max(progress.hoped_at, other.progress.moved_at)
+
+
+@kernel
+def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Look at how an agent is doing, once a slot."""
+    mover = mover_at(crowd, row)
+    progress = ref(mover.progress)
+    note_gains(crowd, mover)
+    left = distance_left(active_route(mover), mover.here)
+    if left == 0 or (mover.task == CHASING and not wants_to_move(mover)):
+        progress.moved_at = crowd.now if mover.errand.kind == NO_ERRAND else progress.moved_at
+    elif crowd.now - max(progress.moved_at, progress.acted_at) > STALL_SECONDS * (1 + 0.25 * chance(crowd)):
+        other = first_in_the_way(crowd, row)
+        progress.acted_at, progress.errand_best = crowd.now, left
+        if other != NOBODY:
+            if mover.errand.kind == NO_ERRAND or not mover.errand.arrived:
+                progress.waits_for = other
+            if wants_to_move(mover) or (mover.errand.kind == NO_ERRAND and not wants_to_move(mover_at(crowd, other))):
+                end_stall(crowd, row, other, flood)
+    if mover.task == GOING:
+        if crowd.now - progress.hoped_at > mover.patience:
+            other = first_in_the_way(crowd, row)
+            notify(crowd, NOTICE_BLOCKED, row, other if other != NOBODY else progress.waits_for)
+        elif distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius:
+            if crowd.now - progress.detour_at > 2 * STALL_SECONDS and mover.errand.kind == NO_ERRAND:
+                progress.detour_at = crowd.now
+                notify(crowd, NOTICE_WANTS_SHORTCUT, row, NOBODY)

@@ -1,0 +1,80 @@
+"""Where an agent comes to rest: at its goal, or beside it if a team-mate has that."""
+
+from typing import Final
+
+from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes
+from navplugin.crowd.state import AGENT, IDLE, Crowd, Mover, cooperate, mover_at, same_deck, walker_of
+from navplugin.grid.raycast import sees
+from navplugin.native.dialect import Ref, append, cos, kernel, ref, sin
+from navplugin.native.geometry import Point, Vec, shifted, span, towards, turned
+from navplugin.route.route import distance_left, end_of, extend_route
+
+CLAIM_RADII: Final = 12.0  # an agent claims its place when it is this near
+SETTLE_RADII: Final = 80.0  # how far from its goal a place may be
+SETTLE_GAP: Final = 1.07  # of two radii, between settled agents
+OWN_SIDE: Final = 0.2  # how much nearness to the agent counts in choosing a place, against nearness to the goal
+SNUGGLES: Final = 12  # nudges that pack a place in among the others
+
+
+@kernel
+def snuggle(flood: Ref[Flood]) -> Point:
+    """Nudge the spot that a flood has found towards its origin, off the grid, as far as the others allow."""
+    first = flood.way.items[flood.way.size - 1]
+    spot, nudge = first, flood.walker.radius / 4
+    for _ in range(SNUGGLES):
+        best = spot
+        for index in range(-3, 4):
+            direction = turned(towards(spot, flood.origin), Vec(cos(0.4 * index), sin(0.4 * index)))
+            trial = shifted(spot, direction, nudge)
+            if span(trial, flood.origin) < span(best, flood.origin) and not is_in_lanes(
+                flood, ref(flood.keep_out), trial
+            ):
+                if sees(flood.walker.view, first, trial, flood.walker.radius):
+                    best = trial
+        if span(best, spot) == 0:
+            nudge /= 2
+        spot = best
+    return spot
+
+
+@kernel
+def holds_place(mover: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether an agent must leave another the end of its route. One that was never sent there yields it."""
+    return cooperate(mover, other) and (other.claimed or (other.task == IDLE and mover.task == IDLE))
+
+
+@kernel
+def move_over(crowd: Ref[Crowd], row: int, own_side: float, flood: Ref[Flood]) -> None:
+    """If the end of an agent's route is taken, carry the route on to the nearest free place."""
+    mover = mover_at(crowd, row)
+    end, taken = end_of(ref(mover.route)), False
+    begin_flood(flood, walker_of(crowd, mover), end, SETTLE_RADII * mover.radius)
+    for index in range(crowd.rows.size):
+        other = mover_at(crowd, index)
+        if index != row and holds_place(mover, other):
+            place, room = end_of(ref(other.route)), mover.radius + other.radius
+            if span(place, end) < flood.limit and same_deck(crowd, place, end):
+                taken = taken or span(place, end) < room * (1 - 1e-6)
+                append(Lane, ref(flood.keep_out), Lane(place, place, SETTLE_GAP * room))
+    flood.lure, flood.lure_weight = mover.here, own_side
+    if taken and find_spot(flood):
+        append(Point, ref(flood.way), snuggle(flood))
+        for index in range(1, flood.way.size):
+            extend_route(ref(mover.route), ref(flood.walker), mover.here, flood.way.items[index])
+        mover.plan.stale, mover.wish_ahead, mover.route.frayed = True, -1, True
+        mover.progress.record = mover.progress.best = mover.progress.errand_best = distance_left(
+            ref(mover.route), mover.here
+        )
+
+
+@kernel
+def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Claim the place where an agent will stop. An idler whose post that is finds another."""
+    mover = mover_at(crowd, row)
+    move_over(crowd, row, OWN_SIDE, flood)
+    mover.claimed = True
+    for index in range(crowd.rows.size):
+        other = mover_at(crowd, index)
+        if other.kind == AGENT and other.task == IDLE and not other.claimed and other.team == mover.team:
+            if span(end_of(ref(other.route)), end_of(ref(mover.route))) < mover.radius + other.radius:
+                move_over(crowd, index, 0.0, flood)

@@ -1,0 +1,243 @@
+"""The crowd's state: one row for each agent or body, as plain data that one kernel call advances."""
+
+from typing import Annotated, Final
+
+from navplugin.grid.view import Disc, View
+from navplugin.native.buckets import Buckets
+from navplugin.native.dialect import Array, List, Ref, Unsigned, append, fabs, kernel, ref, struct
+from navplugin.native.geometry import Box, Point, Vec
+from navplugin.route.route import Route
+from navplugin.route.walker import Walker
+
+TICK_RATE: Final = 30  # ticks a second: at this rate a change of direction looks like a curve
+TICK: Final = 1.0 / TICK_RATE
+SLOT_TICKS: Final = 6  # a plan is a straight move for each slot of this many ticks
+SLOT: Final = SLOT_TICKS * TICK
+SLOTS: Final = 16  # in a plan's window
+NOBODY: Final = -1
+
+VACANT: Final = 0  # what a row is
+AGENT: Final = 1
+BODY: Final = 2
+MARK: Final = 3  # a point to chase, which is in nobody's way
+
+IDLE: Final = 0  # an agent's task
+HOLDING: Final = 1  # it has an order but no route for it, and follows its old one
+GOING: Final = 2
+CHASING: Final = 3
+
+NO_ERRAND: Final = 0  # why an agent has left its route
+PASSING: Final = 1  # to let another by
+QUEUING: Final = 2  # to wait beside the mouth of a passage
+
+NOTICE_ARRIVED: Final = 0  # what the crowd tells the world
+NOTICE_BLOCKED: Final = 1
+NOTICE_TARGET_REACHED: Final = 2
+NOTICE_DOOR_OPENED: Final = 3
+NOTICE_WANTS_ROUTE: Final = 4
+NOTICE_WANTS_SHORTCUT: Final = 5
+NOTICE_WANTS_DETOUR: Final = 6
+
+
+@struct
+class Notice:
+    """Something that happened to an agent. `other` is a row or a door."""
+
+    kind: int
+    row: int
+    other: int
+
+
+@struct
+class Plan:
+    """An agent's reservation: where it will be at the end of each coming slot."""
+
+    knots: Annotated[Array[Point], SLOTS + 1]  # knots[0] is where it is now
+    box: Box  # round the knots, with room for the widest to pass
+    steps: int  # how many slots are planned
+    rests: bool  # it stays at the last knot for good
+    on_route: bool  # the knots are samples of the route, which is what it walks
+    stale: bool
+    age: int  # in slots
+    rank: float  # at which it was made
+    lent_rank: float  # taken from someone whom it must make way for,
+    lent_until: float  # until this time
+    escalated_at: float  # when it last took precedence because it was cornered
+
+
+@struct
+class Errand:
+    """A short trip off the route, and a wait at its end."""
+
+    kind: int
+    route: Route
+    arrived: bool
+    began: float
+    rank: float
+    partner: int  # who is being let by,
+    partner_order: int  # on which order,
+    partner_on_errand: bool  # along which of its routes,
+    partner_past: float  # and how far it has to go once it is past
+
+
+@struct
+class Sample:
+    """A place where a route is narrow."""
+
+    point: Point
+    direction: Vec
+    width: float
+
+
+@struct
+class Passage:
+    """The next narrow stretch of a route, if it is near."""
+
+    samples: List[Sample]
+    box: Box
+    entry: float  # how far ahead it starts and ends
+    exit: float
+    ticket: float  # when the agent came up to it
+    granted: bool
+    wait: float  # the seconds that it expects to wait
+
+
+@struct
+class Progress:
+    """Whether an agent is getting anywhere. Distances are what is left of a route."""
+
+    record: float  # the least ever on this route
+    best: float  # the least since it last gave ground to someone who was getting somewhere
+    errand_best: float  # the least on whichever route it is following, since it last stalled
+    gained_at: float  # when it last beat its record, or someone that it waits for did
+    moved_at: float  # when it last beat its best
+    hoped_at: float  # when it last had any reason to keep waiting
+    acted_at: float  # when it last tried to end a stall
+    errands: int  # since `gained_at`
+    waits_for: int
+    detour_at: float
+
+
+@struct
+class Mover:
+    """An agent, a body or a mark."""
+
+    kind: int
+    team: int
+    view: int
+    radius: float
+    speed: float
+    acceleration: float  # FAR for no limit
+    turn_rate: float  # radians a second; FAR for no limit
+    priority: float
+
+    here: Point  # at the start of the tick
+    there: Point  # at its end
+    left_from: Point  # what `here` was before anything halted or moved it during the tick
+    shown: Point  # the pose last given to the engine
+    shown_facing: float
+    velocity: Vec  # a body's is estimated
+    facing: float  # radians from +x, at the start of the tick
+    will_face: float
+    course: Vec  # the direction in which it last walked
+    stood: int  # for how many ticks
+    wish: Point  # where it would like to be at the end of the tick
+    wish_ahead: int  # the waypoint that would then be next, if the wish lies on its route; else -1
+    decided: bool
+    refused_in: int  # the attempt of the move check in which it could not make way
+
+    task: int
+    order: int  # counts its orders
+    ordered_at: float
+    luck: float  # breaks ties of rank
+    patience: float
+    route: Route  # an idle agent's leads back to its post
+    is_new: bool  # its post has not been checked against the others'
+    claimed: bool  # nobody else may settle where the route ends
+    goal: Point  # of its latest search
+    target: int
+    reach: float
+    sees_target: bool
+    at_target: bool
+    recording: bool
+    trail: List[Point]
+    avoid: List[Disc]  # what a detour that it has asked for must go round,
+    detour_worth: float  # and how much longer that may be
+
+    misplaced: bool  # it overlaps a wall, and walks to `way_out`
+    way_out: Point
+    door: int  # the door that it is opening, or -1,
+    door_time: float  # and for how long it has been
+
+    plan: Plan
+    errand: Errand
+    passage: Passage
+    progress: Progress
+
+
+@struct
+class Crowd:
+    """Everyone in a world."""
+
+    rows: List[Mover]
+    views: List[Ref[View]]  # one for each set of keys; the first has none, and is what stops every step
+    ticks: int
+    now: float
+    random: Unsigned
+    notices: List[Notice]
+    near: Buckets  # rows by position, for the move check
+    far: Buckets  # the same in larger squares, for planning
+    widest: float  # the largest radius
+    widest_agent: float
+    fastest: float
+
+
+@kernel
+def mover_at(crowd: Ref[Crowd], row: int) -> Ref[Mover]:
+    """Look a row up."""
+    return ref(crowd.rows.items[row])
+
+
+@kernel
+def walker_of(crowd: Ref[Crowd], mover: Ref[Mover]) -> Walker:
+    """Return an agent as its routes know it."""
+    return Walker(crowd.views.items[mover.view], mover.radius, mover.speed)
+
+
+@kernel
+def active_route(mover: Ref[Mover]) -> Ref[Route]:
+    """Return the route that an agent is following."""
+    return ref(mover.errand.route) if mover.errand.kind != NO_ERRAND else ref(mover.route)
+
+
+@kernel
+def same_deck(crowd: Ref[Crowd], a: Point, b: Point) -> bool:
+    """Say whether two things are near enough in height to meet."""
+    return fabs(a.z - b.z) < crowd.views.items[0].grid.lattice.headroom * (1 - 1e-4)
+
+
+@kernel
+def is_solid(mover: Ref[Mover]) -> bool:
+    """Say whether a row can be in the way."""
+    return mover.kind == AGENT or mover.kind == BODY
+
+
+@kernel
+def cooperate(a: Ref[Mover], b: Ref[Mover]) -> bool:
+    """Say whether two rows make way for each other."""
+    return a.kind == AGENT and b.kind == AGENT and a.team == b.team
+
+
+@kernel
+def notify(crowd: Ref[Crowd], kind: int, row: int, other: int) -> None:
+    """Tell the world."""
+    append(Notice, ref(crowd.notices), Notice(kind, row, other))
+
+
+@kernel
+def chance(crowd: Ref[Crowd]) -> float:
+    """Return the next number from 0 to 1 of the crowd's seeded sequence (xorshift)."""
+    crowd.random ^= crowd.random << 13
+    crowd.random ^= crowd.random >> 17
+    crowd.random ^= crowd.random << 5
+    return crowd.random / 4294967296.0

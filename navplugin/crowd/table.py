@@ -1,0 +1,314 @@
+"""The crowd as Python sees it: a table of rows, and the calls that change it."""
+
+from navplugin.crowd.beam import free_beam
+from navplugin.crowd.edits import check_footing, feel_edit, feel_opening
+from navplugin.crowd.errands import end_errand
+from navplugin.crowd.moving import clear_the_way, halt
+from navplugin.crowd.progress import move_end, restart_progress
+from navplugin.crowd.rank import AT_REST
+from navplugin.crowd.reservations import free_traffic, reserve_rest
+from navplugin.crowd.spots import free_flood
+from navplugin.crowd.state import (
+    AGENT,
+    GOING,
+    HOLDING,
+    IDLE,
+    NOBODY,
+    SLOTS,
+    TICK,
+    Crowd,
+    Mover,
+    active_route,
+    chance,
+    is_solid,
+    mover_at,
+    walker_of,
+)
+from navplugin.crowd.tick import Workspace, decide_steps, file_everyone, finish_steps
+from navplugin.crowd.wishing import turn_between
+from navplugin.grid.placing import snapped
+from navplugin.grid.raycast import sees
+from navplugin.grid.view import GridView, View
+from navplugin.native.buckets import free_buckets
+from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin, store
+from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span
+from navplugin.native.polyline import Polyline, copy_points
+from navplugin.route.route import aim_route, end_of, lay_route, route_points
+from navplugin.route.trail import record
+
+
+@kernel
+def vacate(mover: Ref[Mover]) -> None:
+    """Free a row. Its count of orders runs on, so that nobody takes its next occupant for the last."""
+    free(mover.route.stack.items)
+    free(mover.errand.route.stack.items)
+    free(mover.trail.items)
+    free(mover.avoid.items)
+    free(mover.passage.samples.items)
+    order = mover.order + 1
+    store(mover, blank(Mover))
+    mover.order = order
+
+
+class CrowdTable:
+    """Owns a crowd. Rows given to it must be in use, and numbers finite: the world sees to that."""
+
+    crowd: Crowd
+    work: Workspace
+    views: list[GridView]
+    share: float  # of the current tick that has been shown
+
+    def __init__(self, seed: Unsigned) -> None:
+        self.crowd.random = seed | 1
+        for _ in range(8):
+            chance(ref(self.crowd))
+        file_everyone(ref(self.crowd))
+
+    def __dealloc__(self) -> None:
+        for row in range(self.crowd.rows.size):
+            vacate(mover_at(ref(self.crowd), row))
+        free(self.crowd.rows.items)
+        free(self.crowd.views.items)
+        free(self.crowd.notices.items)
+        free_buckets(ref(self.crowd.near))
+        free_buckets(ref(self.crowd.far))
+        free(self.work.planning.queue.items)
+        free_traffic(ref(self.work.planning.traffic))
+        free_beam(ref(self.work.planning.beam))
+        free_flood(ref(self.work.flood))
+        free(self.work.turns.queue.items)
+        free(self.work.turns.rows.items)
+        free(self.work.check.queue.items)
+        free(self.work.check.neighbours.items)
+        free(self.work.check.decisions.items)
+
+    def set_views(self, views: list[GridView]) -> None:
+        """Give the grid as each set of keys meets it. The first is for no keys."""
+        view: GridView
+        self.views, self.crowd.views.size = views, 0
+        for view in views:
+            append(Ref[View], ref(self.crowd.views), ref(view.data))
+
+    def add(self, row: int, kind: int, position: tuple[float, float, float], radius: float, heading: float) -> None:
+        """Fill a vacant row, or the one after the last."""
+        facing = (heading + 90) * PI / 180
+        resize(Mover, ref(self.crowd.rows), max(self.crowd.rows.size, row + 1))
+        mover = mover_at(ref(self.crowd), row)
+        mover.kind, mover.radius, mover.door, mover.stood = kind, radius, -1, 1000
+        mover.facing, mover.will_face, mover.course = facing, facing, Vec(cos(facing), sin(facing))
+        mover.luck, mover.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
+        mover.plan.rank, mover.plan.escalated_at, mover.progress.detour_at = AT_REST, -FAR, -FAR
+        self.crowd.widest = max(self.crowd.widest, radius)
+        self.put(row, position)
+        mover.left_from = mover.here
+
+    def equip(
+        self, row: int, team: int, view: int, speed: float, acceleration: float, turn_rate: float, priority: float
+    ) -> None:
+        """Set what an agent is like."""
+        mover = mover_at(ref(self.crowd), row)
+        mover.team, mover.view, mover.priority, mover.plan.stale = team, view, priority, True
+        mover.speed, mover.acceleration, mover.turn_rate = speed, min(acceleration, FAR), min(turn_rate, FAR)
+        if span(mover.here, mover.there) > speed * TICK * (1 + 1e-6):
+            halt(mover, self.share)
+            clear_the_way(ref(self.crowd), ref(self.work.check), row, self.share)
+
+    def remove(self, row: int) -> None:
+        """Empty a row. Nobody may be chasing it."""
+        vacate(mover_at(ref(self.crowd), row))
+
+    def put(self, row: int, position: tuple[float, float, float]) -> None:
+        """Put a row somewhere at once. An agent loses its route."""
+        crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
+        mover.here = mover.there = Point(position[0], position[1], position[2])
+        if mover.kind == AGENT:
+            mover.left_from, mover.misplaced, mover.is_new, mover.sees_target = mover.here, False, True, False
+            mover.task = HOLDING if mover.task == GOING else mover.task
+            self.hold_place(row)
+            reserve_rest(crowd, mover)
+            check_footing(crowd, mover, mover.here)
+        if is_solid(mover):
+            clear_the_way(crowd, ref(self.work.check), row, self.share)
+
+    def hold_place(self, row: int) -> None:
+        """Drop an agent's route, so that it stays at the end of the step that it is taking."""
+        mover = mover_at(ref(self.crowd), row)
+        end_errand(ref(self.crowd), mover)
+        aim_route(ref(mover.route), mover.there)
+        mover.claimed, mover.plan.stale, mover.wish_ahead = False, True, -1
+        restart_progress(ref(self.crowd), mover)
+
+    def begin_order(self, row: int, task: int, patience: float, target: int, reach: float) -> None:
+        """Give an agent a new task. It keeps its old route until it is given another."""
+        crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
+        if mover.task == IDLE:
+            mover.ordered_at = crowd.now
+        mover.order += 1
+        mover.task, mover.patience, mover.target, mover.reach = task, patience, target, reach
+        mover.claimed, mover.sees_target, mover.at_target, mover.plan.stale = False, False, False, True
+        mover.progress.hoped_at, mover.progress.errands, mover.goal = crowd.now, 0, Point(FAR, FAR, FAR)
+
+    def end_order(self, row: int, arrived: bool) -> None:
+        """Make an agent idle, with its post where it has arrived, or else where it is."""
+        mover = mover_at(ref(self.crowd), row)
+        mover.order += 1
+        mover.task, mover.recording, mover.sees_target = IDLE, False, False
+        self.hold_place(row)
+        mover.claimed, mover.is_new = arrived, not arrived
+
+    def retarget(self, row: int, goal: tuple[float, float, float]) -> bool:
+        """Carry an agent's route on to a goal close to its end, if that end can see it."""
+        crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
+        walker = walker_of(crowd, mover)
+        place = snapped(walker.view, Point(goal[0], goal[1], goal[2]), mover.radius)
+        if (
+            not place.found
+            or mover.misplaced
+            or not sees(walker.view, end_of(ref(mover.route)), place.point, mover.radius)
+        ):
+            return False
+        move_end(mover, ref(walker), place.point)
+        mover.task = GOING
+        return True
+
+    def suspend(self, row: int) -> None:
+        """Note that an agent's route no longer leads to its goal."""
+        mover = mover_at(ref(self.crowd), row)
+        mover.task, mover.claimed = HOLDING if mover.task == GOING else mover.task, False
+
+    def begin_trail(self, row: int, goal: tuple[float, float, float]) -> tuple[float, float, float]:
+        """Start recording an agent's positions while a way to a goal is searched for, and return the first."""
+        mover = mover_at(ref(self.crowd), row)
+        start = mover.way_out if mover.misplaced else mover.here
+        mover.recording, mover.trail.size, mover.goal = True, 0, Point(goal[0], goal[1], goal[2])
+        record(ref(mover.trail), start)
+        return start.x, start.y, start.z
+
+    def end_trail(self, row: int) -> Polyline:
+        """Stop recording, and return the trail."""
+        mover, trail = mover_at(ref(self.crowd), row), Polyline()
+        mover.recording = False
+        copy_points(ref(mover.trail), ref(trail.points))
+        return trail
+
+    def set_route(self, row: int, line: Polyline) -> None:
+        """Give an agent a route for its order. This is done between ticks, and the line starts at its feet."""
+        crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
+        if not mover.sees_target:
+            if mover.task == HOLDING:
+                mover.task, mover.progress.hoped_at = (
+                    GOING,
+                    max(mover.progress.hoped_at, crowd.now - mover.patience / 2),
+                )
+            lay_route(ref(mover.route), ref(line.points))
+            mover.claimed, mover.plan.stale = False, True
+            restart_progress(crowd, mover)
+
+    def apply_edits(
+        self, edits: list[tuple[float, float, float, float]], openings: list[tuple[float, float, float, float]]
+    ) -> None:
+        """Tell agents where the layout has changed, after `set_views`; and where that may have opened a way."""
+        crowd = ref(self.crowd)
+        for opening, boxes in enumerate((edits, openings)):
+            for left, bottom, right, top in boxes:
+                box = Box(left, bottom, right, top)
+                for row in range(crowd.rows.size):
+                    if mover_at(crowd, row).kind == AGENT and opening:
+                        feel_opening(crowd, row, box)
+                    elif mover_at(crowd, row).kind == AGENT:
+                        feel_edit(crowd, ref(self.work.check), row, box, self.share)
+
+    def finish_tick(self) -> None:
+        """Put everyone at the end of their step."""
+        self.share = 0.0
+        finish_steps(ref(self.crowd))
+
+    def begin_tick(self) -> None:
+        """Plan, and decide everyone's next step."""
+        with nogil:
+            decide_steps(ref(self.crowd), ref(self.work))
+
+    def show(self, share: float) -> None:
+        """Say how much of the tick has passed."""
+        self.share = share
+
+    def take_notices(self) -> list[tuple[int, int, int]]:
+        """Return each notice's kind, row and other, and forget them."""
+        items, count = self.crowd.notices.items, self.crowd.notices.size
+        self.crowd.notices.size = 0
+        return [(items[index].kind, items[index].row, items[index].other) for index in range(count)]
+
+    def position(self, row: int) -> tuple[float, float, float]:
+        """Return where a row is now."""
+        mover = mover_at(ref(self.crowd), row)
+        p = between(mover.here, mover.there, self.share)
+        return p.x, p.y, p.z
+
+    def velocity(self, row: int) -> tuple[float, float, float]:
+        """Return an agent's velocity."""
+        a, b = mover_at(ref(self.crowd), row).here, mover_at(ref(self.crowd), row).there
+        return (b.x - a.x) / TICK, (b.y - a.y) / TICK, (b.z - a.z) / TICK
+
+    def heading(self, row: int) -> float:
+        """Return the way that an agent faces, in degrees anticlockwise from +y."""
+        mover = mover_at(ref(self.crowd), row)
+        return turn_between(PI / 2, mover.facing + (mover.will_face - mover.facing) * self.share) * 180 / PI
+
+    def poses(self) -> list[tuple[int, float, float, float, float]]:
+        """Return the row, position and heading of each agent that has moved or turned since it was last returned."""
+        poses = []
+        for row in range(self.crowd.rows.size):
+            mover = mover_at(ref(self.crowd), row)
+            p, facing = (
+                between(mover.here, mover.there, self.share),
+                mover.facing + (mover.will_face - mover.facing) * self.share,
+            )
+            if mover.kind == AGENT and (
+                span(p, mover.shown) > 0 or p.z != mover.shown.z or facing != mover.shown_facing
+            ):
+                mover.shown, mover.shown_facing = p, facing
+                poses.append((row, p.x, p.y, p.z, turn_between(PI / 2, facing) * 180 / PI))
+        return poses
+
+    def route(self, row: int) -> Polyline:
+        """Return what is left of an agent's route."""
+        mover, line = mover_at(ref(self.crowd), row), Polyline()
+        route_points(ref(mover.route), mover.here, mover.route.stack.size, ref(line.points))
+        return line
+
+    def is_misplaced(self, row: int) -> bool:
+        """Say whether an agent overlaps a wall, or has no floor."""
+        return mover_at(ref(self.crowd), row).misplaced
+
+    def detour(self, row: int) -> tuple[list[tuple[float, float, float, float]], float]:
+        """Return the discs that an agent wants a detour round, and how much longer that may be."""
+        mover = mover_at(ref(self.crowd), row)
+        discs = mover.avoid.items
+        found = [
+            (discs[n].centre.x, discs[n].centre.y, discs[n].centre.z, discs[n].radius) for n in range(mover.avoid.size)
+        ]
+        return found, mover.detour_worth
+
+    def describe(self, row: int) -> object:
+        """Return a row's workings, for debugging."""
+        m = mover_at(ref(self.crowd), row)
+        e = end_of(active_route(m))
+        return dict(
+            task=m.task,
+            err=m.errand.kind,
+            arr=m.errand.arrived,
+            partner=m.errand.partner,
+            rank=round(m.plan.rank, 3),
+            on=m.plan.on_route,
+            steps=m.plan.steps,
+            stale=m.plan.stale,
+            n=m.passage.samples.size,
+            entry=round(m.passage.entry, 1),
+            gr=m.passage.granted,
+            wait=round(m.passage.wait, 1),
+            wf=m.progress.waits_for,
+            stall=round(self.crowd.now - m.progress.moved_at, 1),
+            hope=round(self.crowd.now - m.progress.hoped_at, 1),
+            end=(round(e.x, 2), round(e.y, 2)),
+            knots=[(m.plan.knots[i].x, m.plan.knots[i].y) for i in range(SLOTS + 1)],
+        )

@@ -1,0 +1,197 @@
+"""One tick of the crowd: finish the last steps, review, plan, and decide the next steps."""
+
+from typing import Final
+
+from navplugin.crowd.chasing import pursue
+from navplugin.crowd.errands import end_errand, review_errand
+from navplugin.crowd.moving import MoveCheck, move_all
+from navplugin.crowd.planning import Planning, plan_all
+from navplugin.crowd.progress import STALL_SECONDS, review_progress
+from navplugin.crowd.rank import rank_of
+from navplugin.crowd.reservations import reserve_rest, shift_window
+from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, move_over
+from navplugin.crowd.spots import Flood
+from navplugin.crowd.state import (
+    AGENT,
+    BODY,
+    CHASING,
+    GOING,
+    HOLDING,
+    IDLE,
+    NO_ERRAND,
+    NOBODY,
+    NOTICE_ARRIVED,
+    NOTICE_WANTS_ROUTE,
+    SLOT,
+    SLOT_TICKS,
+    SLOTS,
+    TICK,
+    Crowd,
+    Mover,
+    active_route,
+    is_solid,
+    mover_at,
+    notify,
+    walker_of,
+)
+from navplugin.crowd.turns import Turns, take_turns
+from navplugin.crowd.wishing import make_wish, turn_to_course
+from navplugin.grid.placing import fits
+from navplugin.grid.raycast import sees
+from navplugin.grid.surfaces import on_ground
+from navplugin.native.buckets import file_point, reset_buckets
+from navplugin.native.dialect import Ref, kernel, ref, struct
+from navplugin.native.geometry import TINY, Vec, span, towards
+from navplugin.route.route import aim_route, distance_left, end_of, tether
+from navplugin.route.trail import record
+
+REPLAN_SLOTS: Final = 4.0  # a plan is renewed after this many slots
+LAG_RADII: Final = 0.4  # or once the agent is this far from where it should be
+WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
+JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity
+
+
+@struct
+class Workspace:
+    """Memory that ticks reuse, none of which means anything between them."""
+
+    planning: Planning
+    flood: Flood
+    turns: Turns
+    check: MoveCheck
+
+
+@kernel
+def regain_footing(crowd: Ref[Crowd], row: int) -> None:
+    """Put an agent that has walked out of a wall back to work."""
+    mover = mover_at(crowd, row)
+    mover.misplaced, mover.plan.stale = False, True
+    end_errand(crowd, mover)
+    following = mover.route.stack.items[mover.route.stack.size - 1].point
+    if mover.task == IDLE or not sees(crowd.views.items[mover.view], mover.here, following, mover.radius):
+        aim_route(ref(mover.route), mover.here)
+        mover.claimed = False
+        mover.task = HOLDING if mover.task == GOING else mover.task
+    if mover.task != IDLE:
+        notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
+
+
+@kernel
+def finish_step(crowd: Ref[Crowd], row: int) -> None:
+    """Put an agent at the end of its step, with its routes still joined to its feet."""
+    mover = mover_at(crowd, row)
+    start, length, walker = mover.left_from, span(mover.left_from, mover.there), walker_of(crowd, mover)
+    mover.here, mover.left_from, mover.facing, mover.decided = mover.there, mover.there, mover.will_face, False
+    mover.velocity = Vec((mover.here.x - start.x) / TICK, (mover.here.y - start.y) / TICK)
+    mover.stood = 0 if length > WALKING_SHARE * mover.speed * TICK else min(mover.stood + 1, 1000)
+    if mover.stood == 0:
+        mover.course = towards(start, mover.here)
+    if length > 0:
+        if mover.recording:
+            record(ref(mover.trail), mover.here)
+        as_wished = span(mover.here, mover.wish) == 0
+        if as_wished and mover.wish_ahead >= 0:
+            active_route(mover).stack.size = mover.wish_ahead + 1
+        else:
+            tether(active_route(mover), ref(walker), start, mover.here)
+        if mover.errand.kind != NO_ERRAND:
+            tether(ref(mover.route), ref(walker), start, mover.here)
+    mover.wish_ahead = -1
+    if mover.misplaced and (length > 0 or span(mover.here, mover.way_out) == 0):
+        if fits(crowd.views.items[0], mover.here, mover.radius):
+            regain_footing(crowd, row)
+    if mover.task == GOING and mover.claimed and span(mover.here, end_of(ref(mover.route))) <= 1e-6 * mover.radius:
+        if distance_left(ref(mover.route), mover.here) <= mover.radius and not mover.misplaced:
+            notify(crowd, NOTICE_ARRIVED, row, NOBODY)
+
+
+@kernel
+def finish_steps(crowd: Ref[Crowd]) -> None:
+    """End the tick. The world then takes its notices and hands over new routes."""
+    crowd.ticks += 1
+    crowd.now = crowd.ticks * TICK
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind == AGENT:
+            finish_step(crowd, row)
+        elif mover.kind == BODY:
+            moved = span(mover.left_from, mover.here)
+            pace = 1 / TICK if moved < JUMP_RADII * mover.radius else 0.0
+            mover.velocity = Vec((mover.here.x - mover.left_from.x) * pace, (mover.here.y - mover.left_from.y) * pace)
+            mover.left_from, mover.stood = mover.here, 0 if moved > 0 else 1
+
+
+@kernel
+def file_everyone(crowd: Ref[Crowd]) -> None:
+    """Sort everyone who can be in the way by position."""
+    crowd.widest, crowd.widest_agent, crowd.fastest = 0.0, 0.0, 0.0
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if is_solid(mover):
+            crowd.widest, crowd.fastest = max(crowd.widest, mover.radius), max(crowd.fastest, mover.speed)
+            crowd.widest_agent = max(crowd.widest_agent, mover.radius if mover.kind == AGENT else 0.0)
+    reset_buckets(ref(crowd.near), 4 * crowd.widest + 2 * crowd.fastest * TICK + TINY, crowd.rows.size)
+    reset_buckets(ref(crowd.far), 4 * crowd.widest + crowd.fastest * SLOTS * SLOT + TINY, crowd.rows.size)
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if is_solid(mover):
+            file_point(ref(crowd.near), row, mover.here)
+            file_point(ref(crowd.far), row, mover.here)
+
+
+@kernel
+def review_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Move a plan on to the next slot, and mark it stale if it is old or has not been kept to."""
+    plan = ref(mover.plan)
+    shift_window(mover)
+    plan.age += 1
+    at_rest = (
+        plan.rests and distance_left(active_route(mover), mover.here) == 0 and span(plan.knots[1], mover.here) == 0
+    )
+    if at_rest and plan.on_route:
+        plan.rank = rank_of(crowd, mover)
+    elif plan.age >= REPLAN_SLOTS or plan.steps <= 2 or span(plan.knots[0], mover.here) > LAG_RADII * mover.radius:
+        plan.stale = True
+
+
+@kernel
+def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Do what is due for an agent before it plans."""
+    mover = mover_at(crowd, row)
+    if crowd.ticks % SLOT_TICKS == 0:
+        review_plan(crowd, mover)
+    if mover.misplaced:
+        reserve_rest(crowd, mover)
+    elif mover.task == CHASING:
+        pursue(crowd, row)
+    elif mover.task == GOING and not mover.claimed:
+        is_stalled = crowd.now - mover.progress.moved_at > STALL_SECONDS
+        if distance_left(ref(mover.route), mover.here) < (SETTLE_RADII if is_stalled else CLAIM_RADII) * mover.radius:
+            claim_place(crowd, row, flood)
+    elif mover.is_new and mover.task == IDLE:
+        move_over(crowd, row, 0.0, flood)
+    mover.is_new = mover.is_new and mover.misplaced
+    if (crowd.ticks + row) % SLOT_TICKS == 0:
+        review_errand(crowd, mover)
+        review_progress(crowd, row, flood)
+
+
+@kernel
+def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
+    """Begin a tick."""
+    file_everyone(crowd)
+    for row in range(crowd.rows.size):
+        if mover_at(crowd, row).kind == AGENT:
+            review_agent(crowd, row, ref(work.flood))
+    if crowd.ticks % SLOT_TICKS == SLOT_TICKS // 2:
+        take_turns(crowd, ref(work.turns), ref(work.flood))
+    plan_all(crowd, ref(work.planning), ref(work.flood))
+    for row in range(crowd.rows.size):
+        if mover_at(crowd, row).kind == AGENT:
+            make_wish(crowd, row)
+    move_all(crowd, ref(work.check))
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind == AGENT and span(mover.here, mover.there) > 0:
+            mover.there = on_ground(crowd.views.items[0].grid, mover.there)
+            turn_to_course(mover)

@@ -1,0 +1,149 @@
+"""Runs each narrow passage one way at a time, in batches, while the others wait beside its mouth."""
+
+from typing import Final
+
+from navplugin.crowd.errands import LANE_MARGIN, begin_errand, end_errand, mind_the_others
+from navplugin.crowd.passages import APPROACH_RADII, find_passage, oppose
+from navplugin.crowd.rank import PRIORITY_SECONDS
+from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes, keep_off_route
+from navplugin.crowd.state import (
+    AGENT,
+    IDLE,
+    NOBODY,
+    NOTICE_WANTS_DETOUR,
+    PASSING,
+    QUEUING,
+    Crowd,
+    Mover,
+    mover_at,
+    notify,
+    walker_of,
+)
+from navplugin.grid.view import Disc
+from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
+from navplugin.native.heap import Entry, heap_pop, heap_push
+from navplugin.route.route import end_of
+
+BATCH_SECONDS: Final = 4.0  # plus the time to cross: how much later than someone opposite one may come, and go first
+INSIDE_RADII: Final = 0.5  # an agent this near the first narrow place is in the passage, and cannot be kept out
+GAP_SECONDS: Final = 0.3  # between the last one out and the first one in
+SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, without leaving the route
+EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
+MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
+DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
+DETOUR_EVERY: Final = 3.0  # this often
+DETOUR_SHARE: Final = 0.8  # of the wait: the most that the other way may take longer
+
+
+@struct
+class Turns:
+    """Those who are at a passage, in the order in which they came."""
+
+    queue: List[Entry]
+    rows: List[int]
+
+
+@kernel
+def is_inside(mover: Ref[Mover]) -> bool:
+    """Say whether an agent is in its passage already."""
+    return mover.passage.entry <= INSIDE_RADII * mover.radius and mover.errand.kind != QUEUING
+
+
+@kernel
+def ticket_of(mover: Ref[Mover]) -> float:
+    """Return when an agent counts as having come to its passage."""
+    return mover.passage.ticket - mover.priority * PRIORITY_SECONDS
+
+
+@kernel
+def wait_for(mover: Ref[Mover], other: Ref[Mover]) -> float:
+    """Return how long an agent would have to wait for one that comes the other way; 0 if it need not."""
+    enters, leaves = mover.passage.entry / mover.speed, (mover.passage.exit + 2 * mover.radius) / mover.speed
+    clears = (other.passage.exit + 2 * other.radius) / other.speed + GAP_SECONDS
+    if other.passage.granted:
+        if leaves + GAP_SECONDS < other.passage.entry / other.speed:
+            return 0.0  # it can be through before the other gets there
+        return max(clears - enters, 1e-3)
+    crossing = (mover.passage.exit - mover.passage.entry) / mover.speed
+    return clears if ticket_of(other) + BATCH_SECONDS + crossing < ticket_of(mover) else 0.0
+
+
+@kernel
+def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
+    """Let an agent into its passage, or work out how long it must wait, and for whom."""
+    mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
+    mover.passage.wait = 0.0
+    for index in range(turns.rows.size):
+        other = mover_at(crowd, turns.rows.items[index])
+        if other.team == mover.team and (not mover.passage.granted or (is_inside(other) and not is_inside(mover))):
+            wait = wait_for(mover, other)
+            if wait > mover.passage.wait and turns.rows.items[index] != row and oppose(mover, other, headroom):
+                mover.passage.wait, mover.progress.waits_for = wait, turns.rows.items[index]
+    mover.passage.granted = mover.passage.wait == 0
+
+
+@kernel
+def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood]) -> None:
+    """Have an agent wait near the mouth, off the routes of those coming out."""
+    mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
+    begin_flood(flood, walker_of(crowd, mover), mover.here, 3 * APPROACH_RADII * mover.radius)
+    for index in range(turns.rows.size):
+        other = mover_at(crowd, turns.rows.items[index])
+        if other.team == mover.team and other.passage.granted and oppose(mover, other, headroom):
+            length, room = other.passage.exit + EXIT_RADII * other.radius, LANE_MARGIN * (mover.radius + other.radius)
+            keep_off_route(flood, ref(other.route), other.here, length, room)
+    if mover.errand.kind == QUEUING and not is_in_lanes(flood, ref(flood.keep_out), end_of(ref(mover.errand.route))):
+        return
+    for index in range(mover.passage.samples.size):
+        inside = mover.passage.samples.items[index].point
+        append(Lane, ref(flood.keep_out), Lane(inside, inside, 3 * mover.radius))
+    mind_the_others(crowd, row, flood)
+    flood.lure, flood.lure_weight = mover.passage.samples.items[0].point, MOUTH_LURE
+    flood.barrier = Lane(flood.lure, flood.lure, 1.5 * mover.radius)
+    if find_spot(flood):
+        begin_errand(crowd, mover, QUEUING, flood)
+
+
+@kernel
+def ask_for_another_way(crowd: Ref[Crowd], row: int) -> None:
+    """Ask for a route that avoids the passage, if it would be quicker than the queue."""
+    mover = mover_at(crowd, row)
+    if mover.passage.wait > DETOUR_WAIT and crowd.now - mover.progress.detour_at > DETOUR_EVERY:
+        middle = mover.passage.samples.items[mover.passage.samples.size // 2]
+        mover.progress.detour_at, mover.detour_worth = crowd.now, DETOUR_SHARE * mover.passage.wait * mover.speed
+        mover.avoid.size = 0
+        append(Disc, ref(mover.avoid), Disc(middle.point, middle.width / 2))
+        notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)
+
+
+@kernel
+def take_turns(crowd: Ref[Crowd], turns: Ref[Turns], flood: Ref[Flood]) -> None:
+    """Find who is at a passage, and decide who goes and who waits."""
+    turns.queue.size, turns.rows.size = 0, 0
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind != AGENT:
+            continue
+        if mover.task == IDLE or mover.misplaced or mover.errand.kind == PASSING:
+            mover.passage.samples.size, mover.passage.granted = 0, False
+        else:
+            find_passage(crowd, mover)
+        if mover.passage.samples.size > 0:
+            mover.passage.granted = mover.passage.granted or is_inside(mover)
+            heap_push(
+                ref(turns.queue), ticket_of(mover) - mover.luck * 1e-3 + mover.passage.entry / mover.speed * 0.01, row
+            )
+        elif mover.errand.kind == QUEUING:
+            end_errand(crowd, mover)
+    while turns.queue.size > 0:
+        append(int, ref(turns.rows), heap_pop(ref(turns.queue)).item)
+    for index in range(turns.rows.size):
+        decide_turn(crowd, turns, turns.rows.items[index])
+    for index in range(turns.rows.size):
+        number = turns.rows.items[index]
+        mover = mover_at(crowd, number)
+        if mover.passage.granted:
+            end_errand(crowd, mover)
+        elif mover.passage.wait > SHORT_WAIT or mover.errand.kind == QUEUING:
+            stand_aside(crowd, turns, number, flood)
+            ask_for_another_way(crowd, number)

@@ -1,0 +1,122 @@
+"""The step that an agent would like to take this tick: along its route, by its plan, or out of a wall."""
+
+from typing import Final
+
+from navplugin.crowd.reservations import slot_seconds
+from navplugin.crowd.state import NOTICE_DOOR_OPENED, TICK, Crowd, Mover, active_route, mover_at, notify
+from navplugin.grid.raycast import sweep
+from navplugin.grid.sliding import slide
+from navplugin.grid.view import DOOR_OPENABLE
+from navplugin.native.dialect import Ref, atan2, cos, fabs, floor, kernel, sin, sqrt, to_int
+from navplugin.native.geometry import FAR, PI, Point, Vec, between, clamp, norm, shifted, span, towards
+from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
+
+FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round to its course
+FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
+
+
+@kernel
+def turn_between(start: float, end: float) -> float:
+    """Return the shortest turn from one angle to another."""
+    return end - start - 2 * PI * floor((end - start) / (2 * PI) + 0.5)
+
+
+@kernel
+def step_towards(mover: Ref[Mover], target: Point, length: float) -> Point:
+    """Return the end of a step towards a point, which is the point itself if that is near enough."""
+    distance = span(mover.here, target)
+    return target if distance <= length else between(mover.here, target, length / distance)
+
+
+@kernel
+def follow_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Wish for the next step along the route; a shorter one if the full step would cut a corner."""
+    route, view = active_route(mover), crowd.views.items[mover.view]
+    length = mover.speed * TICK
+    if mover.acceleration < FAR:
+        length = min(length, sqrt(2 * mover.acceleration * distance_left(route, mover.here)) * TICK)
+    for _ in range(4):
+        cursor = walked_on(route, cursor_at(route, mover.here), length)
+        mover.wish = cursor.point
+        if sweep(view, mover.here, cursor.point, mover.radius).share >= 1:
+            mover.wish_ahead = cursor.ahead
+            return
+        length /= 2
+
+
+@kernel
+def follow_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Wish for the next step towards where the plan has the agent at the end of this slot."""
+    knot = mover.plan.knots[1]
+    length = min(span(mover.here, knot) * TICK / slot_seconds(crowd, 0), mover.speed * TICK)
+    mover.wish = step_towards(mover, knot, length * (1 + 1e-9))
+
+
+@kernel
+def limit_wish(mover: Ref[Mover]) -> None:
+    """Hold a wish to the agent's turn rate and acceleration."""
+    wanted = Vec((mover.wish.x - mover.here.x) / TICK, (mover.wish.y - mover.here.y) / TICK)
+    velocity, speed = wanted, norm(wanted.x, wanted.y)
+    if mover.turn_rate < FAR and speed > 0:
+        turn = turn_between(mover.facing, atan2(wanted.y, wanted.x))
+        excess = fabs(turn) - mover.turn_rate * TICK
+        mover.will_face = mover.facing + clamp(turn, -mover.turn_rate * TICK, mover.turn_rate * TICK)
+        if excess > 0:
+            speed *= max(0.0, 1 - excess / (PI / 3))  # it turns on the spot until it faces roughly the right way
+            velocity = Vec(speed * cos(mover.will_face), speed * sin(mover.will_face))
+    change = norm(velocity.x - mover.velocity.x, velocity.y - mover.velocity.y)
+    arrives = span(mover.wish, end_of(active_route(mover))) == 0 and speed <= 3 * mover.acceleration * TICK
+    if change > mover.acceleration * TICK and not arrives:
+        share = mover.acceleration * TICK / change
+        velocity.x = mover.velocity.x + (velocity.x - mover.velocity.x) * share
+        velocity.y = mover.velocity.y + (velocity.y - mover.velocity.y) * share
+    if velocity.x != wanted.x or velocity.y != wanted.y:
+        mover.wish, mover.wish_ahead = shifted(mover.here, velocity, TICK), -1
+
+
+@kernel
+def work_at_door(crowd: Ref[Crowd], row: int) -> None:
+    """If a door that the agent has a key to is in the way of its wish, stand and open it."""
+    mover = mover_at(crowd, row)
+    view, door = crowd.views.items[mover.view], -1
+    if view.has_openable:
+        hit = sweep(crowd.views.items[0], mover.here, mover.wish, mover.radius)
+        if hit.wall and hit.wall.kind >= 0 and view.door_states[to_int(hit.wall.kind)] == DOOR_OPENABLE:
+            door = to_int(hit.wall.kind)
+    mover.door_time = mover.door_time + TICK if door == mover.door else TICK
+    mover.door = door
+    if door >= 0:
+        mover.wish, mover.wish_ahead = mover.here, -1
+        mover.progress.moved_at, mover.progress.gained_at, mover.progress.hoped_at = crowd.now, crowd.now, crowd.now
+        if mover.door_time >= view.doors[door].open_time:
+            notify(crowd, NOTICE_DOOR_OPENED, row, door)
+
+
+@kernel
+def make_wish(crowd: Ref[Crowd], row: int) -> None:
+    """Set an agent's wish, which is clear of walls unless it is walking out of one."""
+    mover = mover_at(crowd, row)
+    mover.wish, mover.wish_ahead = mover.here, -1
+    if mover.misplaced:
+        mover.wish = step_towards(mover, mover.way_out, mover.speed * TICK)
+        return
+    if not mover.plan.on_route and mover.plan.steps > 0:
+        follow_plan(crowd, mover)
+    elif distance_left(active_route(mover), mover.here) > 0:
+        follow_route(crowd, mover)
+    if mover.acceleration < FAR or mover.turn_rate < FAR:
+        limit_wish(mover)
+    work_at_door(crowd, row)
+    length = span(mover.here, mover.wish)
+    if length > 0 and (mover.wish_ahead < 0 or crowd.views.items[mover.view].has_openable):
+        end = slide(crowd.views.items[0], mover.here, towards(mover.here, mover.wish), length, mover.radius)
+        if span(end, mover.wish) > 1e-9 * length:
+            mover.wish, mover.wish_ahead = end, -1
+
+
+@kernel
+def turn_to_course(mover: Ref[Mover]) -> None:
+    """Turn an agent that has no turn rate towards the way that it walks."""
+    if mover.turn_rate >= FAR and span(mover.here, mover.there) > 0.1 * mover.speed * TICK:
+        turn = turn_between(mover.facing, atan2(mover.there.y - mover.here.y, mover.there.x - mover.here.x))
+        mover.will_face = mover.facing + clamp(turn * FACING_EASE, -FACING_RATE * TICK, FACING_RATE * TICK)
