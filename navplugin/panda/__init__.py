@@ -1,0 +1,1 @@
+"""The only layer that knows Panda3D: the plugin and its worker."""

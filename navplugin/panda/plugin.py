@@ -1,0 +1,146 @@
+"""The plugin: a world that steps itself in Panda3D's task manager."""
+
+import atexit
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from direct.task import Task
+from panda3d.core import ClockObject, NodePath
+
+from navplugin.errors import NavError
+from navplugin.layout.layout import Layout
+from navplugin.panda.nodes import NodeAgent, NodeBody, NodeLink
+from navplugin.panda.worker import Worker
+from navplugin.world.events import Event, EventKind
+from navplugin.world.settings import Settings
+from navplugin.world.world import DEFAULT_SPEED, World
+
+TASK_SORT = 35  # after the game's tasks (0), intervals (20) and collisions (30); before the frame is drawn (50)
+
+
+class NavPlugin:
+    """A world that steps itself each frame, moves nodes, and searches on a thread of its own.
+
+    Args:
+        base: The ShowBase.
+        layout: The level.
+        root: The node that the layout's coordinates are relative to; `base.render` by default. It may move.
+        settings: As for `World`.
+    """
+
+    def __init__(
+        self, base: Any, layout: Layout, root: NodePath | None = None, settings: Settings | None = None
+    ) -> None:
+        if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
+            raise NavError(f"base must be a ShowBase, not {base!r}")
+        self._root = base.render if root is None else root
+        if not isinstance(self._root, NodePath) or self._root.is_empty():
+            raise NavError(f"root must be a NodePath that is not empty, not {root!r}")
+        self._root = NodePath(self._root)  # the game may empty its own copy
+        self._world = World(layout, settings)
+        self._messenger = base.messenger
+        self._followers: list[NodeAgent | NodeBody] = []
+        self._worker = Worker(base.taskMgr, self._world._searches)
+        self._world._run_searches = self._worker.wake
+        for kind in EventKind:
+            self._world.on(kind, self._send)
+        self._task = base.taskMgr.add(self._update, "navplugin-step", sort=TASK_SORT)
+        atexit.register(self._worker.stop)
+
+    @property
+    def world(self) -> World:
+        """The world that it steps."""
+        return self._world
+
+    def add_agent(
+        self,
+        nodepath: NodePath,
+        radius: float = 0.4,
+        speed: float = DEFAULT_SPEED,
+        team: str = "default",
+        keys: Iterable[str] = (),
+        *,
+        priority: float = 0,
+        acceleration: float | None = None,
+        turn_rate: float | None = None,
+    ) -> NodeAgent:
+        """Add an agent where a node is. From then on it moves the node, and turns its +Y the way that it walks.
+
+        The options are those of `World.add_agent`. Removing the node removes the agent.
+        """
+        link = self._new_link(nodepath)
+        agent = NodeAgent(
+            self,
+            link,
+            radius=radius,
+            speed=speed,
+            team=team,
+            keys=keys,
+            priority=priority,
+            acceleration=acceleration,
+            turn_rate=turn_rate,
+        )
+        self._followers.append(self._world._place_agent(agent, link.position(), link.heading()))
+        return agent
+
+    def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:
+        """Make a node that the game moves solid. Removing the node removes the body."""
+        return self._add_body(self._new_link(nodepath), self._world._checked_radius(radius))
+
+    def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
+        """Call `callback(event)` on the main thread whenever that happens. Return a function that ends this."""
+        return self._world.on(kind, callback)
+
+    def destroy(self) -> None:
+        """End every order CANCELLED, and remove the tasks and the thread. Destroying it again does nothing."""
+        if not self._world._is_closed:
+            self._world._check_usable()
+            self._task.remove()
+            self._worker.stop()
+            atexit.unregister(self._worker.stop)
+            self._world._close()
+            self._followers.clear()
+
+    def _follower_of(self, node: NodePath) -> NodeAgent | NodeBody | None:
+        """Return the agent or body of a node, or else its point to chase, if it has one."""
+        found = [each for each in self._followers if each._row >= 0 and each._link._path == node]
+        return max(found, key=lambda each: each.radius, default=None)
+
+    def _new_link(self, node: NodePath) -> NodeLink:
+        self._world._check_usable()
+        link, known = NodeLink(node, self._root), self._follower_of(node) if isinstance(node, NodePath) else None
+        if known and known.radius:
+            raise NavError(f"{node} already has an agent or a body")
+        return link
+
+    def _add_body(self, link: NodeLink, radius: float) -> NodeBody:
+        body = self._world._place_body(NodeBody(self, link, radius), link.position())
+        self._followers.append(body)
+        return body
+
+    def _target_for(self, node: NodePath) -> NodeAgent | NodeBody:
+        return self._follower_of(node) or self._add_body(NodeLink(node, self._root), 0.0)
+
+    def _update(self, _task: Any) -> int:
+        self._read_nodes()
+        self._world._step(max(0.0, ClockObject.get_global_clock().get_dt()), self._place_nodes)
+        return Task.cont
+
+    def _read_nodes(self) -> None:
+        """Follow what the game has done to its nodes."""
+        for follower in self._followers:
+            if follower._link.is_gone() or not (follower.radius or follower._chasers):
+                follower.remove()
+            elif isinstance(follower, NodeBody) and follower._row >= 0:
+                follower.position = follower._link.position()
+        if any(follower._row < 0 for follower in self._followers):
+            self._followers = [follower for follower in self._followers if follower._row >= 0]
+
+    def _place_nodes(self) -> None:
+        for row, x, y, z, heading in self._world._table.poses():
+            agent = self._world._handles[row]
+            if isinstance(agent, NodeAgent):
+                agent._link.place(x, y, z, heading)
+
+    def _send(self, event: Event) -> None:
+        self._messenger.send(event.kind.value, [event])

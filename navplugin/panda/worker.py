@@ -1,0 +1,48 @@
+"""Runs a queue of searches on a threaded task chain."""
+
+import itertools
+from typing import Any
+
+from direct.task import Task
+
+from navplugin.search.queue import SearchQueue
+
+SLICE = 10_000  # portals, a few milliseconds: long against the wait for the GIL, short against a person's patience
+
+_chain_numbers = itertools.count(1)  # chains belong to the whole process, so each plugin's needs its own name
+
+
+class Worker:
+    """Its task ends when the queue is empty, since an idle task either spins, or blocks and hangs the exit."""
+
+    def __init__(self, task_manager: Any, queue: SearchQueue) -> None:
+        self._task_manager, self._queue = task_manager, queue
+        self._chain = f"navplugin-searches-{next(_chain_numbers)}"
+        self._task: Any = None
+        self._is_running = self._is_stopped = False
+        task_manager.setupTaskChain(self._chain, numThreads=1, frameSync=False)
+
+    def wake(self) -> None:
+        """Start the task, if there is work and it has ended. This is for the main thread."""
+        if self._queue.is_busy and not self._is_running:
+            self._is_running = True
+            self._task = self._task_manager.add(self._work, "navplugin-search", taskChain=self._chain)
+
+    def stop(self) -> None:
+        """Wait for the slice under way, and remove the task and the chain."""
+        self._is_stopped = True
+        manager = self._task_manager.mgr
+        if chain := manager.find_task_chain(self._chain):
+            if self._task:
+                self._task.remove()
+            chain.stop_threads()
+            manager.remove_task_chain(self._chain)
+
+    def _work(self, _task: Any) -> int:
+        """Work for one slice. Errors come back as answers: Panda3D would rerun a task that raised, and tell nobody."""
+        if not self._is_stopped:
+            self._queue.work(SLICE)
+        if self._queue.is_busy and not self._is_stopped:
+            return Task.cont
+        self._is_running = False
+        return Task.done

@@ -1,0 +1,1 @@
+"""Agents, orders and events, with no engine and no threads."""

@@ -1,0 +1,219 @@
+"""Agents and bodies: handles on rows of a world's crowd."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from navplugin._kernels import CHASING, HOLDING, CrowdTable
+from navplugin.errors import NavError, PointLike, Xyz, at_least, key_set, number, point, positive
+from navplugin.world.events import Event, EventKind
+from navplugin.world.orders import Order, Outcome
+from navplugin.world.paths import Path
+from navplugin.world.routing import Need, Traveller
+
+if TYPE_CHECKING:
+    from navplugin.world.world import World
+
+DEFAULT_PATIENCE = 5.0  # seconds
+
+
+class _Handle:
+    """What agents and bodies have in common."""
+
+    def __init__(self, world: "World", radius: float) -> None:
+        self._world, self._radius = world, radius
+        self._row = -1  # until the world gives it one, and again once it is removed
+        self._chasers: dict[Agent, None] = {}
+
+    @property
+    def radius(self) -> float:
+        """The radius of its disc."""
+        return self._radius
+
+    def remove(self) -> None:
+        """Take it out of the world. Chases after it end LOST. Removing it again does nothing."""
+        if self._row >= 0:
+            self._table()
+            for chaser in list(self._chasers):
+                chaser._finish(Outcome.LOST, self)
+            self._world._vacate(self)
+
+    def _table(self) -> CrowdTable:
+        """Return the crowd, if this handle may be used."""
+        self._world._check_usable()
+        if self._row < 0:
+            raise NavError(f"this {'agent' if isinstance(self, Agent) else 'body'} has been removed from its world")
+        return self._world._table
+
+
+class Body(_Handle):
+    """A disc that the game moves, such as the player. Agents never push it, and go round it."""
+
+    @property
+    def position(self) -> Xyz:
+        """Where it is. Set this to move it."""
+        return self._table().position(self._row)
+
+    @position.setter
+    def position(self, position: PointLike) -> None:
+        self._table().put(self._row, self._world._body_position(position, self._radius))
+
+
+class Agent(_Handle):
+    """A disc that finds its own way, and makes way for its team."""
+
+    def __init__(
+        self,
+        world: "World",
+        *,
+        radius: float,
+        speed: float,
+        team: str,
+        keys: Iterable[str],
+        priority: float,
+        acceleration: float | None,
+        turn_rate: float | None,
+    ) -> None:
+        super().__init__(world, world._checked_radius(radius))
+        if not isinstance(team, str):
+            raise NavError(f"team must be a name (a string), not {team!r}")
+        self._traveller = Traveller(-1, self._radius, positive("speed", speed), key_set("keys", keys))
+        self._team, self._priority = team, number("priority", priority)
+        self._acceleration = math.inf if acceleration is None else positive("acceleration", acceleration)
+        self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
+        self._order: Order | None = None
+        self._target: _Handle | None = None
+
+    @property
+    def position(self) -> Xyz:
+        """Where its feet are."""
+        return self._table().position(self._row)
+
+    @property
+    def velocity(self) -> Xyz:
+        """In units a second."""
+        return self._table().velocity(self._row)
+
+    @property
+    def heading(self) -> float:
+        """The way that it faces, as Panda3D's H: degrees anticlockwise from +Y."""
+        return self._table().heading(self._row)
+
+    @property
+    def route(self) -> Path:
+        """What is left of its route."""
+        return Path(self._table().route(self._row))
+
+    @property
+    def order(self) -> Order | None:
+        """The order that it is following, or None while it is idle."""
+        return self._order
+
+    @property
+    def team(self) -> str:
+        """The name of its team."""
+        return self._team
+
+    @property
+    def speed(self) -> float:
+        """Its top speed, in units a second. It can be set."""
+        return self._traveller.speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._table()
+        self._traveller.speed = positive("speed", speed)
+        self._equip()
+
+    @property
+    def priority(self) -> float:
+        """The higher goes first; each step counts as having waited 20 seconds longer. It can be set."""
+        return self._priority
+
+    @priority.setter
+    def priority(self, priority: float) -> None:
+        self._table()
+        self._priority = number("priority", priority)
+        self._equip()
+
+    @property
+    def keys(self) -> frozenset[str]:
+        """The keys that it holds. They can be set."""
+        return self._traveller.keys
+
+    @keys.setter
+    def keys(self, keys: Iterable[str]) -> None:
+        self._table()
+        self._traveller.keys = key_set("keys", keys)
+        self._equip()
+        self._world._router.withdraw(self._traveller)
+        self._world._router.want(self._traveller, Need.ROUTE)
+
+    def go_to(self, goal: PointLike, *, patience: float = DEFAULT_PATIENCE) -> Order:
+        """Walk to a point, or as near as the agent fits. Many sent to one point settle round it.
+
+        With no route, or shut in by others, it waits for `patience` seconds and then ends UNREACHABLE or BLOCKED.
+        """
+        where = point("the goal", goal, self.position[2])
+        patience = patience if patience == math.inf else at_least("patience", patience, 0)
+        self._world._catch_up()
+        order = self._begin(HOLDING, patience, None, 0.0)
+        self._world._router.send_to(self._traveller, where, patience)
+        return order
+
+    def chase(self, target: "Agent | Body", reach: float = 0.2) -> Order:
+        """Close on a target to a gap of `reach`, rim to rim, or as near as it can; and keep doing so."""
+        self._table()
+        if not isinstance(target, _Handle) or target._world is not self._world or target is self:
+            raise NavError(f"the target must be another agent or a body of the same world, not {target!r}")
+        target._table()
+        order = self._begin(CHASING, math.inf, target, at_least("reach", reach, 0))
+        self._world._router.send_after(self._traveller, target._row)
+        return order
+
+    def stop(self) -> None:
+        """End its order CANCELLED, and stand."""
+        self._table()
+        self._finish(Outcome.CANCELLED)
+
+    def teleport(self, position: PointLike) -> None:
+        """Put it somewhere at once. Its order carries on from there."""
+        self._table().put(self._row, self._world._agent_position(position, self._radius))
+        self._world._router.withdraw(self._traveller)
+        self._traveller.searched_goal = None
+        self._world._router.want(self._traveller, Need.ROUTE)
+
+    def remove(self) -> None:
+        """Take it out of the world. Its order ends CANCELLED, and chases after it LOST."""
+        if self._row >= 0:
+            self.stop()
+        super().remove()
+
+    def _equip(self) -> None:
+        team, view = self._world._team_number(self._team), self._world._view_number(self.keys)
+        self._table().equip(self._row, team, view, self.speed, self._acceleration, self._turn_rate, self._priority)
+
+    def _begin(self, task: int, patience: float, target: _Handle | None, reach: float) -> Order:
+        self._close_order(Outcome.CANCELLED)
+        self._order, self._target = Order(), target
+        if target:
+            target._chasers[self] = None
+        self._table().begin_order(self._row, task, patience, target._row if target else -1, reach)
+        return self._order
+
+    def _close_order(self, outcome: Outcome) -> None:
+        if self._order:
+            self._order._outcome = outcome
+        if self._target:
+            del self._target._chasers[self]
+        self._order = self._target = None
+
+    def _finish(self, outcome: Outcome, other: _Handle | None = None) -> None:
+        """End the order, if there is one, and stand."""
+        if order := self._order:
+            order._blocker = other if outcome is Outcome.BLOCKED else None
+            self._close_order(outcome)
+            self._world._router.release(self._traveller)
+            self._world._table.end_order(self._row, outcome is Outcome.ARRIVED)
+            if outcome is not Outcome.CANCELLED:
+                self._world._events.post(Event(EventKind[outcome.name], self, order, other))

@@ -1,0 +1,48 @@
+"""Orders, and how they end."""
+
+import enum
+from collections.abc import Generator
+from typing import Any
+
+
+class Outcome(enum.Enum):
+    """How an order ended."""
+
+    ARRIVED = "arrived"
+    """The agent is at its goal, or beside it if a team-mate had that."""
+    UNREACHABLE = "unreachable"
+    """There was no route for as long as its patience lasted."""
+    BLOCKED = "blocked"
+    """There was a route, but others kept it from getting along it."""
+    LOST = "lost"
+    """The target of its chase was removed."""
+    CANCELLED = "cancelled"
+    """A newer order, `stop` or `remove` ended it."""
+
+
+class Order:
+    """What `go_to` and `chase` return. Awaiting it, in a Panda3D task, gives its outcome."""
+
+    def __init__(self) -> None:
+        self._outcome: Outcome | None = None
+        self._blocker: Any = None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the order ended, or None while it lasts."""
+        return self._outcome
+
+    @property
+    def blocker(self) -> Any:
+        """The agent or body that was in the way, if the order ended BLOCKED; otherwise None."""
+        return self._blocker
+
+    def __await__(self) -> Generator[None, None, Outcome]:
+        """Wait a frame at a time until the order ends."""
+        while self._outcome is None:
+            yield
+        return self._outcome
+
+    def __repr__(self) -> str:
+        """Show the outcome."""
+        return f"<Order {self._outcome.value if self._outcome else 'under way'}>"

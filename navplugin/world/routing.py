@@ -1,0 +1,214 @@
+"""Asks for searches on agents' behalf, and turns the answers into their routes."""
+
+import enum
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from navplugin._kernels import CLEARLY_SHORTER, CrowdTable, GridView, Polyline, RouteView, first_blocked_leg, route_cost
+from navplugin.errors import Xyz
+from navplugin.route.finish import finish_route
+from navplugin.search.queue import Request, SearchQueue
+
+POINTS_PER_TICK = 20_000  # of answers made into routes; the rest wait, so that no frame pays for a whole army
+SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
+
+
+class Need(enum.IntEnum):
+    """Why an agent wants a search. The greater need wins."""
+
+    SHORTCUT = 1
+    DETOUR = 2
+    ROUTE = 3
+
+
+@dataclass(eq=False)
+class Traveller:
+    """What routing knows about one agent."""
+
+    row: int
+    radius: float
+    speed: float
+    keys: frozenset[str]
+    goal: Xyz | None = None  # of a `go_to`
+    target: int | None = None  # the row that it chases
+    patience: float = math.inf
+    searched_goal: Xyz | None = None  # that its route was found for
+    request: Request | None = None
+    need: Need = Need.ROUTE  # that the request is for
+    worth: float = 0.0  # how much longer a detour may be
+    due: float = 0.0  # when the answer may be taken
+    restarts: int = 0  # requests withdrawn since the last answer
+    shortcuts: int = 0
+    shortcuts_from: float = 0.0
+
+
+@dataclass(eq=False)
+class Router:
+    """Each agent has at most one search running. Searches start, and answers are taken, only between ticks."""
+
+    table: CrowdTable
+    queue: SearchQueue
+    view_for: Callable[[frozenset[str]], GridView]
+    report: Callable[[Exception], None]
+    delay: float
+    splices: int = 0
+    needs: dict[Traveller, Need] = field(default_factory=dict)
+    routeless: dict[Traveller, float] = field(default_factory=dict)  # since when
+    _asked: dict[Request, Traveller] = field(default_factory=dict)
+    _answered: list[Request] = field(default_factory=list)
+
+    def send_to(self, traveller: Traveller, goal: Xyz, patience: float) -> None:
+        """Route an agent to a goal, by mending its route or its search if that is for much the same place."""
+        is_routed = traveller.goal is not None and traveller not in self.routeless and traveller.searched_goal
+        self._reset(traveller, goal, None, patience)
+        if is_routed and self._is_near(traveller, traveller.searched_goal) and self.table.retarget(traveller.row, goal):
+            return
+        self.want(traveller, Need.ROUTE)
+        request = traveller.request
+        # One that is redirected again and again lets a search finish, or it would never get any.
+        if request and (
+            traveller.need != Need.ROUTE or not (traveller.restarts or self._is_near(traveller, request.goal))
+        ):
+            traveller.restarts += 1
+            self.withdraw(traveller)
+
+    def send_after(self, traveller: Traveller, target: int) -> None:
+        """Route an agent after a row. The crowd asks for searches when it needs them."""
+        if traveller.target != target:
+            self.withdraw(traveller)
+        self._reset(traveller, None, target, math.inf)
+
+    def release(self, traveller: Traveller) -> None:
+        """Forget an agent's order."""
+        self.withdraw(traveller)
+        self._reset(traveller, None, None, math.inf)
+        self.needs.pop(traveller, None)
+        traveller.searched_goal = None
+
+    def want(self, traveller: Traveller, need: Need) -> None:
+        """Note that an agent with an order wants a search."""
+        if traveller.goal is not None or traveller.target is not None:
+            self.needs[traveller] = max(need, self.needs.get(traveller, need))
+
+    def withdraw(self, traveller: Traveller) -> None:
+        """Drop an agent's search, if it has one."""
+        if traveller.request:
+            traveller.request.withdrawn = True
+            del self._asked[traveller.request]
+            traveller.request = None
+            self.table.end_trail(traveller.row)
+
+    def retry_routeless(self) -> None:
+        """Search again for everyone who had no route, because a way may have opened."""
+        for traveller in self.routeless:
+            self.want(traveller, Need.ROUTE)
+
+    def out_of_patience(self, now: float) -> list[Traveller]:
+        """Return those who have had no route for too long."""
+        return [each for each, since in self.routeless.items() if now - since >= each.patience]
+
+    def ask(self, now: float) -> None:
+        """Start the searches that are wanted."""
+        for traveller in [each for each in self.needs if not each.request]:
+            need = self.needs.pop(traveller)
+            if need == Need.SHORTCUT and now < traveller.shortcuts_from:
+                continue
+            goal = traveller.goal or self.table.position(traveller.target or 0)
+            start = self.table.begin_trail(traveller.row, goal)
+            request = Request(
+                self.view_for(traveller.keys), start, goal, traveller.radius, traveller.speed, traveller.keys
+            )
+            if need == Need.DETOUR:
+                request.avoid, traveller.worth = self.table.detour(traveller.row)
+            request.near_enough = traveller.goal is None and need != Need.DETOUR
+            traveller.request, traveller.need, traveller.due = request, need, now + self.delay - 1e-9
+            self._asked[request] = traveller
+            self.queue.submit(request)
+
+    def take_answers(self, now: float) -> None:
+        """Make routes of the answers that are due."""
+        while self.queue.answered:
+            self._answered.append(self.queue.answered.popleft())
+        waiting, self._answered, points = self._answered, [], 0
+        for request in waiting:
+            traveller = self._asked.get(request)
+            if traveller and (now < traveller.due or points > POINTS_PER_TICK):
+                self._answered.append(request)
+            elif traveller:
+                del self._asked[request]
+                traveller.request, traveller.restarts = None, 0
+                points += len(request.answer or ())
+                self._take(traveller, request, self.table.end_trail(traveller.row), now)
+
+    def _reset(self, traveller: Traveller, goal: Xyz | None, target: int | None, patience: float) -> None:
+        traveller.goal, traveller.target, traveller.patience = goal, target, patience
+        traveller.shortcuts, traveller.shortcuts_from = 0, 0.0
+        self.routeless.pop(traveller, None)
+
+    @staticmethod
+    def _is_near(traveller: Traveller, goal: Xyz | None) -> bool:
+        """Say whether a goal is much the same as an agent's own."""
+        return bool(traveller.goal and goal and math.dist(traveller.goal, goal) <= traveller.radius)
+
+    def _take(self, traveller: Traveller, request: Request, trail: Polyline, now: float) -> None:
+        """Act on an answer."""
+        if request.error:
+            self.report(request.error)
+        view, is_optional = self.view_for(traveller.keys), traveller.need != Need.ROUTE
+        is_current = traveller.goal is None or request.goal == traveller.goal
+        if not request.answer or self.table.is_misplaced(traveller.row):
+            if is_current and not is_optional:
+                self._go_without(traveller, request, now)
+            return
+        walker = RouteView(view.avoiding(request.avoid) if request.avoid else view, traveller.radius, traveller.speed)
+        route = finish_route(request.answer, trail, walker)
+        if view is not request.view and first_blocked_leg(route, walker) >= 0:
+            # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
+            if not is_optional:
+                self.want(traveller, Need.ROUTE)
+            if is_optional or first_blocked_leg(trail, walker) >= 0:
+                return
+        elif is_optional and not self._is_worth_it(traveller, route, now):
+            return
+        elif self.needs.get(traveller) == Need.ROUTE and (traveller.goal and is_current):
+            del self.needs[traveller]
+        self._adopt(traveller, request, route, now)
+        self.splices += len(trail) > 1
+
+    def _adopt(self, traveller: Traveller, request: Request, route: Polyline, now: float) -> None:
+        self.table.set_route(traveller.row, route)
+        self.routeless.pop(traveller, None)
+        traveller.searched_goal = request.goal
+        if traveller.goal is None:
+            if math.dist(route.to_list()[-1][:2], request.goal[:2]) > traveller.radius:
+                self.routeless[traveller] = now  # as near as it can get, until a way opens
+        elif traveller.goal != request.goal:
+            if self._is_near(traveller, request.goal) and self.table.retarget(traveller.row, traveller.goal):
+                self.needs.pop(traveller, None)
+            else:
+                self.table.suspend(traveller.row)
+
+    def _go_without(self, traveller: Traveller, request: Request, now: float) -> None:
+        """Have an agent wait for a way to open. It keeps a route that led to its goal, to be there when it does."""
+        self.routeless.setdefault(traveller, now)
+        self.table.suspend(traveller.row)
+        if not self._is_near(traveller, traveller.searched_goal):
+            self.table.hold_place(traveller.row)
+            traveller.searched_goal = None
+        if self.view_for(traveller.keys) is not request.view and not request.error:
+            self.want(traveller, Need.ROUTE)
+        elif self.needs.get(traveller) == Need.ROUTE:
+            del self.needs[traveller]
+
+    def _is_worth_it(self, traveller: Traveller, route: Polyline, now: float) -> bool:
+        """Say whether a shortcut or a detour beats the route that an agent has."""
+        walker = RouteView(self.view_for(traveller.keys), traveller.radius, traveller.speed)
+        cost, present = route_cost(route, walker), route_cost(self.table.route(traveller.row), walker)
+        if traveller.need == Need.DETOUR:
+            return cost < present + traveller.worth
+        if cost > CLEARLY_SHORTER * present:
+            return False
+        traveller.shortcuts_from = now + SHORTCUT_PAUSE * 4**traveller.shortcuts
+        traveller.shortcuts = min(traveller.shortcuts + 1, 3)
+        return True

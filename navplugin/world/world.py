@@ -1,0 +1,288 @@
+"""The world: a layout with agents in it, stepped by the game."""
+
+import heapq
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from navplugin import _kernels
+from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Polyline, RouteView, ground
+from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
+from navplugin.grid.live import LiveGrid
+from navplugin.layout.layout import Layout
+from navplugin.route.finish import finish_route
+from navplugin.search.queue import SearchQueue
+from navplugin.world.events import Dispatcher, Event, EventKind
+from navplugin.world.handles import Agent, Body, _Handle
+from navplugin.world.orders import Outcome
+from navplugin.world.paths import Path
+from navplugin.world.routing import Need, Router
+from navplugin.world.settings import Settings
+
+MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
+SEARCH_BUDGET = 50_000  # portals settled in one tick, some 15 ms, where there is no worker
+MAX_RADIUS_CELLS = 64
+DEFAULT_SPEED = 3.0
+NEEDS = {
+    _kernels.NOTICE_WANTS_ROUTE: Need.ROUTE,
+    _kernels.NOTICE_WANTS_DETOUR: Need.DETOUR,
+    _kernels.NOTICE_WANTS_SHORTCUT: Need.SHORTCUT,
+}
+
+_AgentT = TypeVar("_AgentT", bound=Agent)
+_BodyT = TypeVar("_BodyT", bound=Body)
+
+
+@dataclass(frozen=True)
+class Stats:
+    """What a world has done so far.
+
+    Attributes:
+        searches: Searches begun for agents. One that several share counts once.
+        splices: Answers that came after their agent had moved on, and were joined to it by its trail.
+    """
+
+    searches: int
+    splices: int
+
+
+class World:
+    """Agents on a layout, with no engine and no threads. The same calls always give the same run."""
+
+    def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
+        if not isinstance(layout, Layout):
+            raise NavError(f"a world needs a Layout, not {layout!r}")
+        if not isinstance(settings, Settings | None):
+            raise NavError(f"settings must be a Settings, not {settings!r}")
+        check_thread("a layout", layout._thread)
+        self._layout, self._settings = layout, settings or Settings()
+        self._thread, self._is_closed, self._is_stepping = threading.get_ident(), False, False
+        self._grid, self._events = LiveGrid(layout), Dispatcher()
+        self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
+        self._searches, self._queries = SearchQueue(layout.cell_size), SearchQueue(layout.cell_size)
+        self._router = Router(
+            self._table, self._searches, self._grid.view, self._events.post_error, float(self._settings.search_delay)
+        )
+        self._run_searches: Callable[[], None] = lambda: self._searches.work(SEARCH_BUDGET)
+        self._handles: dict[int, _Handle] = {}
+        self._vacant_rows: list[int] = []
+        self._teams: dict[str, int] = {}
+        self._key_sets: dict[frozenset[str], int] = {frozenset(): 0}
+        self._ticks, self._share = 0, 0.0
+        self._catch_up()
+
+    @property
+    def layout(self) -> Layout:
+        """The layout, which may be edited at any time."""
+        return self._layout
+
+    @property
+    def settings(self) -> Settings:
+        """The settings that it was made with."""
+        return self._settings
+
+    @property
+    def time(self) -> float:
+        """The seconds simulated so far."""
+        return (self._ticks + self._share) * TICK
+
+    @property
+    def agents(self) -> list[Agent]:
+        """The agents, oldest first."""
+        return [handle for handle in self._handles.values() if isinstance(handle, Agent)]
+
+    @property
+    def stats(self) -> Stats:
+        """What the world has done so far."""
+        return Stats(self._searches.searches, self._router.splices)
+
+    def add_agent(
+        self,
+        position: PointLike,
+        radius: float = 0.4,
+        speed: float = DEFAULT_SPEED,
+        team: str = "default",
+        keys: Iterable[str] = (),
+        *,
+        priority: float = 0,
+        acceleration: float | None = None,
+        turn_rate: float | None = None,
+    ) -> Agent:
+        """Add an agent. One put in a wall, or on a team-mate, walks clear.
+
+        Args:
+            position: On the floor, or close to it.
+            radius: Of its disc.
+            speed: Its top speed, in units a second.
+            team: Agents of one team make way for each other, and go round all others.
+            keys: It can open the doors that have any of these.
+            priority: The higher goes first.
+            acceleration: A limit, in units a second squared. It still stops dead rather than hit anything.
+            turn_rate: A limit, in degrees a second.
+        """
+        agent = Agent(
+            self,
+            radius=radius,
+            speed=speed,
+            team=team,
+            keys=keys,
+            priority=priority,
+            acceleration=acceleration,
+            turn_rate=turn_rate,
+        )
+        return self._place_agent(agent, position, 0.0)
+
+    def add_body(self, position: PointLike, radius: float = 0.4) -> Body:
+        """Add a disc that the game moves. It may be anywhere, also off the floor."""
+        return self._place_body(Body(self, self._checked_radius(radius)), position)
+
+    def find_path(self, start: PointLike, goal: PointLike, radius: float = 0.4) -> Path | None:
+        """Return, at once, the route that an agent with no keys would take; or None if there is none."""
+        here = point("the start", start)
+        there, radius = point("the goal", goal, here[2]), self._checked_radius(radius)
+        self._catch_up()
+        view = self._grid.view()
+        found = self._queries.answer_now(view, here, there, radius, DEFAULT_SPEED)
+        return Path(finish_route(found, Polyline(), RouteView(view, radius, DEFAULT_SPEED))) if found else None
+
+    def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
+        """Call `callback(event)` at the end of each step in which that happens. Return a function that ends this."""
+        self._check_usable()
+        return self._events.subscribe(kind, callback)
+
+    def step(self, dt: float) -> None:
+        """Move everyone on by `dt` seconds, or by 0.25 if it is more, and then call the callbacks."""
+        self._step(dt, lambda: None)
+
+    def _step(self, dt: float, before_events: Callable[[], None]) -> None:
+        seconds = min(at_least("dt", dt, 0), MAX_STEP)
+        self._catch_up()
+        if self._is_stepping:
+            raise NavError("a world cannot be stepped from one of its own callbacks")
+        self._is_stepping = True
+        try:
+            due = self._share + seconds * TICK_RATE
+            while due > 1 - 1e-9:
+                due -= 1
+                self._tick()
+            self._share = max(due, 0.0)
+            self._table.show(self._share)
+            before_events()
+            self._events.deliver()
+        finally:
+            self._is_stepping = False
+
+    def _tick(self) -> None:
+        self._ticks += 1
+        self._share = 0.0
+        self._table.finish_tick()
+        self._take_notices()
+        self._catch_up()
+        self._router.ask(self.time)
+        self._run_searches()
+        self._router.take_answers(self.time)
+        for traveller in self._router.out_of_patience(self.time):
+            self._agent(traveller.row)._finish(Outcome.UNREACHABLE)
+        self._table.begin_tick()
+        self._take_notices()
+
+    def _catch_up(self) -> None:
+        """Take in the layout's edits."""
+        self._check_usable()
+        if changes := self._grid.update():
+            self._table.set_views([self._grid.view(keys) for keys in self._key_sets])
+            self._table.apply_edits(changes.everywhere, changes.opened)
+            self._take_notices()
+            if changes.opened:
+                self._router.retry_routeless()
+
+    def _take_notices(self) -> None:
+        for kind, row, other in self._table.take_notices():
+            agent = self._agent(row)
+            if kind in NEEDS:
+                self._router.want(agent._traveller, NEEDS[kind])
+            elif kind == _kernels.NOTICE_ARRIVED:
+                agent._finish(Outcome.ARRIVED)
+            elif kind == _kernels.NOTICE_BLOCKED:
+                agent._finish(Outcome.BLOCKED, self._handles.get(other))
+            elif kind == _kernels.NOTICE_TARGET_REACHED:
+                self._events.post(Event(EventKind.TARGET_REACHED, agent, agent.order, self._handles[other]))
+            elif (door := self._grid.doors[other]) and not door.is_open:
+                door.open()
+                self._events.post(Event(EventKind.DOOR_OPENED, agent, agent.order, door))
+
+    def _agent(self, row: int) -> Agent:
+        agent = self._handles[row]
+        assert isinstance(agent, Agent)
+        return agent
+
+    def _check_usable(self) -> None:
+        check_thread("a world", self._thread)
+        if self._is_closed:
+            raise NavError("this world's plugin has been destroyed")
+
+    def _close(self) -> None:
+        """End every order, and refuse all further use."""
+        for agent in self.agents:
+            agent.stop()
+        for handle in list(self._handles.values()):
+            handle.remove()
+        self._layout._watchers.discard(self._grid)
+        self._events.clear()
+        self._is_closed = True
+
+    def _checked_radius(self, radius: float) -> float:
+        size, limit = positive("radius", radius), MAX_RADIUS_CELLS * self._layout.cell_size
+        if size > limit:
+            raise NavError(
+                f"radius {size:g} is over the limit of {MAX_RADIUS_CELLS} cells ({limit:g}); use a larger cell_size"
+            )
+        return size
+
+    def _agent_position(self, position: PointLike, radius: float) -> Xyz:
+        given = point("the position", position)
+        self._catch_up()
+        grounded = ground(self._grid.view(), given, radius)
+        if grounded is None:
+            raise NavError(f"an agent cannot be placed at {given}: that is off the layout's floor")
+        return grounded
+
+    def _body_position(self, position: PointLike, radius: float) -> Xyz:
+        given = point("the position", position)
+        self._catch_up()
+        return given if len(position) == 3 else ground(self._grid.view(), given, radius) or given
+
+    def _occupy(self, handle: _Handle, kind: int, position: Xyz, heading: float) -> None:
+        handle._row = heapq.heappop(self._vacant_rows) if self._vacant_rows else len(self._handles)
+        self._handles[handle._row] = handle
+        self._table.add(handle._row, kind, position, handle.radius, heading)
+
+    def _place_agent(self, agent: _AgentT, position: PointLike, heading: float) -> _AgentT:
+        self._occupy(agent, _kernels.AGENT, self._agent_position(position, agent.radius), heading)
+        agent._traveller.row = agent._row
+        agent._equip()
+        return agent
+
+    def _place_body(self, body: _BodyT, position: PointLike) -> _BodyT:
+        """Give a body a row. One with no radius is only a point to chase."""
+        self._occupy(
+            body, _kernels.BODY if body.radius else _kernels.MARK, self._body_position(position, body.radius), 0.0
+        )
+        return body
+
+    def _vacate(self, handle: _Handle) -> None:
+        self._table.remove(handle._row)
+        del self._handles[handle._row]
+        heapq.heappush(self._vacant_rows, handle._row)
+        handle._row = -1
+
+    def _team_number(self, team: str) -> int:
+        return self._teams.setdefault(team, len(self._teams))
+
+    def _view_number(self, keys: frozenset[str]) -> int:
+        if keys not in self._key_sets:
+            self._catch_up()
+            self._key_sets[keys] = len(self._key_sets)
+            self._table.set_views([self._grid.view(each) for each in self._key_sets])
+        return self._key_sets[keys]
