@@ -1,29 +1,20 @@
-"""Compiles the kernels. Everything else about the package is in pyproject.toml."""
+"""What is built, and by which commands. Everything else about the package is in pyproject.toml."""
 
-import sys
-from pathlib import Path
+from setuptools import Extension, find_packages, setup
 
-from Cython.Build import cythonize
-from setuptools import Extension, setup
+from building.commands import BuildKernels, BuildModules
 
-sys.path.insert(0, str(Path(__file__).parent / "building"))
-from weave import weave
-
-# Fused multiply-adds round differently from one processor to the next, which would break determinism.
-FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused"]
-
-kernels = Extension(
-    "navplugin._kernels",
-    [weave(Path("navplugin"), Path("build/woven/navplugin")).as_posix()],
-    define_macros=[("Py_LIMITED_API", "0x030B0000")],
-    py_limited_api=True,
-    extra_compile_args=FLAGS,
-)
 setup(
-    ext_modules=cythonize(
-        [kernels],
-        include_path=["build/woven"],
-        compiler_directives={"language_level": 3, "infer_types": True, "cdivision": True, "auto_pickle": False},
-    ),
+    packages=[*find_packages(include=["navplugin*", "demo_ship*"]), "demo_ship.models"],
+    package_dir={"demo_ship.models": "models"},
+    ext_modules=[
+        Extension(
+            "navplugin._kernels",
+            sources=[],  # BuildKernels weaves them
+            define_macros=[("Py_LIMITED_API", "0x030B0000")],
+            py_limited_api=True,
+        )
+    ],
+    cmdclass={"build_ext": BuildKernels, "build_py": BuildModules},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

@@ -5,78 +5,20 @@ One module lets the C compiler inline across files, and spares each file a hand-
 """
 
 import ast
-import graphlib
+import operator
+from collections.abc import Callable
 from pathlib import Path
 
-DIALECT = "navplugin.native.dialect"
-C_TYPES = {
-    "int": "int",
-    "float": "double",
-    "bool": "bint",
-    "Byte": "unsigned char",
-    "Short": "short",
-    "Long": "long long",
-    "Unsigned": "unsigned int",
-    "Single": "float",
-}
+from building.declarations import BLANK, C_TYPES, LIST, PREAMBLE
+from building.sources import WeaveError, kernel_sources, parse
+
 KERNEL_DECORATORS = ("cython.cfunc", "cython.inline", "cython.nogil", "cython.exceptval(check=False)")
-PREAMBLE = '''\
-from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
-from libc.stdlib cimport free, realloc
-from libc.string cimport memset
-
-cdef extern from *:
-    """
-    static void *resized(void *memory, size_t bytes) {
-        memory = realloc(memory, bytes ? bytes : 1);
-        if (!memory) Py_FatalError("navplugin: out of memory");
-        return memory;
-    }
-    static void *zeroed(size_t bytes) { return memset(resized(NULL, bytes), 0, bytes); }
-    """
-    void *resized(void *memory, size_t bytes) noexcept nogil
-    void *zeroed(size_t bytes) noexcept nogil
-'''
-LIST = """\
-cdef struct {name}_list:
-    {name}* items
-    int size
-    int capacity
-
-cdef inline void reserve_{name}({name}_list* values, int size) noexcept nogil:
-    if size > values.capacity:
-        values.capacity = max(size, 2 * values.capacity, 8)
-        values.items = <{name}*>resized(values.items, values.capacity * sizeof({name}))
-
-cdef inline void append_{name}({name}_list* values, {name} value) noexcept nogil:
-    reserve_{name}(values, values.size + 1)
-    values.items[values.size] = value
-    values.size += 1
-
-cdef inline void resize_{name}({name}_list* values, int size) noexcept nogil:
-    reserve_{name}(values, size)
-    if size > values.size:
-        memset(values.items + values.size, 0, (size - values.size) * sizeof({name}))
-    values.size = size
-"""
-BLANK = """\
-cdef inline {name} blank_{name}() noexcept nogil:
-    cdef {name} value
-    memset(&value, 0, sizeof({name}))
-    return value
-"""
-
-
-def kernel_sources(package: Path) -> list[Path]:
-    """Return the package's kernel sources, each after those that it imports."""
-    paths, imports = {}, {}
-    for path in sorted(package.rglob("*.py")):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        imported = [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
-        if DIALECT in imported:
-            name = ".".join(path.relative_to(package.parent).with_suffix("").parts)
-            paths[name], imports[name] = path, imported
-    return [paths[name] for name in graphlib.TopologicalSorter(imports).static_order() if name in paths]
+OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
 
 
 def expression(text: str) -> ast.expr:
@@ -110,13 +52,21 @@ class Weaver(ast.NodeTransformer):
         self.declarations = {f"c_{name}": f"ctypedef {c} c_{name}\n" for name, c in C_TYPES.items()}
         self.constants: dict[str, float] = {}
         self.owners: dict[str, Path] = {}
+        self.path = Path()  # of the source being woven
+
+    def fault(self, node: ast.stmt | ast.expr, message: str) -> WeaveError:
+        """Return an error that says where in the source it is."""
+        return WeaveError(f"{self.path}, line {node.lineno}: {message}")
 
     def weave(self, path: Path) -> str:
         """Return one source's part of the woven module."""
+        self.path = path
         parts = [f"# {path.parent.name}/{path.name}"]
-        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        for node in parse(path).body:
             match node:
-                case ast.ImportFrom() | ast.Expr():
+                case ast.ImportFrom(names=names) if any(each.asname not in (None, each.name) for each in names):
+                    raise self.fault(node, "kernel sources share one namespace, so import names without `as`")
+                case ast.ImportFrom() | ast.Expr(value=ast.Constant()):
                     continue
                 case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
                     self.constants[name] = self.evaluate(value)
@@ -126,21 +76,23 @@ class Weaver(ast.NodeTransformer):
                 case ast.ClassDef(name=name) | ast.FunctionDef(name=name):
                     parts.append(ast.unparse(ast.fix_missing_locations(self.visit(node))))
                 case _:
-                    raise SyntaxError(f"{path}, line {node.lineno}: expected a constant, class or function")
+                    raise self.fault(node, "expected `from ... import`, `NAME: Final = ...`, a class or a function")
             if self.owners.setdefault(name, path) != path:
-                raise SyntaxError(f"{path}, line {node.lineno}: {name} is also defined in {self.owners[name]}")
+                raise self.fault(node, f"{name} is also defined in {self.owners[name]}; rename one of them")
         return "\n\n".join(parts)
 
     def evaluate(self, node: ast.expr) -> float:
         """Work out a constant from numbers and earlier constants."""
         match node:
-            case ast.Name(id=name):
+            case ast.Constant(value=int(number) | float(number)):
+                return number
+            case ast.Name(id=name) if name in self.constants:
                 return self.constants[name]
-            case ast.BinOp(left=left, op=operator, right=right):
-                a, b = self.evaluate(left), self.evaluate(right)
-                return {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b, ast.Div: a / b}[type(operator)]
-        number: float = ast.literal_eval(node)
-        return number
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return -self.evaluate(operand)
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
+                return OPERATORS[type(op)](self.evaluate(left), self.evaluate(right))
+        raise self.fault(node, f"cannot work out `{ast.unparse(node)}`; use numbers, earlier constants and + - * /")
 
     def c_type(self, node: ast.expr) -> str:
         """Return a one-word name for an annotation's type, declaring it if it is new."""
@@ -178,6 +130,8 @@ class Weaver(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         """Give a function C types, and make a `@kernel` a C function."""
         is_kernel, returns = take_decorator(node, "kernel"), node.returns
+        if is_kernel and not returns:
+            raise self.fault(node, f"the kernel {node.name} needs a return annotation")
         node.returns = None
         self.generic_visit(node)
         if is_kernel and returns:

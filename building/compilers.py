@@ -1,0 +1,69 @@
+"""The choice of a C compiler: the machine's own if it works, else the one in the `ziglang` package."""
+
+import importlib.util
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from setuptools import Distribution, Extension
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError, CompileError, PlatformError
+
+ZIG = "ziglang>=0.13,<0.18"  # Zig is not yet stable, so a new version is tried before it is allowed
+# Fused multiply-adds round differently from one processor to the next, which would break determinism.
+GCC_FLAGS = ["-O2", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused"]
+MSVC_FLAGS = ["/fp:precise"]
+PROBE = "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n"
+
+
+def has_working_compiler() -> bool:
+    """Say whether setuptools can build an extension here. A compiler on PATH may be a stub, or lack its headers."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "probe.c")
+        source.write_text(PROBE, encoding="utf-8")
+        command = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+        command.build_lib = command.build_temp = folder
+        command.ensure_finalized()
+        try:
+            command.run()
+        except (BaseError, CCompilerError, OSError):
+            return False
+    return True
+
+
+def compiler_requirements() -> list[str]:
+    """Return the packages that this machine needs before it can compile the kernels."""
+    if has_working_compiler():
+        return []
+    headers = Path(sysconfig.get_path("include"))
+    if not (headers / "Python.h").exists():
+        raise PlatformError(
+            f"navplugin's kernels need Python's C headers, and there is no Python.h in {headers}."
+            " Install them (python3-dev on Debian and Ubuntu, python3-devel on Fedora)."
+        )
+    return [ZIG]
+
+
+def zig_command(extension: Extension, output: Path) -> list[str]:
+    """Return the command that compiles and links an extension with Zig."""
+    command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-s", "-DNDEBUG", *GCC_FLAGS]
+    command += ["-mcpu=baseline"]  # Zig's default is this very processor, and a wheel may travel
+    command += [f"-I{sysconfig.get_path(name)}" for name in ("include", "platinclude")]
+    command += [f"-D{name}={value or 1}" for name, value in extension.define_macros]
+    command += [*map(str, extension.sources), "-o", str(output)]
+    platform_flags = {
+        "win32": [f"-L{Path(sys.base_prefix, 'libs')}", "-lpython3"],
+        "darwin": ["-undefined", "dynamic_lookup"],
+    }
+    return command + platform_flags.get(sys.platform, ["-fPIC"])
+
+
+def compile_with_zig(extension: Extension, output: Path) -> None:
+    """Build an extension without the machine's own compiler."""
+    if importlib.util.find_spec("ziglang") is None:
+        raise PlatformError(f'there is no working C compiler. Install one, or run: python -m pip install "{ZIG}"')
+    output.parent.mkdir(parents=True, exist_ok=True)
+    if subprocess.call(zig_command(extension, output)):
+        raise CompileError(f"Zig could not compile {extension.name}; its messages are above")

@@ -1,0 +1,57 @@
+"""The C behind the dialect: its types, and the Cython text that the weaver fills in for each struct and list."""
+
+C_TYPES = {
+    "int": "int",
+    "float": "double",
+    "bool": "bint",
+    "Byte": "unsigned char",
+    "Short": "short",
+    "Long": "long long",
+    "Unsigned": "unsigned int",
+    "Single": "float",
+}
+PREAMBLE = '''\
+from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
+from libc.stdlib cimport free, realloc
+from libc.string cimport memset
+
+cdef extern from *:
+    """
+    static void *resized(void *memory, size_t bytes) {
+        memory = realloc(memory, bytes ? bytes : 1);
+        if (!memory) Py_FatalError("navplugin: out of memory");
+        return memory;
+    }
+    static void *zeroed(size_t bytes) { return memset(resized(NULL, bytes), 0, bytes); }
+    """
+    void *resized(void *memory, size_t bytes) noexcept nogil
+    void *zeroed(size_t bytes) noexcept nogil
+'''
+LIST = """\
+cdef struct {name}_list:
+    {name}* items
+    int size
+    int capacity
+
+cdef inline void reserve_{name}({name}_list* values, int size) noexcept nogil:
+    if size > values.capacity:
+        values.capacity = max(size, 2 * values.capacity, 8)
+        values.items = <{name}*>resized(values.items, values.capacity * sizeof({name}))
+
+cdef inline void append_{name}({name}_list* values, {name} value) noexcept nogil:
+    reserve_{name}(values, values.size + 1)
+    values.items[values.size] = value
+    values.size += 1
+
+cdef inline void resize_{name}({name}_list* values, int size) noexcept nogil:
+    reserve_{name}(values, size)
+    if size > values.size:
+        memset(values.items + values.size, 0, (size - values.size) * sizeof({name}))
+    values.size = size
+"""
+BLANK = """\
+cdef inline {name} blank_{name}() noexcept nogil:
+    cdef {name} value
+    memset(&value, 0, sizeof({name}))
+    return value
+"""

@@ -1,0 +1,31 @@
+"""Finds the kernel sources: the modules that import the dialect."""
+
+import ast
+import graphlib
+from pathlib import Path
+
+DIALECT = "navplugin.native.dialect"
+
+
+class WeaveError(Exception):
+    """A kernel source says something that cannot be compiled."""
+
+
+def parse(path: Path) -> ast.Module:
+    """Parse a source file."""
+    return ast.parse(path.read_text(encoding="utf-8"), str(path))
+
+
+def kernel_sources(package: Path) -> list[Path]:
+    """Return the package's kernel sources, each after those that it imports."""
+    paths, imports = {}, {}
+    for path in sorted(package.rglob("*.py")):
+        imported = [node.module or "" for node in parse(path).body if isinstance(node, ast.ImportFrom)]
+        if DIALECT in imported:
+            name = ".".join(path.relative_to(package.parent).with_suffix("").parts)
+            paths[name], imports[name] = path, imported
+    try:
+        return [paths[name] for name in graphlib.TopologicalSorter(imports).static_order() if name in paths]
+    except graphlib.CycleError as error:
+        circle = " imports ".join(reversed(error.args[1]))
+        raise WeaveError(f"{circle}; move what they share into a kernel source of its own") from None
