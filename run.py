@@ -1,0 +1,105 @@
+"""Runs the demo or the tests from a checkout, on a machine that has only Python 3.11 or later.
+
+    python run.py demo [flags]         play the demo; --help lists its flags
+    python run.py test [pytest args]   run the tests
+    python run.py dev                  install the linters and the benchmarks' peers
+
+Each first makes .venv, installs what it needs there, and compiles the kernels if their sources have changed.
+"""
+
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036 (whichever Python the machine has may be running this)
+    sys.exit("navplugin needs Python 3.11 or later, and this is Python " + sys.version.split()[0])
+
+import hashlib
+import os
+import subprocess
+import tomllib
+from pathlib import Path
+
+from building.sources import WeaveError, kernel_sources
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+EXTRAS = {"demo": [], "test": ["test"], "dev": ["test", "dev", "bench"]}
+
+
+def fingerprint(root: Path) -> str:
+    """Return a digest of all that the compiled kernels depend on."""
+    recipe = [root / "pyproject.toml", root / "setup.py", *sorted(root.glob("building/*.py"))]
+    digest = hashlib.sha256(os.fsencode(root))  # an editable install names its folder
+    for path in recipe + kernel_sources(root / "navplugin"):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def requirements(extras: list[str]) -> list[str]:
+    """Return the packages that the project and some of its extras need, without the project itself."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    optional = [each for extra in extras for each in project["optional-dependencies"][extra]]
+    return [each for each in project["dependencies"] + optional if not each.startswith("navplugin[")]
+
+
+def call(doing: str, *command: str | Path) -> None:
+    """Run one step of the preparation, and exit if it fails."""
+    print(f"run.py: {doing}", file=sys.stderr, flush=True)
+    if subprocess.call(command, stdout=sys.stderr):
+        sys.exit(f"run.py: {doing} failed; the messages above say why")
+
+
+def install(doing: str, stamp: Path, state: str, arguments: list[str]) -> None:
+    """Run pip, unless the stamp says that it has already brought .venv to this state."""
+    if not stamp.exists() or stamp.read_text(encoding="utf-8") != state:
+        stamp.unlink(missing_ok=True)
+        call(doing, PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
+        stamp.write_text(state, encoding="utf-8")
+
+
+def prepare(command: str) -> None:
+    """Bring .venv and the kernels up to date for a command."""
+    if not PYTHON.exists():
+        call("making .venv", sys.executable, "-m", "venv", "--clear", VENV)
+    elif not any(PYTHON.parent.glob("pip*")):  # making it was cut short, or it was made by a tool that omits pip
+        call("adding pip to .venv", PYTHON, "-m", "ensurepip")
+    packages = requirements(EXTRAS[command])
+    install("installing packages", VENV / f"{command}.stamp", "\n".join(packages), packages)
+    stamp = VENV / "kernels.stamp"
+    if not any(path.suffix in (".so", ".pyd") for path in ROOT.glob("navplugin/_kernels.*")):
+        stamp.unlink(missing_ok=True)
+    install("compiling the kernels", stamp, fingerprint(ROOT), ["--no-deps", "--editable", str(ROOT)])
+
+
+def launch(module: str, arguments: list[str]) -> int:
+    """Run a module in .venv. Where it can, it takes this process's place, so that Ctrl-C and signals reach it alone."""
+    command = [str(PYTHON), "-m", module, *arguments]
+    if os.name == "posix":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
+
+
+def main(arguments: list[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    command, *rest = arguments or [""]
+    if command not in EXTRAS:
+        wants_help = command in ("-h", "--help")
+        print(__doc__, file=sys.stdout if wants_help else sys.stderr)
+        return 0 if wants_help else 2
+    try:
+        prepare(command)
+    except WeaveError as error:
+        sys.exit(f"run.py: {error}")
+    if command == "demo":
+        return launch("demo_ship", rest)
+    if command == "test":
+        os.chdir(ROOT)
+        return launch("pytest", rest)
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
