@@ -1,0 +1,99 @@
+"""Points, segments and outlines on the deck, in metres. Outlines run anticlockwise."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+Point = tuple[float, float]
+Segment = tuple[Point, Point]
+Outline = Sequence[Point]
+
+HAIR = 1e-4  # metres: far more than rounding errors, far less than anything in the ship
+
+
+def between(start: Point, end: Point, share: float) -> Point:
+    """Return the point a share of the way from start to end."""
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+
+
+def direction(start: Point, end: Point) -> Point:
+    """Return the unit vector from start to end, or (0, 0) if they are the same."""
+    length = math.dist(start, end)
+    return ((end[0] - start[0]) / length, (end[1] - start[1]) / length) if length else (0, 0)
+
+
+def moved(point: Point, way: Point, distance: float) -> Point:
+    """Return the point that lies a distance along a unit vector."""
+    return point[0] + way[0] * distance, point[1] + way[1] * distance
+
+
+def heading_of(way: Point) -> float:
+    """Return the H, in degrees, that turns a node's +Y along a vector."""
+    return math.degrees(math.atan2(-way[0], way[1]))
+
+
+def outward(edge: Segment) -> Point:
+    """Return the unit vector to the right of an edge, which points out of its outline."""
+    x, y = direction(*edge)
+    return y, -x
+
+
+def nearest_on(segment: Segment, point: Point) -> Point:
+    """Return the point of a segment that is nearest to a point."""
+    (ax, ay), (bx, by) = segment
+    square = (bx - ax) ** 2 + (by - ay) ** 2
+    share = ((point[0] - ax) * (bx - ax) + (point[1] - ay) * (by - ay)) / square if square else 0
+    return between(*segment, min(max(share, 0), 1))
+
+
+def distance_to(segment: Segment, point: Point) -> float:
+    """Return how far a point is from a segment."""
+    return math.dist(nearest_on(segment, point), point)
+
+
+def crossing(segment: Segment, other: Segment) -> float | None:
+    """Return the share of the way along a segment at which another meets it, if it does and is not parallel."""
+    ((ax, ay), (bx, by)), ((cx, cy), (dx, dy)) = segment, other
+    area = (bx - ax) * (dy - cy) - (by - ay) * (dx - cx)
+    if abs(area) < HAIR**2:
+        return None
+    share = ((cx - ax) * (dy - cy) - (cy - ay) * (dx - cx)) / area
+    other_share = ((cx - ax) * (by - ay) - (cy - ay) * (bx - ax)) / area
+    return share if 0 <= share <= 1 and -HAIR <= other_share <= 1 + HAIR else None
+
+
+def edges(outline: Outline) -> list[Segment]:
+    """Return the sides of an outline."""
+    return list(itertools.pairwise([*outline, outline[0]]))
+
+
+def contains(outline: Outline, point: Point) -> bool:
+    """Say whether a point is inside an outline."""
+    x, y = point
+    passed = [
+        ax + (y - ay) * (bx - ax) / (by - ay) > x for (ax, ay), (bx, by) in edges(outline) if (ay > y) != (by > y)
+    ]
+    return sum(passed) % 2 == 1
+
+
+def rectangle(centre: Point, width: float, depth: float) -> Outline:
+    """Return a rectangle, whose width is along x."""
+    return [(centre[0] + x * width / 2, centre[1] + y * depth / 2) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+
+
+def octagon(centre: Point, width: float) -> Outline:
+    """Return a regular octagon, whose width is from side to side."""
+    radius = width / 2 / math.cos(math.tau / 16)
+    angles = [math.tau * (corner + 0.5) / 8 for corner in range(8)]
+    return [moved(centre, (math.cos(angle), math.sin(angle)), radius) for angle in angles]
+
+
+def boundary(outlines: Sequence[Outline]) -> Iterator[Segment]:
+    """Yield the edges of the union of some outlines, each with the inside on its left."""
+    sides = [edge for outline in outlines for edge in edges(outline)]
+    for side in sides:
+        cuts = {0.0, 1.0, *(share for other in sides if (share := crossing(side, other)) is not None)}
+        for piece in itertools.pairwise(between(*side, share) for share in sorted(cuts)):
+            beyond = moved(between(*piece, 0.5), outward(side), HAIR)
+            if math.dist(*piece) > HAIR and not any(contains(outline, beyond) for outline in outlines):
+                yield piece
