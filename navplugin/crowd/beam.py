@@ -7,7 +7,7 @@ best possible score, so most are never checked against walls or reservations.
 from typing import Annotated, Final
 
 from navplugin.crowd.reservations import Traffic, clash_of, slot_seconds
-from navplugin.crowd.state import NOBODY, SLOT, SLOT_TICKS, SLOTS, Crowd, Mover, active_route
+from navplugin.crowd.state import SLOT, SLOT_TICKS, SLOTS, Crowd, Mover, active_route
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import View
@@ -83,8 +83,6 @@ class Beam:
     heap: List[Entry]
     view: Ref[View]
     radius: float
-    boldness: float  # divides the tolls
-    cornered_by: int
 
 
 @kernel
@@ -213,18 +211,16 @@ def check_move(beam: Ref[Beam], traffic: Ref[Traffic], node: Ref[Node], slot: in
                 return
             store(node, moved_to(beam, node.parent, node.move, end, 0))
         node.point.z = end.z
-    clash = clash_of(traffic, slot, parent.point, node.point)
-    node.cost += clash.toll * beam.stride / beam.boldness if clash.toll < FAR else FAR
+    clash = clash_of(traffic, slot, parent.point, node.point, 0.0)
+    node.cost += clash.toll * beam.stride if clash.toll < FAR else FAR
     node.checked = True
-    if clash.toll >= FAR and (length == 0 or beam.cornered_by == NOBODY):
-        beam.cornered_by = clash.row
 
 
 @kernel
 def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot: int, seconds: float) -> None:
     """Keep the best places that the last slot's lead to."""
     first = beam.kept.size
-    beam.tried.size, beam.heap.size, beam.cornered_by = 0, 0, NOBODY
+    beam.tried.size, beam.heap.size = 0, 0
     for parent in range(first_parent, first):
         offer_moves(beam, parent, slot, seconds)
     while beam.heap.size > 0 and beam.kept.size - first < BEAM:
@@ -269,7 +265,10 @@ def search_window(beam: Ref[Beam], crowd: Ref[Crowd], mover: Ref[Mover], traffic
         if score_of(ref(beam.kept.items[index]), slots) < score_of(ref(beam.kept.items[best]), slots):
             best = index
     for slot in range(SLOTS, -1, -1):
-        mover.plan.knots[slot] = beam.kept.items[best].point
+        mover.plan.knots[slot], mover.plan.to_go[slot] = (
+            beam.kept.items[best].point,
+            to_go_from(ref(beam.kept.items[best])),
+        )
         if slot <= slots:
             best = beam.kept.items[best].parent
     return slots

@@ -120,11 +120,8 @@ def pursue(crowd: Ref[Crowd], row: int) -> None:
         keep_after(crowd, row, centre)
     if span(old_end, end_of(ref(mover.route))) > 0:
         shift_progress(mover, distance_left(ref(mover.route), mover.here) - before)
-        mover.plan.stale = (
-            mover.plan.stale
-            or mover.plan.rests
-            and span(mover.plan.knots[SLOTS], end_of(ref(mover.route))) > mover.radius / 2
-        )
+        if mover.plan.to_go[SLOTS] == 0 and span(mover.plan.knots[SLOTS], end_of(ref(mover.route))) > mover.radius / 4:
+            mover.plan.stale, mover.plan.is_obsolete = True, True
     gap = span(mover.here, centre) - distance
     if mover.sees_target and gap <= REACH_SLACK * mover.radius and not mover.at_target:
         mover.at_target, mover.ordered_at = True, crowd.now

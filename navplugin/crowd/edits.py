@@ -4,6 +4,7 @@ from typing import Final
 
 from navplugin.crowd.errands import end_errand
 from navplugin.crowd.moving import MoveCheck, clear_the_way, halt
+from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.state import (
     IDLE,
     NO_ERRAND,
@@ -72,14 +73,14 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
         ):
             halt(mover, share)
             clear_the_way(crowd, check, row, share)
-    if boxes_meet(mover.plan.box, edit) and not mover.plan.on_route:
-        mover.plan.stale = True
+    if boxes_meet(mover.plan.box, edit) and mover.plan.route_slots == 0:
+        mover.plan.stale, mover.plan.is_kept = True, False
     if mover.errand.kind != NO_ERRAND and is_cut(ref(mover.errand.route), view, mover.here, mover.radius, edit):
         end_errand(crowd, mover)
     if not mover.misplaced and is_cut(ref(mover.route), view, mover.here, mover.radius, edit):
         if mover.task == IDLE:
             aim_route(ref(mover.route), mover.there)
-            mover.wish_ahead, mover.plan.stale = -1, True
+            change_aim(mover)
         else:
             notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
 

@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from navplugin.crowd.rank import RANK_STEP, rank_of, wants_to_move
+from navplugin.crowd.rank import PASSAGE_BONUS, RANK_STEP, rank_of, seniority, wants_to_move
+from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, keep_off_route
 from navplugin.crowd.state import (
     AGENT,
@@ -54,14 +55,15 @@ def begin_errand(crowd: Ref[Crowd], mover: Ref[Mover], kind: int, flood: Ref[Flo
     lay_route(ref(mover.errand.route), ref(flood.way))
     mover.errand.kind, mover.errand.arrived, mover.errand.began = kind, False, crowd.now
     mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.errand.route), mover.here), crowd.now
-    mover.plan.stale, mover.wish_ahead = True, -1
+    change_aim(mover)
 
 
 @kernel
 def end_errand(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Put an agent back on its route."""
     if mover.errand.kind != NO_ERRAND:
-        mover.errand.kind, mover.plan.stale, mover.wish_ahead = NO_ERRAND, True, -1
+        mover.errand.kind = NO_ERRAND
+        change_aim(mover)
         mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.route), mover.here), crowd.now
 
 
@@ -86,6 +88,8 @@ def find_passing_spot(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[
     """Look for the nearest spot clear of a partner's route, even if that lies behind the partner."""
     mover = mover_at(crowd, row)
     begin_flood(flood, walker_of(crowd, mover), mover.here, PASSING_RADII * mover.radius)
+    partner = mover_at(crowd, partner_row)
+    flood.oncoming = Lane(partner.here, partner.here, LANE_MARGIN * (mover.radius + partner.radius))
     for _ in range(PARTNER_CHAIN):
         partner = mover_at(crowd, partner_row)
         room = LANE_MARGIN * (mover.radius + partner.radius)
@@ -111,7 +115,7 @@ def give_way(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -
                 return False  # a stranger will not back off to let it through
     begin_errand(crowd, mover, PASSING, flood)
     errand, room = ref(mover.errand), mover.radius + partner.radius
-    errand.rank = max(rank_of(crowd, partner), partner.plan.rank) + RANK_STEP
+    errand.rank = max(rank_of(partner), seniority(partner) + PASSAGE_BONUS) + RANK_STEP
     errand.partner, errand.partner_order = partner_row, partner.order
     errand.partner_on_errand = partner.errand.kind != NO_ERRAND
     errand.partner_past = last_meeting(

@@ -145,7 +145,7 @@ def move_all(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT and span(mover.here, mover.wish) > 0:
-            heap_push(ref(check.queue), -rank_of(crowd, mover), row)
+            heap_push(ref(check.queue), -rank_of(mover), row)
     while check.queue.size > 0:
         number = heap_pop(ref(check.queue)).item
         mover = mover_at(crowd, number)

@@ -6,7 +6,7 @@ from navplugin.crowd.state import Crowd, Mover, Passage, Sample
 from navplugin.grid.raycast import sure_clearance, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, append, fabs, kernel, ref, to_int
-from navplugin.native.geometry import Point, Vec, box_around, boxes_meet, dot, shifted, span
+from navplugin.native.geometry import Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, span
 from navplugin.route.route import cursor_at, left_from, walked_on
 
 APPROACH_RADII: Final = 12.0  # how far ahead an agent looks for a passage
@@ -35,9 +35,7 @@ def add_sample(passage: Ref[Passage], sample: Sample, ahead: float, room: float)
     box = box_around(sample.point, sample.point, room)
     if passage.samples.size == 0:
         passage.entry, passage.box = ahead, box
-    passage.box.left, passage.box.right = min(passage.box.left, box.left), max(passage.box.right, box.right)
-    passage.box.bottom, passage.box.top = min(passage.box.bottom, box.bottom), max(passage.box.top, box.top)
-    passage.exit = ahead
+    passage.exit, passage.box = ahead, box_of_both(passage.box, box)
     append(Sample, ref(passage.samples), sample)
 
 

@@ -1,42 +1,53 @@
-"""The planning order: seniors first, then whoever they have planned through, and so on."""
+"""Keeps a team's plans clear of each other, and lets an agent that is held up ask others to plan round it.
+
+An agent first plans round every reservation. If that loses it much, it plans through some, and their owners plan
+next, recursively. That bargain stands only if each finds a plan and it gains more than they lose, a senior's gain
+counting for more. Otherwise everyone keeps the plan that they had.
+"""
 
 from typing import Final
 
-from navplugin.crowd.beam import Beam, search_window
-from navplugin.crowd.errands import give_way
-from navplugin.crowd.rank import RANK_STEP, lend_rank, own_rank, rank_of, wants_to_move
-from navplugin.crowd.reservations import (
-    MARGIN,
-    Traffic,
-    clash_of,
-    gather_traffic,
-    plan_box,
-    runs_into,
-    slot_seconds,
-)
-from navplugin.crowd.spots import Flood
+from navplugin.crowd.beam import EARLY, Beam, search_window
+from navplugin.crowd.rank import URGENT, rank_of, wants_to_move
+from navplugin.crowd.reservations import Traffic, clash_of, gather_traffic, reserve_route, runs_into, seal_plan
 from navplugin.crowd.state import (
     AGENT,
-    NOBODY,
+    NO_ERRAND,
     PASSING,
     SLOT,
     SLOTS,
     Crowd,
     Mover,
+    Plan,
     active_route,
+    chance,
     mover_at,
     walker_of,
 )
-from navplugin.native.dialect import List, Ref, kernel, ref, struct
-from navplugin.native.geometry import FAR, box_around, dot, norm, span
+from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
+from navplugin.native.geometry import FAR, box_around
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import cursor_at, distance_left, end_of, mend, walked_on
+from navplugin.route.route import distance_left, mend
 
-SEARCHES_PER_TICK: Final = 40.0  # the rest wait for the next tick; the move check keeps them safe meanwhile
-BOLD_AFTER: Final = 0.5  # seconds: tolls are halved for an agent that has got nowhere for this long, and so on
-LOAN_SECONDS: Final = 0.4  # a borrowed rank outlasts the clash by this much
-OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
-CORNERED_SLOTS: Final = 10.0  # an agent cornered later than this waits to see whether it really will be
+SEARCHES_PER_TICK: Final = 40.0  # the rest wait for the next tick, and keep to their old plans meanwhile
+REPLAN_SLOTS: Final = 4  # a plan is renewed after this many slots
+HELD_UP: Final = 1.0  # in slots at full speed: a greater loss is worth a bargain
+BARGAIN_SIZE: Final = 8.0  # the most agents that plan again in one bargain
+ASKING_TOLL: Final = 1.0  # in strides, for each slot: what it costs the asker to plan through a reservation,
+PASSED_ON_TOLL: Final = 4.0  # and one that it has displaced
+NOTICE_SLOTS: Final = 5.0  # the asker leaves up to this many slots undisturbed, a different number each time
+JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the asker's gain: a junior's,
+RESTING_LOSS: Final = 0.5  # that of one at rest,
+SENIOR_LOSS: Final = 2.0  # and a senior's
+BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on
+
+
+@struct
+class Former:
+    """A plan to go back to if a bargain fails."""
+
+    row: int
+    plan: Plan
 
 
 @struct
@@ -46,107 +57,139 @@ class Planning:
     queue: List[Entry]
     traffic: Traffic
     beam: Beam
+    parties: List[Former]  # to the bargain under way, in the order in which they plan
     searches: int
 
 
 @kernel
-def reserve_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
-    """Reserve the walk along an agent's route, as if it were alone."""
-    route, speed = active_route(mover), norm(mover.velocity.x, mover.velocity.y)
-    cursor = cursor_at(route, mover.here)
-    mover.plan.knots[0] = mover.here
-    for slot in range(SLOTS):
-        seconds = slot_seconds(crowd, slot)
-        mean = min(mover.speed, speed + mover.acceleration * seconds / 2)
-        speed = min(mover.speed, speed + mover.acceleration * seconds)
-        cursor = walked_on(route, cursor, mean * seconds)
-        mover.plan.knots[slot + 1] = cursor.point
+def shortfall(plan: Ref[Plan]) -> float:
+    """Return how far from its goal a plan leaves an agent, over the slots that every plan covers."""
+    total = plan.to_go[SLOTS - REPLAN_SLOTS]
+    for slot in range(1, SLOTS - REPLAN_SLOTS + 1):
+        total += EARLY * plan.to_go[slot]
+    return total
 
 
 @kernel
 def is_unopposed(mover: Ref[Mover], traffic: Ref[Traffic]) -> bool:
     """Say whether an agent's plan touches no other."""
     for slot in range(SLOTS):
-        if clash_of(traffic, slot, mover.plan.knots[slot], mover.plan.knots[slot + 1]).toll > 0:
+        start = mover.plan.knots[slot] if slot > 0 else mover.here
+        if clash_of(traffic, slot, start, mover.plan.knots[slot + 1], mover.plan.bulge[slot]).toll > 0:
             return False
     return True
 
 
 @kernel
-def make_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> int:
-    """Plan for an agent, and return for how many slots it keeps clear of its seniors."""
-    mover, traffic, walker = mover_at(crowd, row), ref(planning.traffic), walker_of(crowd, mover_at(crowd, row))
-    plan, slots = ref(mover.plan), SLOTS
-    mend(active_route(mover), ref(walker), mover.here)
-    reserve_route(crowd, mover)
-    plan.rank = rank_of(crowd, mover)
-    gather_traffic(crowd, row, plan.rank, plan_box(mover, 0.0), traffic)
-    plan.on_route = is_unopposed(mover, traffic)
-    if plan.on_route and not wants_to_move(mover) and distance_left(active_route(mover), mover.here) == 0:
-        plan.rank = own_rank(mover)
-    if not plan.on_route:
-        planning.searches += 1
-        gather_traffic(crowd, row, plan.rank, box_around(mover.here, mover.here, mover.speed * SLOTS * SLOT), traffic)
-        planning.beam.boldness = 1 + (crowd.now - mover.progress.moved_at) / BOLD_AFTER if wants_to_move(mover) else 1.0
-        slots = search_window(ref(planning.beam), crowd, mover, traffic)
-    plan.steps, plan.stale, plan.age = SLOTS, False, 0
-    plan.rests = span(plan.knots[SLOTS], end_of(active_route(mover))) == 0
-    plan.box = plan_box(mover, MARGIN * (mover.radius + crowd.widest))
-    return slots
+def search_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning], toll: float, notice: int) -> bool:
+    """Search for a plan, and say whether it lasts the window. A toll of FAR forbids every reservation."""
+    mover = mover_at(crowd, row)
+    planning.searches += 1
+    reach = box_around(mover.here, mover.here, mover.speed * SLOTS * SLOT)
+    gather_traffic(crowd, row, reach, toll, notice, ref(planning.traffic))
+    lasts = search_window(ref(planning.beam), crowd, mover, ref(planning.traffic)) == SLOTS
+    seal_plan(crowd, mover, 0)
+    return lasts
 
 
 @kernel
-def meets_head_on(a: Ref[Mover], b: Ref[Mover]) -> bool:
-    """Say whether two agents want to go opposite ways."""
-    return dot(cursor_at(active_route(a), a.here).direction, cursor_at(active_route(b), b.here).direction) < OPPOSED_COS
-
-
-@kernel
-def break_out(crowd: Ref[Crowd], row: int, senior_row: int, flood: Ref[Flood]) -> None:
-    """Put a cornered agent ahead of the senior that corners it: to get out of its way, or just to go first."""
-    mover, senior = mover_at(crowd, row), mover_at(crowd, senior_row)
-    mover.plan.escalated_at = crowd.now
-    in_the_way = not wants_to_move(mover) or meets_head_on(mover, senior)
-    on_its_way = mover.errand.kind == PASSING and not mover.errand.arrived
-    if not (in_the_way and wants_to_move(senior) and not on_its_way and give_way(crowd, row, senior_row, flood)):
-        lend_rank(crowd, mover, senior.plan.rank + RANK_STEP, SLOTS * SLOT / 2)
-
-
-@kernel
-def displace_juniors(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
-    """Have those whom an agent has planned through plan next, at a rank just below its own."""
+def call_displaced(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
+    """Add those whom an agent has just planned through to the bargain."""
     mover, traffic = mover_at(crowd, row), ref(planning.traffic)
     for slot in range(SLOTS):
         for index in range(traffic.first[slot], traffic.first[slot + 1]):
             taken = ref(traffic.sweeps.items[index])
-            if taken.toll < FAR and runs_into(traffic, taken, mover.plan.knots[slot], mover.plan.knots[slot + 1]):
-                junior = mover_at(crowd, taken.row)
-                lend_rank(crowd, junior, mover.plan.rank - RANK_STEP, (slot + 1) * SLOT + LOAN_SECONDS)
-                if wants_to_move(mover) and junior.errand.kind != PASSING:
-                    junior.progress.waits_for = row
-                junior.plan.stale = True
-                heap_push(ref(planning.queue), -rank_of(crowd, junior), taken.row)
+            is_new = taken.toll < FAR
+            for party in range(planning.parties.size):
+                is_new = is_new and planning.parties.items[party].row != taken.row
+            if is_new and runs_into(traffic, taken, mover.plan.knots[slot], mover.plan.knots[slot + 1], 0.0):
+                append(Former, ref(planning.parties), Former(taken.row, mover_at(crowd, taken.row).plan))
 
 
 @kernel
-def plan_all(crowd: Ref[Crowd], planning: Ref[Planning], flood: Ref[Flood]) -> None:
-    """Renew every stale plan, as far as this tick's budget allows."""
+def weight_of_loss(crowd: Ref[Crowd], asker: Ref[Mover], other: Ref[Mover]) -> float:
+    """Return how much another's loss counts against an asker's gain."""
+    if not wants_to_move(asker):
+        return SENIOR_LOSS if wants_to_move(other) else RESTING_LOSS
+    if rank_of(other) > rank_of(asker):
+        return SENIOR_LOSS
+    urgency = 1 + (crowd.now - asker.progress.moved_at) / BOLD_AFTER
+    if asker.errand.kind == PASSING:
+        urgency += 4
+    return (JUNIOR_LOSS if wants_to_move(other) else RESTING_LOSS) / urgency
+
+
+@kernel
+def bargain(crowd: Ref[Crowd], row: int, planning: Ref[Planning], at_any_price: bool) -> bool:
+    """Plan through others and have them plan again. Undo it all, and return False, unless that pays."""
+    asker, parties = mover_at(crowd, row), ref(planning.parties)
+    parties.size = 0
+    append(Former, parties, Former(row, asker.plan))
+    notice = 0 if at_any_price else to_int(chance(crowd) * NOTICE_SLOTS)
+    gain, holds = 0.0, True
+    done: int = 0
+    while holds and done < parties.size:
+        former = parties.items[done]
+        mover = mover_at(crowd, former.row)
+        toll = ASKING_TOLL * (0.5 + chance(crowd)) if done == 0 and not at_any_price else PASSED_ON_TOLL
+        holds = search_plan(crowd, former.row, planning, toll, notice if done == 0 else 0)
+        mover.plan.is_firm = True
+        gain += (shortfall(ref(former.plan)) - shortfall(ref(mover.plan))) * (
+            weight_of_loss(crowd, asker, mover) if done else 1.0
+        )
+        call_displaced(crowd, former.row, planning)
+        holds = holds and parties.size <= BARGAIN_SIZE and (at_any_price or gain > 0.1 * asker.radius)
+        done += 1
+    for index in range(parties.size):
+        mover = mover_at(crowd, parties.items[index].row)
+        if not holds:
+            mover.plan = parties.items[index].plan
+        elif index > 0 and wants_to_move(asker) and mover.errand.kind == NO_ERRAND:
+            mover.progress.waits_for = row
+        mover.plan.is_firm = False
+    return holds
+
+
+@kernel
+def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
+    """Give an agent the best plan that it can get: its route, a way round the others, or a bargain."""
+    mover, walker, traffic = mover_at(crowd, row), walker_of(crowd, mover_at(crowd, row)), ref(planning.traffic)
+    old = mover.plan
+    mend(active_route(mover), ref(walker), mover.here)
+    reserve_route(crowd, mover)
+    gather_traffic(crowd, row, mover.plan.box, FAR, 0, traffic)
+    if is_unopposed(mover, traffic):
+        return
+    ideal = shortfall(ref(mover.plan))
+    lasts = search_plan(crowd, row, planning, FAR, 0)
+    if old.is_kept and (
+        not lasts or (not old.is_obsolete and old.to_go[SLOTS] < mover.plan.to_go[SLOTS] - mover.radius)
+    ):
+        found = mover.plan  # a beam can miss the way that the old plan had found
+        mover.plan = old
+        if is_unopposed(mover, traffic):
+            lasts = True
+            mover.plan.stale, mover.plan.age = False, REPLAN_SLOTS // 2
+        else:
+            mover.plan = found
+    if not lasts:
+        if not bargain(crowd, row, planning, True):
+            mover.plan.age = REPLAN_SLOTS - 1  # it stands where it is cornered, and the move check does the rest
+    elif shortfall(ref(mover.plan)) - ideal > min(
+        HELD_UP * mover.speed * SLOT, distance_left(active_route(mover), mover.here)
+    ):
+        bargain(crowd, row, planning, False)
+
+
+@kernel
+def plan_all(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
+    """Renew the stale plans, the most overdue and then the most senior first, as far as this tick's budget allows."""
     planning.queue.size, planning.searches = 0, 0
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
-        if mover.kind == AGENT and mover.plan.stale:
-            heap_push(ref(planning.queue), -rank_of(crowd, mover), row)
+        if mover.kind == AGENT and mover.plan.stale and not mover.misplaced:
+            heap_push(ref(planning.queue), -rank_of(mover) - URGENT * max(0, mover.plan.age - REPLAN_SLOTS), row)
     while planning.queue.size > 0 and planning.searches < SEARCHES_PER_TICK:
         number = heap_pop(ref(planning.queue)).item
-        mover = mover_at(crowd, number)
-        if not mover.plan.stale or mover.misplaced:
-            continue
-        slots = make_plan(crowd, number, planning)
-        senior = planning.beam.cornered_by
-        if slots < CORNERED_SLOTS and senior != NOBODY and crowd.now - mover.plan.escalated_at >= SLOT:
-            break_out(crowd, number, senior, flood)
-            slots = make_plan(crowd, number, planning)
-        if slots < SLOTS:
-            mover.plan.rests, mover.plan.steps = False, min(slots + 1, SLOTS)
-        if not mover.plan.on_route:
-            displace_juniors(crowd, number, planning)
+        if mover_at(crowd, number).plan.stale:
+            renew_plan(crowd, number, planning)

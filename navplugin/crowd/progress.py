@@ -3,8 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.errands import give_way
-from navplugin.crowd.planning import meets_head_on
-from navplugin.crowd.rank import own_rank, seniority, wants_to_move
+from navplugin.crowd.rank import rank_of, seniority, wants_to_move
 from navplugin.crowd.spots import Flood
 from navplugin.crowd.state import (
     AGENT,
@@ -29,13 +28,14 @@ from navplugin.crowd.state import (
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
-from navplugin.native.geometry import FAR, Point, box_around, span
+from navplugin.native.geometry import FAR, Point, box_around, dot, span
 from navplugin.route.route import cursor_at, distance_left, extend_route, walked_on
 from navplugin.route.walker import Walker
 
 GAIN_RADII: Final = 0.5  # less than this is not progress,
 GAIN_SECONDS: Final = 0.3  # unless the agent is so slow that it takes this long
 STALL_SECONDS: Final = 1.2  # without progress, before an agent does something about it
+OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 HOPEFUL_ERRANDS: Final = 6  # after this many that led nowhere, making way no longer counts as progress
 STRAYED_RADII: Final = 10.0  # an agent pushed this far back may have a shorter way now
@@ -107,6 +107,12 @@ def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
 
 
 @kernel
+def meets_head_on(a: Ref[Mover], b: Ref[Mover]) -> bool:
+    """Say whether two agents want to go opposite ways."""
+    return dot(cursor_at(active_route(a), a.here).direction, cursor_at(active_route(b), b.here).direction) < OPPOSED_COS
+
+
+@kernel
 def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> None:
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
     mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
@@ -122,7 +128,7 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
     elif not wants_to_move(other):
         give_way(crowd, other_row, row, flood)
     elif opposed:
-        junior, senior = (row, other_row) if own_rank(mover) < own_rank(other) else (other_row, row)
+        junior, senior = (row, other_row) if rank_of(mover) < rank_of(other) else (other_row, row)
         if not give_way(crowd, junior, senior, flood):
             give_way(crowd, senior, junior, flood)
         other.progress.acted_at = crowd.now

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.crowd.state import CHASING, HOLDING, IDLE, NO_ERRAND, PASSING, QUEUING, Crowd, Mover
+from navplugin.crowd.state import CHASING, HOLDING, IDLE, NO_ERRAND, PASSING, QUEUING, Mover
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.route.route import distance_left
 
@@ -32,8 +32,8 @@ def seniority(mover: Ref[Mover]) -> float:
 
 
 @kernel
-def own_rank(mover: Ref[Mover]) -> float:
-    """Return an agent's rank, apart from any that it has borrowed."""
+def rank_of(mover: Ref[Mover]) -> float:
+    """Return the rank at which an agent plans and moves."""
     if mover.misplaced:
         return URGENT
     if not wants_to_move(mover):
@@ -43,18 +43,3 @@ def own_rank(mover: Ref[Mover]) -> float:
     if mover.errand.kind == QUEUING:
         return seniority(mover) - PASSAGE_BONUS
     return seniority(mover) + (PASSAGE_BONUS if mover.passage.granted else 0.0)
-
-
-@kernel
-def rank_of(crowd: Ref[Crowd], mover: Ref[Mover]) -> float:
-    """Return the rank at which an agent plans and moves."""
-    if mover.plan.lent_until > crowd.now:
-        return max(own_rank(mover), mover.plan.lent_rank)
-    return own_rank(mover)
-
-
-@kernel
-def lend_rank(crowd: Ref[Crowd], mover: Ref[Mover], rank: float, seconds: float) -> None:
-    """Let an agent use another's rank for a while."""
-    if mover.plan.lent_until <= crowd.now or rank >= mover.plan.lent_rank:
-        mover.plan.lent_rank, mover.plan.lent_until = rank, crowd.now + seconds

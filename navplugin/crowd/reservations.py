@@ -1,10 +1,10 @@
-"""The space-time map: what the others have reserved, as one planner meets it."""
+"""The space-time map: what each agent has reserved, and the others' reservations as one planner meets them."""
 
 from typing import Annotated, Final
 
-from navplugin.crowd.rank import wants_to_move
 from navplugin.crowd.state import (
     CHASING,
+    IDLE,
     NOBODY,
     SLOT,
     SLOT_TICKS,
@@ -12,17 +12,32 @@ from navplugin.crowd.state import (
     TICK,
     Crowd,
     Mover,
+    Plan,
+    active_route,
     cooperate,
     mover_at,
 )
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import Array, List, Ref, append, fabs, free, kernel, ref, struct
-from navplugin.native.geometry import FAR, Box, Point, box_around, boxes_meet, closest_approach, dot, shifted
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    box_around,
+    box_of_both,
+    boxes_meet,
+    closest_approach,
+    distance_to_leg,
+    dot,
+    norm,
+    shifted,
+    widened,
+)
+from navplugin.route.route import cursor_at, left_from, walked_on
 
-MARGIN: Final = 1.05  # of two radii: the room planned between agents that move
+MARGIN: Final = 1.03  # of two radii: the room planned between agents that move
 STRANGER_SLOTS: Final = 5  # how long a stranger is expected to keep its course
-OVERRUN_MOVING: Final = 1.0  # in strides, for each slot: what it costs to plan through a junior's reservation
-OVERRUN_RESTING: Final = 1.0
+RESTING_TOLL: Final = 1.0  # planning through one at rest costs this many times as much as through one that moves
 
 
 @struct
@@ -62,42 +77,76 @@ def slot_seconds(crowd: Ref[Crowd], slot: int) -> float:
 
 
 @kernel
+def seal_plan(crowd: Ref[Crowd], mover: Ref[Mover], route_slots: int) -> None:
+    """Make the knots that an agent has just written its reservation."""
+    plan, margin = ref(mover.plan), MARGIN * (mover.radius + crowd.widest)
+    plan.route_slots, plan.age, plan.stale, plan.is_kept, plan.is_obsolete = route_slots, 0, False, True, False
+    plan.box = box_around(mover.here, mover.here, margin)
+    for slot in range(SLOTS):
+        plan.box = box_of_both(plan.box, box_around(plan.knots[slot + 1], plan.knots[slot + 1], margin))
+        if slot >= route_slots:
+            plan.bulge[slot] = 0.0
+
+
+@kernel
 def reserve_rest(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Reserve the place where an agent stands."""
     for slot in range(SLOTS + 1):
-        mover.plan.knots[slot] = mover.here
-    mover.plan.steps, mover.plan.rests, mover.plan.on_route = SLOTS, True, True
-    mover.plan.box = plan_box(mover, MARGIN * (mover.radius + crowd.widest))
+        mover.plan.knots[slot], mover.plan.to_go[slot] = mover.here, 0.0
+    seal_plan(crowd, mover, 0)
 
 
 @kernel
-def shift_window(mover: Ref[Mover]) -> None:
-    """Drop the slot that has ended from an agent's plan."""
+def reserve_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Reserve the walk along an agent's route, as if it were alone."""
+    plan, route, speed = ref(mover.plan), active_route(mover), norm(mover.velocity.x, mover.velocity.y)
+    cursor = cursor_at(route, mover.here)
+    plan.knots[0] = mover.here
     for slot in range(SLOTS):
-        mover.plan.knots[slot] = mover.plan.knots[slot + 1]
-    if not mover.plan.rests:
-        mover.plan.steps = max(mover.plan.steps - 1, 0)
+        seconds = slot_seconds(crowd, slot)
+        length = min(mover.speed, speed + mover.acceleration * seconds / 2) * seconds
+        speed = min(mover.speed, speed + mover.acceleration * seconds)
+        halfway = walked_on(route, cursor, length / 2)
+        cursor = walked_on(route, halfway, length / 2)
+        plan.knots[slot + 1], plan.to_go[slot + 1] = cursor.point, left_from(route, cursor)
+        plan.bulge[slot] = distance_to_leg(plan.knots[slot], cursor.point, halfway.point)
+    seal_plan(crowd, mover, SLOTS)
 
 
 @kernel
-def expected_sweep(crowd: Ref[Crowd], planner: Ref[Mover], rank: float, row: int, slot: int) -> Sweep:
-    """Return what someone takes in a slot; its row is NOBODY if that is not known."""
+def shift_window(plan: Ref[Plan]) -> None:
+    """Drop the slot that has ended from a plan. In the new last slot the agent stands, which is in nobody's way."""
+    for slot in range(SLOTS):
+        plan.knots[slot], plan.to_go[slot] = plan.knots[slot + 1], plan.to_go[slot + 1]
+        plan.bulge[slot] = plan.bulge[slot + 1] if slot + 1 < SLOTS else 0.0
+    plan.route_slots, plan.age = max(plan.route_slots - 1, 0), plan.age + 1
+
+
+@kernel
+def change_aim(mover: Ref[Mover]) -> None:
+    """Note that an agent follows another route from now on. It keeps to its reservation until it has planned again."""
+    mover.plan.stale, mover.plan.is_obsolete, mover.plan.route_slots, mover.wish_ahead = True, True, 0, -1
+
+
+@kernel
+def mate_sweep(planner: Ref[Mover], mate: Ref[Mover], row: int, slot: int, toll: float) -> Sweep:
+    """Return what a team-mate has reserved in a slot."""
+    start, end = mate.plan.knots[slot] if slot > 0 else mate.here, mate.plan.knots[slot + 1]
+    room = planner.radius + mate.radius
+    if start.x != end.x or start.y != end.y:
+        room = room * MARGIN + mate.plan.bulge[slot]
+    if mate.plan.is_firm or mate.misplaced:
+        toll = FAR
+    elif mate.task == IDLE:
+        toll *= RESTING_TOLL
+    return Sweep(start, end, room, toll, row, False)
+
+
+@kernel
+def stranger_sweep(crowd: Ref[Crowd], planner: Ref[Mover], row: int, slot: int) -> Sweep:
+    """Return where a stranger is expected in a slot; its row is NOBODY if that is too far ahead to tell."""
     other = mover_at(crowd, row)
     room = planner.radius + other.radius
-    if cooperate(planner, other):
-        start, end = other.plan.knots[slot] if slot > 0 else other.here, other.plan.knots[slot + 1]
-        toll = OVERRUN_MOVING if wants_to_move(other) else OVERRUN_RESTING
-        if other.plan.rank >= rank and not (other.plan.stale and not wants_to_move(other)):
-            toll = FAR
-        known = slot < max(other.plan.steps, 1)
-        return Sweep(
-            start,
-            end,
-            room * (MARGIN if start.x != end.x or start.y != end.y else 1.0),
-            toll,
-            row if known else NOBODY,
-            False,
-        )
     if dot(other.velocity, other.velocity) == 0:
         return Sweep(other.here, other.here, room, FAR, row, True)
     ends = slot_seconds(crowd, 0) + slot * SLOT
@@ -106,84 +155,65 @@ def expected_sweep(crowd: Ref[Crowd], planner: Ref[Mover], rank: float, row: int
 
 
 @kernel
-def gather_traffic(crowd: Ref[Crowd], row: int, rank: float, box: Box, traffic: Ref[Traffic]) -> None:
-    """Collect the reservations that touch a box, for an agent that plans at a given rank."""
+def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: int, traffic: Ref[Traffic]) -> None:
+    """Collect the reservations that touch a box. After `notice` slots, team-mates' can be had for a toll."""
     planner = mover_at(crowd, row)
     reach = crowd.fastest * SLOTS * SLOT + 2 * MARGIN * crowd.widest
     traffic.rows.size, traffic.sweeps.size = 0, 0
     traffic.headroom = crowd.views.items[0].grid.lattice.headroom * (1 - 1e-4)
-    find_in(
-        ref(crowd.far), Box(box.left - reach, box.bottom - reach, box.right + reach, box.top + reach), ref(traffic.rows)
-    )
+    find_in(ref(crowd.far), widened(box, reach), ref(traffic.rows))
     count = 0
     for index in range(traffic.rows.size):
         candidate = traffic.rows.items[index]
         other = mover_at(crowd, candidate)
         if candidate != row and not (planner.task == CHASING and candidate == planner.target):
-            swept = box_around(other.here, other.here, reach)
-            if cooperate(planner, other):
-                swept = other.plan.box
-            if boxes_meet(box, swept):
+            if not cooperate(planner, other) or boxes_meet(box, other.plan.box):
                 traffic.rows.items[count] = candidate
                 count += 1
     for slot in range(SLOTS):
         traffic.first[slot] = traffic.sweeps.size
-        within = planner.speed * SLOT * (slot + 1)
+        within = box_around(planner.here, planner.here, planner.speed * SLOT * (slot + 1))
         for index in range(count):
-            taken = expected_sweep(crowd, planner, rank, traffic.rows.items[index], slot)
+            candidate = traffic.rows.items[index]
+            if cooperate(planner, mover_at(crowd, candidate)):
+                taken = mate_sweep(
+                    planner, mover_at(crowd, candidate), candidate, slot, toll if slot >= notice else FAR
+                )
+            else:
+                taken = stranger_sweep(crowd, planner, candidate, slot)
             swept = box_around(taken.start, taken.end, taken.room)
-            if (
-                taken.row != NOBODY
-                and boxes_meet(box, swept)
-                and boxes_meet(box_around(planner.here, planner.here, within), swept)
-            ):
+            if taken.row != NOBODY and boxes_meet(box, swept) and boxes_meet(within, swept):
                 append(Sweep, ref(traffic.sweeps), taken)
     traffic.first[SLOTS] = traffic.sweeps.size
 
 
 @kernel
-def runs_into(traffic: Ref[Traffic], taken: Ref[Sweep], start: Point, end: Point) -> bool:
+def runs_into(traffic: Ref[Traffic], taken: Ref[Sweep], start: Point, end: Point, bulge: float) -> bool:
     """Say whether a move comes too near a sweep. Two that are too near already may part."""
     dx, dy = start.x - taken.start.x, start.y - taken.start.y
-    ex, ey = end.x - taken.end.x, end.y - taken.end.y
-    if (
-        min(dx, ex) >= taken.room
-        or max(dx, ex) <= -taken.room
-        or min(dy, ey) >= taken.room
-        or max(dy, ey) <= -taken.room
-    ):
+    ex, ey, room = end.x - taken.end.x, end.y - taken.end.y, taken.room + bulge
+    if min(dx, ex) >= room or max(dx, ex) <= -room or min(dy, ey) >= room or max(dy, ey) <= -room:
         return False
-    if fabs(start.z - taken.start.z) >= traffic.headroom or (
-        taken.is_stranger and start.x == end.x and start.y == end.y
-    ):
-        return False  # nobody has to make way for a stranger
-    return closest_approach(start, end, taken.start, taken.end) < min(taken.room * taken.room, dx * dx + dy * dy) * (
-        1 - 1e-6
-    )
+    if fabs(start.z - taken.start.z) >= traffic.headroom:
+        return False
+    if start.x == end.x and start.y == end.y:
+        if taken.is_stranger:
+            return False  # nobody has to make way for a stranger
+        room /= MARGIN  # the other planned round it with no margin
+    return closest_approach(start, end, taken.start, taken.end) < min(room * room, dx * dx + dy * dy) * (1 - 1e-6)
 
 
 @kernel
-def clash_of(traffic: Ref[Traffic], slot: int, start: Point, end: Point) -> Clash:
+def clash_of(traffic: Ref[Traffic], slot: int, start: Point, end: Point, bulge: float) -> Clash:
     """Return the toll for a move in a slot, and whoever forbids it."""
     clash = Clash(0.0, NOBODY)
     for index in range(traffic.first[slot], traffic.first[slot + 1]):
         taken = ref(traffic.sweeps.items[index])
-        if runs_into(traffic, taken, start, end):
+        if runs_into(traffic, taken, start, end, bulge):
             if taken.toll >= FAR:
                 return Clash(FAR, taken.row)
             clash = Clash(clash.toll + taken.toll, taken.row)
     return clash
-
-
-@kernel
-def plan_box(mover: Ref[Mover], margin: float) -> Box:
-    """Return the box round an agent's plan."""
-    box = box_around(mover.here, mover.here, margin)
-    for slot in range(1, SLOTS + 1):
-        knot = mover.plan.knots[slot]
-        box.left, box.right = min(box.left, knot.x - margin), max(box.right, knot.x + margin)
-        box.bottom, box.top = min(box.bottom, knot.y - margin), max(box.top, knot.y + margin)
-    return box
 
 
 @kernel

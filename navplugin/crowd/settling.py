@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes
 from navplugin.crowd.state import AGENT, IDLE, Crowd, Mover, cooperate, mover_at, same_deck, walker_of
 from navplugin.grid.raycast import sees
@@ -61,7 +62,8 @@ def move_over(crowd: Ref[Crowd], row: int, own_side: float, flood: Ref[Flood]) -
         append(Point, ref(flood.way), snuggle(flood))
         for index in range(1, flood.way.size):
             extend_route(ref(mover.route), ref(flood.walker), mover.here, flood.way.items[index])
-        mover.plan.stale, mover.wish_ahead, mover.route.frayed = True, -1, True
+        mover.route.frayed = True
+        change_aim(mover)
         mover.progress.record = mover.progress.best = mover.progress.errand_best = distance_left(
             ref(mover.route), mover.here
         )

@@ -6,7 +6,7 @@ from navplugin.grid.placing import surface_fits
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import column_of, surface_near, surface_point
 from navplugin.native.buckets import bucket_of
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, struct
 from navplugin.native.geometry import FAR, Point, between, distance_to_leg, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.native.polyline import add_distinct
@@ -37,6 +37,8 @@ class Visit:
     parent: int
     following: int  # 1 + the next visit in its bucket, or 0
     settled: bool
+    length: float  # of the way here
+    drives_back: bool  # that way leads through `oncoming`
 
 
 @struct
@@ -51,6 +53,7 @@ class Flood:
     lure: Point  # the distance from here counts too,
     lure_weight: float  # this many times
     barrier: Lane  # the way does not lead further into this
+    oncoming: Lane  # a way through this one drives it back, so it must lead to where that one can step aside
     limit: float  # on the cost
 
     visits: List[Visit]
@@ -65,7 +68,7 @@ def begin_flood(flood: Ref[Flood], walker: Walker, origin: Point, limit: float) 
     """Forget the last search's wishes."""
     flood.walker, flood.origin, flood.lure, flood.limit = walker, origin, origin, limit
     flood.keep_out.size, flood.crowded.size, flood.crowding, flood.lure_weight = 0, 0, 1.0, 0.0
-    flood.barrier.room = 0.0
+    flood.barrier.room, flood.oncoming.room = 0.0, 0.0
 
 
 @kernel
@@ -126,11 +129,29 @@ def reach_surface(flood: Ref[Flood], parent: int, column: int, row: int, weight:
     ):
         return
     if not link:
-        append(Visit, ref(flood.visits), Visit(column, row, centre, cost, parent, flood.first.items[bucket], False))
+        append(
+            Visit,
+            ref(flood.visits),
+            Visit(column, row, centre, cost, parent, flood.first.items[bucket], False, 0.0, False),
+        )
         link = flood.visits.size
         flood.first.items[bucket] = link
-    flood.visits.items[link - 1].cost, flood.visits.items[link - 1].parent = cost, parent
+    visit = ref(flood.visits.items[link - 1])
+    visit.cost, visit.parent, visit.length = cost, parent, source.length + span(source.point, centre)
+    visit.drives_back = source.drives_back or span(centre, flood.oncoming.start) < 0.8 * flood.oncoming.room
     heap_push(ref(flood.heap), cost, link - 1)
+
+
+@kernel
+def has_forked(flood: Ref[Flood], visit: Ref[Visit]) -> bool:
+    """Say whether the flood beyond `oncoming` has spread to where two can stand abreast."""
+    room, cell = flood.oncoming.room, flood.walker.view.grid.lattice.cell
+    for index in range(flood.visits.size - 1, 0, -1):
+        other = ref(flood.visits.items[index])
+        if other.drives_back and fabs(other.length - visit.length) < 0.6 * cell:
+            if span(other.point, visit.point) >= room + fabs(other.length - visit.length):
+                return True
+    return False
 
 
 @kernel
@@ -140,7 +161,7 @@ def find_spot(flood: Ref[Flood]) -> bool:
     flood.visits.size, flood.first.size, flood.heap.size, flood.way.size = 0, 0, 0, 0
     resize(int, ref(flood.first), FLOOD_BUCKETS)
     column, row = column_of(lattice, flood.origin.x), column_of(lattice, flood.origin.y)
-    append(Visit, ref(flood.visits), Visit(column, row, flood.origin, 0.0, -1, 0, False))
+    append(Visit, ref(flood.visits), Visit(column, row, flood.origin, 0.0, -1, 0, False, 0.0, False))
     heap_push(ref(flood.heap), 0.0, 0)
     best, least = -1, FAR
     while flood.heap.size > 0 and flood.visits.size < FLOOD_LIMIT:
@@ -153,7 +174,8 @@ def find_spot(flood: Ref[Flood]) -> bool:
         flood.visits.items[index].settled = True
         score = visit.cost + flood.lure_weight * span(visit.point, flood.lure)
         if score < least and not is_in_lanes(flood, ref(flood.keep_out), visit.point):
-            best, least = index, score
+            if not visit.drives_back or has_forked(flood, ref(visit)):
+                best, least = index, score
         weight = flood.crowding if is_in_lanes(flood, ref(flood.crowded), visit.point) else 1.0
         around = 2 if index == 0 else 1  # the origin need not be on a column's centre
         for j in range(visit.row - around, visit.row + around + 1):

@@ -53,16 +53,15 @@ class Plan:
     """An agent's reservation: where it will be at the end of each coming slot."""
 
     knots: Annotated[Array[Point], SLOTS + 1]  # knots[0] is where it is now
+    to_go: Annotated[Array[float], SLOTS + 1]  # from each knot
+    bulge: Annotated[Array[float], SLOTS]  # how far the walk in each slot strays from a straight line
     box: Box  # round the knots, with room for the widest to pass
-    steps: int  # how many slots are planned
-    rests: bool  # it stays at the last knot for good
-    on_route: bool  # the knots are samples of the route, which is what it walks
-    stale: bool
+    route_slots: int  # for this many slots the knots are samples of the route, which is what it walks
     age: int  # in slots
-    rank: float  # at which it was made
-    lent_rank: float  # taken from someone whom it must make way for,
-    lent_until: float  # until this time
-    escalated_at: float  # when it last took precedence because it was cornered
+    stale: bool  # it is due to plan again
+    is_kept: bool  # the agent has kept to it so far
+    is_obsolete: bool  # it was made for another route
+    is_firm: bool  # it is part of the bargain under way
 
 
 @struct

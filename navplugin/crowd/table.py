@@ -5,8 +5,8 @@ from navplugin.crowd.edits import check_footing, feel_edit, feel_opening
 from navplugin.crowd.errands import end_errand
 from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.progress import move_end, restart_progress
-from navplugin.crowd.rank import AT_REST
-from navplugin.crowd.reservations import free_traffic, reserve_rest
+from navplugin.crowd.rank import rank_of
+from navplugin.crowd.reservations import change_aim, free_traffic, reserve_rest
 from navplugin.crowd.spots import free_flood
 from navplugin.crowd.state import (
     AGENT,
@@ -73,6 +73,7 @@ class CrowdTable:
         free_buckets(ref(self.crowd.near))
         free_buckets(ref(self.crowd.far))
         free(self.work.planning.queue.items)
+        free(self.work.planning.parties.items)
         free_traffic(ref(self.work.planning.traffic))
         free_beam(ref(self.work.planning.beam))
         free_flood(ref(self.work.flood))
@@ -97,7 +98,7 @@ class CrowdTable:
         mover.kind, mover.radius, mover.door, mover.stood = kind, radius, -1, 1000
         mover.facing, mover.will_face, mover.course = facing, facing, Vec(cos(facing), sin(facing))
         mover.luck, mover.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
-        mover.plan.rank, mover.plan.escalated_at, mover.progress.detour_at = AT_REST, -FAR, -FAR
+        mover.progress.detour_at = -FAR
         self.crowd.widest = max(self.crowd.widest, radius)
         self.put(row, position)
         mover.left_from = mover.here
@@ -135,7 +136,8 @@ class CrowdTable:
         mover = mover_at(ref(self.crowd), row)
         end_errand(ref(self.crowd), mover)
         aim_route(ref(mover.route), mover.there)
-        mover.claimed, mover.plan.stale, mover.wish_ahead = False, True, -1
+        mover.claimed = False
+        change_aim(mover)
         restart_progress(ref(self.crowd), mover)
 
     def begin_order(self, row: int, task: int, patience: float, target: int, reach: float) -> None:
@@ -201,7 +203,8 @@ class CrowdTable:
                     max(mover.progress.hoped_at, crowd.now - mover.patience / 2),
                 )
             lay_route(ref(mover.route), ref(line.points))
-            mover.claimed, mover.plan.stale = False, True
+            mover.claimed = False
+            change_aim(mover)
             restart_progress(crowd, mover)
 
     def apply_edits(
@@ -298,9 +301,9 @@ class CrowdTable:
             err=m.errand.kind,
             arr=m.errand.arrived,
             partner=m.errand.partner,
-            rank=round(m.plan.rank, 3),
-            on=m.plan.on_route,
-            steps=m.plan.steps,
+            rank=round(max(rank_of(m), -9999), 3),
+            on=m.plan.route_slots,
+            kept=m.plan.is_kept,
             stale=m.plan.stale,
             n=m.passage.samples.size,
             entry=round(m.passage.entry, 1),

@@ -5,9 +5,8 @@ from typing import Final
 from navplugin.crowd.chasing import pursue
 from navplugin.crowd.errands import end_errand, review_errand
 from navplugin.crowd.moving import MoveCheck, move_all
-from navplugin.crowd.planning import Planning, plan_all
+from navplugin.crowd.planning import REPLAN_SLOTS, Planning, plan_all
 from navplugin.crowd.progress import STALL_SECONDS, review_progress
-from navplugin.crowd.rank import rank_of
 from navplugin.crowd.reservations import reserve_rest, shift_window
 from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, move_over
 from navplugin.crowd.spots import Flood
@@ -45,8 +44,7 @@ from navplugin.native.geometry import TINY, Vec, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
 
-REPLAN_SLOTS: Final = 4.0  # a plan is renewed after this many slots
-LAG_RADII: Final = 0.4  # or once the agent is this far from where it should be
+LAG_RADII: Final = 0.4  # an agent this far from where its plan has it plans again
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity
 
@@ -140,17 +138,13 @@ def file_everyone(crowd: Ref[Crowd]) -> None:
 
 
 @kernel
-def review_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+def review_plan(mover: Ref[Mover]) -> None:
     """Move a plan on to the next slot, and mark it stale if it is old or has not been kept to."""
     plan = ref(mover.plan)
-    shift_window(mover)
-    plan.age += 1
-    at_rest = (
-        plan.rests and distance_left(active_route(mover), mover.here) == 0 and span(plan.knots[1], mover.here) == 0
-    )
-    if at_rest and plan.on_route:
-        plan.rank = rank_of(crowd, mover)
-    elif plan.age >= REPLAN_SLOTS or plan.steps <= 2 or span(plan.knots[0], mover.here) > LAG_RADII * mover.radius:
+    shift_window(plan)
+    if span(plan.knots[0], mover.here) > LAG_RADII * mover.radius:
+        plan.stale, plan.is_kept = True, False
+    elif plan.age >= REPLAN_SLOTS and distance_left(active_route(mover), mover.here) > 0:
         plan.stale = True
 
 
@@ -159,7 +153,7 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Do what is due for an agent before it plans."""
     mover = mover_at(crowd, row)
     if crowd.ticks % SLOT_TICKS == 0:
-        review_plan(crowd, mover)
+        review_plan(mover)
     if mover.misplaced:
         reserve_rest(crowd, mover)
     elif mover.task == CHASING:
@@ -185,7 +179,7 @@ def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
             review_agent(crowd, row, ref(work.flood))
     if crowd.ticks % SLOT_TICKS == SLOT_TICKS // 2:
         take_turns(crowd, ref(work.turns), ref(work.flood))
-    plan_all(crowd, ref(work.planning), ref(work.flood))
+    plan_all(crowd, ref(work.planning))
     for row in range(crowd.rows.size):
         if mover_at(crowd, row).kind == AGENT:
             make_wish(crowd, row)

@@ -100,7 +100,7 @@ def make_wish(crowd: Ref[Crowd], row: int) -> None:
     if mover.misplaced:
         mover.wish = step_towards(mover, mover.way_out, mover.speed * TICK)
         return
-    if not mover.plan.on_route and mover.plan.steps > 0:
+    if mover.plan.route_slots == 0:
         follow_plan(crowd, mover)
     elif distance_left(active_route(mover), mover.here) > 0:
         follow_route(crowd, mover)

@@ -122,6 +122,18 @@ def box_around(a: Point, b: Point, margin: float) -> Box:
 
 
 @kernel
+def widened(box: Box, margin: float) -> Box:
+    """Return a box grown on every side."""
+    return Box(box.left - margin, box.bottom - margin, box.right + margin, box.top + margin)
+
+
+@kernel
+def box_of_both(a: Box, b: Box) -> Box:
+    """Return the box that holds two others."""
+    return Box(min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top))
+
+
+@kernel
 def boxes_meet(a: Box, b: Box) -> bool:
     """Say whether two boxes overlap."""
     return a.left <= b.right and b.left <= a.right and a.bottom <= b.top and b.bottom <= a.top
