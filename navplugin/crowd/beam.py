@@ -6,8 +6,9 @@ best possible score, so most are never checked against walls or reservations.
 
 from typing import Annotated, Final
 
+from navplugin.crowd.lanes import Guide, trespass
 from navplugin.crowd.reservations import Traffic, clash_of, slot_seconds
-from navplugin.crowd.state import SLOT, SLOT_TICKS, SLOTS, Crowd, Mover, active_route
+from navplugin.crowd.state import SLOT, SLOT_TICKS, SLOTS, Crowd, Mover, stride_of
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import View
@@ -28,12 +29,10 @@ from navplugin.native.dialect import (
 )
 from navplugin.native.geometry import FAR, PI, Point, Vec, dot, shifted, span, towards, turned
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import Waypoint, cursor_at, left_from, walked_on
+from navplugin.route.route import Waypoint
 
 BEAM: Final = 16.0  # places kept after each slot
 SAME_PLACE: Final = 0.5  # in strides: places nearer than this count as one
-MAX_STRIDE_RADII: Final = 4.0  # a very fast agent slows down to thread a crowd
-MARKS: Final = 40  # samples of the route, which give the distance still to go
 LOOK_MARKS: Final = 4.0  # how many of them ahead a place may aim at
 LOOK_WIDTH: Final = 0.7  # of the radius: a step can slide round what a ray this wide misses
 MOVES: Final = 17
@@ -42,6 +41,8 @@ EFFORT: Final = 0.25  # for each unit walked, so that waiting beats pacing
 SWERVE: Final = 0.6  # in strides, for a right angle
 RESTART: Final = 0.15  # in strides, for setting off
 KEEP_RIGHT: Final = 0.05  # in strides, for bearing left
+TRESPASS: Final = 0.3  # each slot, for each unit into the oncoming lane
+WAITING: Final = 0.0
 REVERSAL_COS: Final = -0.2  # a sharper turn than this needs a stop first,
 REVERSAL_TICKS: Final = 12  # this long
 
@@ -64,6 +65,7 @@ class Node:
     cost: float
     aim: Waypoint  # a point that it sees, whose distance from the goal is known
     mark: int  # the last mark that was aimed at
+    abreast: int  # the nearest mark
     parent: int
     move: int
     checked: bool
@@ -74,9 +76,7 @@ class Beam:
     """A search's memory."""
 
     moves: Annotated[Array[Move], MOVES]
-    marks: Annotated[Array[Waypoint], MARKS]
-    mark_count: int
-    spacing: float
+    guide: Guide
     stride: float
     kept: List[Node]  # slot by slot
     tried: List[Node]
@@ -109,20 +109,6 @@ def list_moves(beam: Ref[Beam]) -> None:
 
 
 @kernel
-def mark_route(beam: Ref[Beam], mover: Ref[Mover]) -> None:
-    """Sample the route ahead."""
-    route = active_route(mover)
-    cursor = cursor_at(route, mover.here)
-    beam.spacing = max(beam.stride, mover.radius)
-    for index in range(MARKS):
-        beam.marks[index] = Waypoint(cursor.point, left_from(route, cursor))
-        beam.mark_count = index + 1
-        if beam.marks[index].to_go == 0:
-            break
-        cursor = walked_on(route, cursor, beam.spacing)
-
-
-@kernel
 def to_go_from(node: Ref[Node]) -> float:
     """Return a place's distance from the goal."""
     return span(node.point, node.aim.point) + node.aim.to_go
@@ -131,12 +117,17 @@ def to_go_from(node: Ref[Node]) -> float:
 @kernel
 def take_aim(beam: Ref[Beam], node: Ref[Node], fallback: Waypoint) -> None:
     """Aim a place at the furthest near mark that it sees, or else back at where it came from."""
-    last = min(node.mark + 3, beam.mark_count - 1)
-    while last > node.mark and span(node.point, beam.marks[last].point) > LOOK_MARKS * beam.spacing:
+    marks = beam.guide.marks
+    while node.abreast < node.mark and span(node.point, marks[node.abreast + 1].point) < span(
+        node.point, marks[node.abreast].point
+    ):
+        node.abreast += 1
+    last = min(node.mark + 3, beam.guide.count - 1)
+    while last > node.mark and span(node.point, beam.guide.marks[last].point) > LOOK_MARKS * beam.guide.spacing:
         last -= 1
     for mark in range(last, max(last - 5, -1), -1):
-        if sees(beam.view, node.point, beam.marks[mark].point, LOOK_WIDTH * beam.radius):
-            node.aim, node.mark = beam.marks[mark], mark
+        if sees(beam.view, node.point, beam.guide.marks[mark].point, LOOK_WIDTH * beam.radius):
+            node.aim, node.mark = Waypoint(beam.guide.marks[mark].point, beam.guide.marks[mark].to_go), mark
             return
     if not sees(beam.view, node.point, node.aim.point, LOOK_WIDTH * beam.radius):
         node.aim = fallback
@@ -153,7 +144,9 @@ def moved_to(beam: Ref[Beam], parent: int, move: int, end: Point, ticks: int) ->
     """Return the node that a move leads to, without any toll. Its cost is FAR if it turns too sharply."""
     node = beam.kept.items[parent]
     length = span(node.point, end)
-    node.cost += EARLY * to_go_from(ref(node))
+    node.cost += EARLY * to_go_from(ref(node)) + TRESPASS * min(
+        trespass(ref(beam.guide.marks[node.abreast]), end), 3 * beam.radius
+    )
     if length > 0:
         course = Vec((end.x - node.point.x) / length, (end.y - node.point.y) / length)
         if node.stood < REVERSAL_TICKS and dot(course, node.course) < REVERSAL_COS:
@@ -165,6 +158,7 @@ def moved_to(beam: Ref[Beam], parent: int, move: int, end: Point, ticks: int) ->
         node.course, node.stood = course, 0
     else:
         node.stood += ticks
+        node.cost += WAITING * min(beam.stride, to_go_from(ref(node)))
     node.point, node.parent, node.move, node.checked = end, parent, move, False
     return node
 
@@ -245,11 +239,11 @@ def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot:
 def search_window(beam: Ref[Beam], crowd: Ref[Crowd], mover: Ref[Mover], traffic: Ref[Traffic]) -> int:
     """Write the best plan into an agent's knots, and return for how many slots it keeps clear of its seniors."""
     beam.view, beam.radius = crowd.views.items[mover.view], mover.radius
-    beam.stride = min(mover.speed * SLOT, MAX_STRIDE_RADII * mover.radius)
+    beam.stride = stride_of(mover)
     list_moves(beam)
-    mark_route(beam, mover)
-    root = Node(mover.here, mover.course, mover.stood, 0.0, beam.marks[0], 0, -1, 0, True)
-    take_aim(beam, ref(root), beam.marks[0])
+    feet = Waypoint(mover.here, beam.guide.marks[0].to_go)
+    root = Node(mover.here, mover.course, mover.stood, 0.0, feet, 0, 0, -1, 0, True)
+    take_aim(beam, ref(root), feet)
     beam.kept.size = 0
     append(Node, ref(beam.kept), root)
     first, slots = 0, 0
@@ -277,6 +271,7 @@ def search_window(beam: Ref[Beam], crowd: Ref[Crowd], mover: Ref[Mover], traffic
 @kernel
 def free_beam(beam: Ref[Beam]) -> None:
     """Free a search's memory."""
+    free(beam.guide.rows.items)
     free(beam.kept.items)
     free(beam.tried.items)
     free(beam.heap.items)

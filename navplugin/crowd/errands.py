@@ -17,16 +17,17 @@ from navplugin.crowd.state import (
     mover_at,
     walker_of,
 )
-from navplugin.native.dialect import List, Ref, append, kernel, ref, to_int
+from navplugin.native.dialect import Ref, append, fabs, kernel, ref
 from navplugin.native.geometry import Point, distance_to_leg, span
 from navplugin.route.pull import pull_points
-from navplugin.route.route import Route, cursor_at, distance_left, end_of, lay_route, left_from, walked_on
+from navplugin.route.route import Route, cursor_at, distance_left, end_of, lay_route, walked_on
 from navplugin.route.taut import tighten
 
 PASSING_RADII: Final = 150.0  # how far an agent goes to let another by
 LANE_MARGIN: Final = 1.05  # of two radii: how far from the other's route it stands
 CROWDING: Final = 3.0  # how many times as far the way to a spot counts where someone stands in it
 PARTNER_CHAIN: Final = 4  # a spot is also clear of those whom the partner is letting by, this many deep
+RETURN_STEPS: Final = 6  # a radius each: this much of its way back must be clear of the partner
 GIVE_UP_SECONDS: Final = 3.0  # it stops waiting for a partner that has got nowhere for this long
 
 
@@ -68,19 +69,16 @@ def end_errand(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
 
 
 @kernel
-def last_meeting(route: Ref[Route], feet: Point, way: Ref[List[Point]], post: Point, room: float) -> float:
-    """Return how much of a route is left when it last comes near a way, or a post."""
-    cursor, least = cursor_at(route, feet), distance_left(route, feet)
-    for _ in range(to_int(2 * PASSING_RADII)):
-        near = span(cursor.point, post) < room
-        for index in range(way.size):
-            near = near or distance_to_leg(way.items[max(index - 1, 0)], way.items[index], cursor.point) < room
-        if near:
-            least = left_from(route, cursor)
-        if left_from(route, cursor) == 0:
-            break
-        cursor = walked_on(route, cursor, room / 2)
-    return least
+def distance_along(route: Ref[Route], feet: Point, p: Point, room: float) -> float:
+    """Return how far along a route it last comes near a point, or -1 if it never does."""
+    walked, found = 0.0, -1.0
+    for index in range(route.stack.size - 1, -1, -1):
+        following = route.stack.items[index].point
+        if distance_to_leg(feet, following, p) < room and fabs(following.z - p.z) <= fabs(following.z - feet.z) + room:
+            found = walked + span(feet, p)
+        walked += span(feet, following)
+        feet = following
+    return found
 
 
 @kernel
@@ -114,13 +112,10 @@ def give_way(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -
             if span(flood.way.items[index], partner.here) < 0.9 * (mover.radius + partner.radius):
                 return False  # a stranger will not back off to let it through
     begin_errand(crowd, mover, PASSING, flood)
-    errand, room = ref(mover.errand), mover.radius + partner.radius
+    errand = ref(mover.errand)
     errand.rank = max(rank_of(partner), seniority(partner) + PASSAGE_BONUS) + RANK_STEP
     errand.partner, errand.partner_order = partner_row, partner.order
     errand.partner_on_errand = partner.errand.kind != NO_ERRAND
-    errand.partner_past = last_meeting(
-        active_route(partner), partner.here, ref(flood.way), end_of(ref(mover.route)), room
-    )
     mover.progress.errands += 1
     mover.progress.waits_for, partner.progress.waits_for = partner_row, row
     partner.plan.stale = True
@@ -136,9 +131,17 @@ def partner_is_past(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
     if errand.partner_on_errand and (partner.errand.kind == NO_ERRAND or partner.errand.arrived):
         return True
     route = ref(partner.errand.route) if errand.partner_on_errand else ref(partner.route)
-    if distance_left(route, partner.here) <= errand.partner_past + partner.radius:
+    if crowd.now - max(partner.progress.moved_at, mover.progress.moved_at) > GIVE_UP_SECONDS:
         return True
-    return crowd.now - max(partner.progress.moved_at, mover.progress.moved_at) > GIVE_UP_SECONDS
+    room, cursor = mover.radius + partner.radius, cursor_at(ref(mover.route), mover.here)
+    for index in range(RETURN_STEPS):
+        if distance_along(route, partner.here, cursor.point, room) > max(room, index * room / 2):
+            return False  # it would step back into the partner's way
+        cursor = walked_on(ref(mover.route), cursor, room / 2)
+    ahead = distance_along(route, partner.here, end_of(ref(mover.route)), room)
+    return (
+        ahead < 0 or ahead < distance_left(ref(mover.route), mover.here) - room
+    )  # or else it would come to rest there first
 
 
 @kernel

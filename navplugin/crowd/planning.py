@@ -8,6 +8,7 @@ counting for more. Otherwise everyone keeps the plan that they had.
 from typing import Final
 
 from navplugin.crowd.beam import EARLY, Beam, search_window
+from navplugin.crowd.lanes import lay_guide
 from navplugin.crowd.rank import URGENT, rank_of, wants_to_move
 from navplugin.crowd.reservations import Traffic, clash_of, gather_traffic, reserve_route, runs_into, seal_plan
 from navplugin.crowd.state import (
@@ -39,6 +40,7 @@ NOTICE_SLOTS: Final = 5.0  # the asker leaves up to this many slots undisturbed,
 JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the asker's gain: a junior's,
 RESTING_LOSS: Final = 0.5  # that of one at rest,
 SENIOR_LOSS: Final = 2.0  # and a senior's
+RETRY_AFTER: Final = 0.5
 BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on
 
 
@@ -132,6 +134,8 @@ def bargain(crowd: Ref[Crowd], row: int, planning: Ref[Planning], at_any_price: 
         former = parties.items[done]
         mover = mover_at(crowd, former.row)
         toll = ASKING_TOLL * (0.5 + chance(crowd)) if done == 0 and not at_any_price else PASSED_ON_TOLL
+        if done > 0:
+            lay_guide(ref(planning.beam.guide), crowd, mover)
         holds = search_plan(crowd, former.row, planning, toll, notice if done == 0 else 0)
         mover.plan.is_firm = True
         gain += (shortfall(ref(former.plan)) - shortfall(ref(mover.plan))) * (
@@ -158,7 +162,7 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     mend(active_route(mover), ref(walker), mover.here)
     reserve_route(crowd, mover)
     gather_traffic(crowd, row, mover.plan.box, FAR, 0, traffic)
-    if is_unopposed(mover, traffic):
+    if not lay_guide(ref(planning.beam.guide), crowd, mover) and is_unopposed(mover, traffic):
         return
     ideal = shortfall(ref(mover.plan))
     lasts = search_plan(crowd, row, planning, FAR, 0)
@@ -178,7 +182,12 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     elif shortfall(ref(mover.plan)) - ideal > min(
         HELD_UP * mover.speed * SLOT, distance_left(active_route(mover), mover.here)
     ):
-        bargain(crowd, row, planning, False)
+        if (
+            not bargain(crowd, row, planning, False)
+            and crowd.now - mover.progress.moved_at + 1e9 * (mover.errand.kind == PASSING) > RETRY_AFTER
+            and wants_to_move(mover)
+        ):
+            mover.plan.retry = True
 
 
 @kernel

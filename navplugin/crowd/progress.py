@@ -38,6 +38,8 @@ STALL_SECONDS: Final = 1.2  # without progress, before an agent does something a
 OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 HOPEFUL_ERRANDS: Final = 6  # after this many that led nowhere, making way no longer counts as progress
+THRONG_RADII: Final = 15.0  # while a team-mate this near gets on, a jam is not a deadlock,
+THRONG_PATIENCES: Final = 12.0  # unless the agent has got nowhere for this many times its patience
 STRAYED_RADII: Final = 10.0  # an agent pushed this far back may have a shorter way now
 STRANGERS_RADII: Final = 30.0  # a detour goes round the strangers that stand this near
 
@@ -155,8 +157,30 @@ def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
             progress.gained_at, progress.errands = other.progress.gained_at, 0
             progress.hoped_at = max(progress.hoped_at, progress.gained_at)
             progress.best = max(progress.best, distance_left(ref(mover.route), mover.here))
-        if other.kind == AGENT and other.errand.kind == PASSING and other.progress.errands <= HOPEFUL_ERRANDS:
+        making_way = other.errand.kind == PASSING or mover.errand.kind == PASSING
+        if other.kind == AGENT and making_way and max(progress.errands, other.progress.errands) <= HOPEFUL_ERRANDS:
             progress.hoped_at = max(progress.hoped_at, other.progress.moved_at)
+
+
+@kernel
+def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
+    """End an order BLOCKED, unless team-mates are in the way and the throng round the agent is thinning."""
+    mover, first = mover_at(crowd, row), first_in_the_way(crowd, row)
+    progress, near = ref(mover.progress), blank(List[int])
+    if (
+        first == NOBODY or cooperate(mover, mover_at(crowd, first))
+    ) and crowd.now - progress.gained_at < THRONG_PATIENCES * mover.patience:
+        find_in(ref(crowd.far), box_around(mover.here, mover.here, THRONG_RADII * mover.radius), ref(near))
+        for index in range(near.size):
+            other = mover_at(crowd, near.items[index])
+            if other.progress.gained_at > progress.hoped_at and cooperate(mover, other) and other.task == GOING:
+                if span(other.here, mover.here) < THRONG_RADII * mover.radius and same_deck(
+                    crowd, other.here, mover.here
+                ):
+                    progress.hoped_at = other.progress.gained_at
+        free(near.items)
+    if crowd.now - progress.hoped_at > mover.patience:
+        notify(crowd, NOTICE_BLOCKED, row, first if first != NOBODY else progress.waits_for)
 
 
 @kernel
@@ -178,8 +202,7 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
                 end_stall(crowd, row, other, flood)
     if mover.task == GOING:
         if crowd.now - progress.hoped_at > mover.patience:
-            other = first_in_the_way(crowd, row)
-            notify(crowd, NOTICE_BLOCKED, row, other if other != NOBODY else progress.waits_for)
+            give_up_or_hope(crowd, row)
         elif distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius:
             if crowd.now - progress.detour_at > 2 * STALL_SECONDS and mover.errand.kind == NO_ERRAND:
                 progress.detour_at = crowd.now

@@ -37,6 +37,7 @@ from navplugin.route.route import cursor_at, left_from, walked_on
 
 MARGIN: Final = 1.03  # of two radii: the room planned between agents that move
 STRANGER_SLOTS: Final = 5  # how long a stranger is expected to keep its course
+TAILS: Final = 0.0
 RESTING_TOLL: Final = 1.0  # planning through one at rest costs this many times as much as through one that moves
 
 
@@ -81,6 +82,7 @@ def seal_plan(crowd: Ref[Crowd], mover: Ref[Mover], route_slots: int) -> None:
     """Make the knots that an agent has just written its reservation."""
     plan, margin = ref(mover.plan), MARGIN * (mover.radius + crowd.widest)
     plan.route_slots, plan.age, plan.stale, plan.is_kept, plan.is_obsolete = route_slots, 0, False, True, False
+    plan.retry = False
     plan.box = box_around(mover.here, mover.here, margin)
     for slot in range(SLOTS):
         plan.box = box_of_both(plan.box, box_around(plan.knots[slot + 1], plan.knots[slot + 1], margin))
@@ -139,7 +141,8 @@ def mate_sweep(planner: Ref[Mover], mate: Ref[Mover], row: int, slot: int, toll:
         toll = FAR
     elif mate.task == IDLE:
         toll *= RESTING_TOLL
-    return Sweep(start, end, room, toll, row, False)
+    is_guess = slot >= SLOTS - mate.plan.age and mate.plan.to_go[SLOTS] > 0 and TAILS == 0
+    return Sweep(start, end, room, toll, NOBODY if is_guess and slot >= SLOTS - 5 else row, False)
 
 
 @kernel

@@ -14,6 +14,7 @@ TICK: Final = 1.0 / TICK_RATE
 SLOT_TICKS: Final = 6  # a plan is a straight move for each slot of this many ticks
 SLOT: Final = SLOT_TICKS * TICK
 SLOTS: Final = 16  # in a plan's window
+MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
 NOBODY: Final = -1
 
 VACANT: Final = 0  # what a row is
@@ -59,6 +60,7 @@ class Plan:
     route_slots: int  # for this many slots the knots are samples of the route, which is what it walks
     age: int  # in slots
     stale: bool  # it is due to plan again
+    retry: bool  # a bargain has failed, so it plans again sooner
     is_kept: bool  # the agent has kept to it so far
     is_obsolete: bool  # it was made for another route
     is_firm: bool  # it is part of the bargain under way
@@ -75,8 +77,7 @@ class Errand:
     rank: float
     partner: int  # who is being let by,
     partner_order: int  # on which order,
-    partner_on_errand: bool  # along which of its routes,
-    partner_past: float  # and how far it has to go once it is past
+    partner_on_errand: bool  # and along which of its routes
 
 
 @struct
@@ -201,6 +202,12 @@ def mover_at(crowd: Ref[Crowd], row: int) -> Ref[Mover]:
 def walker_of(crowd: Ref[Crowd], mover: Ref[Mover]) -> Walker:
     """Return an agent as its routes know it."""
     return Walker(crowd.views.items[mover.view], mover.radius, mover.speed)
+
+
+@kernel
+def stride_of(mover: Ref[Mover]) -> float:
+    """Return how far an agent walks in a slot when it threads a crowd."""
+    return min(mover.speed * SLOT, MAX_STRIDE_RADII * mover.radius)
 
 
 @kernel

@@ -146,6 +146,7 @@ class CrowdTable:
         if mover.task == IDLE:
             mover.ordered_at = crowd.now
         mover.order += 1
+        mover.progress.gained_at = crowd.now
         mover.task, mover.patience, mover.target, mover.reach = task, patience, target, reach
         mover.claimed, mover.sees_target, mover.at_target, mover.plan.stale = False, False, False, True
         mover.progress.hoped_at, mover.progress.errands, mover.goal = crowd.now, 0, Point(FAR, FAR, FAR)

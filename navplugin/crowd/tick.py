@@ -44,6 +44,7 @@ from navplugin.native.geometry import TINY, Vec, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
 
+RETRY_SLOTS: Final = 2.0  # after a failed bargain
 LAG_RADII: Final = 0.4  # an agent this far from where its plan has it plans again
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity
@@ -144,7 +145,9 @@ def review_plan(mover: Ref[Mover]) -> None:
     shift_window(plan)
     if span(plan.knots[0], mover.here) > LAG_RADII * mover.radius:
         plan.stale, plan.is_kept = True, False
-    elif plan.age >= REPLAN_SLOTS and distance_left(active_route(mover), mover.here) > 0:
+    elif (
+        plan.age >= (RETRY_SLOTS if plan.retry else REPLAN_SLOTS) and distance_left(active_route(mover), mover.here) > 0
+    ):
         plan.stale = True
 
 
