@@ -8,11 +8,11 @@ from panda3d.core import LPlane, LPoint2f, LPoint3, LVector3
 from demo_ship.game import Game
 from demo_ship.geometry import Point
 
-PITCH = 58.0  # degrees below level: steep enough to see over the walls
+PITCH = 66.0  # degrees below level: steep enough to see over the walls
 FIELD_OF_VIEW = 30.0  # degrees, across the window's shorter side
 FOLLOW_DISTANCE = 44.0  # metres
-SHIP_CENTRE = LPoint3(-0.3, -1.6, 0)  # a little towards the camera, since the near side looks larger
-SHIP_WIDTH = 73.0  # metres that must fit across the window, thrusters included
+SHIP_CENTRE = LPoint3(-0.8, -1.4, 0)  # a little towards the camera, since the near side looks larger
+SHIP_WIDTH = 72.0  # metres that must fit across the window, thrusters included
 SHIP_DISTANCE = 70.0  # metres: any nearer, and the ship does not fit from top to bottom
 GLIDE_TIME = 0.2  # seconds in which the camera covers two thirds of the way to where it should be
 SPACE = (0.012, 0.016, 0.035)

@@ -28,8 +28,9 @@ class Controls(DirectObject):
         self.wants_to_quit = False
         self._game, self._camera, self._messenger = game, camera, base.messenger
         self._input = base.mouseWatcherNode
-        for thrower in base.buttonThrowers or ():
-            thrower.node().set_modifier_buttons(ModifierButtons())  # or E with Shift held would be "shift-e"
+        self._input.set_modifier_buttons(ModifierButtons())  # or E with Shift held would be "shift-e"
+        for thrower in base.dataRoot.find_all_matches("**/+ButtonThrower"):
+            thrower.node().set_modifier_buttons(ModifierButtons())
         self.accept("e", self._work_door)
         self.accept("space", game.drop_crate_behind)
         self.accept("x", self._lift_crate)

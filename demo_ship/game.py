@@ -17,7 +17,7 @@ CLAW_REACH = 0.15  # metres, rim to rim
 HEAD_START = 16.0  # metres from the player within which no monster starts
 MAX_DT = 0.25  # seconds: the world drops the rest of a longer frame, so the player must too
 CRATE_THROWS = (1.45, 1.9, 2.4)  # metres behind the player at which a dropped crate may land, best first
-START_ROOM = next(room for room in plan.ROOMS if room.name == "bridge")
+START_ROOM = next(room for room in plan.ROOMS if room.name == "mess")
 
 # Sent to Panda3D's messenger, for whoever draws the game.
 CAUGHT = "ship-caught"

@@ -1,6 +1,5 @@
 """A game that plays itself with no display, and reports what happened."""
 
-import math
 import statistics
 import sys
 import time
@@ -68,7 +67,7 @@ def _report(game: Game, seed: int, frame_times: list[float]) -> str:
             *(f"{name}: {game.tally[name]}" for name in ("catches", "doors shut", "doors pried", "crates dropped")),
             f"searches: {world.stats.searches}",
             f"splices: {world.stats.splices}",
-            f"frame time: median {statistics.median(ms):.2f} ms, 99th percentile {ms[math.ceil(len(ms) * 0.99) - 1]:.2f}"
-            f" ms, worst {ms[-1]:.2f} ms ({len(ms)} frames, not drawn)",
+            f"frame time: median {statistics.median(ms):.2f} ms, 99th percentile {ms[len(ms) * 99 // 100]:.2f} ms,"
+            f" worst {ms[-1]:.2f} ms ({len(ms)} frames, not drawn)",
         ]
     )

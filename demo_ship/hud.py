@@ -1,5 +1,7 @@
 """What is written over the picture: the catch count, the help and passing messages."""
 
+from typing import Literal
+
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import CardMaker, NodePath, TextNode, TransparencyAttrib
@@ -65,7 +67,7 @@ class Hud(DirectObject):
         self._flash_left = FLASH_TIME
 
 
-def _label(corner: NodePath, offset: tuple[float, float], size: float, align: int) -> TextNode:
+def _label(corner: NodePath, offset: tuple[float, float], size: float, align: Literal[0, 1, 2]) -> TextNode:
     text = TextNode("label")
     text.set_align(align)
     text.set_text_color(0.88, 0.94, 1, 1)

@@ -12,9 +12,10 @@ from demo_ship.geometry import Point, Segment, between, edges
 WIDTH, DEPTH = 64, 32  # metres covered, centred on the origin
 DETAIL = 32  # pixels a metre, which makes both sides powers of two, as Panda3D's software renderer needs
 PLATE = 1  # metres: the side of a deck plate
-GLOOM = (0.13, 0.15, 0.2)  # the colour far from any lamp
+GLOOM = (0.15, 0.17, 0.23)  # the colour far from any lamp
 SHADOW_WIDTH = 0.8  # metres from a wall
-ROOM_LAMP = (0.5, 4.4)  # brightness, and the metres at which that has fallen to a third
+SHADOW_DEPTH = 0.5  # the share of the light that is lost at the foot of a wall
+ROOM_LAMP = (0.56, 4.6)  # brightness, and the metres at which that has fallen to a third
 CORRIDOR_LAMP = (0.16, 2.0)
 LAMP_SPACING = 3.0  # metres along a corridor
 
@@ -64,7 +65,7 @@ def _shadows(casters: Sequence[Segment]) -> Pixels:
         pixels, x, y = _patch([(ax, ay), (bx, by)], SHADOW_WIDTH)
         share = (((x - ax) * (bx - ax) + (y - ay) * (by - ay)) / ((bx - ax) ** 2 + (by - ay) ** 2)).clip(0, 1)
         nearest[pixels] = np.minimum(nearest[pixels], np.hypot(x - ax - share * (bx - ax), y - ay - share * (by - ay)))
-    return (1 - 0.55 * (1 - nearest / SHADOW_WIDTH) ** 2).astype(np.float32)
+    return np.asarray(1 - SHADOW_DEPTH * (1 - nearest / SHADOW_WIDTH) ** 2, np.float32)
 
 
 def _plates() -> Pixels:

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -65,6 +64,6 @@ def _picture(text: str) -> Path:
     file = Path(text)
     if file.suffix.lower() not in PICTURE_TYPES:
         raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join(PICTURE_TYPES)}")
-    if not os.path.isdir(file.parent):
+    if not file.parent.is_dir():
         raise argparse.ArgumentTypeError(f"there is no folder {str(file.parent)!r} to save {file.name!r} in")
     return file

@@ -10,7 +10,7 @@ from demo_ship.geometry import HAIR, moved, outward
 from demo_ship.mesh import Mesh
 
 COLOURS = {"skitter": (1.0, 0.3, 0.35), "brute": (1.0, 0.8, 0.2)}
-HALF_WIDTH = 0.06  # metres: ribbons, since not every renderer draws thick lines
+HALF_WIDTH = 0.07  # metres: ribbons, since not every renderer draws thick lines
 HEIGHT, LAYER = 0.05, 0.005  # metres above the deck, and between two monsters' ribbons
 
 
@@ -18,7 +18,8 @@ class Routes:
     """Draws each monster's `agent.route`. Hidden, it costs nothing."""
 
     def __init__(self, game: Game) -> None:
-        self._game, self._is_shown, self._node = game, False, NodePath()
+        self._game, self._is_shown = game, False
+        self._node: NodePath = NodePath()
 
     def toggle(self) -> None:
         """Show the routes, or hide them."""

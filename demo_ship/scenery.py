@@ -21,8 +21,8 @@ STAR_DEPTH = 45.0  # metres below the deck, so that they drift past more slowly 
 
 WALL_COLOUR = (0.42, 0.47, 0.58)
 WALL_TOP_COLOUR = (0.56, 0.61, 0.7)
-HULL_COLOUR = (0.085, 0.1, 0.14)
-HULL_RIM_COLOUR = (0.2, 0.23, 0.3)
+HULL_COLOUR = (0.12, 0.14, 0.19)
+HULL_RIM_COLOUR = (0.27, 0.31, 0.4)
 TRIM_COLOUR = (0.45, 0.85, 1.0)
 
 

@@ -1,7 +1,8 @@
 """Write the demo's glTF models: `python models/make_models.py [FOLDER]`. Every run writes the same bytes.
 
 Models are drawn here as Panda3D sees them: in metres, standing on z = 0 and facing +Y. Fixtures and the crate are one
-metre square. The demo leaves parts named "glow" unlit, swings "limbs_a" against "limbs_b", and slides "left" and "right".
+metre square. The demo leaves parts named "glow" unlit, swings "limbs_a" against "limbs_b", and slides "left" and
+"right".
 """
 
 import itertools
@@ -147,7 +148,7 @@ def brute(body: Part, glow: Part) -> Iterator[Part]:
     for y, z in ((0.05, 1.7), (-0.25, 1.65), (-0.5, 1.4)):
         body.rod((0, y, z), (0, y - 0.18, z + 0.38), [0.13, 0.01], YELLOW, sides=4)
     limbs = [Part("limbs_a", (0, 0, 1.1)), Part("limbs_b", (0, 0, 1.1))]
-    for side, arm, leg in ((-1, *limbs), (1, *reversed(limbs))):
+    for side, arm, leg in ((-1, limbs[0], limbs[1]), (1, limbs[1], limbs[0])):
         glow.blob((side * 0.13, 0.64, 1.52), (0.075, 0.075, 0.075), YELLOW)
         body.rod((side * 0.2, 0.4, 1.55), (side * 0.42, 0.6, 1.95), [0.09, 0.01], PALE, sides=4)
         arm.rod((side * 0.52, 0.1, 1.45), (side * 0.58, 0.3, 0.5), [0.22, 0.16, 0.21], plum, sides=6)
