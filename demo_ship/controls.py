@@ -1,8 +1,10 @@
 """The keyboard and the mouse."""
 
+from typing import cast
+
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import KeyboardButton, ModifierButtons
+from panda3d.core import ButtonThrower, KeyboardButton, ModifierButtons
 
 from demo_ship.camera import Camera
 from demo_ship.game import REFUSED, Game
@@ -29,8 +31,8 @@ class Controls(DirectObject):
         self._game, self._camera, self._messenger = game, camera, base.messenger
         self._input = base.mouseWatcherNode
         self._input.set_modifier_buttons(ModifierButtons())  # or E with Shift held would be "shift-e"
-        for thrower in base.dataRoot.find_all_matches("**/+ButtonThrower"):
-            thrower.node().set_modifier_buttons(ModifierButtons())
+        for path in base.dataRoot.find_all_matches("**/+ButtonThrower"):
+            cast(ButtonThrower, path.node()).set_modifier_buttons(ModifierButtons())
         self.accept("e", self._work_door)
         self.accept("space", game.drop_crate_behind)
         self.accept("x", self._lift_crate)
