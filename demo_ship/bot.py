@@ -12,7 +12,7 @@ from navplugin import Door
 
 THINK_TIME = 0.6  # seconds between choices of a room to run to
 ROOMS_WEIGHED = 4  # besides the present goal; a few at a time keeps the frames even, and the bot fallible
-LOYALTY = 0.4  # seconds of lead that the present goal is credited with, against dithering
+LOYALTY = 1.0  # seconds of lead that the present goal is credited with, against dithering
 ELBOW_ROOM = 0.1  # metres added to the player's radius, so that routes do not scrape the walls
 ARRIVAL = 0.15  # metres from a route's point at which the next is headed for
 ALARM = 14.0  # metres: with a monster this near, doors are shut and crates dropped

@@ -3,9 +3,18 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import Filename, GraphicsPipeSelection, PNMImage, WindowProperties, load_prc_file_data
+from panda3d.core import (
+    Filename,
+    GraphicsPipe,
+    GraphicsPipeSelection,
+    Material,
+    PNMImage,
+    WindowProperties,
+    load_prc_file_data,
+)
 
 SIZE = (1280, 720)  # pixels
 OVERSAMPLING = 2  # screenshots are drawn this much larger and shrunk, since software renderers do not smooth edges
@@ -38,7 +47,7 @@ def open_window(base: ShowBase) -> bool:
     properties.set_size(*SIZE)
     for module in ("pandagl", SOFTWARE):
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
-        if pipe and pipe.is_valid() and base.open_main_window(type="onscreen", pipe=pipe, props=properties):
+        if _open(base, module, pipe, type="onscreen", props=properties):
             base.disable_mouse()
             return True
     return False
@@ -49,7 +58,7 @@ def open_buffer(base: ShowBase) -> bool:
     size = (SIZE[0] * OVERSAMPLING, SIZE[1] * OVERSAMPLING)
     for kind, module in (("eglGraphicsPipe", "p3headlessgl"), ("TinyOffscreenGraphicsPipe", SOFTWARE)):
         pipe = GraphicsPipeSelection.get_global_ptr().make_pipe(kind, module)
-        if pipe and pipe.is_valid() and base.open_main_window(type="offscreen", pipe=pipe, size=size):
+        if _open(base, module, pipe, type="offscreen", size=size):
             base.adjustWindowAspectRatio(SIZE[0] / SIZE[1])
             return True
     return False
@@ -66,3 +75,15 @@ def save_screenshot(base: ShowBase, file: Path) -> bool:
     large.remove_alpha()
     small.quick_filter_from(large)
     return small.write(Filename.from_os_specific(str(file)))
+
+
+def _open(base: ShowBase, module: str, pipe: GraphicsPipe | None, **options: Any) -> bool:
+    """Try one renderer."""
+    if not (pipe and pipe.is_valid() and base.open_main_window(pipe=pipe, requireWindow=False, **options)):
+        return False
+    if module == SOFTWARE:  # with no material, it multiplies lit vertices by their colour twice
+        white = Material()
+        white.set_ambient((1, 1, 1, 1))
+        white.set_diffuse((1, 1, 1, 1))
+        base.render.set_material(white, 2)  # outranks the models' own "no material"
+    return True
