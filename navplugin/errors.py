@@ -1,18 +1,29 @@
 """The package's exception, and the checks on input that raise it."""
 
+import itertools
 import math
+import reprlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Mapping, Set
 from typing import Any, TypeAlias
 
 Xyz: TypeAlias = tuple[float, float, float]
 PointLike: TypeAlias = Any  # 2 or 3 numbers; Panda's vectors fit no narrower type
 
 MAX_MAGNITUDE = 1e12  # no coordinate, size or time is this large on purpose, and its square is still exact enough
+MAX_KEYS = 10_000  # of one agent or door
 
 
 class NavError(Exception):
     """Bad input or misuse. The call that raised it changed nothing."""
+
+
+def shown(value: object) -> str:
+    """Return a value as a message shows it, shortened if it is long."""
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to print a huge whole number
+        return f"a huge {type(value).__name__}"
 
 
 def number(what: str, value: Any) -> float:
@@ -22,9 +33,9 @@ def number(what: str, value: Any) -> float:
     except (TypeError, ValueError, OverflowError):
         result = math.nan
     if not math.isfinite(result):
-        raise NavError(f"{what} must be a finite number, not {value!r}")
+        raise NavError(f"{what} must be a finite number, not {shown(value)}")
     if abs(result) > MAX_MAGNITUDE:
-        raise NavError(f"{what} is {value!r}, which is beyond the limit of {MAX_MAGNITUDE:g}")
+        raise NavError(f"{what} is {shown(value)}, which is beyond the limit of {MAX_MAGNITUDE:g}")
     return result
 
 
@@ -32,7 +43,7 @@ def positive(what: str, value: Any) -> float:
     """Return a value as a float above zero."""
     result = number(what, value)
     if result < 1 / MAX_MAGNITUDE:
-        raise NavError(f"{what} must be greater than zero, not {value!r}")
+        raise NavError(f"{what} must be greater than zero, not {shown(value)}")
     return result
 
 
@@ -40,34 +51,42 @@ def at_least(what: str, value: Any, least: float) -> float:
     """Return a value as a float no less than `least`."""
     result = number(what, value)
     if result < least:
-        raise NavError(f"{what} must be {least:g} or more, not {value!r}")
+        raise NavError(f"{what} must be {least:g} or more, not {shown(value)}")
     return result
 
 
 def point(what: str, value: PointLike, z: float = 0.0) -> Xyz:
     """Return 2 or 3 numbers as 3; `z` stands in for a missing third."""
     try:
-        count = 0 if isinstance(value, str | bytes | dict | set) else len(value)
-    except TypeError:
-        count = 0
-    if count not in (2, 3):
-        raise NavError(f"{what} must be 2 or 3 numbers, not {value!r}")
-    values = [number(f"each coordinate of {what}", each) for each in value]
-    return values[0], values[1], values[2] if count == 3 else z
+        count = 0 if isinstance(value, str | bytes | Mapping | Set) else len(value)
+        values = list(itertools.islice(value, count)) if count in (2, 3) else []
+    except (TypeError, OverflowError):
+        values = []
+    if len(values) < 2:
+        raise NavError(f"{what} must be 2 or 3 numbers, not {shown(value)}")
+    x, y, *rest = (number(f"each coordinate of {what}", each) for each in values)
+    return x, y, rest[0] if rest else z
 
 
-def listed(what: str, values: Any) -> list[Any]:
+def listed(what: str, values: Any, most: int) -> list[Any]:
     """Return the items of anything that can be iterated, except text."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise NavError(f"{what} must be a list, not {values!r}")
-    return list(values)
+    try:
+        items = None if isinstance(values, str | bytes) else iter(values)
+    except TypeError:
+        items = None
+    if items is None:
+        raise NavError(f"{what} must be a list, not {shown(values)}")
+    found = list(itertools.islice(items, most + 1))
+    if len(found) > most:
+        raise NavError(f"{what} has more than the limit of {most:,} items")
+    return found
 
 
 def key_set(what: str, keys: Any) -> frozenset[str]:
     """Return key names as a set. A lone name means that one key."""
-    names = [keys] if isinstance(keys, str) else listed(what, keys)
+    names = [keys] if isinstance(keys, str) else listed(what, keys, MAX_KEYS)
     if not all(isinstance(name, str) for name in names):
-        raise NavError(f"{what} must be names (strings), not {keys!r}")
+        raise NavError(f"{what} must be names (strings), not {shown(keys)}")
     return frozenset(names)
 
 

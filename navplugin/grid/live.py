@@ -20,20 +20,21 @@ from navplugin._kernels import (
     GridView,
     Snapshot,
 )
-from navplugin.grid.walls import HEADROOM_SHARE, Floor, Structure, wall_row
+from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, Doorway, Floor, Structure, is_ramp, stop_at
 from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Bounds, Line, Slab, sides
 from navplugin.layout.parts import Area, Corridor, Door, Obstacle, Part, Room, Tiles
 
 Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
+Box: TypeAlias = tuple[float, float, float, float]  # bounds, as kernels take them
 
 
 @dataclass
 class Changes:
     """Where the layout has changed."""
 
-    everywhere: list[Bounds] = field(default_factory=list)
-    opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
+    everywhere: list[Box] = field(default_factory=list)
+    opened: list[Box] = field(default_factory=list)  # those that may offer a better way
 
 
 def packed(rows: Iterable[Iterable[float]]) -> bytes:
@@ -80,7 +81,7 @@ class LiveGrid:
 
     def part_changed(self, part: Part, present: bool) -> None:
         """Note that a part was added or removed."""
-        self._note(part._bounds(), opens=not (present and isinstance(part, Obstacle)))
+        self._note(part, opens=not (present and isinstance(part, Obstacle)))
         floors = floors_of(part)
         for floor, bounds in floors:
             for key in self._keys_in(bounds.widened(self._cell)):
@@ -90,7 +91,7 @@ class LiveGrid:
                     del self._floors[key]
             self._restructured.append(bounds)
         if not floors:
-            (self._restructured if isinstance(part, Door) else self._edited).append(part._bounds())
+            (self._restructured if isinstance(part, Door) else self._edited).append(part._bounds().widened(self._cell))
             if present:
                 self._fittings[part] = part._bounds().widened((CLEARANCE_CELLS + 1) * self._cell)
             else:
@@ -102,7 +103,7 @@ class LiveGrid:
 
     def door_changed(self, door: Door) -> None:
         """Note that a door was opened or shut."""
-        self._note(door._bounds(), opens=door.is_open)
+        self._note(door, opens=door.is_open)
 
     def update(self) -> Changes | None:
         """Take in the edits since the last update, and return where they were; or None if there were none."""
@@ -125,7 +126,8 @@ class LiveGrid:
             self._views[keys] = alike[0] if alike else GridView(self._snapshot, self.number, self._door_lines, states)
         return self._views[keys]
 
-    def _note(self, bounds: Bounds, *, opens: bool) -> None:
+    def _note(self, part: Part, *, opens: bool) -> None:
+        bounds = part._bounds().widened(DOOR_REACH_CELLS * self._cell if isinstance(part, Door) else 0)
         self._changes = self._changes or Changes()
         self._changes.everywhere.append(bounds)
         if opens:
@@ -163,13 +165,14 @@ class LiveGrid:
             if left <= box.right and box.left <= right and bottom <= box.top and box.bottom <= top
         ]
 
+    def _doorway(self, door: Door) -> Doorway:
+        return Doorway(line_of(door), self._door_heights[door], self.doors.index(door))
+
     def _rebuild(self) -> None:
         if self._restructured:
             self._place_doors()
         for key in self._keys_near(self._restructured, self._cell):
-            doors = [
-                (line_of(part), self._door_heights[part]) for part in self._fittings_at(key) if isinstance(part, Door)
-            ]
+            doors = [self._doorway(part) for part in self._fittings_at(key) if isinstance(part, Door)]
             structure = Structure(self._floors.get(key, []), doors, self._cell, self._headroom)
             self._walls[key] = packed(structure.walls_in(self._box(key)))
         for key in self._keys_near(self._restructured + self._edited, (CLEARANCE_CELLS + 1) * self._cell):
@@ -182,16 +185,18 @@ class LiveGrid:
         self._snapshot = Snapshot(chunks, self._cell, self._origin, self._headroom)
 
     def _place_doors(self) -> None:
-        """Stand each door on the floor nearest the height that it was given."""
+        """Stand each door on the floor nearest the height that it was given, and never on another deck."""
         heights = {}
         for door in filter(None, self.doors):
             x, y, z = ((a + b) / 2 for a, b in zip(door.start, door.end, strict=True))
             floors, near = self._floors.get(next(self._keys_in(Bounds(x, y, x, y))), []), self._cell / 2
             around = [(x + near, y), (x - near, y), (x, y + near), (x, y - near)]
             levels = [level for floor in floors for spot in around if (level := floor.height_at(*spot)) is not None]
+            levels = [level for level in levels if not door._has_z or abs(level - z) < self._headroom * HEADROOM_SHARE]
             heights[door] = min([(abs(level - z), level) for level in levels], default=(0, z))[1]
             if heights[door] != self._door_heights.get(door):
-                self._restructured.append(door._bounds())
+                self._restructured.append(door._bounds().widened(self._cell))
+                self._note(door, opens=True)
         self._door_heights = heights
         self._door_lines = packed(
             (*line_of(door), heights[door], door.open_time) if door else (0, 0, 0, 0, math.inf, 0)
@@ -200,11 +205,19 @@ class LiveGrid:
 
     def _build(self, key: Key) -> BuiltChunk:
         raster, headroom = ChunkRaster(*key, self._cell, self._origin, self._headroom), self._headroom
-        for _, shape in self._floors[key]:
+        corridors = []
+        for part, shape in self._floors[key]:
             if isinstance(shape, Tiles):
                 raster.add_tiles(shape._walkable, shape.columns, shape.tile_size)
-            else:
+            elif isinstance(part, Room):
                 raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
+            else:
+                corridors.append(shape)
+        for part, shape in self._floors[key]:
+            if is_ramp(part) and isinstance(shape, Slab):
+                raster.cut_well(packed(shape.outline), shape.z, *shape.slope)
+        for slab in corridors:
+            raster.add_floor(packed(slab.outline), slab.z, *slab.slope)
         raster.settle()
         walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i in (-1, 0, 1) for j in (-1, 0, 1)]
         for part in self._fittings_at(key):
@@ -215,7 +228,6 @@ class LiveGrid:
             elif isinstance(part, Area):
                 raster.price(packed(part.outline), part.z - headroom / 2, part.z + headroom / 2, part.cost)
             elif isinstance(part, Door):
-                walls.append(
-                    packed([wall_row(line_of(part), self._door_heights[part], headroom, self.doors.index(part))])
-                )
+                line, z, number = self._doorway(part)
+                walls.append(packed([(*line, *stop_at(z, headroom, number))]))
         return raster.finish(b"".join(walls))

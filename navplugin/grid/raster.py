@@ -74,13 +74,13 @@ def box_of(line: Ref[Segment], margin: float) -> Box:
 
 
 class ChunkRaster:
-    """Call `add_floor` and `add_tiles`, then `settle`, then `cover` and `price`, then `finish`."""
+    """Call `add_floor`, `add_tiles` and `cut_well`, then `settle`, then `cover` and `price`, then `finish`."""
 
     built: BuiltChunk
     lattice: Lattice
     left: int  # the first column
     bottom: int
-    heights: List[Single]  # layer by layer, in the order painted
+    heights: List[float]  # layer by layer, in the order painted
     inside: Annotated[Array[Byte], CHUNK_AREA]
 
     def __init__(self, across: int, up: int, cell: float, origin: float, headroom: float) -> None:
@@ -117,10 +117,21 @@ class ChunkRaster:
             if found:
                 self.add_surface(index, 0.0)
 
+    def cut_well(self, outline: bytes, level: float, slope_x: float, slope_y: float) -> None:
+        """Remove whatever has been painted less than a headroom above a polygon, which is given as to `add_floor`."""
+        first = contents(Vec, outline)[0]
+        self.mark_inside(contents(Vec, outline), len(outline) // sizeof(Vec))
+        for index in range(self.heights.size):
+            if self.inside[index % CHUNK_AREA]:
+                at = self.centre(index % CHUNK_AREA)
+                above = self.heights.items[index] - (level + (at.x - first.x) * slope_x + (at.y - first.y) * slope_y)
+                if 0 < above < self.lattice.headroom * (1 - HEIGHT_SLACK):
+                    self.heights.items[index] = FAR
+
     def settle(self) -> None:
         """Stack each column's surfaces, without those that have too little headroom."""
         chunk, painted = ref(self.built.data), self.heights.size // CHUNK_AREA
-        chunk.height = allocate(Single, self.heights.size)
+        chunk.height = allocate(float, self.heights.size)
         chunk.clearance = allocate(Single, self.heights.size)
         for index in range(self.heights.size):
             chunk.height[index] = FAR
@@ -178,7 +189,7 @@ class ChunkRaster:
         while index < self.heights.size and self.heights.items[index] < FAR / 2:
             index += CHUNK_AREA
         if index >= self.heights.size:
-            resize(Single, ref(self.heights), self.heights.size + CHUNK_AREA)
+            resize(float, ref(self.heights), self.heights.size + CHUNK_AREA)
             for fresh in range(self.heights.size - CHUNK_AREA, self.heights.size):
                 self.heights.items[fresh] = FAR
         self.heights.items[index] = level

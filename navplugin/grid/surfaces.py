@@ -38,7 +38,7 @@ class Chunk:
     """Surfaces are indexed by `layer * CHUNK_AREA + row * CHUNK + column`, the lowest layer first."""
 
     layers: int
-    height: Array[Single]  # FAR where the column has no such layer
+    height: Array[float]  # FAR where the column has no such layer
     clearance: Array[Single]  # to the nearest wall or door, open or shut
     cost: Array[Single]  # NULL if every cost is 1
     sloped: bool
@@ -198,7 +198,7 @@ def on_ground(grid: Ref[Grid], p: Point) -> Point:
 
 @kernel
 def on_nearest_deck(grid: Ref[Grid], p: Point, reach: float) -> Point:
-    """Return a point at the height of the floor nearest its own, looking up to `reach` around if it is off the floor."""
+    """Return a point on the floor nearest its height, looking up to `reach` around if it is off the floor."""
     column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
     for ring in range(round_down(reach * grid.lattice.per_cell) + 2):
         best = FAR

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -35,6 +35,15 @@ class Bounds(NamedTuple):
     def widened(self, margin: float) -> "Bounds":
         """Return the rectangle grown on every side."""
         return Bounds(self.left - margin, self.bottom - margin, self.right + margin, self.top + margin)
+
+    @classmethod
+    def of_all(cls, boxes: Iterable["Bounds"]) -> "Bounds":
+        """Return the least rectangle that holds some others."""
+        return cls.around([corner for each in boxes for corner in (each[:2], each[2:])])
+
+    def area(self) -> float:
+        """Return the rectangle's area."""
+        return (self.right - self.left) * (self.top - self.bottom)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +79,17 @@ def distance_to_line(line: Line, x: float, y: float) -> float:
     """Return the distance from a point to a segment."""
     ax, ay, bx, by = line
     dx, dy = bx - ax, by - ay
-    share = min(1.0, max(0.0, ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy)))
+    share = min(1.0, max(0.0, ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy or 1.0)))
     return math.hypot(x - ax - share * dx, y - ay - share * dy)
 
 
-def checked_points(what: str, points: Any, least: int) -> list[Xyz]:
-    """Return a list of points without those that repeat the one before."""
-    given = listed(what, points)
-    if len(given) > MAX_CORNERS:
-        raise NavError(f"{what} has {len(given)} points; the limit is {MAX_CORNERS}")
-    found = [point(f"point {index} of {what}", each) for index, each in enumerate(given)]
-    found = [each for each, _ in itertools.groupby(found)]
+def checked_points(what: str, points: Any, least: int, near: float = 0.0) -> list[Xyz]:
+    """Return a list of points without those that repeat the one before, or are that `near` to it."""
+    found: list[Xyz] = []
+    for index, given in enumerate(listed(what, points, MAX_CORNERS)):
+        each = point(f"point {index} of {what}", given)
+        if not found or math.dist(found[-1], each) > near:
+            found.append(each)
     if len(found) < least:
         raise NavError(f"{what} needs {least} or more different points, but has {len(found)}")
     return found
@@ -89,7 +98,7 @@ def checked_points(what: str, points: Any, least: int) -> list[Xyz]:
 def checked_outline(what: str, outline: Any) -> Outline:
     """Return an outline that encloses an area and does not cross itself. It may repeat its first point last."""
     corners = [each for each, _ in itertools.groupby(each[:2] for each in checked_points(what, outline, 3))]
-    if corners[0] == corners[-1]:
+    if len(corners) > 1 and corners[0] == corners[-1]:
         corners.pop()
     starts = np.array(corners).reshape(-1, 2) - corners[:1]
     legs = np.roll(starts, -1, axis=0) - starts
@@ -122,7 +131,8 @@ def corridor_slabs(points: Sequence[Xyz], width: float, most_rise: float) -> tup
         turn = (before[0] * after[1] - before[1] * after[0]) / (width / 2) ** 2
         if abs(turn) > 1e-9:
             outer, alike = -math.copysign(1, turn), (before[0] * after[0] + before[1] * after[1]) / (width / 2) ** 2
-            tip = [((before[0] + after[0]) / (1 + alike), (before[1] + after[1]) / (1 + alike))]
-            rim = [before, *(tip if 2 / (1 + alike) <= MITRE_LIMIT**2 else []), after]
+            rim = [before, after]
+            if (1 + alike) * MITRE_LIMIT**2 >= 2:
+                rim.insert(1, ((before[0] + after[0]) / (1 + alike), (before[1] + after[1]) / (1 + alike)))
             slabs.append(Slab(((x, y), *((x + outer * u, y + outer * v) for u, v in rim)), z))
     return tuple(slabs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Outline, Slab
@@ -53,6 +54,10 @@ class Corridor(Part):
     width: float
     _slabs: tuple[Slab, ...] = field(repr=False)
 
+    @cached_property
+    def _is_ramp(self) -> bool:
+        return any(each[2] != self.points[0][2] for each in self.points)
+
     def _bounds(self) -> Bounds:
         return Bounds.around([corner for slab in self._slabs for corner in slab.outline])
 
@@ -78,6 +83,7 @@ class Door(Part):
     end: Xyz
     keys: frozenset[str]
     open_time: float
+    _has_z: bool = field(repr=False)  # without, it stands on the floor nearest 0
     _set_open: Callable[["Door", bool], None] = field(repr=False)
     is_open: bool = True
 

@@ -1,0 +1,346 @@
+"""The grid, as paths meet it: what is floor, what is wall, and what an edit rebuilds."""
+
+import itertools
+import math
+import random
+from typing import Any
+
+import numpy as np
+import pytest
+from conftest import Scene
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ships import Ship, Xy, box, distances, flood, tile_walls, turned
+
+from navplugin import Layout, World
+
+SEEDS = st.integers(0, 2**32)
+HEALED = 0.03  # cracks between floors are healed, which can shorten a sharp spike of wall by this much
+
+
+def joins(layout: Layout | World, start: Any, goal: Any, radius: float = 0.4) -> bool:
+    path = (layout if isinstance(layout, World) else World(layout)).find_path(start, goal, radius)
+    return path is not None and math.dist(path.points[-1][: len(goal)], goal) < 1e-6
+
+
+def two_rooms(apart: float = 0) -> Layout:
+    layout = Layout()
+    layout.add_room("west", box(0, 0, 6, 6))
+    layout.add_room("east", box(6 + apart, 0, 12 + apart, 6))
+    return layout
+
+
+@pytest.mark.parametrize("winding", [1, -1])
+@pytest.mark.parametrize("degrees", [0, 31])
+def test_a_path_goes_round_the_inside_of_a_concave_room(winding: int, degrees: float) -> None:
+    ship = Ship([turned([(0, 0), (9, 0), (9, 9), (6, 9), (6, 3), (3, 3), (3, 9), (0, 9)][::winding], degrees)])
+    path = World(ship.layout()).find_path(*turned([(1.5, 8), (7.5, 8)], degrees))
+    assert path
+    assert 0.4 <= distances(path.points, ship.walls()).min() < 0.45
+    assert 14 < path.length < 15
+
+
+@pytest.mark.parametrize("apart", [0, -2, 0.01])
+def test_rooms_that_touch_or_overlap_are_walled_off(apart: float) -> None:
+    assert not joins(two_rooms(apart), (1, 3), (9, 3), radius=0.01)
+
+
+def test_a_door_opens_only_its_own_stretch_of_wall() -> None:
+    layout = two_rooms()
+    layout.add_door("door", (6, 4), (6, 5.5))
+    path = World(layout).find_path((3, 1), (9, 1))
+    assert path
+    assert 4.4 <= path.points[:, 1].max() <= 5.1
+
+
+@pytest.mark.parametrize("offset", [0, 0.12])
+def test_a_shut_door_is_tight_even_a_little_off_its_wall(offset: float) -> None:
+    world = World(two_rooms())
+    door = world.layout.add_door("door", (6 + offset, 2), (6 + offset, 4))
+    assert joins(world, (3, 3), (9, 3))
+    door.close()
+    assert not joins(world, (3, 3), (9, 3), radius=0.01)
+    door.open()
+    assert joins(world, (3, 3), (9, 3))
+    world.layout.remove("door")
+    assert not joins(world, (3, 3), (9, 3))
+
+
+def test_a_door_may_come_before_its_rooms() -> None:
+    world = World(Layout())
+    world.layout.add_door("door", (6, 2), (6, 4))
+    world.step(0.1)
+    world.layout.add_room("west", box(0, 0, 6, 6), z=5)
+    world.layout.add_room("east", box(6, 0, 12, 6), z=5)
+    assert joins(world, (3, 3, 5), (9, 3, 5))
+
+
+def test_a_door_in_an_outer_wall_leads_nowhere() -> None:
+    layout = two_rooms(apart=1)
+    layout.add_door("airlock", (6, 2), (6, 4))
+    assert not joins(layout, (3, 3), (9, 3))
+
+
+def test_a_shut_door_in_the_open_is_walked_round() -> None:
+    layout = two_rooms()
+    layout.add_door("screen", (3, 1), (3, 5.9)).close()
+    path = World(layout).find_path((1, 3), (5, 3))
+    assert path
+    assert 0.4 <= path.points[:, 1].min() <= 0.6
+
+
+def test_a_door_shuts_a_corridor() -> None:
+    world = World(two_rooms(apart=4))
+    world.layout.add_corridor("hall", [(6, 3), (10, 3)])
+    door = world.layout.add_door("door", (7.5, 1.5), (8.5, 4.5))
+    assert joins(world, (3, 3), (13, 3))
+    door.close()
+    assert not joins(world, (3, 3), (13, 3))
+
+
+def test_a_door_shuts_a_gap_in_a_tile_map(scene: Scene) -> None:
+    world, _ = scene("""
+        ..#..
+        1...2
+        ..#..
+    """)
+    door = world.layout.add_door("door", (2.5, 1), (2.5, 2))
+    assert joins(world, scene["1"], scene["2"])
+    door.close()
+    assert not joins(world, scene["1"], scene["2"], radius=0.01)
+
+
+def test_a_corridor_tunnels_through_blocked_tiles(scene: Scene) -> None:
+    world, _ = scene("""
+        ..###..
+        1.###.2
+        ..###..
+    """)
+    world.layout.add_corridor("tunnel", [(2, 1.5), (5, 1.5)], width=1.4)
+    assert joins(world, scene["1"], scene["2"])
+
+
+@pytest.mark.parametrize(
+    ("line", "is_joined"),
+    [
+        pytest.param([(6, 3), (10, 3)], True, id="ends on the walls"),
+        pytest.param([(3, 3), (13, 3)], True, id="crosses the walls"),
+        pytest.param([(5, 1.5), (11, 4.5)], True, id="crosses them aslant"),
+        pytest.param([(6, 2), (10, 4)], True, id="ends on them aslant"),
+        pytest.param([(3, 6), (3, 9), (8, 12), (13, 9), (13, 6)], True, id="bends"),
+        pytest.param([(6, 3), (9.9, 3)], False, id="stops short"),
+        pytest.param([(0, 7), (16, 7)], False, id="runs alongside"),
+        pytest.param([(0, 6.5), (16, 6.5)], True, id="runs along the walls"),
+    ],
+)
+@pytest.mark.parametrize("degrees", [0, 17, 45])
+def test_a_corridor_opens_the_walls_it_crosses_or_ends_on(line: list[Xy], is_joined: bool, degrees: float) -> None:
+    ship = Ship([turned(box(left, 0, left + 6, 6), degrees) for left in (0, 10)], [(turned(line, degrees), 2)])
+    path = World(ship.layout()).find_path(*turned([(1, 1), (15, 1)], degrees), radius=0.25)
+    assert (path is not None) == is_joined
+    assert not path or distances(path.points, ship.walls()).min() >= 0.25 - 1e-6
+
+
+def test_corridors_that_cross_are_open_to_each_other_and_shut_at_their_ends() -> None:
+    layout = Layout()
+    layout.add_corridor("one", [(-5, 0), (5, 0)])
+    layout.add_corridor("two", [(-1, -5), (1, 5)])
+    path = World(layout).find_path((0.8, 4), (5.2, 0))
+    assert path
+    assert path.points[-1] == pytest.approx([4.6, 0, 0], abs=0.05)
+
+
+@pytest.mark.parametrize("z", [0, 0.1, 5000.1, -7e6 - 0.3])
+def test_decks_a_headroom_apart_do_not_meet(z: float) -> None:
+    world = World(Layout())
+    for deck in range(3):
+        world.layout.add_room(f"deck {deck}", box(0, 0, 6, 6), z + 2 * deck)
+    world.layout.add_obstacle("crate", box(2, 0, 4, 6), z + 2, height=5)
+    assert [joins(world, (1, 3, z + up), (5, 3, z + up)) for up in (0, 2, 4)] == [True, False, True]
+    assert not joins(world, (1, 3, z), (1, 3, z + 2))
+
+
+def test_a_door_stays_on_its_own_deck_when_that_is_removed() -> None:
+    world = World(two_rooms())
+    world.layout.add_room("loft", box(0, 0, 12, 6), z=3)
+    world.layout.add_door("door", (6, 2, 3), (6, 4, 3))
+    assert not joins(world, (3, 3), (9, 3))
+    world.layout.remove("loft")
+    assert not joins(world, (3, 3), (9, 3))
+
+
+@pytest.mark.parametrize("inset", [0, 1, 4, 7])
+@pytest.mark.parametrize("degrees", [0, 25])
+def test_a_ramp_joins_two_decks_however_far_into_them_it_runs(inset: float, degrees: float) -> None:
+    layout = Layout()
+    layout.add_room("lower", turned(box(0, 0, 10, 10), degrees))
+    layout.add_room("upper", turned(box(16, 0, 26, 10), degrees), z=3.3)
+    foot, head, start, goal = turned([(10 - inset, 5), (16 + inset, 5), (9, 1), (17, 9)], degrees)
+    layout.add_corridor("ramp", [(*foot, 0), (*head, 3.3)])
+    assert joins(layout, (*start, 0), (*goal, 3.3))
+    assert joins(layout, (*goal, 3.3), (*start, 0))
+
+
+def test_a_ramp_between_stacked_rooms_makes_its_own_stairwell() -> None:
+    layout = Layout()
+    layout.add_room("lower", box(0, 0, 14, 8))
+    layout.add_room("upper", box(0, 0, 14, 8), z=3.3)
+    layout.add_corridor("stairs", [(3, 4, 0), (11, 4, 3.3)])
+    world = World(layout)
+    assert joins(world, (1, 1, 0), (1, 1, 3.3))
+    across = world.find_path((8, 1, 3.3), (8, 7, 3.3))
+    assert across
+    assert distances(across.points, [(8, 4)])[0] > 1.4
+
+
+@pytest.mark.parametrize("height", [3.3, 4, 4.7])
+def test_nobody_walks_through_a_ramp_from_underneath(height: float) -> None:
+    layout = Layout()
+    layout.add_room("hangar", box(0, 0, 20, 10))
+    layout.add_corridor("ramp", [(4, 5, 0), (16, 5, height)])
+    world = World(layout)
+    under, back = world.find_path((15, 1, 0), (15, 9, 0)), world.find_path((15, 5, 0), (1, 5, 0))
+    assert under
+    assert under.length == pytest.approx(8)
+    assert back
+    assert distances(back.points, [(8, 5)])[0] >= 1.4
+
+
+@given(
+    degrees=st.floats(0, 360),
+    scale=st.sampled_from([1e-4, 0.03, 1, 70, 1e4]),
+    shift=st.sampled_from([0, 5000, 1e7]),
+    radius=st.floats(0.02, 3),
+    kind=st.sampled_from(["door", "corridor", "crates"]),
+)
+def test_gaps_are_honest(degrees: float, scale: float, shift: float, radius: float, kind: str) -> None:
+    def placed(*points: Xy) -> list[Xy]:
+        return turned(points, degrees, scale, (shift * scale, -shift * scale))
+
+    def lets_through(gap: float) -> bool:
+        layout, apart = Layout(0.25 * scale, 2 * scale), 2 * (kind == "corridor")
+        layout.add_room("west", placed(*box(-8, -4, 0, 4)))
+        layout.add_room("east", placed(*box(apart, -4, 10, 4)))
+        if kind == "corridor":
+            layout.add_corridor("gap", placed((0, 0), (2, 0)), gap * scale)
+        elif kind == "door":
+            layout.add_door("gap", *placed((0, -gap / 2), (0, gap / 2)))
+        else:
+            layout.add_door("wide", *placed((0, -4), (0, 4)))
+            layout.add_obstacle("north", placed((0, gap / 2), (1, 5), (-1, 5)))
+            layout.add_obstacle("south", placed((0, -gap / 2), (1, -5), (-1, -5)))
+        return World(layout).find_path(*placed((-4.5, 0.5), (6, -0.5)), radius * scale) is not None
+
+    assert not lets_through(2 * radius * 0.999)
+    assert lets_through(2 * radius + 0.5)
+
+
+@pytest.mark.parametrize("radius", [1e-9, 0.01, 0.3])
+def test_tiles_that_touch_at_a_corner_do_not_join(scene: Scene, radius: float) -> None:
+    world, _ = scene("""
+        1#
+        #2
+    """)
+    assert not joins(world, scene["1"], scene["2"], radius)
+
+
+@given(
+    seed=SEEDS,
+    size=st.sampled_from([0.01, 0.3, 1, 64]),
+    cell=st.sampled_from([None, 2, 1, 0.4, 0.15]),
+    radius=st.sampled_from([1e-9, 0.02, 0.3, 0.499]),
+)
+def test_an_agent_narrower_than_a_tile_goes_wherever_tiles_connect(
+    seed: int, size: float, cell: float | None, radius: float
+) -> None:
+    rng = np.random.default_rng(seed)
+    walkable = rng.random((9, 20)) > 0.3
+    world = World(Layout.from_array(walkable, size, cell_size=cell and cell * size))
+    labels, walls = flood(walkable), tile_walls(walkable)
+    for start, goal in rng.choice(np.argwhere(walkable), (5, 2)):
+        path = world.find_path((start[::-1] + 0.5) * size, (goal[::-1] + 0.5) * size, radius * size)
+        assert (path is not None) == (labels[tuple(start)] == labels[tuple(goal)])
+        if path:
+            assert distances(path.points / size, walls).min() >= radius * 0.9999
+            samples = np.concatenate([path.points[:1], *np.linspace(path.points[:-1], path.points[1:], 37)]) / size
+            assert walkable[samples[:, 1].astype(int), samples[:, 0].astype(int)].all()
+
+
+def test_the_largest_agent_goes_round_a_pin() -> None:
+    layout = Layout()
+    layout.add_room("hangar", box(0, 0, 100, 70))
+    world = World(layout)
+    assert joins(world, (17, 30), (83, 30), radius=16)
+    layout.add_obstacle("pin", box(50, 30, 50.01, 30.01))
+    path = world.find_path((17, 30), (83, 30), radius=16)
+    assert path
+    assert 16 <= distances(path.points, [(50, 30)])[0] < 17
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(seed=SEEDS, cell=st.sampled_from([0.15, 0.25, 0.4]), radius=st.sampled_from([0.06, 0.2, 0.4, 0.7]))
+def test_paths_on_any_ship_are_clear_and_exist_when_they_must(seed: int, cell: float, radius: float) -> None:
+    rng = random.Random(seed)
+    ship = Ship.at_random(rng)
+    world, walls, regions = World(ship.layout(cell_size=cell)), ship.walls(), ship.regions(radius + cell)
+    for here, there in itertools.product(regions[:5], repeat=2):
+        start, goal = rng.choice(here), rng.choice(there)
+        path = world.find_path(start, goal, radius)
+        assert path or here is not there
+        if path:
+            assert distances(path.points, walls).min() >= radius - HEALED
+            assert path.points[[0, -1], :2] == pytest.approx(np.array([start, goal]))
+
+
+def edit_at_random(layout: Layout, rng: random.Random, name: str) -> None:
+    x, y, z = rng.uniform(-9, 9), rng.uniform(-9, 9), rng.choice([0, 0, 0, 3])
+    doors = [layout[each] for each in layout if each.startswith("door")]
+    match rng.choice(["room", "corridor", "door", "door", "crate", "area", "remove", "remove", "flap", "flap"]):
+        case "room":
+            layout.add_room(name, turned(box(-4, -3, 4, 3), rng.uniform(0, 90), 1, (x, y)), z)
+        case "corridor":
+            layout.add_corridor(name, [(x, y, z), (x + 6, y, z), (x + 9, y + 6, rng.choice([0, 3]))])
+        case "door":
+            layout.add_door(f"door {name}", (0, y), (0, y + 3)).close()
+        case "crate":
+            layout.add_obstacle(name, box(x, y, x + 1, y + 2), z)
+        case "area":
+            layout.add_area(name, box(x, y, x + 4, y + 3), 3, z)
+        case "remove":
+            layout.remove(rng.choice([*layout, *(door.name for door in doors)]))
+        case "flap" if doors:
+            door = rng.choice(doors)
+            door.close() if door.is_open else door.open()
+
+
+@given(seed=SEEDS)
+def test_edits_give_the_same_surfaces_and_paths_as_building_afresh(seed: int) -> None:
+    rng = random.Random(seed)
+    layout = Ship.at_random(rng).layout()
+    layout.add_room("hull", box(-14, -14, 14, 14))
+    edited, radii = World(layout), [0.05, 0.4, 2.2]
+    for number in range(9):
+        edit_at_random(layout, rng, f"part {number}")
+        if rng.random() < 0.7:
+            edited.find_path((0, 0), (1, 1), rng.choice(radii))
+    fresh = World(layout)
+    for radius in radii * 6:
+        start, goal = ((rng.uniform(-12, 12), rng.uniform(-12, 12), rng.choice([0, 0, 3])) for _ in range(2))
+        one, other = (world.find_path(start, goal, radius) for world in (edited, fresh))
+        assert (one and one.points.tolist()) == (other and other.points.tolist())
+    assert edited._grid.view().snapshot.surfaces() == fresh._grid.view().snapshot.surfaces()
+
+
+def test_an_edit_rebuilds_only_nearby_chunks_and_a_door_swinging_none() -> None:
+    world = World(Layout.from_array(np.ones((100, 100))))
+    door = world.layout.add_door("door", (20, 20), (20, 22))
+    world.step(0)
+    before = world._grid.view().snapshot
+    door.close()
+    world.step(0)
+    assert world._grid.view().snapshot is before
+    surfaces = before.surfaces()
+    world.layout.add_obstacle("crate", box(47, 47, 49, 49))
+    world.step(0)
+    assert 1 <= len(set(world._grid.view().snapshot.chunks) - set(before.chunks)) <= 4
+    assert before.surfaces() == surfaces
