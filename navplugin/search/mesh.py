@@ -113,6 +113,10 @@ class RegionMesh:
         free(self.data.first_region)
         free(self.data.component)
 
+    def size(self) -> float:
+        """Return the radius that it is for."""
+        return self.data.radius
+
     def advance(self, budget: int) -> int:
         """Build on, and return what is left of the budget."""
         mesh = ref(self.data)

@@ -114,7 +114,7 @@ class SearchQueue:
         return budget
 
     def _size(self, radius: float) -> float:
-        return math.ceil(radius / self._size_step - 1e-6) * self._size_step or radius
+        return max(1, math.ceil(radius / self._size_step - 1e-7)) * self._size_step
 
     def _mesh(self, view: GridView, radius: float, keys: frozenset[str]) -> RegionMesh:
         """Return the mesh for a view, or the unfinished one that it will be derived from."""
@@ -122,7 +122,9 @@ class SearchQueue:
         key = (size, keys if DOOR_OPENABLE in view.door_states else frozenset())
         mesh = self._meshes.get(key)
         if mesh is None or (mesh.view is not view and mesh.finished):
-            mesh = RegionMesh(view, size, mesh)
+            alike = [each for each in self._meshes.values() if each.size() == size and each.finished]
+            same = [each for each in alike if each.view is view]
+            mesh = same[0] if same else RegionMesh(view, size, mesh or (alike[-1] if alike else None))
         remember(self._meshes, key, mesh, MAX_MESHES)
         return mesh
 

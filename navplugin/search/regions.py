@@ -55,9 +55,9 @@ def step_is_open(view: Ref[View], here: Surface, centre: Point, column: int, row
     near, far = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
     if far < near:
         near, far = far, near
-    if view.disc_count == 0 and near >= radius:
-        if near * near >= radius * radius + cell * cell / 4 or far * far >= near * near + cell * cell:
-            return True
+    is_roomy = near * near >= radius * radius + cell * cell / 4 or far * far >= near * near + cell * cell
+    if view.disc_count == 0 and near >= radius and is_roomy:
+        return True
     end = surface_point(view.grid, column, row, there)
     return surface_fits(view, there, end, radius) and sweep(view, centre, end, radius).share >= 1
 

@@ -1,0 +1,171 @@
+"""The assessor: budgeted, resumable and shared."""
+
+import random
+import sys
+import threading
+from collections.abc import Callable
+
+import numpy as np
+import pytest
+from conftest import Scene
+from ships import box, serpentine
+
+from navplugin import Layout, Outcome, World
+from navplugin._kernels import Assessor, GridView, Question, RegionMesh, assess
+from navplugin.grid.live import LiveGrid
+from navplugin.search.queue import UNLIMITED, Request, SearchQueue
+
+START, GOAL = (0.5, 0.5, 0.0), (0.5, 40.5, 0.0)
+
+
+def view_of(layout: Layout) -> GridView:
+    grid = LiveGrid(layout)
+    grid.update()
+    return grid.view()
+
+
+def mesh_of(layout: Layout) -> RegionMesh:
+    mesh = RegionMesh(view_of(layout), 0.4)
+    mesh.advance(UNLIMITED)
+    return mesh
+
+
+def ask(assessor: Assessor, start: tuple[float, float, float]) -> list[tuple[float, float, float]]:
+    question = Question(assessor, start, 0.4)
+    assess([question], UNLIMITED)
+    return question.answer.to_list()
+
+
+@pytest.mark.parametrize("budget", [1, 7])
+def test_a_search_in_slices_keeps_to_its_budget_and_gives_the_same_answer(budget: int) -> None:
+    mesh = mesh_of(Layout.from_array(serpentine(41)))
+    whole, sliced = Assessor(mesh, GOAL, 0.4, 3), Assessor(mesh, GOAL, 0.4, 3)
+    question = Question(sliced, START, 0.4)
+    while not question.is_answered():
+        before = sliced.expanded()
+        assess([question], budget)
+        assert sliced.expanded() - before <= budget
+    assert question.answer.to_list() == ask(whole, START)
+    assert sliced.expanded() == whole.expanded() > 50
+
+
+def test_a_queue_worked_in_crumbs_gives_the_same_answer() -> None:
+    view, answers = view_of(Layout.from_array(serpentine(41))), []
+    for budget in (1, UNLIMITED):
+        queue, request = SearchQueue(0.5), Request(view, START, GOAL, 0.4, 3)
+        queue.submit(request)
+        while queue.is_busy:
+            queue.work(budget)
+        assert request.answer
+        answers.append(request.answer.to_list())
+    assert answers[0] == answers[1]
+
+
+def test_the_search_runs_backwards_so_a_start_on_the_way_is_already_answered() -> None:
+    assessor = Assessor(mesh_of(Layout.from_array(serpentine(41))), GOAL, 0.4, 3)
+    ask(assessor, START)
+    settled = assessor.expanded()
+    answer = ask(assessor, (20.5, 20.5, 0))
+    assert (answer[0], answer[-1]) == ((20.5, 20.5, 0), GOAL)
+    assert assessor.expanded() == settled
+
+
+def test_unreachable_needs_no_search() -> None:
+    walkable = serpentine(41)
+    walkable[21] = False
+    assessor = Assessor(mesh_of(Layout.from_array(walkable)), GOAL, 0.4, 3)
+    assert ask(assessor, START) == []
+    assert assessor.expanded() == 0
+    assert ask(assessor, (20.5, 30.5, 0))
+
+
+def test_a_shared_assessor_gives_routes_about_as_short_as_separate_ones() -> None:
+    walkable = np.random.default_rng(0).random((40, 40)) > 0.2
+    world = World(Layout.from_array(walkable))
+    goal, *starts = random.Random(0).sample((np.argwhere(walkable)[:, ::-1] + 0.5).tolist(), 30)
+    agents = [world.add_agent(start, speed=1e-3) for start in starts]
+    for agent in agents:
+        agent.go_to(goal)
+    world.step(0.25)
+    assert world.stats.searches == 1
+    paths = [world.find_path(start, goal) for start in starts]
+    ratios = [agent.route.length / path.length for agent, path in zip(agents, paths, strict=True) if path]
+    assert np.mean(ratios) < 1.01
+    assert max(ratios) < 1.1
+
+
+def test_agents_share_a_search_only_if_theirs_would_be_identical() -> None:
+    world = World(Layout.from_array(np.ones((12, 12))))
+    world.layout.add_door("door", (6, 0), (6, 9), keys=["red", "master"]).close()
+    kinds = [(0.4, []), (0.4, ["blue"]), (0.4, ["red"]), (0.4, ["master"]), (0.9, [])]
+    for number, (radius, keys) in enumerate(kinds):
+        world.add_agent((1, 1 + 2 * number), radius, keys=keys).go_to((10, 2))
+    world.step(0.25)
+    assert world.stats.searches == 3
+
+
+def test_a_failed_search_is_repeated_only_once_something_changes(scene: Scene) -> None:
+    world, (agent,) = scene("A...1")
+    door = world.layout.add_door("door", (2.5, 0), (2.5, 1))
+    door.close()
+    submitted, submit = [], world._searches.submit
+    world._searches.submit = lambda request: (submitted.append(request), submit(request))  # type: ignore[all]
+    order = agent.go_to(scene["1"], patience=60)
+    scene.run(20)
+    assert (len(submitted), order.outcome) == (1, None)
+    door.open()
+    assert scene.run(5, lambda: order.outcome is Outcome.ARRIVED)
+    assert len(submitted) == 2
+
+
+def test_a_withdrawn_request_does_not_spoil_the_next() -> None:
+    view, queue = view_of(Layout.from_array(serpentine(41))), SearchQueue(0.5)
+    first, second = (Request(view, start, GOAL, 0.4, 3) for start in (START, (9.5, 2.5, 0)))
+    queue.submit(first)
+    queue.submit(second)
+    while not first.question or not first.question.assessor.expanded():
+        queue.work(5)
+    first.withdrawn = True
+    queue.work(UNLIMITED)
+    assert list(queue.answered) == [second]
+    assert second.answer
+    assert second.answer.to_list()[0] == second.start
+
+
+@pytest.mark.parametrize(("cost", "goes_round"), [(1.1, False), (5, True)])
+def test_an_area_is_avoided_only_if_that_is_cheaper(cost: float, goes_round: bool) -> None:
+    layout = Layout()
+    layout.add_room("hall", box(0, 0, 20, 10))
+    layout.add_area("mud", box(8, 0, 12, 8), cost)
+    path = World(layout).find_path((2, 2), (18, 2))
+    assert path
+    assert (path.points[:, 1].max() > 7.8) == goes_round
+    assert path.length < (21.5 if goes_round else 16.1)
+
+
+def lets_other_threads_run(work: Callable[[], object]) -> bool:
+    """Say whether some work gives up the GIL. No thread is made to, so a kernel that holds it is never interrupted."""
+    interval, progress = sys.getswitchinterval(), []
+
+    def repeat() -> None:
+        for _ in range(2000):
+            if not progress:
+                work()
+        progress.append("worker")
+
+    sys.setswitchinterval(1000)
+    try:
+        thread = threading.Thread(target=repeat)
+        thread.start()
+        progress.append("main")
+        thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    return progress[0] == "main"
+
+
+def test_kernels_release_the_gil() -> None:
+    mesh = mesh_of(Layout.from_array(serpentine(121)))
+    assert not lets_other_threads_run(lambda: sum(range(100)))
+    assert lets_other_threads_run(lambda: RegionMesh(mesh.view, 0.4).advance(UNLIMITED))
+    assert lets_other_threads_run(lambda: ask(Assessor(mesh, (0.5, 120.5, 0), 0.4, 3), START))
