@@ -7,6 +7,7 @@ from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, clamp, dot, shifted, span, towards, unit
 from navplugin.native.polyline import Polyline, add_distinct, copy_points
+from navplugin.route.drape import drape
 from navplugin.route.taut import tighten
 from navplugin.route.walker import RouteView, Walker, can_skip, cost_between, weighs_costs
 
@@ -101,6 +102,7 @@ def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
 def improve_points(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
     """Improve a clear line in place. It stays clear."""
     tighten(points, walker)
+    drape(points, walker.view.grid)
     square_doors(points, walker)
     for _ in range(ROUNDING_PASSES):
         round_corners(points, walker)
