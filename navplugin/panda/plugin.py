@@ -31,7 +31,7 @@ class NavPlugin:
     def __init__(
         self, base: Any, layout: Layout, root: NodePath | None = None, settings: Settings | None = None
     ) -> None:
-        if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
+        if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render", "finalExitCallbacks")):
             raise NavError(f"base must be a ShowBase, not {base!r}")
         self._root = base.render if root is None else root
         if not isinstance(self._root, NodePath) or self._root.is_empty():
@@ -40,11 +40,14 @@ class NavPlugin:
         self._world = World(layout, settings)
         self._messenger = base.messenger
         self._followers: list[NodeAgent | NodeBody] = []
+        self._by_node: dict[NodePath, NodeAgent | NodeBody] = {}  # an agent or a body hides a point to chase
         self._worker = Worker(base.taskMgr, self._world._searches)
         self._world._run_searches = self._worker.wake
         for kind in EventKind:
             self._world.on(kind, self._send)
         self._task = base.taskMgr.add(self._update, "navplugin-step", sort=TASK_SORT)
+        self._exit_callbacks = base.finalExitCallbacks  # `base.destroy()` calls these
+        self._exit_callbacks.append(self.destroy)
         atexit.register(self._worker.stop)
 
     @property
@@ -69,6 +72,8 @@ class NavPlugin:
         The options are those of `World.add_agent`. Removing the node removes the agent.
         """
         link = self._new_link(nodepath)
+        if nodepath.is_ancestor_of(self._root):
+            raise NavError(f"{nodepath} cannot be an agent: moving it would move the root, and so the whole layout")
         agent = NodeAgent(
             self,
             link,
@@ -80,7 +85,7 @@ class NavPlugin:
             acceleration=acceleration,
             turn_rate=turn_rate,
         )
-        self._followers.append(self._world._place_agent(agent, link.position(), link.heading()))
+        self._follow(self._world._place_agent(agent, link.position(), link.heading()))
         return agent
 
     def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:
@@ -92,19 +97,29 @@ class NavPlugin:
         return self._world.on(kind, callback)
 
     def destroy(self) -> None:
-        """End every order CANCELLED, and remove the tasks and the thread. Destroying it again does nothing."""
+        """End every order CANCELLED, and remove the tasks and the thread.
+
+        `base.destroy()` does this too. Destroying it again does nothing.
+        """
         if not self._world._is_closed:
             self._world._check_usable()
             self._task.remove()
             self._worker.stop()
             atexit.unregister(self._worker.stop)
+            if self.destroy in self._exit_callbacks:
+                self._exit_callbacks.remove(self.destroy)
             self._world._close()
             self._followers.clear()
+            self._by_node.clear()
+
+    def _follow(self, follower: NodeAgent | NodeBody) -> None:
+        self._followers.append(follower)
+        self._by_node[follower._link._path] = follower
 
     def _follower_of(self, node: NodePath) -> NodeAgent | NodeBody | None:
         """Return the agent or body of a node, or else its point to chase, if it has one."""
-        found = [each for each in self._followers if each._row >= 0 and each._link._path == node]
-        return max(found, key=lambda each: each.radius, default=None)
+        follower = self._by_node.get(node)
+        return follower if follower and follower._row >= 0 else None
 
     def _new_link(self, node: NodePath) -> NodeLink:
         self._world._check_usable()
@@ -115,7 +130,7 @@ class NavPlugin:
 
     def _add_body(self, link: NodeLink, radius: float) -> NodeBody:
         body = self._world._place_body(NodeBody(self, link, radius), link.position())
-        self._followers.append(body)
+        self._follow(body)
         return body
 
     def _target_for(self, node: NodePath) -> NodeAgent | NodeBody:
@@ -135,6 +150,7 @@ class NavPlugin:
                 follower.position = follower._link.position()
         if any(follower._row < 0 for follower in self._followers):
             self._followers = [follower for follower in self._followers if follower._row >= 0]
+            self._by_node = {follower._link._path: follower for follower in self._followers}
 
     def _place_nodes(self) -> None:
         for row, x, y, z, heading in self._world._table.poses():

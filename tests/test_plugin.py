@@ -1,0 +1,287 @@
+"""The plugin, in a real ShowBase with no window and a real threaded task chain."""
+
+import math
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from direct.showbase.DirectObject import DirectObject
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import ClockObject, NodePath, load_prc_file_data
+
+import navplugin
+from navplugin import Event, EventKind, Layout, NavError, NavPlugin, Outcome
+from navplugin.search import queue
+
+BEND = [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1], [1, 1, 1, 1, 1, 1]]
+START, GOAL = (0.5, 0.5, 0), (0.5, 2.5, 0)
+HANG = 60  # seconds
+
+
+@pytest.fixture(scope="module")
+def base() -> Iterator[ShowBase]:
+    """A ShowBase whose frames each last a sixtieth of a second, however fast they come."""
+    load_prc_file_data("", "audio-library-name null")
+    showbase, clock = ShowBase(windowType="none"), ClockObject.get_global_clock()
+    clock.set_mode(ClockObject.M_non_real_time)
+    clock.set_dt(1 / 60)
+    yield showbase
+    clock.set_mode(ClockObject.M_normal)
+    showbase.destroy()
+
+
+class Game:
+    def __init__(self, base: ShowBase) -> None:
+        self.base, self.root = base, base.render.attach_new_node("ship")
+        self.nav = NavPlugin(base, Layout.from_array(BEND), root=self.root)
+
+    def node(self, position: Any = START) -> NodePath:
+        node = self.root.attach_new_node("unit")
+        node.set_pos(position)
+        return node
+
+    def run(self, until: Callable[[], object]) -> None:
+        deadline = time.monotonic() + HANG
+        while not until():
+            assert time.monotonic() < deadline
+            self.base.taskMgr.step()
+            if self.nav.world._searches.is_busy:
+                time.sleep(0.001)
+
+    def frames(self, count: int) -> None:
+        left = iter(range(count, -1, -1))
+        self.run(lambda: next(left) == 0)
+
+
+@pytest.fixture
+def game(base: ShowBase) -> Iterator[Game]:
+    made = Game(base)
+    yield made
+    made.nav.destroy()
+    made.root.remove_node()
+
+
+def test_searches_run_on_another_thread_and_events_come_on_this(game: Game, monkeypatch: pytest.MonkeyPatch) -> None:
+    searchers, heard, assess = set(), [], queue.assess
+
+    def watched(*arguments: Any) -> int:
+        searchers.add(threading.get_ident())
+        return assess(*arguments)
+
+    def hear(event: Event) -> None:
+        heard.append((threading.get_ident(), event.agent, math.dist(node.get_pos(), GOAL) < 0.02))
+
+    monkeypatch.setattr(queue, "assess", watched)
+    node, listener = game.node(), DirectObject()
+    listener.accept("nav-arrived", hear)
+    game.nav.on(EventKind.ARRIVED, hear)
+    agent = game.nav.add_agent(node)
+    order = agent.go_to(GOAL)
+    game.run(lambda: order.outcome)
+    listener.ignore_all()
+    assert heard == [(threading.get_ident(), agent, True)] * 2
+    assert searchers
+    assert threading.get_ident() not in searchers
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_node_moves_and_turns_smoothly_under_a_moving_root(game: Game, is_nested: bool) -> None:
+    node, poses = game.node(), []
+    if is_nested:
+        group = game.node((3, 4, 5))
+        group.set_h(70)
+        node.wrt_reparent_to(group)
+    node.set_scale(0.5)
+    order = game.nav.add_agent(node).go_to(GOAL)
+
+    def roll() -> object:
+        game.root.set_pos_hpr(len(poses), 0, 0, len(poses), 0, 2 * len(poses))
+        poses.append((*node.get_pos(game.root), node.get_h(game.root)))
+        return order.outcome
+
+    game.run(roll)
+    steps = np.diff(poses, axis=0)
+    assert np.linalg.norm(steps[:, :3], axis=1).max() <= 3 / 60 + 1e-4
+    assert np.abs((steps[:, 3] + 180) % 360 - 180).max() < 20
+    assert poses[-1] == pytest.approx((*GOAL, 90), abs=3)
+    assert tuple(node.get_scale()) == pytest.approx([0.5] * 3, abs=1e-3)
+
+
+def test_orders_can_be_awaited(game: Game) -> None:
+    agent, outcomes = game.nav.add_agent(game.node(), speed=10), []
+
+    async def patrol() -> None:
+        outcomes.append(await agent.go_to(GOAL))
+        outcomes.append(await agent.go_to((50, 50), patience=0.1))
+        outcomes.append(await agent.chase(game.node()))
+
+    game.base.taskMgr.add(patrol())
+    game.run(lambda: len(outcomes) == 2)
+    game.nav.destroy()
+    game.run(lambda: len(outcomes) == 3)
+    assert outcomes == [Outcome.ARRIVED, Outcome.UNREACHABLE, Outcome.CANCELLED]
+
+
+@pytest.mark.parametrize("is_solid", [False, True])
+def test_a_chased_node_is_a_point_unless_it_has_a_body(game: Game, is_solid: bool) -> None:
+    monster, player, reached = game.node(), game.node((5.5, 2.5, 0)), list[Event]()
+    if is_solid:
+        game.nav.add_body(player, radius=0.3)
+    game.nav.on(EventKind.TARGET_REACHED, reached.append)
+    game.nav.add_agent(monster).chase(NodePath(player))
+    game.frames(10)
+    player.set_pos(GOAL)
+    game.run(lambda: reached)
+    assert math.dist(monster.get_pos(), GOAL) == pytest.approx(0.9 if is_solid else 0.6, abs=0.1)
+
+
+@pytest.mark.parametrize("remove", [NodePath.remove_node, NodePath.detach_node])
+def test_removing_a_node_removes_its_agent_and_loses_its_chasers(game: Game, remove: Any) -> None:
+    nodes = [game.node((x + 0.5, 0.5, 0)) for x in range(4)]
+    runner, hunter, stalker = (game.nav.add_agent(node) for node in nodes[:3])
+    orders = [runner.go_to(GOAL), hunter.chase(nodes[0]), stalker.chase(nodes[3])]
+    game.frames(5)
+    remove(nodes[0])
+    remove(nodes[3])
+    game.frames(2)
+    assert [order.outcome for order in orders] == [Outcome.CANCELLED, Outcome.LOST, Outcome.LOST]
+    assert game.nav.world.agents == [hunter, stalker]
+
+
+def test_a_node_can_be_reparented_and_given_a_new_agent(game: Game) -> None:
+    node = game.node()
+    first = game.nav.add_agent(node)
+    node.wrt_reparent_to(game.node((1, 1, 1)))
+    with pytest.raises(NavError, match="already"):
+        game.nav.add_agent(node)
+    first.remove()
+    game.nav.add_agent(node).teleport(GOAL)
+    assert tuple(node.get_pos(game.root)) == pytest.approx(GOAL)
+
+
+@pytest.mark.parametrize("broken", ["assess", "Assessor", "RegionMesh"])
+def test_a_worker_error_is_raised_once_on_this_thread(game: Game, monkeypatch: pytest.MonkeyPatch, broken: str) -> None:
+    def fail(*_: object) -> None:
+        raise MemoryError("on the worker")
+
+    agent = game.nav.add_agent(game.node(), speed=10)
+    with monkeypatch.context() as patch:
+        patch.setattr(queue, broken, fail)
+        order = agent.go_to(GOAL, patience=0.5)
+        with pytest.raises(MemoryError, match="on the worker"):
+            game.run(lambda: False)
+        game.run(lambda: order.outcome)
+    again = agent.go_to(GOAL)
+    game.run(lambda: again.outcome)
+    assert (order.outcome, again.outcome) == (Outcome.UNREACHABLE, Outcome.ARRIVED)
+
+
+def test_destroying_from_a_callback_leaves_nothing(base: ShowBase) -> None:
+    def census() -> tuple[int, int, int]:
+        manager = base.taskMgr.mgr
+        return manager.get_num_tasks(), manager.get_num_task_chains(), len(base.finalExitCallbacks)
+
+    base.taskMgr.step()
+    before, game = census(), Game(base)
+    near, far = (game.nav.add_agent(game.node((x, 0.5, 0))) for x in (0.5, 3.5))
+    game.nav.on(EventKind.ARRIVED, lambda _: game.nav.destroy())
+    near.go_to((1.5, 0.5))
+    order = far.go_to(GOAL)
+    game.run(lambda: order.outcome)
+    game.frames(2)
+    game.nav.destroy()
+    assert (order.outcome, census()) == (Outcome.CANCELLED, before)
+    with pytest.raises(NavError, match="destroyed"):
+        game.nav.add_agent(game.node())
+
+
+def test_two_plugins_do_not_disturb_each_other(game: Game) -> None:
+    other = Game(game.base)
+    orders = [each.nav.add_agent(each.node(), speed=10).go_to(GOAL) for each in (game, other)]
+    game.frames(8)
+    other.nav.destroy()
+    game.run(lambda: orders[0].outcome)
+    assert [order.outcome for order in orders] == [Outcome.ARRIVED, Outcome.CANCELLED]
+
+
+MISUSES: list[tuple[str, Callable[[Any], object]]] = [
+    ("ShowBase", lambda game: NavPlugin(None, Layout())),
+    ("Layout", lambda game: NavPlugin(game.base, game.root)),
+    ("root", lambda game: NavPlugin(game.base, Layout(), root=NodePath())),
+    ("NodePath", lambda game: game.nav.add_agent(START)),
+    ("NodePath", lambda game: game.nav.add_body([])),
+    ("not empty", lambda game: game.nav.add_body(NodePath())),
+    ("move the root", lambda game: game.nav.add_agent(game.root)),
+    ("off the layout", lambda game: game.nav.add_agent(game.node((50, 50, 0)))),
+    ("radius", lambda game: game.nav.add_body(game.node(), radius=0)),
+]
+
+
+@pytest.mark.parametrize(("cause", "misuse"), MISUSES, ids=[cause for cause, _ in MISUSES])
+def test_misuse_names_its_cause_and_changes_nothing(game: Game, cause: str, misuse: Callable[[Any], object]) -> None:
+    chains = game.base.taskMgr.mgr.get_num_task_chains()
+    with pytest.raises(NavError, match=cause):
+        misuse(game)
+    game.frames(2)
+    assert (game.nav.world._handles, game.base.taskMgr.mgr.get_num_task_chains()) == ({}, chains)
+
+
+ENDLESS_SEARCH = """
+import signal, sys, threading
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import load_prc_file_data
+from navplugin import Layout, NavPlugin, Outcome
+from navplugin.search import queue
+
+load_prc_file_data("", "audio-library-name null")
+base = ShowBase(windowType="none")
+nav = NavPlugin(base, Layout.from_array(np.ones((99, 99))))
+node = base.render.attach_new_node("unit")
+node.set_pos(1, 1, 0)
+order = nav.add_agent(node).go_to((90, 90))
+searching, view = threading.Event(), nav.world._grid.view()
+
+def never_answer(questions, budget):
+    searching.set()
+    queue.RegionMesh(view, 0.4).advance(queue.UNLIMITED)
+    return 0
+
+def leave(task):
+    if not searching.is_set():
+        return task.cont
+    {}
+    return task.done
+
+queue.assess = never_answer
+base.taskMgr.add(leave)
+base.run()
+print(order.outcome)
+"""
+
+
+@pytest.mark.parametrize(
+    ("leave", "status", "last_words"),
+    [
+        ("sys.exit(3)", 3, ""),
+        ("raise KeyError('the game')", 1, ""),
+        ("signal.raise_signal(signal.SIGINT)", 0, "* interrupt by keyboard\nNone"),
+        ("base.destroy(); base.taskMgr.stop()", 0, "Outcome.CANCELLED"),
+        ("nav.destroy(); base.taskMgr.stop()", 0, "Outcome.CANCELLED"),
+    ],
+)
+def test_a_game_can_end_in_mid_search(leave: str, status: int, last_words: str) -> None:
+    command, folder = [sys.executable, "-c", ENDLESS_SEARCH.format(leave)], Path(navplugin.__file__).parents[1]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=HANG, check=False)
+    assert (done.returncode, done.stdout.strip()) == (status, last_words), done.stderr
+
+
+def test_panda_is_imported_only_for_the_plugin() -> None:
+    code = "import sys, navplugin; assert 'panda3d' not in sys.modules; navplugin.NavPlugin"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(navplugin.__file__).parents[1], timeout=HANG, check=True)
