@@ -2,18 +2,31 @@
 
 from typing import Annotated, Final
 
-from navplugin.crowd.state import IDLE, NO_ERRAND, Crowd, Mover, active_route, cooperate, mover_at, stride_of
+from navplugin.crowd.state import (
+    IDLE,
+    INTENT,
+    NO_ERRAND,
+    Crowd,
+    Mover,
+    Sample,
+    active_route,
+    cooperate,
+    mover_at,
+    stride_of,
+)
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import View
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import Array, List, Ref, kernel, ref, sqrt, struct
-from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted
+from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, widened
 from navplugin.route.route import cursor_at, left_from, walked_on
 
 MARKS: Final = 32  # samples of the route, which give the distance still to go
+INTENT_MARKS: Final = 4  # marks between those that an agent publishes
 ONCOMING_RADII: Final = 5.0  # someone this near the route ahead, and facing along it, is oncoming
 ONCOMING_COS: Final = -0.5
 LANE_FROM: Final = 2.0  # fewer oncoming than this are simply planned round
+LANE_DOOR: Final = 99.0
 LANE_RADII: Final = 1.5  # the shift to the right, times the square root of their number,
 LANE_MAX_RADII: Final = 6.0  # and at most
 LANE_SLOPE: Final = 0.6  # the shift grows by no more than this for each unit along the route
@@ -57,26 +70,45 @@ def mark_route(guide: Ref[Guide], mover: Ref[Mover], spacing: float) -> None:
 
 
 @kernel
+def declare_intent(guide: Ref[Guide], mover: Ref[Mover]) -> None:
+    """Publish some of an agent's marks, for others to tell whether it is oncoming."""
+    for index in range(INTENT):
+        mark = ref(guide.marks[min(index * INTENT_MARKS, guide.count - 1)])
+        mover.intent[index] = Sample(mark.point, mark.direction, 0.0)
+
+
+@kernel
+def mark_met(guide: Ref[Guide], view: Ref[View], intent: Ref[Sample], radius: float) -> int:
+    """Return the mark at which someone will come the other way, or 0."""
+    nearest, least = 0, ONCOMING_RADII * ONCOMING_RADII * radius * radius
+    for index in range(1, guide.count):
+        dx, dy = guide.marks[index].point.x - intent.point.x, guide.marks[index].point.y - intent.point.y
+        if dx * dx + dy * dy < least:
+            nearest, least = index, dx * dx + dy * dy
+    mark = ref(guide.marks[nearest])
+    is_met = nearest > 0 and dot(intent.direction, mark.direction) < ONCOMING_COS
+    return nearest if is_met and sees(view, mark.point, intent.point, radius / 8) else 0
+
+
+@kernel
 def count_oncoming(guide: Ref[Guide], crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
-    """Count the team-mates on the way ahead who are coming the other way."""
+    """Count the team-mates who are, or will soon be, on the way ahead and coming the other way."""
     near, box = ONCOMING_RADII * mover.radius, box_around(mover.here, mover.here, 0.0)
     for index in range(guide.count):
         box = box_of_both(box, box_around(guide.marks[index].point, guide.marks[index].point, near))
     guide.rows.size = 0
-    find_in(ref(crowd.far), box, ref(guide.rows))
+    find_in(ref(crowd.far), widened(box, INTENT * INTENT_MARKS * guide.spacing / 2), ref(guide.rows))
     for number in range(guide.rows.size):
-        other = mover_at(crowd, guide.rows.items[number])
-        if cooperate(mover, other) and other.task != IDLE and boxes_meet(box, box_around(other.here, other.here, 0.0)):
-            nearest, least = 0, near * near
-            for index in range(1, guide.count):
-                dx, dy = guide.marks[index].point.x - other.here.x, guide.marks[index].point.y - other.here.y
-                if dx * dx + dy * dy < least:
-                    nearest, least = index, dx * dx + dy * dy
-            mark = ref(guide.marks[nearest])
-            if nearest > 0 and dot(cursor_at(ref(other.route), other.here).direction, mark.direction) < ONCOMING_COS:
-                if sees(crowd.views.items[0], mark.point, other.here, mover.radius / 8):
-                    guide.oncoming += 1
-                    guide.last_met = max(guide.last_met, nearest)
+        other, met = mover_at(crowd, guide.rows.items[number]), 0
+        for index in range(
+            INTENT if cooperate(mover, other) and other.task != IDLE and other.luck != mover.luck else 0
+        ):
+            intent = ref(other.intent[index])
+            if met == 0 and boxes_meet(box, box_around(intent.point, intent.point, 0.0)):
+                met = mark_met(guide, crowd.views.items[0], intent, mover.radius)
+        if met > 0:
+            guide.oncoming += 1
+            guide.last_met = max(guide.last_met, met)
 
 
 @kernel
@@ -112,7 +144,12 @@ def shift_to_the_right(guide: Ref[Guide], view: Ref[View], radius: float) -> Non
 def lay_guide(guide: Ref[Guide], crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
     """Sample the way that an agent's plan should take, and say whether that is off its route."""
     mark_route(guide, mover, max(stride_of(mover), mover.radius))
-    if mover.task != IDLE and mover.errand.kind == NO_ERRAND:
+    declare_intent(guide, mover)
+    if (
+        mover.task != IDLE
+        and mover.errand.kind == NO_ERRAND
+        and (mover.passage.samples.size == 0 or mover.passage.entry > LANE_DOOR * mover.radius)
+    ):
         count_oncoming(guide, crowd, mover)
     if guide.oncoming >= LANE_FROM:
         shift_to_the_right(guide, crowd.views.items[mover.view], mover.radius)

@@ -8,9 +8,17 @@ counting for more. Otherwise everyone keeps the plan that they had.
 from typing import Final
 
 from navplugin.crowd.beam import EARLY, Beam, search_window
+from navplugin.crowd.footings import survey
 from navplugin.crowd.lanes import lay_guide
 from navplugin.crowd.rank import URGENT, rank_of, wants_to_move
-from navplugin.crowd.reservations import Traffic, clash_of, gather_traffic, reserve_route, runs_into, seal_plan
+from navplugin.crowd.reservations import (
+    Traffic,
+    gather_traffic,
+    reserve_route,
+    runs_into,
+    seal_plan,
+    toll_for,
+)
 from navplugin.crowd.state import (
     AGENT,
     NO_ERRAND,
@@ -22,15 +30,21 @@ from navplugin.crowd.state import (
     Plan,
     active_route,
     chance,
+    cooperate,
     mover_at,
+    stride_of,
     walker_of,
 )
+from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
-from navplugin.native.geometry import FAR, box_around
+from navplugin.native.geometry import FAR, box_around, dot, span, towards
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import distance_left, mend
+from navplugin.route.route import cursor_at, distance_left, mend
 
 SEARCHES_PER_TICK: Final = 40.0  # the rest wait for the next tick, and keep to their old plans meanwhile
+NARROW_BEAM: Final = 4.0  # places kept after each slot at the first try,
+GOOD_ENOUGH: Final = 1.5  # which will do if it loses no more than this many strides;
+WIDE_BEAM: Final = 16.0  # and at the second
 REPLAN_SLOTS: Final = 4  # a plan is renewed after this many slots
 HELD_UP: Final = 1.0  # in slots at full speed: a greater loss is worth a bargain
 BARGAIN_SIZE: Final = 8.0  # the most agents that plan again in one bargain
@@ -40,7 +54,7 @@ NOTICE_SLOTS: Final = 5.0  # the asker leaves up to this many slots undisturbed,
 JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the asker's gain: a junior's,
 RESTING_LOSS: Final = 0.5  # that of one at rest,
 SENIOR_LOSS: Final = 2.0  # and a senior's
-RETRY_AFTER: Final = 0.5
+WAKE: Final = 1.0
 BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on
 
 
@@ -77,7 +91,8 @@ def is_unopposed(mover: Ref[Mover], traffic: Ref[Traffic]) -> bool:
     """Say whether an agent's plan touches no other."""
     for slot in range(SLOTS):
         start = mover.plan.knots[slot] if slot > 0 else mover.here
-        if clash_of(traffic, slot, start, mover.plan.knots[slot + 1], mover.plan.bulge[slot]).toll > 0:
+        traffic.last[slot] = traffic.first[slot + 1]
+        if toll_for(traffic, slot, start, mover.plan.knots[slot + 1], mover.plan.bulge[slot]) > 0:
             return False
     return True
 
@@ -85,11 +100,13 @@ def is_unopposed(mover: Ref[Mover], traffic: Ref[Traffic]) -> bool:
 @kernel
 def search_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning], toll: float, notice: int) -> bool:
     """Search for a plan, and say whether it lasts the window. A toll of FAR forbids every reservation."""
-    mover = mover_at(crowd, row)
+    mover, beam, traffic = mover_at(crowd, row), ref(planning.beam), ref(planning.traffic)
     planning.searches += 1
-    reach = box_around(mover.here, mover.here, mover.speed * SLOTS * SLOT)
-    gather_traffic(crowd, row, reach, toll, notice, ref(planning.traffic))
-    lasts = search_window(ref(planning.beam), crowd, mover, ref(planning.traffic)) == SLOTS
+    gather_traffic(crowd, row, box_around(mover.here, mover.here, mover.speed * SLOTS * SLOT), toll, notice, traffic)
+    lasts = search_window(beam, crowd, mover, traffic, to_int(NARROW_BEAM)) == SLOTS
+    hoped = max(0.0, mover.plan.to_go[0] - (SLOTS - 1 - GOOD_ENOUGH) * stride_of(mover))
+    if not lasts or mover.plan.to_go[SLOTS] > hoped or (toll == PASSED_ON_TOLL and not is_unopposed(mover, traffic)):
+        lasts = search_window(beam, crowd, mover, traffic, to_int(WIDE_BEAM)) == SLOTS
     seal_plan(crowd, mover, 0)
     return lasts
 
@@ -135,7 +152,8 @@ def bargain(crowd: Ref[Crowd], row: int, planning: Ref[Planning], at_any_price: 
         mover = mover_at(crowd, former.row)
         toll = ASKING_TOLL * (0.5 + chance(crowd)) if done == 0 and not at_any_price else PASSED_ON_TOLL
         if done > 0:
-            lay_guide(ref(planning.beam.guide), crowd, mover)
+            lay_guide(ref(planning.beam.ground.guide), crowd, mover)
+            survey(ref(planning.beam.ground), crowd, mover)
         holds = search_plan(crowd, former.row, planning, toll, notice if done == 0 else 0)
         mover.plan.is_firm = True
         gain += (shortfall(ref(former.plan)) - shortfall(ref(mover.plan))) * (
@@ -162,8 +180,9 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     mend(active_route(mover), ref(walker), mover.here)
     reserve_route(crowd, mover)
     gather_traffic(crowd, row, mover.plan.box, FAR, 0, traffic)
-    if not lay_guide(ref(planning.beam.guide), crowd, mover) and is_unopposed(mover, traffic):
+    if not lay_guide(ref(planning.beam.ground.guide), crowd, mover) and is_unopposed(mover, traffic):
         return
+    survey(ref(planning.beam.ground), crowd, mover)
     ideal = shortfall(ref(mover.plan))
     lasts = search_plan(crowd, row, planning, FAR, 0)
     if old.is_kept and (
@@ -182,12 +201,23 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     elif shortfall(ref(mover.plan)) - ideal > min(
         HELD_UP * mover.speed * SLOT, distance_left(active_route(mover), mover.here)
     ):
-        if (
-            not bargain(crowd, row, planning, False)
-            and crowd.now - mover.progress.moved_at + 1e9 * (mover.errand.kind == PASSING) > RETRY_AFTER
-            and wants_to_move(mover)
-        ):
-            mover.plan.retry = True
+        if not bargain(crowd, row, planning, False):
+            mover.plan.is_held_up = wants_to_move(mover)
+
+
+@kernel
+def wake_followers(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
+    """Have those who are held up behind an agent plan again, now that it will move off sooner."""
+    mover, near = mover_at(crowd, row), ref(planning.traffic.rows)
+    near.size = 0
+    find_in(ref(crowd.near), box_around(mover.here, mover.here, 2 * (mover.radius + crowd.widest)), near)
+    for index in range(near.size):
+        other = mover_at(crowd, near.items[index])
+        if cooperate(mover, other) and other.plan.is_held_up and other.plan.age > 0 and not other.plan.stale:
+            ahead = dot(cursor_at(active_route(other), other.here).direction, towards(other.here, mover.here))
+            if ahead > 0.5 and span(other.here, mover.here) < 2 * (mover.radius + other.radius):
+                other.plan.stale = True
+                heap_push(ref(planning.queue), -FAR, near.items[index])
 
 
 @kernel
@@ -201,4 +231,7 @@ def plan_all(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
     while planning.queue.size > 0 and planning.searches < SEARCHES_PER_TICK:
         number = heap_pop(ref(planning.queue)).item
         if mover_at(crowd, number).plan.stale:
+            before = mover_at(crowd, number).plan.to_go[SLOTS // 2]
             renew_plan(crowd, number, planning)
+            if mover_at(crowd, number).plan.to_go[SLOTS // 2] < before - WAKE * stride_of(mover_at(crowd, number)):
+                wake_followers(crowd, number, planning)

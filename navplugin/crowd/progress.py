@@ -2,19 +2,21 @@
 
 from typing import Final
 
-from navplugin.crowd.errands import give_way
+from navplugin.crowd.errands import distance_along, give_way
 from navplugin.crowd.rank import rank_of, seniority, wants_to_move
 from navplugin.crowd.spots import Flood
 from navplugin.crowd.state import (
     AGENT,
     CHASING,
     GOING,
+    IDLE,
     NO_ERRAND,
     NOBODY,
     NOTICE_BLOCKED,
     NOTICE_WANTS_DETOUR,
     NOTICE_WANTS_SHORTCUT,
     PASSING,
+    SLOTS,
     Crowd,
     Mover,
     active_route,
@@ -28,13 +30,15 @@ from navplugin.crowd.state import (
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
-from navplugin.native.geometry import FAR, Point, box_around, dot, span
+from navplugin.native.geometry import FAR, Point, box_around, boxes_meet, dot, span
 from navplugin.route.route import cursor_at, distance_left, extend_route, walked_on
 from navplugin.route.walker import Walker
 
 GAIN_RADII: Final = 0.5  # less than this is not progress,
 GAIN_SECONDS: Final = 0.3  # unless the agent is so slow that it takes this long
-STALL_SECONDS: Final = 1.2  # without progress, before an agent does something about it
+IDLER_STALLS: Final = 3.0
+PROMISED: Final = 2.5
+STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it
 OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 HOPEFUL_ERRANDS: Final = 6  # after this many that led nowhere, making way no longer counts as progress
@@ -115,6 +119,18 @@ def meets_head_on(a: Ref[Mover], b: Ref[Mover]) -> bool:
 
 
 @kernel
+def clear_passage(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Send out everyone who is at rest further along the passage that an agent is held up in."""
+    mover = mover_at(crowd, row)
+    for index in range(crowd.rows.size if mover.passage.samples.size > 0 else 0):
+        other = mover_at(crowd, index)
+        if index != row and cooperate(mover, other) and other.task == IDLE and other.errand.kind == NO_ERRAND:
+            if boxes_meet(mover.passage.box, box_around(other.here, other.here, other.radius)):
+                if distance_along(ref(mover.route), mover.here, other.here, mover.radius + other.radius) >= 0:
+                    give_way(crowd, index, row, flood)
+
+
+@kernel
 def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> None:
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
     mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
@@ -129,6 +145,7 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
             ask_for_detour(crowd, row)
     elif not wants_to_move(other):
         give_way(crowd, other_row, row, flood)
+        clear_passage(crowd, row, flood)
     elif opposed:
         junior, senior = (row, other_row) if rank_of(mover) < rank_of(other) else (other_row, row)
         if not give_way(crowd, junior, senior, flood):
@@ -184,6 +201,19 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
 
 
 @kernel
+def may_insist(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether one that is only going back to its post may have another make way. It is the last to ask."""
+    has_waited = crowd.now - idler.progress.moved_at > IDLER_STALLS * STALL_SECONDS
+    return has_waited and idler.errand.kind == NO_ERRAND and other.errand.kind == NO_ERRAND and not wants_to_move(other)
+
+
+@kernel
+def stall_limit(mover: Ref[Mover]) -> float:
+    """Return how long an agent goes without progress before it acts: longer if its plan promises some."""
+    return STALL_SECONDS * (PROMISED if mover.plan.to_go[SLOTS] < mover.plan.to_go[0] - 2 * mover.radius else 1.0)
+
+
+@kernel
 def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Look at how an agent is doing, once a slot."""
     mover = mover_at(crowd, row)
@@ -192,13 +222,13 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     left = distance_left(active_route(mover), mover.here)
     if left == 0 or (mover.task == CHASING and not wants_to_move(mover)):
         progress.moved_at = crowd.now if mover.errand.kind == NO_ERRAND else progress.moved_at
-    elif crowd.now - max(progress.moved_at, progress.acted_at) > STALL_SECONDS * (1 + 0.25 * chance(crowd)):
+    elif crowd.now - max(progress.moved_at, progress.acted_at) > stall_limit(mover) * (1 + 0.25 * chance(crowd)):
         other = first_in_the_way(crowd, row)
         progress.acted_at, progress.errand_best = crowd.now, left
         if other != NOBODY:
             if mover.errand.kind == NO_ERRAND or not mover.errand.arrived:
                 progress.waits_for = other
-            if wants_to_move(mover) or (mover.errand.kind == NO_ERRAND and not wants_to_move(mover_at(crowd, other))):
+            if wants_to_move(mover) or may_insist(crowd, mover, mover_at(crowd, other)):
                 end_stall(crowd, row, other, flood)
     if mover.task == GOING:
         if crowd.now - progress.hoped_at > mover.patience:

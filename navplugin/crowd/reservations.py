@@ -37,7 +37,6 @@ from navplugin.route.route import cursor_at, left_from, walked_on
 
 MARGIN: Final = 1.03  # of two radii: the room planned between agents that move
 STRANGER_SLOTS: Final = 5  # how long a stranger is expected to keep its course
-TAILS: Final = 0.0
 RESTING_TOLL: Final = 1.0  # planning through one at rest costs this many times as much as through one that moves
 
 
@@ -59,16 +58,9 @@ class Traffic:
 
     sweeps: List[Sweep]
     first: Annotated[Array[int], SLOTS + 1]
+    last: Annotated[Array[int], SLOTS]  # one past those of a slot that are in focus
     rows: List[int]
     headroom: float
-
-
-@struct
-class Clash:
-    """What a move costs, and with whom."""
-
-    toll: float
-    row: int
 
 
 @kernel
@@ -82,7 +74,7 @@ def seal_plan(crowd: Ref[Crowd], mover: Ref[Mover], route_slots: int) -> None:
     """Make the knots that an agent has just written its reservation."""
     plan, margin = ref(mover.plan), MARGIN * (mover.radius + crowd.widest)
     plan.route_slots, plan.age, plan.stale, plan.is_kept, plan.is_obsolete = route_slots, 0, False, True, False
-    plan.retry = False
+    plan.is_held_up = False
     plan.box = box_around(mover.here, mover.here, margin)
     for slot in range(SLOTS):
         plan.box = box_of_both(plan.box, box_around(plan.knots[slot + 1], plan.knots[slot + 1], margin))
@@ -141,7 +133,7 @@ def mate_sweep(planner: Ref[Mover], mate: Ref[Mover], row: int, slot: int, toll:
         toll = FAR
     elif mate.task == IDLE:
         toll *= RESTING_TOLL
-    is_guess = slot >= SLOTS - mate.plan.age and mate.plan.to_go[SLOTS] > 0 and TAILS == 0
+    is_guess = slot >= SLOTS - mate.plan.age and mate.plan.to_go[SLOTS] > 0
     return Sweep(start, end, room, toll, NOBODY if is_guess and slot >= SLOTS - 5 else row, False)
 
 
@@ -187,6 +179,7 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
             swept = box_around(taken.start, taken.end, taken.room)
             if taken.row != NOBODY and boxes_meet(box, swept) and boxes_meet(within, swept):
                 append(Sweep, ref(traffic.sweeps), taken)
+        traffic.last[slot] = traffic.sweeps.size
     traffic.first[SLOTS] = traffic.sweeps.size
 
 
@@ -207,16 +200,26 @@ def runs_into(traffic: Ref[Traffic], taken: Ref[Sweep], start: Point, end: Point
 
 
 @kernel
-def clash_of(traffic: Ref[Traffic], slot: int, start: Point, end: Point, bulge: float) -> Clash:
-    """Return the toll for a move in a slot, and whoever forbids it."""
-    clash = Clash(0.0, NOBODY)
+def focus_traffic(traffic: Ref[Traffic], slot: int, box: Box) -> None:
+    """Have `toll_for` look only at those of a slot's sweeps that touch a box."""
+    items, last = traffic.sweeps.items, traffic.first[slot]
     for index in range(traffic.first[slot], traffic.first[slot + 1]):
-        taken = ref(traffic.sweeps.items[index])
-        if runs_into(traffic, taken, start, end, bulge):
-            if taken.toll >= FAR:
-                return Clash(FAR, taken.row)
-            clash = Clash(clash.toll + taken.toll, taken.row)
-    return clash
+        taken = items[index]
+        if boxes_meet(box, box_around(taken.start, taken.end, taken.room)):
+            items[index] = items[last]
+            items[last] = taken
+            last += 1
+    traffic.last[slot] = last
+
+
+@kernel
+def toll_for(traffic: Ref[Traffic], slot: int, start: Point, end: Point, bulge: float) -> float:
+    """Return the toll for a move in a slot; FAR or more if it is forbidden."""
+    toll = 0.0
+    for index in range(traffic.first[slot], traffic.last[slot]):
+        if toll < FAR and runs_into(traffic, ref(traffic.sweeps.items[index]), start, end, bulge):
+            toll += traffic.sweeps.items[index].toll
+    return toll
 
 
 @kernel

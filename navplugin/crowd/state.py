@@ -15,6 +15,7 @@ SLOT_TICKS: Final = 6  # a plan is a straight move for each slot of this many ti
 SLOT: Final = SLOT_TICKS * TICK
 SLOTS: Final = 16  # in a plan's window
 MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
+INTENT: Final = 4  # samples of an agent's route that its team-mates look at
 NOBODY: Final = -1
 
 VACANT: Final = 0  # what a row is
@@ -60,7 +61,7 @@ class Plan:
     route_slots: int  # for this many slots the knots are samples of the route, which is what it walks
     age: int  # in slots
     stale: bool  # it is due to plan again
-    retry: bool  # a bargain has failed, so it plans again sooner
+    is_held_up: bool  # and no bargain has helped
     is_kept: bool  # the agent has kept to it so far
     is_obsolete: bool  # it was made for another route
     is_firm: bool  # it is part of the bargain under way
@@ -170,6 +171,7 @@ class Mover:
     door_time: float  # and for how long it has been
 
     plan: Plan
+    intent: Annotated[Array[Sample], INTENT]  # where its route leads, as of its last plan
     errand: Errand
     passage: Passage
     progress: Progress

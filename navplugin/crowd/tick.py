@@ -21,6 +21,7 @@ from navplugin.crowd.state import (
     NOBODY,
     NOTICE_ARRIVED,
     NOTICE_WANTS_ROUTE,
+    PASSING,
     SLOT,
     SLOT_TICKS,
     SLOTS,
@@ -45,6 +46,7 @@ from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
 
 RETRY_SLOTS: Final = 2.0  # after a failed bargain
+RETRY_AFTER: Final = 0.5
 LAG_RADII: Final = 0.4  # an agent this far from where its plan has it plans again
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity
@@ -139,14 +141,20 @@ def file_everyone(crowd: Ref[Crowd]) -> None:
 
 
 @kernel
-def review_plan(mover: Ref[Mover]) -> None:
+def review_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Move a plan on to the next slot, and mark it stale if it is old or has not been kept to."""
     plan = ref(mover.plan)
     shift_window(plan)
     if span(plan.knots[0], mover.here) > LAG_RADII * mover.radius:
         plan.stale, plan.is_kept = True, False
     elif (
-        plan.age >= (RETRY_SLOTS if plan.retry else REPLAN_SLOTS) and distance_left(active_route(mover), mover.here) > 0
+        plan.age
+        >= (
+            RETRY_SLOTS
+            if plan.is_held_up and (mover.errand.kind == PASSING or crowd.now - mover.progress.moved_at > RETRY_AFTER)
+            else REPLAN_SLOTS
+        )
+        and distance_left(active_route(mover), mover.here) > 0
     ):
         plan.stale = True
 
@@ -156,7 +164,7 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Do what is due for an agent before it plans."""
     mover = mover_at(crowd, row)
     if crowd.ticks % SLOT_TICKS == 0:
-        review_plan(mover)
+        review_plan(crowd, mover)
     if mover.misplaced:
         reserve_rest(crowd, mover)
     elif mover.task == CHASING:

@@ -2,13 +2,12 @@
 
 from typing import Final
 
-from navplugin.crowd.errands import LANE_MARGIN, begin_errand, end_errand, mind_the_others
+from navplugin.crowd.errands import LANE_MARGIN, begin_errand, distance_along, end_errand, mind_the_others
 from navplugin.crowd.passages import APPROACH_RADII, find_passage, oppose
 from navplugin.crowd.rank import PRIORITY_SECONDS
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes, keep_off_route
 from navplugin.crowd.state import (
     AGENT,
-    IDLE,
     NOBODY,
     NOTICE_WANTS_DETOUR,
     PASSING,
@@ -21,13 +20,15 @@ from navplugin.crowd.state import (
 )
 from navplugin.grid.view import Disc
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
+from navplugin.native.geometry import boxes_meet
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import end_of
+from navplugin.route.route import distance_left, end_of
 
 BATCH_SECONDS: Final = 4.0  # plus the time to cross: how much later than someone opposite one may come, and go first
 INSIDE_RADII: Final = 0.5  # an agent this near the first narrow place is in the passage, and cannot be kept out
 GAP_SECONDS: Final = 0.3  # between the last one out and the first one in
 SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, without leaving the route
+PLUG_WAIT: Final = 0.9  # seconds: long enough to stand aside, too short to look for another way
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
 DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
@@ -69,17 +70,41 @@ def wait_for(mover: Ref[Mover], other: Ref[Mover]) -> float:
 
 
 @kernel
+def would_plug(mover: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether an agent would come to rest in its passage, ahead of another who has further to go in it."""
+    left = distance_left(ref(mover.route), mover.here)
+    if (
+        left > mover.passage.exit + 1.5 * mover.radius
+        or is_inside(mover)
+        or not boxes_meet(mover.passage.box, other.passage.box)
+    ):
+        return False
+    ahead = distance_along(ref(other.route), other.here, end_of(ref(mover.route)), mover.radius + other.radius)
+    goes_further = ahead < distance_left(ref(other.route), other.here) - mover.radius
+    return goes_further and ahead > left - 2 * mover.radius and other.passage.wait == 0
+
+
+@kernel
 def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
     """Let an agent into its passage, or work out how long it must wait, and for whom."""
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
-    mover.passage.wait = 0.0
+    longest = 0.0
     for index in range(turns.rows.size):
         other = mover_at(crowd, turns.rows.items[index])
-        if other.team == mover.team and (not mover.passage.granted or (is_inside(other) and not is_inside(mover))):
-            wait = wait_for(mover, other)
-            if wait > mover.passage.wait and turns.rows.items[index] != row and oppose(mover, other, headroom):
-                mover.passage.wait, mover.progress.waits_for = wait, turns.rows.items[index]
-    mover.passage.granted = mover.passage.wait == 0
+        if (
+            other.team != mover.team
+            or turns.rows.items[index] == row
+            or not boxes_meet(mover.passage.box, other.passage.box)
+        ):
+            continue
+        wait = (
+            wait_for(mover, other) if not mover.passage.granted or (is_inside(other) and not is_inside(mover)) else 0.0
+        )
+        if wait > longest and oppose(mover, other, headroom):
+            longest, mover.progress.waits_for = wait, turns.rows.items[index]
+        elif longest < PLUG_WAIT and would_plug(mover, other):
+            longest, mover.progress.waits_for = PLUG_WAIT, turns.rows.items[index]
+    mover.passage.wait, mover.passage.granted = longest, longest == 0
 
 
 @kernel
@@ -89,7 +114,11 @@ def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood
     begin_flood(flood, walker_of(crowd, mover), mover.here, 3 * APPROACH_RADII * mover.radius)
     for index in range(turns.rows.size):
         other = mover_at(crowd, turns.rows.items[index])
-        if other.team == mover.team and other.passage.granted and oppose(mover, other, headroom):
+        if (
+            other.team == mover.team
+            and other.passage.granted
+            and (oppose(mover, other, headroom) or would_plug(mover, other))
+        ):
             length, room = other.passage.exit + EXIT_RADII * other.radius, LANE_MARGIN * (mover.radius + other.radius)
             keep_off_route(flood, ref(other.route), other.here, length, room)
     if mover.errand.kind == QUEUING and not is_in_lanes(flood, ref(flood.keep_out), end_of(ref(mover.errand.route))):
@@ -124,7 +153,11 @@ def take_turns(crowd: Ref[Crowd], turns: Ref[Turns], flood: Ref[Flood]) -> None:
         mover = mover_at(crowd, row)
         if mover.kind != AGENT:
             continue
-        if mover.task == IDLE or mover.misplaced or mover.errand.kind == PASSING:
+        if (
+            distance_left(ref(mover.route), mover.here) < 2 * mover.radius
+            or mover.misplaced
+            or mover.errand.kind == PASSING
+        ):
             mover.passage.samples.size, mover.passage.granted = 0, False
         else:
             find_passage(crowd, mover)
