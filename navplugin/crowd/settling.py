@@ -2,18 +2,22 @@
 
 from typing import Final
 
+from navplugin.crowd.errands import end_errand
+from navplugin.crowd.progress import restart_progress
 from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes
-from navplugin.crowd.state import AGENT, IDLE, Crowd, Mover, cooperate, mover_at, same_deck, walker_of
+from navplugin.crowd.state import AGENT, IDLE, NOBODY, Crowd, Mover, cooperate, mover_at, same_deck, walker_of
 from navplugin.grid.raycast import sees
-from navplugin.native.dialect import Ref, append, cos, kernel, ref, sin
-from navplugin.native.geometry import Point, Vec, shifted, span, towards, turned
-from navplugin.route.route import distance_left, end_of, extend_route
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, blank, cos, fabs, free, kernel, ref, sin
+from navplugin.native.geometry import Point, Vec, box_around, shifted, span, towards, turned
+from navplugin.route.route import aim_route, end_of, extend_route
 
 CLAIM_RADII: Final = 12.0  # an agent claims its place when it is this near
 SETTLE_RADII: Final = 80.0  # how far from its goal a place may be
 SETTLE_GAP: Final = 1.07  # of two radii, between settled agents
 OWN_SIDE: Final = 0.2  # how much nearness to the agent counts in choosing a place, against nearness to the goal
+TRADE_RADII: Final = 6.0  # how far it looks for someone to swap places with
 SNUGGLES: Final = 12  # nudges that pack a place in among the others
 
 
@@ -64,15 +68,14 @@ def move_over(crowd: Ref[Crowd], row: int, own_side: float, flood: Ref[Flood]) -
             extend_route(ref(mover.route), ref(flood.walker), mover.here, flood.way.items[index])
         mover.route.frayed = True
         change_aim(mover)
-        mover.progress.record = mover.progress.best = mover.progress.errand_best = distance_left(
-            ref(mover.route), mover.here
-        )
+        restart_progress(crowd, mover)
 
 
 @kernel
 def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Claim the place where an agent will stop. An idler whose post that is finds another."""
     mover = mover_at(crowd, row)
+    mover.gathering = end_of(ref(mover.route))
     move_over(crowd, row, OWN_SIDE, flood)
     mover.claimed = True
     for index in range(crowd.rows.size):
@@ -80,3 +83,49 @@ def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         if other.kind == AGENT and other.task == IDLE and not other.claimed and other.team == mover.team:
             if span(end_of(ref(other.route)), end_of(ref(mover.route))) < mover.radius + other.radius:
                 move_over(crowd, index, 0.0, flood)
+
+
+@kernel
+def gather_together(a: Ref[Mover], b: Ref[Mover]) -> bool:
+    """Say whether two agents have claimed places round one point, so that either may have either."""
+    same_point = span(a.gathering, b.gathering) + fabs(a.gathering.z - b.gathering.z) < min(a.radius, b.radius)
+    return cooperate(a, b) and a.claimed and b.claimed and same_point
+
+
+@kernel
+def take_place(crowd: Ref[Crowd], mover: Ref[Mover], place: Point) -> None:
+    """Send an agent straight to another place in its gathering."""
+    end_errand(crowd, mover)
+    aim_route(ref(mover.route), place)
+    change_aim(mover)
+    restart_progress(crowd, mover)
+
+
+@kernel
+def trade_places(crowd: Ref[Crowd], row: int) -> None:
+    """Swap places with a neighbour in the same gathering, if that saves one from squeezing past the other."""
+    mover, near = mover_at(crowd, row), blank(List[int])
+    mine, best, most = end_of(ref(mover.route)), NOBODY, 0.1 * mover.radius * mover.radius
+    find_in(ref(crowd.near), box_around(mover.here, mover.here, TRADE_RADII * mover.radius), ref(near))
+    for index in range(near.size):
+        other = mover_at(crowd, near.items[index])
+        if near.items[index] != row and other.radius == mover.radius and gather_together(mover, other):
+            theirs = end_of(ref(other.route))
+            # This is half of what the swap saves in squared distances.
+            saved = (other.here.x - mover.here.x) * (mine.x - theirs.x) + (other.here.y - mover.here.y) * (
+                mine.y - theirs.y
+            )
+            if saved > most and sees(crowd.views.items[0], mover.here, theirs, mover.radius):
+                if sees(crowd.views.items[0], other.here, mine, other.radius):
+                    best, most = near.items[index], saved
+    free(near.items)
+    if best != NOBODY:
+        take_place(crowd, mover, end_of(ref(mover_at(crowd, best).route)))
+        take_place(crowd, mover_at(crowd, best), mine)
+
+
+@kernel
+def settle_for_less(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Give up a place that the rest of its gathering has closed in, for the nearest free one."""
+    take_place(crowd, mover_at(crowd, row), mover_at(crowd, row).here)
+    move_over(crowd, row, 0.0, flood)

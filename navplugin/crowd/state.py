@@ -155,6 +155,7 @@ class Mover:
     route: Route  # an idle agent's leads back to its post
     is_new: bool  # its post has not been checked against the others'
     claimed: bool  # nobody else may settle where the route ends
+    gathering: Point  # where it was sent, if it has claimed that or a place beside it
     goal: Point  # of its latest search
     target: int
     reach: float

@@ -6,10 +6,10 @@ from navplugin.crowd.chasing import pursue
 from navplugin.crowd.errands import end_errand, review_errand
 from navplugin.crowd.moving import MoveCheck, move_all
 from navplugin.crowd.planning import REPLAN_SLOTS, Planning, plan_all
-from navplugin.crowd.progress import STALL_SECONDS, review_progress
 from navplugin.crowd.reservations import reserve_rest, shift_window
-from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, move_over
+from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, move_over, trade_places
 from navplugin.crowd.spots import Flood
+from navplugin.crowd.stalls import STALL_SECONDS, review_progress
 from navplugin.crowd.state import (
     AGENT,
     BODY,
@@ -177,6 +177,8 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         move_over(crowd, row, 0.0, flood)
     mover.is_new = mover.is_new and mover.misplaced
     if (crowd.ticks + row) % SLOT_TICKS == 0:
+        if mover.claimed and span(mover.here, end_of(ref(mover.route))) > mover.radius / 2:
+            trade_places(crowd, row)
         review_errand(crowd, mover)
         review_progress(crowd, row, flood)
 

@@ -1,0 +1,187 @@
+"""Ends stalls where that can be done, and gives up where it cannot."""
+
+from typing import Final
+
+from navplugin.crowd.errands import distance_along, give_way
+from navplugin.crowd.progress import note_gains
+from navplugin.crowd.rank import rank_of, seniority, wants_to_move
+from navplugin.crowd.settling import gather_together, settle_for_less
+from navplugin.crowd.spots import Flood
+from navplugin.crowd.state import (
+    AGENT,
+    CHASING,
+    GOING,
+    IDLE,
+    NO_ERRAND,
+    NOBODY,
+    NOTICE_BLOCKED,
+    NOTICE_WANTS_DETOUR,
+    NOTICE_WANTS_SHORTCUT,
+    PASSING,
+    SLOTS,
+    Crowd,
+    Mover,
+    active_route,
+    chance,
+    cooperate,
+    is_solid,
+    mover_at,
+    notify,
+    same_deck,
+)
+from navplugin.grid.view import Disc
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
+from navplugin.native.geometry import FAR, box_around, boxes_meet, dot, span
+from navplugin.route.route import cursor_at, distance_left, walked_on
+
+IDLER_STALLS: Final = 3.0
+PROMISED: Final = 2.5
+STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it
+OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
+LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
+THRONG_RADII: Final = 15.0  # while a team-mate this near gets on, a jam is not a deadlock,
+THRONG_PATIENCES: Final = 12.0  # unless the agent has got nowhere for this many times its patience
+STRAYED_RADII: Final = 10.0  # an agent pushed this far back may have a shorter way now
+STRANGERS_RADII: Final = 30.0  # a detour goes round the strangers that stand this near
+
+
+@kernel
+def first_in_the_way(crowd: Ref[Crowd], row: int) -> int:
+    """Return who stands first on the next part of an agent's route, or NOBODY."""
+    mover, near, found = mover_at(crowd, row), blank(List[int]), NOBODY
+    route = active_route(mover)
+    cursor, least = cursor_at(route, mover.here), 1.0
+    find_in(
+        ref(crowd.near), box_around(mover.here, mover.here, (LOOK_RADII + 1) * mover.radius + crowd.widest), ref(near)
+    )
+    for _ in range(2 * LOOK_RADII):
+        cursor = walked_on(route, cursor, mover.radius / 2)
+        for index in range(near.size):
+            other = mover_at(crowd, near.items[index])
+            nearness = span(other.here, cursor.point) / (mover.radius + other.radius)
+            if near.items[index] != row and nearness < least and same_deck(crowd, other.here, cursor.point):
+                found, least = near.items[index], nearness
+        if found != NOBODY:
+            break
+    free(near.items)
+    return found
+
+
+@kernel
+def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
+    """Ask for a route round the strangers that stand near an agent."""
+    mover = mover_at(crowd, row)
+    mover.avoid.size, mover.detour_worth, mover.progress.detour_at = 0, FAR, crowd.now
+    for index in range(crowd.rows.size):
+        other = mover_at(crowd, index)
+        if is_solid(other) and not cooperate(mover, other) and not (mover.task == CHASING and index == mover.target):
+            apart = span(other.here, mover.here)
+            if apart < STRANGERS_RADII * mover.radius and (
+                other.stood > 0 or apart < 3 * (mover.radius + other.radius)
+            ):
+                append(Disc, ref(mover.avoid), Disc(other.here, other.radius))
+    notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)
+
+
+@kernel
+def meets_head_on(a: Ref[Mover], b: Ref[Mover]) -> bool:
+    """Say whether two agents want to go opposite ways."""
+    return dot(cursor_at(active_route(a), a.here).direction, cursor_at(active_route(b), b.here).direction) < OPPOSED_COS
+
+
+@kernel
+def clear_passage(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Send out everyone who is at rest further along the passage that an agent is held up in."""
+    mover = mover_at(crowd, row)
+    for index in range(crowd.rows.size if mover.passage.samples.size > 0 else 0):
+        other = mover_at(crowd, index)
+        if index != row and cooperate(mover, other) and other.task == IDLE and other.errand.kind == NO_ERRAND:
+            if boxes_meet(mover.passage.box, box_around(other.here, other.here, other.radius)):
+                if distance_along(ref(mover.route), mover.here, other.here, mover.radius + other.radius) >= 0:
+                    give_way(crowd, index, row, flood)
+
+
+@kernel
+def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> None:
+    """Settle who makes way, between a stalled agent and whoever is in front of it."""
+    mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
+    opposed = other.kind == AGENT and wants_to_move(other) and meets_head_on(mover, other)
+    if not cooperate(mover, other):
+        yields = opposed and (
+            seniority(mover) < seniority(other) or crowd.now - mover.progress.moved_at > 2 * STALL_SECONDS
+        )
+        if opposed and other.errand.kind == PASSING and other.errand.partner == row:
+            return
+        if not (yields and give_way(crowd, row, other_row, flood)) and (yields or not opposed):
+            ask_for_detour(crowd, row)
+    elif gather_together(mover, other) and not wants_to_move(other):
+        settle_for_less(crowd, row, flood)
+    elif not wants_to_move(other):
+        give_way(crowd, other_row, row, flood)
+        clear_passage(crowd, row, flood)
+    elif opposed:
+        junior, senior = (row, other_row) if rank_of(mover) < rank_of(other) else (other_row, row)
+        if not give_way(crowd, junior, senior, flood):
+            give_way(crowd, senior, junior, flood)
+        other.progress.acted_at = crowd.now
+
+
+@kernel
+def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
+    """End an order BLOCKED, unless team-mates are in the way and the throng round the agent is thinning."""
+    mover, first = mover_at(crowd, row), first_in_the_way(crowd, row)
+    progress, near = ref(mover.progress), blank(List[int])
+    if (
+        first == NOBODY or cooperate(mover, mover_at(crowd, first))
+    ) and crowd.now - progress.gained_at < THRONG_PATIENCES * mover.patience:
+        find_in(ref(crowd.far), box_around(mover.here, mover.here, THRONG_RADII * mover.radius), ref(near))
+        for index in range(near.size):
+            other = mover_at(crowd, near.items[index])
+            if other.progress.gained_at > progress.hoped_at and cooperate(mover, other) and other.task == GOING:
+                if span(other.here, mover.here) < THRONG_RADII * mover.radius and same_deck(
+                    crowd, other.here, mover.here
+                ):
+                    progress.hoped_at = other.progress.gained_at
+        free(near.items)
+    if crowd.now - progress.hoped_at > mover.patience:
+        notify(crowd, NOTICE_BLOCKED, row, first if first != NOBODY else progress.waits_for)
+
+
+@kernel
+def may_insist(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether one that is only going back to its post may have another make way. It is the last to ask."""
+    has_waited = crowd.now - idler.progress.moved_at > IDLER_STALLS * STALL_SECONDS
+    return has_waited and idler.errand.kind == NO_ERRAND and other.errand.kind == NO_ERRAND and not wants_to_move(other)
+
+
+@kernel
+def stall_limit(mover: Ref[Mover]) -> float:
+    """Return how long an agent goes without progress before it acts: longer if its plan promises some."""
+    return STALL_SECONDS * (PROMISED if mover.plan.to_go[SLOTS] < mover.plan.to_go[0] - 2 * mover.radius else 1.0)
+
+
+@kernel
+def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Look at how an agent is doing, once a slot."""
+    mover = mover_at(crowd, row)
+    progress = ref(mover.progress)
+    note_gains(crowd, mover)
+    left = distance_left(active_route(mover), mover.here)
+    if left == 0 or (mover.task == CHASING and not wants_to_move(mover)):
+        progress.moved_at = crowd.now if mover.errand.kind == NO_ERRAND else progress.moved_at
+    elif crowd.now - max(progress.moved_at, progress.acted_at) > stall_limit(mover) * (1 + 0.25 * chance(crowd)):
+        other = first_in_the_way(crowd, row)
+        progress.acted_at, progress.errand_best = crowd.now, left
+        if other != NOBODY:
+            if mover.errand.kind == NO_ERRAND or not mover.errand.arrived:
+                progress.waits_for = other
+            if wants_to_move(mover) or may_insist(crowd, mover, mover_at(crowd, other)):
+                end_stall(crowd, row, other, flood)
+    if mover.task == GOING:
+        if crowd.now - progress.hoped_at > mover.patience:
+            give_up_or_hope(crowd, row)
+        elif distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius:
+            if crowd.now - progress.detour_at > 2 * STALL_SECONDS and mover.errand.kind == NO_ERRAND:
+                progress.detour_at = crowd.now
+                notify(crowd, NOTICE_WANTS_SHORTCUT, row, NOBODY)
