@@ -136,12 +136,14 @@ class ChunkRaster:
         for index in range(self.heights.size):
             chunk.height[index] = FAR
             chunk.clearance[index] = CLEARANCE_CELLS * self.lattice.cell
+        chunk.lowest, chunk.highest = FAR, -FAR
         for index in range(CHUNK_AREA):
             layer, level = 0, self.lowest_above(index, -FAR)
             for _ in range(painted):
                 above = self.lowest_above(index, level)
                 if level < FAR / 2 and above - level >= self.lattice.headroom * (1 - HEIGHT_SLACK):
                     chunk.height[layer * CHUNK_AREA + index] = level
+                    chunk.lowest, chunk.highest = min(chunk.lowest, level), max(chunk.highest, level)
                     layer += 1
                 level = above
             chunk.layers = max(chunk.layers, layer)

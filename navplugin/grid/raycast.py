@@ -6,9 +6,13 @@ from navplugin.grid.surfaces import (
     BLOCK,
     BLOCK_BITS,
     BLOCKS,
+    CHUNK,
     CHUNK_BITS,
+    CLEARANCE_CELLS,
     Grid,
+    Lattice,
     Wall,
+    Window,
     centre_of,
     chunk_number,
     column_of,
@@ -25,6 +29,7 @@ from navplugin.native.geometry import (
     Vec,
     between,
     box_around,
+    clamp,
     crossing_share,
     dot,
     norm,
@@ -116,21 +121,36 @@ def is_sloped(grid: Ref[Grid], box: Box) -> bool:
 
 
 @kernel
-def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, box: Box, until: float) -> Hit:
-    """Return the first touch, before share `until` of a move, with the walls in a box at the start's height."""
-    hit, width = Hit(until, NULL, start.z), radius * norm(move.x, move.y)
-    window = window_in_grid(view.grid, box, BLOCK_BITS)
+def row_within(lattice: Ref[Lattice], window: Window, up: int, here: Point, there: Point, radius: float) -> Window:
+    """Narrow a window of blocks to those in one row that a disc touches on its way from here to there."""
+    if window.right - window.left < 2 or window.top == window.bottom or here.y == there.y:
+        return window
+    low = centre_of(lattice, up * BLOCK - 0.5) - radius
+    high, per_rise = low + BLOCK * lattice.cell + 2 * radius, 1 / (there.y - here.y)
+    enters = between(here, there, clamp((low - here.y) * per_rise, 0.0, 1.0))
+    leaves = between(here, there, clamp((high - here.y) * per_rise, 0.0, 1.0))
+    left = column_of(lattice, min(enters.x, leaves.x) - radius) >> BLOCK_BITS
+    right = column_of(lattice, max(enters.x, leaves.x) + radius) >> BLOCK_BITS
+    return Window(max(left, window.left), up, min(right, window.right), up)
+
+
+@kernel
+def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, here: Point, there: Point, until: float) -> Hit:
+    """Return the first touch, before share `until` of a move, with the walls along one stretch of it."""
+    hit, width = Hit(until, NULL, here.z), radius * norm(move.x, move.y)
+    window = window_in_grid(view.grid, box_around(here, there, radius), BLOCK_BITS)
     for up in range(window.bottom, window.top + 1):
-        for across in range(window.left, window.right + 1):
+        row = row_within(ref(view.grid.lattice), window, up, here, there, radius)
+        for across in range(row.left, row.right + 1):
             walls = walls_in_block(view.grid, across, up)
             for index in range(walls.count):
                 wall = ref(walls.items[index])
                 side_a = move.x * (wall.line.ay - start.y) - move.y * (wall.line.ax - start.x)
                 side_b = move.x * (wall.line.by - start.y) - move.y * (wall.line.bx - start.x)
-                if min(side_a, side_b) < width and max(side_a, side_b) > -width and wall_stops(view, wall, start.z):
+                if min(side_a, side_b) < width and max(side_a, side_b) > -width and wall_stops(view, wall, here.z):
                     share = touch_segment(ref(wall.line), start, move, radius)
                     if share < hit.share:
-                        hit = Hit(share, wall, start.z)
+                        hit = Hit(share, wall, here.z)
     return hit
 
 
@@ -147,20 +167,20 @@ def sweep(view: Ref[View], start: Point, end: Point, radius: float) -> Hit:
             limit = min(limit, touch_disc(offset, move, radius + disc.radius))
     here, done = start, 0.0
     while done < limit and length > 0:
-        until = min(limit, done + BLOCK * grid.lattice.cell / length)
+        until = min(limit, done + CHUNK * grid.lattice.cell / length)
         if is_sloped(grid, box_around(here, between(start, end, until), 0.0)):
             until = min(limit, done + grid.lattice.cell / length)  # short steps keep track of the deck
         there = between(start, end, until)
         there.z = here.z
-        if sure_clearance(grid, here) < radius + (until - done) * length:
-            hit = first_wall(
-                view, Point(start.x, start.y, here.z), move, radius, box_around(here, there, radius), until
-            )
+        reach = radius + (until - done) * length
+        if reach > CLEARANCE_CELLS * grid.lattice.cell or sure_clearance(grid, here) < reach:
+            hit = first_wall(view, start, move, radius, here, there, until)
             if hit.wall:
                 return hit
-        surface = surface_under(grid, there)
-        if surface.chunk:
-            there.z = surface.chunk.height[surface.index]
+        if there.z != grid.level:
+            surface = surface_under(grid, there)
+            if surface.chunk:
+                there.z = surface.chunk.height[surface.index]
         here, done = there, until
     return Hit(limit, NULL, here.z)
 

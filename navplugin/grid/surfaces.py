@@ -42,6 +42,8 @@ class Chunk:
     clearance: Array[Single]  # to the nearest wall or door, open or shut
     cost: Array[Single]  # NULL if every cost is 1
     sloped: bool
+    lowest: float  # of its surfaces; above `highest` if it has none
+    highest: float
     has_doors: bool
     walls: Array[Wall]  # block by block; a wall is repeated in each block that it touches
     block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
@@ -70,6 +72,7 @@ class Grid:
     chunks: Array[Ref[Chunk]]
     count: int
     sloped: bool
+    level: float  # the height of every surface, if they all have the same; or else FAR
     has_costs: bool
 
 
@@ -175,6 +178,8 @@ def surface_point(grid: Ref[Grid], column: int, row: int, surface: Surface) -> P
 @kernel
 def on_ground(grid: Ref[Grid], p: Point) -> Point:
     """Return a point at the floor's height, blended between columns so that ramps and stairs are smooth."""
+    if p.z == grid.level:
+        return p
     under = surface_under(grid, p)
     if under.chunk:
         p.z = under.chunk.height[under.index]

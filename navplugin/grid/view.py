@@ -75,6 +75,7 @@ class Snapshot:
         grid.width, grid.depth = right + 1 - grid.left, top + 1 - grid.bottom
         grid.table = allocate(int, grid.width * grid.depth)
         grid.chunks = allocate(Ref[Chunk], grid.count)
+        lowest, highest = FAR, -FAR
         for number in range(grid.count):
             chunk = chunks[number]
             grid.chunks[number] = ref(chunk.data)
@@ -82,6 +83,8 @@ class Snapshot:
             grid.sloped = grid.sloped or chunk.data.sloped
             if chunk.data.cost:
                 grid.has_costs = True
+            lowest, highest = min(lowest, chunk.data.lowest), max(highest, chunk.data.highest)
+        grid.level = lowest if lowest == highest else FAR
 
     def __dealloc__(self) -> None:
         free(self.data.table)

@@ -7,9 +7,9 @@ the ring points within it, which is shorter and stays on the same side of every 
 from typing import Final
 
 from navplugin.grid.raycast import sees, walls_in_block
-from navplugin.grid.surfaces import BLOCK_BITS, on_ground, window_in_grid
+from navplugin.grid.surfaces import BLOCK, BLOCK_BITS, SEAM_CELLS, centre_of, on_ground, window_in_grid
 from navplugin.grid.view import wall_stops
-from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, sqrt, struct
 from navplugin.native.geometry import (
     Box,
     Point,
@@ -21,6 +21,7 @@ from navplugin.native.geometry import (
     span,
     towards,
     turned,
+    unit,
 )
 from navplugin.native.polyline import add_distinct
 from navplugin.route.walker import Walker, cost_between, weighs_costs
@@ -83,22 +84,29 @@ def is_held(a: Point, knot: Ref[Knot], c: Point) -> bool:
 
 
 @kernel
+def may_hold(bend: Ref[Bend], p: Point, ring: float, margin: float) -> bool:
+    """Say whether a corner within a margin of a point may be inside a bend, and in the way of the shortcut."""
+    return (
+        depth_from(bend.a, bend.from_ab, p) > -margin
+        and depth_from(bend.b, bend.from_bc, p) > -margin
+        and depth_from(bend.c, bend.from_ca, p) > -margin - ring
+    )
+
+
+@kernel
 def add_ring(bend: Ref[Bend], corner: Point, ring: float, found: Ref[List[Knot]]) -> None:
     """Add the points of a corner's ring that hold the inside of a bend."""
-    in_ab, in_bc = depth_from(bend.a, bend.from_ab, corner), depth_from(bend.b, bend.from_bc, corner)
-    if depth_from(bend.c, bend.from_ca, corner) <= -ring or min(in_ab, in_bc) <= 0:
-        return  # clear of the shortcut, or on the outside of the bend
-    if (
-        min(in_ab, in_bc, depth_from(bend.c, bend.from_ca, corner)) <= 0
-        and distance_to_leg(bend.a, bend.c, corner) >= ring
-    ):
-        return
-    for index in range(found.size):
+    for index in range(found.size - 1, -1, -1):
         if found.items[index].corner.x == corner.x and found.items[index].corner.y == corner.y:
             return
-    spoke = Vec(RING_FIRST_X, RING_FIRST_Y)
+    if depth_from(bend.c, bend.from_ca, corner) <= 0 and distance_to_leg(bend.a, bend.c, corner) >= ring:
+        return
+    # The hull can only touch the part of the ring that faces out of the bend, give or take an eighth of a turn.
+    outward = unit(-bend.from_ab.x - bend.from_bc.x, -bend.from_ab.y - bend.from_bc.y)
+    half_cos = -dot(outward, bend.from_ab)
+    least, spoke = 0.7071 * (half_cos - sqrt(max(0.0, 1 - half_cos * half_cos))), Vec(RING_FIRST_X, RING_FIRST_Y)
     for _ in range(RING_POINTS):
-        if dot(spoke, bend.from_ab) < 0 or dot(spoke, bend.from_bc) < 0:
+        if dot(spoke, outward) > least:
             p = shifted(corner, spoke, ring)
             # In a tight place the ring reaches past the old line, which is known to be clear.
             p = shifted(p, bend.from_ab, max(0.0, -depth_from(bend.a, bend.from_ab, p)))
@@ -115,15 +123,23 @@ def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[Knot]]) -
     box = Box(
         min(a.x, b.x, c.x) - ring, min(a.y, b.y, c.y) - ring, max(a.x, b.x, c.x) + ring, max(a.y, b.y, c.y) + ring
     )
-    window = window_in_grid(view.grid, box, BLOCK_BITS)
+    window, lattice = window_in_grid(view.grid, box, BLOCK_BITS), ref(view.grid.lattice)
+    half = (BLOCK / 2.0 + SEAM_CELLS) * lattice.cell
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
-            walls = walls_in_block(view.grid, across, up)
-            for index in range(walls.count):
-                wall = ref(walls.items[index])
-                if wall_stops(view, wall, b.z):
-                    add_ring(bend, Point(wall.line.ax, wall.line.ay, b.z), ring, found)
-                    add_ring(bend, Point(wall.line.bx, wall.line.by, b.z), ring, found)
+            middle = Point(
+                centre_of(lattice, (across + 0.5) * BLOCK - 0.5), centre_of(lattice, (up + 0.5) * BLOCK - 0.5), b.z
+            )
+            if may_hold(bend, middle, ring, 1.42 * half):
+                walls = walls_in_block(view.grid, across, up)
+                for index in range(2 * walls.count):
+                    wall = ref(walls.items[index >> 1])
+                    end = (
+                        Point(wall.line.bx, wall.line.by, b.z) if index & 1 else Point(wall.line.ax, wall.line.ay, b.z)
+                    )
+                    is_here = max(fabs(end.x - middle.x), fabs(end.y - middle.y)) <= half  # else another block has it
+                    if is_here and may_hold(bend, end, ring, 0.0) and wall_stops(view, wall, b.z):
+                        add_ring(bend, end, ring, found)
 
 
 @kernel
