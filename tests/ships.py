@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -119,6 +119,7 @@ class Ship:
     corridors: list[tuple[list[Xy], float]] = field(default_factory=list)
     doors: list[tuple[Xy, Xy, bool]] = field(default_factory=list)  # with whether each is open
     crates: list[list[Xy]] = field(default_factory=list)
+    cell: float = 0.25
 
     @classmethod
     def at_random(cls, rng: random.Random) -> "Ship":
@@ -145,9 +146,9 @@ class Ship:
             ship.doors.append((start, end, rng.random() < 0.7))
         return ship
 
-    def layout(self, **options: Any) -> Layout:
+    def layout(self) -> Layout:
         """Author the ship."""
-        layout = Layout(**options)
+        layout = Layout(self.cell)
         for number, (start, end, is_open) in enumerate(self.doors):
             door = layout.add_door(f"door {number}", start, end)
             if not is_open:
@@ -181,7 +182,8 @@ class Ship:
                 is_open = self.is_floor(points + aside) & self.is_floor(points - aside)
                 if outline in self.rooms:
                     openings = [_in_any(each, points + aside) & _in_any(each, points - aside) for each in corridors]
-                    openings += [distances(each, points) < 1e-9 for each in ends + [[*door[:2]] for door in self.doors]]
+                    openings += [distances(each, points) < 1e-9 for each in ends]
+                    openings += [_in_doorway(door[:2], points, self.cell) for door in self.doors if door[2]]
                     is_open &= np.any(openings, axis=0)
                 found.append(points[~is_open])
         return np.concatenate(found)
@@ -199,6 +201,14 @@ class Ship:
         labels = flood(free)
         groups = [corner + PIXEL * np.argwhere(labels == label) for label in range(1, labels.max() + 1)]
         return [each for each in groups if self.is_floor(each[:1])[0] and not _in_any(self.crates, each[:1])[0]]
+
+
+def _in_doorway(door: tuple[Xy, Xy], wall: Points, cell: float) -> Mask:
+    """Say which points of a wall a door opens: those within half a cell, if the two point much the same way."""
+    start, end = flat(door)
+    shares = (flat(wall) - start) / (end - start)
+    is_aligned = abs(math.cos(np.angle(shares[-1] - shares[0]))) >= 0.9
+    return is_aligned & (np.abs(shares.real - 0.5) <= 0.5) & (np.abs(shares.imag * abs(end - start)) <= cell / 2)
 
 
 def _in_any(outlines: Sequence[Sequence[Xy]], points: Points) -> Mask:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pytest
 from conftest import Scene
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ships import Ship, Xy, box, distances, flood, tile_walls, turned
 
@@ -278,11 +278,13 @@ def test_the_largest_agent_goes_round_a_pin() -> None:
 
 
 @settings(max_examples=settings().max_examples // 2)
+@example(seed=78050, cell=0.15, radius=0.06)
 @given(seed=SEEDS, cell=st.sampled_from([0.15, 0.25, 0.4]), radius=st.sampled_from([0.06, 0.2, 0.4, 0.7]))
 def test_paths_on_any_ship_are_clear_and_exist_when_they_must(seed: int, cell: float, radius: float) -> None:
     rng = random.Random(seed)
     ship = Ship.at_random(rng)
-    world, walls, regions = World(ship.layout(cell_size=cell)), ship.walls(), ship.regions(radius + cell)
+    ship.cell = cell
+    world, walls, regions = World(ship.layout()), ship.walls(), ship.regions(radius + cell)
     for here, there in itertools.product(regions[:5], repeat=2):
         start, goal = rng.choice(here), rng.choice(there)
         path = world.find_path(start, goal, radius)
