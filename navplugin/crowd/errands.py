@@ -131,6 +131,8 @@ def partner_is_past(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
     if errand.partner_on_errand and (partner.errand.kind == NO_ERRAND or partner.errand.arrived):
         return True
     route = ref(partner.errand.route) if errand.partner_on_errand else ref(partner.route)
+    if distance_left(route, partner.here) < partner.radius / 2:
+        return True
     if crowd.now - max(partner.progress.moved_at, mover.progress.moved_at) > GIVE_UP_SECONDS:
         return True
     room, cursor = mover.radius + partner.radius, cursor_at(ref(mover.route), mover.here)

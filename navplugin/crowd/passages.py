@@ -30,6 +30,12 @@ def width_at(view: Ref[View], p: Point, direction: Vec, radius: float, limit: fl
 
 
 @kernel
+def narrow_width(crowd: Ref[Crowd], mover: Ref[Mover]) -> float:
+    """Return the width below which an agent may meet one that it cannot pass."""
+    return 2 * PASSING_ROOM * (mover.radius + crowd.widest_agent)
+
+
+@kernel
 def add_sample(passage: Ref[Passage], sample: Sample, ahead: float, room: float) -> None:
     """Extend a passage."""
     box = box_around(sample.point, sample.point, room)
@@ -45,7 +51,7 @@ def find_passage(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     passage, route, view = ref(mover.passage), ref(mover.route), crowd.views.items[mover.view]
     known = passage.samples.size > 0
     old_exit = passage.samples.items[passage.samples.size - 1].point if known else mover.here
-    narrow = 2 * PASSING_ROOM * (mover.radius + crowd.widest_agent)
+    narrow = narrow_width(crowd, mover)
     roomy = max(narrow, ROOM_RADII * mover.radius)
     cursor, wide_for, same = cursor_at(route, mover.here), 0, False
     approach = APPROACH_RADII * mover.radius * (1.0 if passage.granted or not known else 2.0)

@@ -129,7 +129,7 @@ def call_displaced(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None
 def weight_of_loss(crowd: Ref[Crowd], asker: Ref[Mover], other: Ref[Mover]) -> float:
     """Return how much another's loss counts against an asker's gain."""
     if not wants_to_move(asker):
-        return SENIOR_LOSS if wants_to_move(other) else RESTING_LOSS
+        return SENIOR_LOSS
     if rank_of(other) > rank_of(asker):
         return SENIOR_LOSS
     urgency = 1 + (crowd.now - asker.progress.moved_at) / BOLD_AFTER

@@ -100,6 +100,9 @@ class Passage:
     exit: float
     ticket: float  # when the agent came up to it
     granted: bool
+    granted_at: float
+    asked_at: float  # for another way
+    is_full: bool  # there is no room beyond it
     wait: float  # the seconds that it expects to wait
 
 
@@ -192,6 +195,7 @@ class Crowd:
     far: Buckets  # the same in larger squares, for planning
     widest: float  # the largest radius
     widest_agent: float
+    contended_at: float  # when someone last had to wait at a passage
     fastest: float
 
 

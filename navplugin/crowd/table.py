@@ -1,8 +1,11 @@
 """The crowd as Python sees it: a table of rows, and the calls that change it."""
 
+from collections.abc import Sequence
+
 from navplugin.crowd.beam import free_beam
 from navplugin.crowd.edits import check_footing, feel_edit, feel_opening
 from navplugin.crowd.errands import end_errand
+from navplugin.crowd.flows import foresee_delay
 from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.progress import move_end, restart_progress
 from navplugin.crowd.rank import rank_of
@@ -33,7 +36,7 @@ from navplugin.native.buckets import free_buckets
 from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin, store
 from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span
 from navplugin.native.polyline import Polyline, copy_points
-from navplugin.route.route import aim_route, end_of, lay_route, route_points
+from navplugin.route.route import Route, aim_route, end_of, lay_route, route_points
 from navplugin.route.trail import record
 
 
@@ -79,6 +82,9 @@ class CrowdTable:
         free_flood(ref(self.work.flood))
         free(self.work.turns.queue.items)
         free(self.work.turns.rows.items)
+        free(self.work.flows.first.items)
+        free(self.work.flows.squares.items)
+        free(self.work.turns.near.items)
         free(self.work.check.queue.items)
         free(self.work.check.neighbours.items)
         free(self.work.check.decisions.items)
@@ -98,7 +104,7 @@ class CrowdTable:
         mover.kind, mover.radius, mover.door, mover.stood = kind, radius, -1, 1000
         mover.facing, mover.will_face, mover.course = facing, facing, Vec(cos(facing), sin(facing))
         mover.luck, mover.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
-        mover.progress.detour_at = -FAR
+        mover.progress.detour_at = mover.passage.asked_at = -FAR
         self.crowd.widest = max(self.crowd.widest, radius)
         self.put(row, position)
         mover.left_from = mover.here
@@ -209,7 +215,7 @@ class CrowdTable:
             restart_progress(crowd, mover)
 
     def apply_edits(
-        self, edits: list[tuple[float, float, float, float]], openings: list[tuple[float, float, float, float]]
+        self, edits: Sequence[tuple[float, float, float, float]], openings: Sequence[tuple[float, float, float, float]]
     ) -> None:
         """Tell agents where the layout has changed, after `set_views`; and where that may have opened a way."""
         crowd = ref(self.crowd)
@@ -279,6 +285,15 @@ class CrowdTable:
         mover, line = mover_at(ref(self.crowd), row), Polyline()
         route_points(ref(mover.route), mover.here, mover.route.stack.size, ref(line.points))
         return line
+
+    def delay_saved(self, row: int, line: Polyline) -> float:
+        """Return how much less delay is foreseen, as a distance, on a line than on an agent's route."""
+        crowd, mover, other = ref(self.crowd), mover_at(ref(self.crowd), row), blank(Route)
+        lay_route(ref(other), ref(line.points))
+        saved = foresee_delay(crowd, ref(self.work.flows), mover, ref(mover.route)).total
+        saved -= foresee_delay(crowd, ref(self.work.flows), mover, ref(other)).total
+        free(other.stack.items)
+        return saved
 
     def is_misplaced(self, row: int) -> bool:
         """Say whether an agent overlaps a wall, or has no floor."""

@@ -4,6 +4,7 @@ from typing import Final
 
 from navplugin.crowd.chasing import pursue
 from navplugin.crowd.errands import end_errand, review_errand
+from navplugin.crowd.flows import Flows, look_for_other_ways
 from navplugin.crowd.moving import MoveCheck, move_all
 from navplugin.crowd.planning import REPLAN_SLOTS, Planning, plan_all
 from navplugin.crowd.reservations import reserve_rest, shift_window
@@ -59,6 +60,7 @@ class Workspace:
     planning: Planning
     flood: Flood
     turns: Turns
+    flows: Flows
     check: MoveCheck
 
 
@@ -192,6 +194,8 @@ def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
             review_agent(crowd, row, ref(work.flood))
     if crowd.ticks % SLOT_TICKS == SLOT_TICKS // 2:
         take_turns(crowd, ref(work.turns), ref(work.flood))
+    if crowd.ticks % SLOT_TICKS == 1 and 0 < crowd.contended_at > crowd.now - 2:
+        look_for_other_ways(crowd, ref(work.flows))
     plan_all(crowd, ref(work.planning))
     for row in range(crowd.rows.size):
         if mover_at(crowd, row).kind == AGENT:

@@ -8,19 +8,25 @@ from navplugin.crowd.rank import PRIORITY_SECONDS
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes, keep_off_route
 from navplugin.crowd.state import (
     AGENT,
+    IDLE,
     NOBODY,
     NOTICE_WANTS_DETOUR,
     PASSING,
     QUEUING,
     Crowd,
     Mover,
+    Sample,
+    cooperate,
     mover_at,
     notify,
     walker_of,
 )
+from navplugin.grid.raycast import sees
+from navplugin.grid.sliding import slide
 from navplugin.grid.view import Disc
+from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
-from navplugin.native.geometry import boxes_meet
+from navplugin.native.geometry import Vec, box_around, boxes_meet, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
@@ -29,6 +35,14 @@ INSIDE_RADII: Final = 0.5  # an agent this near the first narrow place is in the
 GAP_SECONDS: Final = 0.3  # between the last one out and the first one in
 SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, without leaving the route
 PLUG_WAIT: Final = 0.9  # seconds: long enough to stand aside, too short to look for another way
+THRONG_REACH: Final = 5.0
+COUNT_IDLE: Final = 0.0
+STOOD: Final = 0.0
+FULL: Final = 5.0
+FULL_MARGIN: Final = 0.0
+FULL_SECONDS: Final = 15.0
+FULL_WAIT: Final = 2.0
+FORFEIT: Final = 99.0
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
 DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
@@ -42,6 +56,7 @@ class Turns:
 
     queue: List[Entry]
     rows: List[int]
+    near: List[int]
 
 
 @kernel
@@ -66,7 +81,9 @@ def wait_for(mover: Ref[Mover], other: Ref[Mover]) -> float:
             return 0.0  # it can be through before the other gets there
         return max(clears - enters, 1e-3)
     crossing = (mover.passage.exit - mover.passage.entry) / mover.speed
-    return clears if ticket_of(other) + BATCH_SECONDS + crossing < ticket_of(mover) else 0.0
+    return (
+        clears if not other.passage.is_full and ticket_of(other) + BATCH_SECONDS + crossing < ticket_of(mover) else 0.0
+    )
 
 
 @kernel
@@ -85,10 +102,48 @@ def would_plug(mover: Ref[Mover], other: Ref[Mover]) -> bool:
 
 
 @kernel
+def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: Ref[Sample], sign: float) -> int:
+    """Count the team-mates with orders who stand beyond one end of a passage."""
+    view, count, reach = crowd.views.items[0], 0, THRONG_REACH * mover.radius
+    centre = slide(view, end.point, Vec(end.direction.x * sign, end.direction.y * sign), reach * 0.7, mover.radius)
+    turns.near.size = 0
+    find_in(ref(crowd.near), box_around(centre, centre, reach), ref(turns.near))
+    for index in range(turns.near.size):
+        other = mover_at(crowd, turns.near.items[index])
+        if (
+            cooperate(mover, other)
+            and (other.task != IDLE or COUNT_IDLE > 0)
+            and other.stood >= STOOD
+            and span(other.here, centre) < reach
+        ):
+            count += sees(view, centre, other.here, mover.radius / 8)
+    return count
+
+
+@kernel
+def is_full_beyond(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> bool:
+    """Say whether the far side of a passage is so much fuller than the near that it must empty first."""
+    samples = ref(mover.passage.samples)
+    if is_inside(mover) or crowd.now - mover.passage.ticket > FULL_SECONDS:
+        return False
+    beyond = standing_near(crowd, turns, mover, ref(samples.items[samples.size - 1]), 1.0)
+    return beyond >= FULL and beyond > standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0) + FULL_MARGIN
+
+
+@kernel
 def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
     """Let an agent into its passage, or work out how long it must wait, and for whom."""
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
-    longest = 0.0
+    mover.passage.is_full = is_full_beyond(crowd, turns, mover)
+    longest = FULL_WAIT if mover.passage.is_full else 0.0
+    if (
+        mover.passage.granted
+        and not is_inside(mover)
+        and crowd.now - max(mover.progress.moved_at, mover.passage.granted_at) > FORFEIT
+    ):
+        mover.passage.granted, mover.passage.ticket = False, crowd.now
+    if not mover.passage.granted:
+        mover.passage.granted_at = crowd.now
     for index in range(turns.rows.size):
         other = mover_at(crowd, turns.rows.items[index])
         if (
@@ -105,6 +160,8 @@ def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
         elif longest < PLUG_WAIT and would_plug(mover, other):
             longest, mover.progress.waits_for = PLUG_WAIT, turns.rows.items[index]
     mover.passage.wait, mover.passage.granted = longest, longest == 0
+    if longest > 0:
+        crowd.contended_at = crowd.now
 
 
 @kernel
@@ -137,10 +194,10 @@ def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood
 def ask_for_another_way(crowd: Ref[Crowd], row: int) -> None:
     """Ask for a route that avoids the passage, if it would be quicker than the queue."""
     mover = mover_at(crowd, row)
-    if mover.passage.wait > DETOUR_WAIT and crowd.now - mover.progress.detour_at > DETOUR_EVERY:
+    if mover.passage.wait > DETOUR_WAIT and crowd.now - mover.passage.asked_at > DETOUR_EVERY:
         middle = mover.passage.samples.items[mover.passage.samples.size // 2]
         mover.progress.detour_at, mover.detour_worth = crowd.now, DETOUR_SHARE * mover.passage.wait * mover.speed
-        mover.avoid.size = 0
+        mover.avoid.size, mover.passage.asked_at = 0, crowd.now
         append(Disc, ref(mover.avoid), Disc(middle.point, middle.width / 2))
         notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)
 

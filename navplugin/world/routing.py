@@ -206,7 +206,7 @@ class Router:
         walker = RouteView(self.view_for(traveller.keys), traveller.radius, traveller.speed)
         cost, present = route_cost(route, walker), route_cost(self.table.route(traveller.row), walker)
         if traveller.need == Need.DETOUR:
-            return cost < present + traveller.worth
+            return cost < present + traveller.worth + self.table.delay_saved(traveller.row, route)
         if cost > CLEARLY_SHORTER * present:
             return False
         traveller.shortcuts_from = now + SHORTCUT_PAUSE * 4**traveller.shortcuts
