@@ -133,9 +133,12 @@ class LiveGrid:
         if opens:
             self._changes.opened.append(bounds)
 
+    def _chunk_of(self, coordinate: float) -> int:
+        return math.floor((coordinate - self._origin) / self._cell + 0.5) // CHUNK
+
     def _window(self, bounds: Bounds) -> tuple[range, range]:
         """Return the chunk coordinates that a box touches."""
-        left, bottom, right, top = (math.floor((each - self._origin) / self._cell + 0.5) // CHUNK for each in bounds)
+        left, bottom, right, top = map(self._chunk_of, bounds)
         return range(left, right + 1), range(bottom, top + 1)
 
     def _keys_in(self, bounds: Bounds) -> Iterator[Key]:
@@ -186,15 +189,19 @@ class LiveGrid:
 
     def _place_doors(self) -> None:
         """Stand each door on the floor nearest the height that it was given, and never on another deck."""
-        heights = {}
+        heights, changed = {}, self._keys_near(self._restructured, self._cell)
         for door in filter(None, self.doors):
             x, y, z = ((a + b) / 2 for a, b in zip(door.start, door.end, strict=True))
-            floors, near = self._floors.get(next(self._keys_in(Bounds(x, y, x, y))), []), self._cell / 2
+            key, known = (self._chunk_of(x), self._chunk_of(y)), self._door_heights.get(door)
+            if known is not None and key not in changed:
+                heights[door] = known
+                continue
+            floors, near = self._floors.get(key, []), self._cell / 2
             around = [(x + near, y), (x - near, y), (x, y + near), (x, y - near)]
             levels = [level for floor in floors for spot in around if (level := floor.height_at(*spot)) is not None]
             levels = [level for level in levels if not door._has_z or abs(level - z) < self._headroom * HEADROOM_SHARE]
             heights[door] = min([(abs(level - z), level) for level in levels], default=(0, z))[1]
-            if heights[door] != self._door_heights.get(door):
+            if heights[door] != known:
                 self._restructured.append(door._bounds().widened(self._cell))
                 self._note(door, opens=True)
         self._door_heights = heights
