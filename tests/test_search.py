@@ -1,6 +1,6 @@
 """The assessor: budgeted, resumable and shared."""
 
-import random
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -11,8 +11,9 @@ from conftest import Scene
 from ships import box, serpentine
 
 from navplugin import Layout, Outcome, World
-from navplugin._kernels import Assessor, GridView, Question, RegionMesh, assess
+from navplugin._kernels import Assessor, GridView, Polyline, Question, RegionMesh, RouteView, assess
 from navplugin.grid.live import LiveGrid
+from navplugin.route.finish import finish_route
 from navplugin.search.queue import UNLIMITED, Request, SearchQueue
 
 START, GOAL = (0.5, 0.5, 0.0), (0.5, 40.5, 0.0)
@@ -79,19 +80,16 @@ def test_unreachable_needs_no_search() -> None:
     assert ask(assessor, (20.5, 30.5, 0))
 
 
-def test_a_shared_assessor_gives_routes_about_as_short_as_separate_ones() -> None:
-    walkable = np.random.default_rng(0).random((40, 40)) > 0.2
-    world = World(Layout.from_array(walkable))
-    goal, *starts = random.Random(0).sample((np.argwhere(walkable)[:, ::-1] + 0.5).tolist(), 30)
-    agents = [world.add_agent(start, speed=1e-3) for start in starts]
-    for agent in agents:
-        agent.go_to(goal)
-    world.step(0.25)
-    assert world.stats.searches == 1
-    paths = [world.find_path(start, goal) for start in starts]
-    ratios = [agent.route.length / path.length for agent, path in zip(agents, paths, strict=True) if path]
-    assert np.mean(ratios) < 1.01
-    assert max(ratios) < 1.1
+@pytest.mark.parametrize("seed", range(12))
+def test_a_shared_assessor_gives_routes_as_short_as_separate_ones(seed: int) -> None:
+    walkable = np.random.default_rng(seed).random((40, 40)) > 0.2
+    world, tiles = World(Layout.from_array(walkable)), (np.argwhere(walkable)[:, ::-1] + 0.5).tolist()
+    goal, *others = sorted(tiles, key=lambda tile: math.dist(tile, (20, 20)))
+    assessor, walker = Assessor(mesh_of(world.layout), (*goal, 0), 0.4, 3), RouteView(world._grid.view(), 0.4, 3)
+    for start in others[::-50] + others[:100]:
+        if path := world.find_path(start, goal):
+            shared = finish_route(Polyline(ask(assessor, (*start, 0))), Polyline(), walker)
+            assert shared.length() < 1.04 * path.length + 0.2
 
 
 def test_agents_share_a_search_only_if_theirs_would_be_identical() -> None:

@@ -4,9 +4,24 @@ Every region that it settles keeps its distance to the destination, so the searc
 agent and carry on from where it stopped.
 """
 
+from typing import Final
+
 from navplugin.grid.placing import Place, snapped
 from navplugin.grid.surfaces import Lattice, centre_of
-from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, free, kernel, ref, resize, struct
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Ref,
+    allocate,
+    append,
+    free,
+    kernel,
+    ref,
+    resize,
+    struct,
+    value_of,
+)
 from navplugin.native.geometry import FAR, Point, Vec, clamp, norm, round_down
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.native.polyline import add_distinct
@@ -23,16 +38,24 @@ from navplugin.search.portals import (
     region_height,
 )
 
+# A second way through a portal is kept if it is this much shorter to either end. It may be the worse for the
+# present start, and still be the one that the next needs.
+RIVAL_SHARE: Final = 0.02
+RIVAL_CELLS: Final = 0.1
+
 
 @struct
 class Label:
-    """The best known way from the destination into a region through one portal."""
+    """A way from the destination into a region through one portal."""
 
     fan: Fan
+    to_left: float  # the distances to the portal's ends
+    to_right: float
     estimate: float
     address: Address
     portal: Ref[Portal]  # NULL in the destination's own label
     parent: int
+    rival: int  # the portal's next label, or -1
     settled: bool
 
 
@@ -47,7 +70,7 @@ class Search:
     labels: List[Label]
     frontier: List[Entry]
     first_slot: Array[int]  # by chunk: 1 + where its slots start, or 0 until it is reached
-    slots: List[int]  # for each region, its first settled label; then for each portal, its label. 1 + index, or 0
+    slots: List[int]  # for each region, its first settled label; then for each portal, its last. 1 + index, or 0
     start: Point
     start_mooring: Mooring
     aim: Vec
@@ -79,7 +102,7 @@ def begin_search(search: Ref[Search], mesh: Ref[Mesh], goal: Point, radius: floa
     if address.chunk >= 0:
         corner = Corner(in_columns(ref(mesh.view.grid.lattice), search.goal_mooring.point), 0.0)
         fan = point_fan(corner, region_at(mesh, address).cost)
-        append(Label, ref(search.labels), Label(fan, 0.0, address, NULL, -1, False))
+        append(Label, ref(search.labels), Label(fan, 0.0, 0.0, 0.0, address, NULL, -1, -1, False))
 
 
 @kernel
@@ -138,15 +161,56 @@ def slots_of(search: Ref[Search], chunk: int) -> int:
 
 
 @kernel
-def is_outdone(search: Ref[Search], address: Address, fan: Ref[Fan]) -> bool:
-    """Say whether the first way settled into a region reaches both ends of a fan's gate sooner than the fan does."""
-    slot = slots_of(search, address.chunk) + address.region
+def is_outdone(search: Ref[Search], label: Ref[Label]) -> bool:
+    """Say whether the first way settled into a label's region reaches both ends of its portal sooner."""
+    slot = slots_of(search, label.address.chunk) + label.address.region
     if search.slots.items[slot] == 0:
         return False
-    first, gate = ref(search.labels.items[search.slots.items[slot] - 1].fan), fan.gate
-    return distance_by(first, gate.left) <= distance_by(fan, gate.left) and (
-        distance_by(first, gate.right) <= distance_by(fan, gate.right)
-    )
+    first, gate = ref(search.labels.items[search.slots.items[slot] - 1].fan), label.fan.gate
+    return distance_by(first, gate.left) <= label.to_left and distance_by(first, gate.right) <= label.to_right
+
+
+@kernel
+def slack_of(label: Ref[Label]) -> float:
+    """Return by how much a way must beat a label, at one end of its portal, to be worth keeping beside it."""
+    return RIVAL_SHARE * label.to_left + RIVAL_CELLS
+
+
+@kernel
+def stands_for(label: Ref[Label], other: Ref[Label]) -> bool:
+    """Say whether a label makes another of the same portal needless."""
+    worse_by = max(label.to_left - other.to_left, label.to_right - other.to_right)
+    return worse_by <= slack_of(label) and (label.settled or (label.estimate <= other.estimate and not other.settled))
+
+
+@kernel
+def offer(search: Ref[Search], slot: int, label: Ref[Label]) -> None:
+    """Add a label to its portal's, unless one of those stands for it. It takes the place of one that it stands for."""
+    known, place = search.slots.items[slot] - 1, -1
+    while known >= 0:
+        rival = ref(search.labels.items[known])
+        if stands_for(rival, label):
+            return
+        place, known = known if stands_for(label, rival) else place, rival.rival
+    if is_outdone(search, label):
+        return
+    if place < 0:
+        place, label.rival = search.labels.size, search.slots.items[slot] - 1
+        search.slots.items[slot] = place + 1
+        append(Label, ref(search.labels), value_of(label))
+    else:
+        label.rival = search.labels.items[place].rival
+        search.labels.items[place] = value_of(label)
+    heap_push(ref(search.frontier), label.estimate, place)
+
+
+@kernel
+def is_closed(search: Ref[Search], slot: int, portal: Ref[Portal]) -> bool:
+    """Say whether a portal has a settled label, and is too narrow for any other to be worth keeping."""
+    if search.slots.items[slot] == 0:
+        return False
+    label = ref(search.labels.items[search.slots.items[slot] - 1])
+    return label.settled and 2 * (portal.high - portal.low) <= slack_of(label)
 
 
 @kernel
@@ -175,21 +239,14 @@ def expand(search: Ref[Search], index: int) -> None:
         search.slots.items[slots + here.region] = index + 1
     slots += mesh.patches[here.chunk].regions.size
     for number in range(portals.first[here.region], portals.first[here.region + 1]):
-        portal, known = ref(portals.every.items[number]), search.slots.items[slots + number] - 1
+        portal = ref(portals.every.items[number])
         there = beyond(mesh, here.chunk, portal)
         goes_back = there.chunk == came_from.chunk and there.region == came_from.region
-        if goes_back or (known >= 0 and search.labels.items[known].settled):
-            continue
-        fan = fan_into(search, ref(label), portal, there)
-        estimate = estimate_of(search, ref(fan))
-        if (known >= 0 and search.labels.items[known].estimate <= estimate) or is_outdone(search, there, ref(fan)):
-            continue
-        if known < 0:
-            known = search.labels.size
-            search.slots.items[slots + number] = known + 1
-            append(Label, ref(search.labels), label)
-        search.labels.items[known] = Label(fan, estimate, there, portal, index, False)
-        heap_push(ref(search.frontier), estimate, known)
+        if not (goes_back or is_closed(search, slots + number, portal)):
+            fan = fan_into(search, ref(label), portal, there)
+            to_left, to_right = distance_by(ref(fan), fan.gate.left), distance_by(ref(fan), fan.gate.right)
+            onward_label = Label(fan, to_left, to_right, estimate_of(search, ref(fan)), there, portal, index, -1, False)
+            offer(search, slots + number, ref(onward_label))
 
 
 @kernel
@@ -209,7 +266,7 @@ def advance_search(search: Ref[Search], budget: int) -> int:
             budget -= 1
             search.expanded += 1
             try_as_answer(search, index)
-            if not is_outdone(search, label.address, ref(label.fan)):
+            if not is_outdone(search, label):
                 expand(search, index)
     return budget
 
