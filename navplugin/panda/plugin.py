@@ -31,7 +31,7 @@ class NavPlugin:
     def __init__(
         self, base: Any, layout: Layout, root: NodePath | None = None, settings: Settings | None = None
     ) -> None:
-        if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render", "finalExitCallbacks")):
+        if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
             raise NavError(f"base must be a ShowBase, not {base!r}")
         self._root = base.render if root is None else root
         if not isinstance(self._root, NodePath) or self._root.is_empty():
@@ -46,7 +46,7 @@ class NavPlugin:
         for kind in EventKind:
             self._world.on(kind, self._send)
         self._task = base.taskMgr.add(self._update, "navplugin-step", sort=TASK_SORT)
-        self._exit_callbacks = base.finalExitCallbacks  # `base.destroy()` calls these
+        self._exit_callbacks = getattr(base, "finalExitCallbacks", [])  # `base.destroy()` calls these
         self._exit_callbacks.append(self.destroy)
         atexit.register(self._worker.stop)
 
