@@ -15,13 +15,13 @@ from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, 
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
 SAME_PLACE: Final = 0.5  # in strides: places nearer than this count as one
-EARLY: Final = 0.1  # the worth, each slot, of being nearer the goal, against 1 for ending nearer
-EFFORT: Final = 0.25  # for each unit walked, so that waiting beats pacing
+EARLY: Final = 0.15  # the worth, each slot, of being nearer the goal, against 1 for ending nearer
+EFFORT: Final = 0.35  # for each unit walked, so that waiting beats pacing
 SWERVE: Final = 0.6  # in strides, for a right angle
 RESTART: Final = 0.15  # in strides, for setting off
 KEEP_RIGHT: Final = 0.05  # in strides, for bearing left
 TRESPASS: Final = 1.0  # each slot, for each unit into the oncoming lane
-REVERSAL_COS: Final = -0.2  # a sharper turn than this needs a stop first,
+REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
 REVERSAL_TICKS: Final = 12  # this long
 
 

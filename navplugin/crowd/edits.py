@@ -77,7 +77,9 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
         mover.plan.stale, mover.plan.is_kept = True, False
     if mover.errand.kind != NO_ERRAND and is_cut(ref(mover.errand.route), view, mover.here, mover.radius, edit):
         end_errand(crowd, mover)
-    if not mover.misplaced and is_cut(ref(mover.route), view, mover.here, mover.radius, edit):
+    if mover.misplaced:
+        notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
+    elif is_cut(ref(mover.route), view, mover.here, mover.radius, edit):
         if mover.task == IDLE:
             aim_route(ref(mover.route), mover.there)
             change_aim(mover)

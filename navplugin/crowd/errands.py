@@ -54,7 +54,7 @@ def begin_errand(crowd: Ref[Crowd], mover: Ref[Mover], kind: int, flood: Ref[Flo
     pull_points(ref(flood.way), ref(flood.walker))
     tighten(ref(flood.way), ref(flood.walker))
     lay_route(ref(mover.errand.route), ref(flood.way))
-    mover.errand.kind, mover.errand.arrived, mover.errand.began = kind, False, crowd.now
+    mover.errand.kind, mover.errand.arrived = kind, False
     mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.errand.route), mover.here), crowd.now
     change_aim(mover)
 
@@ -88,6 +88,9 @@ def find_passing_spot(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[
     begin_flood(flood, walker_of(crowd, mover), mover.here, PASSING_RADII * mover.radius)
     partner = mover_at(crowd, partner_row)
     flood.oncoming = Lane(partner.here, partner.here, LANE_MARGIN * (mover.radius + partner.radius))
+    rest = end_of(active_route(partner))
+    if distance_along(ref(mover.route), mover.here, rest, flood.oncoming.room) < 0:
+        flood.barrier = Lane(rest, rest, flood.oncoming.room)  # beyond where the partner stops, it would be shut out
     for _ in range(PARTNER_CHAIN):
         partner = mover_at(crowd, partner_row)
         room = LANE_MARGIN * (mover.radius + partner.radius)
@@ -98,7 +101,10 @@ def find_passing_spot(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[
         if mover_at(crowd, partner_row).kind != AGENT:
             break
     mind_the_others(crowd, row, flood)
-    return find_spot(flood)
+    if find_spot(flood):
+        return True
+    had_barrier, flood.barrier.room = flood.barrier.room > 0, 0.0
+    return had_barrier and find_spot(flood)
 
 
 @kernel
@@ -141,9 +147,7 @@ def partner_is_past(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
             return False  # it would step back into the partner's way
         cursor = walked_on(ref(mover.route), cursor, room / 2)
     ahead = distance_along(route, partner.here, end_of(ref(mover.route)), room)
-    return (
-        ahead < 0 or ahead < distance_left(ref(mover.route), mover.here) - room
-    )  # or else it would come to rest there first
+    return ahead < max(0.0, distance_left(ref(mover.route), mover.here) - room)  # or it would come to rest there first
 
 
 @kernel

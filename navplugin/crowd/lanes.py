@@ -26,7 +26,6 @@ INTENT_MARKS: Final = 4  # marks between those that an agent publishes
 ONCOMING_RADII: Final = 5.0  # someone this near the route ahead, and facing along it, is oncoming
 ONCOMING_COS: Final = -0.5
 LANE_FROM: Final = 2.0  # fewer oncoming than this are simply planned round
-LANE_DOOR: Final = 99.0
 LANE_RADII: Final = 1.5  # the shift to the right, times the square root of their number,
 LANE_MAX_RADII: Final = 6.0  # and at most
 LANE_SLOPE: Final = 0.6  # the shift grows by no more than this for each unit along the route
@@ -100,9 +99,7 @@ def count_oncoming(guide: Ref[Guide], crowd: Ref[Crowd], mover: Ref[Mover]) -> N
     find_in(ref(crowd.far), widened(box, INTENT * INTENT_MARKS * guide.spacing / 2), ref(guide.rows))
     for number in range(guide.rows.size):
         other, met = mover_at(crowd, guide.rows.items[number]), 0
-        for index in range(
-            INTENT if cooperate(mover, other) and other.task != IDLE and other.luck != mover.luck else 0
-        ):
+        for index in range(INTENT if cooperate(mover, other) and other.task != IDLE and other != mover else 0):
             intent = ref(other.intent[index])
             if met == 0 and boxes_meet(box, box_around(intent.point, intent.point, 0.0)):
                 met = mark_met(guide, crowd.views.items[0], intent, mover.radius)
@@ -145,11 +142,7 @@ def lay_guide(guide: Ref[Guide], crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
     """Sample the way that an agent's plan should take, and say whether that is off its route."""
     mark_route(guide, mover, max(stride_of(mover), mover.radius))
     declare_intent(guide, mover)
-    if (
-        mover.task != IDLE
-        and mover.errand.kind == NO_ERRAND
-        and (mover.passage.samples.size == 0 or mover.passage.entry > LANE_DOOR * mover.radius)
-    ):
+    if mover.task != IDLE and mover.errand.kind == NO_ERRAND and mover.passage.samples.size == 0:
         count_oncoming(guide, crowd, mover)
     if guide.oncoming >= LANE_FROM:
         shift_to_the_right(guide, crowd.views.items[mover.view], mover.radius)

@@ -9,7 +9,7 @@ from navplugin.native.dialect import Ref, append, fabs, kernel, ref, to_int
 from navplugin.native.geometry import Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, span
 from navplugin.route.route import cursor_at, left_from, walked_on
 
-APPROACH_RADII: Final = 12.0  # how far ahead an agent looks for a passage
+APPROACH_RADII: Final = 9.0  # how far ahead an agent looks for a passage
 PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
 PASSING_ROOM: Final = 1.05  # of the two agents' widths together
 ROOM_RADII: Final = 6.5  # a place this wide ends a passage at once,

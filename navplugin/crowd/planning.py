@@ -44,17 +44,17 @@ from navplugin.route.route import cursor_at, distance_left, mend
 SEARCHES_PER_TICK: Final = 40.0  # the rest wait for the next tick, and keep to their old plans meanwhile
 NARROW_BEAM: Final = 4.0  # places kept after each slot at the first try,
 GOOD_ENOUGH: Final = 1.5  # which will do if it loses no more than this many strides;
-WIDE_BEAM: Final = 16.0  # and at the second
+WIDE_BEAM: Final = 12.0  # and at the second
 REPLAN_SLOTS: Final = 4  # a plan is renewed after this many slots
-HELD_UP: Final = 1.0  # in slots at full speed: a greater loss is worth a bargain
-BARGAIN_SIZE: Final = 8.0  # the most agents that plan again in one bargain
-ASKING_TOLL: Final = 1.0  # in strides, for each slot: what it costs the asker to plan through a reservation,
+HELD_UP: Final = 2.0  # in slots at full speed: a greater loss is worth a bargain
+BARGAIN_SIZE: Final = 10.0  # the most agents that plan again in one bargain
+ASKING_TOLL: Final = 1.5  # in strides, for each slot: what it costs the asker to plan through a reservation,
 PASSED_ON_TOLL: Final = 4.0  # and one that it has displaced
 NOTICE_SLOTS: Final = 5.0  # the asker leaves up to this many slots undisturbed, a different number each time
 JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the asker's gain: a junior's,
 RESTING_LOSS: Final = 0.5  # that of one at rest,
-SENIOR_LOSS: Final = 2.0  # and a senior's
-WAKE: Final = 1.0
+SENIOR_LOSS: Final = 3.0  # and a senior's
+WAKE_STRIDES: Final = 1.0  # a new plan that gets this much further wakes those held up behind
 BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on
 
 
@@ -200,9 +200,8 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
             mover.plan.age = REPLAN_SLOTS - 1  # it stands where it is cornered, and the move check does the rest
     elif shortfall(ref(mover.plan)) - ideal > min(
         HELD_UP * mover.speed * SLOT, distance_left(active_route(mover), mover.here)
-    ):
-        if not bargain(crowd, row, planning, False):
-            mover.plan.is_held_up = wants_to_move(mover)
+    ) and not bargain(crowd, row, planning, False):
+        mover.plan.is_held_up = wants_to_move(mover)
 
 
 @kernel
@@ -233,5 +232,7 @@ def plan_all(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
         if mover_at(crowd, number).plan.stale:
             before = mover_at(crowd, number).plan.to_go[SLOTS // 2]
             renew_plan(crowd, number, planning)
-            if mover_at(crowd, number).plan.to_go[SLOTS // 2] < before - WAKE * stride_of(mover_at(crowd, number)):
+            if mover_at(crowd, number).plan.to_go[SLOTS // 2] < before - WAKE_STRIDES * stride_of(
+                mover_at(crowd, number)
+            ):
                 wake_followers(crowd, number, planning)

@@ -4,7 +4,6 @@ from typing import Annotated, Final
 
 from navplugin.crowd.state import (
     CHASING,
-    IDLE,
     NOBODY,
     SLOT,
     SLOT_TICKS,
@@ -35,9 +34,9 @@ from navplugin.native.geometry import (
 )
 from navplugin.route.route import cursor_at, left_from, walked_on
 
-MARGIN: Final = 1.03  # of two radii: the room planned between agents that move
+MARGIN: Final = 1.015  # of two radii: the room planned between agents that move
 STRANGER_SLOTS: Final = 5  # how long a stranger is expected to keep its course
-RESTING_TOLL: Final = 1.0  # planning through one at rest costs this many times as much as through one that moves
+PADDING_SLOTS: Final = 5  # at the end of an old plan, which others may ignore
 
 
 @struct
@@ -109,7 +108,7 @@ def reserve_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
 
 @kernel
 def shift_window(plan: Ref[Plan]) -> None:
-    """Drop the slot that has ended from a plan. In the new last slot the agent stands, which is in nobody's way."""
+    """Drop the slot that has ended from a plan. In the new last slot the agent stands."""
     for slot in range(SLOTS):
         plan.knots[slot], plan.to_go[slot] = plan.knots[slot + 1], plan.to_go[slot + 1]
         plan.bulge[slot] = plan.bulge[slot + 1] if slot + 1 < SLOTS else 0.0
@@ -131,10 +130,9 @@ def mate_sweep(planner: Ref[Mover], mate: Ref[Mover], row: int, slot: int, toll:
         room = room * MARGIN + mate.plan.bulge[slot]
     if mate.plan.is_firm or mate.misplaced:
         toll = FAR
-    elif mate.task == IDLE:
-        toll *= RESTING_TOLL
-    is_guess = slot >= SLOTS - mate.plan.age and mate.plan.to_go[SLOTS] > 0
-    return Sweep(start, end, room, toll, NOBODY if is_guess and slot >= SLOTS - 5 else row, False)
+    # Past the end of its plan an agent is only padded out as standing. Others who planned round that would pile up.
+    is_padding = slot >= SLOTS - min(mate.plan.age, PADDING_SLOTS) and mate.plan.to_go[SLOTS] > 0
+    return Sweep(start, end, room, toll, NOBODY if is_padding else row, False)
 
 
 @kernel

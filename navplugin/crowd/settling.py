@@ -31,11 +31,12 @@ def snuggle(flood: Ref[Flood]) -> Point:
         for index in range(-3, 4):
             direction = turned(towards(spot, flood.origin), Vec(cos(0.4 * index), sin(0.4 * index)))
             trial = shifted(spot, direction, nudge)
-            if span(trial, flood.origin) < span(best, flood.origin) and not is_in_lanes(
-                flood, ref(flood.keep_out), trial
+            if (
+                span(trial, flood.origin) < span(best, flood.origin)
+                and not is_in_lanes(flood, ref(flood.keep_out), trial)
+                and sees(flood.walker.view, first, trial, flood.walker.radius)
             ):
-                if sees(flood.walker.view, first, trial, flood.walker.radius):
-                    best = trial
+                best = trial
         if span(best, spot) == 0:
             nudge /= 2
         spot = best

@@ -32,16 +32,17 @@ from navplugin.crowd.state import (
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
-from navplugin.native.geometry import FAR, box_around, boxes_meet, dot, span
+from navplugin.native.geometry import FAR, box_around, box_of_both, boxes_meet, dot, span, widened
 from navplugin.route.route import cursor_at, distance_left, walked_on
 
-IDLER_STALLS: Final = 3.0
-PROMISED: Final = 2.5
-STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it
+STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it;
+PROMISED: Final = 2.5  # this many times as long if its plan promises some,
+IDLER_STALLS: Final = 2.0  # or this many if it is only going back to its post
 OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
-THRONG_RADII: Final = 15.0  # while a team-mate this near gets on, a jam is not a deadlock,
-THRONG_PATIENCES: Final = 12.0  # unless the agent has got nowhere for this many times its patience
+THRONG_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
+THRONG_PATIENCES: Final = 36.0  # it waits this many times its patience while some of them get on,
+SHUFFLE_PATIENCES: Final = 6.0  # and this many while they only make way for each other
 STRAYED_RADII: Final = 10.0  # an agent pushed this far back may have a shorter way now
 STRANGERS_RADII: Final = 30.0  # a detour goes round the strangers that stand this near
 
@@ -70,17 +71,22 @@ def first_in_the_way(crowd: Ref[Crowd], row: int) -> int:
 
 @kernel
 def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
-    """Ask for a route round the strangers that stand near an agent."""
+    """Ask for a route round the strangers that stand near an agent, and those that still stand where it met them."""
     mover = mover_at(crowd, row)
-    mover.avoid.size, mover.detour_worth, mover.progress.detour_at = 0, FAR, crowd.now
+    known = mover.avoid.size
     for index in range(crowd.rows.size):
         other = mover_at(crowd, index)
         if is_solid(other) and not cooperate(mover, other) and not (mover.task == CHASING and index == mover.target):
-            apart = span(other.here, mover.here)
-            if apart < STRANGERS_RADII * mover.radius and (
-                other.stood > 0 or apart < 3 * (mover.radius + other.radius)
-            ):
+            reach = STRANGERS_RADII * mover.radius if other.stood > 0 else 3 * (mover.radius + other.radius)
+            is_avoided = span(other.here, mover.here) < reach
+            for disc in range(known):
+                is_avoided = is_avoided or span(mover.avoid.items[disc].centre, other.here) < other.radius
+            if is_avoided:
                 append(Disc, ref(mover.avoid), Disc(other.here, other.radius))
+    mover.avoid.size -= known
+    for index in range(mover.avoid.size):
+        mover.avoid.items[index] = mover.avoid.items[known + index]
+    mover.detour_worth, mover.progress.detour_at = FAR, crowd.now
     notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)
 
 
@@ -128,22 +134,35 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
 
 
 @kernel
+def hope_from_the_throng(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Renew an agent's hope if the jam of team-mates that it is in is still working itself out."""
+    progress, near, box = ref(mover.progress), blank(List[int]), box_around(mover.here, mover.here, 0.0)
+    box = widened(
+        box_of_both(box, mover.passage.box) if mover.passage.samples.size > 0 else box, THRONG_RADII * mover.radius
+    )
+    find_in(ref(crowd.far), box, ref(near))
+    for index in range(near.size):
+        other = mover_at(crowd, near.items[index])
+        if cooperate(mover, other) and boxes_meet(box, box_around(other.here, other.here, 0.0)):
+            if other.task == GOING and other != mover:
+                progress.throng_at = max(progress.throng_at, other.progress.gained_at)
+            shuffles = crowd.now - max(progress.gained_at, progress.throng_at) < SHUFFLE_PATIENCES * mover.patience
+            if shuffles and (other.task != IDLE or distance_left(active_route(other), other.here) > 0):
+                progress.hoped_at = max(progress.hoped_at, other.progress.moved_at)
+    free(near.items)
+    progress.hoped_at = max(progress.hoped_at, progress.throng_at)
+
+
+@kernel
 def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
-    """End an order BLOCKED, unless team-mates are in the way and the throng round the agent is thinning."""
+    """End an order BLOCKED, unless it is team-mates who hold the agent up, and they are getting somewhere."""
     mover, first = mover_at(crowd, row), first_in_the_way(crowd, row)
-    progress, near = ref(mover.progress), blank(List[int])
-    if (
-        first == NOBODY or cooperate(mover, mover_at(crowd, first))
-    ) and crowd.now - progress.gained_at < THRONG_PATIENCES * mover.patience:
-        find_in(ref(crowd.far), box_around(mover.here, mover.here, THRONG_RADII * mover.radius), ref(near))
-        for index in range(near.size):
-            other = mover_at(crowd, near.items[index])
-            if other.progress.gained_at > progress.hoped_at and cooperate(mover, other) and other.task == GOING:
-                if span(other.here, mover.here) < THRONG_RADII * mover.radius and same_deck(
-                    crowd, other.here, mover.here
-                ):
-                    progress.hoped_at = other.progress.gained_at
-        free(near.items)
+    progress = ref(mover.progress)
+    by_stranger = first != NOBODY and not cooperate(mover, mover_at(crowd, first))
+    if mover.passage.samples.size > 0 and mover.passage.is_full:
+        progress.hoped_at = crowd.now
+    elif not by_stranger and crowd.now - progress.gained_at < THRONG_PATIENCES * mover.patience:
+        hope_from_the_throng(crowd, mover)
     if crowd.now - progress.hoped_at > mover.patience:
         notify(crowd, NOTICE_BLOCKED, row, first if first != NOBODY else progress.waits_for)
 
@@ -174,11 +193,10 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         other = first_in_the_way(crowd, row)
         progress.acted_at, progress.errand_best = crowd.now, left
         if other != NOBODY:
-            if mover.errand.kind == NO_ERRAND or not mover.errand.arrived:
-                progress.waits_for = other
+            progress.waits_for = other
             if wants_to_move(mover) or may_insist(crowd, mover, mover_at(crowd, other)):
                 end_stall(crowd, row, other, flood)
-    if mover.task == GOING:
+    if mover.task == GOING and not mover.misplaced:
         if crowd.now - progress.hoped_at > mover.patience:
             give_up_or_hope(crowd, row)
         elif distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius:

@@ -74,7 +74,6 @@ class Errand:
     kind: int
     route: Route
     arrived: bool
-    began: float
     rank: float
     partner: int  # who is being let by,
     partner_order: int  # on which order,
@@ -100,7 +99,6 @@ class Passage:
     exit: float
     ticket: float  # when the agent came up to it
     granted: bool
-    granted_at: float
     asked_at: float  # for another way
     is_full: bool  # there is no room beyond it
     wait: float  # the seconds that it expects to wait
@@ -114,7 +112,8 @@ class Progress:
     best: float  # the least since it last gave ground to someone who was getting somewhere
     errand_best: float  # the least on whichever route it is following, since it last stalled
     gained_at: float  # when it last beat its record, or someone that it waits for did
-    moved_at: float  # when it last beat its best
+    throng_at: float  # when someone in the same jam last did
+    moved_at: float  # when it last beat `errand_best`
     hoped_at: float  # when it last had any reason to keep waiting
     acted_at: float  # when it last tried to end a stall
     errands: int  # since `gained_at`

@@ -47,7 +47,7 @@ from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
 
 RETRY_SLOTS: Final = 2.0  # after a failed bargain
-RETRY_AFTER: Final = 0.5
+RETRY_AFTER: Final = 0.5  # seconds without progress, before it retries that often
 LAG_RADII: Final = 0.4  # an agent this far from where its plan has it plans again
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity

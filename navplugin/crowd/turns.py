@@ -30,19 +30,15 @@ from navplugin.native.geometry import Vec, box_around, boxes_meet, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
-BATCH_SECONDS: Final = 4.0  # plus the time to cross: how much later than someone opposite one may come, and go first
+BATCH_SECONDS: Final = 2.5  # plus the time to cross: how much later than someone opposite one may come, and go first
 INSIDE_RADII: Final = 0.5  # an agent this near the first narrow place is in the passage, and cannot be kept out
 GAP_SECONDS: Final = 0.3  # between the last one out and the first one in
 SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, without leaving the route
 PLUG_WAIT: Final = 0.9  # seconds: long enough to stand aside, too short to look for another way
-THRONG_REACH: Final = 5.0
-COUNT_IDLE: Final = 0.0
-STOOD: Final = 0.0
-FULL: Final = 5.0
-FULL_MARGIN: Final = 0.0
-FULL_SECONDS: Final = 15.0
-FULL_WAIT: Final = 2.0
-FORFEIT: Final = 99.0
+MOUTH_RADII: Final = 5.0  # agents this near a mouth are counted as standing at it
+FULL: Final = 4.0  # this many beyond a passage, if more than before it, are let out first:
+FULL_SECONDS: Final = 15.0  # for no longer than this,
+FULL_WAIT: Final = 2.0  # and with a wait of this many seconds expected
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
 DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
@@ -104,18 +100,13 @@ def would_plug(mover: Ref[Mover], other: Ref[Mover]) -> bool:
 @kernel
 def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: Ref[Sample], sign: float) -> int:
     """Count the team-mates with orders who stand beyond one end of a passage."""
-    view, count, reach = crowd.views.items[0], 0, THRONG_REACH * mover.radius
+    view, count, reach = crowd.views.items[0], 0, MOUTH_RADII * mover.radius
     centre = slide(view, end.point, Vec(end.direction.x * sign, end.direction.y * sign), reach * 0.7, mover.radius)
     turns.near.size = 0
     find_in(ref(crowd.near), box_around(centre, centre, reach), ref(turns.near))
     for index in range(turns.near.size):
         other = mover_at(crowd, turns.near.items[index])
-        if (
-            cooperate(mover, other)
-            and (other.task != IDLE or COUNT_IDLE > 0)
-            and other.stood >= STOOD
-            and span(other.here, centre) < reach
-        ):
+        if cooperate(mover, other) and other.task != IDLE and span(other.here, centre) < reach:
             count += sees(view, centre, other.here, mover.radius / 8)
     return count
 
@@ -127,7 +118,7 @@ def is_full_beyond(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> b
     if is_inside(mover) or crowd.now - mover.passage.ticket > FULL_SECONDS:
         return False
     beyond = standing_near(crowd, turns, mover, ref(samples.items[samples.size - 1]), 1.0)
-    return beyond >= FULL and beyond > standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0) + FULL_MARGIN
+    return beyond >= FULL and beyond > standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0)
 
 
 @kernel
@@ -136,14 +127,6 @@ def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
     mover.passage.is_full = is_full_beyond(crowd, turns, mover)
     longest = FULL_WAIT if mover.passage.is_full else 0.0
-    if (
-        mover.passage.granted
-        and not is_inside(mover)
-        and crowd.now - max(mover.progress.moved_at, mover.passage.granted_at) > FORFEIT
-    ):
-        mover.passage.granted, mover.passage.ticket = False, crowd.now
-    if not mover.passage.granted:
-        mover.passage.granted_at = crowd.now
     for index in range(turns.rows.size):
         other = mover_at(crowd, turns.rows.items[index])
         if (
@@ -220,9 +203,8 @@ def take_turns(crowd: Ref[Crowd], turns: Ref[Turns], flood: Ref[Flood]) -> None:
             find_passage(crowd, mover)
         if mover.passage.samples.size > 0:
             mover.passage.granted = mover.passage.granted or is_inside(mover)
-            heap_push(
-                ref(turns.queue), ticket_of(mover) - mover.luck * 1e-3 + mover.passage.entry / mover.speed * 0.01, row
-            )
+            # Among equal tickets the nearest comes first.
+            heap_push(ref(turns.queue), ticket_of(mover) + 0.01 * mover.passage.entry / mover.speed, row)
         elif mover.errand.kind == QUEUING:
             end_errand(crowd, mover)
     while turns.queue.size > 0:

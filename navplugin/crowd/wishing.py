@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.reservations import slot_seconds
-from navplugin.crowd.state import NOTICE_DOOR_OPENED, TICK, Crowd, Mover, active_route, mover_at, notify
+from navplugin.crowd.state import CHASING, NOTICE_DOOR_OPENED, TICK, Crowd, Mover, active_route, mover_at, notify
 from navplugin.grid.raycast import sweep
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import DOOR_OPENABLE
@@ -13,6 +13,7 @@ from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
 FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round to its course
 FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
+EASE_SECONDS: Final = 0.2  # in which an agent slows to a stop at the end of its route
 
 
 @kernel
@@ -33,8 +34,12 @@ def follow_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Wish for the next step along the route; a shorter one if the full step would cut a corner."""
     route, view = active_route(mover), crowd.views.items[mover.view]
     length = mover.speed * TICK
-    if mover.acceleration < FAR:
-        length = min(length, sqrt(2 * mover.acceleration * distance_left(route, mover.here)) * TICK)
+    braking = mover.acceleration if mover.task == CHASING else min(mover.acceleration, mover.speed / EASE_SECONDS)
+    if braking < FAR:
+        # The fastest from which it can stop at the end, slowing once a tick.
+        half = braking * TICK / 2
+        stoppable = sqrt(half * half + 2 * braking * distance_left(route, mover.here)) - half
+        length = min(length, max(stoppable, 2 * half) * TICK)
     for _ in range(4):
         cursor = walked_on(route, cursor_at(route, mover.here), length)
         mover.wish = cursor.point
