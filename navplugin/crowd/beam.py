@@ -16,7 +16,7 @@ from navplugin.native.heap import Entry, heap_pop, heap_push
 
 SAME_PLACE: Final = 0.5  # in strides: places nearer than this count as one
 EARLY: Final = 0.15  # the worth, each slot, of being nearer the goal, against 1 for ending nearer
-EFFORT: Final = 0.35  # for each unit walked, so that waiting beats pacing
+EFFORT: Final = 0.3  # for each unit walked, so that waiting beats pacing
 SWERVE: Final = 0.6  # in strides, for a right angle
 RESTART: Final = 0.15  # in strides, for setting off
 KEEP_RIGHT: Final = 0.05  # in strides, for bearing left

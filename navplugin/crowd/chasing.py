@@ -41,9 +41,12 @@ def is_place_taken(crowd: Ref[Crowd], row: int, pack: Ref[List[int]], place: Poi
         other = mover_at(crowd, pack.items[index])
         if pack.items[index] != row and other.kind == AGENT and other.task == CHASING and other.sees_target:
             theirs = end_of(ref(other.route))
-            if other.target == mover.target and span(theirs, place) < PACK_GAP * (mover.radius + other.radius):
-                if span(other.here, theirs) <= span(mover.here, place):
-                    return True
+            if (
+                other.target == mover.target
+                and span(theirs, place) < PACK_GAP * (mover.radius + other.radius)
+                and span(other.here, theirs) <= span(mover.here, place)
+            ):
+                return True
     return False
 
 
@@ -61,10 +64,13 @@ def place_in_pack(crowd: Ref[Crowd], row: int, centre: Point, distance: float, d
                 break  # it is nearer than that already
             angle = (index % RING_PLACES + 1) // 2 * (2 * PI / RING_PLACES) * (1.0 if index % 2 else -1.0)
             place = shifted(centre, turned(towards(centre, mover.here), Vec(cos(angle), sin(angle))), ring)
-            if not is_place_taken(crowd, row, ref(pack), place) and sees(view, mover.here, place, mover.radius):
-                if sees(view, place, centre, HAIR_CELLS * view.grid.lattice.cell):
-                    best = place
-                    break
+            if (
+                not is_place_taken(crowd, row, ref(pack), place)
+                and sees(view, mover.here, place, mover.radius)
+                and sees(view, place, centre, HAIR_CELLS * view.grid.lattice.cell)
+            ):
+                best = place
+                break
     free(pack.items)
     return best
 

@@ -85,8 +85,11 @@ def oppose(a: Ref[Mover], b: Ref[Mover], headroom: float) -> bool:
             while second < b.passage.samples.size:
                 theirs = ref(b.passage.samples.items[second])
                 distance = span(mine.point, theirs.point)
-                if distance < room and dot(mine.direction, theirs.direction) < AGAINST_COS:
-                    if fabs(mine.point.z - theirs.point.z) < headroom:
-                        return True
+                if (
+                    distance < room
+                    and dot(mine.direction, theirs.direction) < AGAINST_COS
+                    and fabs(mine.point.z - theirs.point.z) < headroom
+                ):
+                    return True
                 second += max(1, to_int((distance - room) / b.radius / 2))  # the next few are far off too
     return False

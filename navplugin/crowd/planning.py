@@ -8,6 +8,7 @@ counting for more. Otherwise everyone keeps the plan that they had.
 from typing import Final
 
 from navplugin.crowd.beam import EARLY, Beam, search_window
+from navplugin.crowd.errands import distance_along
 from navplugin.crowd.footings import survey
 from navplugin.crowd.lanes import lay_guide
 from navplugin.crowd.rank import URGENT, rank_of, wants_to_move
@@ -21,6 +22,7 @@ from navplugin.crowd.reservations import (
 )
 from navplugin.crowd.state import (
     AGENT,
+    IDLE,
     NO_ERRAND,
     PASSING,
     SLOT,
@@ -44,16 +46,16 @@ from navplugin.route.route import cursor_at, distance_left, mend
 SEARCHES_PER_TICK: Final = 40.0  # the rest wait for the next tick, and keep to their old plans meanwhile
 NARROW_BEAM: Final = 4.0  # places kept after each slot at the first try,
 GOOD_ENOUGH: Final = 1.5  # which will do if it loses no more than this many strides;
-WIDE_BEAM: Final = 12.0  # and at the second
+WIDE_BEAM: Final = 16.0  # and at the second
 REPLAN_SLOTS: Final = 4  # a plan is renewed after this many slots
-HELD_UP: Final = 2.0  # in slots at full speed: a greater loss is worth a bargain
+HELD_UP: Final = 1.5  # in slots at full speed: a greater loss is worth a bargain
 BARGAIN_SIZE: Final = 10.0  # the most agents that plan again in one bargain
-ASKING_TOLL: Final = 1.5  # in strides, for each slot: what it costs the asker to plan through a reservation,
+ASKING_TOLL: Final = 1.0  # in strides, for each slot: what it costs the asker to plan through a reservation,
 PASSED_ON_TOLL: Final = 4.0  # and one that it has displaced
 NOTICE_SLOTS: Final = 5.0  # the asker leaves up to this many slots undisturbed, a different number each time
 JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the asker's gain: a junior's,
 RESTING_LOSS: Final = 0.5  # that of one at rest,
-SENIOR_LOSS: Final = 3.0  # and a senior's
+SENIOR_LOSS: Final = 2.5  # and a senior's
 WAKE_STRIDES: Final = 1.0  # a new plan that gets this much further wakes those held up behind
 BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on
 
@@ -139,6 +141,20 @@ def weight_of_loss(crowd: Ref[Crowd], asker: Ref[Mover], other: Ref[Mover]) -> f
 
 
 @kernel
+def is_driven_in(asker: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether an idler's new plan only takes it further along a narrow way, where it will be shut in."""
+    last, room = other.plan.knots[SLOTS], asker.radius + other.radius
+    if other.task != IDLE or asker.passage.samples.size == 0 or other.plan.to_go[SLOTS] < room:
+        return False
+    stands = span(other.plan.knots[SLOTS - 1], last) == 0
+    return (
+        stands
+        and distance_along(active_route(asker), asker.here, last, room + asker.radius / 2)
+        > distance_left(active_route(asker), asker.here) - 4 * room
+    )
+
+
+@kernel
 def bargain(crowd: Ref[Crowd], row: int, planning: Ref[Planning], at_any_price: bool) -> bool:
     """Plan through others and have them plan again. Undo it all, and return False, unless that pays."""
     asker, parties = mover_at(crowd, row), ref(planning.parties)
@@ -159,6 +175,7 @@ def bargain(crowd: Ref[Crowd], row: int, planning: Ref[Planning], at_any_price: 
         gain += (shortfall(ref(former.plan)) - shortfall(ref(mover.plan))) * (
             weight_of_loss(crowd, asker, mover) if done else 1.0
         )
+        holds = holds and (done == 0 or at_any_price or not is_driven_in(asker, mover))
         call_displaced(crowd, former.row, planning)
         holds = holds and parties.size <= BARGAIN_SIZE and (at_any_price or gain > 0.1 * asker.radius)
         done += 1

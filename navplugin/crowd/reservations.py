@@ -159,10 +159,13 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
     for index in range(traffic.rows.size):
         candidate = traffic.rows.items[index]
         other = mover_at(crowd, candidate)
-        if candidate != row and not (planner.task == CHASING and candidate == planner.target):
-            if not cooperate(planner, other) or boxes_meet(box, other.plan.box):
-                traffic.rows.items[count] = candidate
-                count += 1
+        if (
+            candidate != row
+            and (not (planner.task == CHASING and candidate == planner.target))
+            and (not cooperate(planner, other) or boxes_meet(box, other.plan.box))
+        ):
+            traffic.rows.items[count] = candidate
+            count += 1
     for slot in range(SLOTS):
         traffic.first[slot] = traffic.sweeps.size
         within = box_around(planner.here, planner.here, planner.speed * SLOT * (slot + 1))

@@ -81,9 +81,14 @@ def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     mover.claimed = True
     for index in range(crowd.rows.size):
         other = mover_at(crowd, index)
-        if other.kind == AGENT and other.task == IDLE and not other.claimed and other.team == mover.team:
-            if span(end_of(ref(other.route)), end_of(ref(mover.route))) < mover.radius + other.radius:
-                move_over(crowd, index, 0.0, flood)
+        if (
+            other.kind == AGENT
+            and other.task == IDLE
+            and (not other.claimed)
+            and (other.team == mover.team)
+            and span(end_of(ref(other.route)), end_of(ref(mover.route))) < mover.radius + other.radius
+        ):
+            move_over(crowd, index, 0.0, flood)
 
 
 @kernel
@@ -116,9 +121,12 @@ def trade_places(crowd: Ref[Crowd], row: int) -> None:
             saved = (other.here.x - mover.here.x) * (mine.x - theirs.x) + (other.here.y - mover.here.y) * (
                 mine.y - theirs.y
             )
-            if saved > most and sees(crowd.views.items[0], mover.here, theirs, mover.radius):
-                if sees(crowd.views.items[0], other.here, mine, other.radius):
-                    best, most = near.items[index], saved
+            if (
+                saved > most
+                and sees(crowd.views.items[0], mover.here, theirs, mover.radius)
+                and sees(crowd.views.items[0], other.here, mine, other.radius)
+            ):
+                best, most = near.items[index], saved
     free(near.items)
     if best != NOBODY:
         take_place(crowd, mover, end_of(ref(mover_at(crowd, best).route)))

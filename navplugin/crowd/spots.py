@@ -148,9 +148,12 @@ def has_forked(flood: Ref[Flood], visit: Ref[Visit]) -> bool:
     room, cell = flood.oncoming.room, flood.walker.view.grid.lattice.cell
     for index in range(flood.visits.size - 1, 0, -1):
         other = ref(flood.visits.items[index])
-        if other.drives_back and fabs(other.length - visit.length) < 0.6 * cell:
-            if span(other.point, visit.point) >= room + fabs(other.length - visit.length):
-                return True
+        if (
+            other.drives_back
+            and fabs(other.length - visit.length) < 0.6 * cell
+            and span(other.point, visit.point) >= room + fabs(other.length - visit.length)
+        ):
+            return True
     return False
 
 
@@ -173,9 +176,12 @@ def find_spot(flood: Ref[Flood]) -> bool:
             continue
         flood.visits.items[index].settled = True
         score = visit.cost + flood.lure_weight * span(visit.point, flood.lure)
-        if score < least and not is_in_lanes(flood, ref(flood.keep_out), visit.point):
-            if not visit.drives_back or has_forked(flood, ref(visit)):
-                best, least = index, score
+        if (
+            score < least
+            and (not is_in_lanes(flood, ref(flood.keep_out), visit.point))
+            and (not visit.drives_back or has_forked(flood, ref(visit)))
+        ):
+            best, least = index, score
         weight = flood.crowding if is_in_lanes(flood, ref(flood.crowded), visit.point) else 1.0
         around = 2 if index == 0 else 1  # the origin need not be on a column's centre
         for j in range(visit.row - around, visit.row + around + 1):

@@ -102,10 +102,16 @@ def clear_passage(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     mover = mover_at(crowd, row)
     for index in range(crowd.rows.size if mover.passage.samples.size > 0 else 0):
         other = mover_at(crowd, index)
-        if index != row and cooperate(mover, other) and other.task == IDLE and other.errand.kind == NO_ERRAND:
-            if boxes_meet(mover.passage.box, box_around(other.here, other.here, other.radius)):
-                if distance_along(ref(mover.route), mover.here, other.here, mover.radius + other.radius) >= 0:
-                    give_way(crowd, index, row, flood)
+        is_there = boxes_meet(mover.passage.box, box_around(other.here, other.here, other.radius))
+        rests = (
+            index != row
+            and is_there
+            and cooperate(mover, other)
+            and other.task == IDLE
+            and other.errand.kind != PASSING
+        )
+        if rests and distance_along(ref(mover.route), mover.here, other.here, mover.radius + other.radius) >= 0:
+            give_way(crowd, index, row, flood)
 
 
 @kernel
@@ -171,7 +177,14 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
 def may_insist(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
     """Say whether one that is only going back to its post may have another make way. It is the last to ask."""
     has_waited = crowd.now - idler.progress.moved_at > IDLER_STALLS * STALL_SECONDS
-    return has_waited and idler.errand.kind == NO_ERRAND and other.errand.kind == NO_ERRAND and not wants_to_move(other)
+    if not has_waited or idler.errand.kind != NO_ERRAND or other.errand.kind != NO_ERRAND or wants_to_move(other):
+        return False
+    for row in range(crowd.rows.size):
+        mate = mover_at(crowd, row)
+        is_near = span(mate.here, other.here) < 2 * (mate.radius + other.radius)
+        if is_near and cooperate(idler, mate) and wants_to_move(mate):
+            return False
+    return True
 
 
 @kernel
@@ -199,7 +212,10 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     if mover.task == GOING and not mover.misplaced:
         if crowd.now - progress.hoped_at > mover.patience:
             give_up_or_hope(crowd, row)
-        elif distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius:
-            if crowd.now - progress.detour_at > 2 * STALL_SECONDS and mover.errand.kind == NO_ERRAND:
-                progress.detour_at = crowd.now
-                notify(crowd, NOTICE_WANTS_SHORTCUT, row, NOBODY)
+        elif (
+            distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius
+            and crowd.now - progress.detour_at > 2 * STALL_SECONDS
+            and mover.errand.kind == NO_ERRAND
+        ):
+            progress.detour_at = crowd.now
+            notify(crowd, NOTICE_WANTS_SHORTCUT, row, NOBODY)

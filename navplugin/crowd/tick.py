@@ -100,12 +100,20 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
         if mover.errand.kind != NO_ERRAND:
             tether(ref(mover.route), ref(walker), start, mover.here)
     mover.wish_ahead = -1
-    if mover.misplaced and (length > 0 or span(mover.here, mover.way_out) == 0):
-        if fits(crowd.views.items[0], mover.here, mover.radius):
-            regain_footing(crowd, row)
-    if mover.task == GOING and mover.claimed and span(mover.here, end_of(ref(mover.route))) <= 1e-6 * mover.radius:
-        if distance_left(ref(mover.route), mover.here) <= mover.radius and not mover.misplaced:
-            notify(crowd, NOTICE_ARRIVED, row, NOBODY)
+    if (
+        mover.misplaced
+        and (length > 0 or span(mover.here, mover.way_out) == 0)
+        and fits(crowd.views.items[0], mover.here, mover.radius)
+    ):
+        regain_footing(crowd, row)
+    if (
+        mover.task == GOING
+        and mover.claimed
+        and (span(mover.here, end_of(ref(mover.route))) <= 1e-06 * mover.radius)
+        and distance_left(ref(mover.route), mover.here) <= mover.radius
+        and (not mover.misplaced)
+    ):
+        notify(crowd, NOTICE_ARRIVED, row, NOBODY)
 
 
 @kernel
