@@ -126,8 +126,7 @@ def test_an_agent_takes_a_shortcut_that_opens(scene: Scene) -> None:
     ("drawing", "period", "delay"),
     [
         *itertools.product([LOOP], [1, 4, 15, 50], [0, 0.5]),
-        *itertools.product(["A.......a"], [15, 50], [0, 0.5]),
-        *itertools.product(["A.......a"], [1, 4], [0]),
+        *itertools.product(["A.......a"], [1, 2, 4, 8, 15, 50], [0, 0.5]),
     ],
 )
 def test_a_flapping_door_does_not_starve_an_agent(scene: Scene, drawing: str, period: int, delay: float) -> None:

@@ -34,6 +34,7 @@ class Traveller:
     target: int | None = None  # the row that it chases
     patience: float = math.inf
     searched_goal: Xyz | None = None  # that its route was found for
+    opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
     request: Request | None = None
     need: Need = Need.ROUTE  # that the request is for
     worth: float = 0.0  # how much longer a detour may be
@@ -93,6 +94,7 @@ class Router:
 
     def withdraw(self, traveller: Traveller) -> None:
         """Drop an agent's search, if it has one."""
+        traveller.opened_view = None
         if traveller.request:
             traveller.request.withdrawn = True
             del self._asked[traveller.request]
@@ -100,8 +102,12 @@ class Router:
             self.table.end_trail(traveller.row)
 
     def retry_routeless(self) -> None:
-        """Search again for everyone who had no route, because a way may have opened."""
+        """Search again for everyone who had no route, because a way may have opened.
+
+        They search the layout as it is now, since a door that flaps may be shut whenever their turn comes.
+        """
         for traveller in self.routeless:
+            traveller.opened_view = self.view_for(traveller.keys)
             self.want(traveller, Need.ROUTE)
 
     def out_of_patience(self, now: float) -> list[Traveller]:
@@ -116,9 +122,8 @@ class Router:
                 continue
             goal = traveller.goal or self.table.position(traveller.target or 0)
             start = self.table.begin_trail(traveller.row, goal)
-            request = Request(
-                self.view_for(traveller.keys), start, goal, traveller.radius, traveller.speed, traveller.keys
-            )
+            view, traveller.opened_view = traveller.opened_view or self.view_for(traveller.keys), None
+            request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.keys)
             if need == Need.DETOUR:
                 request.avoid, traveller.worth = self.table.detour(traveller.row)
             request.near_enough = traveller.goal is None and need != Need.DETOUR
@@ -143,7 +148,7 @@ class Router:
 
     def _reset(self, traveller: Traveller, goal: Xyz | None, target: int | None, patience: float) -> None:
         traveller.goal, traveller.target, traveller.patience = goal, target, patience
-        traveller.shortcuts, traveller.shortcuts_from = 0, 0.0
+        traveller.shortcuts, traveller.shortcuts_from, traveller.opened_view = 0, 0.0, None
         self.routeless.pop(traveller, None)
 
     @staticmethod
@@ -179,7 +184,7 @@ class Router:
     def _adopt(self, traveller: Traveller, request: Request, route: Polyline, now: float) -> None:
         self.table.set_route(traveller.row, route)
         self.routeless.pop(traveller, None)
-        traveller.searched_goal = request.goal
+        traveller.searched_goal, traveller.opened_view = request.goal, None
         if traveller.goal is None:
             if math.dist(route.to_list()[-1][:2], request.goal[:2]) > traveller.radius:
                 self.routeless[traveller] = now  # as near as it can get, until a way opens
