@@ -5,6 +5,7 @@ import math
 import reprlib
 import threading
 from collections.abc import Mapping, Set
+from numbers import Real
 from typing import Any, TypeAlias
 
 Xyz: TypeAlias = tuple[float, float, float]
@@ -53,6 +54,11 @@ def at_least(what: str, value: Any, least: float) -> float:
     if result < least:
         raise NavError(f"{what} must be {least:g} or more, not {shown(value)}")
     return result
+
+
+def time_limit(what: str, value: Any) -> float:
+    """Return a value as seconds: zero or more, or infinity."""
+    return math.inf if isinstance(value, Real) and value == math.inf else at_least(what, value, 0)
 
 
 def point(what: str, value: PointLike, z: float = 0.0) -> Xyz:

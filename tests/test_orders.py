@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from conftest import Scene
 
@@ -210,3 +211,13 @@ def test_a_chase_whose_target_is_removed_ends_lost(scene: Scene, seconds: float)
     assert order.outcome is Outcome.LOST
     with pytest.raises(NavError, match="removed"):
         chaser.chase(target)
+
+
+def test_an_array_is_refused_as_a_patience_and_as_an_event(scene: Scene) -> None:
+    world, (agent,) = scene("A....a")
+    order = agent.order
+    with pytest.raises(NavError, match="patience"):
+        agent.go_to(scene["a"], patience=np.array([1, 2]))
+    with pytest.raises(NavError, match="no event"):
+        world.on(np.array([1, 2]), print)
+    assert agent.order is order

@@ -50,7 +50,7 @@ class Dispatcher:
 
     def subscribe(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Add a callback, and return a function that removes it."""
-        if kind not in list(EventKind):
+        if not isinstance(kind, str) or kind not in list(EventKind):
             raise NavError(f"there is no event {kind!r}; there are: {', '.join(EventKind)}")
         if not callable(callback):
             raise NavError(f"a callback must be callable, not {callback!r}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from navplugin._kernels import CHASING, HOLDING, CrowdTable
-from navplugin.errors import NavError, PointLike, Xyz, at_least, key_set, number, point, positive
+from navplugin.errors import NavError, PointLike, Xyz, at_least, key_set, number, point, positive, time_limit
 from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
@@ -155,7 +155,7 @@ class Agent(_Handle):
         With no route, or shut in by others, it waits for `patience` seconds and then ends UNREACHABLE or BLOCKED.
         """
         where = point("the goal", goal, self.position[2])
-        patience = patience if patience == math.inf else at_least("patience", patience, 0)
+        patience = time_limit("patience", patience)
         self._world._catch_up()
         order = self._begin(HOLDING, patience, None, 0.0)
         self._world._router.send_to(self._traveller, where, patience)
