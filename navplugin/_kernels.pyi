@@ -30,10 +30,14 @@ from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE
 from navplugin.grid.view import GridView as GridView
 from navplugin.grid.view import Snapshot as Snapshot
 from navplugin.native.polyline import Polyline as Polyline
+from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
+from navplugin.route.head import rejoin as rejoin
+from navplugin.route.head import split_head as split_head
 from navplugin.route.improve import first_blocked_leg as first_blocked_leg
 from navplugin.route.improve import improve as improve
 from navplugin.route.improve import route_cost as route_cost
 from navplugin.route.pull import string_pull as string_pull
+from navplugin.route.smooth import smooth as smooth
 from navplugin.route.trail import splice as splice
 from navplugin.route.walker import RouteView as RouteView
 from navplugin.search.assessor import Assessor as Assessor

@@ -9,7 +9,7 @@ from conftest import Scene
 from ships import Ship, box, distances, tile_walls, turns
 
 from navplugin import Layout, Outcome, Settings, World
-from navplugin._kernels import Polyline, RouteView, first_blocked_leg, improve, route_cost, splice, string_pull
+from navplugin._kernels import Polyline, RouteView, first_blocked_leg, improve, route_cost, smooth, splice, string_pull
 from navplugin.route.finish import finish_route
 from navplugin.world import routing
 
@@ -59,7 +59,9 @@ def test_pulling_counts_the_time_that_a_door_takes(open_time: float, points: int
 
 @pytest.mark.parametrize("points", [[], [(1, 1)], [(1, 1), (1, 1)], [(1, 1), (2, 2)]])
 def test_lines_too_short_to_bend_are_left_alone(points: list[tuple[float, float]]) -> None:
-    finished = finish_route(line(*points), line(), walker(PILLAR.layout()))
+    found, view = line(*points), walker(PILLAR.layout())
+    smooth([(found, view)])
+    finished = finish_route(found, line(), view)
     assert finished.to_list() == line(*dict.fromkeys(points)).to_list()
 
 
@@ -165,3 +167,26 @@ def test_a_late_answer_does_not_turn_an_agent_round(scene: Scene) -> None:
     order, track = agent.go_to(scene["1"]), []
     assert scene.run(9, lambda: track.append(agent.position[0]) or order.outcome)  # type: ignore[func-returns-value]
     assert np.diff(track).min() >= 0
+
+
+@pytest.mark.parametrize("walked", [0, 1, 12, 40])
+def test_only_the_head_of_a_long_answer_is_worked_on_again(walked: int) -> None:
+    walkable = np.ones((61, 9), bool)
+    walkable[1::4, :-1] = walkable[3::4, 1:] = False
+    layout = Layout.from_array(walkable)
+    path, view = World(layout).find_path((0.5, 0.5), (0.5, 60.5)), walker(layout)
+    points = [tuple(each) for each in path.points.tolist()]
+    found, trail = Polyline(points), Polyline(points[: walked + 1])
+    route, whole = finish_route(found, trail, view), improve(string_pull(splice(trail, found), view), view)
+    assert route.to_list()[0] == points[walked]
+    assert route.to_list()[-len(points) // 3 :] == points[-len(points) // 3 :]
+    assert first_blocked_leg(route, view) == -1
+    assert route.length() == pytest.approx(whole.length(), rel=0.002)
+
+
+def test_a_tick_takes_only_so_many_answers(scene: Scene, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(routing, "POINTS_PER_TICK", 1)
+    _, agents = scene("A......a B......b C......c")
+    assert scene.run(1, lambda: agents[0].route.length > 1)
+    assert agents[2].route.length < 1
+    assert scene.run(5, lambda: not any(agent.order for agent in agents))

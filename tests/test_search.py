@@ -11,9 +11,8 @@ from conftest import Scene
 from ships import box, serpentine
 
 from navplugin import Layout, Outcome, World
-from navplugin._kernels import Assessor, GridView, Polyline, Question, RegionMesh, RouteView, assess
+from navplugin._kernels import Assessor, GridView, Polyline, Question, RegionMesh, RouteView, assess, smooth
 from navplugin.grid.live import LiveGrid
-from navplugin.route.finish import finish_route
 from navplugin.search.queue import UNLIMITED, Request, SearchQueue
 
 START, GOAL = (0.5, 0.5, 0.0), (0.5, 40.5, 0.0)
@@ -88,7 +87,8 @@ def test_a_shared_assessor_gives_routes_as_short_as_separate_ones(seed: int) -> 
     assessor, walker = Assessor(mesh_of(world.layout), (*goal, 0), 0.4, 3), RouteView(world._grid.view(), 0.4, 3)
     for start in others[::-50] + others[:100]:
         if path := world.find_path(start, goal):
-            shared = finish_route(Polyline(ask(assessor, (*start, 0))), Polyline(), walker)
+            shared = Polyline(ask(assessor, (*start, 0)))
+            smooth([(shared, walker)])
             assert shared.length() < 1.04 * path.length + 0.2
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import OrderedDict, deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agent
 MAX_MESHES = 32  # the most recently used are kept
 MAX_ASSESSORS = 16
 MAX_BATCH = 64  # questions in one call of the kernel
+POINT_PORTALS = 4  # refining one point of an answer takes about as long as settling this many portals
 UNLIMITED = 2**30  # as a budget
 
 _Kept = TypeVar("_Kept")
@@ -46,21 +47,28 @@ class Request:
 
 
 class SearchQueue:
-    """Answers requests in order, a slice at a time. One thread may `submit` while another calls `work`."""
+    """Answers requests in order, a slice at a time. One thread may `submit` while another calls `work`.
 
-    def __init__(self, cell_size: float) -> None:
+    Args:
+        cell_size: The grid's.
+        refine: Called by `work` with requests that have found a route, before they appear in `answered`.
+    """
+
+    def __init__(self, cell_size: float, refine: Callable[[list[Request]], None] = lambda _: None) -> None:
         self.searches = 0
         self.answered: deque[Request] = deque()
         self._size_step = cell_size / SIZES_PER_CELL
+        self._refine = refine
         self._waiting: deque[Request] = deque()
         self._asked: list[Request] = []
+        self._found: deque[Request] = deque()
         self._meshes: OrderedDict[Hashable, RegionMesh] = OrderedDict()
         self._assessors: OrderedDict[Hashable, Assessor] = OrderedDict()
 
     @property
     def is_busy(self) -> bool:
         """Whether there is anything to work on."""
-        return bool(self._waiting or self._asked)
+        return bool(self._waiting or self._asked or self._found)
 
     def submit(self, request: Request) -> None:
         """Queue a request. It appears in `answered` with an answer or an error, unless it is withdrawn."""
@@ -69,9 +77,12 @@ class SearchQueue:
     def work(self, budget: int) -> None:
         """Work until about `budget` portals are settled, or there is nothing left to do."""
         while budget > 0 and self.is_busy:
-            while budget > 0 and self._waiting and len(self._asked) < MAX_BATCH:
-                budget = self._prepare_next(budget)
-            budget = self._assess_asked(max(budget, 1))
+            if self._found:
+                budget = self._refine_found(budget)
+            else:
+                while budget > 0 and self._waiting and len(self._asked) < MAX_BATCH:
+                    budget = self._prepare_next(budget)
+                budget = self._assess_asked(max(budget, 1))
 
     def answer_now(self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float) -> Polyline:
         """Answer one question at once, with an assessor of its own. The queue must be this thread's alone."""
@@ -109,8 +120,25 @@ class SearchQueue:
             if request.question and request.question.is_answered():
                 request.answer, request.question = request.question.answer, None
             if not request.question:
-                self.answered.append(request)
+                self._found.append(request)
         self._asked = [request for request in asked if request.question]
+        return budget
+
+    def _refine_found(self, budget: int) -> int:
+        """Refine answers and hand them over, and return what is left of the budget."""
+        batch = []
+        while budget > 0 and self._found:
+            if not (request := self._found.popleft()).withdrawn:
+                batch.append(request)
+                budget -= POINT_PORTALS * len(request.answer or ())
+        if routed := [request for request in batch if request.answer]:
+            try:
+                self._refine(routed)
+            except Exception as error:
+                routed[0].error, routed[0].answer = error, None
+                batch, rest = [each for each in batch if not each.answer], routed[1:]
+                self._found.extendleft(reversed(rest))
+        self.answered.extend(batch)
         return budget
 
     def _size(self, radius: float) -> float:

@@ -5,12 +5,24 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from navplugin._kernels import CLEARLY_SHORTER, CrowdTable, GridView, Polyline, RouteView, first_blocked_leg, route_cost
+from navplugin._kernels import (
+    CLEARLY_SHORTER,
+    HEAD_POINTS,
+    CrowdTable,
+    GridView,
+    Polyline,
+    RouteView,
+    first_blocked_leg,
+    route_cost,
+    smooth,
+)
 from navplugin.errors import Xyz
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 
-POINTS_PER_TICK = 20_000  # of answers made into routes; the rest wait, so that no frame pays for a whole army
+POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
+POINTS_PER_ANSWER = 4  # what taking any answer is worth
+TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
 SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
 
 
@@ -42,6 +54,23 @@ class Traveller:
     restarts: int = 0  # requests withdrawn since the last answer
     shortcuts: int = 0
     shortcuts_from: float = 0.0
+
+
+def walker_for(request: Request, view: GridView) -> RouteView:
+    """Return the agent that made a request, on a view with whatever it wants to avoid."""
+    return RouteView(view.avoiding(request.avoid) if request.avoid else view, request.radius, request.speed)
+
+
+def smooth_answers(requests: list[Request]) -> None:
+    """Pull and improve answers, each on the view that it was found on. Any thread may do this."""
+    smooth([(request.answer, walker_for(request, request.view)) for request in requests if request.answer])
+
+
+def points_worth(request: Request, trail: Polyline) -> int:
+    """Return about how much work it is to make a route of an answer."""
+    points = len(request.answer or ())
+    head = len(trail) + min(points, HEAD_POINTS) if len(trail) > 1 else 0
+    return POINTS_PER_ANSWER + head + points // TAIL_POINTS
 
 
 @dataclass(eq=False)
@@ -143,8 +172,9 @@ class Router:
             elif traveller:
                 del self._asked[request]
                 traveller.request, traveller.restarts = None, 0
-                points += len(request.answer or ())
-                self._take(traveller, request, self.table.end_trail(traveller.row), now)
+                trail = self.table.end_trail(traveller.row)
+                points += points_worth(request, trail)
+                self._take(traveller, request, trail, now)
 
     def _reset(self, traveller: Traveller, goal: Xyz | None, target: int | None, patience: float) -> None:
         traveller.goal, traveller.target, traveller.patience = goal, target, patience
@@ -166,7 +196,7 @@ class Router:
             if is_current and not is_optional:
                 self._go_without(traveller, request, now)
             return
-        walker = RouteView(view.avoiding(request.avoid) if request.avoid else view, traveller.radius, traveller.speed)
+        walker = walker_for(request, view)
         route = finish_route(request.answer, trail, walker)
         if view is not request.view and first_blocked_leg(route, walker) >= 0:
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from navplugin import _kernels
-from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Polyline, RouteView, ground
+from navplugin._kernels import TICK, TICK_RATE, CrowdTable, RouteView, ground, smooth
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.layout import Layout
-from navplugin.route.finish import finish_route
 from navplugin.search.queue import SearchQueue
 from navplugin.world.events import Dispatcher, Event, EventKind
 from navplugin.world.handles import Agent, Body, _Handle
 from navplugin.world.orders import Outcome
 from navplugin.world.paths import Path
-from navplugin.world.routing import Need, Router
+from navplugin.world.routing import Need, Router, smooth_answers
 from navplugin.world.settings import Settings
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
@@ -60,7 +59,7 @@ class World:
         self._thread, self._is_closed, self._is_stepping = threading.get_ident(), False, False
         self._grid, self._events = LiveGrid(layout), Dispatcher()
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
-        self._searches, self._queries = SearchQueue(layout.cell_size), SearchQueue(layout.cell_size)
+        self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
         self._router = Router(
             self._table, self._searches, self._grid.view, self._events.post_error, float(self._settings.search_delay)
         )
@@ -144,7 +143,10 @@ class World:
         self._catch_up()
         view = self._grid.view()
         found = self._queries.answer_now(view, here, there, radius, DEFAULT_SPEED)
-        return Path(finish_route(found, Polyline(), RouteView(view, radius, DEFAULT_SPEED))) if found else None
+        if not found:
+            return None
+        smooth([(found, RouteView(view, radius, DEFAULT_SPEED))])
+        return Path(found)
 
     def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call `callback(event)` at the end of each step in which that happens. Return a function that ends this."""

@@ -1,0 +1,32 @@
+"""Pulls and improves whole answers, which is work for the thread that searches."""
+
+from navplugin.native.dialect import Array, List, Ref, allocate, free, nogil, ref, struct
+from navplugin.native.geometry import Point
+from navplugin.native.polyline import Polyline
+from navplugin.route.improve import improve_points
+from navplugin.route.pull import pull_points
+from navplugin.route.walker import RouteView, Walker
+
+
+@struct
+class Smoothing:
+    """An answer, and who it is for."""
+
+    points: Ref[List[Point]]
+    walker: Ref[Walker]
+
+
+def smooth(answers: list[tuple[Polyline, RouteView]]) -> None:
+    """Pull and improve answers in place. The GIL is released once for them all, as taking it back can be slow."""
+    line: Polyline
+    view: RouteView
+    count: int = len(answers)
+    jobs: Array[Smoothing] = allocate(Smoothing, count)
+    for index in range(count):
+        line, view = answers[index]
+        jobs[index] = Smoothing(ref(line.points), ref(view.walker))
+    with nogil:
+        for index in range(count):
+            pull_points(jobs[index].points, jobs[index].walker)
+            improve_points(jobs[index].points, jobs[index].walker)
+    free(jobs)
