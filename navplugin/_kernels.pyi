@@ -15,6 +15,7 @@ from navplugin.crowd.state import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
 from navplugin.crowd.state import TICK as TICK
 from navplugin.crowd.state import TICK_RATE as TICK_RATE
 from navplugin.crowd.table import CrowdTable as CrowdTable
+from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.raster import BuiltChunk as BuiltChunk
 from navplugin.grid.raster import ChunkRaster as ChunkRaster

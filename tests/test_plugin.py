@@ -18,6 +18,7 @@ from panda3d.core import ClockObject, NodePath, load_prc_file_data
 import navplugin
 from navplugin import Event, EventKind, Layout, NavError, NavPlugin, Outcome
 from navplugin.search import queue
+from navplugin.world import routing
 
 BEND = [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1], [1, 1, 1, 1, 1, 1]]
 START, GOAL = (0.5, 0.5, 0), (0.5, 2.5, 0)
@@ -165,14 +166,14 @@ def test_a_node_can_be_reparented_and_given_a_new_agent(game: Game) -> None:
     assert tuple(node.get_pos(game.root)) == pytest.approx(GOAL)
 
 
-@pytest.mark.parametrize("broken", ["assess", "Assessor", "RegionMesh"])
+@pytest.mark.parametrize("broken", ["assess", "Assessor", "RegionMesh", "smooth"])
 def test_a_worker_error_is_raised_once_on_this_thread(game: Game, monkeypatch: pytest.MonkeyPatch, broken: str) -> None:
     def fail(*_: object) -> None:
         raise MemoryError("on the worker")
 
     agent = game.nav.add_agent(game.node(), speed=10)
     with monkeypatch.context() as patch:
-        patch.setattr(queue, broken, fail)
+        patch.setattr(routing if broken == "smooth" else queue, broken, fail)
         order = agent.go_to(GOAL, patience=0.5)
         with pytest.raises(MemoryError, match="on the worker"):
             game.run(lambda: False)
@@ -180,6 +181,13 @@ def test_a_worker_error_is_raised_once_on_this_thread(game: Game, monkeypatch: p
     again = agent.go_to(GOAL)
     game.run(lambda: again.outcome)
     assert (order.outcome, again.outcome) == (Outcome.UNREACHABLE, Outcome.ARRIVED)
+
+
+def test_the_plugin_sends_a_group(game: Game) -> None:
+    agents = [game.nav.add_agent(game.node((x, 0.5, 0)), speed=10) for x in (0.5, 1.5)]
+    orders = game.nav.send_group(agents, GOAL)
+    game.run(lambda: all(order.outcome for order in orders))
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
 
 
 def test_destroying_from_a_callback_leaves_nothing(base: ShowBase) -> None:

@@ -134,6 +134,11 @@ def snapped(view: Ref[View], p: Point, radius: float) -> Place:
     return nearest_place(view, on_nearest_deck(view.grid, p, reach), radius, reach)
 
 
+def fits_at(view: GridView, point: tuple[float, float, float], radius: float) -> bool:
+    """Say whether an agent can stand at a point as it is."""
+    return fits(ref(view.data), Point(point[0], point[1], point[2]), radius)
+
+
 def snap(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return the nearest place to a point where an agent fits, if there is one close by."""
     place = snapped(ref(view.data), Point(point[0], point[1], point[2]), radius)

@@ -41,6 +41,11 @@ class Bounds(NamedTuple):
         """Return the least rectangle that holds some others."""
         return cls.around([corner for each in boxes for corner in (each[:2], each[2:])])
 
+    def meets(self, other: "Bounds") -> bool:
+        """Say whether two rectangles overlap or touch."""
+        is_level = self.bottom <= other.top and other.bottom <= self.top
+        return is_level and self.left <= other.right and other.left <= self.right
+
     def area(self) -> float:
         """Return the rectangle's area."""
         return (self.right - self.left) * (self.top - self.bottom)

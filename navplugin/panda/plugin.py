@@ -7,11 +7,14 @@ from typing import Any
 from direct.task import Task
 from panda3d.core import ClockObject, NodePath
 
-from navplugin.errors import NavError
+from navplugin.errors import NavError, PointLike
 from navplugin.layout.layout import Layout
+from navplugin.layout.parts import Room
 from navplugin.panda.nodes import NodeAgent, NodeBody, NodeLink
 from navplugin.panda.worker import Worker
 from navplugin.world.events import Event, EventKind
+from navplugin.world.handles import DEFAULT_PATIENCE, Agent
+from navplugin.world.orders import Order
 from navplugin.world.settings import Settings
 from navplugin.world.world import DEFAULT_SPEED, World
 
@@ -91,6 +94,12 @@ class NavPlugin:
     def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:
         """Make a node that the game moves solid. Removing the node removes the body."""
         return self._add_body(self._new_link(nodepath), self._world._checked_radius(radius))
+
+    def send_group(
+        self, agents: Iterable[Agent], destination: PointLike | Room | str, *, patience: float = DEFAULT_PATIENCE
+    ) -> list[Order]:
+        """Send agents to settle round a point, or to spread over a room, as `World.send_group` does."""
+        return self._world.send_group(agents, destination, patience=patience)
 
     def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call `callback(event)` on the main thread whenever that happens. Return a function that ends this."""

@@ -136,6 +136,12 @@ class RegionMesh:
                 self.finished = True
         return budget
 
+    def component_at(self, point: tuple[float, float, float], radius: float) -> int:
+        """Return a number shared by all points that can be reached from each other, or -1 if nobody fits near this."""
+        mesh = ref(self.data)
+        here = moor(mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius).address
+        return component_of(mesh, here) if here.chunk >= 0 else -1
+
     def nearest_reachable(
         self, start: tuple[float, float, float], goal: tuple[float, float, float], radius: float
     ) -> tuple[float, float, float] | None:

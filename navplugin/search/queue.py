@@ -84,12 +84,16 @@ class SearchQueue:
                     budget = self._prepare_next(budget)
                 budget = self._assess_asked(max(budget, 1))
 
-    def answer_now(self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float) -> Polyline:
-        """Answer one question at once, with an assessor of its own. The queue must be this thread's alone."""
-        mesh = self._mesh(view, radius, frozenset())
+    def mesh_now(self, view: GridView, radius: float, keys: frozenset[str] = frozenset()) -> RegionMesh:
+        """Return a finished mesh at once. The queue must be this thread's alone."""
+        mesh = self._mesh(view, radius, keys)
         if not mesh.finished:
             mesh.advance(UNLIMITED)
-        question = Question(Assessor(mesh, goal, radius, speed), start, radius)
+        return mesh
+
+    def answer_now(self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float) -> Polyline:
+        """Answer one question at once, with an assessor of its own. The queue must be this thread's alone."""
+        question = Question(Assessor(self.mesh_now(view, radius), goal, radius, speed), start, radius)
         assess([question], UNLIMITED)
         return question.answer
 

@@ -11,10 +11,12 @@ from navplugin._kernels import TICK, TICK_RATE, CrowdTable, RouteView, ground, s
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.layout import Layout
+from navplugin.layout.parts import Room
 from navplugin.search.queue import SearchQueue
 from navplugin.world.events import Dispatcher, Event, EventKind
-from navplugin.world.handles import Agent, Body, _Handle
-from navplugin.world.orders import Outcome
+from navplugin.world.groups import send_group
+from navplugin.world.handles import DEFAULT_PATIENCE, Agent, Body, _Handle
+from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.routing import Need, Router, smooth_answers
 from navplugin.world.settings import Settings
@@ -147,6 +149,20 @@ class World:
             return None
         smooth([(found, RouteView(view, radius, DEFAULT_SPEED))])
         return Path(found)
+
+    def send_group(
+        self, agents: Iterable[Agent], destination: PointLike | Room | str, *, patience: float = DEFAULT_PATIENCE
+    ) -> list[Order]:
+        """Send agents to one point or one room, and return their orders in the same sequence.
+
+        Args:
+            agents: Different agents of this world.
+            destination: A point, which they settle round; or a room or its name, which they spread evenly over,
+                clear of obstacles and, if there is space, of doorways. Any that it cannot hold gather round its middle.
+            patience: As for `Agent.go_to`.
+        """
+        self._catch_up()
+        return send_group(self, agents, destination, patience)
 
     def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call `callback(event)` at the end of each step in which that happens. Return a function that ends this."""

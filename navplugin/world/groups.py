@@ -1,0 +1,151 @@
+"""Group orders: many agents sent to one point, or spread over a room."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navplugin._kernels import fits_at
+from navplugin.errors import NavError, PointLike, Xyz, listed, point, shown, time_limit
+from navplugin.layout.outlines import Bounds, sides
+from navplugin.layout.parts import Door, Part, Room
+from navplugin.world.handles import Agent
+from navplugin.world.orders import Order
+from navplugin.world.spreading import Indices, Points, distances, lattice_within, points_along, share_out
+
+if TYPE_CHECKING:
+    from navplugin.world.world import World
+
+MAX_GROUP = 100_000
+ROOM_SPOTS = 1_000  # that a room is sampled at, with SPOTS_PER_AGENT more for each; fewer in a small room
+SPOTS_PER_AGENT = 32
+SPOT_RADII = 0.37  # the least spacing of spots: six of them are just over ELBOW_ROOM times two radii
+ELBOW_ROOM = 1.1  # places are this many times as far apart as their agents' discs need
+DOORWAY_RADII = 4.0  # of the largest agent: how much floor is kept clear round a doorway
+
+
+def send_group(
+    world: "World", agents: Iterable[Agent], destination: PointLike | Room | str, patience: float
+) -> list[Order]:
+    """Check everything, and only then give each agent its order."""
+    group, patience = checked_group(world, agents), time_limit("patience", patience)
+    if isinstance(destination, str | Part):
+        room = checked_room(world, destination)
+        goals = RoomPlaces(world, room, group).goals() if group else []
+    else:
+        point("the destination", destination)
+        goals = [destination] * len(group)
+    return [agent.go_to(goal, patience=patience) for agent, goal in zip(group, goals, strict=True)]
+
+
+def checked_group(world: "World", agents: Iterable[Agent]) -> list[Agent]:
+    """Return different agents of a world as a list."""
+    group = listed("agents", agents, MAX_GROUP)
+    for agent in group:
+        if not isinstance(agent, Agent) or agent._world is not world:
+            raise NavError(f"a group must be agents of this world, not {shown(agent)}")
+        agent._table()
+    if len(set(group)) < len(group):
+        raise NavError("an agent is in the group more than once")
+    return group
+
+
+def checked_room(world: "World", given: Part | str) -> Room:
+    """Return a room of a world's layout, given as itself or by name."""
+    part = world.layout[given if isinstance(given, str) else given.name]
+    if isinstance(given, Part) and part is not given:
+        raise NavError(f"{given.name!r} is not a part of this world's layout")
+    if not isinstance(part, Room):
+        raise NavError(f"a group can be sent to a point or a room, but {part.name!r} is a {type(part).__name__}")
+    return part
+
+
+class RoomPlaces:
+    """Chooses a place in a room for each of a group, from a lattice of spots."""
+
+    def __init__(self, world: "World", room: Room, group: list[Agent]) -> None:
+        self._world, self._room = world, room
+        self._starts = np.array([agent.position[:2] for agent in group])
+        self._radii = [agent.radius for agent in group]
+        self._bounds = Bounds.around(room.outline)
+        sparsest = math.sqrt(self._bounds.area() / (ROOM_SPOTS + SPOTS_PER_AGENT * len(group)))
+        self._spacing = max(SPOT_RADII * min(self._radii), sparsest)
+        self._spots = lattice_within(room.outline, self._spacing)
+        self._kinds: list[tuple[list[int], Indices]] = []  # those who could swap places, and the spots open to them
+        self._sort_into_kinds(group)
+
+    def goals(self) -> list[Xyz]:
+        """Return each agent's place, or the room's middle for those that it has no place for."""
+        floor = self._spots[np.unique(np.concatenate([spots for _, spots in self._kinds]))]
+        if not len(floor):
+            return self._in_room(np.tile(np.mean(self._room.outline, axis=0), (len(self._starts), 1)))
+        middle, in_doorway = floor[distances(floor, floor.mean(axis=0)).argmin()], self._doorways()
+        clear = self._spots[np.unique(np.concatenate([spots[~in_doorway[spots]] for _, spots in self._kinds]))]
+        chosen = self._choose(share_out(clear if len(clear) else floor, self._starts), in_doorway)
+        if sum(map(len, chosen)) < len(self._starts):
+            chosen = max(chosen, self._choose(None, np.zeros_like(in_doorway)), key=lambda each: sum(map(len, each)))
+        goals = np.tile(middle, (len(self._starts), 1))
+        for (members, _), places in zip(self._kinds, chosen, strict=True):
+            if places:
+                nearest = np.array(members)[distances(self._starts[members], middle).argsort(kind="stable")]
+                goals[nearest[: len(places)]] = share_out(self._spots[places], self._starts[nearest[: len(places)]])
+        return self._in_room(goals)
+
+    def _in_room(self, points: Points) -> list[Xyz]:
+        return [(x, y, self._room.z) for x, y in points.tolist()]
+
+    def _sort_into_kinds(self, group: list[Agent]) -> None:
+        """Find the spots where each agent fits and can get to, for the largest first."""
+        alike: defaultdict[tuple[float, frozenset[str]], list[int]] = defaultdict(list)
+        for index in sorted(range(len(group)), key=lambda index: -self._radii[index]):
+            alike[group[index].radius, group[index].keys].append(index)
+        spots = self._in_room(self._spots)
+        for (radius, keys), members in alike.items():
+            view = self._world._grid.view(keys)
+            mesh = self._world._queries.mesh_now(view, radius, keys)
+            islands = np.array([mesh.component_at(p, radius) if fits_at(view, p, radius) else -1 for p in spots], int)
+            present, sizes = np.unique(islands[islands >= 0], return_counts=True)
+            by_island: defaultdict[int, list[int]] = defaultdict(list)
+            for index in members:
+                own = mesh.component_at(group[index].position, radius)
+                # One that is shut out waits for a way into the room's largest stretch of floor.
+                by_island[own if own in present or not len(present) else present[sizes.argmax()]].append(index)
+            self._kinds += [(each, np.flatnonzero((islands == key) & (key >= 0))) for key, each in by_island.items()]
+
+    def _doorways(self) -> NDArray[np.bool_]:
+        """Say which spots are near a door, or a gap in the room's wall."""
+        layout, reach, radius = self._world.layout, DOORWAY_RADII * max(self._radii), min(self._radii)
+        view, spacing = self._world._grid.view(), max(radius, self._spacing)
+        rim = points_along(list(sides(self._room.outline)), spacing)
+        gaps = rim[[fits_at(view, each, radius / 2) for each in self._in_room(rim)]]
+        doors = [
+            (*door.start[:2], *door.end[:2])
+            for name in layout
+            if isinstance(door := layout[name], Door)
+            and door._bounds().meets(self._bounds.widened(reach))
+            and (not door._has_z or abs(door.start[2] - self._room.z) < layout.headroom / 2)
+        ]
+        near = np.zeros(len(self._spots), bool)
+        for each in np.concatenate([gaps, points_along(doors, spacing)]):
+            near |= distances(self._spots, each) < reach
+        return near
+
+    def _choose(self, wishes: Points | None, shunned: NDArray[np.bool_]) -> list[list[int]]:
+        """Return spots for each kind that are clear of each other: near their wishes, or else packed row by row."""
+        room_at = np.full(len(self._spots), np.inf)  # the largest radius that is clear of the places so far
+        chosen: list[list[int]] = []
+        for members, spots in self._kinds:
+            chosen.append([])
+            for index in members:
+                free = spots[room_at[spots] >= self._radii[index]]
+                free = free if shunned[free].all() else free[~shunned[free]]
+                if not len(free):
+                    break
+                spot = int(free[0 if wishes is None else distances(self._spots[free], wishes[index]).argmin()])
+                chosen[-1].append(spot)
+                left = distances(self._spots, self._spots[spot]) / ELBOW_ROOM - self._radii[index]
+                np.minimum(room_at, left, out=room_at)
+        return chosen

@@ -1,0 +1,120 @@
+"""Group orders."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from ships import box
+
+from navplugin import Agent, Layout, NavError, Outcome, World
+
+
+def muster(count: int, side: float = 10, radii: tuple[float, ...] = (0.4,)) -> tuple[World, list[Agent]]:
+    """Return agents in a hall, with a door at (12, 1) to (12, 3) into a square bay."""
+    layout = Layout()
+    layout.add_room("hall", box(0, 0, 12, 12))
+    layout.add_room("bay", box(12, 0, 12 + side, side))
+    layout.add_door("door", (12, 1), (12, 3))
+    world = World(layout)
+    return world, [world.add_agent((1 + n % 6 * 1.5, 1 + n // 6 * 1.5), radii[n % len(radii)]) for n in range(count)]
+
+
+def goals(agents: list[Agent]) -> list[tuple[float, float]]:
+    return [agent._traveller.goal[:2] for agent in agents]
+
+
+def settle(world: World) -> None:
+    for _ in range(400):
+        if any(agent.order for agent in world.agents):
+            world.step(0.25)
+
+
+def test_a_group_settles_round_a_point() -> None:
+    world, agents = muster(6)
+    orders = world.send_group(iter(agents), (17, 5))
+    assert orders == [agent.order for agent in agents]
+    settle(world)
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+    assert max(math.dist(agent.position, (17, 5, 0)) for agent in agents) < 2.5
+
+
+@pytest.mark.parametrize("radii", [(0.4,), (0.25, 0.6)])
+def test_a_group_spreads_over_a_room_clear_of_obstacles_and_the_door(radii: tuple[float, ...]) -> None:
+    world, agents = muster(12, radii=radii)
+    world.layout.add_obstacle("crate", box(16, 4, 18, 6))
+    orders = world.send_group(agents, world.layout["bay"])
+    places = goals(agents)
+    assert min(math.dist(a, b) for a, b in itertools.combinations(places, 2)) > 1.5
+    assert min(math.dist(each, (12, 2)) for each in places) > 1.6
+    assert len({(x > 17, y > 5) for x, y in places}) == 4
+    settle(world)
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+    assert max(math.dist(agent.position[:2], place) for agent, place in zip(agents, places, strict=True)) < 0.3
+
+
+def test_a_group_keeps_its_order_from_left_to_right() -> None:
+    world, agents = muster(4)
+    world.layout.add_room("gallery", box(0, 12, 12, 14))
+    world.send_group(agents[::-1], "gallery")
+    assert goals(agents) == sorted(goals(agents))
+
+
+def test_nobody_is_sent_behind_a_barrier() -> None:
+    world, agents = muster(8)
+    world.layout.add_obstacle("barrier", box(16, -1, 16.2, 11))
+    world.send_group(agents, "bay")
+    assert max(x for x, _ in goals(agents)) < 16
+
+
+def test_a_group_that_is_shut_out_waits_to_spread() -> None:
+    world, agents = muster(4)
+    world.layout["door"].close()
+    orders = world.send_group(agents, "bay", patience=math.inf)
+    world.step(0.25)
+    world.layout["door"].open()
+    assert len(set(goals(agents))) == 4
+    settle(world)
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+
+
+def test_those_that_a_room_cannot_hold_gather_round_its_middle() -> None:
+    world, agents = muster(24, side=4)
+    world.send_group(agents, "bay")
+    places = goals(agents)
+    assert len(set(places)) >= 14
+    assert max(places, key=places.count) == pytest.approx((14, 2), abs=0.2)
+
+
+def test_a_room_with_no_floor_to_stand_on_is_unreachable() -> None:
+    world, agents = muster(2)
+    world.layout.add_obstacle("cargo", box(12, 0, 22, 10))
+    orders = world.send_group(agents, "bay", patience=0)
+    settle(world)
+    assert {order.outcome for order in orders} == {Outcome.UNREACHABLE}
+
+
+def test_the_same_group_gets_the_same_places() -> None:
+    def places() -> list[tuple[float, float]]:
+        world, agents = muster(9, radii=(0.3, 0.5))
+        world.send_group(agents, "bay")
+        return goals(agents)
+
+    assert places() == places()
+
+
+def test_bad_input_changes_nothing() -> None:
+    (world, (agent, gone)), (other, (stranger,)) = muster(2), muster(1)
+    gone.remove()
+    order = agent.go_to((5, 5))
+    for group in (agent, None, [agent, gone], [agent, stranger], [agent, agent], [agent, world.add_body((9, 9))]):
+        with pytest.raises(NavError):
+            world.send_group(group, "bay")
+    for destination in ("nowhere", "door", world.layout["door"], other.layout["bay"], None, (1, math.nan)):
+        with pytest.raises(NavError):
+            world.send_group([agent], destination)
+    for patience in (-1, np.array([1, 2])):
+        with pytest.raises(NavError):
+            world.send_group([agent], "bay", patience=patience)
+    assert agent.order is order
+    assert world.send_group([], "bay") == []
