@@ -14,7 +14,7 @@ from navplugin.layout.outlines import Bounds, sides
 from navplugin.layout.parts import Door, Part, Room
 from navplugin.world.handles import Agent
 from navplugin.world.orders import Order
-from navplugin.world.spreading import Indices, Points, distances, lattice_within, points_along, share_out
+from navplugin.world.spreading import Indices, Points, distances, lattice_within, points_along, rows_near, share_out
 
 if TYPE_CHECKING:
     from navplugin.world.world import World
@@ -136,16 +136,30 @@ class RoomPlaces:
     def _choose(self, wishes: Points | None, shunned: NDArray[np.bool_]) -> list[list[int]]:
         """Return spots for each kind that are clear of each other: near their wishes, or else packed row by row."""
         room_at = np.full(len(self._spots), np.inf)  # the largest radius that is clear of the places so far
+        reach = 2 * ELBOW_ROOM * max(self._radii) + self._spacing
         chosen: list[list[int]] = []
         for members, spots in self._kinds:
+            is_open = np.zeros_like(shunned)
+            is_open[spots] = True
             chosen.append([])
             for index in members:
-                free = spots[room_at[spots] >= self._radii[index]]
-                free = free if shunned[free].all() else free[~shunned[free]]
-                if not len(free):
+                is_free = is_open & (room_at >= self._radii[index])
+                is_free = is_clear if (is_clear := is_free & ~shunned).any() else is_free
+                if not is_free.any():
                     break
-                spot = int(free[0 if wishes is None else distances(self._spots[free], wishes[index]).argmin()])
+                spot = int(is_free.argmax()) if wishes is None else self._nearest(is_free, wishes[index])
                 chosen[-1].append(spot)
-                left = distances(self._spots, self._spots[spot]) / ELBOW_ROOM - self._radii[index]
-                np.minimum(room_at, left, out=room_at)
+                rows = rows_near(self._spots, self._spots[spot, 1], reach)
+                left = distances(self._spots[rows], self._spots[spot]) / ELBOW_ROOM - self._radii[index]
+                room_at[rows] = np.minimum(room_at[rows], left)
         return chosen
+
+    def _nearest(self, is_free: NDArray[np.bool_], wish: Points) -> int:
+        """Return the nearest free spot, of which there must be one. It is seldom far, so look close by first."""
+        reach = self._spacing
+        while True:
+            rows = rows_near(self._spots, wish[1], reach)
+            away = np.where(is_free[rows], distances(self._spots[rows], wish), np.inf)
+            if away.min(initial=np.inf) < reach:
+                return int(rows.start + away.argmin())
+            reach *= 2

@@ -1,5 +1,6 @@
 """Plane geometry for spreading a group over a floor."""
 
+import bisect
 import math
 from typing import TypeAlias
 
@@ -30,7 +31,12 @@ def points_along(lines: list[Line], spacing: float) -> Points:
 
 def distances(points: Points, to: Points) -> NDArray[np.float64]:
     """Return how far each of some points is from one other."""
-    return np.asarray(np.hypot(points[:, 0] - to[0], points[:, 1] - to[1]))
+    return np.asarray(np.sqrt((points[:, 0] - to[0]) ** 2 + (points[:, 1] - to[1]) ** 2))
+
+
+def rows_near(lattice: Points, y: float, reach: float) -> slice:
+    """Return the part of a lattice whose rows are within reach of a y."""
+    return slice(*(bisect.bisect(lattice[:, 1], each) for each in (y - reach, y + reach)))
 
 
 def share_out(floor: Points, starts: Points) -> Points:
