@@ -223,3 +223,12 @@ def serpentine(size: int) -> Mask:
     walkable = np.ones((size, size), bool)
     walkable[1::4, :-1] = walkable[3::4, 1:] = False
     return walkable
+
+
+def stairwell() -> Layout:
+    """Return two stacked rooms, with a ramp between them."""
+    layout = Layout()
+    layout.add_room("lower", box(0, 0, 14, 8))
+    layout.add_room("upper", box(0, 0, 14, 8), z=3.3)
+    layout.add_corridor("stairs", [(3, 4, 0), (11, 4, 3.3)])
+    return layout

@@ -10,7 +10,7 @@ import pytest
 from conftest import Scene
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from ships import Ship, Xy, box, distances, flood, tile_walls, turned
+from ships import Ship, Xy, box, distances, flood, stairwell, tile_walls, turned
 
 from navplugin import Layout, World
 
@@ -182,10 +182,7 @@ def test_a_ramp_joins_two_decks_however_far_into_them_it_runs(inset: float, degr
 
 
 def test_a_ramp_between_stacked_rooms_makes_its_own_stairwell() -> None:
-    layout = Layout()
-    layout.add_room("lower", box(0, 0, 14, 8))
-    layout.add_room("upper", box(0, 0, 14, 8), z=3.3)
-    layout.add_corridor("stairs", [(3, 4, 0), (11, 4, 3.3)])
+    layout = stairwell()
     world = World(layout)
     assert joins(world, (1, 1, 0), (1, 1, 3.3))
     across = world.find_path((8, 1, 3.3), (8, 7, 3.3))

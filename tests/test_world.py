@@ -15,7 +15,7 @@ import pytest
 from conftest import Scene
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ships import Ship, box, distances
+from ships import Ship, box, distances, stairwell
 
 from navplugin import Layout, NavError, Outcome, Settings, World
 
@@ -86,10 +86,7 @@ def test_a_goal_without_z_is_on_the_deck_nearest_the_agent() -> None:
 
 
 def test_an_agent_climbs_a_stairwell_without_a_jump() -> None:
-    layout = Layout()
-    layout.add_room("lower", box(0, 0, 14, 8))
-    layout.add_room("upper", box(0, 0, 14, 8), z=3.3)
-    layout.add_corridor("stairs", [(3, 4, 0), (11, 4, 3.3)])
+    layout = stairwell()
     world = World(layout)
     agent = world.add_agent((1, 4, 0))
     for goal in ((1, 4, 3.3), (13, 4, 0)):
