@@ -8,7 +8,7 @@ from typing import Final
 
 from navplugin.crowd.beam import REVERSAL_COS, REVERSAL_TICKS
 from navplugin.crowd.rank import rank_of
-from navplugin.crowd.state import AGENT, CHASING, TICK, Crowd, Mover, cooperate, mover_at, same_deck
+from navplugin.crowd.state import AGENT, TICK, Crowd, Mover, cooperate, mover_at, same_deck
 from navplugin.grid.sliding import slide
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, cos, kernel, ref, sin, struct
@@ -47,8 +47,7 @@ def would_collide(a: Ref[Mover], a_start: Point, b: Ref[Mover], b_start: Point) 
 def can_push(crowd: Ref[Crowd], check: Ref[MoveCheck], mover: Ref[Mover], row: int) -> bool:
     """Say whether an agent may still ask another to get out of its way."""
     other = mover_at(crowd, row)
-    is_prey = mover.task == CHASING and mover.target == row
-    return cooperate(mover, other) and not other.decided and other.refused_in != check.attempt and not is_prey
+    return cooperate(mover, other) and not other.decided and other.refused_in != check.attempt
 
 
 @kernel

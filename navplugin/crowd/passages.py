@@ -2,14 +2,15 @@
 
 from typing import Final
 
-from navplugin.crowd.state import Crowd, Mover, Passage, Sample
+from navplugin.crowd.state import NO_ERRAND, Crowd, Mover, Passage, Sample, walker_of
 from navplugin.grid.raycast import sure_clearance, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, append, fabs, kernel, ref, to_int
 from navplugin.native.geometry import Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, span
-from navplugin.route.route import cursor_at, left_from, walked_on
+from navplugin.route.route import cursor_at, left_from, mend, walked_on
 
 APPROACH_RADII: Final = 9.0  # how far ahead an agent looks for a passage
+QUEUE_LENGTH: Final = 2.5  # one that is held up, or in the queue already, looks this many times as far
 PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
 PASSING_ROOM: Final = 1.05  # of the two agents' widths together
 ROOM_RADII: Final = 6.5  # a place this wide ends a passage at once,
@@ -49,12 +50,16 @@ def add_sample(passage: Ref[Passage], sample: Sample, ahead: float, room: float)
 def find_passage(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Measure the route ahead. An agent keeps its ticket for as long as it finds the same passage."""
     passage, route, view = ref(mover.passage), ref(mover.route), crowd.views.items[mover.view]
-    known = passage.samples.size > 0
+    known, walker = passage.samples.size > 0, walker_of(crowd, mover)
+    if mover.errand.kind != NO_ERRAND:
+        mend(route, ref(walker), mover.here)  # planning mends only the route that is being followed
     old_exit = passage.samples.items[passage.samples.size - 1].point if known else mover.here
     narrow = narrow_width(crowd, mover)
     roomy = max(narrow, ROOM_RADII * mover.radius)
     cursor, wide_for, same = cursor_at(route, mover.here), 0, False
-    approach = APPROACH_RADII * mover.radius * (1.0 if passage.granted or not known else 2.0)
+    approach = (
+        APPROACH_RADII * mover.radius * (QUEUE_LENGTH if known or (mover.plan.is_held_up and mover.stood > 0) else 1.0)
+    )
     passage.samples.size = 0
     for index in range(PASSAGE_SAMPLES):
         ahead = index * mover.radius

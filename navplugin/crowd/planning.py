@@ -36,12 +36,13 @@ from navplugin.crowd.state import (
     mover_at,
     stride_of,
     walker_of,
+    way_ahead,
 )
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, box_around, dot, span, towards
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import cursor_at, distance_left, mend
+from navplugin.route.route import distance_left, mend
 
 SEARCHES_PER_TICK: Final = 40.0  # the rest wait for the next tick, and keep to their old plans meanwhile
 NARROW_BEAM: Final = 4.0  # places kept after each slot at the first try,
@@ -55,7 +56,12 @@ PASSED_ON_TOLL: Final = 4.0  # and one that it has displaced
 NOTICE_SLOTS: Final = 5.0  # the asker leaves up to this many slots undisturbed, a different number each time
 JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the asker's gain: a junior's,
 RESTING_LOSS: Final = 0.5  # that of one at rest,
+FELLOW_LOSS: Final = 1.5  # that of one going the same way,
 SENIOR_LOSS: Final = 2.5  # and a senior's
+FELLOW_COS: Final = 0.3  # within this angle, two go the same way
+ERRAND_URGENCY: Final = (
+    4.0  # one that is getting out of the way asks as if it had been stalled for this many BOLD_AFTER
+)
 WAKE_STRIDES: Final = 1.0  # a new plan that gets this much further wakes those held up behind
 BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on
 
@@ -136,7 +142,13 @@ def weight_of_loss(crowd: Ref[Crowd], asker: Ref[Mover], other: Ref[Mover]) -> f
         return SENIOR_LOSS
     urgency = 1 + (crowd.now - asker.progress.moved_at) / BOLD_AFTER
     if asker.errand.kind == PASSING:
-        urgency += 4
+        urgency += ERRAND_URGENCY
+    elif (
+        wants_to_move(other)
+        and asker.priority <= other.priority
+        and dot(way_ahead(asker), way_ahead(other)) > FELLOW_COS
+    ):
+        return FELLOW_LOSS  # jumping a queue gains the team nothing
     return (JUNIOR_LOSS if wants_to_move(other) else RESTING_LOSS) / urgency
 
 
@@ -230,7 +242,7 @@ def wake_followers(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None
     for index in range(near.size):
         other = mover_at(crowd, near.items[index])
         if cooperate(mover, other) and other.plan.is_held_up and other.plan.age > 0 and not other.plan.stale:
-            ahead = dot(cursor_at(active_route(other), other.here).direction, towards(other.here, mover.here))
+            ahead = dot(way_ahead(other), towards(other.here, mover.here))
             if ahead > 0.5 and span(other.here, mover.here) < 2 * (mover.radius + other.radius):
                 other.plan.stale = True
                 heap_push(ref(planning.queue), -FAR, near.items[index])

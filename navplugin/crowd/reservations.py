@@ -3,7 +3,6 @@
 from typing import Annotated, Final
 
 from navplugin.crowd.state import (
-    CHASING,
     NOBODY,
     SLOT,
     SLOT_TICKS,
@@ -14,6 +13,7 @@ from navplugin.crowd.state import (
     Plan,
     active_route,
     cooperate,
+    is_prey,
     mover_at,
 )
 from navplugin.native.buckets import find_in
@@ -161,7 +161,7 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
         other = mover_at(crowd, candidate)
         if (
             candidate != row
-            and (not (planner.task == CHASING and candidate == planner.target))
+            and (not (is_prey(planner, other) and other.stood == 0))
             and (not cooperate(planner, other) or boxes_meet(box, other.plan.box))
         ):
             traffic.rows.items[count] = candidate

@@ -24,10 +24,12 @@ from navplugin.crowd.state import (
     active_route,
     chance,
     cooperate,
+    is_prey,
     is_solid,
     mover_at,
     notify,
     same_deck,
+    way_ahead,
 )
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import find_in
@@ -38,6 +40,7 @@ from navplugin.route.route import cursor_at, distance_left, walked_on
 STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it;
 PROMISED: Final = 2.5  # this many times as long if its plan promises some,
 IDLER_STALLS: Final = 2.0  # or this many if it is only going back to its post
+CLEAR_AFTER: Final = 2  # errands that led nowhere, after which the bystanders may be what is in the way
 OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 THRONG_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
@@ -49,22 +52,19 @@ STRANGERS_RADII: Final = 30.0  # a detour goes round the strangers that stand th
 
 @kernel
 def first_in_the_way(crowd: Ref[Crowd], row: int) -> int:
-    """Return who stands first on the next part of an agent's route, or NOBODY."""
-    mover, near, found = mover_at(crowd, row), blank(List[int]), NOBODY
-    route = active_route(mover)
-    cursor, least = cursor_at(route, mover.here), 1.0
-    find_in(
-        ref(crowd.near), box_around(mover.here, mover.here, (LOOK_RADII + 1) * mover.radius + crowd.widest), ref(near)
-    )
-    for _ in range(2 * LOOK_RADII):
+    """Return who stands on the next part of an agent's route: a stranger if one does, else the first; or NOBODY."""
+    mover, near, found, route = mover_at(crowd, row), blank(List[int]), NOBODY, active_route(mover_at(crowd, row))
+    cursor, least, reach = cursor_at(route, mover.here), FAR, (LOOK_RADII + 1) * mover.radius + crowd.widest
+    find_in(ref(crowd.near), box_around(mover.here, mover.here, reach), ref(near))
+    for step in range(2 * LOOK_RADII):
         cursor = walked_on(route, cursor, mover.radius / 2)
         for index in range(near.size):
             other = mover_at(crowd, near.items[index])
             nearness = span(other.here, cursor.point) / (mover.radius + other.radius)
-            if near.items[index] != row and nearness < least and same_deck(crowd, other.here, cursor.point):
-                found, least = near.items[index], nearness
-        if found != NOBODY:
-            break
+            is_fixed = other.stood > 0 and not cooperate(mover, other) and not is_prey(mover, other)
+            place = step + nearness + (0 if is_fixed else 2 * LOOK_RADII)
+            if other != mover and nearness < 1 and place < least and same_deck(crowd, other.here, cursor.point):
+                found, least = other.row, place
     free(near.items)
     return found
 
@@ -76,7 +76,7 @@ def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
     known = mover.avoid.size
     for index in range(crowd.rows.size):
         other = mover_at(crowd, index)
-        if is_solid(other) and not cooperate(mover, other) and not (mover.task == CHASING and index == mover.target):
+        if is_solid(other) and not cooperate(mover, other) and not is_prey(mover, other):
             reach = STRANGERS_RADII * mover.radius if other.stood > 0 else 3 * (mover.radius + other.radius)
             is_avoided = span(other.here, mover.here) < reach
             for disc in range(known):
@@ -93,24 +93,20 @@ def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
 @kernel
 def meets_head_on(a: Ref[Mover], b: Ref[Mover]) -> bool:
     """Say whether two agents want to go opposite ways."""
-    return dot(cursor_at(active_route(a), a.here).direction, cursor_at(active_route(b), b.here).direction) < OPPOSED_COS
+    return dot(way_ahead(a), way_ahead(b)) < OPPOSED_COS
 
 
 @kernel
-def clear_passage(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
-    """Send out everyone who is at rest further along the passage that an agent is held up in."""
+def clear_route(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+    """Send off everyone who is at rest just ahead of a stalled agent, or further along its passage."""
     mover = mover_at(crowd, row)
-    for index in range(crowd.rows.size if mover.passage.samples.size > 0 else 0):
+    box = box_around(mover.here, mover.here, LOOK_RADII * mover.radius)
+    box = box_of_both(box, mover.passage.box) if mover.passage.samples.size > 0 else box
+    for index in range(crowd.rows.size):
         other = mover_at(crowd, index)
-        is_there = boxes_meet(mover.passage.box, box_around(other.here, other.here, other.radius))
-        rests = (
-            index != row
-            and is_there
-            and cooperate(mover, other)
-            and other.task == IDLE
-            and other.errand.kind != PASSING
-        )
-        if rests and distance_along(ref(mover.route), mover.here, other.here, mover.radius + other.radius) >= 0:
+        rests = index != row and cooperate(mover, other) and other.task == IDLE and other.errand.kind != PASSING
+        is_there = rests and boxes_meet(box, box_around(other.here, other.here, other.radius))
+        if is_there and distance_along(active_route(mover), mover.here, other.here, mover.radius + other.radius) >= 0:
             give_way(crowd, index, row, flood)
 
 
@@ -119,7 +115,10 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
     mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
     opposed = other.kind == AGENT and wants_to_move(other) and meets_head_on(mover, other)
+    if is_prey(mover, other):
+        return
     if not cooperate(mover, other):
+        mover.progress.stranger_at = crowd.now
         yields = opposed and (
             seniority(mover) < seniority(other) or crowd.now - mover.progress.moved_at > 2 * STALL_SECONDS
         )
@@ -131,7 +130,9 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
         settle_for_less(crowd, row, flood)
     elif not wants_to_move(other):
         give_way(crowd, other_row, row, flood)
-        clear_passage(crowd, row, flood)
+        clear_route(crowd, row, flood)
+    elif mover.progress.errands >= CLEAR_AFTER and chance(crowd) < 0.5:
+        clear_route(crowd, row, flood)
     elif opposed:
         junior, senior = (row, other_row) if rank_of(mover) < rank_of(other) else (other_row, row)
         if not give_way(crowd, junior, senior, flood):
@@ -143,20 +144,22 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
 def hope_from_the_throng(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Renew an agent's hope if the jam of team-mates that it is in is still working itself out."""
     progress, near, box = ref(mover.progress), blank(List[int]), box_around(mover.here, mover.here, 0.0)
-    box = widened(
-        box_of_both(box, mover.passage.box) if mover.passage.samples.size > 0 else box, THRONG_RADII * mover.radius
-    )
+    box = box_of_both(box, mover.passage.box) if mover.passage.samples.size > 0 else box
+    box, shuffled_at, stranger_at = widened(box, THRONG_RADII * mover.radius), -FAR, -FAR
     find_in(ref(crowd.far), box, ref(near))
     for index in range(near.size):
         other = mover_at(crowd, near.items[index])
         if cooperate(mover, other) and boxes_meet(box, box_around(other.here, other.here, 0.0)):
+            stranger_at = max(stranger_at, other.progress.stranger_at)
             if other.task == GOING and other != mover:
                 progress.throng_at = max(progress.throng_at, other.progress.gained_at)
-            shuffles = crowd.now - max(progress.gained_at, progress.throng_at) < SHUFFLE_PATIENCES * mover.patience
-            if shuffles and (other.task != IDLE or distance_left(active_route(other), other.here) > 0):
-                progress.hoped_at = max(progress.hoped_at, other.progress.moved_at)
+            if other.task != IDLE or distance_left(active_route(other), other.here) > 0:
+                shuffled_at = max(shuffled_at, other.progress.moved_at)
     free(near.items)
     progress.hoped_at = max(progress.hoped_at, progress.throng_at)
+    is_young = crowd.now - max(progress.gained_at, progress.throng_at) < SHUFFLE_PATIENCES * mover.patience
+    if is_young and crowd.now - stranger_at > 2 * mover.patience:  # no shuffling will move a stranger
+        progress.hoped_at = max(progress.hoped_at, shuffled_at)
 
 
 @kernel

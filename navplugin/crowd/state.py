@@ -6,7 +6,7 @@ from navplugin.grid.view import Disc, View
 from navplugin.native.buckets import Buckets
 from navplugin.native.dialect import Array, List, Ref, Unsigned, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import Box, Point, Vec
-from navplugin.route.route import Route
+from navplugin.route.route import Route, cursor_at
 from navplugin.route.walker import Walker
 
 TICK_RATE: Final = 30  # ticks a second: at this rate a change of direction looks like a curve
@@ -115,6 +115,7 @@ class Progress:
     throng_at: float  # when someone in the same jam last did
     moved_at: float  # when it last beat `errand_best`
     hoped_at: float  # when it last had any reason to keep waiting
+    stranger_at: float  # when a stranger last stalled it
     acted_at: float  # when it last tried to end a stall
     errands: int  # since `gained_at`
     waits_for: int
@@ -125,6 +126,7 @@ class Progress:
 class Mover:
     """An agent, a body or a mark."""
 
+    row: int
     kind: int
     team: int
     view: int
@@ -223,6 +225,18 @@ def active_route(mover: Ref[Mover]) -> Ref[Route]:
 
 
 @kernel
+def way_ahead(mover: Ref[Mover]) -> Vec:
+    """Return the direction in which an agent wants to go."""
+    return cursor_at(active_route(mover), mover.here).direction
+
+
+@kernel
+def is_prey(mover: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether an agent is chasing another row."""
+    return mover.task == CHASING and mover.target == other.row
+
+
+@kernel
 def same_deck(crowd: Ref[Crowd], a: Point, b: Point) -> bool:
     """Say whether two things are near enough in height to meet."""
     return fabs(a.z - b.z) < crowd.views.items[0].grid.lattice.headroom * (1 - 1e-4)
@@ -236,8 +250,8 @@ def is_solid(mover: Ref[Mover]) -> bool:
 
 @kernel
 def cooperate(a: Ref[Mover], b: Ref[Mover]) -> bool:
-    """Say whether two rows make way for each other."""
-    return a.kind == AGENT and b.kind == AGENT and a.team == b.team
+    """Say whether an agent can ask another to make way: a team-mate, unless it is chasing that one."""
+    return a.kind == AGENT and b.kind == AGENT and a.team == b.team and not is_prey(a, b)
 
 
 @kernel

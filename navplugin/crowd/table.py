@@ -101,10 +101,10 @@ class CrowdTable:
         facing = (heading + 90) * PI / 180
         resize(Mover, ref(self.crowd.rows), max(self.crowd.rows.size, row + 1))
         mover = mover_at(ref(self.crowd), row)
-        mover.kind, mover.radius, mover.door, mover.stood = kind, radius, -1, 1000
+        mover.row, mover.kind, mover.radius, mover.door, mover.stood = row, kind, radius, -1, 1000
         mover.facing, mover.will_face, mover.course = facing, facing, Vec(cos(facing), sin(facing))
         mover.luck, mover.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
-        mover.progress.detour_at = mover.passage.asked_at = -FAR
+        mover.progress.stranger_at = mover.progress.detour_at = mover.passage.asked_at = -FAR
         self.crowd.widest = max(self.crowd.widest, radius)
         self.put(row, position)
         mover.left_from = mover.here

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.errands import LANE_MARGIN, begin_errand, distance_along, end_errand, mind_the_others
-from navplugin.crowd.passages import APPROACH_RADII, find_passage, oppose
+from navplugin.crowd.passages import APPROACH_RADII, find_passage, oppose, width_at
 from navplugin.crowd.rank import PRIORITY_SECONDS
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes, keep_off_route
 from navplugin.crowd.state import (
@@ -37,7 +37,7 @@ SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, witho
 PLUG_WAIT: Final = 0.9  # seconds: long enough to stand aside, too short to look for another way
 MOUTH_RADII: Final = 5.0  # agents this near a mouth are counted as standing at it
 FULL: Final = 4.0  # this many beyond a passage, if more than before it, are let out first:
-FULL_SECONDS: Final = 15.0  # for no longer than this,
+FULL_SECONDS: Final = 10.0  # for no longer than this,
 FULL_WAIT: Final = 2.0  # and with a wait of this many seconds expected
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
@@ -102,6 +102,8 @@ def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: 
     """Count the team-mates with orders who stand beyond one end of a passage."""
     view, count, reach = crowd.views.items[0], 0, MOUTH_RADII * mover.radius
     centre = slide(view, end.point, Vec(end.direction.x * sign, end.direction.y * sign), reach * 0.7, mover.radius)
+    if sign > 0 and width_at(view, centre, end.direction, mover.radius, 2 * reach) >= 2 * reach:
+        return 0  # a throng in the open can part
     turns.near.size = 0
     find_in(ref(crowd.near), box_around(centre, centre, reach), ref(turns.near))
     for index in range(turns.near.size):
@@ -135,9 +137,8 @@ def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
             or not boxes_meet(mover.passage.box, other.passage.box)
         ):
             continue
-        wait = (
-            wait_for(mover, other) if not mover.passage.granted or (is_inside(other) and not is_inside(mover)) else 0.0
-        )
+        may_lose_turn = not is_inside(mover) and (is_inside(other) or other.priority > mover.priority)
+        wait = wait_for(mover, other) if not mover.passage.granted or may_lose_turn else 0.0
         if wait > longest and oppose(mover, other, headroom):
             longest, mover.progress.waits_for = wait, turns.rows.items[index]
         elif longest < PLUG_WAIT and would_plug(mover, other):

@@ -14,6 +14,9 @@ from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round to its course
 FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
 EASE_SECONDS: Final = 0.2  # in which an agent slows to a stop at the end of its route
+BRAKING_SHARE: Final = 0.6  # of its limits: it plans on this much, which leaves some for steering
+BEND_SAMPLES: Final = 12
+SHUFFLE_RADII: Final = 0.25  # it covers this last distance without turning first
 
 
 @kernel
@@ -30,16 +33,39 @@ def step_towards(mover: Ref[Mover], target: Point, length: float) -> Point:
 
 
 @kernel
+def speed_for_bends(mover: Ref[Mover], braking: float) -> float:
+    """Return the fastest from which an agent can slow enough to take the bends ahead within its limits."""
+    route, speed = active_route(mover), mover.speed
+    spacing = max(mover.radius / 2, speed * speed / (2 * braking) / BEND_SAMPLES)
+    cursor = cursor_at(route, mover.here)
+    for index in range(BEND_SAMPLES):
+        before = cursor.direction
+        cursor = walked_on(route, cursor, spacing)
+        turn = norm(cursor.direction.x - before.x, cursor.direction.y - before.y)  # about its angle
+        if turn > 1e-6:
+            bend = mover.radius / 2 / turn  # the bend's radius
+            at_bend = min(sqrt(braking * bend), BRAKING_SHARE * mover.turn_rate * bend)
+            speed = min(speed, sqrt(at_bend * at_bend + 2 * braking * index * spacing))
+    return speed
+
+
+@kernel
+def speed_on_route(mover: Ref[Mover]) -> float:
+    """Return how fast an agent may walk its route, so as to ease into the bends and the stop."""
+    braking = min(BRAKING_SHARE * mover.acceleration, mover.speed / EASE_SECONDS)
+    speed = speed_for_bends(mover, braking) if mover.acceleration < FAR or mover.turn_rate < FAR else mover.speed
+    if mover.task == CHASING and mover.acceleration >= FAR:
+        return speed
+    half = braking * TICK / 2  # it slows once a tick
+    stoppable = sqrt(half * half + 2 * braking * distance_left(active_route(mover), mover.here)) - half
+    return min(speed, max(stoppable, 2 * half))
+
+
+@kernel
 def follow_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Wish for the next step along the route; a shorter one if the full step would cut a corner."""
     route, view = active_route(mover), crowd.views.items[mover.view]
-    length = mover.speed * TICK
-    braking = mover.acceleration if mover.task == CHASING else min(mover.acceleration, mover.speed / EASE_SECONDS)
-    if braking < FAR:
-        # The fastest from which it can stop at the end, slowing once a tick.
-        half = braking * TICK / 2
-        stoppable = sqrt(half * half + 2 * braking * distance_left(route, mover.here)) - half
-        length = min(length, max(stoppable, 2 * half) * TICK)
+    length = speed_on_route(mover) * TICK
     for _ in range(4):
         cursor = walked_on(route, cursor_at(route, mover.here), length)
         mover.wish = cursor.point
@@ -62,7 +88,11 @@ def limit_wish(mover: Ref[Mover]) -> None:
     """Hold a wish to the agent's turn rate and acceleration."""
     wanted = Vec((mover.wish.x - mover.here.x) / TICK, (mover.wish.y - mover.here.y) / TICK)
     velocity, speed = wanted, norm(wanted.x, wanted.y)
-    if mover.turn_rate < FAR and speed > 0:
+    if (
+        mover.turn_rate < FAR
+        and speed > 0
+        and distance_left(active_route(mover), mover.here) > SHUFFLE_RADII * mover.radius
+    ):
         turn = turn_between(mover.facing, atan2(wanted.y, wanted.x))
         excess = fabs(turn) - mover.turn_rate * TICK
         mover.will_face = mover.facing + clamp(turn, -mover.turn_rate * TICK, mover.turn_rate * TICK)

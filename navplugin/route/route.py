@@ -3,13 +3,15 @@
 from typing import Final
 
 from navplugin.grid.raycast import sees
+from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
-from navplugin.native.geometry import Point, Vec, between, span, towards
+from navplugin.native.geometry import TINY, Point, Vec, between, span, towards
 from navplugin.native.polyline import add_distinct
 from navplugin.route.pull import pull_points
 from navplugin.route.taut import tighten
 from navplugin.route.walker import Walker, can_skip
 
+REJOIN_RADII: Final = 4.0  # how far along its last leg an agent that has stepped off it aims
 FRAYED_POINTS: Final = 8  # how much of a route's start is pulled taut again after the agent has left it
 
 
@@ -116,13 +118,26 @@ def walked_on(route: Ref[Route], cursor: Cursor, distance: float) -> Cursor:
 
 
 @kernel
+def rejoin_at(walker: Ref[Walker], start: Point, end: Point, feet: Point) -> Point:
+    """Return a point of a clear leg that feet just off its start can see: well along it, if possible."""
+    length = span(start, end)
+    ahead = min(length / 2, REJOIN_RADII * walker.radius + span(start, feet))
+    for _ in range(4):
+        point = on_ground(walker.view.grid, between(start, end, ahead / (length + TINY)))
+        if sees(walker.view, feet, point, walker.radius):
+            return point
+        ahead /= 2
+    return start
+
+
+@kernel
 def tether(route: Ref[Route], walker: Ref[Walker], before: Point, feet: Point) -> None:
     """Keep a route joined to feet that have stepped off it: a splice and a pull, one step at a time."""
     stack, route.frayed = ref(route.stack), True
     following = stack.items[stack.size - 1].point
     if not sees(walker.view, feet, following, walker.radius):
         if sees(walker.view, before, following, walker.radius):
-            push_waypoint(route, before)
+            push_waypoint(route, rejoin_at(walker, before, following, feet))
         else:
             return  # an edit has cut the route, and a new one is on its way
     while stack.size > 1 and can_skip(
