@@ -74,12 +74,14 @@ def main() -> None:
         for each in pool.imap_unordered(run_seed, range(arguments.first, arguments.first + arguments.cases)):
             results.append(each)
             if each.fault:
-                print(f"seed {each.seed}: {each.fault} at {each.seconds:.0f} s ({each.agents} agents, {each.cover:.0%} cover)", flush=True)
+                crowd = f"{each.agents} agents, {each.cover:.0%} cover"
+                print(f"seed {each.seed}: {each.fault} at {each.seconds:.0f} s ({crowd})", flush=True)
     times = [each.seconds for each in results if not each.fault] or [0.0]
     print(f"everyone home in {sum(not each.fault for each in results)} of {len(results)} cases")
     print(f"overlap, wall or speed faults in {sum(each.broke_promise for each in results)}")
     print(f"seconds to the last one home: median {np.median(times):.0f}, most {max(times):.0f}")
-    print(f"floor covered: median {np.median([each.cover for each in results]):.0%}, most {max(each.cover for each in results):.0%}")
+    covers = [each.cover for each in results]
+    print(f"floor covered: median {np.median(covers):.0%}, most {max(covers):.0%}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Times `World.find_path` beside nano-astar on Moving AI maps, and prints a Markdown table.
 
-    python benchmarks/paths.py [--maps FOLDER] [--queries N] [--seed S]
+    python -m benchmarks.paths [--maps FOLDER] [--queries N] [--seed S]
 
 Both answer the same queries, turn about, in one process. Our time includes pulling and improving the path and reading
 its points; the peer's is its eight-way search alone, on a grid that it need not copy.
@@ -12,12 +12,12 @@ import platform
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.movingai import Query, print_row, read_map, read_queries
 from navplugin import Layout, World
 
 try:
@@ -40,28 +40,7 @@ COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
-class Query:
-    """A start and a goal, each a tile's column and row."""
-
-    start: tuple[int, int]
-    goal: tuple[int, int]
-
-
 Solver = Callable[[Query], float]  # finds a path, and returns its length
-
-
-def read_map(file: Path) -> NDArray[np.bool_]:
-    """Return which tiles of a Moving AI map are walkable."""
-    rows = file.read_text(encoding="ascii").partition("\nmap\n")[2].split()
-    return np.array([[tile in ".GS" for tile in row] for row in rows])
-
-
-def read_queries(file: Path) -> list[Query]:
-    """Return those queries of a Moving AI scenario that go somewhere."""
-    rows = [line.split()[-5:-1] for line in file.read_text(encoding="ascii").splitlines()[1:] if line.strip()]
-    queries = [Query((int(x0), int(y0)), (int(x1), int(y1))) for x0, y0, x1, y1 in rows]
-    return [query for query in queries if query.start != query.goal]
 
 
 def our_solver(walkable: NDArray[np.bool_]) -> Solver:
@@ -114,11 +93,6 @@ def measure(walkable: NDArray[np.bool_], queries: list[Query]) -> list[str]:
         f"{np.mean(lengths[0] / lengths[1]):.3f}",
         f"{first_path:.0f}",
     ]
-
-
-def print_row(*cells: str) -> None:
-    """Print one row of a Markdown table."""
-    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main(arguments: list[str] | None = None) -> None:

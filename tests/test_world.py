@@ -179,7 +179,7 @@ def test_an_agent_whose_floor_is_removed_waits_for_it(comes_back: bool) -> None:
         world.layout.add_room("room 0", box(0, 0, 20, 4))
     for _ in range(40):
         world.step(0.25)
-    assert order.outcome in ([Outcome.ARRIVED] if comes_back else [Outcome.UNREACHABLE, Outcome.BLOCKED])
+    assert order.outcome is (Outcome.ARRIVED if comes_back else Outcome.UNREACHABLE)
 
 
 def test_a_teleported_agent_carries_on_from_there(scene: Scene) -> None:

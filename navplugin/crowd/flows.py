@@ -30,7 +30,7 @@ RESTING_DELAY: Final = 4.0  # and for each at rest in it
 STANDING_DELAY: Final = 0.5  # for each that is held up there, narrow or not
 DELAY_RADII: Final = 8.0  # a route with less delay than this is not worth a search
 FLOW_EVERY: Final = 1.0  # seconds between an agent's tries
-FLOW_TRIES: Final = 30.0  # by the whole crowd, each time that the flows are counted
+FLOW_TRIES: Final = 30  # by the whole crowd, each time that the flows are counted
 FLOW_GAIN: Final = 3.0  # in radii: the least that another way must save
 
 

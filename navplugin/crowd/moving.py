@@ -8,7 +8,7 @@ from typing import Final
 
 from navplugin.crowd.beam import REVERSAL_COS, REVERSAL_TICKS
 from navplugin.crowd.rank import rank_of
-from navplugin.crowd.state import AGENT, TICK, Crowd, Mover, cooperate, mover_at, same_deck
+from navplugin.crowd.state import AGENT, TICK, WALKING_SHARE, Crowd, Mover, cooperate, mover_at, same_deck
 from navplugin.grid.sliding import slide
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, cos, kernel, ref, sin, struct
@@ -89,7 +89,7 @@ def try_step(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, end: Point, dep
 def would_reverse(mover: Ref[Mover], end: Point) -> bool:
     """Say whether a step would look like a twitch: back the way it came, with no stop between."""
     sharp = dot(towards(mover.here, end), mover.course) < REVERSAL_COS
-    return sharp and mover.stood < REVERSAL_TICKS and span(mover.here, end) > 0.09 * mover.speed * TICK
+    return sharp and mover.stood < REVERSAL_TICKS and span(mover.here, end) > WALKING_SHARE * mover.speed * TICK
 
 
 @kernel

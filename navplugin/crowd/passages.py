@@ -14,7 +14,7 @@ QUEUE_LENGTH: Final = 2.5  # one that is held up, or in the queue already, looks
 PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
 PASSING_ROOM: Final = 1.05  # of the two agents' widths together
 ROOM_RADII: Final = 6.5  # a place this wide ends a passage at once,
-BAY_SAMPLES: Final = 5.0  # and a narrower bay only if it is this long
+BAY_SAMPLES: Final = 5  # and a narrower bay only if it is this long
 AGAINST_COS: Final = -0.3  # two directions at a wider angle oppose each other
 
 

@@ -15,6 +15,7 @@ SLOT_TICKS: Final = 6  # a plan is a straight move for each slot of this many ti
 SLOT: Final = SLOT_TICKS * TICK
 SLOTS: Final = 16  # in a plan's window
 MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
+WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 INTENT: Final = 4  # samples of an agent's route that its team-mates look at
 NOBODY: Final = -1
 

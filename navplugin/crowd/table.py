@@ -8,7 +8,6 @@ from navplugin.crowd.errands import end_errand
 from navplugin.crowd.flows import foresee_delay
 from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.progress import move_end, restart_progress
-from navplugin.crowd.rank import rank_of
 from navplugin.crowd.reservations import change_aim, free_traffic, reserve_rest
 from navplugin.crowd.spots import free_flood
 from navplugin.crowd.state import (
@@ -17,11 +16,9 @@ from navplugin.crowd.state import (
     HOLDING,
     IDLE,
     NOBODY,
-    SLOTS,
     TICK,
     Crowd,
     Mover,
-    active_route,
     chance,
     is_solid,
     mover_at,
@@ -62,7 +59,7 @@ class CrowdTable:
     share: float  # of the current tick that has been shown
 
     def __init__(self, seed: Unsigned) -> None:
-        self.crowd.random = seed | 1
+        self.crowd.random, self.crowd.contended_at = seed | 1, -FAR
         for _ in range(8):
             chance(ref(self.crowd))
         file_everyone(ref(self.crowd))
@@ -307,27 +304,3 @@ class CrowdTable:
             (discs[n].centre.x, discs[n].centre.y, discs[n].centre.z, discs[n].radius) for n in range(mover.avoid.size)
         ]
         return found, mover.detour_worth
-
-    def describe(self, row: int) -> object:
-        """Return a row's workings, for debugging."""
-        m = mover_at(ref(self.crowd), row)
-        e = end_of(active_route(m))
-        return dict(
-            task=m.task,
-            err=m.errand.kind,
-            arr=m.errand.arrived,
-            partner=m.errand.partner,
-            rank=round(max(rank_of(m), -9999), 3),
-            on=m.plan.route_slots,
-            kept=m.plan.is_kept,
-            stale=m.plan.stale,
-            n=m.passage.samples.size,
-            entry=round(m.passage.entry, 1),
-            gr=m.passage.granted,
-            wait=round(m.passage.wait, 1),
-            wf=m.progress.waits_for,
-            stall=round(self.crowd.now - m.progress.moved_at, 1),
-            hope=round(self.crowd.now - m.progress.hoped_at, 1),
-            end=(round(e.x, 2), round(e.y, 2)),
-            knots=[(m.plan.knots[i].x, m.plan.knots[i].y) for i in range(SLOTS + 1)],
-        )

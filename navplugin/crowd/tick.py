@@ -6,7 +6,8 @@ from navplugin.crowd.chasing import pursue
 from navplugin.crowd.errands import end_errand, review_errand
 from navplugin.crowd.flows import Flows, look_for_other_ways
 from navplugin.crowd.moving import MoveCheck, move_all
-from navplugin.crowd.planning import REPLAN_SLOTS, Planning, plan_all
+from navplugin.crowd.planning import plan_all
+from navplugin.crowd.plans import REPLAN_SLOTS, Planning
 from navplugin.crowd.reservations import reserve_rest, shift_window
 from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, move_over, trade_places
 from navplugin.crowd.spots import Flood
@@ -27,6 +28,7 @@ from navplugin.crowd.state import (
     SLOT_TICKS,
     SLOTS,
     TICK,
+    WALKING_SHARE,
     Crowd,
     Mover,
     active_route,
@@ -46,10 +48,10 @@ from navplugin.native.geometry import TINY, Vec, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
 
-RETRY_SLOTS: Final = 2.0  # after a failed bargain
+RETRY_SLOTS: Final = 2  # after a failed bargain
 RETRY_AFTER: Final = 0.5  # seconds without progress, before it retries that often
 LAG_RADII: Final = 0.4  # an agent this far from where its plan has it plans again
-WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
+CONTENDED_SECONDS: Final = 2.0  # queues are foreseen only this long after someone last waited at a passage
 JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity
 
 
@@ -202,7 +204,7 @@ def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
             review_agent(crowd, row, ref(work.flood))
     if crowd.ticks % SLOT_TICKS == SLOT_TICKS // 2:
         take_turns(crowd, ref(work.turns), ref(work.flood))
-    if crowd.ticks % SLOT_TICKS == 1 and 0 < crowd.contended_at > crowd.now - 2:
+    if crowd.ticks % SLOT_TICKS == 1 and crowd.now - crowd.contended_at < CONTENDED_SECONDS:
         look_for_other_ways(crowd, ref(work.flows))
     plan_all(crowd, ref(work.planning))
     for row in range(crowd.rows.size):

@@ -3,7 +3,17 @@
 from typing import Final
 
 from navplugin.crowd.reservations import slot_seconds
-from navplugin.crowd.state import CHASING, NOTICE_DOOR_OPENED, TICK, Crowd, Mover, active_route, mover_at, notify
+from navplugin.crowd.state import (
+    CHASING,
+    NOTICE_DOOR_OPENED,
+    TICK,
+    WALKING_SHARE,
+    Crowd,
+    Mover,
+    active_route,
+    mover_at,
+    notify,
+)
 from navplugin.grid.raycast import sweep
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import DOOR_OPENABLE
@@ -152,6 +162,6 @@ def make_wish(crowd: Ref[Crowd], row: int) -> None:
 @kernel
 def turn_to_course(mover: Ref[Mover]) -> None:
     """Turn an agent that has no turn rate towards the way that it walks."""
-    if mover.turn_rate >= FAR and span(mover.here, mover.there) > 0.1 * mover.speed * TICK:
+    if mover.turn_rate >= FAR and span(mover.here, mover.there) > WALKING_SHARE * mover.speed * TICK:
         turn = turn_between(mover.facing, atan2(mover.there.y - mover.here.y, mover.there.x - mover.here.x))
         mover.will_face = mover.facing + clamp(turn * FACING_EASE, -FACING_RATE * TICK, FACING_RATE * TICK)

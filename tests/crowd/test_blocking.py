@@ -111,3 +111,16 @@ def test_a_crowd_goes_round_a_stranger_in_the_open(scene: Scene) -> None:
     watch = Watch.of(scene)
     watch.all_get_home(scene, "abcdef1", 20)
     assert watch.walked(stranger) == 0
+
+
+def test_a_queue_at_a_stranger_ends_blocked(scene: Scene) -> None:
+    world, agents = scene("""
+        A...#...a
+        B...1...b
+        C...#...c
+    """)
+    stranger = world.add_agent(scene["1"], team="strangers")
+    watch, orders = Watch.of(scene), [agent.order for agent in agents]
+    assert watch.finish(30) == [Outcome.BLOCKED] * 3
+    assert watch.walked(stranger) == 0
+    assert stranger in [order.blocker for order in orders]

@@ -46,9 +46,10 @@ def test_many_sent_through_a_door_to_a_corner_all_arrive(scene: Scene) -> None:
     watch.all_stand_still(3)
 
 
-def test_a_pack_surrounds_its_target_without_shoving_and_stands_still() -> None:
+@pytest.mark.parametrize("team", ["default", "crew"])
+def test_a_pack_surrounds_its_target_without_shoving_and_stands_still(team: str) -> None:
     watch = hall()
-    target = watch.world.add_agent((0, 0), team="prey")
+    target = watch.world.add_agent((0, 0), team=team)
     pack = [watch.world.add_agent((-9 + i // 3, i % 3 - 1)) for i in range(6)]
     for chaser in pack:
         chaser.chase(target)

@@ -66,8 +66,11 @@ def test_speeding_up_is_limited(scene: Scene, drawing: str, homes: str) -> None:
 
 
 @pytest.mark.parametrize(("drawing", "homes"), [(WINDING, "a"), (CROSSING, "abcd")], ids=["winding", "crowd"])
-def test_turning_is_limited_and_agents_walk_forwards(scene: Scene, drawing: str, homes: str) -> None:
-    world, agents = scene(drawing, turn_rate=TURN_RATE)
+@pytest.mark.parametrize("acceleration", [None, ACCELERATION])
+def test_turning_is_limited_and_agents_walk_forwards(
+    scene: Scene, drawing: str, homes: str, acceleration: float | None
+) -> None:
+    world, agents = scene(drawing, turn_rate=TURN_RATE, acceleration=acceleration)
     watch, headings = Watch.of(scene), [[agent.heading for agent in agents]]
 
     def advance(dt: float) -> None:
@@ -80,3 +83,11 @@ def test_turning_is_limited_and_agents_walk_forwards(scene: Scene, drawing: str,
     for agent, facing in zip(agents, 1j * np.exp(1j * np.radians(headings[1:])).T, strict=True):
         forwards = (velocities(watch, agent) / facing).real.sum() * STEP
         assert forwards > 0.9 * watch.walked(agent)
+
+
+def test_acceleration_is_limited_on_a_winding_route(scene: Scene) -> None:
+    _, (agent,) = scene(WINDING, acceleration=ACCELERATION)
+    watch = Watch.of(scene)
+    watch.all_get_home(scene, "a", 30)
+    watch.run(0.5)
+    assert sharpest(np.diff(velocities(watch, agent), prepend=0)) <= 1.2 * ACCELERATION

@@ -137,3 +137,44 @@ def test_a_low_priority_is_not_starved_by_bosses_that_go_to_and_fro(scene: Scene
     assert order.outcome is Outcome.ARRIVED
     through = np.argmax(np.array(watch.tracks[lowly])[:, 0] < 6)
     assert all(np.ptp(np.array(watch.tracks[boss])[:through, 0]) > 6 for boss in bosses)
+
+
+def test_a_lone_agent_gets_its_turn_against_a_steady_stream(scene: Scene) -> None:
+    world, (lone,) = scene("""
+        ......#####......
+        ......#####.....A
+        1...............2
+        a.....#####......
+        ......#####......
+    """)
+    lone.stop()
+    watch, order, passed = Watch.of(scene), None, 0
+    for beat in range(40):
+        if all(apart(agent.position, scene["1"]) > 0.9 for agent in world.agents):
+            world.add_agent(scene["1"]).go_to(scene["2"])
+        if beat == 6:
+            order = lone.go_to(scene["a"])
+        watch.run(0.6)
+        for agent in world.agents[1:]:
+            if agent.position[0] > 14:
+                agent.remove()
+                passed += 1
+        if order and order.outcome:
+            break
+    assert order.outcome is Outcome.ARRIVED
+    assert passed >= 4
+
+
+def test_the_second_agent_at_a_gap_waits_and_does_not_back_away(scene: Scene) -> None:
+    scene("""
+        A...#...b
+        ....#....
+        .........
+        ....#....
+        B...#...a
+    """)
+    watch = Watch.of(scene)
+    watch.all_get_home(scene, "ab", 15)
+    for track in watch.tracks.values():
+        xs = np.array(track)[:, 0]
+        assert (np.maximum.accumulate(xs) - xs).max() < 0.2
