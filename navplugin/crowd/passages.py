@@ -74,7 +74,7 @@ def find_passage(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
             break
         cursor = walked_on(route, cursor, mover.radius)
     if not same:
-        passage.ticket, passage.granted = crowd.now, False
+        passage.ticket, passage.granted, passage.is_full = crowd.now, False, False
 
 
 @kernel

@@ -10,6 +10,7 @@ from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.progress import move_end, restart_progress
 from navplugin.crowd.reservations import change_aim, free_traffic, reserve_rest
 from navplugin.crowd.spots import free_flood
+from navplugin.crowd.stalls import STALL_SECONDS
 from navplugin.crowd.state import (
     AGENT,
     GOING,
@@ -150,7 +151,8 @@ class CrowdTable:
             mover.ordered_at = crowd.now
         mover.order += 1
         mover.progress.gained_at = crowd.now
-        mover.task, mover.patience, mover.target, mover.reach = task, patience, target, reach
+        mover.task, mover.target, mover.reach = task, target, reach
+        mover.patience = max(patience, STALL_SECONDS)  # any less, and a slow walk would look like a stall
         mover.claimed, mover.sees_target, mover.at_target, mover.plan.stale = False, False, False, True
         mover.progress.hoped_at, mover.progress.errands, mover.goal = crowd.now, 0, Point(FAR, FAR, FAR)
 

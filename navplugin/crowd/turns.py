@@ -23,10 +23,10 @@ from navplugin.crowd.state import (
 )
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
-from navplugin.grid.view import Disc
+from navplugin.grid.view import Disc, View
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
-from navplugin.native.geometry import Vec, box_around, boxes_meet, span
+from navplugin.native.geometry import Point, Vec, box_around, boxes_meet, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
@@ -36,9 +36,13 @@ GAP_SECONDS: Final = 0.3  # between the last one out and the first one in
 SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, without leaving the route
 PLUG_WAIT: Final = 0.9  # seconds: long enough to stand aside, too short to look for another way
 MOUTH_RADII: Final = 5.0  # agents this near a mouth are counted as standing at it
+SMALL_ROOM_RADII: Final = 10.0  # in a room narrower than this,
 FULL: Final = 4  # this many beyond a passage, if more than before it, are let out first:
 FULL_SECONDS: Final = 10.0  # for no longer than this,
 FULL_WAIT: Final = 2.0  # and with a wait of this many seconds expected
+PACKED: Final = 8  # this many are let out first whatever the room,
+PACKED_SECONDS: Final = 60.0  # for no longer than this;
+PACKED_STALL: Final = 2.0  # and those who have been stuck in the passage for this many seconds back out
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
 DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
@@ -98,12 +102,17 @@ def would_plug(mover: Ref[Mover], other: Ref[Mover]) -> bool:
 
 
 @kernel
+def past_the_mouth(view: Ref[View], mover: Ref[Mover], end: Ref[Sample], sign: float) -> Point:
+    """Return a point a little way on from (1), or back from (-1), one end of a passage."""
+    outwards = Vec(end.direction.x * sign, end.direction.y * sign)
+    return slide(view, end.point, outwards, 0.7 * MOUTH_RADII * mover.radius, mover.radius)
+
+
+@kernel
 def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: Ref[Sample], sign: float) -> int:
     """Count the team-mates with orders who stand beyond one end of a passage."""
     view, count, reach = crowd.views.items[0], 0, MOUTH_RADII * mover.radius
-    centre = slide(view, end.point, Vec(end.direction.x * sign, end.direction.y * sign), reach * 0.7, mover.radius)
-    if sign > 0 and width_at(view, centre, end.direction, mover.radius, 2 * reach) >= 2 * reach:
-        return 0  # a throng in the open can part
+    centre = past_the_mouth(view, mover, end, sign)
     turns.near.size = 0
     find_in(ref(crowd.near), box_around(centre, centre, reach), ref(turns.near))
     for index in range(turns.near.size):
@@ -116,11 +125,20 @@ def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: 
 @kernel
 def is_full_beyond(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> bool:
     """Say whether the far side of a passage is so much fuller than the near that it must empty first."""
-    samples = ref(mover.passage.samples)
-    if is_inside(mover) or crowd.now - mover.passage.ticket > FULL_SECONDS:
+    samples, view = ref(mover.passage.samples), crowd.views.items[0]
+    waited, last = crowd.now - mover.passage.ticket, ref(samples.items[samples.size - 1])
+    beyond = standing_near(crowd, turns, mover, last, 1.0)
+    if beyond < FULL or waited > PACKED_SECONDS:
         return False
-    beyond = standing_near(crowd, turns, mover, ref(samples.items[samples.size - 1]), 1.0)
-    return beyond >= FULL and beyond > standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0)
+    if beyond <= standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0):
+        return False
+    is_stuck = mover.passage.is_full or crowd.now - mover.progress.hoped_at > PACKED_STALL
+    if beyond >= PACKED and (is_stuck or not is_inside(mover)):
+        return is_stuck or mover.passage.exit - mover.passage.entry > MOUTH_RADII * mover.radius
+    if is_inside(mover) or waited > FULL_SECONDS:
+        return False
+    small = SMALL_ROOM_RADII * mover.radius
+    return width_at(view, past_the_mouth(view, mover, last, 1.0), last.direction, mover.radius, small) < small
 
 
 @kernel

@@ -124,3 +124,9 @@ def test_a_queue_at_a_stranger_ends_blocked(scene: Scene) -> None:
     assert watch.finish(30) == [Outcome.BLOCKED] * 3
     assert watch.walked(stranger) == 0
     assert stranger in [order.blocker for order in orders]
+
+
+def test_no_patience_does_not_end_a_slow_walk(scene: Scene) -> None:
+    _, (agent,) = scene("A.1", speed=0.3)
+    agent.go_to(scene["1"], patience=0)
+    assert Watch.of(scene).finish(15) == [Outcome.ARRIVED]
