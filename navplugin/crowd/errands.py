@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.crowd.progress import restart_progress
 from navplugin.crowd.rank import PASSAGE_BONUS, RANK_STEP, rank_of, seniority, wants_to_move
 from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, keep_off_route
@@ -17,8 +18,10 @@ from navplugin.crowd.state import (
     mover_at,
     walker_of,
 )
+from navplugin.grid.raycast import sees
 from navplugin.native.dialect import Ref, append, fabs, kernel, ref
 from navplugin.native.geometry import Point, distance_to_leg, span
+from navplugin.native.polyline import add_distinct, length_of
 from navplugin.route.pull import pull_points
 from navplugin.route.route import Route, cursor_at, distance_left, end_of, lay_route, walked_on
 from navplugin.route.taut import tighten
@@ -100,7 +103,11 @@ def find_passing_spot(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[
         partner_row = partner.errand.partner
         if mover_at(crowd, partner_row).kind != AGENT:
             break
+    routes = flood.keep_out.size
     mind_the_others(crowd, row, flood)
+    if find_spot(flood):
+        return True
+    flood.keep_out.size = routes  # the only bay may be someone's post
     if find_spot(flood):
         return True
     had_barrier, flood.barrier.room = flood.barrier.room > 0, 0.0
@@ -125,6 +132,31 @@ def give_way(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -
     mover.progress.errands += 1
     mover.progress.waits_for, partner.progress.waits_for = partner_row, row
     partner.plan.stale = True
+    return True
+
+
+@kernel
+def go_round(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> bool:
+    """Give an agent a way to the end of its route that does not pass another, as round a ring, if one is near."""
+    mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
+    begin_flood(flood, walker_of(crowd, mover), mover.here, PASSING_RADII * mover.radius)
+    flood.barrier = Lane(other.here, other.here, mover.radius + other.radius)
+    flood.lure, flood.lure_weight = end_of(ref(mover.route)), PASSING_RADII
+    if not find_spot(flood):
+        return False
+    last = flood.way.items[flood.way.size - 1]
+    is_there = span(last, flood.lure) <= flood.walker.view.grid.lattice.cell + mover.radius
+    if not (is_there and sees(flood.walker.view, last, flood.lure, mover.radius)):
+        return False
+    add_distinct(ref(flood.way), flood.lure)
+    pull_points(ref(flood.way), ref(flood.walker))
+    tighten(ref(flood.way), ref(flood.walker))
+    if length_of(ref(flood.way)) < distance_left(ref(mover.route), mover.here) + flood.barrier.room:
+        return False  # it is the same way, so there is room to pass
+    end_errand(crowd, mover)
+    lay_route(ref(mover.route), ref(flood.way))
+    change_aim(mover)
+    restart_progress(crowd, mover)
     return True
 
 

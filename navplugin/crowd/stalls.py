@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.crowd.errands import distance_along, give_way
+from navplugin.crowd.errands import distance_along, give_way, go_round
 from navplugin.crowd.progress import note_gains
 from navplugin.crowd.rank import rank_of, seniority, wants_to_move
 from navplugin.crowd.settling import gather_together, settle_for_less
@@ -41,6 +41,8 @@ STALL_SECONDS: Final = 0.8  # without progress, before an agent does something a
 PROMISED: Final = 2.5  # this many times as long if its plan promises some,
 IDLER_STALLS: Final = 2.0  # or this many if it is only going back to its post
 CLEAR_AFTER: Final = 2  # errands that led nowhere, after which the bystanders may be what is in the way
+INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
+INSIST_PAUSE: Final = 60.0  # for this many seconds
 OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 THRONG_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
@@ -129,14 +131,16 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
     elif gather_together(mover, other) and not wants_to_move(other):
         settle_for_less(crowd, row, flood)
     elif not wants_to_move(other):
-        give_way(crowd, other_row, row, flood)
-        clear_route(crowd, row, flood)
+        if not (mover.progress.errands > 0 and mover.task == IDLE and go_round(crowd, row, other_row, flood)):
+            if not give_way(crowd, other_row, row, flood):
+                go_round(crowd, row, other_row, flood)
+            clear_route(crowd, row, flood)
     elif mover.progress.errands >= CLEAR_AFTER and chance(crowd) < 0.5:
         clear_route(crowd, row, flood)
     elif opposed:
         junior, senior = (row, other_row) if rank_of(mover) < rank_of(other) else (other_row, row)
-        if not give_way(crowd, junior, senior, flood):
-            give_way(crowd, senior, junior, flood)
+        if not (give_way(crowd, junior, senior, flood) or give_way(crowd, senior, junior, flood)):
+            go_round(crowd, junior, senior, flood)
         other.progress.acted_at = crowd.now
 
 
@@ -177,8 +181,8 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
 
 
 @kernel
-def may_insist(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
-    """Say whether one that is only going back to its post may have another make way. It is the last to ask."""
+def insists(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Decide whether one that is only going back to its post has another make way. It is the last to ask."""
     has_waited = crowd.now - idler.progress.moved_at > IDLER_STALLS * STALL_SECONDS
     if not has_waited or idler.errand.kind != NO_ERRAND or other.errand.kind != NO_ERRAND or wants_to_move(other):
         return False
@@ -187,6 +191,11 @@ def may_insist(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
         is_near = span(mate.here, other.here) < 2 * (mate.radius + other.radius)
         if is_near and cooperate(idler, mate) and wants_to_move(mate):
             return False
+    if crowd.now - idler.progress.insisted_at > INSIST_PAUSE:
+        idler.progress.insisted = 0
+    if idler.progress.insisted >= INSIST_TIMES:
+        return False
+    idler.progress.insisted, idler.progress.insisted_at = idler.progress.insisted + 1, crowd.now
     return True
 
 
@@ -210,7 +219,7 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         progress.acted_at, progress.errand_best = crowd.now, left
         if other != NOBODY:
             progress.waits_for = other
-            if wants_to_move(mover) or may_insist(crowd, mover, mover_at(crowd, other)):
+            if wants_to_move(mover) or insists(crowd, mover, mover_at(crowd, other)):
                 end_stall(crowd, row, other, flood)
     if mover.task == GOING and not mover.misplaced:
         if crowd.now - progress.hoped_at > mover.patience:

@@ -119,6 +119,8 @@ class Progress:
     stranger_at: float  # when a stranger last stalled it
     acted_at: float  # when it last tried to end a stall
     errands: int  # since `gained_at`
+    insisted: int  # how often it has had another make way, just to get back to its post
+    insisted_at: float
     waits_for: int
     detour_at: float
 

@@ -1,0 +1,59 @@
+"""Small cases that rules of thumb get wrong."""
+
+import math
+
+import pytest
+from conftest import Scene
+from promises import Watch
+
+from benchmarks.crowds import run_seed
+from navplugin import Settings
+
+
+def all_rest_at_home(scene: Scene, homes: str, seconds: float) -> None:
+    watch, agents = Watch.of(scene), scene.world.agents
+    watch.run(seconds)
+    assert all(math.dist(agent.position, scene[home]) < 0.05 for agent, home in zip(agents, homes, strict=True))
+    watch.all_stand_still(3)
+
+
+def test_one_shut_out_of_its_post_goes_round_the_ring(scene: Scene) -> None:
+    scene("""
+        .Ab..a
+        .####.
+        .....B
+    """)
+    all_rest_at_home(scene, "ab", 30)
+
+
+def test_two_change_order_in_a_corridor_and_neither_is_shut_out(scene: Scene) -> None:
+    scene("""
+        ...########...
+        ....Ab..aB....
+        ...########...
+    """)
+    all_rest_at_home(scene, "ab", 20)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_idlers_in_a_dead_end_do_not_send_each_other_to_and_fro(scene: Scene, seed: int) -> None:
+    drawing = """
+        ...#######
+        ...AB.C.ba
+        ...#######
+    """
+    scene(drawing, settings=Settings(seed=seed))
+    all_rest_at_home(scene, "abC", 25)
+
+
+def test_two_idlers_that_cannot_both_get_home_come_to_rest(scene: Scene) -> None:
+    _, (left, _) = scene("....A.B1...")
+    left.go_to(scene["1"])
+    watch = Watch.of(scene)
+    watch.run(45)
+    watch.all_stand_still(10)
+
+
+@pytest.mark.parametrize("seed", [9, 20], ids=["hemmed in by idlers round a crate", "waiting for a full room"])
+def test_a_small_ship_that_is_a_fifth_covered(seed: int) -> None:
+    assert run_seed(seed).fault == ""
