@@ -6,18 +6,31 @@ from navplugin.crowd.errands import end_errand
 from navplugin.crowd.progress import restart_progress
 from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes
-from navplugin.crowd.state import AGENT, IDLE, NOBODY, Crowd, Mover, cooperate, mover_at, same_deck, walker_of
+from navplugin.crowd.state import (
+    AGENT,
+    IDLE,
+    NOBODY,
+    Crowd,
+    Mover,
+    active_route,
+    cooperate,
+    mover_at,
+    same_deck,
+    walker_of,
+)
 from navplugin.grid.raycast import sees
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, blank, cos, fabs, free, kernel, ref, sin
 from navplugin.native.geometry import Point, Vec, box_around, shifted, span, towards, turned
-from navplugin.route.route import aim_route, end_of, extend_route
+from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 
 CLAIM_RADII: Final = 12.0  # an agent claims its place when it is this near
 SETTLE_RADII: Final = 80.0  # how far from its goal a place may be
 SETTLE_GAP: Final = 1.07  # of two radii, between settled agents
 OWN_SIDE: Final = 0.2  # how much nearness to the agent counts in choosing a place, against nearness to the goal
 TRADE_RADII: Final = 6.0  # how far it looks for someone to swap places with
+SETTLING_SECONDS: Final = 2.5  # the most that the last to arrive waits for the rest to be still
+SETTLE_FOR_LESS: Final = 2.5  # seconds without progress, after which it gives up a place that is closed in
 SNUGGLES: Final = 12  # nudges that pack a place in among the others
 
 
@@ -96,6 +109,19 @@ def gather_together(a: Ref[Mover], b: Ref[Mover]) -> bool:
     """Say whether two agents have claimed places round one point, so that either may have either."""
     same_point = span(a.gathering, b.gathering) + fabs(a.gathering.z - b.gathering.z) < min(a.radius, b.radius)
     return cooperate(a, b) and a.claimed and b.claimed and same_point
+
+
+@kernel
+def is_still_settling(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
+    """Say whether the last of a gathering should wait to report, for those that it displaced to get back."""
+    is_stirring = False
+    for row in range(crowd.rows.size):
+        other = mover_at(crowd, row)
+        if other != mover and gather_together(mover, other):
+            if other.task != IDLE and distance_left(ref(other.route), other.here) > 0:
+                return False
+            is_stirring = is_stirring or distance_left(active_route(other), other.here) > 0
+    return is_stirring and crowd.now - mover.progress.hoped_at < min(mover.patience / 2, SETTLING_SECONDS)
 
 
 @kernel

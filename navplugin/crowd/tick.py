@@ -9,7 +9,7 @@ from navplugin.crowd.moving import MoveCheck, move_all
 from navplugin.crowd.planning import plan_all
 from navplugin.crowd.plans import REPLAN_SLOTS, Planning
 from navplugin.crowd.reservations import reserve_rest, shift_window
-from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, move_over, trade_places
+from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, is_still_settling, move_over, trade_places
 from navplugin.crowd.spots import Flood
 from navplugin.crowd.stalls import STALL_SECONDS, review_progress
 from navplugin.crowd.state import (
@@ -114,6 +114,7 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
         and (span(mover.here, end_of(ref(mover.route))) <= 1e-06 * mover.radius)
         and distance_left(ref(mover.route), mover.here) <= mover.radius
         and (not mover.misplaced)
+        and not is_still_settling(crowd, mover)
     ):
         notify(crowd, NOTICE_ARRIVED, row, NOBODY)
 
