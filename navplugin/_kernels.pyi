@@ -19,10 +19,8 @@ from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.raster import BuiltChunk as BuiltChunk
 from navplugin.grid.raster import ChunkRaster as ChunkRaster
-from navplugin.grid.surfaces import CHUNK as CHUNK
 from navplugin.grid.surfaces import CLEARANCE_CELLS as CLEARANCE_CELLS
 from navplugin.grid.surfaces import OBSTACLE as OBSTACLE
-from navplugin.grid.surfaces import SEAM_CELLS as SEAM_CELLS
 from navplugin.grid.surfaces import STRUCTURE as STRUCTURE
 from navplugin.grid.tile_edges import tile_edges as tile_edges
 from navplugin.grid.view import DOOR_BARRED as DOOR_BARRED
@@ -31,6 +29,8 @@ from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE
 from navplugin.grid.view import GridView as GridView
 from navplugin.grid.view import Snapshot as Snapshot
 from navplugin.native.polyline import Polyline as Polyline
+from navplugin.native.sizes import CHUNK as CHUNK
+from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
 from navplugin.route.head import rejoin as rejoin
 from navplugin.route.head import split_head as split_head

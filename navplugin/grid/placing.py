@@ -5,7 +5,6 @@ from typing import Final
 from navplugin.grid.raycast import SNUG, away_from_wall, sees, sure_clearance, sweep, wall_distance
 from navplugin.grid.surfaces import (
     CLEARANCE_CELLS,
-    SEAM_CELLS,
     Surface,
     column_of,
     on_ground,
@@ -16,6 +15,7 @@ from navplugin.grid.surfaces import (
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import Ref, fabs, kernel, ref, struct, value_of
 from navplugin.native.geometry import Point, between, norm, round_down, shifted, span, unit
+from navplugin.native.sizes import SEAM_CELLS
 
 HAIR_CELLS: Final = 1e-3  # the radius of a ray that only asks whether a wall is crossed
 SKIN: Final = 1.001  # of a radius: how far from a wall an agent is put, so that rounding never leaves it inside

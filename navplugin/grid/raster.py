@@ -5,11 +5,9 @@ from typing import Annotated, Final
 from navplugin.grid.surfaces import (
     BLOCK,
     BLOCKS,
-    CHUNK,
     CHUNK_AREA,
     CLEARANCE_CELLS,
     COVERED,
-    SEAM_CELLS,
     Chunk,
     Lattice,
     Wall,
@@ -49,6 +47,7 @@ from navplugin.native.geometry import (
     offset_from,
     round_down,
 )
+from navplugin.native.sizes import CHUNK, SEAM_CELLS
 
 HEIGHT_SLACK: Final = 1e-4  # of the headroom: decks exactly that far apart stay apart, whatever the rounding
 

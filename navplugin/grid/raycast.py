@@ -6,8 +6,6 @@ from navplugin.grid.surfaces import (
     BLOCK,
     BLOCK_BITS,
     BLOCKS,
-    CHUNK,
-    CHUNK_BITS,
     CLEARANCE_CELLS,
     Grid,
     Lattice,
@@ -38,6 +36,7 @@ from navplugin.native.geometry import (
     touch_disc,
     touch_segment,
 )
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
 SNUG: Final = 1 - 1e-6  # of a radius: an exact fit passes, whatever the rounding
 

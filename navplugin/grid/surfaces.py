@@ -8,15 +8,13 @@ from typing import Annotated, Final
 
 from navplugin.native.dialect import NULL, Array, Ref, Single, fabs, kernel, ref, struct
 from navplugin.native.geometry import FAR, Box, Point, Segment, round_down
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
-CHUNK_BITS: Final = 5
-CHUNK: Final = 32  # columns along a chunk's side
 CHUNK_AREA: Final = CHUNK * CHUNK
 BLOCK_BITS: Final = 3
 BLOCK: Final = 8  # columns along the side of a block, by which a chunk files its walls
 BLOCKS: Final = 4  # blocks along a chunk's side
 CLEARANCE_CELLS: Final = 6  # clearance is stored up to this; an edit rebuilds the chunks this near to it
-SEAM_CELLS: Final = 1 / 64  # floors this close count as touching, which absorbs rounding in outlines
 COVERED: Final = -1.0  # the clearance of a surface under an obstacle
 
 STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.raster import BuiltChunk
-from navplugin.grid.surfaces import CHUNK, CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of
+from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of
 from navplugin.native.dialect import Array, Byte, Readable, Ref, allocate, contents, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Segment
+from navplugin.native.sizes import CHUNK
 
 DOOR_OPEN: Final = 0
 DOOR_BARRED: Final = 1  # shut, and a wall to this viewer

@@ -7,7 +7,7 @@ the ring points within it, which is shorter and stays on the same side of every 
 from typing import Final
 
 from navplugin.grid.raycast import sees, walls_in_block
-from navplugin.grid.surfaces import BLOCK, BLOCK_BITS, SEAM_CELLS, centre_of, on_ground, window_in_grid
+from navplugin.grid.surfaces import BLOCK, BLOCK_BITS, centre_of, on_ground, window_in_grid
 from navplugin.grid.view import wall_stops
 from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, sqrt, struct
 from navplugin.native.geometry import (
@@ -24,6 +24,7 @@ from navplugin.native.geometry import (
     unit,
 )
 from navplugin.native.polyline import add_distinct
+from navplugin.native.sizes import SEAM_CELLS
 from navplugin.route.walker import Walker, cost_between, weighs_costs
 
 RING_POINTS: Final = 16  # so a route turns by a sixteenth of a circle at a time

@@ -4,10 +4,11 @@ from typing import Final
 
 from navplugin.grid.placing import snapped
 from navplugin.grid.raster import BuiltChunk, box_of
-from navplugin.grid.surfaces import CHUNK, CHUNK_BITS, CLEARANCE_CELLS, Grid, centre_of, chunk_number, window_in_grid
+from navplugin.grid.surfaces import CLEARANCE_CELLS, Grid, centre_of, chunk_number, window_in_grid
 from navplugin.grid.view import GridView
 from navplugin.native.dialect import Array, Byte, Readable, Ref, allocate, fabs, free, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Box, Point, box_around, clamp, round_down, span
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.portals import (
     Address,
     Mesh,

@@ -3,10 +3,11 @@
 from typing import Final
 
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import CHUNK, CHUNK_AREA, CHUNK_BITS, chunk_number, column_of, surface_near, surface_point
+from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface_near, surface_point
 from navplugin.grid.view import View
 from navplugin.native.dialect import Array, List, Ref, allocate, append, blank, free, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, round_down, span
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.regions import OPEN_EAST, OPEN_NORTH, Patch, Region
 
 MOORING_CELLS: Final = 3  # how far, beyond its radius, a point looks for a region

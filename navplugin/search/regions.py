@@ -7,10 +7,11 @@ from typing import Final
 
 from navplugin.grid.placing import surface_fits
 from navplugin.grid.raycast import sweep, wall_distance
-from navplugin.grid.surfaces import CHUNK, CHUNK_AREA, Chunk, Surface, Window, surface_near, surface_point
+from navplugin.grid.surfaces import CHUNK_AREA, Chunk, Surface, Window, surface_near, surface_point
 from navplugin.grid.view import DOOR_OPENABLE, View
 from navplugin.native.dialect import Array, Byte, List, Ref, Short, allocate, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, norm, offset_from
+from navplugin.native.sizes import CHUNK
 
 FITS: Final = 1  # a surface's flags
 OPEN_EAST: Final = 2

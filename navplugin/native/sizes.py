@@ -1,0 +1,9 @@
+"""The sizes that the layout's checks and the grid must agree on."""
+
+from typing import Final
+
+from navplugin.native.dialect import Readable
+
+CHUNK_BITS: Final = 5
+CHUNK: Final[Readable[int]] = 32  # columns along a chunk's side
+SEAM_CELLS: Final[Readable[float]] = 1 / 64  # floors this close count as touching, which absorbs rounding in outlines
