@@ -11,7 +11,7 @@ if importlib.util.find_spec("navplugin._kernels") is None:
 
 from navplugin.errors import NavError
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Area, Corridor, Door, Obstacle, Room
+from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Agent, Body
 from navplugin.world.orders import Order, Outcome
@@ -41,6 +41,8 @@ __all__ = [
     "Event",
     "EventKind",
     "Layout",
+    "Link",
+    "Module",
     "NavError",
     "NavPlugin",
     "Obstacle",

@@ -104,7 +104,7 @@ def test_a_bad_edit_names_its_cause_and_changes_nothing(cause: str, edit: Callab
     with pytest.raises(NavError, match=re.escape(cause)):
         edit(layout)
     assert list(layout) == ["galley", "hatch"]
-    assert world._grid.update() is None
+    assert world._grid.take_changes() is None
     layout.add_room("x", box(4, 0, 8, 4))
 
 

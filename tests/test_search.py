@@ -20,7 +20,6 @@ START, GOAL = (0.5, 0.5, 0.0), (0.5, 40.5, 0.0)
 
 def view_of(layout: Layout) -> GridView:
     grid = LiveGrid(layout)
-    grid.update()
     return grid.view()
 
 

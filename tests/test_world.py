@@ -218,7 +218,7 @@ def test_a_layout_does_not_keep_its_worlds_alive() -> None:
     world = weakref.ref(World(layout))
     gc.collect()
     assert world() is None
-    assert not layout._watchers
+    assert not layout._store.watchers
 
 
 def test_an_empty_layout_has_no_paths() -> None:

@@ -2,11 +2,10 @@
 
 import itertools
 import math
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple
 
 from navplugin._kernels import (
     CHUNK,
@@ -14,42 +13,41 @@ from navplugin._kernels import (
     DOOR_BARRED,
     DOOR_OPEN,
     DOOR_OPENABLE,
-    OBSTACLE,
     BuiltChunk,
-    ChunkRaster,
     GridView,
     Snapshot,
 )
-from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, Doorway, Floor, Structure, is_ramp, stop_at
+from navplugin.grid.chunks import Key, Scale, build_chunk, floors_of, packed, structure_walls
+from navplugin.grid.numbering import Numbering
+from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, Doorway, Floor
 from navplugin.layout.layout import Layout
-from navplugin.layout.outlines import Bounds, Line, Slab, sides
-from navplugin.layout.parts import Area, Corridor, Door, Obstacle, Part, Room, Tiles
+from navplugin.layout.outlines import Bounds, Line
+from navplugin.layout.parts import Area, Door, Flooring, Link, Module, Obstacle, Part, Room, Switched
+from navplugin.layout.store import Ride
 
-Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
-Box: TypeAlias = tuple[float, float, float, float]  # bounds, as kernels take them
+Costs = tuple[tuple[str, float], ...]  # by the names of areas
+
+
+class Access(NamedTuple):
+    """What makes one agent's view of the grid differ from another's."""
+
+    keys: frozenset[str] = frozenset()
+    costs: Costs = ()
+
+
+PLAIN = Access()
 
 
 @dataclass
 class Changes:
-    """Where the layout has changed."""
+    """How the layout has changed."""
 
-    everywhere: list[Box] = field(default_factory=list)
-    opened: list[Box] = field(default_factory=list)  # those that may offer a better way
-
-
-def packed(rows: Iterable[Iterable[float]]) -> bytes:
-    """Pack rows of numbers as the doubles that kernels read."""
-    return array("d", list(itertools.chain.from_iterable(rows))).tobytes()
-
-
-def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
-    """Return a part's pieces of floor, with the bounds of each."""
-    if isinstance(part, Tiles):
-        return [(Floor(part, part), part._bounds())]
-    slabs = (
-        part._slabs if isinstance(part, Corridor) else [Slab(part.outline, part.z)] if isinstance(part, Room) else []
-    )
-    return [(Floor(part, slab), Bounds.around(slab.outline)) for slab in slabs]
+    everywhere: list[Bounds] = field(default_factory=list)
+    opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
+    areas: list[Bounds] = field(default_factory=list)  # where floor may have become dearer
+    links: dict[Link, None] = field(default_factory=dict)
+    rooms: bool = False
+    rides: list[Ride] = field(default_factory=list)
 
 
 def line_of(door: Door) -> Line:
@@ -58,83 +56,138 @@ def line_of(door: Door) -> Line:
 
 
 class LiveGrid:
-    """A layout's grid. Edits pile up until `update`, which makes a new numbered snapshot of them."""
+    """A layout's grid. Edits pile up until a view is asked for, which makes a new numbered snapshot of them."""
 
     def __init__(self, layout: Layout) -> None:
         self.number = 0
-        self.doors: list[Door | None] = []  # by the number that kernels know them by
-        self._cell, self._origin, self._headroom = layout.cell_size, layout._origin, layout.headroom
+        self.doors, self.links = Numbering[Door](), Numbering[Link]()
+        self._store, self._scale = layout._store, Scale(layout.cell_size, layout._origin, layout.headroom)
         self._floors: defaultdict[Key, list[Floor]] = defaultdict(list)
-        self._fittings: dict[Part, Bounds] = {}  # doors, obstacles and areas, with the reach of each
         self._door_heights: dict[Door, float] = {}
         self._walls: dict[Key, bytes] = {}  # of the structure alone, so that moving a crate does not redo them
         self._chunks: dict[Key, BuiltChunk] = {}
+        self._repriced: dict[Costs, dict[Key, BuiltChunk]] = {}  # the chunks that differ for those costs
         self._edited: list[Bounds] = []
         self._restructured: list[Bounds] = []
-        self._changes: Changes | None = Changes()
-        self._views: dict[frozenset[str], GridView] = {}
-        self._snapshot = Snapshot([], self._cell, self._origin, self._headroom)
-        self._door_lines = b""
-        for name in layout:
-            self.part_changed(layout[name], True)
-        layout._watchers.add(self)
+        self._changes: Changes | None = Changes(rooms=True)
+        self._views: dict[Access, GridView] = {}
+        self._snapshots: dict[Costs, Snapshot] = {}
+        self._door_lines: bytes | None = None
+        for part in self._store.parts.values():
+            if not isinstance(part, Module):
+                self.part_changed(part, True, None)
+        self._store.watchers.add(self)
 
-    def part_changed(self, part: Part, present: bool) -> None:
+    def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
         """Note that a part was added or removed."""
-        self._note(part, opens=not (present and isinstance(part, Obstacle)))
-        floors = floors_of(part)
-        for floor, bounds in floors:
-            for key in self._keys_in(bounds.widened(self._cell)):
-                others = [each for each in self._floors[key] if present or each.part is not part]
-                self._floors[key] = [*others, floor] if present else others
-                if not self._floors[key]:
-                    del self._floors[key]
-            self._restructured.append(bounds)
-        if not floors:
-            (self._restructured if isinstance(part, Door) else self._edited).append(part._bounds().widened(self._cell))
-            if present:
-                self._fittings[part] = part._bounds().widened((CLEARANCE_CELLS + 1) * self._cell)
-            else:
-                del self._fittings[part]
-        if isinstance(part, Door):
-            if present and None not in self.doors:
-                self.doors.append(None)
-            self.doors[self.doors.index(None if present else part)] = part if present else None
+        cell, changes = self._scale.cell, self._note(part, within, opens=not (present and isinstance(part, Obstacle)))
+        changes.rooms = changes.rooms or isinstance(part, Room)
+        if isinstance(part, Link):
+            (self.links.add if present else self.links.remove)(part)
+        elif isinstance(part, Door):
+            (self.doors.add if present else self.doors.remove)(part)
+            self._door_heights.pop(part, None)
+            self._door_lines = None
+            self._restructured.append(part._bounds().widened(cell))
+        elif isinstance(part, Flooring):
+            for floor, bounds in floors_of(part):
+                self._file_floor(floor, bounds, present)
+                self._restructured.append(within or bounds)
+        else:
+            self._edited.append(part._bounds().widened(cell))
+            changes.areas += [part._bounds()] * (present and isinstance(part, Area))
 
-    def door_changed(self, door: Door) -> None:
-        """Note that a door was opened or shut."""
-        self._note(door, opens=door.is_open)
+    def part_switched(self, part: Switched, is_on: bool) -> None:
+        """Note that a door was opened or shut, or a link enabled or disabled."""
+        self._note(part, None, opens=is_on)
 
-    def update(self) -> Changes | None:
-        """Take in the edits since the last update, and return where they were; or None if there were none."""
-        changes = self._changes
-        if changes is not None:
-            if self._restructured or self._edited:
-                self._rebuild()
-            self._changes, self._views = None, {}
-            self.number += 1
+    def floors_moved(self, ride: Ride, undoes: Ride | None) -> None:
+        """Note that whoever stood on some floors goes with them."""
+        rides = self._pending().rides
+        if rides and rides[-1] is undoes:
+            rides.pop()
+        else:
+            rides.append(ride)
+
+    def take_changes(self) -> Changes | None:
+        """Return what has changed since this was last called, if anything."""
+        if self._changes is not None:
+            self._refresh()
+        changes, self._changes = self._changes, None
         return changes
 
-    def view(self, keys: frozenset[str] = frozenset()) -> GridView:
-        """Return the latest snapshot as the holder of some keys meets it. There must be no edits since `update`."""
-        if keys not in self._views:
-            states = bytes(
-                DOOR_OPEN if door is None or door.is_open else DOOR_OPENABLE if door.keys & keys else DOOR_BARRED
-                for door in self.doors
-            )
-            alike = [view for view in self._views.values() if view.door_states == states]
-            self._views[keys] = alike[0] if alike else GridView(self._snapshot, self.number, self._door_lines, states)
-        return self._views[keys]
+    def view(self, access: Access = PLAIN) -> GridView:
+        """Return the layout as it is now, as one kind of agent meets it."""
+        if access not in self._views:
+            self._refresh()
+            self._views[access] = self._new_view(access)
+        return self._views[access]
 
-    def _note(self, part: Part, *, opens: bool) -> None:
-        bounds = part._bounds().widened(DOOR_REACH_CELLS * self._cell if isinstance(part, Door) else 0)
+    def keep_costs(self, used: Iterable[Costs]) -> None:
+        """Drop what was built for any other costs."""
+        self._repriced = {costs: self._repriced[costs] for costs in used if costs in self._repriced}
+
+    def _pending(self) -> Changes:
         self._changes = self._changes or Changes()
-        self._changes.everywhere.append(bounds)
-        if opens:
-            self._changes.opened.append(bounds)
+        return self._changes
+
+    def _note(self, part: Part, within: Bounds | None, *, opens: bool) -> Changes:
+        changes = self._pending()
+        if self._views:
+            self._views, self.number = {}, self.number + 1
+        if isinstance(part, Link):
+            changes.links[part] = None
+        else:
+            bounds = within or part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell * isinstance(part, Door))
+            changes.everywhere.append(bounds)
+            changes.opened += [bounds] * opens
+        return changes
+
+    def _file_floor(self, floor: Floor, bounds: Bounds, present: bool) -> None:
+        for key in self._keys_in(bounds.widened(self._scale.cell)):
+            others = [each for each in self._floors[key] if present or each.part is not floor.part]
+            self._floors[key] = [*others, floor] if present else others
+            if not self._floors[key]:
+                del self._floors[key]
+
+    def _new_view(self, access: Access) -> GridView:
+        """Return a view for an access, which is another's if they meet the layout alike."""
+        keys, snapshot = access.keys, self._snapshot(access.costs)
+        states = bytes(
+            DOOR_OPEN if door is None or door.is_open else DOOR_OPENABLE if door.keys & keys else DOOR_BARRED
+            for door in self.doors.things
+        )
+        links = packed(
+            (*ends[0], *ends[1], link.duration, number)
+            for link, number in sorted(self.links.numbers.items(), key=lambda each: each[1])
+            if link.is_enabled and (not link.keys or link.keys & keys)
+            for ends in [(link.start, link.end), (link.end, link.start)][: 1 + link.two_way]
+        )
+        for view in self._views.values():
+            if view.snapshot is snapshot and view.door_states == states and view.links == links:
+                return view
+        if self._door_lines is None:
+            self._door_lines = packed(
+                (*line_of(door), self._door_heights[door], door.open_time) if door else (0, 0, 0, 0, math.inf, 0)
+                for door in self.doors.things
+            )
+        return GridView(snapshot, self.number, self._door_lines, states, links)
+
+    def _snapshot(self, costs: Costs) -> Snapshot:
+        """Return the table of chunks for some costs. Those that the costs do not touch are shared."""
+        parts = self._store.parts
+        areas = [area for name, cost in costs if isinstance(area := parts.get(name), Area) and area.cost != cost]
+        costs = costs if areas else ()
+        if costs not in self._snapshots:
+            known = self._repriced.get(costs, {})
+            keys = self._keys_near([area._bounds() for area in areas], self._scale.cell)
+            own = self._repriced[costs] = {key: known.get(key) or self._build(key, costs) for key in keys}
+            chunks = self._chunks | own
+            self._snapshots[costs] = Snapshot([chunks[key] for key in sorted(chunks)], *self._scale)
+        return self._snapshots[costs]
 
     def _chunk_of(self, coordinate: float) -> int:
-        return math.floor((coordinate - self._origin) / self._cell + 0.5) // CHUNK
+        return math.floor((coordinate - self._scale.origin) / self._scale.cell + 0.5) // CHUNK
 
     def _window(self, bounds: Bounds) -> tuple[range, range]:
         """Return the chunk coordinates that a box touches."""
@@ -157,84 +210,54 @@ class LiveGrid:
         return found
 
     def _box(self, key: Key) -> Bounds:
-        left, bottom = (self._origin + (each * CHUNK - 0.5) * self._cell for each in key)
-        return Bounds(left, bottom, left + CHUNK * self._cell, bottom + CHUNK * self._cell)
+        cell, origin, _ = self._scale
+        left, bottom = (origin + (each * CHUNK - 0.5) * cell for each in key)
+        return Bounds(left, bottom, left + CHUNK * cell, bottom + CHUNK * cell)
 
-    def _fittings_at(self, key: Key) -> list[Part]:
-        box = self._box(key)
+    def _fittings_at(self, key: Key) -> list[Part | Doorway]:
+        """Return the obstacles, areas and doors within the clearance's reach of a chunk."""
+        near = self._store.near(self._box(key).widened((CLEARANCE_CELLS + 1) * self._scale.cell))
         return [
-            part
-            for part, (left, bottom, right, top) in self._fittings.items()
-            if left <= box.right and box.left <= right and bottom <= box.top and box.bottom <= top
+            Doorway(line_of(part), self._door_heights[part], self.doors.numbers[part])
+            if isinstance(part, Door)
+            else part
+            for part in near
+            if isinstance(part, Door | Obstacle | Area)
         ]
 
-    def _doorway(self, door: Door) -> Doorway:
-        return Doorway(line_of(door), self._door_heights[door], self.doors.index(door))
-
-    def _rebuild(self) -> None:
-        if self._restructured:
-            self._place_doors()
-        for key in self._keys_near(self._restructured, self._cell):
-            doors = [self._doorway(part) for part in self._fittings_at(key) if isinstance(part, Door)]
-            structure = Structure(self._floors.get(key, []), doors, self._cell, self._headroom)
-            self._walls[key] = packed(structure.walls_in(self._box(key)))
-        for key in self._keys_near(self._restructured + self._edited, (CLEARANCE_CELLS + 1) * self._cell):
+    def _refresh(self) -> None:
+        """Rebuild the chunks that edits have touched."""
+        if not (self._restructured or self._edited):
+            return
+        self._place_doors()
+        for key in self._keys_near(self._restructured, self._scale.cell):
+            doors = [each for each in self._fittings_at(key) if isinstance(each, Doorway)]
+            self._walls[key] = structure_walls(self._box(key), self._scale, self._floors.get(key, []), doors)
+        for key in self._keys_near(self._restructured + self._edited, (CLEARANCE_CELLS + 1) * self._scale.cell):
             if key in self._floors:
-                self._chunks[key] = self._build(key)
+                self._chunks[key] = self._build(key, ())
             else:
                 del self._chunks[key], self._walls[key]
-        self._edited, self._restructured = [], []
-        chunks = [self._chunks[key] for key in sorted(self._chunks)]
-        self._snapshot = Snapshot(chunks, self._cell, self._origin, self._headroom)
+            for chunks in self._repriced.values():
+                chunks.pop(key, None)
+        self._edited, self._restructured, self._snapshots = [], [], {}
 
     def _place_doors(self) -> None:
-        """Stand each door on the floor nearest the height that it was given, and never on another deck."""
-        heights, changed = {}, self._keys_near(self._restructured, self._cell)
-        for door in filter(None, self.doors):
+        """Stand each door near an edit on the floor nearest the height that it was given, and never on another deck."""
+        cell, _, headroom = self._scale
+        near = (part for bounds in self._restructured for part in self._store.near(bounds.widened(cell)))
+        for door in [part for part in dict.fromkeys(near) if isinstance(part, Door)]:
             x, y, z = ((a + b) / 2 for a, b in zip(door.start, door.end, strict=True))
-            key, known = (self._chunk_of(x), self._chunk_of(y)), self._door_heights.get(door)
-            if known is not None and key not in changed:
-                heights[door] = known
-                continue
-            floors, near = self._floors.get(key, []), self._cell / 2
-            around = [(x + near, y), (x - near, y), (x, y + near), (x, y - near)]
-            levels = [level for floor in floors for spot in around if (level := floor.height_at(*spot)) is not None]
-            levels = [level for level in levels if not door._has_z or abs(level - z) < self._headroom * HEADROOM_SHARE]
-            heights[door] = min([(abs(level - z), level) for level in levels], default=(0, z))[1]
-            if heights[door] != known:
-                self._restructured.append(door._bounds().widened(self._cell))
-                self._note(door, opens=True)
-        self._door_heights = heights
-        self._door_lines = packed(
-            (*line_of(door), heights[door], door.open_time) if door else (0, 0, 0, 0, math.inf, 0)
-            for door in self.doors
-        )
+            around = [(x + cell / 2, y), (x - cell / 2, y), (x, y + cell / 2), (x, y - cell / 2)]
+            floors = [part for part in self._store.near(Bounds.around(around)) if isinstance(part, Flooring)]
+            levels = [level for floor in floors for spot in around for level in floor._levels_at(*spot)]
+            levels = [level for level in levels if not door._has_z or abs(level - z) < headroom * HEADROOM_SHARE]
+            height = min([(abs(level - z), level) for level in levels], default=(0, z))[1]
+            if height != self._door_heights.get(door):
+                self._door_heights[door], self._door_lines = height, None
+                self._restructured.append(door._bounds().widened(cell))
+                self._note(door, None, opens=True)
 
-    def _build(self, key: Key) -> BuiltChunk:
-        raster, headroom = ChunkRaster(*key, self._cell, self._origin, self._headroom), self._headroom
-        corridors = []
-        for part, shape in self._floors[key]:
-            if isinstance(shape, Tiles):
-                raster.add_tiles(shape._walkable, shape.columns, shape.tile_size)
-            elif isinstance(part, Room):
-                raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
-            else:
-                corridors.append(shape)
-        for part, shape in self._floors[key]:
-            if is_ramp(part) and isinstance(shape, Slab):
-                raster.cut_well(packed(shape.outline), shape.z, *shape.slope)
-        for slab in corridors:
-            raster.add_floor(packed(slab.outline), slab.z, *slab.slope)
-        raster.settle()
+    def _build(self, key: Key, costs: Costs) -> BuiltChunk:
         walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i in (-1, 0, 1) for j in (-1, 0, 1)]
-        for part in self._fittings_at(key):
-            if isinstance(part, Obstacle):
-                low, high = part.z - headroom * HEADROOM_SHARE, part.z + min(part.height, headroom) * HEADROOM_SHARE
-                raster.cover(packed(part.outline), low, high)
-                walls.append(packed((*side, low, high, OBSTACLE) for side in sides(part.outline)))
-            elif isinstance(part, Area):
-                raster.price(packed(part.outline), part.z - headroom / 2, part.z + headroom / 2, part.cost)
-            elif isinstance(part, Door):
-                line, z, number = self._doorway(part)
-                walls.append(packed([(*line, *stop_at(z, headroom, number))]))
-        return raster.finish(b"".join(walls))
+        return build_chunk(key, self._scale, self._floors[key], walls, self._fittings_at(key), dict(costs))

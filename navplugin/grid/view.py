@@ -5,7 +5,20 @@ from typing import Final
 
 from navplugin.grid.raster import BuiltChunk
 from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of
-from navplugin.native.dialect import Array, Byte, Readable, Ref, allocate, contents, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import (
+    Array,
+    Byte,
+    Readable,
+    Ref,
+    allocate,
+    contents,
+    free,
+    kernel,
+    ref,
+    sizeof,
+    struct,
+    to_int,
+)
 from navplugin.native.geometry import FAR, Point, Segment
 from navplugin.native.sizes import CHUNK
 
@@ -32,6 +45,16 @@ class DoorLine:
 
 
 @struct
+class LinkLine:
+    """One way along a link that the viewer may use. Python packs these as eight doubles."""
+
+    start: Point
+    end: Point
+    duration: float
+    number: float
+
+
+@struct
 class View:
     """The grid as one kind of agent meets it."""
 
@@ -40,6 +63,8 @@ class View:
     door_states: Array[Byte]
     door_count: int
     has_openable: bool
+    links: Array[LinkLine]
+    link_count: int
     discs: Array[Disc]
     disc_count: int
     ignores_obstacles: bool  # for walking out of one
@@ -105,13 +130,14 @@ class Snapshot:
 
 
 class GridView:
-    """Owns a view: a numbered snapshot, the state of each door, and any discs to plan round."""
+    """Owns a view: a numbered snapshot, the state of each door, the usable links, and any discs to plan round."""
 
     data: View
     snapshot: Readable[Snapshot]
     number: Readable[int]
     doors: Readable[bytes]
     door_states: Readable[bytes]
+    links: Readable[bytes]
 
     def __init__(
         self,
@@ -119,10 +145,13 @@ class GridView:
         number: int,
         doors: bytes,
         door_states: bytes,
+        links: bytes,
         discs: Sequence[tuple[float, float, float, float]] = (),
     ) -> None:
         self.snapshot, self.number, self.doors, self.door_states = snapshot, number, doors, door_states
+        self.links = links
         view = ref(self.data)
+        view.links, view.link_count = contents(LinkLine, links), len(links) // sizeof(LinkLine)
         view.grid = ref(snapshot.data)
         view.doors, view.door_states = contents(DoorLine, doors), contents(Byte, door_states)
         view.door_count, view.has_openable = len(door_states), DOOR_OPENABLE in door_states
@@ -136,4 +165,4 @@ class GridView:
 
     def avoiding(self, discs: Sequence[tuple[float, float, float, float]]) -> "GridView":
         """Return this view with discs (x, y, z, radius) standing in it."""
-        return GridView(self.snapshot, self.number, self.doors, self.door_states, discs)
+        return GridView(self.snapshot, self.number, self.doors, self.door_states, self.links, discs)

@@ -3,41 +3,45 @@
 import difflib
 import itertools
 import math
-import threading
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navplugin._kernels import CHUNK, SEAM_CELLS
-from navplugin.errors import NavError, PointLike, at_least, check_thread, key_set, number, point, positive, shown
-from navplugin.layout.outlines import Bounds, checked_outline, checked_points, corridor_slabs
-from navplugin.layout.parts import Area, Corridor, Door, Obstacle, Part, Room, Tiles
+from navplugin._kernels import SEAM_CELLS
+from navplugin.errors import (
+    NavError,
+    PointLike,
+    Xyz,
+    at_least,
+    check_thread,
+    key_set,
+    listed,
+    number,
+    point,
+    positive,
+    shown,
+)
+from navplugin.layout.connecting import corridor_between
+from navplugin.layout.motion import Motion
+from navplugin.layout.moving import move_parts
+from navplugin.layout.outlines import Bounds, checked_outline, checked_points
+from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room, Tiles
+from navplugin.layout.store import MAX_OFFSET, PartStore, changed
 
-MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
-MAX_SPAN = 50_000  # cells from one side of all floors to the other
-MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
+Named: TypeAlias = str | Part  # a part, or its name
+
 MAX_RAMP_SLABS = 10_000
+MAX_LISTED = 1_000_000  # parts in one call
 STEP_HEADROOMS = 0.25  # floors that differ by no more than this share of the headroom join
 CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
-
-_PartT = TypeVar("_PartT", bound=Part)
-
-
-class Watcher(Protocol):
-    """Something that keeps up with a layout."""
-
-    def part_changed(self, part: Part, present: bool) -> None:
-        """Note that a part was added or removed."""
-
-    def door_changed(self, door: Door) -> None:
-        """Note that a door was opened or shut."""
+CONNECTING_SLOPE = 1.0  # the steepest ramp that `connect` makes
 
 
 class Layout:
-    """A level: rooms, corridors, doors, obstacles and areas, each with a name.
+    """A level: rooms, corridors, doors, obstacles, areas and links, each with a name.
 
     It can be edited at any time, and an edit holds from each world's next step.
 
@@ -50,12 +54,7 @@ class Layout:
         self._cell_size = positive("cell_size", cell_size)
         self._headroom = positive("headroom", headroom)
         self._origin = 0.0  # the centre of column 0 and row 0
-        self._parts: dict[str, Part] = {}
-        self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes
-        self._cells = 0
-        self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
-        self._watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
-        self._thread = threading.get_ident()
+        self._store = PartStore(self._cell_size)
 
     @classmethod
     def from_array(
@@ -80,10 +79,10 @@ class Layout:
         if tiles.ndim != 2 or tiles.size == 0 or tiles.dtype.kind not in "biuf":
             raise NavError(f"walkable must be a 2-D array of truth values, not {tiles.dtype} of shape {tiles.shape}")
         rows, columns = tiles.shape
-        layout._check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
+        layout._store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
         if tiles.dtype.kind == "f" and np.isnan(tiles).any():
             raise NavError("walkable holds NaN, which is neither open nor blocked")
-        layout._add(Tiles("tiles", rows, columns, size, (tiles != 0).tobytes()))
+        layout._store.add(Tiles("tiles", rows, columns, size, (tiles != 0).tobytes()))
         return layout
 
     @property
@@ -99,7 +98,9 @@ class Layout:
     def add_room(self, name: str, outline: Iterable[PointLike], z: float = 0) -> Room:
         """Add floor that is walled all round, also where it touches another room."""
         what = self._claim("room", name)
-        return self._add(Room(name, checked_outline(f"the outline of {what}", outline), self._floor_height(what, z)))
+        return self._store.add(
+            Room(name, checked_outline(f"the outline of {what}", outline), self._floor_height(what, z))
+        )
 
     def add_corridor(self, name: str, points: Iterable[PointLike], width: float = 2) -> Corridor:
         """Add floor along a line, with flat ends. It opens the walls that it crosses or ends on.
@@ -116,7 +117,7 @@ class Layout:
                 raise NavError(f"{what} is too steep from {a} to {b}; lengthen it, or use a smaller cell_size")
         if sum(abs(b[2] - a[2]) for a, b in itertools.pairwise(line)) > MAX_RAMP_SLABS * step / 2:
             raise NavError(f"{what} climbs more than the limit of {MAX_RAMP_SLABS * step / 2:g}")
-        return self._add(Corridor(name, tuple(line), width, corridor_slabs(line, width, step / 2)))
+        return self._store.add(Corridor(name, tuple(line), width, step / 2))
 
     def add_door(
         self, name: str, start: PointLike, end: PointLike, keys: Sequence[str] = (), open_time: float = 0
@@ -131,51 +132,168 @@ class Layout:
         positive(f"the length of {what}", math.dist(a[:2], b[:2]))
         seconds = at_least(f"open_time of {what}", open_time, 0)
         has_z = len(start) == 3 or len(end) == 3
-        return self._add(Door(name, a, b, key_set(f"the keys of {what}", keys), seconds, has_z, self._set_open))
+        return self._store.add(Door(name, a, b, key_set(f"the keys of {what}", keys), seconds, has_z))
 
     def add_obstacle(self, name: str, outline: Iterable[PointLike], z: float = 0, height: float = 1) -> Obstacle:
         """Add a solid thing, which blocks the deck at z only. It need not be on the floor."""
         what = self._claim("obstacle", name)
         corners = checked_outline(f"the outline of {what}", outline)
-        return self._add(Obstacle(name, corners, number(f"z of {what}", z), positive(f"the height of {what}", height)))
+        return self._store.add(
+            Obstacle(name, corners, number(f"z of {what}", z), positive(f"the height of {what}", height))
+        )
 
     def add_area(self, name: str, outline: Iterable[PointLike], cost: float = 3, z: float = 0) -> Area:
         """Make each unit of distance within an outline count `cost` times. Where areas overlap, the dearest counts."""
         what = self._claim("area", name)
         corners = checked_outline(f"the outline of {what}", outline)
-        return self._add(Area(name, corners, number(f"z of {what}", z), at_least(f"the cost of {what}", cost, 1)))
+        return self._store.add(Area(name, corners, number(f"z of {what}", z), at_least(f"the cost of {what}", cost, 1)))
 
-    def remove(self, name: str) -> None:
-        """Remove a part."""
-        check_thread("a layout", self._thread)
-        part = self[name]
-        del self._parts[name]
-        if part in self._floors:
-            self._cells -= self._floors.pop(part)[1]
-        for watcher in self._watchers:
-            watcher.part_changed(part, False)
+    def add_link(
+        self,
+        name: str,
+        start: PointLike,
+        end: PointLike,
+        duration: float = 2,
+        two_way: bool = True,
+        *,
+        keys: Sequence[str] = (),
+    ) -> Link:
+        """Add a vent, a ladder, a lift or a drop, which takes one agent at a time from a point of floor to another.
+
+        A crossing takes `duration` seconds, which searches count. With `keys`, only the holders of one may use it.
+        """
+        what = self._claim("link", name)
+        a, b = self._on_floor(f"the start of {what}", start), self._on_floor(f"the end of {what}", end)
+        positive(f"the length of {what}", math.dist(a, b))
+        if not isinstance(two_way, bool | np.bool_):
+            raise NavError(f"two_way of {what} must be True or False, not {shown(two_way)}")
+        held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
+        return self._store.add(Link(name, a, b, held, seconds, bool(two_way)))
+
+    def connect(self, name: str, first: Named, second: Named, *, width: float = 2) -> Corridor:
+        """Add a short corridor between two rooms, which passes through no other. It is a ramp if their z differs.
+
+        It has at most two bends. Afterwards it is a corridor like any other, and stays put if a room is moved.
+        """
+        what = self._claim("corridor", name)
+        a, b = self._room(what, first), self._room(what, second)
+        width, headroom = positive(f"the width of {what}", width), self._headroom
+        if a is b:
+            raise NavError(f"{what} must connect two different rooms, not {a.name!r} with itself")
+        low, high = min(a.z, b.z) - headroom, max(a.z, b.z) + headroom
+        near = self._store.near(Bounds.of_all([a._bounds(), b._bounds()]).widened(5 * width))
+        others = [each for each in near if isinstance(each, Room) and low < each.z < high and each not in (a, b)]
+        slope = min(CONNECTING_SLOPE, 0.99 * headroom * STEP_HEADROOMS / self._cell_size)
+        points = corridor_between(a, b, others, width, slope, self._cell_size / 8)
+        if points is None:
+            raise NavError(
+                f"{what} cannot get from {a.name!r} to {b.name!r} with two bends, clear of other rooms and at a"
+                " walkable slope; make it narrower, or give its points to add_corridor"
+            )
+        return self.add_corridor(name, points, width)
+
+    def add_module(self, name: str, parts: Iterable[Named]) -> Module:
+        """Make parts a module, which is moved and removed as one. A part can be in one module only."""
+        self._claim("module", name)
+        members = self._listed(parts)
+        for part in members:
+            if module := self._store.modules.get(part.name):
+                raise NavError(f"{part._called()} is in {module._called()} already")
+        return self._store.add(Module(name, tuple(part.name for part in members)))
+
+    def dock(self, name: str, other: "Layout", *, at: PointLike = (0, 0, 0), turn: float = 0) -> Module:
+        """Add a copy of another layout as a module, turned by `turn` degrees and with its origin `at` a point.
+
+        Each of its parts is named "module/part".
+        """
+        what = self._claim("module", name)
+        if not isinstance(other, Layout):
+            raise NavError(f"{what} must be made of a Layout, not {shown(other)}")
+        motion = Motion(*point(f"the place of {what}", at), number(f"the turn of {what}", turn) % 360)
+        parts = list(other._store.parts.values())
+        outermost = [f"{name}/{part.name}" for part in parts if part.name not in other._store.modules]
+        with self.edit():
+            for part in parts:
+                self._adopt(part, f"{name}/", "", motion)
+            return self.add_module(name, outermost)
+
+    def undock(self, module: Named) -> "Layout":
+        """Remove a module, and return its parts as a layout of their own, where they were. Agents stay behind."""
+        whole = self._part(module)
+        if not isinstance(whole, Module):
+            raise NavError(f"only a module can be undocked, and {whole._called()} is none")
+        apart = Layout(self._cell_size, self._headroom)
+        apart._origin = self._origin
+        for part in self._within([whole])[:-1]:
+            apart._adopt(part, "", f"{whole.name}/", Motion())
+        self.remove(whole)
+        return apart
+
+    def move(
+        self, parts: Named | Iterable[Named], by: PointLike = (0, 0, 0), *, turn: float = 0, about: PointLike = None
+    ) -> None:
+        """Turn a part, a module or several of them, and then shift them. Their handles stay good.
+
+        What stands on a moved floor goes along: agents, their goals, obstacles, areas, the ends of links, and doors
+        that do not lead to a floor that stays.
+
+        Args:
+            parts: What to move.
+            by: The shift.
+            turn: In degrees anticlockwise, as Panda3D's H.
+            about: The point to turn about; the middle of their bounds by default.
+        """
+        moving = [part for part in self._within(self._listed(parts)) if not isinstance(part, Module)]
+        shift, turn = point("by", by), number("turn", turn)
+        pivot = None if about is None else point("about", about)
+        if moving and (any(shift) or turn % 360):
+            left, bottom, right, top = Bounds.of_all(part._bounds() for part in moving)
+            motion = Motion.about(pivot or ((left + right) / 2, (bottom + top) / 2), turn, shift)
+            self._floor_height("the shift", shift[2])
+            move_parts(self._store, moving, motion, self._cell_size, self._headroom)
+
+    def remove(self, name: Named) -> None:
+        """Remove a part; or a module, with all its parts."""
+        for part in self._within([self._part(name)])[::-1]:
+            self._store.remove(part)
+
+    def edit(self) -> AbstractContextManager[None]:
+        """Make the edits in a `with` block as one: if an exception leaves the block, all are taken back.
+
+        Within it `find_path` sees the edits so far, so a game can refuse one that would cut a way.
+        """
+        return self._store.as_one()
+
+    def room_at(self, position: PointLike) -> Room | None:
+        """Return the room that holds a point, if any. Without z, it is the one nearest 0."""
+        x, y, z = point("the position", position)
+        rooms = [
+            each for each in self._store.near(Bounds(x, y, x, y)) if isinstance(each, Room) and each._levels_at(x, y)
+        ]
+        if len(position) == 3:
+            rooms = [room for room in rooms if -self._headroom / 2 < z - room.z < self._headroom / 2]
+        return min(reversed(rooms), key=lambda room: abs(room.z - z), default=None)
 
     def __getitem__(self, name: str) -> Any:
         """Return the part with a name."""
         if name not in self:
-            likely = difflib.get_close_matches(name, self._parts, 1) if isinstance(name, str) else []
-            raise NavError(f"no part is named {shown(name)}" + (f" (did you mean {likely[0]!r}?)" if likely else ""))
-        return self._parts[name]
+            raise NavError(f"no part is named {shown(name)}{_hint(name, self._store.parts)}")
+        return self._store.parts[name]
 
     def __contains__(self, name: object) -> bool:
         """Say whether a part has this name."""
-        return isinstance(name, str) and name in self._parts
+        return isinstance(name, str) and name in self._store.parts
 
     def __iter__(self) -> Iterator[str]:
         """Iterate over the parts' names, oldest first. Parts may be added and removed meanwhile."""
-        return iter(list(self._parts))
+        return iter(list(self._store.parts))
 
     def _claim(self, kind: str, name: str) -> str:
         """Check that a name is free, and return what messages call the part."""
-        check_thread("a layout", self._thread)
+        check_thread("a layout", self._store.thread)
         if not isinstance(name, str) or not name:
             raise NavError(f"a {kind}'s name must be a string that is not empty, not {shown(name)}")
-        if name in self._parts:
+        if name in self._store.parts:
             raise NavError(f"there is already a part named {name!r}; remove it first, or choose another name")
         return f"{kind} {name!r}"
 
@@ -185,44 +303,57 @@ class Layout:
             raise NavError(f"{what} is more than {MAX_OFFSET:,} headrooms from z = 0; use a larger headroom")
         return height
 
-    def _check_size(self, what: str, pieces: Sequence[Bounds]) -> int:
-        """Refuse pieces of floor that would make the grid too large, or else return the cells that they take."""
-        cell = self._cell_size
-        own = round(sum(each.widened(CHUNK * cell / 2).area() for each in pieces) / cell**2)
-        if self._span([*self._extent, *pieces]) > MAX_SPAN:
-            self._extent = [bounds for bounds, _ in self._floors.values()]
-        cells, across = self._cells + own, self._span([*self._extent, *pieces])
-        if cells > MAX_CELLS or across > MAX_SPAN:
-            raise NavError(
-                f"{what} makes the grid too large: {cells:,} cells (the limit is {MAX_CELLS:,}) and {across:,.0f}"
-                f" across (the limit is {MAX_SPAN:,}) at cell_size {cell:g}; use a larger cell_size"
-            )
-        return own
+    def _on_floor(self, what: str, given: PointLike) -> Xyz:
+        """Return a point. Without z, it is on the floor nearest 0."""
+        x, y, z = point(what, given)
+        if len(given) == 2:
+            floors = [part for part in self._store.near(Bounds(x, y, x, y)) if isinstance(part, Flooring)]
+            z = min((level for floor in floors for level in floor._levels_at(x, y)), key=abs, default=0.0)
+        return x, y, z
 
-    def _span(self, boxes: Iterable[Bounds]) -> float:
-        """Return the cells from one side of some boxes to the other."""
-        whole = Bounds.of_all(boxes)
-        return max(whole.right - whole.left, whole.top - whole.bottom) / self._cell_size
-
-    def _add(self, part: _PartT) -> _PartT:
-        what, bounds = f"{type(part).__name__.lower()} {part.name!r}", part._bounds()
-        if max(map(abs, bounds)) > MAX_OFFSET * self._cell_size:
-            raise NavError(f"{what} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size")
-        if isinstance(part, Room | Corridor | Tiles):
-            pieces = [Bounds.around(slab.outline) for slab in part._slabs] if isinstance(part, Corridor) else [bounds]
-            cells = self._check_size(what, pieces)
-            self._floors[part], self._extent = (bounds, cells), [Bounds.of_all([*self._extent, bounds])]
-            self._cells += cells
-        self._parts[part.name] = part
-        for watcher in self._watchers:
-            watcher.part_changed(part, True)
+    def _part(self, given: Named) -> Part:
+        """Return one of this layout's parts, given as itself or by name."""
+        check_thread("a layout", self._store.thread)
+        part: Part = self[given.name if isinstance(given, Part) else given]
+        if isinstance(given, Part) and part is not given:
+            raise NavError(f"{given._called()} is not a part of this layout")
         return part
 
-    def _set_open(self, door: Door, is_open: bool) -> None:
-        check_thread("a layout", self._thread)
-        if self._parts.get(door.name) is not door:
-            raise NavError(f"door {door.name!r} has been removed from its layout")
-        if door.is_open != is_open:
-            object.__setattr__(door, "is_open", is_open)  # read-only to everyone else
-            for watcher in self._watchers:
-                watcher.door_changed(door)
+    def _room(self, what: str, given: Named) -> Room:
+        if isinstance(given, str) and not isinstance(self._store.parts.get(given), Room):
+            rooms = [name for name, part in self._store.parts.items() if isinstance(part, Room)]
+            raise NavError(f"{what} leads to {given!r}, but no room has that name{_hint(given, rooms)}")
+        room = self._part(given)
+        if not isinstance(room, Room):
+            raise NavError(f"{what} leads to {room._called()}, which is not a room")
+        return room
+
+    def _listed(self, parts: Named | Iterable[Named]) -> list[Part]:
+        given = [parts] if isinstance(parts, str | Part) else listed("parts", parts, MAX_LISTED)
+        return list(dict.fromkeys(map(self._part, given)))
+
+    def _within(self, parts: Sequence[Part]) -> list[Part]:
+        """Return some parts and all that their modules hold, each module after its own parts."""
+        found, pending = [], list(parts)
+        while pending:
+            found.append(part := pending.pop())
+            if isinstance(part, Module):
+                pending += [self._store.parts[name] for name in part.parts]
+        return list(dict.fromkeys(reversed(found)))
+
+    def _adopt(self, part: Part, prefix: str, old_prefix: str, motion: Motion) -> None:
+        """Add a moved and renamed copy of another layout's part."""
+        name = prefix + (part.name.removeprefix(old_prefix) or part.name)
+        if isinstance(part, Module):
+            self.add_module(name, [prefix + (each.removeprefix(old_prefix) or each) for each in part.parts])
+        elif isinstance(part, Corridor):  # how steep it may be, and how it is cut up, depends on the layout
+            self.add_corridor(name, map(motion.of_point, part.points), part.width)
+        else:
+            self._claim(type(part).__name__.lower(), name)
+            self._store.add(changed(part, {"name": name, **part._moved(motion)}))
+
+
+def _hint(name: object, names: Iterable[str]) -> str:
+    """Return a suggestion for a name that is not among some, if one is like it."""
+    likely = difflib.get_close_matches(name, names, 1) if isinstance(name, str) else []
+    return f" (did you mean {likely[0]!r}?)" if likely else ""

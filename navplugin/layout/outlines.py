@@ -80,6 +80,35 @@ def contains(outline: Outline, x: float, y: float) -> bool:
     return inside
 
 
+def inner_point(outline: Outline) -> Xy:
+    """Return a point inside an outline: the middle of its widest stretch halfway up, which suits concave ones too."""
+    heights = sorted({y for _, y in outline})
+    middle = (heights[0] + heights[-1]) / 2
+    if middle in heights:
+        middle += min(b - a for a, b in itertools.pairwise(heights)) * 1e-6
+    cuts = sorted(
+        ax + (middle - ay) / (by - ay) * (bx - ax)
+        for ax, ay, bx, by in sides(outline)
+        if (ay > middle) != (by > middle)
+    )
+    left, right = max(zip(cuts[::2], cuts[1::2], strict=True), key=lambda pair: pair[1] - pair[0])
+    return (left + right) / 2, middle
+
+
+def overlap(first: Outline, second: Outline) -> bool:
+    """Say whether two outlines share any area, or nearly."""
+    if contains(first, *second[0]) or contains(second, *first[0]):
+        return True
+    return any(_straddles(a, b) and _straddles(b, a) for a, b in itertools.product(sides(first), list(sides(second))))
+
+
+def _straddles(line: Line, other: Line) -> bool:
+    """Say whether the ends of one segment lie on either side of another's line."""
+    dx, dy = other[2] - other[0], other[3] - other[1]
+    a, b = (dx * (y - other[1]) - dy * (x - other[0]) for x, y in (line[:2], line[2:]))
+    return (a > 0) != (b > 0)
+
+
 def distance_to_line(line: Line, x: float, y: float) -> float:
     """Return the distance from a point to a segment."""
     ax, ay, bx, by = line

@@ -1,11 +1,16 @@
-"""The parts of a layout. `Layout.add_*` makes them; but for a door's state, they never change."""
+"""The parts of a layout. `Layout.add_*` makes them, and only their layout changes them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeAlias
 
-from navplugin.errors import Xyz
-from navplugin.layout.outlines import Bounds, Outline, Slab
+from navplugin.errors import NavError, Xyz
+from navplugin.layout.motion import AT_REST, Motion
+from navplugin.layout.outlines import Bounds, Outline, Slab, contains, corridor_slabs
+
+Fields: TypeAlias = dict[str, Any]  # new values for some of a part's attributes
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,8 +19,43 @@ class Part:
 
     name: str
 
+    def _called(self) -> str:
+        """Return what messages call it."""
+        return f"{type(self).__name__.lower()} {self.name!r}"
+
     def _bounds(self) -> Bounds:
         raise NotImplementedError
+
+    def _moved(self, motion: Motion) -> Fields:
+        """Return what a motion would change."""
+        raise NotImplementedError
+
+
+class Flooring(Part):
+    """A part that is floor."""
+
+    def _pieces(self) -> list[Bounds]:
+        """Return boxes that hold all its floor, and whose cells count towards the limit."""
+        return [self._bounds()]
+
+    def _levels_at(self, x: float, y: float) -> list[float]:
+        """Return the heights of its floor at a point."""
+        raise NotImplementedError
+
+    def _bears(self, p: Xyz, headroom: float) -> bool:
+        """Say whether a point stands on it."""
+        return any(abs(level - p[2]) < headroom / 2 for level in self._levels_at(p[0], p[1]))
+
+
+class Switched(Part):
+    """A part with a state that the game flips, which changes no shape."""
+
+    _flip: Callable[["Switched", str, bool], None] | None = None  # its layout's, while it has one
+
+    def _set(self, state: str, value: bool) -> None:
+        if self._flip is None:
+            raise NavError(f"{self._called()} has been removed from its layout")
+        self._flip(self, state, value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +66,16 @@ class _Outlined(Part):
     def _bounds(self) -> Bounds:
         return Bounds.around(self.outline)
 
+    def _moved(self, motion: Motion) -> Fields:
+        return {"outline": motion.of_outline(self.outline), "z": self.z + motion.z}
+
 
 @dataclass(frozen=True, eq=False)
-class Room(_Outlined):
+class Room(_Outlined, Flooring):
     """Floor, walled all round."""
+
+    def _levels_at(self, x: float, y: float) -> list[float]:
+        return [self.z] if contains(self.outline, x, y) else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,53 +93,106 @@ class Area(_Outlined):
 
 
 @dataclass(frozen=True, eq=False)
-class Corridor(Part):
+class Corridor(Flooring):
     """Floor along a line, which opens the walls that it crosses or ends on."""
 
     points: tuple[Xyz, ...]
     width: float
-    _slabs: tuple[Slab, ...] = field(repr=False)
+    _most_rise: float = field(repr=False)  # of one slab
+
+    @cached_property
+    def _slabs(self) -> tuple[Slab, ...]:
+        return corridor_slabs(self.points, self.width, self._most_rise)
 
     @cached_property
     def _is_ramp(self) -> bool:
         return any(each[2] != self.points[0][2] for each in self.points)
 
+    def _moved(self, motion: Motion) -> Fields:
+        points = tuple(map(motion.of_point, self.points))
+        return {"points": points, "_slabs": corridor_slabs(points, self.width, self._most_rise)}
+
     def _bounds(self) -> Bounds:
-        return Bounds.around([corner for slab in self._slabs for corner in slab.outline])
+        return Bounds.of_all(self._pieces())
+
+    def _pieces(self) -> list[Bounds]:
+        return [Bounds.around(slab.outline) for slab in self._slabs]
+
+    def _levels_at(self, x: float, y: float) -> list[float]:
+        return [slab.height_at(x, y) for slab in self._slabs if contains(slab.outline, x, y)]
 
 
 @dataclass(frozen=True, eq=False)
-class Tiles(Part):
+class Tiles(Flooring):
     """The floor that `Layout.from_array` makes."""
 
     rows: int
     columns: int
     tile_size: float
     _walkable: bytes = field(repr=False)
+    _pose: Motion = field(default=AT_REST, repr=False)  # takes the map's own corner and axes to the layout's
 
     def _bounds(self) -> Bounds:
-        return Bounds(0, 0, self.columns * self.tile_size, self.rows * self.tile_size)
+        return self._pose.of_bounds(Bounds(0, 0, self.columns * self.tile_size, self.rows * self.tile_size))
+
+    def _moved(self, motion: Motion) -> Fields:
+        return {"_pose": self._pose.then(motion)}
+
+    def _levels_at(self, x: float, y: float) -> list[float]:
+        column, row = (math.floor(each / self.tile_size) for each in self._pose.undone().of_xy((x, y)))
+        on_map = 0 <= column < self.columns and 0 <= row < self.rows
+        return [self._pose.z] if on_map and self._walkable[row * self.columns + column] else []
 
 
 @dataclass(frozen=True, eq=False)
-class Door(Part):
-    """An opening that can be shut. Shut, it is a wall to all but the holders of one of its keys."""
-
+class _Span(Switched):
     start: Xyz
     end: Xyz
     keys: frozenset[str]
+
+    def _bounds(self) -> Bounds:
+        return Bounds.around([self.start, self.end])
+
+    def _moved(self, motion: Motion) -> Fields:
+        return {"start": motion.of_point(self.start), "end": motion.of_point(self.end)}
+
+
+@dataclass(frozen=True, eq=False)
+class Door(_Span):
+    """An opening that can be shut. Shut, it is a wall to all but the holders of one of its keys."""
+
     open_time: float
-    _has_z: bool = field(repr=False)  # without, it stands on the floor nearest 0
-    _set_open: Callable[["Door", bool], None] = field(repr=False)
+    _has_z: bool = field(repr=False)  # without, it stands on the floor nearest its z, however far that is
     is_open: bool = True
 
     def open(self) -> None:
         """Open the door, at once."""
-        self._set_open(self, True)
+        self._set("is_open", True)
 
     def close(self) -> None:
         """Shut the door, at once. An agent in the doorway walks out of it."""
-        self._set_open(self, False)
+        self._set("is_open", False)
 
-    def _bounds(self) -> Bounds:
-        return Bounds.around([self.start, self.end])
+
+@dataclass(frozen=True, eq=False)
+class Link(_Span):
+    """A vent, a ladder, a lift or a drop. If it has keys, only the holders of one may use it."""
+
+    duration: float
+    two_way: bool
+    is_enabled: bool = True
+
+    def enable(self) -> None:
+        """Let agents use the link."""
+        self._set("is_enabled", True)
+
+    def disable(self) -> None:
+        """Keep agents off the link. One that is on it finishes its crossing."""
+        self._set("is_enabled", False)
+
+
+@dataclass(frozen=True, eq=False)
+class Module(Part):
+    """Parts that move, and are removed, as one. `parts` has their names."""
+
+    parts: tuple[str, ...]

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from navplugin._kernels import DOOR_OPENABLE, Assessor, GridView, Polyline, Question, RegionMesh, assess
 from navplugin.errors import Xyz
+from navplugin.grid.live import PLAIN, Access
 
 SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agents of much the same size share a mesh
 MAX_MESHES = 32  # the most recently used are kept
@@ -36,7 +37,7 @@ class Request:
     goal: Xyz
     radius: float
     speed: float
-    keys: frozenset[str] = frozenset()
+    access: Access = PLAIN
     avoid: list[tuple[float, float, float, float]] = field(default_factory=list)  # discs: x, y, z, radius
     near_enough: bool = False  # whether the nearest reachable place will do
     withdrawn: bool = False
@@ -84,9 +85,9 @@ class SearchQueue:
                     budget = self._prepare_next(budget)
                 budget = self._assess_asked(max(budget, 1))
 
-    def mesh_now(self, view: GridView, radius: float, keys: frozenset[str] = frozenset()) -> RegionMesh:
+    def mesh_now(self, view: GridView, radius: float, access: Access = PLAIN) -> RegionMesh:
         """Return a finished mesh at once. The queue must be this thread's alone."""
-        mesh = self._mesh(view, radius, keys)
+        mesh = self._mesh(view, radius, access)
         if not mesh.finished:
             mesh.advance(UNLIMITED)
         return mesh
@@ -148,10 +149,10 @@ class SearchQueue:
     def _size(self, radius: float) -> float:
         return max(1, math.ceil(radius / self._size_step - 1e-7)) * self._size_step
 
-    def _mesh(self, view: GridView, radius: float, keys: frozenset[str]) -> RegionMesh:
+    def _mesh(self, view: GridView, radius: float, access: Access) -> RegionMesh:
         """Return the mesh for a view, or the unfinished one that it will be derived from."""
         size = self._size(radius)
-        key = (size, keys if DOOR_OPENABLE in view.door_states else frozenset())
+        key = (size, access)
         mesh = self._meshes.get(key)
         if mesh is None or (mesh.view is not view and mesh.finished):
             alike = [each for each in self._meshes.values() if each.size() == size and each.finished]
@@ -162,7 +163,7 @@ class SearchQueue:
 
     def _build_mesh(self, request: Request, budget: int) -> int:
         while request.mesh is None:
-            mesh = self._mesh(request.view, request.radius, request.keys)
+            mesh = self._mesh(request.view, request.radius, request.access)
             budget = budget if mesh.finished else mesh.advance(budget)
             if not mesh.finished:
                 return 0
@@ -177,7 +178,8 @@ class SearchQueue:
         goal = request.goal
         if request.near_enough:
             goal = mesh.nearest_reachable(request.start, goal, request.radius) or goal
-        key = (mesh, goal, request.radius, request.speed if DOOR_OPENABLE in mesh.view.door_states else 0)
+        takes_time = DOOR_OPENABLE in mesh.view.door_states or mesh.view.links
+        key = (mesh, goal, request.radius, request.speed if takes_time else 0)
         assessor = self._assessors.get(key)
         if assessor is None:
             assessor = Assessor(mesh, goal, request.radius, request.speed)

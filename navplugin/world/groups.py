@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import fits_at
 from navplugin.errors import NavError, PointLike, Xyz, listed, point, shown, time_limit
+from navplugin.grid.live import Access
 from navplugin.layout.outlines import Bounds, sides
 from navplugin.layout.parts import Door, Part, Room
 from navplugin.world.handles import Agent
@@ -99,13 +100,13 @@ class RoomPlaces:
 
     def _sort_into_kinds(self, group: list[Agent]) -> None:
         """Find the spots where each agent fits and can get to, for the largest first."""
-        alike: defaultdict[tuple[float, frozenset[str]], list[int]] = defaultdict(list)
+        alike: defaultdict[tuple[float, Access], list[int]] = defaultdict(list)
         for index in sorted(range(len(group)), key=lambda index: -self._radii[index]):
-            alike[group[index].radius, group[index].keys].append(index)
+            alike[group[index].radius, group[index]._traveller.access].append(index)
         spots = self._in_room(self._spots)
-        for (radius, keys), members in alike.items():
-            view = self._world._grid.view(keys)
-            mesh = self._world._queries.mesh_now(view, radius, keys)
+        for (radius, access), members in alike.items():
+            view = self._world._grid.view(access)
+            mesh = self._world._queries.mesh_now(view, radius, access)
             islands = np.array([mesh.component_at(p, radius) if fits_at(view, p, radius) else -1 for p in spots], int)
             present, sizes = np.unique(islands[islands >= 0], return_counts=True)
             by_island: defaultdict[int, list[int]] = defaultdict(list)

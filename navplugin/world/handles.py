@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from navplugin._kernels import CHASING, HOLDING, CrowdTable
 from navplugin.errors import NavError, PointLike, Xyz, at_least, key_set, number, point, positive, time_limit
+from navplugin.grid.live import Access
 from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
@@ -77,7 +78,7 @@ class Agent(_Handle):
         super().__init__(world, world._checked_radius(radius))
         if not isinstance(team, str):
             raise NavError(f"team must be a name (a string), not {team!r}")
-        self._traveller = Traveller(-1, self._radius, positive("speed", speed), key_set("keys", keys))
+        self._traveller = Traveller(-1, self._radius, positive("speed", speed), Access(key_set("keys", keys)))
         self._team, self._priority = team, number("priority", priority)
         self._acceleration = math.inf if acceleration is None else positive("acceleration", acceleration)
         self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
@@ -139,12 +140,12 @@ class Agent(_Handle):
     @property
     def keys(self) -> frozenset[str]:
         """The keys that it holds. They can be set."""
-        return self._traveller.keys
+        return self._traveller.access.keys
 
     @keys.setter
     def keys(self, keys: Iterable[str]) -> None:
         self._table()
-        self._traveller.keys = key_set("keys", keys)
+        self._traveller.access = self._traveller.access._replace(keys=key_set("keys", keys))
         self._equip()
         self._world._router.withdraw(self._traveller)
         self._world._router.want(self._traveller, Need.ROUTE)
@@ -190,7 +191,7 @@ class Agent(_Handle):
         super().remove()
 
     def _equip(self) -> None:
-        team, view = self._world._team_number(self._team), self._world._view_number(self.keys)
+        team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.access)
         self._table().equip(self._row, team, view, self.speed, self._acceleration, self._turn_rate, self._priority)
 
     def _begin(self, task: int, patience: float, target: _Handle | None, reach: float) -> Order:

@@ -17,6 +17,7 @@ from navplugin._kernels import (
     smooth,
 )
 from navplugin.errors import Xyz
+from navplugin.grid.live import Access
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 
@@ -41,7 +42,7 @@ class Traveller:
     row: int
     radius: float
     speed: float
-    keys: frozenset[str]
+    access: Access
     goal: Xyz | None = None  # of a `go_to`
     target: int | None = None  # the row that it chases
     patience: float = math.inf
@@ -79,7 +80,7 @@ class Router:
 
     table: CrowdTable
     queue: SearchQueue
-    view_for: Callable[[frozenset[str]], GridView]
+    view_for: Callable[[Access], GridView]
     report: Callable[[Exception], None]
     delay: float
     splices: int = 0
@@ -136,7 +137,7 @@ class Router:
         They search the layout as it is now, since a door that flaps may be shut whenever their turn comes.
         """
         for traveller in self.routeless:
-            traveller.opened_view = self.view_for(traveller.keys)
+            traveller.opened_view = self.view_for(traveller.access)
             self.want(traveller, Need.ROUTE)
 
     def out_of_patience(self, now: float) -> list[Traveller]:
@@ -151,8 +152,8 @@ class Router:
                 continue
             goal = traveller.goal or self.table.position(traveller.target or 0)
             start = self.table.begin_trail(traveller.row, goal)
-            view, traveller.opened_view = traveller.opened_view or self.view_for(traveller.keys), None
-            request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.keys)
+            view, traveller.opened_view = traveller.opened_view or self.view_for(traveller.access), None
+            request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.access)
             if need == Need.DETOUR:
                 request.avoid, traveller.worth = self.table.detour(traveller.row)
             request.near_enough = traveller.goal is None and need != Need.DETOUR
@@ -190,7 +191,7 @@ class Router:
         """Act on an answer."""
         if request.error:
             self.report(request.error)
-        view, is_optional = self.view_for(traveller.keys), traveller.need != Need.ROUTE
+        view, is_optional = self.view_for(traveller.access), traveller.need != Need.ROUTE
         is_current = traveller.goal is None or request.goal == traveller.goal
         if not request.answer or self.table.is_misplaced(traveller.row):
             if is_current and not is_optional:
@@ -231,14 +232,14 @@ class Router:
         if not self._is_near(traveller, traveller.searched_goal):
             self.table.hold_place(traveller.row)
             traveller.searched_goal = None
-        if self.view_for(traveller.keys) is not request.view and not request.error:
+        if self.view_for(traveller.access) is not request.view and not request.error:
             self.want(traveller, Need.ROUTE)
         elif self.needs.get(traveller) == Need.ROUTE:
             del self.needs[traveller]
 
     def _is_worth_it(self, traveller: Traveller, route: Polyline, now: float) -> bool:
         """Say whether a shortcut or a detour beats the route that an agent has."""
-        walker = RouteView(self.view_for(traveller.keys), traveller.radius, traveller.speed)
+        walker = RouteView(self.view_for(traveller.access), traveller.radius, traveller.speed)
         cost, present = route_cost(route, walker), route_cost(self.table.route(traveller.row), walker)
         if traveller.need == Need.DETOUR:
             return cost < present + traveller.worth + self.table.delay_saved(traveller.row, route)

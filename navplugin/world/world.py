@@ -9,7 +9,7 @@ from typing import TypeVar
 from navplugin import _kernels
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable, RouteView, ground, smooth
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
-from navplugin.grid.live import LiveGrid
+from navplugin.grid.live import PLAIN, Access, LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Room
 from navplugin.search.queue import SearchQueue
@@ -56,7 +56,7 @@ class World:
             raise NavError(f"a world needs a Layout, not {layout!r}")
         if not isinstance(settings, Settings | None):
             raise NavError(f"settings must be a Settings, not {settings!r}")
-        check_thread("a layout", layout._thread)
+        check_thread("a layout", layout._store.thread)
         self._layout, self._settings = layout, settings or Settings()
         self._thread, self._is_closed, self._is_stepping = threading.get_ident(), False, False
         self._grid, self._events = LiveGrid(layout), Dispatcher()
@@ -69,7 +69,7 @@ class World:
         self._handles: dict[int, _Handle] = {}
         self._vacant_rows: list[int] = []
         self._teams: dict[str, int] = {}
-        self._key_sets: dict[frozenset[str], int] = {frozenset(): 0}
+        self._accesses: dict[Access, int] = {PLAIN: 0}
         self._ticks, self._share = 0, 0.0
         self._catch_up()
 
@@ -208,8 +208,8 @@ class World:
     def _catch_up(self) -> None:
         """Take in the layout's edits."""
         self._check_usable()
-        if changes := self._grid.update():
-            self._table.set_views([self._grid.view(keys) for keys in self._key_sets])
+        if changes := self._grid.take_changes():
+            self._table.set_views([self._grid.view(each) for each in self._accesses])
             self._table.apply_edits(changes.everywhere, changes.opened)
             self._take_notices()
             if changes.opened:
@@ -226,7 +226,7 @@ class World:
                 agent._finish(Outcome.BLOCKED, self._handles.get(other))
             elif kind == _kernels.NOTICE_TARGET_REACHED:
                 self._events.post(Event(EventKind.TARGET_REACHED, agent, agent.order, self._handles[other]))
-            elif (door := self._grid.doors[other]) and not door.is_open:
+            elif (door := self._grid.doors.things[other]) and not door.is_open:
                 door.open()
                 self._events.post(Event(EventKind.DOOR_OPENED, agent, agent.order, door))
 
@@ -246,7 +246,7 @@ class World:
             agent.stop()
         for handle in list(self._handles.values()):
             handle.remove()
-        self._layout._watchers.discard(self._grid)
+        self._layout._store.watchers.discard(self._grid)
         self._events.clear()
         self._is_closed = True
 
@@ -298,9 +298,9 @@ class World:
     def _team_number(self, team: str) -> int:
         return self._teams.setdefault(team, len(self._teams))
 
-    def _view_number(self, keys: frozenset[str]) -> int:
-        if keys not in self._key_sets:
+    def _view_number(self, access: Access) -> int:
+        if access not in self._accesses:
             self._catch_up()
-            self._key_sets[keys] = len(self._key_sets)
-            self._table.set_views([self._grid.view(each) for each in self._key_sets])
-        return self._key_sets[keys]
+            self._accesses[access] = len(self._accesses)
+            self._table.set_views([self._grid.view(each) for each in self._accesses])
+        return self._accesses[access]

@@ -1,0 +1,210 @@
+"""Holds a layout's parts: keeps them within the limits, tells the watchers, and can take edits back."""
+
+import contextlib
+import copy
+import itertools
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+from navplugin._kernels import CHUNK
+from navplugin.errors import NavError, Xyz, check_thread
+from navplugin.layout.index import BoxIndex
+from navplugin.layout.motion import Motion
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Fields, Flooring, Module, Part, Switched
+
+MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
+MAX_SPAN = 50_000  # cells from one side of all floors to the other
+MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
+
+_PartT = TypeVar("_PartT", bound=Part)
+
+
+class Ride(NamedTuple):
+    """Floors as they were before they moved, and how they moved."""
+
+    floors: Sequence[Flooring]
+    motion: Motion
+    headroom: float
+
+    def carries(self, p: Xyz) -> bool:
+        """Say whether a point went along."""
+        return any(floor._bears(p, self.headroom) for floor in self.floors)
+
+
+class Watcher(Protocol):
+    """Something that keeps up with a layout."""
+
+    def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
+        """Note that a part was added or removed. One that changes shape is removed and added, `within` some bounds."""
+
+    def part_switched(self, part: Switched, is_on: bool) -> None:
+        """Note that a door was opened or shut, or a link enabled or disabled."""
+
+    def floors_moved(self, ride: Ride, undoes: Ride | None) -> None:
+        """Note that whoever stood on some floors goes with them."""
+
+
+def changed(part: _PartT, fields: Fields) -> _PartT:
+    """Return a copy of a part, in no layout, with some fields replaced."""
+    twin = copy.copy(part)
+    vars(twin).update(fields)
+    vars(twin).pop("_flip", None)
+    return twin
+
+
+class PartStore:
+    """The parts by name, oldest first. Every change goes through here."""
+
+    def __init__(self, cell_size: float) -> None:
+        self.parts: dict[str, Part] = {}
+        self.modules: dict[str, Module] = {}  # by the names of their parts
+        self.watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
+        self.thread = threading.get_ident()
+        self._cell_size = cell_size
+        self._index = BoxIndex[Part](2 * CHUNK * cell_size)
+        self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes
+        self._cells = 0
+        self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
+        self._ages: weakref.WeakKeyDictionary[Part, int] = weakref.WeakKeyDictionary()
+        self._clock = itertools.count()
+        self._undo: list[Callable[[], None]] | None = None
+
+    @property
+    def is_editing(self) -> bool:
+        """Whether edits are being made as one, and may yet be taken back."""
+        return self._undo is not None
+
+    @contextlib.contextmanager
+    def as_one(self) -> Iterator[None]:
+        """Take back the changes made within, if an exception leaves it."""
+        check_thread("a layout", self.thread)
+        outer, undo = self._undo, list[Callable[[], None]]()
+        self._undo = undo
+        try:
+            yield
+        except BaseException:
+            self._undo = None
+            for step in reversed(undo):
+                step()
+            self.parts = {part.name: part for part in sorted(self.parts.values(), key=self._ages.__getitem__)}
+            raise
+        else:
+            if outer is not None:
+                outer += undo
+        finally:
+            self._undo = outer
+
+    def near(self, box: Bounds) -> list[Part]:
+        """Return the parts whose bounds meet a box, oldest first."""
+        return sorted(self._index.near(box), key=self._ages.__getitem__)
+
+    def add(self, part: _PartT) -> _PartT:
+        """Add a part whose name is free."""
+        self._check(part, 0)
+        self._ages[part] = next(self._clock)
+        self._put(part)
+        return part
+
+    def remove(self, part: Part) -> None:
+        """Remove a part, and take it out of its module."""
+        if module := self.modules.get(part.name):
+            self.reshape(module, {"parts": tuple(name for name in module.parts if name != part.name)})
+        self._take(part)
+
+    def reshape(self, part: Part, fields: Fields, within: Bounds | None = None) -> None:
+        """Change a part in place. `within`, if given, holds all that differs."""
+        self._check(changed(part, fields), self._floors[part][1] if part in self._floors else 0)
+        self._rewrite(part, fields, within)
+
+    def announce(self, ride: Ride, undoes: Ride | None = None) -> None:
+        """Tell the watchers that floors have moved."""
+        for watcher in self.watchers:
+            watcher.floors_moved(ride, undoes)
+        if self._undo is not None:
+            moved = [changed(floor, floor._moved(ride.motion)) for floor in ride.floors]
+            self._undo.append(lambda: self.announce(Ride(moved, ride.motion.undone(), ride.headroom), ride))
+
+    def check_size(self, what: str, pieces: Sequence[Bounds], freed: int = 0) -> None:
+        """Refuse pieces of floor that would make the grid too large, once `freed` cells are given back."""
+        if self._span([*self._extent, *pieces]) > MAX_SPAN:
+            self._extent = [bounds for bounds, _ in self._floors.values()]
+        cells, across = self._cells - freed + self._cells_in(pieces), self._span([*self._extent, *pieces])
+        if cells > MAX_CELLS or across > MAX_SPAN:
+            raise NavError(
+                f"{what} makes the grid too large: {cells:,} cells (the limit is {MAX_CELLS:,}) and {across:,.0f}"
+                f" across (the limit is {MAX_SPAN:,}) at cell_size {self._cell_size:g}; use a larger cell_size"
+            )
+
+    def _check(self, part: Part, freed: int) -> None:
+        if not isinstance(part, Module) and max(map(abs, part._bounds())) > MAX_OFFSET * self._cell_size:
+            raise NavError(
+                f"{part._called()} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
+            )
+        if isinstance(part, Flooring):
+            self.check_size(part._called(), part._pieces(), freed)
+
+    def _cells_in(self, pieces: Iterable[Bounds]) -> int:
+        cell = self._cell_size
+        return round(sum(each.widened(CHUNK * cell / 2).area() for each in pieces) / cell**2)
+
+    def _span(self, boxes: Iterable[Bounds]) -> float:
+        """Return the cells from one side of some boxes to the other."""
+        whole = Bounds.of_all(boxes)
+        return max(whole.right - whole.left, whole.top - whole.bottom) / self._cell_size
+
+    def _record(self, undo: Callable[[], None]) -> None:
+        if self._undo is not None:
+            self._undo.append(undo)
+
+    def _put(self, part: Part) -> None:
+        self.parts[part.name] = part
+        if isinstance(part, Switched):
+            vars(part)["_flip"] = self._flip
+        self._enter(part, None)
+        self._record(lambda: self._take(part))
+
+    def _take(self, part: Part) -> None:
+        del self.parts[part.name]
+        vars(part).pop("_flip", None)
+        self._leave(part, None)
+        self._record(lambda: self._put(part))
+
+    def _rewrite(self, part: Part, fields: Fields, within: Bounds | None) -> None:
+        former = {name: getattr(part, name) for name in fields}
+        self._leave(part, within)
+        vars(part).update(fields)  # it is read-only to everyone else
+        self._enter(part, within)
+        self._record(lambda: self._rewrite(part, former, within))
+
+    def _enter(self, part: Part, within: Bounds | None) -> None:
+        if isinstance(part, Module):
+            self.modules.update(dict.fromkeys(part.parts, part))
+            return
+        self._index.add(part, part._bounds())
+        if isinstance(part, Flooring):
+            bounds, cells = self._floors[part] = part._bounds(), self._cells_in(part._pieces())
+            self._cells, self._extent = self._cells + cells, [Bounds.of_all([*self._extent, bounds])]
+        for watcher in self.watchers:
+            watcher.part_changed(part, True, within)
+
+    def _leave(self, part: Part, within: Bounds | None) -> None:
+        if isinstance(part, Module):
+            for name in part.parts:
+                del self.modules[name]
+            return
+        self._index.remove(part)
+        if isinstance(part, Flooring):
+            self._cells -= self._floors.pop(part)[1]
+        for watcher in self.watchers:
+            watcher.part_changed(part, False, within)
+
+    def _flip(self, part: Switched, state: str, value: bool) -> None:
+        check_thread("a layout", self.thread)
+        if getattr(part, state) != value:
+            vars(part)[state] = value
+            for watcher in self.watchers:
+                watcher.part_switched(part, value)
+            self._record(lambda: self._flip(part, state, not value))
