@@ -1,0 +1,1 @@
+"""Turns triangles into floor. It knows nothing of where they came from."""
