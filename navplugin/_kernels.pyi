@@ -19,6 +19,10 @@ from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.raster import BuiltChunk as BuiltChunk
 from navplugin.grid.raster import ChunkRaster as ChunkRaster
+from navplugin.grid.sampling import MAX_LAYERS as MAX_LAYERS
+from navplugin.grid.sampling import PATCH as PATCH
+from navplugin.grid.sampling import WALL_TICKS as WALL_TICKS
+from navplugin.grid.sampling import FloorSampler as FloorSampler
 from navplugin.grid.surfaces import CLEARANCE_CELLS as CLEARANCE_CELLS
 from navplugin.grid.surfaces import OBSTACLE as OBSTACLE
 from navplugin.grid.surfaces import STRUCTURE as STRUCTURE
