@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
@@ -38,6 +39,7 @@ MAX_LISTED = 1_000_000  # parts in one call
 STEP_HEADROOMS = 0.25  # floors that differ by no more than this share of the headroom join
 CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
 CONNECTING_SLOPE = 1.0  # the steepest ramp that `connect` makes
+ROUNDING = 1 + 1e-6  # a ramp at the very limit is still accepted after it has been turned, saved and loaded
 
 
 class Layout:
@@ -85,6 +87,35 @@ class Layout:
         layout._store.add(Tiles("tiles", rows, columns, size, (tiles != 0).tobytes()))
         return layout
 
+    @staticmethod
+    def load(
+        file: str | os.PathLike[str],
+        *,
+        tile_size: float | None = None,
+        cell_size: float | None = None,
+        blocking: str | Iterable[str] | None = None,
+        flip_y: bool = False,
+    ) -> "Layout":
+        """Read a layout file, a text map, a Moving AI map, a PandAI navmesh or a Tiled map.
+
+        Args:
+            file: On disk, or in Panda3D's virtual file system.
+            tile_size: A tile's width, 1 by default. Layout files and PandAI's give their own.
+            cell_size: For any but a layout file, as in `from_array`.
+            blocking: The names of the layers that block in a Tiled map, or the characters that do in a text map.
+            flip_y: Put a map's last row at y = 0 rather than its first, so that from above it looks as it was drawn.
+        """
+        from navplugin.layout.files import loading, storage, tile_floors  # only for those who use files
+
+        options = tile_floors.MapOptions.checked(tile_size, cell_size, blocking, flip_y)
+        return loading.load_layout(storage.path_of(file), options)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the layout as TOML, which `load` reads back exactly. If that fails, an old file is left whole."""
+        from navplugin.layout.files import storage, writing
+
+        writing.save_layout(self, storage.path_of(file))
+
     @property
     def cell_size(self) -> float:
         """The grid's spacing."""
@@ -113,7 +144,7 @@ class Layout:
         width = positive(f"the width of {what}", width)
         self._floor_height(what, line[0][2])
         for a, b in itertools.pairwise(line):
-            if abs(b[2] - a[2]) > step * math.dist(a[:2], b[:2]) / self._cell_size:
+            if abs(b[2] - a[2]) > ROUNDING * step * math.dist(a[:2], b[:2]) / self._cell_size:
                 raise NavError(f"{what} is too steep from {a} to {b}; lengthen it, or use a smaller cell_size")
         if sum(abs(b[2] - a[2]) for a, b in itertools.pairwise(line)) > MAX_RAMP_SLABS * step / 2:
             raise NavError(f"{what} climbs more than the limit of {MAX_RAMP_SLABS * step / 2:g}")

@@ -1,0 +1,90 @@
+"""Reads PandAI's navmesh CSV.
+
+Each open cell has a row, and then eight for its neighbours. Cells are placed by PosX and PosY, since exporters disagree
+on which of GridX and GridY is which.
+"""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navplugin.errors import NavError
+from navplugin.layout.files.limits import MAX_TILES, check_limit
+from navplugin.layout.files.source import Source
+from navplugin.layout.files.tables import Table
+from navplugin.layout.files.tile_floors import MapOptions, tile_layout
+from navplugin.layout.layout import Layout
+
+COLUMNS = ("NULL", "NodeType", "Width", "Length", "PosX", "PosY", "PosZ")
+NULL, NODE_TYPE, SIZE, POSITION, Z = 0, 1, slice(2, 4), slice(4, 6), 6  # their places
+NEIGHBOURS = 8
+SLACK = 0.1  # cells by which a position may be off the grid; exporters write as few as six digits
+MAX_UNEVENNESS = 0.5  # cells by which a height may differ from the usual one, on a floor that is taken for level
+
+
+def read_pandai(source: Source, options: MapOptions) -> Layout:
+    """Return the layout of a navmesh."""
+    table = Table(source, COLUMNS, "a PandAI navmesh")
+    rows, lines = table.values, np.array(table.lines)
+
+    def refuse(faulty: NDArray[np.bool_] | np.bool_, among: NDArray[np.int64], cause: str) -> None:
+        if faulty.any():
+            raise source.error(int(among[faulty.argmax()]), cause)
+
+    refuse(~np.isin(rows[:, [NULL, NODE_TYPE]], (0, 1)).all(axis=1), lines, "NULL and NodeType must each be 0 or 1")
+    is_cell = (rows[:, NULL] == 0) & (rows[:, NODE_TYPE] == 0)
+    if not is_cell.any():
+        raise source.error(source.line_at(len(source.text.rstrip())), "the navmesh has no open cell")
+    cells, cell_lines = rows[is_cell], lines[is_cell]
+    followers = np.diff(np.flatnonzero(is_cell), append=len(rows)) - 1
+    refuse(
+        followers < NEIGHBOURS, cell_lines, "this cell lacks some of its eight neighbour rows; is the file cut short?"
+    )
+    refuse((cells[:, SIZE] <= 0).any(axis=1), cell_lines, "an open cell's Length and Width must be greater than zero")
+
+    stated = np.median(cells[:, SIZE], axis=0)
+    first, size = np.transpose([_spacing(cells[:, POSITION][:, axis], stated[axis]) for axis in (0, 1)])
+    places = (cells[:, POSITION] - first) / size
+    cause = f"this cell is off the grid of {size[0]:g} by {size[1]:g} that the others are on"
+    refuse((abs(places - places.round()) > SLACK).any(axis=1), cell_lines, cause)
+    z = float(np.median(cells[:, Z]))
+    cause = f"this cell is not level with the others, at z = {z:g}; for uneven ground, bake the level's model"
+    refuse(abs(cells[:, Z] - z) > MAX_UNEVENNESS * size.min(), cell_lines, cause)
+
+    side, span = _grid_size(table), places.max(axis=0).round() + 1
+    if side and span.max() > side:
+        stray = abs(places - np.median(places, axis=0)).max(axis=1)
+        refuse(stray == stray.max(), cell_lines, f"this cell lies beyond the Grid Size of {side}")
+    check_limit("tiles", int(span[0]) * int(span[1]), MAX_TILES)
+    walkable = np.zeros(span[::-1].astype(int), np.bool_)
+    walkable[tuple(places.round().astype(int).T[::-1])] = True
+
+    if side and len(rows) - NEIGHBOURS * len(cells) < side * side:  # an exporter may leave out the blocked cells
+        is_neighbour = (rows[:, NULL] == 0) & ~is_cell
+        named = ((rows[is_neighbour, POSITION] - first) / size).round()
+        unknown = ~np.isin(named @ (1, 1j), places.round() @ (1, 1j))
+        refuse(unknown, lines[is_neighbour], "this neighbour has no row of its own; is the file cut short?")
+    x, y = map(float, first - size / 2)
+    return tile_layout(walkable, (float(size[0]), float(size[1])), (x, y, z), options.cell_size)
+
+
+def _grid_size(table: Table) -> int | None:
+    """Return the cells along a side, if the file says."""
+    found = (re.fullmatch(r"(?i)\s*grid\W?size\W+([0-9]{1,9})(\.0*)?\s*", " ".join(cells)) for cells in table.preamble)
+    return next((int(each[1]) for each in found if each), None)
+
+
+def _spacing(centres: NDArray[np.float64], stated: float) -> tuple[float, float]:
+    """Return the first cell's centre along an axis, and the cells' size, which is more exact than the stated one."""
+    if stated < 1 / MAX_TILES:
+        raise NavError(f"its cells are only {stated:g} across")
+    ordered = np.unique(centres)
+    gaps = np.diff(ordered)
+    gaps = gaps[gaps > SLACK * stated]
+    for size in (stated, gaps.min(initial=np.inf)):  # the stated size is only doubted if no gap agrees with it
+        steps = (gaps / size).round()
+        regular = (steps > 0) & (abs(gaps / size - steps) < SLACK)
+        if regular.any():
+            return float(ordered[0]), float(gaps[regular].sum() / steps[regular].sum())
+    return float(ordered[0]), stated

@@ -1,0 +1,203 @@
+"""Reads our own format."""
+
+import base64
+import graphlib
+import itertools
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from navplugin.errors import NavError, point, shown
+from navplugin.layout.baked import Baked
+from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, REQUIRED, SETTINGS, VERSION, Key
+from navplugin.layout.files.source import Source
+from navplugin.layout.files.text_maps import Legend, walkable_rows
+from navplugin.layout.files.toml_lines import Document, Place, parse_toml
+from navplugin.layout.layout import Layout, _hint
+from navplugin.layout.motion import Motion
+from navplugin.layout.parts import Tiles
+
+SHAPES = ("outline", "points", "between", "start", "parts", "rows", "data")  # what a part is refused for, if it is
+
+
+@dataclass(eq=False)
+class Entry:
+    """One part's table, with checked values."""
+
+    source: Source
+    kind: str
+    place: Place
+    values: dict[str, Any]
+
+    def line_of(self, key: str) -> int:
+        """Return the line of a key."""
+        return self.place.keys.get(key, self.place.line)
+
+    def at(self, key: str) -> AbstractContextManager[None]:
+        """Blame a key for any error within."""
+        return self.source.at(self.line_of(key))
+
+
+def read_layout(source: Source) -> Layout:
+    """Return the layout in a file."""
+    document = parse_toml(source)
+    _check_version(source, document)
+    given = {key: value for key, value in document.values.items() if key not in KINDS}
+    settings = _checked(source, document.top, given, SETTINGS, None)
+    layout = Layout(settings["cell_size"], settings["headroom"])
+    layout._origin = settings["grid_origin"]
+    entries = [_entry(source, *table) for table in sorted(_tables(source, document), key=lambda each: each[1].offset)]
+    for entry in _in_workable_order(entries):
+        with entry.at(next((key for key in SHAPES if entry.values.get(key) is not None), "name")):
+            _add(layout, entry)
+    return layout
+
+
+def _check_version(source: Source, document: Document) -> None:
+    """Look at the version before anything else, since a later one may have keys that this one lacks."""
+    version, line = document.values.get("version"), document.top.keys.get("version", 1)
+    if version is None:
+        raise source.error(line, f"a layout file begins with `version = {VERSION}`, and this one has no version")
+    if type(version) is not int or version < 1:
+        raise source.error(line, f"version must be a whole number, such as {VERSION}, not {shown(version)}")
+    if version > VERSION:
+        known = f"this navplugin reads up to version {VERSION}"
+        raise source.error(line, f"the file is of version {shown(version)}, and {known}; upgrade navplugin")
+
+
+def _tables(source: Source, document: Document) -> Iterator[tuple[str, Place, dict[str, Any]]]:
+    for kind in KINDS:
+        tables, line = document.values.get(kind, []), document.top.keys.get(kind, 1)
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            raise source.error(line, f"each {kind} must begin with a line that says [[{kind}]], in double brackets")
+        places = itertools.chain(document.tables.get(kind, []), itertools.repeat(Place(line, len(source.text))))
+        yield from zip(itertools.repeat(kind), places, tables)
+
+
+def _entry(source: Source, kind: str, place: Place, table: dict[str, Any]) -> Entry:
+    name = table.get("name")
+    called = f"{kind} {shown(name)}" if isinstance(name, str) else f"this {kind}"
+    return Entry(source, kind, place, _checked(source, place, table, KINDS[kind], called))
+
+
+def _checked(
+    source: Source, place: Place, table: dict[str, Any], keys: Mapping[str, Key], part: str | None
+) -> dict[str, Any]:
+    """Return the values of a part's table, or of the top level, with the defaults filled in."""
+    values = {key: each.default for key, each in keys.items()}
+    for key, value in table.items():
+        with source.at(place.keys.get(key, place.line)):
+            if key not in keys:
+                raise NavError(_unknown(key, [*keys] if part else [*keys, *KINDS], part))
+            values[key] = keys[key].check(f"`{key}` of {part}" if part else f"`{key}`", value)
+    for key, value in values.items():
+        if value is REQUIRED:
+            raise source.error(place.line, f"{part} has no `{key}`")
+    return values
+
+
+def _unknown(key: str, known: list[str], part: str | None) -> str:
+    hint = _hint(key.lower(), known) or f"; it may have {', '.join(known)}"
+    if key in SETTINGS:
+        hint = "; that belongs at the top of the file, before the first part"
+    return f"{part or 'a layout'} cannot have {shown(key)}{hint}"
+
+
+def _in_workable_order(entries: list[Entry]) -> Iterator[Entry]:
+    """Yield parts in the file's order, but those that depend on later ones last. A saved file has none such."""
+    named: dict[str, Entry] = {}
+    for entry in entries:
+        if (first := named.setdefault(name := entry.values["name"], entry)) is not entry:
+            cause = f"the {first.kind} on line {first.line_of('name')} is named {shown(name)} too"
+            raise entry.source.error(entry.line_of("name"), f"{cause}; each part needs a name of its own")
+    waiting, done = [], set[str]()
+    for entry in entries:
+        if _needs_every_floor(entry) or not done.issuperset(entry.values.get("parts", ())):
+            waiting.append(entry)
+        else:
+            done.add(entry.values["name"])
+            yield entry
+    yield from (entry for kind in ("corridor", "link") for entry in waiting if entry.kind == kind)
+    modules = {entry.values["name"]: entry.values["parts"] for entry in waiting if entry.kind == "module"}
+    try:
+        yield from (named[name] for name in graphlib.TopologicalSorter(modules).static_order() if name in modules)
+    except graphlib.CycleError as error:
+        entry = named[name := error.args[1][0]]
+        raise entry.source.error(entry.line_of("parts"), f"module {shown(name)} holds itself") from None
+
+
+def _needs_every_floor(entry: Entry) -> bool:
+    """Say whether a part is a corridor that must keep clear of all rooms, or a link that must find its floor."""
+    values = entry.values
+    return bool(values.get("between")) or (entry.kind == "link" and len(values["start"] + values["end"]) < 6)
+
+
+def _add(layout: Layout, entry: Entry) -> None:
+    values = entry.values
+    with entry.at("name"):
+        what = layout._claim(entry.kind, name := values["name"])
+    match entry.kind:
+        case "room":
+            layout.add_room(**values)
+        case "obstacle":
+            layout.add_obstacle(**values)
+        case "area":
+            layout.add_area(**values)
+        case "module":
+            layout.add_module(**values)
+        case "corridor":
+            _add_corridor(layout, what, **values)
+        case "door":
+            _add_door(layout, what, values)
+        case "link":
+            _add_link(layout, values)
+        case "tiles":
+            rows = [(entry.line_of("rows") + n, row.strip()) for n, row in enumerate(values["rows"].split("\n"), 1)]
+            tiles = walkable_rows(entry.source, [row for row in rows if row[1]], Legend(BLOCKED_TILE, OPEN_TILE))
+            layout._store.add(
+                Tiles(name, len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
+            )
+        case "baked":
+            layout._store.add(Baked._from_stored(name, _decoded(what, values["data"]), _pose(values)))
+
+
+def _add_corridor(layout: Layout, what: str, name: str, points: Any, between: Any, width: float) -> None:
+    if (points is None) == (between is None):
+        raise NavError(f"{what} needs either `points` or `between`, the names of two rooms")
+    if between:
+        layout.connect(name, *between, width=width)
+    else:
+        layout.add_corridor(name, points, width)
+
+
+def _add_door(layout: Layout, what: str, values: dict[str, Any]) -> None:
+    door = layout.add_door(*(values[key] for key in ("name", "start", "end", "keys", "open_time")))
+    if (z := values["near_z"]) is not None:
+        if door._has_z:
+            raise NavError(f"{what} has a z in `start` or `end`, so it cannot have `near_z` as well")
+        layout._store.reshape(door, door._moved(Motion(z=z)))
+    if not values["open"]:
+        door.close()
+
+
+def _add_link(layout: Layout, values: dict[str, Any]) -> None:
+    name, start, end = values["name"], values["start"], values["end"]
+    is_shrunk = len(start) == 3 and start == end  # add_link refuses that, but moving a floor can bring it about
+    apart = (*end[:2], end[2] + layout.headroom) if is_shrunk else end
+    link = layout.add_link(name, start, apart, values["duration"], values["two_way"], keys=values["keys"])
+    if is_shrunk:
+        layout._store.reshape(link, {"end": end})
+    if not values["enabled"]:
+        link.disable()
+
+
+def _decoded(what: str, text: str) -> bytes:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise NavError(f"the data of {what} is not valid base64; bake the model again") from None
+
+
+def _pose(values: dict[str, Any]) -> Motion:
+    return Motion(*point("at", values["at"]), values["turn"])

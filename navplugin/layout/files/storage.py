@@ -1,0 +1,104 @@
+"""Gets a file's bytes from disk or from Panda3D's virtual file system, and puts bytes on disk atomically."""
+
+import contextlib
+import errno
+import functools
+import itertools
+import os
+import stat
+import sys
+from pathlib import Path
+from typing import Any
+
+from navplugin.errors import NavError, shown
+from navplugin.layout.files.limits import MAX_BYTES, check_limit
+
+BLOCK = 2**16  # bytes in one read of a virtual file, which may unpack to more than its stated size
+
+
+def path_of(file: Any) -> Path:
+    """Return a str, an os.PathLike or a Panda3D Filename as a path."""
+    try:
+        name = os.fsdecode(file)
+        is_name = bool(os.fsencode(name)) and "\0" not in name
+    except (TypeError, ValueError):
+        is_name = False
+    if not is_name:
+        raise NavError(f"expected the name of a file, not {shown(file)}")
+    return Path(name)
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return what a file holds. Raises OSError if it cannot be read."""
+    data = _read_virtual(path)
+    if data is None:
+        _check_regular(status := path.stat())
+        check_limit("bytes", status.st_size, MAX_BYTES)
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    check_limit("bytes", len(data), MAX_BYTES)
+    return data
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file's contents, or leave it as it was and raise OSError. A symbolic link is followed, and kept."""
+    target = Path(os.path.realpath(path))
+    try:
+        old = target.stat()
+    except FileNotFoundError:
+        old = None
+    if old:
+        _check_regular(old)
+        if not os.access(target, os.W_OK):  # renaming over it would succeed, and that is not what read-only means
+            raise PermissionError(errno.EACCES, "it is read-only")
+    draft = target.with_name(f".navplugin-{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            if old:
+                _take_over(draft, old)
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _check_regular(status: os.stat_result) -> None:
+    """Refuse folders, and also pipes and devices, on which a read may never end."""
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "it is a folder" if stat.S_ISDIR(status.st_mode) else "it is not a plain file")
+
+
+def _take_over(draft: Path, old: os.stat_result) -> None:
+    """Give a new file the owner and permissions of the one that it replaces, as far as the system allows."""
+    if sys.platform != "win32":
+        for owner in (old.st_uid, -1):
+            with contextlib.suppress(OSError):
+                os.chown(draft, owner, old.st_gid)
+    with contextlib.suppress(PermissionError):  # some file systems have no permissions to set
+        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _read_virtual(path: Path) -> bytes | None:
+    """Return a file of Panda3D's virtual file system, if the game has loaded Panda3D and the file is there."""
+    panda = sys.modules.get("panda3d.core")
+    if panda is None:
+        return None
+    system = panda.VirtualFileSystem.get_global_ptr()
+    for spelling in (path.absolute(), path):  # Panda3D has a current folder of its own, which os.chdir does not move
+        try:
+            name = panda.Filename.binary_filename(panda.Filename.from_os_specific(str(spelling)))
+        except (TypeError, UnicodeError):  # it only takes names that are valid Unicode
+            return None
+        file = system.get_file(name)
+        if file and file.is_regular_file():
+            check_limit("bytes", file.get_file_size(), MAX_BYTES)
+            if stream := file.open_read_file(False):
+                try:
+                    read = functools.partial(panda.StreamReader(stream, False).extract_bytes, BLOCK)
+                    return b"".join(itertools.islice(iter(read, b""), MAX_BYTES // BLOCK + 1))
+                finally:
+                    system.close_read_file(stream)
+    return None
