@@ -4,11 +4,10 @@ import itertools
 import math
 import random
 
-from demo_ship import plan, player
+from demo_ship import player
 from demo_ship.game import SKITTER, Game
 from demo_ship.geometry import Point, between, crossing, direction, distance_to
 from demo_ship.ship import doorway
-from navplugin import Door
 
 THINK_TIME = 0.6  # seconds between choices of a room to run to
 ROOMS_WEIGHED = 4  # besides the present goal; a few at a time keeps the frames even, and the bot fallible
@@ -29,8 +28,8 @@ class Bot:
         self._game, self._random = game, random.Random(seed)
         self._goal = self._last_position = game.player.position
         self._route: list[Point] = []
-        self._passed: Door | None = None
-        self._reopen_at: dict[Door, float] = {}
+        self._passed: str | None = None  # doors go by name, since reloading the ship replaces them
+        self._reopen_at: dict[str, float] = {}
         self._think_at = self._crate_at = 0.0
 
     def wish(self) -> Point:
@@ -46,7 +45,8 @@ class Bot:
         return direction(here, self._route[0]) if self._route else (0, 0)
 
     def _choose_route(self, here: Point) -> None:
-        others = [room.spot for room in self._random.sample(plan.ROOMS, ROOMS_WEIGHED)]
+        spots = list(self._game.ship.plan.spots.values())
+        others = self._random.sample(spots, min(ROOMS_WEIGHED, len(spots)))
         best, self._route = -math.inf, []
         for goal, bonus in [(self._goal, LOYALTY), *((spot, 0.0) for spot in others)]:
             path = self._game.nav.world.find_path(here, goal, radius=player.RADIUS + ELBOW_ROOM)
@@ -68,17 +68,18 @@ class Bot:
 
     def _work_doors(self, now: float, here: Point) -> None:
         stride, self._last_position = (self._last_position, here), here
+        doors = self._game.ship.doors
         if math.dist(*stride) < DOOR_CLEARANCE:  # more is a beam to safety
-            crossed = (door for door in self._game.ship.doors if crossing(stride, doorway(door)) is not None)
+            crossed = (name for name, door in doors.items() if crossing(stride, doorway(door)) is not None)
             self._passed = next(crossed, self._passed)
-        if (door := self._passed) and distance_to(doorway(door), here) > DOOR_CLEARANCE:
+        if (name := self._passed) and name in doors and distance_to(doorway(doors[name]), here) > DOOR_CLEARANCE:
             self._passed = None
-            if door.is_open and self._game.danger_distance(here) < ALARM:
-                self._game.toggle_door(door)
-                self._reopen_at[door] = now + DOOR_TIME
-        for door in [door for door, due in self._reopen_at.items() if due <= now]:
-            door.open()
-            del self._reopen_at[door]
+            if doors[name].is_open and self._game.danger_distance(here) < ALARM:
+                self._game.toggle_door(doors[name])
+                self._reopen_at[name] = now + DOOR_TIME
+        for name in [name for name, due in self._reopen_at.items() if due <= now and name in doors]:
+            doors[name].open()
+            del self._reopen_at[name]
 
     def _work_crates(self, now: float, here: Point) -> None:
         if now >= self._crate_at and self._game.danger_distance(here) < ALARM:

@@ -11,9 +11,10 @@ from demo_ship.geometry import Point
 PITCH = 66.0  # degrees below level: steep enough to see over the walls
 FIELD_OF_VIEW = 30.0  # degrees, across the window's shorter side
 FOLLOW_DISTANCE = 44.0  # metres
-SHIP_CENTRE = LPoint3(-0.8, -1.4, 0)  # a little towards the camera, since the near side looks larger
-SHIP_WIDTH = 72.0  # metres that must fit across the window, thrusters included
-SHIP_DISTANCE = 70.0  # metres: any nearer, and the ship does not fit from top to bottom
+SHIP_SHIFT = LVector3(-1, -1.4, 0)  # metres: towards the thrusters, and the near side, which looks larger
+WIDTH_MARGIN = 10.0  # metres that must fit across the window besides the ship, for its thrusters
+DEPTH_DISTANCE = 2.15  # metres of distance for each of the ship's depth, so that it fits from top to bottom
+FAR = 10_000.0  # metres: beyond any ship
 GLIDE_TIME = 0.2  # seconds in which the camera covers two thirds of the way to where it should be
 SPACE = (0.012, 0.016, 0.035)
 
@@ -26,7 +27,7 @@ class Camera:
         self._node, self._lens, self._game, self._shows_all = base.camera, base.camLens, game, shows_all
         base.set_background_color(*SPACE, 1)
         self._lens.set_min_fov(FIELD_OF_VIEW)
-        self._lens.set_near_far(20, 400)
+        self._lens.set_near_far(20, FAR)
         self._node.reparent_to(game.root)
         self._node.set_hpr(0, -PITCH, 0)
         self._node.set_pos(self._place())
@@ -51,6 +52,8 @@ class Camera:
     def _place(self) -> LPoint3:
         back = LVector3(0, -math.cos(math.radians(PITCH)), math.sin(math.radians(PITCH)))
         if self._shows_all:
-            fitting = SHIP_WIDTH / 2 / math.tan(math.radians(self._lens.get_hfov() / 2))
-            return SHIP_CENTRE + back * max(fitting, SHIP_DISTANCE)
+            (left, bottom), (right, top) = self._game.ship.plan.low, self._game.ship.plan.high
+            fitting = (right - left + WIDTH_MARGIN) / 2 / math.tan(math.radians(self._lens.get_hfov() / 2))
+            centre = LPoint3((left + right) / 2, (bottom + top) / 2, 0) + SHIP_SHIFT
+            return centre + back * max(fitting, (top - bottom) * DEPTH_DISTANCE, FOLLOW_DISTANCE)
         return self._game.player.node.get_pos() + back * FOLLOW_DISTANCE

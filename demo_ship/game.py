@@ -1,27 +1,32 @@
 """The rules: who hunts the player, what the player can do about it, and what a catch means."""
 
+import functools
+import itertools
 import math
 import random
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath
 
-from demo_ship import plan, player
+from demo_ship import player
 from demo_ship.geometry import Point, contains, distance_to, edges, moved, rectangle
-from demo_ship.ship import CRATE_SIZE, CROWBAR, Ship
-from navplugin import Agent, Door, Event, EventKind, NavPlugin, Settings
+from demo_ship.ship import CRATE_SIZE, CROWBAR, SHIP_FILE, Ship
+from demo_ship.watching import FileWatch
+from navplugin import Agent, Door, Event, EventKind, NavError, NavPlugin, Settings
 
 CLAW_REACH = 0.15  # metres, rim to rim
 HEAD_START = 16.0  # metres from the player within which no monster starts
 MAX_DT = 0.25  # seconds: the world drops the rest of a longer frame, so the player must too
 CRATE_THROWS = (1.45, 1.9, 2.4)  # metres behind the player at which a dropped crate may land, best first
-START_ROOM = next(room for room in plan.ROOMS if room.name == "mess")
+START_ROOM = "mess"  # in a ship that has none, the first room
 
 # Sent to Panda3D's messenger, for whoever draws the game.
 CAUGHT = "ship-caught"
 REFUSED = "ship-refused"  # with the reason
+RELOADED = "ship-reloaded"
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,14 @@ PACK = (SKITTER, SKITTER, SKITTER, SKITTER, BRUTE, BRUTE)
 class Game:
     """A game in progress. It draws nothing and reads no keys."""
 
-    def __init__(self, base: ShowBase, seed: int) -> None:
-        self.ship = Ship()
+    def __init__(self, base: ShowBase, seed: int, file: Path = SHIP_FILE) -> None:
+        self._watch = FileWatch(file)
+        self.ship = Ship(file)
+        self.fault = ""  # why the file could not be reloaded, until it can
+        spots = list(self.ship.plan.spots.values())
+        start = self.ship.plan.spots.get(START_ROOM, spots[0])
         self.root = base.render.attach_new_node("ship")
-        self.player = player.Player(self.root.attach_new_node("player"), START_ROOM.spot)
+        self.player = player.Player(self.root.attach_new_node("player"), start)
         self.tally: Counter[str] = Counter()
         self._messenger = base.messenger
         self._is_caught = False
@@ -69,9 +78,10 @@ class Game:
         self.nav.add_body(self.player.node, radius=player.RADIUS)
         self.nav.on(EventKind.TARGET_REACHED, self._on_reached)
         self.nav.on(EventKind.DOOR_OPENED, self._on_pried)
-        lairs = [room.spot for room in plan.ROOMS if math.dist(room.spot, START_ROOM.spot) > HEAD_START]
+        lairs = [spot for spot in spots if math.dist(spot, start) > HEAD_START]
+        lairs = lairs or [max(spots, key=lambda spot: math.dist(spot, start))]
         random.Random(seed).shuffle(lairs)
-        self.monsters = [self._release(breed, lair) for breed, lair in zip(PACK, lairs, strict=False)]
+        self.monsters = [self._release(breed, lair) for breed, lair in zip(PACK, itertools.cycle(lairs))]
 
     def _release(self, breed: Breed, lair: Point) -> Monster:
         node = self.root.attach_new_node(breed.model)
@@ -82,6 +92,8 @@ class Game:
 
     def update(self, wish: Point, dt: float) -> None:
         """Play the player's part of a frame. The plugin moves the monsters by itself."""
+        if self._watch.was_saved(dt):
+            self._reload()
         if self._is_caught:
             self._beam_to_safety()
         walls = [(line, 0.0) for line in self.ship.barriers()]
@@ -121,6 +133,21 @@ class Game:
         self.nav.destroy()
         self.root.remove_node()
 
+    def _reload(self) -> None:
+        """Take in the ship's file. Monsters keep their orders, and only those who have lost their floor are moved."""
+        try:
+            self.ship.reload()
+        except NavError as error:
+            self.fault = str(error)
+            return
+        self.fault, plan = "", self.ship.plan
+        for monster in self.monsters:
+            if not plan.is_clear(monster.position):
+                monster.agent.teleport(max(plan.spots.values(), key=functools.partial(math.dist, self.player.position)))
+        if not plan.is_clear(self.player.position):
+            self._put_in_safest_room()
+        self._messenger.send(RELOADED)
+
     def _on_reached(self, _event: Event) -> None:
         self._is_caught = True  # several monsters may arrive in one frame, and that is one catch
 
@@ -130,8 +157,11 @@ class Game:
     def _beam_to_safety(self) -> None:
         self._is_caught = False
         self.tally["catches"] += 1
-        refuge = max((room.spot for room in plan.ROOMS), key=self.danger_distance)
+        self._put_in_safest_room()
+        self._messenger.send(CAUGHT)
+
+    def _put_in_safest_room(self) -> None:
+        refuge = max(self.ship.plan.spots.values(), key=self.danger_distance)
         while crate := self.ship.crate_near(refuge, CRATE_SIZE + player.RADIUS):
             self.ship.remove_crate(crate)
         self.player.put(refuge)
-        self._messenger.send(CAUGHT)

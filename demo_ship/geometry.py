@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 Point = tuple[float, float]
 Segment = tuple[Point, Point]
@@ -81,19 +81,26 @@ def rectangle(centre: Point, width: float, depth: float) -> Outline:
     return [(centre[0] + x * width / 2, centre[1] + y * depth / 2) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
 
 
-def octagon(centre: Point, width: float) -> Outline:
-    """Return a regular octagon, whose width is from side to side."""
-    radius = width / 2 / math.cos(math.tau / 16)
-    angles = [math.tau * (corner + 0.5) / 8 for corner in range(8)]
-    return [moved(centre, (math.cos(angle), math.sin(angle)), radius) for angle in angles]
+def anticlockwise(outline: Outline) -> Outline:
+    """Return an outline that may run either way, running anticlockwise."""
+    area = sum(ax * by - bx * ay for (ax, ay), (bx, by) in edges(outline))
+    return list(outline if area > 0 else reversed(outline))
 
 
-def boundary(outlines: Sequence[Outline]) -> Iterator[Segment]:
-    """Yield the edges of the union of some outlines, each with the inside on its left."""
-    sides = [edge for outline in outlines for edge in edges(outline)]
-    for side in sides:
-        cuts = {0.0, 1.0, *(share for other in sides if (share := crossing(side, other)) is not None)}
-        for piece in itertools.pairwise(between(*side, share) for share in sorted(cuts)):
-            beyond = moved(between(*piece, 0.5), outward(side), HAIR)
-            if math.dist(*piece) > HAIR and not any(contains(outline, beyond) for outline in outlines):
-                yield piece
+def wrapped(points: Sequence[Point], margin: float) -> Outline:
+    """Return the convex outline that keeps a margin round some points."""
+    ways = [(math.cos(angle), math.sin(angle)) for angle in (math.tau * (n + 0.5) / 8 for n in range(8))]
+    around = sorted({moved(point, way, margin) for point in points for way in ways})
+    outline: list[Point] = []
+    for sweep in (around, around[::-1]):  # the lower side, and then the upper
+        side: list[Point] = []
+        for point in sweep:
+            while len(side) > 1 and _leftward(side[-2], side[-1], point) < HAIR:
+                side.pop()
+            side.append(point)
+        outline += side[:-1]
+    return outline
+
+
+def _leftward(a: Point, b: Point, c: Point) -> float:
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

@@ -1,4 +1,4 @@
-"""What is written over the picture: the catch count, the help and passing messages."""
+"""What is written over the picture: the catch count, the help, passing messages and any fault in the ship's file."""
 
 from typing import Literal
 
@@ -6,14 +6,16 @@ from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import CardMaker, NodePath, TextNode, TransparencyAttrib
 
-from demo_ship.game import CAUGHT, REFUSED, Game
-from navplugin import EventKind
+from demo_ship.game import CAUGHT, REFUSED, RELOADED, Game
+from demo_ship.ship import MODULE
+from navplugin import Door, Event, EventKind
 
 HELP = (
     "WASD / arrows: run      E: shut or open a door      Space: drop a crate      X: lift a crate\n"
     "Click: door or crate, anywhere      R: routes      Tab: whole ship      H: help      Esc: quit"
 )
 MESSAGE_TIME = 2.5  # seconds
+FAULT_WIDTH = 44  # letter heights, at which its text wraps
 FLASH_TIME = 0.6  # seconds
 FLASH_OPACITY = 0.5
 
@@ -26,6 +28,9 @@ class Hud(DirectObject):
         self._catches = _label(base.a2dTopLeft, (0.05, -0.1), 0.07, TextNode.A_left)
         self._figures = _label(base.a2dTopRight, (-0.05, -0.08), 0.042, TextNode.A_right)
         self._message = _label(base.a2dTopCenter, (0, -0.2), 0.06, TextNode.A_center)
+        self._fault = _label(base.a2dTopCenter, (0, -0.32), 0.052, TextNode.A_center)
+        self._fault.set_card_color(0.4, 0.03, 0.03, 0.9)
+        self._fault.set_wordwrap(FAULT_WIDTH)
         self._help = _label(base.a2dBottomCenter, (0, 0.1), 0.044, TextNode.A_center)
         self._help.set_text(HELP)
         self._message_left = self._flash_left = 0.0
@@ -37,7 +42,8 @@ class Hud(DirectObject):
 
         self.accept(CAUGHT, self._on_caught)
         self.accept(REFUSED, self._say)
-        self.accept(EventKind.DOOR_OPENED.value, lambda event: self._say(f"A brute pried the {event.other.name} open"))
+        self.accept(EventKind.DOOR_OPENED.value, self._on_pried)
+        self.accept(RELOADED, self._say, [f"Reloaded {game.ship.file.name}"])
 
     def toggle_help(self) -> None:
         """Hide the help, or show it again."""
@@ -48,6 +54,8 @@ class Hud(DirectObject):
         stats = self._game.nav.world.stats
         _write(self._catches, f"Caught: {self._game.tally['catches']}")
         _write(self._figures, f"{stats.searches} searches, {stats.splices} splices")
+        fault = self._game.fault.replace(str(self._game.ship.file), self._game.ship.file.name)
+        _write(self._fault, fault and f"{fault}\nThe ship stays as it was until that is mended.")
         self._message_left -= dt
         self._flash_left -= dt
         if self._message_left <= 0:
@@ -61,6 +69,10 @@ class Hud(DirectObject):
     def _say(self, message: str) -> None:
         self._message.set_text(message)
         self._message_left = MESSAGE_TIME
+
+    def _on_pried(self, event: Event) -> None:
+        assert isinstance(event.other, Door)
+        self._say(f"A brute pried the {event.other.name.removeprefix(f'{MODULE}/')} open")
 
     def _on_caught(self) -> None:
         self._say("Caught! Beamed to the safest room")

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from demo_ship import display
 from demo_ship.headless import play_headless
+from demo_ship.ship import SHIP_FILE
 from demo_ship.windowed import play_in_window
+from navplugin import NavError
 
 DEFAULT_SECONDS = 20.0
 FALLBACK_SECONDS = 10.0  # played when a window was wanted and there is no display
@@ -22,11 +24,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     base = display.start_engine()
     try:
         if options.headless:
-            return play_headless(base, options.seconds or DEFAULT_SECONDS, options.seed, options.screenshot)
+            return play_headless(
+                base, options.seconds or DEFAULT_SECONDS, options.seed, options.ship, options.screenshot
+            )
         if display.open_window(base):
-            return play_in_window(base, options.seed)
+            return play_in_window(base, options.seed, options.ship)
         print(f"There is no display to open a window on, so here is a headless run of {FALLBACK_SECONDS:g} seconds.")
-        return play_headless(base, FALLBACK_SECONDS, options.seed, None)
+        return play_headless(base, FALLBACK_SECONDS, options.seed, options.ship, None)
+    except NavError as error:
+        print(f"ship-chase: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
@@ -36,6 +43,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="ship-chase", description="Monsters hunt you through a ship.")
+    parser.add_argument(
+        "--ship",
+        type=Path,
+        default=SHIP_FILE,
+        metavar="FILE",
+        help="a layout file to play, which is reloaded whenever it is saved",
+    )
     parser.add_argument("--headless", action="store_true", help="let a bot play, with no display, and print a report")
     parser.add_argument(
         "--seconds", type=_seconds, metavar="N", help=f"game time to play headless (default: {DEFAULT_SECONDS:g})"

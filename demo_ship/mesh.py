@@ -16,8 +16,8 @@ from panda3d.core import (
 )
 
 from demo_ship.geometry import Outline, edges, outward
-from demo_ship.plan import Colour
 
+Colour = tuple[float, float, float]
 Corner = tuple[float, float, float]
 
 

@@ -2,13 +2,15 @@
 
 import itertools
 import math
+from pathlib import Path
 
-from demo_ship import plan
-from demo_ship.geometry import Point, Segment, contains, crossing, distance_to, edges, rectangle
-from navplugin import Door, Layout, Obstacle
+from demo_ship.geometry import Point, Segment, crossing, distance_to, edges, rectangle
+from demo_ship.plan import Plan
+from navplugin import Door, Layout, NavError, Obstacle
 
-CROWBAR = "crowbar"  # the key to every door
-PRY_TIME = 2.5  # seconds: long enough that a short way round is often quicker
+SHIP_FILE = Path(__file__).resolve().with_name("ship.toml")
+MODULE = "ship"  # all that the file holds is one module, so it can be swapped while the crates stay
+CROWBAR = "crowbar"  # the key that the file gives its doors
 CRATE_SIZE = 1.2  # metres: in mid-corridor it stops everyone; against the wall, only brutes
 MAX_CRATES = 12  # one more removes the oldest
 
@@ -21,32 +23,49 @@ def doorway(door: Door) -> Segment:
 class Ship:
     """The layout that the monsters find their way in, and the same things as segments for the player to bump into."""
 
-    def __init__(self) -> None:
-        self.layout = Layout(cell_size=0.2)
-        self.doors: list[Door] = []
+    def __init__(self, file: Path = SHIP_FILE) -> None:
+        self.file = file
+        self._saved, self.plan = self._read()
+        self.layout = Layout(self._saved.cell_size, self._saved.headroom)
+        self.layout.dock(MODULE, self._saved)
+        self.doors = self._find_doors()
         self.crates: dict[Obstacle, Point] = {}  # with their centres, oldest first
         self._crate_numbers = itertools.count(1)
-        self._fixed = [*plan.WALLS, *(edge for fixture in plan.FIXTURES for edge in edges(fixture.outline))]
 
-        for room in plan.ROOMS:
-            self.layout.add_room(room.name, room.outline)
-        for corridor in plan.CORRIDORS:
-            self.layout.add_corridor(corridor.name, [corridor.start, corridor.end], width=plan.CORRIDOR_WIDTH)
-            if line := corridor.doorway:
-                name = f"{corridor.name} door"
-                self.doors.append(self.layout.add_door(name, *line, keys=[CROWBAR], open_time=PRY_TIME))
-        for number, fixture in enumerate(plan.FIXTURES):
-            self.layout.add_obstacle(f"{fixture.model} {number}", fixture.outline)
+    def reload(self) -> None:
+        """Become what the file now says; or, if it is faulty, raise NavError and stay the same."""
+        saved, plan = self._read()
+        worked = {name: door.is_open for name, door in self.doors.items() if door.is_open != self._saved[name].is_open}
+        with self.layout.edit():  # all or nothing, and monsters never see the ship half built
+            self.layout.remove(MODULE)
+            self.layout.dock(MODULE, saved)
+        self._saved, self.plan = saved, plan
+        self.doors = self._find_doors()
+        for name in worked.keys() & self.doors.keys():  # they stay as the player left them
+            (self.doors[name].open if worked[name] else self.doors[name].close)()
+        for crate in [crate for crate, centre in self.crates.items() if not plan.is_clear(centre)]:
+            self.remove_crate(crate)
+
+    def _read(self) -> tuple[Layout, Plan]:
+        saved = Layout.load(self.file)
+        try:
+            return saved, Plan(saved)
+        except NavError as error:
+            raise NavError(f"{self.file}: {error}") from None
+
+    def _find_doors(self) -> dict[str, Door]:
+        """Return the doors, by the names that they have in the file."""
+        return {name: part for name in self._saved if isinstance(part := self.layout[f"{MODULE}/{name}"], Door)}
 
     def barriers(self) -> list[Segment]:
         """Return every wall, shut door, and side of a fixture or crate."""
-        shut = [doorway(door) for door in self.doors if not door.is_open]
-        return [*self._fixed, *shut, *(edge for crate in self.crates for edge in edges(crate.outline))]
+        shut = [doorway(door) for door in self.doors.values() if not door.is_open]
+        return [*self.plan.solids, *shut, *(edge for crate in self.crates for edge in edges(crate.outline))]
 
     def door_near(self, point: Point, reach: float) -> Door | None:
         """Return the nearest door, if it is within reach."""
-        door = min(self.doors, key=lambda door: distance_to(doorway(door), point))
-        return door if distance_to(doorway(door), point) <= reach else None
+        door = min(self.doors.values(), key=lambda door: distance_to(doorway(door), point), default=None)
+        return door if door and distance_to(doorway(door), point) <= reach else None
 
     def crate_near(self, point: Point, reach: float) -> Obstacle | None:
         """Return the nearest crate, if its centre is within reach."""
@@ -56,11 +75,9 @@ class Ship:
     def has_room_for_crate(self, centre: Point) -> bool:
         """Say whether a crate would stand on clear floor, out of every doorway."""
         outline = rectangle(centre, CRATE_SIZE, CRATE_SIZE)
-        if not any(contains(floor, centre) for floor in plan.FLOORS):
+        if not self.plan.is_clear(centre):
             return False
-        if any(contains(fixture.outline, centre) for fixture in plan.FIXTURES):
-            return False
-        lines = [*self.barriers(), *map(doorway, self.doors)]
+        lines = [*self.barriers(), *map(doorway, self.doors.values())]
         return all(crossing(side, line) is None for side in edges(outline) for line in lines)
 
     def add_crate(self, centre: Point) -> None:
