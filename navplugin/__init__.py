@@ -10,6 +10,7 @@ if importlib.util.find_spec("navplugin._kernels") is None:
     )
 
 from navplugin.errors import NavError
+from navplugin.layout.baked import Baked
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room
 from navplugin.world.events import Event, EventKind
@@ -20,21 +21,29 @@ from navplugin.world.settings import Settings
 from navplugin.world.world import Stats, World
 
 if TYPE_CHECKING:
+    from navplugin.panda.background import Baking
+    from navplugin.panda.baking import bake
     from navplugin.panda.plugin import NavPlugin
 else:
 
     def __getattr__(name: str) -> Any:
-        """Import Panda3D only for those who use the plugin."""
-        if name != "NavPlugin":
+        """Import Panda3D only for those who use the plugin, or bake."""
+        if name == "NavPlugin":
+            from navplugin.panda.plugin import NavPlugin as found  # noqa: N813
+        elif name == "bake":
+            from navplugin.panda.baking import bake as found
+        elif name == "Baking":
+            from navplugin.panda.background import Baking as found  # noqa: N813
+        else:
             raise AttributeError(f"module 'navplugin' has no attribute {name!r}")
-        from navplugin.panda.plugin import NavPlugin
-
-        return NavPlugin
+        return found
 
 
 __all__ = [
     "Agent",
     "Area",
+    "Baked",
+    "Baking",
     "Body",
     "Corridor",
     "Door",
@@ -53,4 +62,5 @@ __all__ = [
     "Settings",
     "Stats",
     "World",
+    "bake",
 ]

@@ -1,5 +1,9 @@
 """The compiled module, as far as Python code uses it. `building/weave.py` makes it from the sources named here."""
 
+from navplugin.baking.block import HALO_VOXELS as HALO_VOXELS
+from navplugin.baking.block import BlockBaker as BlockBaker
+from navplugin.baking.shells import ShellFinder as ShellFinder
+from navplugin.baking.spans import VOXELS as VOXELS
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
 from navplugin.crowd.state import AGENT as AGENT
 from navplugin.crowd.state import BODY as BODY

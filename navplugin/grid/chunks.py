@@ -5,8 +5,11 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from navplugin._kernels import OBSTACLE, BuiltChunk, ChunkRaster
-from navplugin.grid.walls import HEADROOM_SHARE, Doorway, Floor, Structure, is_ramp, stop_at
+from navplugin._kernels import CHUNK, OBSTACLE, BuiltChunk, ChunkRaster
+from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
+from navplugin.grid.sills import with_sills
+from navplugin.grid.walls import HEADROOM_SHARE, Structure, is_ramp, stop_at
+from navplugin.layout.baked import Baked
 from navplugin.layout.outlines import Bounds, Slab, sides
 from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, Tiles
 
@@ -28,8 +31,8 @@ def packed(rows: Iterable[Iterable[float]]) -> bytes:
 
 def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
     """Return a part's pieces of floor, with the bounds of each."""
-    if isinstance(part, Tiles):
-        return [(Floor(part, part), part._bounds())]
+    if isinstance(part, Tiles | Baked):
+        return [(Floor(part, Terrain(part) if isinstance(part, Baked) else part), part._bounds())]
     slabs = (
         part._slabs if isinstance(part, Corridor) else [Slab(part.outline, part.z)] if isinstance(part, Room) else []
     )
@@ -38,7 +41,28 @@ def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
 
 def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: Sequence[Doorway]) -> bytes:
     """Return the walls that floors have within a chunk's box."""
+    floors = with_sills(floors, doors, scale.cell, scale.headroom)
     return packed(Structure(floors, doors, scale.cell, scale.headroom).walls_in(box))
+
+
+def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) -> None:
+    """Paint floors in the order that lets each corridor cut away what `cuts_away` says that it does."""
+    corridors = [(part, shape) for part, shape in floors if isinstance(part, Corridor) and isinstance(shape, Slab)]
+    terrains = [shape for _, shape in floors if isinstance(shape, Terrain)]
+    for terrain in terrains:
+        raster.add_baked(terrain.sampler(columns), frame_of(terrain.pose, terrain.cell))
+    for _, slab in corridors if terrains else ():
+        raster.cut_well(packed(slab.outline), slab.z, *slab.slope)
+    for part, shape in floors:
+        if isinstance(shape, Tiles):
+            raster.add_tiles(shape._walkable, shape.columns, frame_of(shape._pose, shape.tile_size))
+        elif isinstance(part, Room) and isinstance(shape, Slab):
+            raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
+    for part, slab in corridors:
+        if is_ramp(part):
+            raster.cut_well(packed(slab.outline), slab.z, *slab.slope)
+    for _, slab in corridors:
+        raster.add_floor(packed(slab.outline), slab.z, *slab.slope)
 
 
 def build_chunk(
@@ -60,19 +84,10 @@ def build_chunk(
         costs: What some areas cost, by name, in place of their own.
     """
     raster, headroom, walls = ChunkRaster(*key, *scale), scale.headroom, list(walls)
-    corridors = []
-    for part, shape in floors:
-        if isinstance(shape, Tiles):
-            raster.add_tiles(shape._walkable, shape.columns, shape.tile_size)
-        elif isinstance(part, Room):
-            raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
-        else:
-            corridors.append(shape)
-    for part, shape in floors:
-        if is_ramp(part) and isinstance(shape, Slab):
-            raster.cut_well(packed(shape.outline), shape.z, *shape.slope)
-    for slab in corridors:
-        raster.add_floor(packed(slab.outline), slab.z, *slab.slope)
+    doors = [fitting for fitting in fittings if isinstance(fitting, Doorway)]
+    left, bottom = (scale.origin + each * CHUNK * scale.cell for each in key)
+    columns = Bounds(left, bottom, left + (CHUNK - 1) * scale.cell, bottom + (CHUNK - 1) * scale.cell)
+    paint_floors(raster, columns, with_sills(floors, doors, scale.cell, headroom))
     raster.settle()
     for fitting in fittings:
         if isinstance(fitting, Obstacle):

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Final
 
+from navplugin.grid.sampling import FloorSampler
 from navplugin.grid.surfaces import (
     BLOCK,
     BLOCKS,
@@ -34,6 +35,7 @@ from navplugin.native.dialect import (
     resize,
     sizeof,
     sqrt,
+    struct,
 )
 from navplugin.native.geometry import (
     FAR,
@@ -46,10 +48,20 @@ from navplugin.native.geometry import (
     dot,
     offset_from,
     round_down,
+    turned,
 )
 from navplugin.native.sizes import CHUNK, SEAM_CELLS
 
 HEIGHT_SLACK: Final = 1e-4  # of the headroom: decks exactly that far apart stay apart, whatever the rounding
+
+
+@struct
+class Frame:
+    """Takes the layout's space to that of a tile map or a baked floor. Python packs these as five doubles."""
+
+    turn: Vec  # its cosine and sine, divided by the size of a tile or a cell
+    shift: Vec
+    level: float  # the layout's z for that floor's 0
 
 
 class BuiltChunk:
@@ -73,7 +85,7 @@ def box_of(line: Ref[Segment], margin: float) -> Box:
 
 
 class ChunkRaster:
-    """Call `add_floor`, `add_tiles` and `cut_well`, then `settle`, then `cover` and `price`, then `finish`."""
+    """Call the `add_` methods and `cut_well`, then `settle`, then `cover` and `price`, then `finish`."""
 
     built: BuiltChunk
     lattice: Lattice
@@ -100,21 +112,30 @@ class ChunkRaster:
                 at = self.centre(index)
                 self.add_surface(index, level + (at.x - first.x) * slope_x + (at.y - first.y) * slope_y)
 
-    def add_tiles(self, walkable: bytes, columns: int, size: float) -> None:
-        """Paint the open tiles of a map at height 0."""
-        tiles = contents(Byte, walkable)
+    def add_tiles(self, walkable: bytes, columns: int, frame: bytes) -> None:
+        """Paint the open tiles of a map."""
+        tiles, own = contents(Byte, walkable), contents(Frame, frame)[0]
         rows: int = len(walkable) // columns
         for index in range(CHUNK_AREA):
-            at = self.centre(index)
+            at = self.centre_in(own, index)
             # A column on the edge between two tiles is floor if either tile is.
-            left, right = round_down(at.x / size - 1e-6), round_down(at.x / size + 1e-6)
-            bottom, top = round_down(at.y / size - 1e-6), round_down(at.y / size + 1e-6)
+            left, right = round_down(at.x - 1e-6), round_down(at.x + 1e-6)
+            bottom, top = round_down(at.y - 1e-6), round_down(at.y + 1e-6)
             found = False
             for row in range(max(bottom, 0), min(top + 1, rows)):
                 for column in range(max(left, 0), min(right + 1, columns)):
                     found = found or tiles[row * columns + column] != 0
             if found:
-                self.add_surface(index, 0.0)
+                self.add_surface(index, own.level)
+
+    def add_baked(self, sampler: FloorSampler, frame: bytes) -> None:
+        """Paint a baked floor."""
+        own = contents(Frame, frame)[0]
+        for index in range(CHUNK_AREA):
+            at = self.centre_in(own, index)
+            sampler.sample(at.x, at.y)
+            for layer in range(sampler.levels.size):
+                self.add_surface(index, own.level + sampler.levels.items[layer])
 
     def cut_well(self, outline: bytes, level: float, slope_x: float, slope_y: float) -> None:
         """Remove whatever has been painted less than a headroom above a polygon, which is given as to `add_floor`."""
@@ -183,6 +204,12 @@ class ChunkRaster:
         """Return the centre of one of the chunk's columns."""
         lattice = ref(self.lattice)
         return Vec(centre_of(lattice, self.left + index % CHUNK), centre_of(lattice, self.bottom + index // CHUNK))
+
+    @kernel
+    def centre_in(self, frame: Frame, index: int) -> Vec:
+        """Return the centre of one of the chunk's columns, in a floor's own space."""
+        at = turned(self.centre(index), frame.turn)
+        return Vec(at.x + frame.shift.x, at.y + frame.shift.y)
 
     @kernel
     def add_surface(self, index: int, level: float) -> None:

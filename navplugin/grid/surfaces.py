@@ -174,6 +174,15 @@ def surface_point(grid: Ref[Grid], column: int, row: int, surface: Surface) -> P
 
 
 @kernel
+def is_over_the_edge(grid: Ref[Grid], here: Surface, there: Surface) -> bool:
+    """Say whether two surfaces that are side by side differ in height, and have a wall close enough to part them."""
+    if not here.chunk or fabs(here.chunk.height[here.index] - there.chunk.height[there.index]) < grid.lattice.cell:
+        return False
+    near, far = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
+    return near >= 0 and far >= 0 and near + far < 1.42 * grid.lattice.cell and not here.chunk.has_doors
+
+
+@kernel
 def on_ground(grid: Ref[Grid], p: Point) -> Point:
     """Return a point at the floor's height, blended between columns so that ramps and stairs are smooth."""
     if p.z == grid.level:
@@ -192,7 +201,7 @@ def on_ground(grid: Ref[Grid], p: Point) -> Point:
     for row in range(bottom, bottom + 2):
         for column in range(left, left + 2):
             surface = surface_near(grid, column, row, p.z)
-            if surface.chunk:
+            if surface.chunk and not is_over_the_edge(grid, under, surface):
                 weight = (1 - fabs(across - column)) * (1 - fabs(up - row))
                 rise += weight * (surface.chunk.height[surface.index] - p.z)
                 weights += weight

@@ -1,32 +1,31 @@
-"""Works out the walls of rooms, corridors and tiles, exactly, for one chunk.
+"""Works out the walls of rooms, corridors, tiles and baked floors, exactly, for one chunk.
 
 Every side of every floor is cut wherever another meets it, and each piece is judged by what lies on either side.
 """
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from navplugin._kernels import SEAM_CELLS, STRUCTURE, tile_edges
+from navplugin._kernels import SEAM_CELLS, STRUCTURE
+from navplugin.grid.floors import Doorway as Doorway
+from navplugin.grid.floors import Floor as Floor
+from navplugin.grid.floors import Terrain, TerrainWall, clipped, section
+from navplugin.layout.baked import Baked
 from navplugin.layout.layout import STEP_HEADROOMS
-from navplugin.layout.outlines import Bounds, Line, Slab, contains, distance_to_line, sides
+from navplugin.layout.outlines import Bounds, Line, Slab, distance_to_line, sides
 from navplugin.layout.parts import Corridor, Part, Tiles
 
 WallRow: TypeAlias = tuple[float, ...]  # a line and a stop, which make the kernels' Wall
+Stack: TypeAlias = list[tuple[float, Part]]  # the floors at a point: the height and the part of each
 
 DOOR_REACH_CELLS = 0.5  # a door opens walls this near to its line,
 DOOR_ALIGNMENT = 0.9  # if the cosine between the two is at least this
 HEADROOM_SHARE = 1 - 1e-4  # decks exactly a headroom apart stay apart, whatever the rounding
-
-
-class Doorway(NamedTuple):
-    """A door, stood on its floor."""
-
-    line: Line
-    z: float
-    number: int
+LEDGE_REACH_CELLS = 0.5  # floor this near beyond a baked ledge joins it: straightening leaves gaps of a third of one
 
 
 class Stop(NamedTuple):
@@ -35,56 +34,6 @@ class Stop(NamedTuple):
     low: float
     high: float
     kind: int
-
-
-class Floor(NamedTuple):
-    """A piece of a part's floor."""
-
-    part: Part
-    shape: Slab | Tiles
-
-    def height_at(self, x: float, y: float) -> float | None:
-        """Return the floor's height at a point, or None if the point is off it."""
-        shape = self.shape
-        if isinstance(shape, Slab):
-            return shape.height_at(x, y) if contains(shape.outline, x, y) else None
-        column, row = math.floor(x / shape.tile_size), math.floor(y / shape.tile_size)
-        on_map = 0 <= column < shape.columns and 0 <= row < shape.rows
-        return 0.0 if on_map and shape._walkable[row * shape.columns + column] else None
-
-    def level_at(self, x: float, y: float) -> float:
-        """Return the height of the floor's plane at a point, which may be off the floor."""
-        return self.shape.height_at(x, y) if isinstance(self.shape, Slab) else 0.0
-
-    def sides_in(self, box: Bounds) -> list[Line]:
-        """Return the floor's sides, as far as they are within a box."""
-        if isinstance(self.shape, Slab):
-            return [inside for side in sides(self.shape.outline) if (inside := clipped(side, box))]
-        size = self.shape.tile_size
-        left, bottom = math.floor(box.left / size), math.floor(box.bottom / size)
-        right, top = math.ceil(box.right / size), math.ceil(box.top / size)
-        edges = tile_edges(self.shape._walkable, self.shape.columns, left, bottom, right, top)
-        return [(ax * size, ay * size, bx * size, by * size) for ax, ay, bx, by in edges]
-
-
-def clipped(line: Line, box: Bounds) -> Line | None:
-    """Return the part of a line that is within a box."""
-    first, last = 0.0, 1.0
-    for start, end, low, high in ((line[0], line[2], box.left, box.right), (line[1], line[3], box.bottom, box.top)):
-        if start != end:
-            enters, leaves = sorted(((low - start) / (end - start), (high - start) / (end - start)))
-            first, last = max(first, enters), min(last, leaves)
-        elif not low <= start <= high:
-            return None
-    inside = section(line, first, last)
-    return inside if first < last and math.dist(inside[:2], inside[2:]) > 1e-12 * (box.right - box.left) else None
-
-
-def section(line: Line, first: float, last: float) -> Line:
-    """Return a line between two shares of its length."""
-    ax, ay, bx, by = line
-    dx, dy = bx - ax, by - ay
-    return ax + dx * first, ay + dy * first, bx - dx * (1 - last), by - dy * (1 - last)
 
 
 def cuts_in(line: Line, others: Sequence[Line], near: float) -> list[float]:
@@ -123,11 +72,11 @@ def beside(line: Line, distance: float) -> Line:
     return ax + (ay - by) * scale, ay + (bx - ax) * scale, bx + (ay - by) * scale, by + (bx - ax) * scale
 
 
-def contour(slab: Slab, other: Floor, rise: float) -> Line | None:
-    """Return the line across a convex slab along which it is a given height above another floor's plane."""
+def contour(slab: Slab, level_at: Callable[[float, float], float], rise: float) -> Line | None:
+    """Return the line across a convex slab along which it is a given height above another floor."""
     ends = []
     for ax, ay, bx, by in sides(slab.outline):
-        a, b = (slab.height_at(x, y) - other.level_at(x, y) - rise for x, y in ((ax, ay), (bx, by)))
+        a, b = (slab.height_at(x, y) - level_at(x, y) - rise for x, y in ((ax, ay), (bx, by)))
         if (a > 0) != (b > 0):
             ends.append((ax + (bx - ax) * a / (a - b), ay + (by - ay) * a / (a - b)))
     return (*ends[0], *ends[1]) if ends else None
@@ -138,9 +87,48 @@ def is_ramp(part: Part) -> bool:
     return isinstance(part, Corridor) and part._is_ramp
 
 
+def cuts_away(lower: Part, upper: Part) -> bool:
+    """Say whether a floor removes another that leaves it no headroom: a ramp does, and any corridor a baked floor."""
+    return (
+        isinstance(lower, Corridor) if isinstance(upper, Baked) else is_ramp(lower) and not isinstance(upper, Corridor)
+    )
+
+
 def stop_at(z: float, headroom: float, kind: int = STRUCTURE) -> Stop:
     """Return the stop of a wall that stands on a floor at height z. It also stops the heads of those below."""
     return Stop(z - headroom * HEADROOM_SHARE, z + headroom / 2, kind)
+
+
+def terrain_stop(wall: TerrainWall, headroom: float) -> Stop:
+    """Return the stop of a baked wall. Each baked deck has walls of its own, so it spares those below."""
+    return Stop(wall.low - headroom / 2, wall.high + headroom / 2, STRUCTURE)
+
+
+def terrain_contours(slab: Slab, terrain: Terrain, rise: float, headroom: float) -> Iterator[TerrainWall]:
+    """Yield the line, if any, across a ramp's slab along which it is a given height above a baked floor."""
+    found = {}
+    for x, y in slab.outline:
+        wanted = slab.height_at(x, y) - rise
+        near = [level for level in terrain.levels_at(x, y) if abs(level - wanted) < headroom / 2]
+        if near:
+            found[x, y] = near[0]
+    if found:
+        usual = sum(found.values()) / len(found)
+        if (line := contour(slab, lambda x, y: found.get((x, y), usual), rise)) and line[:2] != line[2:]:
+            yield TerrainWall(line, min(found.values()), max(found.values()), False)
+
+
+def may_meet(floor: Floor, box: Bounds) -> bool:
+    """Say whether a floor may reach into a box."""
+    return not isinstance(floor.shape, Slab) or Bounds.around(floor.shape.outline).meets(box)
+
+
+def joined(line: Line, cuts: Sequence[float], stops: Callable[[float, float], list[Stop]]) -> Iterator[WallRow]:
+    """Yield the walls along a line, given the stops between any two cuts. Pieces that are alike make one wall."""
+    pieces = [(a, b, stops(a, b)) for a, b in itertools.pairwise(sorted(cuts)) if b - a > 1e-9]
+    for alike, group in itertools.groupby(pieces, key=lambda piece: piece[2]):
+        run = list(group)
+        yield from ((*section(line, run[0][0], run[-1][1]), *stop) for stop in alike)
 
 
 @dataclass
@@ -155,59 +143,105 @@ class Structure:
     def walls_in(self, box: Bounds) -> Iterator[WallRow]:
         """Yield the walls within a box."""
         if len(self.floors) == 1 and isinstance(self.floors[0].shape, Tiles):
-            stop = stop_at(0.0, self.headroom)
+            stop = stop_at(self.floors[0].level_at(0, 0), self.headroom)
             yield from ((*side, *stop) for side in self.floors[0].sides_in(box))
             return
         owned = [(floor, side) for floor in self.floors for side in floor.sides_in(box)]
         owned += [(floor, inside) for floor, line in self.low_ceilings() if (inside := clipped(line, box))]
+        terrains = [(floor, floor.shape) for floor in self.floors if isinstance(floor.shape, Terrain)]
+        baked = [(floor, terrain, wall) for floor, terrain in terrains for wall in terrain.walls_in(box)]
         reach = DOOR_REACH_CELLS * self.cell
         cutters = [side for _, side in owned]
         cutters += [beside(door.line, offset) for door in self.doors for offset in (-reach, 0, reach)]
+        every = cutters + [wall.line for _, _, wall in baked]
         for floor, side in owned:
-            cuts = cuts_in(side, cutters, reach)
-            pieces = [(a, b, self.stops(floor, side, a, b)) for a, b in itertools.pairwise(cuts) if b - a > 1e-9]
-            for stops, run in itertools.groupby(pieces, key=lambda piece: piece[2]):
-                joined = list(run)
-                line = section(side, joined[0][0], joined[-1][1])
-                yield from ((*line, *stop) for stop in stops)
+            cuts = cuts_in(side, every, reach) + (self.cell_cuts(side) if terrains else [])
+            yield from joined(side, cuts, partial(self.stops, floor, side))
+        for floor, terrain, wall in baked:
+            near = Bounds.around([wall.line[:2], wall.line[2:]]).widened(self.cell)
+            headroom = min(self.headroom, terrain.headroom)
+            if any(other is not floor and may_meet(other, near) for other in self.floors):
+                cuts = cuts_in(wall.line, every if len(terrains) > 1 else cutters, reach) + self.cell_cuts(wall.line)
+                yield from joined(wall.line, cuts, partial(self.terrain_stops, floor, wall, headroom))
+            else:
+                yield (*wall.line, *terrain_stop(wall, headroom))
+        for _, terrain in terrains:
+            yield from self.low_terrain(terrain, box)
+
+    def cell_cuts(self, line: Line) -> list[float]:
+        """Return shares of a line a cell apart, since a baked floor's height may change anywhere along it."""
+        count = math.ceil(math.dist(line[:2], line[2:]) / self.cell)
+        return [n / count for n in range(1, count)]
+
+    def ramp_slabs(self) -> list[tuple[Floor, Slab]]:
+        """Return the floors that slope."""
+        return [(each, each.shape) for each in self.floors if isinstance(each.shape, Slab) and any(each.shape.slope)]
 
     def low_ceilings(self) -> Iterator[tuple[Floor, Line]]:
         """Yield the lines along which headroom runs out, under a ramp or on it. Floor ends there as at a side."""
-        for floor in self.floors:
-            if isinstance(floor.shape, Slab) and any(floor.shape.slope):
-                for other, sign in itertools.product(self.floors, (-1, 1)):
-                    if line := contour(floor.shape, other, sign * self.headroom * HEADROOM_SHARE):
-                        yield floor, line
+        planes = [floor for floor in self.floors if not isinstance(floor.shape, Terrain)]
+        for (floor, slab), other, sign in itertools.product(self.ramp_slabs(), planes, (-1, 1)):
+            if line := contour(slab, other.level_at, sign * self.headroom * HEADROOM_SHARE):
+                yield floor, line
 
-    def floors_at(self, x: float, y: float) -> list[tuple[float, Part]]:
+    def low_terrain(self, terrain: Terrain, box: Bounds) -> Iterator[WallRow]:
+        """Yield the walls at which a baked floor ends, under a ramp or at its stairwell."""
+        for (_, slab), sign in itertools.product(self.ramp_slabs(), (-1, 1)):
+            for wall in terrain_contours(slab, terrain, sign * self.headroom * HEADROOM_SHARE, self.headroom):
+                if inside := clipped(wall.line, box):
+                    yield (*inside, *terrain_stop(wall, self.headroom))
+
+    def floors_at(self, x: float, y: float) -> Stack:
         """Return the height and the part of each floor at a point."""
-        return [(z, floor.part) for floor in self.floors if (z := floor.height_at(x, y)) is not None]
+        return [(z, floor.part) for floor in self.floors for z in floor.heights_at(x, y)]
 
-    def walkable(self, floors: list[tuple[float, Part]]) -> list[float]:
-        """Return the heights in a stack of floors that have headroom, and are not cut away for a ramp."""
-        room, ramps = self.headroom * HEADROOM_SHARE, [z for z, part in floors if is_ramp(part)]
+    def walkable(self, floors: Stack) -> list[float]:
+        """Return the heights in a stack of floors that have headroom, and are not cut away for a corridor."""
+        room = self.headroom * HEADROOM_SHARE
         heights = sorted(
-            {z for z, part in floors if isinstance(part, Corridor) or not any(0 < z - ramp < room for ramp in ramps)}
+            {z for z, part in floors if not any(0 < z - low < room and cuts_away(by, part) for low, by in floors)}
         )
         return [z for z, above in itertools.pairwise([*heights, math.inf]) if above - z >= room]
 
-    def stops(self, floor: Floor, side: Line, first: float, last: float) -> list[Stop]:
-        """Return a stop for each deck on which a piece of a floor's side is a wall."""
-        piece, step = section(side, first, last), self.headroom * STEP_HEADROOMS
-        x, y = (piece[0] + piece[2]) / 2, (piece[1] + piece[3]) / 2
-        scale = SEAM_CELLS * self.cell / math.dist(side[:2], side[2:])
+    def across(self, side: Line, first: float, last: float, cells: float) -> tuple[Stack, Stack]:
+        """Return the floors some cells to the left and to the right of the middle of a piece of a line."""
+        x, y = section(side, (first + last) / 2, 1)[:2]
+        scale = cells * self.cell / math.dist(side[:2], side[2:])
         nx, ny = (side[1] - side[3]) * scale, (side[2] - side[0]) * scale
-        left, right = self.floors_at(x + nx, y + ny), self.floors_at(x - nx, y - ny)
-        on_left, on_right = self.walkable(left), self.walkable(right)
+        return self.floors_at(x + nx, y + ny), self.floors_at(x - nx, y - ny)
+
+    def decks(self, left: Stack, right: Stack) -> tuple[list[float], list[float]]:
+        """Return the heights of the decks that go on across a line, and of those that end there."""
+        on_left, on_right, step = self.walkable(left), self.walkable(right), self.headroom * STEP_HEADROOMS
         through = [z for z in on_left if any(abs(z - other) <= step for other in on_right)]
         edges = [z for z in on_left if z not in through]
-        edges += [z for z in on_right if all(abs(z - other) > step for other in on_left)]
+        return through, edges + [z for z in on_right if all(abs(z - other) > step for other in on_left)]
+
+    def stops(self, floor: Floor, side: Line, first: float, last: float) -> list[Stop]:
+        """Return a stop for each deck on which a piece of a floor's side is a wall."""
+        piece, (left, right) = section(side, first, last), self.across(side, first, last, SEAM_CELLS)
+        through, edges = self.decks(left, right)
         walls = [(z, STRUCTURE) for z in edges]
-        z = floor.level_at(x, y)
+        z = floor.level_at((piece[0] + piece[2]) / 2, (piece[1] + piece[3]) / 2)
         is_partition = not isinstance(floor.part, Corridor) and z not in edges
         if is_partition and not (self.corridors_at(left, z) & self.corridors_at(right, z) or self.ends_on(piece, z)):
             walls += [(z, kind) for kind in self.doors_along(piece, z) or [STRUCTURE]]
         return [self.stop_over(z, kind, through) for z, kind in walls]
+
+    def terrain_stops(self, floor: Floor, wall: TerrainWall, headroom: float, first: float, last: float) -> list[Stop]:
+        """Return the stops of a piece of baked wall. A corridor opens it, and other floor beyond it opens a ledge."""
+        left, right = self.across(wall.line, first, last, SEAM_CELLS)
+        room, step = self.headroom * HEADROOM_SHARE, self.headroom * STEP_HEADROOMS
+        is_open = any(isinstance(part, Corridor) and abs(z - wall.z) < room for z, part in right)
+        if wall.is_ledge and not is_open:
+            beyond = [
+                each for each in self.across(wall.line, first, last, LEDGE_REACH_CELLS)[1] if each[1] is not floor.part
+            ]
+            is_open = any(wall.low - step <= z <= wall.high + step for z in self.walkable(beyond))
+        through, edges = self.decks(left, right)
+        others = {z for z, part in left + right if part is not floor.part and abs(z - wall.z) > step}
+        stops = [self.stop_over(z, STRUCTURE, through) for z in edges if z in others]
+        return stops if is_open else [*stops, terrain_stop(wall, headroom)]
 
     def stop_over(self, z: float, kind: int, floors: list[float]) -> Stop:
         """Return a wall's stop. If a floor only just passes under it, it spares those who are further up that ramp."""
@@ -215,7 +249,7 @@ class Structure:
         is_low = any(self.headroom / 2 < z - below < 1.5 * self.headroom for below in floors)
         return stop._replace(low=z - self.headroom / 2) if is_low else stop
 
-    def corridors_at(self, floors: list[tuple[float, Part]], z: float) -> set[Part]:
+    def corridors_at(self, floors: Stack, z: float) -> set[Part]:
         """Return the corridors in a stack of floors that take the place of a room's floor at height z."""
         room, step = self.headroom * HEADROOM_SHARE, self.headroom * STEP_HEADROOMS
         return {

@@ -1,0 +1,170 @@
+"""Bakes a rectangle of patches: triangles go in, and each patch's tables come out."""
+
+from typing import Final
+
+from navplugin.baking.contours import Edge, Tracer, in_quanta, is_in_core, trace_edges
+from navplugin.baking.shells import Shell, bury_under
+from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
+from navplugin.baking.treads import CRACK_VOXELS, bridge_cracks, find_treads, is_tread
+from navplugin.grid.sampling import MAX_LAYERS, PATCH, Anchor, BakedWall
+from navplugin.grid.surfaces import Window
+from navplugin.native.dialect import (
+    List,
+    Readable,
+    append,
+    contents,
+    free,
+    kernel,
+    nogil,
+    ref,
+    resize,
+    sizeof,
+    struct,
+)
+
+PATCH_VOXELS: Final[Readable[int]] = PATCH * VOXELS
+HALO_VOXELS: Final[Readable[int]] = CRACK_VOXELS + VOXELS + 5  # beyond a bevel's reach: cracks, ladders and corners
+
+
+@struct
+class Seam:
+    """A way out of a patch. The patch beyond has one with the opposite side, and the same `along` and `z`."""
+
+    side: int
+    along: int  # in voxels
+    z: int  # in quanta
+    island: int
+
+
+class BlockBaker:
+    """Call `fill`, and then `cut` for each patch."""
+
+    field: Field
+    tracer: Tracer
+    bevel_reach: int
+    members: List[int]  # the treads of the island in hand
+    edges: List[Edge]
+    anchors: List[Anchor]
+    seams: List[Seam]
+    islands: int
+
+    def __init__(self, left: int, bottom: int, right: int, top: int, rules: bytes, bevel_reach: int) -> None:
+        field, halo = ref(self.field), HALO_VOXELS + bevel_reach
+        field.rules, self.bevel_reach = contents(Rules, rules)[0], bevel_reach
+        field.left, field.bottom = left * PATCH_VOXELS - halo, bottom * PATCH_VOXELS - halo
+        field.width = (right + 1 - left) * PATCH_VOXELS + 2 * halo
+        field.depth = (top + 1 - bottom) * PATCH_VOXELS + 2 * halo
+        self.tracer.field = field
+
+    def __dealloc__(self) -> None:
+        free(self.field.lowest.items)
+        free(self.field.spans.items)
+        free(self.tracer.points.items)
+        free(self.tracer.kept.items)
+        free(self.tracer.walls.items)
+        free(self.members.items)
+        free(self.edges.items)
+        free(self.anchors.items)
+        free(self.seams.items)
+
+    def fill(self, facets: bytes, shells: bytes) -> None:
+        """Find the treads that some Facets make."""
+        field, triangles, known = ref(self.field), contents(Facet, facets), contents(Shell, shells)
+        count: int = len(facets) // sizeof(Facet)
+        with nogil:
+            resize(int, ref(field.lowest), field.width * field.depth)
+            resize(Span, ref(field.spans), 1)
+            for index in range(count):
+                add_facet(field, ref(triangles[index]))
+            bridge_cracks(field)
+            for index in range(count):
+                bury_under(field, ref(triangles[index]), known)
+            find_treads(field, self.bevel_reach)
+
+    def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, int] | None:
+        """Return a patch's anchors, walls and seams, and how many islands it has; or None if it has too many layers."""
+        left, bottom = across * PATCH_VOXELS - self.field.left, up * PATCH_VOXELS - self.field.bottom
+        self.tracer.core = Window(left, bottom, left + PATCH_VOXELS - 1, bottom + PATCH_VOXELS - 1)
+        self.anchors.size, self.seams.size, self.edges.size, self.tracer.walls.size, self.islands = 0, 0, 0, 0, 0
+        with nogil:
+            self.find_islands()
+            trace_edges(ref(self.tracer), ref(self.edges))
+        if self.field.is_overfull:
+            return None
+        anchors, seams = bytes(self.anchors.size * sizeof(Anchor)), bytes(self.seams.size * sizeof(Seam))
+        walls = bytes(self.tracer.walls.size * sizeof(BakedWall))
+        for index in range(self.anchors.size):
+            contents(Anchor, anchors)[index] = self.anchors.items[index]
+        for index in range(self.tracer.walls.size):
+            contents(BakedWall, walls)[index] = self.tracer.walls.items[index]
+        for index in range(self.seams.size):
+            contents(Seam, seams)[index] = self.seams.items[index]
+        return anchors, walls, seams, self.islands
+
+    @kernel
+    def find_islands(self) -> None:
+        """Number the patch's islands, and list their edges, seams and anchors."""
+        field, core = ref(self.field), self.tracer.core
+        for y in range(core.bottom, core.top + 1):
+            for x in range(core.left, core.right + 1):
+                number, layers = lowest_span(field, x, y), 0
+                while number:
+                    here = ref(field.spans.items[number])
+                    if is_tread(here) and here.island == 0:
+                        self.flood(number)
+                    if here.island > 0 and self.is_anchor(number):
+                        column = (y - core.bottom) // VOXELS * PATCH + (x - core.left) // VOXELS
+                        append(Anchor, ref(self.anchors), Anchor(column, in_quanta(field, here.high), here.island - 1))
+                        layers += 1
+                    number = here.above
+                field.is_overfull = field.is_overfull or layers > MAX_LAYERS
+
+    @kernel
+    def flood(self, first: int) -> None:
+        """Make an island of a tread and all that it leads to, unless that is too small to hold any floor."""
+        spans, members = self.field.spans.items, ref(self.members)
+        edges_before, matters, done = self.edges.size, False, 0
+        self.islands += 1
+        spans[first].island, members.size = self.islands, 0
+        append(int, members, first)
+        while done < members.size:
+            number = members.items[done]
+            done += 1
+            matters = matters or self.is_anchor(number)
+            for side in range(4):
+                other = spans[number].links[side]
+                if not other:
+                    append(Edge, ref(self.edges), Edge(number, side))
+                elif not is_in_core(ref(self.tracer), other):
+                    matters = True
+                    self.add_seam(number, side)
+                elif spans[other].island == 0:
+                    spans[other].island = self.islands
+                    append(int, members, other)
+        if not matters:
+            self.islands, self.edges.size = self.islands - 1, edges_before
+            for index in range(members.size):
+                spans[members.items[index]].island = -1
+
+    @kernel
+    def add_seam(self, number: int, side: int) -> None:
+        """List a link out of the patch, unless the one beside it joins the same two islands."""
+        spans, core = self.field.spans.items, self.tracer.core
+        here, there = ref(spans[number]), ref(spans[spans[number].links[side]])
+        along, back = here.x - core.left if side & 1 else here.y - core.bottom, 2 if side & 1 else 3
+        if along == 0 or not there.links[back] or spans[here.links[back]].links[side] != there.links[back]:
+            z = in_quanta(ref(self.field), min(here.high, there.high))
+            append(Seam, ref(self.seams), Seam(side, along, z, self.islands - 1))
+
+    @kernel
+    def is_anchor(self, number: int) -> bool:
+        """Say whether a tread is a column's centre with floor all round it, so that no wall can cut it off."""
+        spans, core = self.field.spans.items, self.tracer.core
+        here = ref(spans[number])
+        if (here.x - core.left) % VOXELS != VOXELS // 2 or (here.y - core.bottom) % VOXELS != VOXELS // 2:
+            return False
+        for side in range(4):
+            corner = spans[here.links[side]].links[(side + 1) & 3]
+            if not corner or corner != spans[here.links[(side + 1) & 3]].links[side]:
+                return False
+        return True

@@ -1,0 +1,201 @@
+"""One bake, from its options to the layout.
+
+It is made and finished on the layout's thread. In between, `work` touches no layout and may run anywhere.
+"""
+
+import contextlib
+import warnings
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from navplugin._kernels import PATCH
+from navplugin.baking.advice import doubt, why_no_floor
+from navplugin.baking.marks import add_mark, stood
+from navplugin.baking.mesh import Mesh
+from navplugin.baking.patches import PatchRange, bake_patches, halo_of
+from navplugin.baking.pruning import pruned
+from navplugin.errors import NavError, check_thread, listed, point, positive, shown
+from navplugin.grid.sills import sill_sources
+from navplugin.layout.baked import SAMPLE_MARGIN, Baked, Mark, Patch, PatchKey, Recipe, extent_of
+from navplugin.layout.layout import STEP_HEADROOMS, Layout
+from navplugin.layout.outlines import Bounds, checked_points
+
+DEFAULTS = {"cell_size": 0.25, "agent_height": 2.0, "max_slope": 45.0, "up": "z", "geometry": "visible"}
+MAX_SEEDS = 10_000
+READ_SHARE = 0.1  # of the progress that is shown
+
+
+class Model(Protocol):
+    """Where triangles and marks come from."""
+
+    @property
+    def called(self) -> str:
+        """What messages call it."""
+
+    def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
+        """Return all its marks, and at least the triangles of the nodes that reach into a box. Pause now and then."""
+
+
+class Floor(NamedTuple):
+    """What a baked part is made of."""
+
+    patches: Mapping[PatchKey, Patch]
+    extent: Bounds
+    marks: tuple[Mark, ...]
+
+
+class Job:
+    """A bake. `options` are the recipe's, with None for those that were not given."""
+
+    def __init__(
+        self, model: Model, options: Mapping[str, Any], seeds: Any, name: str, into: Layout | None, region: Any
+    ) -> None:
+        if into is not None and not isinstance(into, Layout):
+            raise NavError(f"into must be a Layout, not {shown(into)}")
+        self._model, self._name = model, name
+        given = {key: value for key, value in options.items() if value is not None}
+        self._part = None if region is None else _baked_part(into, name)
+        self._recipe = _recipe(given, into, self._part)
+        self._layout = Layout(self._recipe.cell_size, self._recipe.agent_height) if into is None else into
+        self._seeds = None if seeds is None else _seed_marks(seeds)
+        self._region: Bounds | None = None
+        self._only: PatchRange | None = None
+        if self._part:
+            back = self._part._pose.undone()
+            self._region = Bounds.around([back.of_xy(each) for each in checked_points("region", region, 2)])
+            if len(region) == 2:  # two corners mean the rectangle that they have in the layout
+                self._region = back.of_bounds(Bounds.around(checked_points("region", region, 2)))
+            self._only = PatchRange.touched_by(self._region, self._recipe)
+            if self._seeds:
+                self._seeds = [seed._replace(points=(back.of_point(seed.points[0]),)) for seed in self._seeds]
+        else:
+            self._layout._claim("baked floor", name)
+        self._patches: dict[PatchKey, Patch] = {}
+        self._marks: list[Mark] = []
+        self._floor: Floor | None = None
+        self._doubt: str | None = None
+
+    def work(self) -> Iterator[float]:
+        """Read the model and bake it. Yield the share that is done, every few milliseconds where that can be."""
+        recipe, only = self._recipe, self._only
+        with self._blaming_the_model():
+            reading = self._model.read(recipe, only and only.bounds(recipe).widened(halo_of(recipe)))
+            try:
+                while True:
+                    yield next(reading) or 0.0
+            except StopIteration as end:
+                mesh, self._marks = end.value
+            if not (only or len(mesh.corners)):
+                other = "collision" if recipe.geometry == "visible" else "visible"
+                cure = "" if recipe.geometry == "both" else f'; try geometry="{other}"'
+                raise NavError(f"it has no {recipe.geometry.replace('both', 'visible or collision')} geometry{cure}")
+            baking = bake_patches(mesh, recipe, only)
+            try:
+                while True:
+                    yield READ_SHARE + (0.99 - READ_SHARE) * next(baking)
+            except StopIteration as end:
+                self._patches = end.value
+            if not only:
+                if not any(patch.anchors for patch in self._patches.values()):
+                    raise NavError(f"it has no floor: {why_no_floor(mesh, recipe)}")
+                self._doubt = doubt(mesh, recipe)
+                marks = [stood(mark, self._patches, recipe) for mark in self._marks]
+                self._floor = self._floor_of(self._patches, [*(self._seeds or ()), *marks])
+
+    def finish(self) -> Layout:
+        """Put the result into the layout, all or nothing."""
+        layout = self._layout
+        with self._blaming_the_model(), layout.edit():
+            if self._floor:
+                if self._doubt:
+                    warnings.warn(f"{self._model.called} may be baked wrongly: {self._doubt}", stacklevel=3)
+                layout._claim("baked floor", self._name)
+                self._add_marks(layout._store.add(Baked(self._name, self._recipe, *self._floor)), ())
+            else:
+                self._mend()
+        return layout
+
+    @contextlib.contextmanager
+    def _blaming_the_model(self) -> Iterator[None]:
+        try:
+            yield
+        except NavError as error:
+            raise NavError(f"{self._model.called} cannot be baked: {error}") from None
+
+    def _floor_of(self, patches: Mapping[PatchKey, Patch], marks: Sequence[Mark]) -> Floor:
+        try:
+            return Floor(pruned(patches, self._recipe, marks), extent_of(patches), tuple(marks))
+        except NavError as error:
+            raise NavError(f"{error}. Also, {self._doubt}" if self._doubt else error) from None
+
+    def _mend(self) -> None:
+        """Put the patches that were baked again in the place of the old ones, as the part is now."""
+        part, only, region, store = self._part, self._only, self._region, self._layout._store
+        if not (part and only and region and store.parts.get(part.name) is part):
+            raise NavError(f"baked floor {self._name!r} has been removed from its layout")
+        patches = {key: patch for key, patch in part._patches.items() if not only.holds(key)} | self._patches
+        if not any(patch.anchors for patch in patches.values()):
+            raise NavError(f"it would leave {part._called()} with no floor; remove that instead")
+        former = part._marks
+        seeds = [mark for mark in former if not mark.name] if self._seeds is None else self._seeds
+        here = {mark.name for mark in (*former, *self._marks) if mark.name and region.meets(Bounds.around(mark.points))}
+        marks = [mark for mark in former if mark.name and mark.name not in here]
+        marks += [stood(mark, patches, self._recipe) for mark in self._marks if mark.name in here]
+        floor = self._floor_of(patches, [*seeds, *marks])
+        keys = [key for key in {*part._patches, *patches} if part._patches.get(key) != floor.patches.get(key)]
+        fields = dict(zip(("_patches", "_extent", "_marks"), floor, strict=True))
+        store.reshape(part, fields, self._reach_of(part, keys) if floor.extent == part._extent else None)
+        self._add_marks(part, former)
+
+    def _reach_of(self, part: Baked, keys: Sequence[PatchKey]) -> Bounds:
+        """Return bounds in the layout that hold all that changes with some patches."""
+        corner = part._extent[:2]
+        changed = PatchRange(*map(int, Bounds.around(keys or [[each // PATCH for each in corner]])))
+        margin = (SAMPLE_MARGIN + 1) * max(self._recipe.cell_size, self._layout.cell_size)
+        box = part._pose.of_bounds(changed.bounds(self._recipe)).widened(margin)
+        sills = [each.widened(margin) for near in self._layout._store.near(box) for each in sill_sources(near)]
+        return Bounds.of_all([box, *filter(box.meets, sills)])
+
+    def _add_marks(self, part: Baked, former: Sequence[Mark]) -> None:
+        """Bring a floor's marked parts up to date. One whose mark is unchanged stays as the game has left it."""
+        layout, prefix = self._layout, part.name[: part.name.rfind("/") + 1]  # as `dock` names them
+        for mark in former:
+            old = layout._store.parts.get(prefix + mark.name)
+            if mark not in part._marks and old and type(old).__name__.lower() == mark.kind:
+                layout.remove(old)
+        for mark in part._marks:
+            if mark not in former and mark.kind != "seed":
+                add_mark(layout, prefix + mark.name, mark, part._pose)
+                if module := layout._store.modules.get(part.name):
+                    layout._store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
+
+
+def _baked_part(layout: Layout | None, name: str) -> Baked:
+    if layout is None:
+        raise NavError("a region can only be baked again into the layout that has it; give that as into")
+    check_thread("a layout", layout._store.thread)
+    part = layout[name]
+    if not isinstance(part, Baked):
+        raise NavError(f"only a baked floor can be baked again, and {part._called()} is none")
+    return part
+
+
+def _recipe(given: Mapping[str, Any], into: Layout | None, part: Baked | None) -> Recipe:
+    """Return the options that were given, with those of the floor, the layout or the defaults for the rest."""
+    measures = {} if into is None else {"cell_size": into.cell_size, "agent_height": into.headroom}
+    options = {**DEFAULTS, **(part._recipe._asdict() if part else measures), **given}
+    options.setdefault("max_step", positive("agent_height", options["agent_height"]) * STEP_HEADROOMS)
+    recipe = Recipe(**options).checked()
+    fixed = part._recipe._asdict() if part else {key: value for key, value in measures.items() if key != "cell_size"}
+    for key, value in fixed.items():
+        if getattr(recipe, key) != value:
+            whose = f"{part._called()} was baked with" if part else "the layout's headroom is"
+            raise NavError(f"{key} is {shown(given[key])}, but {whose} {value!r}; leave the option out")
+    return recipe
+
+
+def _seed_marks(seeds: Any) -> list[Mark]:
+    return [
+        Mark("seed", "", (point(f"seed {index} (seeds is a list of points)", each),))
+        for index, each in enumerate(listed("seeds", seeds, MAX_SEEDS))
+    ]

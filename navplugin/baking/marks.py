@@ -1,0 +1,174 @@
+"""Turns the tags on a model's nodes into doors, obstacles, areas, links and seeds."""
+
+import difflib
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from navplugin.baking.mesh import Floats
+from navplugin.baking.pruning import footing
+from navplugin.errors import NavError, Xyz, at_least, point, shown
+from navplugin.layout.baked import Mark, Patch, PatchKey, Recipe
+from navplugin.layout.layout import Layout
+from navplugin.layout.motion import Motion
+from navplugin.layout.outlines import MAX_CORNERS, Xy
+
+TAG = "nav"  # its value is the kind; each option is a tag of its own, as in "nav_cost"
+IGNORE = "ignore"
+OPTIONS = {
+    "door": ("keys", "open_time", "closed"),
+    "obstacle": (),
+    "area": ("cost",),
+    "link": ("to", "duration", "two_way", "keys"),
+    "seed": (),
+    IGNORE: (),
+}
+TRUTHS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
+
+
+class Tagged(NamedTuple):
+    """A node that has the tag, as a scene gives it."""
+
+    name: str
+    tags: Mapping[str, str]
+    origin: Xyz
+    points: Floats  # N x 3: of its geometry, or else of its cube
+    find: Callable[[str], Xyz | None]  # the origin of the nearest node with a name
+
+
+def kind_of(name: str, tags: Mapping[str, str]) -> str:
+    """Return what a node's tag makes of it."""
+    kind = tags[TAG].strip().lower()
+    if kind not in OPTIONS:
+        raise NavError(f"node {name!r} has {TAG} = {shown(tags[TAG])}, which is {_none_of(kind, OPTIONS)}")
+    return kind
+
+
+def mark_of(node: Tagged) -> Mark:
+    """Return the mark that a node makes. It is named as the node is."""
+    kind = kind_of(node.name, node.tags)
+    known = [f"{TAG}_{option}" for option in OPTIONS[kind]]
+    for tag in node.tags:
+        if tag.startswith(f"{TAG}_") and tag not in known:
+            allowed = _none_of(tag, known) if known else "not an option: it has none"
+            raise NavError(f"{kind} {node.name!r} has the tag {tag!r}, which is {allowed}")
+    options = {
+        option: _value(f"{tag} of {kind} {node.name!r}", option, node.tags[tag])
+        for option, tag in zip(OPTIONS[kind], known, strict=True)
+        if tag in node.tags
+    }
+    points: Sequence[Xyz] = [node.origin]
+    if kind == "link":
+        end = node.find(options["to"]) if "to" in options else None
+        if end is None:
+            wrong = f"leads to {options['to']!r}, but no node has that name" if "to" in options else "has no end"
+            raise NavError(f"link {node.name!r} {wrong}; set {TAG}_to to the name of the node where it ends")
+        points = [node.origin, end]
+        del options["to"]
+    elif kind != "seed":
+        outline, low, high = _hull(node.points[:, :2]), float(node.points[:, 2].min()), float(node.points[:, 2].max())
+        if len(outline) < (2 if kind == "door" else 3):
+            raise NavError(f"{kind} {node.name!r} has no breadth, seen from above; give it a mesh that has")
+        points = [(x, y, low) for x, y in (_long_axis(outline) if kind == "door" else outline)]
+        options |= {"top": high}
+    checked = tuple(point(f"{kind} {node.name!r}", each) for each in points)
+    return Mark(kind, node.name or kind, checked, json.dumps(options, sort_keys=True))
+
+
+def named_apart(marks: Iterable[Mark]) -> list[Mark]:
+    """Return marks with ".2", ".3" and so on after the names that repeat, as those of instances do."""
+    found: dict[str, Mark] = {}
+    counts: dict[str, int] = {}
+    for mark in marks:
+        name = mark.name
+        while name in found:
+            counts[mark.name] = counts.get(mark.name, 1) + 1
+            name = f"{mark.name}.{counts[mark.name]}"
+        found[name] = mark._replace(name=name)
+    return list(found.values())
+
+
+def stood(mark: Mark, patches: Mapping[PatchKey, Patch], recipe: Recipe) -> Mark:
+    """Return a mark at the height of the floor that it is sunk into, or floats just over."""
+    height = recipe.agent_height
+
+    def level(p: Xyz, top: float) -> float:
+        found = footing(patches, recipe, (p[0], p[1], min((p[2] + top) / 2, p[2] + height)))
+        return found.z if found and p[2] - height / 2 < found.z < top + height / 2 else p[2]
+
+    if mark.kind == "link":
+        return mark._replace(points=tuple((p[0], p[1], level(p, p[2])) for p in mark.points))
+    if mark.kind == "seed":
+        return mark
+    x, y, z = np.mean(mark.points, axis=0).tolist()
+    z = level((x, y, z), json.loads(mark.options)["top"])
+    return mark._replace(points=tuple((p[0], p[1], z) for p in mark.points))
+
+
+def add_mark(layout: Layout, name: str, mark: Mark, pose: Motion) -> None:
+    """Add the part that a mark stands for."""
+    options, points = json.loads(mark.options), [pose.of_point(each) for each in mark.points]
+    rise = options.pop("top", 0) - mark.points[0][2]
+    if mark.kind == "door":
+        is_closed = options.pop("closed", False)
+        door = layout.add_door(name, points[0], points[1], **options)
+        if is_closed:
+            door.close()
+    elif mark.kind == "link":
+        layout.add_link(name, points[0], points[1], **options)
+    elif mark.kind == "area":
+        layout.add_area(name, points, z=points[0][2], **options)
+    elif mark.kind == "obstacle":
+        layout.add_obstacle(name, points, points[0][2], max(rise, layout.headroom / 8))  # a flat one still blocks
+
+
+def _none_of(given: str, choices: Iterable[str]) -> str:
+    likely = difflib.get_close_matches(given, list(choices), 1)
+    return f"none of {', '.join(choices)}" + (f" (did you mean {likely[0]!r}?)" if likely else "")
+
+
+def _value(what: str, option: str, text: str) -> Any:
+    """Read a tag. panda3d-gltf writes a property as Python prints it."""
+    if option == "to":
+        return text.strip()
+    if option == "keys":
+        return sorted(filter(None, (each.strip().strip("'\"") for each in text.strip().strip("[]").split(","))))
+    if option in ("closed", "two_way"):
+        if text.strip().lower() not in TRUTHS:
+            raise NavError(f"{what} must be true or false, not {shown(text)}")
+        return TRUTHS[text.strip().lower()]
+    try:
+        return at_least(what, float(text), 1 if option == "cost" else 0)
+    except ValueError:
+        raise NavError(f"{what} must be a number, not {shown(text)}") from None
+
+
+def _hull(points: Floats) -> list[Xy]:
+    """Return the convex outline of some points, anticlockwise."""
+    ordered: list[Xy] = [(x, y) for x, y in np.unique(points, axis=0).tolist()]
+    noise, outline = 1e-9 * float(np.ptp(points, axis=0).max()) ** 2, []
+    for run in (ordered, ordered[::-1]):
+        half: list[Xy] = []
+        for x, y in run:
+            while len(half) > 1:
+                (ax, ay), (bx, by) = half[-2:]
+                if (bx - ax) * (y - ay) - (by - ay) * (x - ax) > noise:
+                    break
+                half.pop()
+            half.append((x, y))
+        outline += half[:-1]
+    return outline[:: len(outline) // MAX_CORNERS + 1]
+
+
+def _long_axis(outline: Sequence[Xy]) -> list[Xy]:
+    """Return the ends of the middle line of the thinnest rectangle round a convex outline."""
+    corners = np.array(outline) @ (1, 1j)
+    sides = np.roll(corners, -1) - corners
+    directions = sides / np.abs(sides)
+    turned = corners[None] / directions[:, None]
+    best = int(np.ptp(turned.imag, axis=1).argmin())
+    along, middle = turned[best].real, (turned[best].imag.min() + turned[best].imag.max()) / 2
+    ends = [complex(each, middle) * complex(directions[best]) for each in (along.min(), along.max())]
+    return sorted((end.real, end.imag) for end in ends)

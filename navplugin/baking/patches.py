@@ -1,0 +1,160 @@
+"""Bakes triangles into patches, a block of them at a time."""
+
+import itertools
+import math
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navplugin._kernels import HALO_VOXELS, MAX_LAYERS, PATCH, VOXELS, BlockBaker, ShellFinder
+from navplugin.baking.advice import sized
+from navplugin.baking.mesh import Floats, Mesh
+from navplugin.errors import NavError
+from navplugin.layout.baked import MAX_PATCHES, MAX_QUANTA, Patch, PatchKey, Recipe
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
+
+BLOCK_PATCHES = 2  # along a block: larger ones waste less on their halo, but fall out of the cache
+MAX_BEVEL_VOXELS = 24  # the widest bevel, whatever the options; the halo grows with it
+MAX_COVERED_CELLS = 400_000_000  # by all triangles together, which is a few minutes' work
+HAIR = 1e-3  # of a height, step or slope: models are in single precision, and an exact fit must pass
+WELD_CELLS = 1 / 256  # corners this near each other are one
+
+
+class PatchRange(NamedTuple):
+    """A rectangle of patches, with both ends included."""
+
+    left: int
+    bottom: int
+    right: int
+    top: int
+
+    @classmethod
+    def touched_by(cls, region: Bounds, recipe: Recipe) -> "PatchRange":
+        """Return the patches that depend on the triangles in a region."""
+        return cls(*(math.floor((each / recipe.cell_size + 0.5) / PATCH) for each in region.widened(halo_of(recipe))))
+
+    def bounds(self, recipe: Recipe) -> Bounds:
+        """Return the ground that the patches cover."""
+        edges = (self.left, self.bottom, self.right + 1, self.top + 1)
+        return Bounds(*((each * PATCH - 0.5) * recipe.cell_size for each in edges))
+
+    def holds(self, key: PatchKey) -> bool:
+        """Say whether a patch is among them."""
+        return self.left <= key[0] <= self.right and self.bottom <= key[1] <= self.top
+
+
+def bevel_voxels(recipe: Recipe) -> int:
+    """Return how wide the edge of a step can be, crossed aslant, and still be steeper than a slope."""
+    run = math.sqrt(2) * recipe.max_step / max(math.tan(math.radians(recipe.max_slope)), 1e-9)
+    return min(MAX_BEVEL_VOXELS, math.ceil(run * VOXELS / recipe.cell_size) + 2)
+
+
+def halo_of(recipe: Recipe) -> float:
+    """Return how far from a patch a triangle can bear on it."""
+    return (HALO_VOXELS + bevel_voxels(recipe) + 1) * recipe.cell_size / VOXELS
+
+
+def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generator[float, None, dict[PatchKey, Patch]]:
+    """Yield the share that is done after each block, and return the patches that have floor."""
+    patches: dict[PatchKey, Patch] = {}
+    if not len(mesh.corners):
+        return patches
+    reached = _patches_reached(mesh, recipe, only)
+    count = _count_blocks(mesh, recipe, reached, only)
+    yield 0.0
+    facets, shells = _facets_and_shells(mesh, recipe)
+    voxel, height = recipe.cell_size / VOXELS, recipe.agent_height
+    rise = (math.tan(math.radians(recipe.max_slope)) * (1 + HAIR) + HAIR) * voxel
+    rules = np.array([voxel, height * (1 - HAIR), recipe.max_step + height * HAIR / 10, rise, recipe.quantum]).tobytes()
+    for done, (block, chosen) in enumerate(_blocks(reached), 1):
+        baker = BlockBaker(*block, rules, bevel_voxels(recipe))
+        baker.fill(facets[chosen].tobytes(), shells)
+        for key in itertools.product(range(block.left, block.right + 1), range(block.bottom, block.top + 1)):
+            tables = baker.cut(*key)
+            if tables is None:
+                x, y = ((each + 0.5) * PATCH * recipe.cell_size for each in key)
+                raise NavError(
+                    f"it has more than the limit of {MAX_LAYERS} floors above one another near ({x:.4g}, {y:.4g});"
+                    " check its scale against agent_height, or bake its storeys apart"
+                )
+            if tables[3]:
+                patches[key] = Patch(*tables[:3], b"\1" * tables[3])
+        yield done / count
+    return patches
+
+
+def _patches_reached(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> NDArray[np.int64]:
+    """Return the first and last patch, each way, that each triangle bears on."""
+    (low, high), cell = mesh.bounds(), recipe.cell_size
+    furthest = np.maximum(-low.min(0), high.max(0))
+    if furthest[:2].max() > (MAX_OFFSET - 2 * PATCH) * cell or furthest[2] > (MAX_QUANTA - 1) * recipe.quantum:
+        raise NavError(
+            f"it reaches {furthest.max():.4g} from the origin, which is too far for cell_size {cell:g} and agent_height"
+            f" {recipe.agent_height:g}; move it nearer, or scale it down"
+        )
+    boxes = np.hstack([low[:, :2] - halo_of(recipe), high[:, :2] + halo_of(recipe)])
+    reached = np.floor((boxes / cell + 0.5) / PATCH).astype(np.int64)
+    whole = only or np.floor((np.r_[low.min(0)[:2] - cell, high.max(0)[:2] + cell] / cell + 0.5) / PATCH).astype(int)
+    return np.hstack([np.maximum(reached[:, :2], whole[:2]), np.minimum(reached[:, 2:], whole[2:])])
+
+
+def _count_blocks(mesh: Mesh, recipe: Recipe, reached: NDArray[np.int64], only: PatchRange | None) -> int:
+    """Return how many blocks there are to bake, or refuse a model that is too large."""
+    is_within = (reached[:, :2] <= reached[:, 2:]).all(1)
+    if not is_within.any():
+        return 0
+    blocks = reached[is_within] // BLOCK_PATCHES
+    blocks -= np.tile(blocks[:, :2].min(0), 2)
+    width, depth = blocks[:, 2:].max(0) + 2
+    count = MAX_PATCHES
+    if (max(width, depth) - 3) * BLOCK_PATCHES * PATCH <= MAX_SPAN:
+        corners = np.zeros(width * depth, np.int64)  # summed both ways, they give the triangles over each block
+        for x, y, sign in ((0, 1, 1), (2, 1, -1), (0, 3, -1), (2, 3, 1)):
+            corners += sign * np.bincount((blocks[:, x] + x // 2) * depth + blocks[:, y] + y // 2, None, len(corners))
+        count = int(np.count_nonzero(corners.reshape(width, depth).cumsum(0).cumsum(1)))
+    covered = np.abs(mesh.normals()[is_within, 2]) / recipe.cell_size**2
+    if only:
+        covered = np.minimum(covered, only.bounds(recipe).area() / recipe.cell_size**2)
+    if count * BLOCK_PATCHES**2 > MAX_PATCHES or covered.sum() > MAX_COVERED_CELLS:
+        raise NavError(
+            f"it measures {sized(mesh)}, which is too large at cell_size {recipe.cell_size:g}: the limits are"
+            f" {MAX_PATCHES * PATCH**2:,} cells of ground, {MAX_SPAN:,} across and {MAX_COVERED_CELLS:,} under all"
+            " triangles together. If it is in centimetres, scale it down; or use a larger cell_size; or set the tag"
+            ' "nav" to "ignore" on its sky and far scenery'
+        )
+    return count
+
+
+def _facets_and_shells(mesh: Mesh, recipe: Recipe) -> tuple[Floats, bytes]:
+    """Return the kernels' Facets as rows, and their Shells."""
+    count, tolerance = len(mesh.corners), WELD_CELLS * recipe.cell_size
+    welds = np.empty((count, 3, 4), np.int32)
+    welds[..., :3], welds[..., 3] = np.rint(mesh.corners / tolerance).astype(np.int64), mesh.nodes[:, None]
+    numbers, shells = ShellFinder(mesh.corners.tobytes(), welds.tobytes(), tolerance).tables()
+    shell = np.frombuffer(numbers, np.int32)
+    is_solid = np.frombuffer(shells).reshape(-1, 7)[shell, 6] != 0
+    per_voxel, middle = VOXELS / recipe.cell_size, VOXELS / 2
+    corners = mesh.corners * (per_voxel, per_voxel, 1) + (middle, middle, 0)
+    return np.column_stack([corners.reshape(-1, 9), shell, mesh.is_two_sided & ~is_solid]), shells
+
+
+def _blocks(reached: NDArray[np.int64]) -> Iterator[tuple[PatchRange, NDArray[np.intp]]]:
+    """Yield each block that triangles bear on, cropped to the patches that they do, with those triangles."""
+    every = np.flatnonzero((reached[:, :2] <= reached[:, 2:]).all(1))
+    for bottom, top, row in _bands(every, reached[every, 1], reached[every, 3]):
+        for left, right, chosen in _bands(row, reached[row, 0], reached[row, 2]):
+            yield PatchRange(left, bottom, right, top), chosen
+
+
+def _bands(
+    triangles: NDArray[np.intp], first: NDArray[np.int64], last: NDArray[np.int64]
+) -> Iterator[tuple[int, int, NDArray[np.intp]]]:
+    if len(triangles):
+        least, most = int(first.min()), int(last.max())
+        for start in range(least - least % BLOCK_PATCHES, most + 1, BLOCK_PATCHES):
+            inside = triangles[(first < start + BLOCK_PATCHES) & (last >= start)]
+            if len(inside):
+                yield max(start, least), min(start + BLOCK_PATCHES - 1, most), inside

@@ -1,0 +1,88 @@
+"""Keeps the floor that can be reached from the seeds."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from navplugin._kernels import PATCH
+from navplugin.errors import NavError, Xyz
+from navplugin.grid.sills import DOOR_SILL_CELLS, astride
+from navplugin.layout.baked import ANCHOR_WIDTH, SEAM_WIDTH, Mark, Patch, PatchKey, Recipe, table_of
+
+Island: TypeAlias = tuple[PatchKey, int]
+
+LOOK_CELLS = 4  # how far round a point floor is looked for
+HEIGHT_WEIGHT = 0.25  # a mark floats above its floor more often than it stands beside it
+
+
+class Footing(NamedTuple):
+    """The floor that a point is meant to be on."""
+
+    island: Island
+    z: float
+
+
+def footing(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> Footing | None:
+    """Return the floor near a point: that which an agent there would stand on, or else the nearest in height."""
+    cell, height, found = recipe.cell_size, recipe.agent_height, []
+    spans = [{math.floor((each / cell + 0.5 + way * LOOK_CELLS) / PATCH) for way in (-1, 1)} for each in p[:2]]
+    for key in itertools.product(spans[0], spans[1]):
+        anchors = table_of(patches[key].anchors if key in patches else b"", ANCHOR_WIDTH)
+        row, column = np.divmod(anchors[:, 0], PATCH)
+        away = np.hypot(key[0] * PATCH + column - p[0] / cell, key[1] * PATCH + row - p[1] / cell)
+        for distance, (_, quanta, island) in zip(away[near := away <= LOOK_CELLS], anchors[near].tolist(), strict=True):
+            z = quanta * recipe.quantum
+            score = distance * cell + HEIGHT_WEIGHT * abs(p[2] - z)
+            found.append((not -height / 2 < p[2] - z < height, score, Footing((key, island), z)))
+    return min(found)[2] if found else None
+
+
+def pruned(patches: Mapping[PatchKey, Patch], recipe: Recipe, marks: Sequence[Mark]) -> dict[PatchKey, Patch]:
+    """Return patches in which only the islands that the seeds lead to are kept; or all, if there is no seed."""
+    pending = [_seeded(patches, recipe, mark) for mark in marks if mark.kind == "seed"]
+    kept = {key: bytearray([not pending]) * len(patch.kept) for key, patch in patches.items()}
+    ways: defaultdict[Island, list[Island]] = defaultdict(list)
+    for a, b in itertools.chain(_seams(patches), _marked_ways(patches, recipe, marks)) if pending else ():
+        ways[a].append(b)
+        ways[b].append(a)
+    while pending:
+        key, number = island = pending.pop()
+        if not kept[key][number]:
+            kept[key][number] = True
+            pending += ways[island]
+    return {key: patch._replace(kept=bytes(kept[key])) for key, patch in patches.items()}
+
+
+def _seeded(patches: Mapping[PatchKey, Patch], recipe: Recipe, seed: Mark) -> Island:
+    found = footing(patches, recipe, seed.points[0])
+    if found is None:
+        what, place = f"seed {seed.name!r}" if seed.name else "a seed", ", ".join(f"{v:.6g}" for v in seed.points[0])
+        raise NavError(f"there is no floor above or below {what}, at ({place}); seeds have z up, whatever `up` is")
+    return found.island
+
+
+def _seams(patches: Mapping[PatchKey, Patch]) -> Iterator[tuple[Island, Island]]:
+    waiting: dict[tuple[int, ...], Island] = {}
+    for key, patch in patches.items():
+        for side, along, z, number in table_of(patch.seams, SEAM_WIDTH).tolist():
+            place = (key[0] - (side == 2), key[1] - (side == 3), side % 2, along, z)
+            yield waiting.setdefault(place, (key, number)), (key, number)
+
+
+def _marked_ways(
+    patches: Mapping[PatchKey, Patch], recipe: Recipe, marks: Iterable[Mark]
+) -> Iterator[tuple[Island, Island]]:
+    for mark in marks:
+        if mark.kind in ("door", "link"):
+            ends = mark.points[:2] if mark.kind == "link" else _sides(mark, DOOR_SILL_CELLS * recipe.cell_size)
+            a, b = (footing(patches, recipe, end) for end in ends)
+            if a and b:
+                yield a.island, b.island
+
+
+def _sides(door: Mark, distance: float) -> list[Xyz]:
+    return [(x, y, door.points[0][2]) for x, y in astride((*door.points[0][:2], *door.points[1][:2]), distance)]

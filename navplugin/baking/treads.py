@@ -1,0 +1,181 @@
+"""Decides which spans' tops an agent can stand on, which are the treads, and links those that it can walk between."""
+
+from typing import Final
+
+from navplugin.baking.spans import BARRED, BEVEL, GENTLE, STEEP, VOXELS, Field, Span, add_span, lowest_span
+from navplugin.native.dialect import List, Readable, Ref, append, blank, fabs, free, kernel, ref, value_of
+from navplugin.native.geometry import FAR
+
+CRACK_VOXELS: Final[Readable[int]] = 2  # an empty run no longer than this is walked over, like the gap between planks
+CLIMB_HEIGHTS: Final = 0.49  # of the agent: the grid takes floors further apart in neighbouring columns for two decks
+
+
+@kernel
+def east_of(side: int) -> int:
+    """Return the x of a step through a side. Sides are numbered anticlockwise from the east."""
+    return 1 if side == 0 else -1 if side == 2 else 0
+
+
+@kernel
+def north_of(side: int) -> int:
+    """Return the y of a step through a side."""
+    return 1 if side == 1 else -1 if side == 3 else 0
+
+
+@kernel
+def span_between(field: Ref[Field], x: int, y: int, low: float, high: float) -> int:
+    """Return a column's first span that reaches between two heights, or 0."""
+    number = lowest_span(field, x, y)
+    while number and field.spans.items[number].high < low:
+        number = field.spans.items[number].above
+    return number if number and field.spans.items[number].low < high else 0
+
+
+@kernel
+def is_tread(span: Ref[Span]) -> bool:
+    """Say whether an agent can stand on a span."""
+    return span.top == GENTLE or span.top == BEVEL
+
+
+@kernel
+def bridge_cracks(field: Ref[Field]) -> None:
+    """Lay floor over each narrow gap between two tops that are within a step of each other."""
+    planks, step = blank(List[Span]), field.rules.step
+    for column in range(field.lowest.size):
+        number = field.lowest.items[column]
+        while number:
+            here = ref(field.spans.items[number])
+            for side in range(2):
+                for length in range(1, CRACK_VOXELS + 2):
+                    x, y = here.x + length * east_of(side), here.y + length * north_of(side)
+                    beyond = span_between(field, x, y, here.high - step, here.high + field.rules.height)
+                    if beyond:
+                        if length > 1 and field.spans.items[beyond].high <= here.high + step:
+                            lay_planks(ref(planks), here, ref(field.spans.items[beyond]), side, length)
+                        break
+            number = here.above
+    for index in range(planks.size):  # only now, so that no plank bears another
+        add_span(field, ref(planks.items[index]))
+    free(planks.items)
+
+
+@kernel
+def lay_planks(planks: Ref[List[Span]], here: Ref[Span], beyond: Ref[Span], side: int, length: int) -> None:
+    """List the spans that fill the gap between two others."""
+    plank = value_of(here)
+    plank.high = min(here.high, beyond.high)
+    plank.low, plank.floor, plank.rise = plank.high, plank.high, 0.0
+    for along in range(1, length):
+        plank.x, plank.y = here.x + along * east_of(side), here.y + along * north_of(side)
+        append(Span, planks, plank)
+
+
+@kernel
+def judge_tops(field: Ref[Field]) -> None:
+    """Say of each span whether its top is gentle, steep or buried."""
+    for column in range(field.lowest.size):
+        number = field.lowest.items[column]
+        while number:
+            here = ref(field.spans.items[number])
+            is_gentle = here.high - here.floor <= here.rise + field.rules.quantum
+            here.top = BARRED if here.depth > 0 else GENTLE if is_gentle else STEEP
+            number = here.above
+
+
+@kernel
+def is_in_step(field: Ref[Field], here: Ref[Span], east: int, north: int, reach: int) -> bool:
+    """Say whether a line through a steep top meets gentle floor both ways, with no more than a step's rise in all."""
+    low, high, step, length = here.high, here.high, field.rules.step, 0
+    for way in range(2):
+        x, y, sign = here.x, here.y, 1 - 2 * way
+        while True:
+            x, y, length = x + sign * east, y + sign * north, length + 1
+            number = span_between(field, x, y, high - step, low + field.rules.height)
+            if not number or length > reach + 1:
+                return False
+            there = ref(field.spans.items[number])
+            low, high = min(low, there.high), max(high, there.high)
+            if high - low > step or there.top == BARRED:
+                return False
+            if there.top == GENTLE:
+                break
+    return True
+
+
+@kernel
+def find_bevels(field: Ref[Field], reach: int) -> None:
+    """Make treads of the steep tops that are only the edge of a step, a kerb or a groove, up to `reach` voxels wide."""
+    for column in range(field.lowest.size):
+        number = field.lowest.items[column]
+        while number:
+            here = ref(field.spans.items[number])
+            if here.top == STEEP and (
+                is_in_step(field, here, 1, 0, reach)
+                or is_in_step(field, here, 0, 1, reach)
+                or is_in_step(field, here, 1, 1, reach)
+                or is_in_step(field, here, 1, -1, reach)
+            ):
+                here.top = BEVEL
+            number = here.above
+
+
+@kernel
+def ceiling_of(field: Ref[Field], span: Ref[Span]) -> float:
+    """Return the height at which the free space over a span ends."""
+    return field.spans.items[span.above].low if span.above else FAR
+
+
+@kernel
+def link_treads(field: Ref[Field]) -> float:
+    """Link each tread to those beside it that are a step or a slope away. Return the greatest rise of a link."""
+    spans, limit, most = field.spans.items, CLIMB_HEIGHTS * field.rules.height, 0.0
+    for number in range(1, field.spans.size):
+        here = ref(spans[number])
+        for side in range(2 if is_tread(here) else 0):
+            other = span_between(field, here.x + east_of(side), here.y + north_of(side), here.high - limit, FAR)
+            there = ref(spans[other])
+            if other and is_tread(there):
+                rise = fabs(there.high - here.high)
+                room = min(ceiling_of(field, here), ceiling_of(field, there)) - max(here.high, there.high)
+                allowed = min(limit, max(field.rules.step, 2 * here.rise, 2 * there.rise))
+                if rise <= allowed and room >= field.rules.height:
+                    here.links[side], there.links[side + 2] = other, number
+                    most = max(most, rise)
+    return most
+
+
+@kernel
+def bar_if_abrupt(field: Ref[Field], number: int, first: int, second: int) -> None:
+    """Go a cell through one side and, unless `second` is -1, another; and bar both ends if that climbs too far."""
+    spans, other = field.spans.items, number
+    for _ in range(VOXELS):
+        other = spans[other].links[first]  # span 0 leads nowhere
+        if second >= 0:
+            other = spans[other].links[second]
+    if other and fabs(spans[other].high - spans[number].high) > CLIMB_HEIGHTS * field.rules.height:
+        spans[number].top, spans[other].top = BARRED, BARRED
+
+
+@kernel
+def bar_ladders(field: Ref[Field]) -> None:
+    """Take out the treads of stairs so steep that the grid would take the next column for another deck."""
+    spans = field.spans.items
+    for number in range(1, field.spans.size):
+        bar_if_abrupt(field, number, 0, -1)
+        bar_if_abrupt(field, number, 1, -1)
+        bar_if_abrupt(field, number, 0, 1)
+        bar_if_abrupt(field, number, 0, 3)
+    for number in range(1, field.spans.size):
+        if spans[number].top == BARRED:
+            for side in range(4):
+                spans[spans[number].links[side]].links[(side + 2) & 3] = 0
+                spans[number].links[side] = 0
+
+
+@kernel
+def find_treads(field: Ref[Field], bevel_reach: int) -> None:
+    """Find and link the treads of a field whose spans are all in."""
+    judge_tops(field)
+    find_bevels(field, bevel_reach)
+    if 2 * VOXELS * link_treads(field) > CLIMB_HEIGHTS * field.rules.height:
+        bar_ladders(field)

@@ -1,0 +1,218 @@
+"""Reads the triangles and the marks of a scene graph, in double precision."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from panda3d.core import (
+    BoundingBox,
+    BoundingSphere,
+    CollisionNode,
+    CullFaceAttrib,
+    GeomNode,
+    LODNode,
+    NodePath,
+    PandaNode,
+    RenderState,
+    SwitchNode,
+)
+
+from navplugin.baking.marks import IGNORE, TAG, Tagged, kind_of, mark_of, named_apart
+from navplugin.baking.mesh import MAX_TRIANGLES, Floats, Mesh
+from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, shown
+from navplugin.layout.baked import Mark, Recipe
+from navplugin.layout.outlines import Bounds
+from navplugin.panda.model_files import find_model, load_model
+from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles
+
+MAX_NODES = 1_000_000  # each instance counts
+NODES_AT_A_TIME = 20  # about a millisecond's reading
+SPHERE_SLACK = 3**0.5  # by which Panda3D's bounding sphere can fall short under a shear
+Y_UP = np.array([(1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])  # takes (x, y, z) to (x, -z, y)
+
+
+class Visit(NamedTuple):
+    """A node, with what it gets from those above it."""
+
+    node: PandaNode
+    matrix: Floats  # of its parent
+    state: RenderState
+    is_hidden: bool
+
+
+class Scene:
+    """A model to bake. A NodePath is copied, which shares its meshes, so that the game may go on changing it."""
+
+    def __init__(self, source: Any, root: Any) -> None:
+        self._holder, self._file = NodePath("model"), None
+        self._matrix, self._state = np.eye(4), RenderState.make_empty()
+        if root is not None and not (isinstance(source, NodePath) and isinstance(root, NodePath) and root):
+            raise NavError(f"root must be a NodePath that is not empty, and is only for baking one; not {shown(root)}")
+        if not isinstance(source, NodePath):
+            self._file = find_model(source)
+            self.called = self._file.to_os_specific()
+            return
+        if source.is_empty():
+            raise NavError("the model is an empty NodePath")
+        self.called = f"node {source.get_name()!r}"
+        NodePath.copy_to(source, self._holder).show()
+        if source.has_parent():
+            self._matrix, self._state = _net_matrix(source.get_parent()), source.get_parent().get_net_state()
+        if root is not None:
+            if not np.linalg.det(_net_matrix(root)):
+                raise NavError("root has a scale of zero, so nothing can be relative to it")
+            self._matrix = self._matrix @ np.linalg.inv(_net_matrix(root))
+
+    def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
+        """Return all the marks, and the triangles of the nodes that may reach into a box."""
+        if self._file is not None:
+            load_model(self._file).reparent_to(self._holder)
+        space = self._matrix @ Y_UP if recipe.up == "y" else self._matrix
+        reader, marks = _Reader(), []
+        for path in self._holder.find_all_matches(f"**/={TAG}"):
+            if all(_kind(each.node()) != IGNORE for each in path.get_ancestors()):
+                marks.append(mark_of(self._tagged(path, space, reader)))
+            yield
+        pieces = []
+        for count, visit in enumerate(_walk(Visit(self._holder.node(), space, self._state, False), within)):
+            pieces += [(count, *piece) for piece in reader.pieces(visit, recipe.geometry)]
+            if count % NODES_AT_A_TIME == 0:
+                yield
+        nodes, triangles, two_sided = zip((0, NO_TRIANGLES, False), *pieces, strict=True)
+        sizes = list(map(len, triangles))
+        mesh = Mesh(np.concatenate(triangles), np.repeat(nodes, sizes).astype(np.int32), np.repeat(two_sided, sizes))
+        return mesh, named_apart(marks)
+
+    def _tagged(self, path: NodePath, space: Floats, reader: "_Reader") -> Tagged:
+        def origin(of: NodePath) -> Xyz:
+            x, y, z, _ = (_net_matrix(of) @ space)[3].tolist()
+            return x, y, z
+
+        def find(name: str) -> Xyz | None:
+            above = set(path.get_ancestors())  # an instance's link ends within that instance
+            shared = {
+                each: len(above.intersection(each.get_ancestors())) for each in self._by_name[name] if each != path
+            }
+            return origin(max(shared, key=shared.__getitem__)) if shared else None
+
+        visits = _walk(Visit(path.node(), _net_matrix(path.get_parent()) @ space, self._state, False), None)
+        shown_too = (visit._replace(is_hidden=False) for visit in visits)
+        points = np.concatenate(
+            [NO_TRIANGLES, *(each for visit in shown_too for each, _ in reader.pieces(visit, "both"))]
+        )
+        points = points if len(points) else _placed(CUBE, _net_matrix(path) @ space, path.node())
+        tags = {key: path.get_tag(key) for key in path.node().get_tag_keys()}
+        return Tagged(path.get_name(), tags, origin(path), points.reshape(-1, 3), find)
+
+    @functools.cached_property
+    def _by_name(self) -> defaultdict[str, list[NodePath]]:
+        found = defaultdict(list)
+        for path in self._holder.find_all_matches("**"):
+            found[path.get_name()].append(path)
+        return found
+
+
+class _Reader:
+    """Reads nodes' triangles; those of a mesh that has instances, once."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, Floats]] = {}  # by address, with the Geom so that it keeps that
+        self._count = 0
+
+    def pieces(self, visit: Visit, geometry: str) -> Iterator[tuple[Floats, bool]]:
+        """Yield a node's triangles, a mesh at a time, and whether they are two-sided."""
+        node = visit.node
+        if isinstance(node, CollisionNode) and geometry != "visible" and not node.get_into_collide_mask().is_zero():
+            yield (
+                self._counted(np.concatenate([NO_TRIANGLES, *map(solid_triangles, node.get_solids())]), visit, False),
+                False,
+            )
+        elif isinstance(node, GeomNode) and geometry != "collision" and not visit.is_hidden:
+            for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
+                address = geom.this  # type: ignore[attr-defined]
+                if address not in self._known:
+                    self._check(sum(each.get_num_faces() for each in geom.get_primitives()))
+                    self._known[address] = geom, geom_triangles(geom)
+                culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
+                mode = culling.get_effective_mode() if isinstance(culling, CullFaceAttrib) else None
+                triangles = self._counted(
+                    self._known[address][1], visit, mode == CullFaceAttrib.M_cull_counter_clockwise
+                )
+                yield triangles, mode == CullFaceAttrib.M_cull_none
+
+    def _check(self, more: int) -> None:
+        if self._count + more > MAX_TRIANGLES:
+            raise NavError(
+                f"it has more than the limit of {MAX_TRIANGLES:,} triangles; bake a simpler mesh, or its collision"
+                f' geometry, or set the tag "{TAG}" to "{IGNORE}" on its details'
+            )
+
+    def _counted(self, triangles: Floats, visit: Visit, is_reversed: bool) -> Floats:
+        self._check(len(triangles))
+        self._count += len(triangles)
+        matrix = _matrix_of(visit.node) @ visit.matrix
+        placed = _placed(triangles, matrix, visit.node)
+        # A mirrored node is meant to face as it did, whether or not its culling has been reversed to show that.
+        return placed[:, ::-1] if is_reversed or np.linalg.det(matrix[:3, :3]) < 0 else placed
+
+
+def _kind(node: PandaNode) -> str | None:
+    return kind_of(node.get_name(), {TAG: node.get_tag(TAG)}) if node.has_tag(TAG) else None
+
+
+def _matrix_of(node: PandaNode) -> Floats:
+    transform = node.get_transform()
+    if transform.is_invalid():
+        raise NavError(f"node {node.get_name()!r} has an invalid transform")
+    return np.eye(4) if transform.is_identity() else np.array(transform.get_mat(), float)
+
+
+def _net_matrix(path: NodePath) -> Floats:
+    """Return a node's transform from the top of its graph. Panda3D's own would be in single precision."""
+    return functools.reduce(np.matmul, (_matrix_of(each.node()) for each in path.get_ancestors()))
+
+
+def _placed(triangles: Floats, matrix: Floats, node: PandaNode) -> Floats:
+    with np.errstate(all="ignore"):
+        placed = (triangles.reshape(-1, 3) @ matrix[:3, :3] + matrix[3, :3]).reshape(-1, 3, 3)
+    if not (np.abs(placed) <= MAX_MAGNITUDE).all():
+        raise NavError(f"node {node.get_name()!r} has a vertex that is not finite, or is beyond {MAX_MAGNITUDE:g}")
+    return placed
+
+
+def _walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
+    """Yield a node and those below it, without those that are marked, stashed, switched off or clear of a box."""
+    pending = [first]
+    for _ in range(MAX_NODES):
+        if not pending:
+            return
+        yield (visit := pending.pop())
+        node = visit.node
+        if children := _children_of(node):
+            matrix, state = _matrix_of(node) @ visit.matrix, visit.state.compose(node.get_state())
+            pending += [
+                Visit(child, matrix, state, visit.is_hidden or child.is_overall_hidden())
+                for child in reversed(children)
+                if not child.has_tag(TAG) and (within is None or _may_reach(child, matrix, within))
+            ]
+    raise NavError(f"it has more than the limit of {MAX_NODES:,} nodes, instances included; flatten it")
+
+
+def _children_of(node: PandaNode) -> list[PandaNode]:
+    children = list(node.get_children())
+    if isinstance(node, LODNode) and node.get_num_switches():
+        return children[node.get_highest_switch() :][:1]  # the finest
+    return children[node.get_visible_child() :][:1] if isinstance(node, SwitchNode) else children
+
+
+def _may_reach(node: PandaNode, matrix: Floats, box: Bounds) -> bool:
+    """Say whether anything at or below a node may be within a box. `matrix` is its parent's."""
+    volume = node.get_bounds()
+    if volume.is_empty() or volume.is_infinite() or not isinstance(volume, BoundingSphere | BoundingBox):
+        return not volume.is_empty()
+    low, high = np.array(volume.get_min(), float), np.array(volume.get_max(), float)
+    x, y = ((low + high) / 2 @ matrix[:3, :2] + matrix[3, :2]).tolist()
+    across, up = (SPHERE_SLACK * (high - low) / 2 @ np.abs(matrix[:3, :2])).tolist()
+    return box.meets(Bounds(x - across, y - up, x + across, y + up))

@@ -1,0 +1,96 @@
+"""Makes triangles of Panda3D's Geoms and collision solids."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+from panda3d.core import (
+    CollisionBox,
+    CollisionCapsule,
+    CollisionFloorMesh,
+    CollisionInvSphere,
+    CollisionPolygon,
+    CollisionSolid,
+    CollisionSphere,
+    Geom,
+    GeomVertexData,
+    GeomVertexFormat,
+)
+
+from navplugin.baking.mesh import Floats
+from navplugin.errors import NavError
+
+NO_TRIANGLES = np.zeros((0, 3, 3))
+ROUND_SIDES = 24  # of a sphere or a capsule, which is then within 1% of its radius
+FLOAT_TYPES = {Geom.NT_float32: np.float32, Geom.NT_float64: np.float64}
+INDEX_TYPES = {Geom.NT_uint8: np.uint8, Geom.NT_uint16: np.uint16, Geom.NT_uint32: np.uint32}
+CUBE_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+CUBE_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
+CUBE = CUBE_CORNERS[[triangle for a, b, c, d in CUBE_FACES for triangle in ((a, b, c), (a, c, d))]]
+
+
+def geom_triangles(geom: Geom) -> Floats:
+    """Return a Geom's triangles, N x 3 x 3. Lines and points have none."""
+    data = geom.get_vertex_data()
+    if geom.get_primitive_type() != Geom.PT_polygons or not (data.has_column("vertex") and data.get_num_rows()):
+        return NO_TRIANGLES
+    vertices, found = _vertices(data), [NO_TRIANGLES]
+    for primitive in (each.decompose() for each in geom.get_primitives()):
+        count, first = primitive.get_num_vertices(), primitive.get_first_vertex()
+        if primitive.is_indexed():
+            rows: Any = primitive.get_vertices()
+            indices = np.frombuffer(memoryview(rows).cast("B"), INDEX_TYPES[primitive.get_index_type()])
+        else:
+            indices = np.arange(first, first + count)
+        if count and indices.max() >= len(vertices):
+            raise NavError("one of its meshes names a vertex that it does not have")
+        width = primitive.get_num_vertices_per_primitive()  # 6 with adjacency, of which every second is a corner
+        found.append(vertices[indices[: count - count % width : width // 3]].reshape(-1, 3, 3))
+    return np.concatenate(found)
+
+
+def _vertices(data: GeomVertexData) -> Floats:
+    column = data.get_format().get_column("vertex")
+    if column.get_numeric_type() not in FLOAT_TYPES or column.get_num_components() < 3:
+        return _vertices(data.convert_to(GeomVertexFormat.get_v3()))
+    rows: Any = data.get_array(data.get_format().get_array_with("vertex"))
+    kind = np.dtype(FLOAT_TYPES[column.get_numeric_type()])
+    strides = (rows.get_array_format().get_stride(), kind.itemsize)
+    return np.ndarray((rows.get_num_rows(), 3), kind, memoryview(rows), column.get_start(), strides)
+
+
+def solid_triangles(solid: CollisionSolid) -> Floats:
+    """Return a collision solid's triangles. Intangible ones have none; nor do planes, rays and inverted spheres."""
+    if not solid.is_tangible() or isinstance(solid, CollisionInvSphere):
+        return NO_TRIANGLES
+    if isinstance(solid, CollisionPolygon):
+        corners = np.array([tuple(each) for each in solid.get_points()]).reshape(-1, 3)
+        return np.array([corners[[0, n, n + 1]] for n in range(1, len(corners) - 1)]).reshape(-1, 3, 3)
+    if isinstance(solid, CollisionBox):
+        return np.where(CUBE < 0, tuple(solid.get_min()), tuple(solid.get_max()))
+    if isinstance(solid, CollisionSphere):
+        return _capsule(np.array(solid.get_center(), float), np.array(solid.get_center(), float), solid.get_radius())
+    if isinstance(solid, CollisionCapsule):
+        return _capsule(np.array(solid.get_point_a(), float), np.array(solid.get_point_b(), float), solid.get_radius())
+    if isinstance(solid, CollisionFloorMesh) and solid.get_num_triangles():
+        vertices = np.array([tuple(each) for each in solid.get_vertices()])
+        floor: Floats = vertices[np.array([tuple(each) for each in solid.get_triangles()], int)]
+        faces_down = np.cross(floor[:, 1] - floor[:, 0], floor[:, 2] - floor[:, 0])[:, 2] < 0
+        floor[faces_down] = floor[faces_down, ::-1]  # a floor mesh is floor whichever way it is wound
+        return floor
+    return NO_TRIANGLES
+
+
+def _capsule(a: Floats, b: Floats, radius: float) -> Floats:
+    length = np.linalg.norm(b - a)
+    axis = (b - a) / length if length else np.array((0.0, 0.0, 1.0))
+    across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
+    across /= np.linalg.norm(across)
+    turns = np.arange(ROUND_SIDES) * 2 * np.pi / ROUND_SIDES
+    spokes = np.outer(np.cos(turns), across) + np.outer(np.sin(turns), np.cross(axis, across))
+    tilts = np.linspace(0, np.pi / 2, ROUND_SIDES // 4 + 1)
+    bands = [(a, -tilt) for tilt in tilts[::-1]] + [(b, tilt) for tilt in tilts]
+    rings = np.array([end + radius * (round(np.cos(tilt), 12) * spokes + np.sin(tilt) * axis) for end, tilt in bands])
+    onward = np.roll(rings, -1, axis=1)
+    halves = ((rings[:-1], onward[:-1], onward[1:]), (rings[:-1], onward[1:], rings[1:]))
+    return np.concatenate([np.stack(half, axis=2).reshape(-1, 3, 3) for half in halves])
