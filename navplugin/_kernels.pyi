@@ -23,10 +23,6 @@ from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.raster import BuiltChunk as BuiltChunk
 from navplugin.grid.raster import ChunkRaster as ChunkRaster
-from navplugin.grid.sampling import MAX_LAYERS as MAX_LAYERS
-from navplugin.grid.sampling import PATCH as PATCH
-from navplugin.grid.sampling import WALL_TICKS as WALL_TICKS
-from navplugin.grid.sampling import FloorSampler as FloorSampler
 from navplugin.grid.surfaces import CLEARANCE_CELLS as CLEARANCE_CELLS
 from navplugin.grid.surfaces import OBSTACLE as OBSTACLE
 from navplugin.grid.surfaces import STRUCTURE as STRUCTURE
@@ -36,6 +32,10 @@ from navplugin.grid.view import DOOR_OPEN as DOOR_OPEN
 from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE
 from navplugin.grid.view import GridView as GridView
 from navplugin.grid.view import Snapshot as Snapshot
+from navplugin.layout.sampling import MAX_LAYERS as MAX_LAYERS
+from navplugin.layout.sampling import PATCH as PATCH
+from navplugin.layout.sampling import WALL_TICKS as WALL_TICKS
+from navplugin.layout.sampling import FloorSampler as FloorSampler
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS

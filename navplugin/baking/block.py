@@ -6,8 +6,8 @@ from navplugin.baking.contours import Edge, Tracer, in_quanta, is_in_core, trace
 from navplugin.baking.shells import Shell, bury_under
 from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
 from navplugin.baking.treads import CRACK_VOXELS, bridge_cracks, find_treads, is_tread
-from navplugin.grid.sampling import MAX_LAYERS, PATCH, Anchor, BakedWall
 from navplugin.grid.surfaces import Window
+from navplugin.layout.sampling import MAX_LAYERS, PATCH, Anchor, BakedWall
 from navplugin.native.dialect import (
     List,
     Readable,

@@ -8,8 +8,8 @@ from typing import Final
 
 from navplugin.baking.spans import Field
 from navplugin.baking.treads import east_of, north_of, span_between
-from navplugin.grid.sampling import BakedWall
 from navplugin.grid.surfaces import Window
+from navplugin.layout.sampling import BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import Point, clamp, distance_to_leg, round_down
 

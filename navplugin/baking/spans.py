@@ -8,7 +8,7 @@ lets a part of a floor be baked again.
 
 from typing import Annotated, Final
 
-from navplugin.grid.sampling import MAX_LAYERS
+from navplugin.layout.sampling import MAX_LAYERS
 from navplugin.native.dialect import (
     Array,
     List,

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Final
 
-from navplugin.grid.sampling import FloorSampler
 from navplugin.grid.surfaces import (
     BLOCK,
     BLOCKS,
@@ -16,6 +15,7 @@ from navplugin.grid.surfaces import (
     centre_of,
     window_of,
 )
+from navplugin.layout.sampling import FloorSampler
 from navplugin.native.dialect import (
     Array,
     Byte,
