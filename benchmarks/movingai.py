@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from navplugin import Layout
+
 
 @dataclass(frozen=True)
 class Query:
@@ -17,8 +19,8 @@ class Query:
 
 def read_map(file: Path) -> NDArray[np.bool_]:
     """Return which tiles of a Moving AI map are walkable."""
-    rows = file.read_text(encoding="ascii").partition("\nmap\n")[2].split()
-    return np.array([[tile in ".GS" for tile in row] for row in rows])
+    tiles = Layout.load(file)["tiles"]
+    return np.frombuffer(tiles._walkable, np.bool_).reshape(tiles.rows, tiles.columns).copy()
 
 
 def read_queries(file: Path) -> list[Query]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from navplugin.errors import NavError
-from navplugin.layout.files.limits import MAX_DEPTH, MAX_NODES, MAX_PARTS, check_limit
+from navplugin.layout.files.limits import MAX_DEPTH, MAX_MARKS, MAX_NODES, MAX_PARTS, check_limit
 from navplugin.layout.files.source import Source
 
 # A string that is never closed matches all the same, so that no text is scanned twice.
@@ -66,6 +66,11 @@ def parse_toml(source: Source) -> Document:
         raise source.error(source.line_at(digits.start()) if digits else None, "a number is too long") from None
 
 
+def check_toml_size(text: str) -> None:
+    """Refuse text that `parse_toml` would refuse for its size."""
+    _Scanner(text).scan()
+
+
 class _Scanner:
     """Follows brackets, strings and comments. It passes over bad syntax, which tomllib then reports."""
 
@@ -78,6 +83,7 @@ class _Scanner:
         self._table_count = 0
 
     def scan(self) -> None:
+        check_limit("values and lines", sum(map(self._text.count, ",\"'=\n")), MAX_MARKS)
         depth = nodes = previous = 0
         for token in TOKEN.finditer(self._text):
             mark = self._text[token.start()]

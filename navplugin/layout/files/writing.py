@@ -9,10 +9,11 @@ from typing import Any
 from navplugin.errors import NavError, check_thread, shown
 from navplugin.layout.baked import Baked
 from navplugin.layout.files.formats import FOREIGN, is_model
-from navplugin.layout.files.limits import MAX_BYTES, MAX_NODES, MAX_PARTS, check_limit
+from navplugin.layout.files.limits import MAX_BYTES, check_limit
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSION
 from navplugin.layout.files.source import Source, cause_of
 from navplugin.layout.files.storage import write_atomically
+from navplugin.layout.files.toml_lines import check_toml_size
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Part, Room, Tiles
@@ -30,9 +31,8 @@ class Block(str):
 def save_layout(layout: Layout, path: Path) -> None:
     """Write a layout to a file, unless that would make a file that cannot be loaded."""
     check_thread("a layout", layout._store.thread)
+    check_destination(path)
     with Source(path).at(None):
-        if is_model(path) or path.suffix.lower() in FOREIGN:
-            raise NavError(f"a layout is saved as TOML, which a {path.suffix} file is not; end the name in .toml")
         try:
             write_atomically(path, _encoded(layout))
         except NavError as error:
@@ -41,25 +41,24 @@ def save_layout(layout: Layout, path: Path) -> None:
             raise NavError(f"cannot be saved: {cause_of(error)}") from error
 
 
+def check_destination(path: Path) -> None:
+    """Refuse the name of a model or a map, which saving would destroy and loading would misread."""
+    if is_model(path) or path.suffix.lower() in FOREIGN:
+        cause = f"a layout is saved as TOML, which a {path.suffix} file is not; end the name in .toml"
+        raise Source(path).error(None, cause)
+
+
 def _encoded(layout: Layout) -> bytes:
-    parts = layout._store.parts.values()
-    check_limit("parts", len(parts), MAX_PARTS)
     lines = [HEADING, f"version = {VERSION}", _line("cell_size", layout.cell_size), _line("headroom", layout.headroom)]
     if layout._origin:
         lines.append(_line("grid_origin", layout._origin))
-    lists = 0
-    for part in parts:
+    for part in layout._store.parts.values():
         kind, values = _described(part)
-        lists += 2 + sum(map(_count_lists, values.values()))
         lines += ["", f"[[{kind}]]", _line("name", part.name), *_lines(kind, values)]
-    check_limit("lists and tables", lists, MAX_NODES)
-    data = "\n".join([*lines, ""]).encode()
-    check_limit("bytes", len(data), MAX_BYTES)
+    text = "\n".join([*lines, ""])
+    check_limit("bytes", len(data := text.encode()), MAX_BYTES)
+    check_toml_size(text)
     return data
-
-
-def _count_lists(value: Any) -> int:
-    return 1 + sum(isinstance(each, tuple) for each in value) if isinstance(value, list | tuple) else 0
 
 
 def _lines(kind: str, values: dict[str, Any]) -> Iterator[str]:
