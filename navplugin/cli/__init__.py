@@ -1,0 +1,1 @@
+"""The `navplugin` command: bake, check and view."""

@@ -1,0 +1,68 @@
+"""Tells the level proper from the islands that lie apart from it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from navplugin.cli.survey import NOWHERE, Survey
+from navplugin.errors import Xyz
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Corridor, Flooring, Part, Room
+
+TERRAIN_SAMPLES = 200  # points of an island that are looked at
+
+
+class Floor:
+    """The islands for one size of agent, and which of them is the level proper.
+
+    Attributes:
+        points: Some on each island, the largest island first.
+        homes: The island that has most of each room in which the agent fits.
+        main: The island with the most rooms, or else the largest.
+    """
+
+    def __init__(self, survey: Survey, radius: float, within: "Floor | None" = None) -> None:
+        """`within` is a thinner agent's floor, to whose main island this one keeps."""
+
+        def kept(points: Iterable[Xyz]) -> Iterable[Xyz]:
+            return (point for point in points if within is None or within.islands.at(point) == within.main)
+
+        self.islands = survey.islands(radius)
+        self.points = self.islands.among(kept(survey.samples))
+        self.homes: dict[Room, int] = {}
+        for room, points in survey.rooms.items():
+            for island, found in list(self.islands.among(kept(points)).items())[:1]:
+                self.homes[room] = island
+                self.points.setdefault(island, found)
+        # Where most floor is tiles or baked, a few rooms that stand apart do not outvote it.
+        largest = next(iter(self.points), NOWHERE)
+        is_ground = largest != NOWHERE and is_terrain(survey, self.points[largest])
+        rooms = Counter(self.homes.values())
+        self.main = largest if is_ground else max(self.points, key=lambda island: rooms[island], default=NOWHERE)
+
+    def rooms_on(self, island: int) -> list[Room]:
+        """Return the rooms of an island."""
+        return [room for room, home in self.homes.items() if home == island]
+
+
+def is_terrain(survey: Survey, points: Sequence[Xyz]) -> bool:
+    """Say whether an island has floor that is neither a room's nor a corridor's."""
+    terrains = [part for part in survey.layout._store.parts.values() if _is_ground(part)]
+    return bool(terrains) and any(
+        all(map(_is_ground, floors)) for point in points[:TERRAIN_SAMPLES] if (floors := floors_at(survey, point))
+    )
+
+
+def _is_ground(part: Part) -> bool:
+    return isinstance(part, Flooring) and not isinstance(part, Room | Corridor)
+
+
+def floors_at(survey: Survey, point: Xyz) -> list[Flooring]:
+    """Return the parts that a point stands on."""
+    near = survey.layout._store.near(Bounds.around([point]))
+    return [part for part in near if isinstance(part, Flooring) and part._bears(point, survey.layout.headroom)]
+
+
+def between(start: Xyz, end: Xyz, share: float) -> Xyz:
+    """Return the point a share of the way along a line."""
+    x, y, z = (a + (b - a) * share for a, b in zip(start, end, strict=True))
+    return x, y, z

@@ -1,0 +1,131 @@
+"""Finds the gaps that are too narrow for an agent."""
+
+import bisect
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from navplugin.cli.floors import Floor, between, floors_at
+from navplugin.cli.levels import counted
+from navplugin.cli.phrases import island_called, placed
+from navplugin.cli.survey import NOWHERE, Survey
+from navplugin.errors import Xyz
+from navplugin.layout.outlines import Bounds, distance_to_line
+from navplugin.layout.parts import Corridor, Door, Part
+
+POCKET_SHARE = 0.02  # of the floor: less than this behind a gap, and no room, is a nook such as any real level has
+NOOKS_SHARE = 0.2  # but this much in nooks, all told, is a fault
+CRACK_CELLS = 0.5  # a gap that stops even this radius, and has no room behind it, was never meant as a way
+MAX_GAPS = 50  # that are traced; each takes several searches
+
+
+class Gap(NamedTuple):
+    """The narrowest place on the widest way, and the largest radius that gets through it."""
+
+    place: Xyz
+    radius: float
+
+
+def find_gaps(survey: Survey, thin: Floor, radius: float) -> Iterator[str]:
+    """Yield a line for each thing that keeps an agent from where a thin one can get on the main island."""
+    floor = Floor(survey, radius, thin)
+    if floor.main == NOWHERE:
+        yield f"an agent of radius {radius:g} fits nowhere"
+        return
+    for room in thin.rooms_on(thin.main):
+        if room not in floor.homes:
+            yield f"{room._called()} has no place where an agent of radius {radius:g} fits"
+    for link in thin.islands.hops:
+        if link not in floor.islands.hops:
+            yield f"{link._called()} has no space at one of its ends for an agent of radius {radius:g}"
+    blamed: set[Part] = set()
+    yield from _cut_off(survey, floor, radius, blamed)
+    for part in survey.layout._store.parts.values():
+        if part not in blamed and (width := _narrow_width(survey, part, radius)):
+            under = floors_at(survey, between(part.start, part.end, 0.5)) if isinstance(part, Door) else []
+            if not any(_narrow_width(survey, each, radius) for each in under):  # its corridor has been named
+                yield f"{part._called()} is {width:.4g} wide, which is too narrow for radius {radius:g}"
+
+
+def _cut_off(survey: Survey, floor: Floor, radius: float, blamed: set[Part]) -> Iterator[str]:
+    """Yield a line for each gap that cuts off rooms or much floor, and add the parts that it names to `blamed`."""
+    total, homes = sum(map(len, floor.points.values())), set(floor.homes.values())
+    islands = [
+        each
+        for each, points in floor.points.items()
+        if each != floor.main and (each in homes or len(points) >= POCKET_SHARE * total)
+    ]
+    behind: defaultdict[Gap, list[int]] = defaultdict(list)
+    for island in islands[:MAX_GAPS]:
+        gap = _narrowest_gap(survey, floor.points[floor.main][0], floor.points[island][0], radius)
+        if gap is None:
+            yield f"an agent of radius {radius:g} cannot get to {island_called(survey, floor, [island])}"
+        elif island in homes or gap.radius >= CRACK_CELLS * survey.layout.cell_size:
+            behind[next((each for each in behind if math.dist(each.place, gap.place) < 2 * radius), gap)].append(island)
+    for gap, lost in behind.items():
+        if passage := _passage_at(survey, gap, radius):
+            blamed.add(passage)
+        yield (
+            f"{f'in {passage._called()}, ' if passage else ''}the gap at {placed(survey, gap.place)} is too narrow for"
+            f" radius {radius:g} ({gap.radius:.3g} gets through), and cuts off {island_called(survey, floor, lost)}"
+        )
+    traced = {floor.main, *islands[:MAX_GAPS]}
+    rest = [each for each in floor.points if each not in traced]
+    if len(islands) > MAX_GAPS or sum(len(floor.points[each]) for each in rest) >= NOOKS_SHARE * total:
+        lost_places = f"{counted(len(rest), 'smaller place')}: {island_called(survey, floor, rest)}"
+        yield f"gaps that are too narrow for radius {radius:g} cut off {lost_places}"
+
+
+def _narrowest_gap(survey: Survey, start: Xyz, goal: Xyz, radius: float) -> Gap | None:
+    """Return the gap between two points that a thin agent gets between, and one of some radius does not."""
+    sizes = [*(survey.thin * count for count in range(1, math.ceil(radius / survey.thin - 1e-7))), radius]
+    stopped = bisect.bisect(
+        sizes, False, key=lambda size: survey.islands(size).at(start) != survey.islands(size).at(goal)
+    )
+    path = survey.world.find_path(start, goal, sizes[stopped - 1]) if 0 < stopped < len(sizes) else None
+    if path is None:
+        return None
+    # For the next size up the way falls apart, and the gap is between the first island and the second.
+    islands, stride = survey.islands(sizes[stopped]), survey.layout.cell_size / 2
+    legs = (np.linspace(a, b, math.ceil(math.dist(a, b) / stride) + 1) for a, b in itertools.pairwise(path.points))
+    points = [(x, y, z) for leg in legs for x, y, z in leg.tolist()]
+    home, last = islands.at(start), 0
+    for index, point in enumerate(points):
+        island = islands.at(point)
+        if island == home:
+            last = index
+        elif island != NOWHERE:
+            return Gap(points[(last + index) // 2], sizes[stopped - 1])
+    return None
+
+
+def _narrow_width(survey: Survey, part: Part, radius: float) -> float | None:
+    """Return the width of a door or a corridor, if that keeps an agent out of it."""
+    if isinstance(part, Door):
+        width, middle = math.dist(part.start[:2], part.end[:2]), between(part.start, part.end, 0.5)
+    elif isinstance(part, Corridor):
+        width, middle = part.width, between(part.points[0], part.points[1], 0.5)
+    else:
+        return None
+    on_deck = survey.floor_near(middle) if width < 2 * radius else None
+    return width if on_deck and not survey.fits(on_deck, radius) else None
+
+
+def _passage_at(survey: Survey, gap: Gap, radius: float) -> Part | None:
+    """Return the corridor or door that a gap is in: one that is narrow in itself, if there is a choice."""
+    x, y, _ = gap.place
+    near = survey.layout._store.near(Bounds.around([gap.place]).widened(radius))
+    doors = [
+        part
+        for part in near
+        if isinstance(part, Door)
+        and distance_to_line((*part.start[:2], *part.end[:2]), x, y) < radius
+        and abs((survey.floor_near(between(part.start, part.end, 0.5)) or part.start)[2] - gap.place[2])
+        < survey.layout.headroom
+    ]
+    passages = [*(part for part in floors_at(survey, gap.place) if isinstance(part, Corridor)), *doors]
+    return min(passages, key=lambda part: not _narrow_width(survey, part, radius), default=None)

@@ -1,0 +1,49 @@
+"""What the checks call rooms, islands and places."""
+
+import math
+from collections.abc import Sequence
+
+from navplugin.cli.floors import Floor
+from navplugin.cli.levels import counted
+from navplugin.cli.survey import Survey
+from navplugin.errors import Xyz
+from navplugin.layout.parts import Room
+from navplugin.panda.viewer_surfaces import spelled
+
+MAX_NAMED = 4  # rooms in one line
+
+
+def main_called(survey: Survey, floor: Floor) -> str:
+    """Return what to call the main island."""
+    rooms = floor.rooms_on(floor.main)
+    if not rooms:
+        return f"the floor at {placed(survey, middle_of(floor.points[floor.main]))}"
+    return rooms[0]._called() + f" and the {counted(len(rooms) - 1, 'other')} with it" * (len(rooms) > 1)
+
+
+def island_called(survey: Survey, floor: Floor, islands: Sequence[int]) -> str:
+    """Return what to call some islands: their rooms, or else their size and a place."""
+    if rooms := [room for island in islands for room in floor.rooms_on(island)]:
+        return named(rooms)
+    points = floor.points[islands[0]]
+    share = sum(len(floor.points[island]) for island in islands) / sum(map(len, floor.points.values()))
+    return f"{share:.0%} of the floor, round {placed(survey, middle_of(points))}"
+
+
+def named(rooms: Sequence[Room]) -> str:
+    """Return the names of one or more rooms."""
+    names = [repr(room.name) for room in rooms[:MAX_NAMED]] + [f"{len(rooms) - MAX_NAMED} more"] * (
+        len(rooms) > MAX_NAMED
+    )
+    return f"rooms {', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else f"room {names[0]}"
+
+
+def middle_of(points: Sequence[Xyz]) -> Xyz:
+    """Return the one of some points that is nearest their mean."""
+    mean = [sum(axis) / len(points) for axis in zip(*points, strict=True)]
+    return min(points, key=lambda point: math.dist(point, mean))
+
+
+def placed(survey: Survey, point: Xyz) -> str:
+    """Return a point as text."""
+    return spelled(point, survey.layout.cell_size)

@@ -1,0 +1,133 @@
+"""Works out which parts of a layout's floor are joined, for agents of any size."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from navplugin._kernels import fits_at, ground
+from navplugin.errors import Xyz
+from navplugin.layout.layout import Layout
+from navplugin.layout.outlines import contains
+from navplugin.layout.parts import Door, Fields, Link, Part, Room
+from navplugin.layout.store import changed
+from navplugin.panda.viewer_surfaces import surfaces_of
+from navplugin.search.queue import SIZES_PER_CELL
+from navplugin.world.world import World
+
+MAX_SAMPLES = 100_000  # surfaces that stand for the whole floor
+ROOM_SAMPLES = 200  # and for one room
+NOWHERE = -1  # in place of an island, where the agent does not fit
+UNLOCKED: dict[type[Part], Fields] = {
+    Door: {"is_open": True},
+    Link: {"is_enabled": True, "keys": frozenset(), "two_way": True},
+}
+
+
+class Survey:
+    """A layout as it is with every door open, and every link usable both ways.
+
+    Attributes:
+        thin: The least radius that searches tell apart.
+        samples: Points spread evenly over the floor, each standing for `sample_area`.
+        rooms: Points in each room, the clearest first.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        twin = Layout(layout.cell_size, layout.headroom)
+        twin._origin = layout._origin
+        for part in layout._store.parts.values():
+            twin._store.add(changed(part, UNLOCKED.get(type(part), {})))
+        self.layout, self.world = layout, World(twin)
+        self.thin, self._view = layout.cell_size / SIZES_PER_CELL, self.world._grid.view()
+        self.links = [part for part in layout._store.parts.values() if isinstance(part, Link)]
+        self._islands: dict[float, Islands] = {}
+
+        surfaces = surfaces_of(self._view)
+        surfaces = surfaces[surfaces[:, 3] > 0]
+        chosen = np.random.default_rng(0).permutation(len(surfaces))[:MAX_SAMPLES]
+        self.samples: list[Xyz] = [(x, y, z) for x, y, z, _ in surfaces[chosen].tolist()]
+        self.sample_area = layout.cell_size**2 * len(surfaces) / max(1, len(chosen))
+        self._by_x = surfaces[surfaces[:, 0].argsort(kind="stable")].T.copy()
+        self.rooms = {part: self._points_in(part) for part in layout._store.parts.values() if isinstance(part, Room)}
+
+    def fits(self, point: Xyz, radius: float) -> bool:
+        """Say whether an agent can stand at a point."""
+        return fits_at(self._view, point, radius)
+
+    def floor_near(self, point: Xyz, within: float = math.inf) -> Xyz | None:
+        """Return a point on the nearest deck, if that is within some height of it."""
+        found = ground(self._view, point, self.thin)
+        return found if found and abs(found[2] - point[2]) < within else None
+
+    def islands(self, radius: float) -> "Islands":
+        """Return the floor's islands for one size of agent."""
+        if radius not in self._islands:
+            self._islands[radius] = Islands(self, radius)
+        return self._islands[radius]
+
+    def _points_in(self, room: Room) -> list[Xyz]:
+        left, bottom, right, top = room._bounds()
+        x, y, z, clearance = self._by_x[:, slice(*np.searchsorted(self._by_x[0], (left, right)))]
+        near = np.flatnonzero((y > bottom) & (y < top) & (abs(z - room.z) < self.layout.headroom / 2))
+        shuffled = np.random.default_rng(0).permutation(near)
+        clearest = shuffled[np.argsort(-clearance[shuffled], kind="stable")]
+        points = ((float(x[index]), float(y[index]), float(z[index])) for index in clearest)
+        inside = (point for point in points if contains(room.outline, *point[:2]))
+        return [point for point, _ in zip(inside, range(ROOM_SAMPLES), strict=False)]
+
+
+class Islands:
+    """The sets of places between which one size of agent can get, on foot or by links.
+
+    Attributes:
+        hops: The pieces at the ends of each link that it can use.
+    """
+
+    def __init__(self, survey: Survey, radius: float) -> None:
+        self._survey, self._radius = survey, radius
+        self._mesh = survey.world._queries.mesh_now(survey._view, radius)
+        ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in survey.links}
+        self.hops = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
+        self._leaders: dict[int, int] = {}
+        steps = steps_of(pair[::way] for pair in self.hops.values() for way in (1, -1))
+        for piece in steps:
+            if piece not in self._leaders:
+                self._leaders |= dict.fromkeys(reached_from(piece, steps), piece)
+
+    def piece_under(self, point: Xyz) -> int:
+        """Return a number shared by the points that can be walked between, for a point on or beside the floor."""
+        on_deck = self._survey.floor_near(point, self._survey.layout.headroom / 2)
+        return self._mesh.component_at(on_deck, self._radius) if on_deck else NOWHERE
+
+    def at(self, point: Xyz) -> int:
+        """Return the island at, or just beside, a point."""
+        piece = self._mesh.component_at(point, self._radius)
+        return self._leaders.get(piece, piece)
+
+    def among(self, points: Iterable[Xyz]) -> dict[int, list[Xyz]]:
+        """Sort the points on which the agent can stand by island, the island with the most first."""
+        found = defaultdict(list)
+        for point in points:
+            if self._survey.fits(point, self._radius) and (island := self.at(point)) != NOWHERE:
+                found[island].append(point)
+        return dict(sorted(found.items(), key=lambda each: -len(each[1])))
+
+
+def steps_of(pairs: Iterable[tuple[int, ...]]) -> dict[int, list[int]]:
+    """Return where each piece leads, given pairs of a start and an end."""
+    steps = defaultdict(list)
+    for start, end in pairs:
+        steps[start].append(end)
+    return dict(steps)
+
+
+def reached_from(start: int, steps: dict[int, list[int]]) -> set[int]:
+    """Return the pieces that some steps lead to from one, and itself."""
+    found, pending = {start}, [start]
+    while pending:
+        new = set(steps.get(pending.pop(), ())) - found
+        found |= new
+        pending += new
+    return found

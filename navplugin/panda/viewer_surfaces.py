@@ -1,0 +1,31 @@
+"""A grid's surfaces as an array, and places as text. The viewer and the checks share these; they need no Panda3D."""
+
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navplugin._kernels import CHUNK, GridView
+from navplugin.errors import NavError
+
+Floats: TypeAlias = NDArray[np.float64]
+
+MAX_COLUMNS = 12_000_000  # each takes some 300 bytes while it is looked at
+
+
+def surfaces_of(view: GridView) -> Floats:
+    """Return a row of x, y, z and clearance for each surface. Under an obstacle, the clearance is negative."""
+    if (columns := len(view.snapshot.chunks) * CHUNK**2) > MAX_COLUMNS:
+        raise NavError(
+            f"the level has {columns:,} cells, and no more than {MAX_COLUMNS:,} can be checked or viewed;"
+            " use a larger cell size"
+        )
+    return np.array(view.snapshot.surfaces()).reshape(-1, 4)
+
+
+def spelled(point: Sequence[float], cell_size: float) -> str:
+    """Return a point to about a tenth of a cell, in a form that `--from` and `--to` take."""
+    decimals = max(0, math.ceil(-math.log10(cell_size / 5)))
+    return f"({', '.join(f'{round(each, decimals) + 0.0:.12g}' for each in point)})"
