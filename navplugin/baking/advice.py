@@ -10,6 +10,7 @@ from navplugin.layout.baked import Recipe
 LEVEL_COS = math.cos(math.radians(30))  # a triangle this near to level shows which way is up
 SIDEWAYS_RATIO = 1.5  # a level on its side is this much taller than deep, and has this much more "floor" sideways
 SMALL_HEIGHTS = 1.0  # a model that is smaller every way than this many agents is no level
+TALL_HEIGHTS = 100.0  # one that is larger every way than this many is likely to be in centimetres
 
 
 def sized(mesh: Mesh) -> str:
@@ -29,6 +30,11 @@ def doubt(mesh: Mesh, recipe: Recipe) -> str | None:
         return (
             f"it measures only {sized(mesh)}, and agent_height is {recipe.agent_height:g}; scale the model up, or give"
             " cell_size, agent_height and max_step in its units"
+        )
+    if size.min() > TALL_HEIGHTS * recipe.agent_height:
+        return (
+            f"it measures {sized(mesh)}, and agent_height is only {recipe.agent_height:g}; if it is in centimetres,"
+            " scale it down, or give cell_size, agent_height and max_step in its units"
         )
     areas = np.linalg.norm(normals, axis=1)
     sideways = normals[:, 1] if recipe.up == "z" else -normals[:, 1]  # where the other choice would have up

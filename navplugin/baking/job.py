@@ -4,6 +4,7 @@ It is made and finished on the layout's thread. In between, `work` touches no la
 """
 
 import contextlib
+import itertools
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -12,17 +13,20 @@ from navplugin._kernels import PATCH
 from navplugin.baking.advice import doubt, why_no_floor
 from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
-from navplugin.baking.patches import PatchRange, bake_patches, halo_of
+from navplugin.baking.patches import PatchRange, bake_patches, halo_of, patch_at
 from navplugin.baking.pruning import pruned
 from navplugin.errors import NavError, check_thread, listed, point, positive, shown
 from navplugin.grid.sills import sill_sources
 from navplugin.layout.baked import SAMPLE_MARGIN, Baked, Mark, Patch, PatchKey, Recipe, extent_of
 from navplugin.layout.layout import STEP_HEADROOMS, Layout
 from navplugin.layout.outlines import Bounds, checked_points
+from navplugin.layout.parts import Fields
 
 DEFAULTS = {"cell_size": 0.25, "agent_height": 2.0, "max_slope": 45.0, "up": "z", "geometry": "visible"}
 MAX_SEEDS = 10_000
 READ_SHARE = 0.1  # of the progress that is shown
+
+_tickets = itertools.count(1)  # bakes may end out of order, and the one that saw the model last must win
 
 
 class Model(Protocol):
@@ -52,7 +56,7 @@ class Job:
     ) -> None:
         if into is not None and not isinstance(into, Layout):
             raise NavError(f"into must be a Layout, not {shown(into)}")
-        self._model, self._name = model, name
+        self._model, self._name, self._ticket = model, name, next(_tickets)
         given = {key: value for key, value in options.items() if value is not None}
         self._part = None if region is None else _baked_part(into, name)
         self._recipe = _recipe(given, into, self._part)
@@ -62,9 +66,11 @@ class Job:
         self._only: PatchRange | None = None
         if self._part:
             back = self._part._pose.undone()
-            self._region = Bounds.around([back.of_xy(each) for each in checked_points("region", region, 2)])
-            if len(region) == 2:  # two corners mean the rectangle that they have in the layout
-                self._region = back.of_bounds(Bounds.around(checked_points("region", region, 2)))
+            corners = checked_points("region", region, 2)
+            is_box = len(corners) == 2
+            self._region = (
+                back.of_bounds(Bounds.around(corners)) if is_box else Bounds.around(list(map(back.of_xy, corners)))
+            )
             self._only = PatchRange.touched_by(self._region, self._recipe)
             if self._seeds:
                 self._seeds = [seed._replace(points=(back.of_point(seed.points[0]),)) for seed in self._seeds]
@@ -133,17 +139,30 @@ class Job:
         part, only, region, store = self._part, self._only, self._region, self._layout._store
         if not (part and only and region and store.parts.get(part.name) is part):
             raise NavError(f"baked floor {self._name!r} has been removed from its layout")
-        patches = {key: patch for key, patch in part._patches.items() if not only.holds(key)} | self._patches
+
+        def is_mine(key: PatchKey) -> bool:
+            return part._mended.get(key, 0) < self._ticket
+
+        redone = set(filter(is_mine, [*filter(only.holds, part._patches), *self._patches]))
+        patches = {key: patch for key, patch in part._patches.items() if key not in redone}
+        patches |= {key: patch for key, patch in self._patches.items() if key in redone}
         if not any(patch.anchors for patch in patches.values()):
             raise NavError(f"it would leave {part._called()} with no floor; remove that instead")
         former = part._marks
         seeds = [mark for mark in former if not mark.name] if self._seeds is None else self._seeds
-        here = {mark.name for mark in (*former, *self._marks) if mark.name and region.meets(Bounds.around(mark.points))}
+        here = {
+            mark.name
+            for mark in (*former, *self._marks)
+            if mark.name
+            and region.meets(Bounds.around(mark.points))
+            and is_mine(patch_at(mark.points[0], self._recipe))
+        }
         marks = [mark for mark in former if mark.name and mark.name not in here]
         marks += [stood(mark, patches, self._recipe) for mark in self._marks if mark.name in here]
         floor = self._floor_of(patches, [*seeds, *marks])
         keys = [key for key in {*part._patches, *patches} if part._patches.get(key) != floor.patches.get(key)]
-        fields = dict(zip(("_patches", "_extent", "_marks"), floor, strict=True))
+        fields: Fields = dict(zip(("_patches", "_extent", "_marks"), floor, strict=True))
+        fields["_mended"] = {**part._mended, **dict.fromkeys(redone, self._ticket)}
         store.reshape(part, fields, self._reach_of(part, keys) if floor.extent == part._extent else None)
         self._add_marks(part, former)
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,8 @@ class PatchRange(NamedTuple):
     @classmethod
     def touched_by(cls, region: Bounds, recipe: Recipe) -> "PatchRange":
         """Return the patches that depend on the triangles in a region."""
-        return cls(*(math.floor((each / recipe.cell_size + 0.5) / PATCH) for each in region.widened(halo_of(recipe))))
+        box = region.widened(halo_of(recipe))
+        return cls(*patch_at(box[:2], recipe), *patch_at(box[2:], recipe))
 
     def bounds(self, recipe: Recipe) -> Bounds:
         """Return the ground that the patches cover."""
@@ -44,6 +45,12 @@ class PatchRange(NamedTuple):
     def holds(self, key: PatchKey) -> bool:
         """Say whether a patch is among them."""
         return self.left <= key[0] <= self.right and self.bottom <= key[1] <= self.top
+
+
+def patch_at(p: Sequence[float], recipe: Recipe) -> PatchKey:
+    """Return the patch that holds a point."""
+    across, up = (math.floor((each / recipe.cell_size + 0.5) / PATCH) for each in p[:2])
+    return across, up
 
 
 def bevel_voxels(recipe: Recipe) -> int:

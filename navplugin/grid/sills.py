@@ -51,7 +51,7 @@ def _sills(
     for door in doors:
         left, right = astride(door.line, DOOR_SILL_CELLS * cell)
         if has_floor(left, door.z) and has_floor(right, door.z):
-            walls = terrain.walls_in(Bounds.around([left, right]))
+            walls = terrain.walls_in(Bounds.around([left, right]).widened(cell))
             if any(crosses(wall.line, (*left, *right)) and abs(wall.z - door.z) < 2 * step for wall in walls):
                 yield sill(left, right, door.z, door.line)
     for slab in (floor.shape for floor in floors if isinstance(floor.shape, Slab)):

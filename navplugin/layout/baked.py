@@ -118,6 +118,9 @@ class Baked(Flooring):
     _extent: Bounds = field(repr=False)  # from `extent_of`
     _marks: tuple[Mark, ...] = field(default=(), repr=False)
     _pose: Motion = field(default=AT_REST, repr=False)  # takes the model's space to the layout's
+    _mended: Mapping[PatchKey, int] = field(
+        default_factory=dict, repr=False
+    )  # by which bake each patch was last redone
 
     def _bounds(self) -> Bounds:
         return self._pose.of_bounds(Bounds(*(each * self._recipe.cell_size for each in self._extent)))

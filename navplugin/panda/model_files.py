@@ -33,6 +33,7 @@ def find_model(file: Any) -> Filename:
     names = [text] if isinstance(file, Filename) else [text, Filename.from_os_specific(text).get_fullpath()]
     files, folders = VirtualFileSystem.get_global_ptr(), DSearchPath(get_model_path().get_value())
     folders.prepend_directory(files.get_cwd())
+    folders.prepend_directory(Filename.from_os_specific(str(Path.cwd())))  # Panda3D does not follow os.chdir
     for extension in IMPLIED_EXTENSIONS:
         for name in names:
             found = Filename(name + extension)
@@ -44,6 +45,11 @@ def find_model(file: Any) -> Filename:
 
 def load_model(file: Filename) -> NodePath:
     """Return a file's scene."""
+    if file.get_extension() in ("PZ", "GZ"):  # Panda3D knows these in small letters only
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, file.get_basename().lower())
+            copy.write_bytes(_read(file))
+            return load_model(Filename.from_os_specific(str(copy)))
     if file.get_fullpath().lower().removesuffix(".pz").removesuffix(".gz").endswith(GLTF_EXTENSIONS):
         return _load_gltf(file)
     # The caches go by a file's time in whole seconds, and would give the old model after a quick change.
@@ -75,6 +81,9 @@ def _load_gltf(file: Filename) -> NodePath:
                 )
         scene |= {"images": [], "textures": [], "animations": []}
         scene["materials"] = [{"doubleSided": each.get("doubleSided", False)} for each in scene.get("materials", ())]
+        scene["materials"].append({})
+        for primitive in (each for mesh in scene.get("meshes", ()) for each in mesh["primitives"]):
+            primitive.setdefault("material", len(scene["materials"]) - 1)  # or panda3d-gltf prints a warning
         with tempfile.TemporaryDirectory() as folder:
             for number, buffer in enumerate(scene.get("buffers", ())):
                 Path(folder, f"{number}.bin").write_bytes(_buffer(buffer, binary, file))

@@ -1,6 +1,7 @@
 """Reads the triangles and the marks of a scene graph, in double precision."""
 
 import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
 from navplugin.panda.model_files import find_model, load_model
-from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles
+from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles, vertices_of
 
 MAX_NODES = 1_000_000  # each instance counts
 NODES_AT_A_TIME = 20  # about a millisecond's reading
@@ -71,7 +72,7 @@ class Scene:
             load_model(self._file).reparent_to(self._holder)
         space = self._matrix @ Y_UP if recipe.up == "y" else self._matrix
         reader, marks = _Reader(), []
-        for path in self._holder.find_all_matches(f"**/={TAG}"):
+        for path in sorted(self._holder.find_all_matches(f"**/={TAG}"), key=_place_in_graph):
             if all(_kind(each.node()) != IGNORE for each in path.get_ancestors()):
                 marks.append(mark_of(self._tagged(path, space, reader)))
             yield
@@ -118,7 +119,7 @@ class _Reader:
     """Reads nodes' triangles; those of a mesh that has instances, once."""
 
     def __init__(self) -> None:
-        self._known: dict[int, tuple[object, Floats]] = {}  # by address, with the Geom so that it keeps that
+        self._known: dict[int, tuple[object, Floats]] = {}  # by the address of a Geom or its vertices, which it holds
         self._count = 0
 
     def pieces(self, visit: Visit, geometry: str) -> Iterator[tuple[Floats, bool]]:
@@ -131,16 +132,21 @@ class _Reader:
             )
         elif isinstance(node, GeomNode) and geometry != "collision" and not visit.is_hidden:
             for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
-                address = geom.this  # type: ignore[attr-defined]
-                if address not in self._known:
-                    self._check(sum(each.get_num_faces() for each in geom.get_primitives()))
-                    self._known[address] = geom, geom_triangles(geom)
                 culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
                 mode = culling.get_effective_mode() if isinstance(culling, CullFaceAttrib) else None
                 triangles = self._counted(
-                    self._known[address][1], visit, mode == CullFaceAttrib.M_cull_counter_clockwise
+                    self._triangles_of(geom), visit, mode == CullFaceAttrib.M_cull_counter_clockwise
                 )
                 yield triangles, mode == CullFaceAttrib.M_cull_none
+
+    def _triangles_of(self, geom: Any) -> Floats:
+        if geom.this not in self._known:
+            self._check(sum(each.get_num_faces() for each in geom.get_primitives()))
+            data = geom.get_vertex_data()
+            if data.this not in self._known:
+                self._known[data.this] = data, vertices_of(data)
+            self._known[geom.this] = geom, geom_triangles(geom, self._known[data.this][1])
+        return self._known[geom.this][1]
 
     def _check(self, more: int) -> None:
         if self._count + more > MAX_TRIANGLES:
@@ -160,6 +166,12 @@ class _Reader:
 
 def _kind(node: PandaNode) -> str | None:
     return kind_of(node.get_name(), {TAG: node.get_tag(TAG)}) if node.has_tag(TAG) else None
+
+
+def _place_in_graph(path: NodePath) -> list[int]:
+    """Return which child a node is of which child, and so on from the top."""
+    nodes = list(path.get_nodes())[::-1]
+    return [parent.find_child(child) for parent, child in itertools.pairwise(nodes)]
 
 
 def _matrix_of(node: PandaNode) -> Floats:

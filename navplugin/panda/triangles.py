@@ -1,7 +1,6 @@
 """Makes triangles of Panda3D's Geoms and collision solids."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 from panda3d.core import (
@@ -29,17 +28,16 @@ CUBE_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 
 CUBE = CUBE_CORNERS[[triangle for a, b, c, d in CUBE_FACES for triangle in ((a, b, c), (a, c, d))]]
 
 
-def geom_triangles(geom: Geom) -> Floats:
-    """Return a Geom's triangles, N x 3 x 3. Lines and points have none."""
-    data = geom.get_vertex_data()
-    if geom.get_primitive_type() != Geom.PT_polygons or not (data.has_column("vertex") and data.get_num_rows()):
+def geom_triangles(geom: Geom, vertices: Floats) -> Floats:
+    """Return a Geom's triangles, N x 3 x 3, given its vertices. Lines and points have none."""
+    if geom.get_primitive_type() != Geom.PT_polygons or not len(vertices):
         return NO_TRIANGLES
-    vertices, found = _vertices(data), [NO_TRIANGLES]
+    found = [NO_TRIANGLES]
     for primitive in (each.decompose() for each in geom.get_primitives()):
         count, first = primitive.get_num_vertices(), primitive.get_first_vertex()
         if primitive.is_indexed():
-            rows: Any = primitive.get_vertices()
-            indices = np.frombuffer(memoryview(rows).cast("B"), INDEX_TYPES[primitive.get_index_type()])
+            rows = primitive.get_vertices().get_handle().get_data()
+            indices = np.frombuffer(rows, INDEX_TYPES[primitive.get_index_type()])
         else:
             indices = np.arange(first, first + count)
         if count and indices.max() >= len(vertices):
@@ -49,14 +47,17 @@ def geom_triangles(geom: Geom) -> Floats:
     return np.concatenate(found)
 
 
-def _vertices(data: GeomVertexData) -> Floats:
+def vertices_of(data: GeomVertexData) -> Floats:
+    """Return the positions in a table of vertices, N x 3."""
+    if not (data.has_column("vertex") and data.get_num_rows()):
+        return NO_TRIANGLES[:, 0]
     column = data.get_format().get_column("vertex")
     if column.get_numeric_type() not in FLOAT_TYPES or column.get_num_components() < 3:
-        return _vertices(data.convert_to(GeomVertexFormat.get_v3()))
-    rows: Any = data.get_array(data.get_format().get_array_with("vertex"))
+        return vertices_of(data.convert_to(GeomVertexFormat.get_v3()))
+    rows = data.get_array(data.get_format().get_array_with("vertex"))
     kind = np.dtype(FLOAT_TYPES[column.get_numeric_type()])
     strides = (rows.get_array_format().get_stride(), kind.itemsize)
-    return np.ndarray((rows.get_num_rows(), 3), kind, memoryview(rows), column.get_start(), strides)
+    return np.ndarray((rows.get_num_rows(), 3), kind, rows.get_handle().get_data(), column.get_start(), strides)
 
 
 def solid_triangles(solid: CollisionSolid) -> Floats:
