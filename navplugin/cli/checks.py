@@ -111,9 +111,9 @@ def _other_islands(survey: Survey, floor: Floor) -> Iterator[str]:
     """Tell of tiles or baked floor that lie apart, as roofs and table tops do."""
     others = [points for island, points in floor.points.items() if island != floor.main and is_terrain(survey, points)]
     if others:
-        largest, second = (placed(survey, middle_of(each)) for each in (floor.points[floor.main], others[0]))
+        main, largest = (placed(survey, middle_of(each)) for each in (floor.points[floor.main], others[0]))
         share = sum(map(len, others)) / sum(map(len, floor.points.values()))
         yield (
-            f"{share:.1%} of the floor lies on {counted(len(others), 'island')} apart from the largest, which is at"
-            f" {largest}; the next is at {second}"
+            f"{share:.1%} of the floor lies on {counted(len(others), 'island')} apart from the main one, which is at"
+            f" {main}; the largest of them is at {largest}"
         )

@@ -139,6 +139,7 @@ OVERSIZED = {
     "inline.toml": (lambda: "a = {" + "a." * 100_000 + "a = 1}", "dots in a key"),
     "digits.toml": (lambda: "\nversion = " + "9" * 9000, "line 2: a number is too long"),
     "long.toml": (lambda: "a = [" + "0," * 10**7 + "]", "limit of 10,000,000 values"),
+    "blank.csv": (lambda: ",\n" * 5_000_001, "limit of 5,000,000 lines"),
     "parts.toml": (lambda: "version = 1\n" + "[[room]]\n" * 100_001, "limit of 100,000 parts"),
     "tall.txt": (lambda: "#.\n" * 50_001, "limit of 50,000 rows"),
     "wide.txt": (lambda: "#." * 25_001, "limit of 50,000 tiles in a row"),

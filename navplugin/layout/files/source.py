@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from navplugin.errors import NavError
+from navplugin.layout.files.limits import MAX_LINES, check_limit
 from navplugin.layout.files.storage import read_bytes
 
 MARKS = (  # UTF-32's come first, since one of them begins as UTF-16's does
@@ -48,6 +49,8 @@ class Source:
         source = cls(path, text.lstrip("\ufeff").rstrip(END_OF_FILE).replace("\r\n", "\n").replace("\r", "\n"))
         if "\0" in source.text:
             raise source.error(source.line_at(source.text.index("\0")), "this is binary data, not text")
+        with source.at(None):
+            check_limit("lines", source.text.count("\n"), MAX_LINES)
         if not source.text.strip():
             raise source.error(1, "the file is empty")
         return source

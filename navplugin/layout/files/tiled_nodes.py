@@ -135,7 +135,9 @@ def _object_lines(source: Source) -> Iterator[int]:
                 with source.at(line):
                     check_limit("brackets within each other", len(opened), MAX_DEPTH)
                     check_limit("lists and objects", nodes, MAX_NODES)
-        elif mark in "]}" and opened:
+        elif mark in "]}":
+            if not opened:
+                return  # the parser gets no further either
             start = opened.pop()
             if mark == "}":
                 yield start

@@ -83,7 +83,7 @@ class _Scanner:
         self._table_count = 0
 
     def scan(self) -> None:
-        check_limit("values and lines", sum(map(self._text.count, ",\"'=\n")), MAX_MARKS)
+        check_limit("values", sum(map(self._text.count, ",\"'=")), MAX_MARKS)
         depth = nodes = previous = 0
         for token in TOKEN.finditer(self._text):
             mark = self._text[token.start()]
@@ -94,7 +94,8 @@ class _Scanner:
                 if mark == "{" and depth == 2 and self._key and self._table is self.top:
                     self._add_table(self._key, token.start())
             elif mark in "]}":
-                depth = max(0, depth - 1)
+                if (depth := depth - 1) < 0:
+                    return  # tomllib gets no further either
                 if depth == 0 and self._key is None:
                     name = self._name_before(token.start())
                     self.top.keys.setdefault(name, self.line)

@@ -9,7 +9,7 @@ from typing import Any
 from navplugin.errors import NavError, check_thread, shown
 from navplugin.layout.baked import Baked
 from navplugin.layout.files.formats import FOREIGN, is_model
-from navplugin.layout.files.limits import MAX_BYTES, check_limit
+from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSION
 from navplugin.layout.files.source import Source, cause_of
 from navplugin.layout.files.storage import write_atomically
@@ -57,6 +57,7 @@ def _encoded(layout: Layout) -> bytes:
         lines += ["", f"[[{kind}]]", _line("name", part.name), *_lines(kind, values)]
     text = "\n".join([*lines, ""])
     check_limit("bytes", len(data := text.encode()), MAX_BYTES)
+    check_limit("lines", text.count("\n"), MAX_LINES)
     check_toml_size(text)
     return data
 
