@@ -79,6 +79,30 @@ def test_any_layout_comes_back_exactly_and_saves_to_the_same_text(layout, steps)
         assert (folder / "again.toml").read_bytes() == (folder / "saved.toml").read_bytes()
 
 
+def test_a_file_of_version_1_opens_as_it_was_saved():
+    """The sample is never written again: it stands for the files that people have."""
+    layout = Layout.load(SAMPLES / "version_1.toml")
+    assert (layout.cell_size, layout.headroom, layout._origin) == (0.2, 2.5, 0.1)
+    galley = 'the "galley"\n厨房'
+    assert list(layout) == [
+        "bridge",
+        galley,
+        *["spine", "hatch", "flap", "crate", "spill", "fore", "ship", "yard/tiles", "yard", "pad", "lift"],
+    ]
+    hatch, flap, lift = layout["hatch"], layout["flap"], layout["lift"]
+    assert (hatch.keys, hatch.open_time, hatch.is_open) == ({"red", "blue"}, 1.5, False)
+    assert (flap.start, flap._has_z, flap.is_open) == ((18, 0, 1), False, True)
+    assert (lift.keys, lift.duration, lift.two_way, lift.is_enabled) == ({"crew"}, 4, False, False)
+    assert (layout["crate"].height, layout["spill"].cost, layout["ship"].parts) == (0.5, 4, ("fore", "spine"))
+    world = World(layout)
+    assert world.find_path((4, 4), (15, 4)) is None
+    hatch.open()
+    assert world.find_path((4, 4), (15, 4)).points[-1] == pytest.approx((15, 4, 1.5), abs=0.05)
+    assert world.find_path((-3, 1, -1), (-7, 1, -1)).length > 9  # round the wall in the turned tiles
+    assert world.find_path((2, 19, 0), (2, 12, 0)).points[-1] == pytest.approx((2, 12, 0.25))  # up the baked step
+    assert world.find_path((1, 19, 3), (3, 18, 3)).points[-1] == pytest.approx((3, 18, 3))  # on the deck above it
+
+
 def test_a_door_without_z_that_was_lifted_still_looks_for_its_floor(tmp_path):
     layout = Layout()
     layout.add_room("loft", SQUARE, z=9)
@@ -158,6 +182,8 @@ def test_inline_tables_keep_their_order_and_their_lines(tmp_path):
         (ROOM + '[[module]]\nname = "m"\nparts = ["m"]', 7, "holds itself"),
         (ROOM + '[[door]]\nname = "d"\nstart = [0, 0]\nend = [0, 1]\nopen = "no"', 9, "true or false"),
         (ROOM + '[[door]]\nname = "d"\nstart = [0, 0, 1]\nend = [0, 1]\nnear_z = 1', 7, "`near_z` as well"),
+        (ROOM + "[[baked]]\nname = 'b'\ndata = '?'", 7, "not valid base64"),
+        (ROOM + "[[baked]]\nname = 'b'\ndata = 'AAAA'", 7, "bake the model again"),
         (ROOM + "[[tiles]]\nname = 't'\nrows = '''\n..\n.o\n'''", 9, "'o', in column 2, is not a tile"),
         (ROOM + "[[tiles]]\nname = 't'\nrows = '''\n..\n..\n.\n'''\n", 10, "has 1 tiles, but the map is 2 wide"),
         (ROOM + "[[tiles]]\nname = 't'\nrows = '''\n.\n'''\nturn = []", 10, "finite number"),
