@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from navplugin._kernels import CHUNK, OBSTACLE, BuiltChunk, ChunkRaster
+from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
 from navplugin.grid.sills import with_sills
 from navplugin.grid.walls import HEADROOM_SHARE, Structure, is_ramp, stop_at
@@ -41,8 +42,9 @@ def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
 
 def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: Sequence[Doorway]) -> bytes:
     """Return the walls that floors have within a chunk's box."""
-    floors = with_sills(floors, doors, scale.cell, scale.headroom)
-    return packed(Structure(floors, doors, scale.cell, scale.headroom).walls_in(box))
+    structure = Structure(with_sills(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
+    walls = list(structure.walls_in(box))
+    return packed([*walls, *ceiling_walls(structure, box, walls)])
 
 
 def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) -> None:

@@ -57,6 +57,11 @@ class Terrain:
         sampler = self._window[1] if self._window and self._window[0].meets(spot) else self._sampler_for(spot)
         return [level + self.pose.z for level in sampler.levels_at(u / self.cell, v / self.cell)]
 
+    def heights_between(self, box: Bounds, low: float, high: float) -> tuple[float, float]:
+        """Return the least and the greatest of the floor's heights within a range, in and around a box."""
+        least, most = self._sampler_for(box).heights_between(low - self.pose.z, high - self.pose.z)
+        return least + self.pose.z, most + self.pose.z
+
     def walls_in(self, box: Bounds) -> Iterator[TerrainWall]:
         """Yield the walls, as far as they are within a box."""
         cell, pose = self.cell, self.pose
@@ -89,6 +94,14 @@ class Floor(NamedTuple):
         """Return the height of the plane of a slab or a tile map at a point, which may be off the floor."""
         shape = self.shape
         return shape.height_at(x, y) if isinstance(shape, Slab) else shape._pose.z if isinstance(shape, Tiles) else 0.0
+
+    def heights_in(self, box: Bounds) -> tuple[float, float]:
+        """Return a range that holds the floor's heights within a box."""
+        shape = self.shape
+        if isinstance(shape, Terrain):
+            return shape.heights_between(box, -math.inf, math.inf)
+        heights = [shape.height_at(*each) for each in shape.outline] if isinstance(shape, Slab) else [shape._pose.z]
+        return min(heights), max(heights)
 
     def sides_in(self, box: Bounds) -> list[Line]:
         """Return the sides of a slab or a tile map, as far as they are within a box."""

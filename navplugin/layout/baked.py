@@ -140,10 +140,10 @@ class Baked(Flooring):
         left, bottom = math.floor(max(box.left, whole.left)), math.floor(max(box.bottom, whole.bottom))
         right, top = math.ceil(min(box.right, whole.right)), math.ceil(min(box.top, whole.top))
         sampler = FloorSampler(left, bottom, right, top, self._recipe.agent_height, self._recipe.quantum)
-        for key in itertools.product(
-            range(left // PATCH, right // PATCH + 1), range(bottom // PATCH, top // PATCH + 1)
-        ):
-            if patch := self._patches.get(key):
+        across, up = range(left // PATCH, right // PATCH + 1), range(bottom // PATCH, top // PATCH + 1)
+        is_small = len(across) * len(up) <= len(self._patches)
+        for key in itertools.product(across, up) if is_small else sorted(self._patches):
+            if key[0] in across and key[1] in up and (patch := self._patches.get(key)):
                 sampler.add_patch(*key, patch.anchors, patch.walls, patch.kept)
         return sampler
 
@@ -221,9 +221,11 @@ def _described(text: bytes) -> tuple[Recipe, tuple[Mark, ...], int]:
 
 
 def _checked_mark(kind: str, name: Any, points: Any, options: Any) -> Mark:
-    if len(points) < MARK_POINTS[kind] or not isinstance(name, str) or not isinstance(options, str):
+    mark = Mark(kind, name, tuple(point("a mark's point", each) for each in points), options)
+    places = {each if kind == "link" else each[:2] for each in mark.points[: MARK_POINTS[kind]]}
+    if len(places) < MARK_POINTS[kind] or not isinstance(name, str) or not isinstance(options, str):
         raise NavError(f"its mark {shown(name)} is corrupt")
-    return Mark(kind, name, tuple(point("a mark's point", each) for each in points), options)
+    return mark
 
 
 def _patches_in(data: memoryview, count: int, recipe: Recipe) -> Iterator[tuple[PatchKey, Patch]]:

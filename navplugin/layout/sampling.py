@@ -36,6 +36,7 @@ PATCH: Final[Readable[int]] = 32  # columns along the side of a patch, the unit 
 WALL_TICKS: Final[Readable[int]] = 6  # to a cell: the ends of baked walls are whole numbers of these
 MAX_LAYERS: Final[Readable[int]] = 30  # floors over one point; a chunk then has fewer regions than a short can count
 ANCHOR_REACH: Final = 2.0  # cells: the nearest anchor is no further from any floor that an agent can use
+TABLE_SIDE: Final = 256  # columns; a wider window wraps round its table, so that its memory is that of its anchors
 OWN_WALL: Final = 0.75  # of the headroom: a wall this near an anchor's height is on its deck
 OWN_DECK: Final = 0.9  # of the headroom: so is another anchor
 SQUEEZE: Final = 0.75  # of the headroom: a floor that rounding has left this far under another is moved down, not lost
@@ -102,7 +103,7 @@ class FloorSampler:
     def __init__(self, left: int, bottom: int, right: int, top: int, headroom: float, quantum: float) -> None:
         self.left, self.bottom, self.headroom, self.quantum = left, bottom, headroom, quantum
         self.width, self.depth = max(0, right + 1 - left), max(0, top + 1 - bottom)
-        resize(int, ref(self.first), self.width * self.depth)
+        resize(int, ref(self.first), min(self.width, TABLE_SIDE) * min(self.depth, TABLE_SIDE))
 
     def __dealloc__(self) -> None:
         free(self.first.items)
@@ -142,6 +143,16 @@ class FloorSampler:
             found.append(self.levels.items[index])
         return found
 
+    def heights_between(self, low: float, high: float) -> tuple[float, float]:
+        """Return the least and the greatest height of the anchors between two heights; FAR and -FAR if none is."""
+        least: float = FAR
+        most: float = -FAR
+        for index in range(self.anchors.size):
+            z = self.anchors.items[index].at.z
+            if low <= z <= high:
+                least, most = min(least, z), max(most, z)
+        return least, most
+
     def walls(self) -> list[tuple[float, float, float, float, float, float, bool]]:
         """Return the walls that touch the window: both ends of each, and whether it is a ledge."""
         found = []
@@ -152,10 +163,12 @@ class FloorSampler:
 
     @kernel
     def slot_of(self, column: int, row: int) -> int:
-        """Return a column's place in the window, or -1."""
+        """Return a column's place in `first`, or -1."""
         column -= self.left
         row -= self.bottom
-        return row * self.width + column if 0 <= column < self.width and 0 <= row < self.depth else -1
+        if not (0 <= column < self.width and 0 <= row < self.depth):
+            return -1
+        return row % TABLE_SIDE * min(self.width, TABLE_SIDE) + column % TABLE_SIDE
 
     @kernel
     def sample(self, x: float, y: float) -> None:

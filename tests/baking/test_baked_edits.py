@@ -77,6 +77,14 @@ def test_a_ramp_leads_from_a_baked_floor_to_a_room_above_it(pose: Motion) -> Non
     assert not leaks(layout)
 
 
+@POSES
+@pytest.mark.parametrize("z", [0, 4])
+def test_a_baked_slope_that_closes_in_on_a_room_walls_off_where_headroom_ends(pose: Motion, z: float) -> None:
+    layout = bake(model(ground(0, 0, 16, 8, 0.7, 3.3)))
+    layout.add_room("hall", rectangle(1, 1, 15, 7), z)
+    assert not leaks(posed(layout, pose))
+
+
 def test_a_ramp_makes_a_stairwell_in_a_baked_floor() -> None:
     layout = bake(model(ground(0, 0, 16, 8), ground(0, 0, 16, 8, 3)))
     layout.add_corridor("ramp", [(4, 4, 0), (10, 4, 3)])
@@ -105,6 +113,19 @@ def test_a_baked_layout_docks_into_one_of_another_cell_size(cell: float) -> None
     ship.add_corridor("tube", [(-2, 1.5, 1), (0, 1.5, 1)])
     assert joins(ship, (-5, 1, 1), (3, 1, 1))
     assert not joins(ship, (-5, 1, 1), (3, 7, 1))
+
+
+def test_docked_among_taller_agents_a_floor_is_walled_where_it_is_too_low_for_them() -> None:
+    ship = Layout(headroom=3)
+    ship.dock("pod", bake(model(ground(0, 0, 12, 6), ground(4, -1, 8, 7, 2.2))))
+    assert not joins(ship, (1, 3, 0), (11, 3, 0))
+    assert not leaks(ship)
+
+
+def test_a_sparse_floor_of_tiny_cells_docks_into_a_coarse_layout() -> None:
+    ship = Layout(cell_size=2)
+    ship.dock("pod", bake(model(ground(-0.1, -0.1, 0.1, 0.1), ground(47.9, 47.9, 48.1, 48.1, 1)), cell_size=0.005))
+    assert surfaces(ship)[:, :3].tolist() == [[0, 0, 0], [48, 48, 1]]
 
 
 @POSES
