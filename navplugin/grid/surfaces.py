@@ -15,6 +15,7 @@ BLOCK_BITS: Final = 3
 BLOCK: Final = 8  # columns along the side of a block, by which a chunk files its walls
 BLOCKS: Final = 4  # blocks along a chunk's side
 CLEARANCE_CELLS: Final = 6  # clearance is stored up to this; an edit rebuilds the chunks this near to it
+DIAGONAL_CELLS: Final = 1.42  # from one column's centre to that of the next aslant
 COVERED: Final = -1.0  # the clearance of a surface under an obstacle
 
 STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0
@@ -175,11 +176,11 @@ def surface_point(grid: Ref[Grid], column: int, row: int, surface: Surface) -> P
 
 @kernel
 def is_over_the_edge(grid: Ref[Grid], here: Surface, there: Surface) -> bool:
-    """Say whether two surfaces that are side by side differ in height, and have a wall close enough to part them."""
+    """Say whether two surfaces that are side by side differ in height by a cell, and may have a wall between them."""
     if not here.chunk or fabs(here.chunk.height[here.index] - there.chunk.height[there.index]) < grid.lattice.cell:
         return False
     near, far = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
-    return near >= 0 and far >= 0 and near + far < 1.42 * grid.lattice.cell and not here.chunk.has_doors
+    return near >= 0 and far >= 0 and near + far < DIAGONAL_CELLS * grid.lattice.cell and not here.chunk.has_doors
 
 
 @kernel

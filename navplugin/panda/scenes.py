@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
@@ -30,7 +31,6 @@ from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_
 
 MAX_NODES = 1_000_000  # each instance counts
 NODES_AT_A_TIME = 20  # about a millisecond's reading
-SPHERE_SLACK = 3**0.5  # by which Panda3D's bounding sphere can fall short under a shear
 Y_UP = np.array([(1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])  # takes (x, y, z) to (x, -z, y)
 
 
@@ -204,10 +204,11 @@ def _walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
         node = visit.node
         if children := _children_of(node):
             matrix, state = _matrix_of(node) @ visit.matrix, visit.state.compose(node.get_state())
+            flat = matrix[:, :2].T.tolist()
             pending += [
                 Visit(child, matrix, state, visit.is_hidden or child.is_overall_hidden())
                 for child in reversed(children)
-                if not child.has_tag(TAG) and (within is None or _may_reach(child, matrix, within))
+                if not child.has_tag(TAG) and (within is None or _may_reach(child, flat, within))
             ]
     raise NavError(f"it has more than the limit of {MAX_NODES:,} nodes, instances included; flatten it")
 
@@ -219,12 +220,15 @@ def _children_of(node: PandaNode) -> list[PandaNode]:
     return children[node.get_visible_child() :][:1] if isinstance(node, SwitchNode) else children
 
 
-def _may_reach(node: PandaNode, matrix: Floats, box: Bounds) -> bool:
-    """Say whether anything at or below a node may be within a box. `matrix` is its parent's."""
+def _may_reach(node: PandaNode, flat: list[list[float]], box: Bounds) -> bool:
+    """Say whether anything at or below a node may be within a box. `flat` is two columns of its parent's matrix."""
     volume = node.get_bounds()
     if volume.is_empty() or volume.is_infinite() or not isinstance(volume, BoundingSphere | BoundingBox):
         return not volume.is_empty()
-    low, high = np.array(volume.get_min(), float), np.array(volume.get_max(), float)
-    x, y = ((low + high) / 2 @ matrix[:3, :2] + matrix[3, :2]).tolist()
-    across, up = (SPHERE_SLACK * (high - low) / 2 @ np.abs(matrix[:3, :2])).tolist()
-    return box.meets(Bounds(x - across, y - up, x + across, y + up))
+    # The box's diagonal is longer than a bounding sphere's, by as much as Panda3D's can fall short under a shear.
+    centre, reach = volume.get_approx_center(), (volume.get_max() - volume.get_min()).length() / 2
+    for (x, y, z, shift), low, high in zip(flat, box[:2], box[2:], strict=True):
+        middle, margin = centre.x * x + centre.y * y + centre.z * z + shift, reach * math.hypot(x, y, z)
+        if not low - margin <= middle <= high + margin:
+            return False
+    return True
