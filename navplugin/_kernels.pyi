@@ -4,7 +4,11 @@ from navplugin.baking.block import HALO_VOXELS as HALO_VOXELS
 from navplugin.baking.block import BlockBaker as BlockBaker
 from navplugin.baking.shells import ShellFinder as ShellFinder
 from navplugin.baking.spans import VOXELS as VOXELS
+from navplugin.crowd.controls import LinkControls as LinkControls
+from navplugin.crowd.controls import RideControls as RideControls
+from navplugin.crowd.controls import RoomControls as RoomControls
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
+from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
 from navplugin.crowd.state import AGENT as AGENT
 from navplugin.crowd.state import BODY as BODY
 from navplugin.crowd.state import CHASING as CHASING
@@ -12,10 +16,15 @@ from navplugin.crowd.state import HOLDING as HOLDING
 from navplugin.crowd.state import MARK as MARK
 from navplugin.crowd.state import NOTICE_ARRIVED as NOTICE_ARRIVED
 from navplugin.crowd.state import NOTICE_BLOCKED as NOTICE_BLOCKED
+from navplugin.crowd.state import NOTICE_DOOR_OPENED as NOTICE_DOOR_OPENED
+from navplugin.crowd.state import NOTICE_DOOR_OPENING as NOTICE_DOOR_OPENING
+from navplugin.crowd.state import NOTICE_FLOOR_LOST as NOTICE_FLOOR_LOST
+from navplugin.crowd.state import NOTICE_FLOOR_REGAINED as NOTICE_FLOOR_REGAINED
 from navplugin.crowd.state import NOTICE_TARGET_REACHED as NOTICE_TARGET_REACHED
 from navplugin.crowd.state import NOTICE_WANTS_DETOUR as NOTICE_WANTS_DETOUR
 from navplugin.crowd.state import NOTICE_WANTS_ROUTE as NOTICE_WANTS_ROUTE
 from navplugin.crowd.state import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
+from navplugin.crowd.state import SLOT_TICKS as SLOT_TICKS
 from navplugin.crowd.state import TICK as TICK
 from navplugin.crowd.state import TICK_RATE as TICK_RATE
 from navplugin.crowd.table import CrowdTable as CrowdTable

@@ -96,6 +96,14 @@ def key_set(what: str, keys: Any) -> frozenset[str]:
     return frozenset(names)
 
 
+def cost_table(what: str, costs: Any) -> tuple[tuple[str, float], ...]:
+    """Return costs by the names of areas, sorted. None means none."""
+    if not isinstance(costs, Mapping | None) or not all(isinstance(name, str) for name in costs or ()):
+        raise NavError(f"{what} must be a dict from the names of areas to numbers, not {shown(costs)}")
+    names = sorted(listed(what, costs or (), MAX_KEYS))
+    return tuple((name, at_least(f"the cost of {name!r}", costs[name], 1)) for name in names if costs)
+
+
 def check_thread(what: str, owner: int) -> None:
     """Refuse a call from any thread but the owner's."""
     if threading.get_ident() != owner:

@@ -42,6 +42,7 @@ def test_opening_a_door_is_told(scene: Scene) -> None:
     door.close()
     scene.run(4)
     assert [(each.kind, each.agent, each.other) for each in events] == [
+        (EventKind.DOOR_OPENING, agent, door),
         (EventKind.DOOR_OPENED, agent, door),
         (EventKind.ARRIVED, agent, None),
     ]

@@ -101,12 +101,15 @@ def keep_after(crowd: Ref[Crowd], row: int, centre: Point) -> None:
     route, place = ref(mover.route), pushed_clear(crowd.views.items[mover.view], centre, mover.radius)
     if (
         place.found
+        and route.beyond == 0
         and span(end_of(route), place.point) > 0
         and sees(walker.view, end_of(route), place.point, mover.radius)
     ):
         extend_route(route, ref(walker), mover.here, place.point)
     drift = span(mover.goal, centre) + fabs(mover.goal.z - centre.z)
-    if not mover.recording and drift > max(mover.radius, DRIFT_SHARE * distance_left(route, mover.here)):
+    if not mover.recording and drift > max(
+        mover.radius, DRIFT_SHARE * (distance_left(route, mover.here) + route.beyond)
+    ):
         notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
 
 

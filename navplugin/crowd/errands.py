@@ -8,6 +8,7 @@ from navplugin.crowd.reservations import change_aim
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, keep_off_route
 from navplugin.crowd.state import (
     AGENT,
+    AWAITING,
     NO_ERRAND,
     PASSING,
     Crowd,
@@ -154,7 +155,9 @@ def go_round(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> 
     if length_of(ref(flood.way)) < distance_left(ref(mover.route), mover.here) + flood.barrier.room:
         return False  # it is the same way, so there is room to pass
     end_errand(crowd, mover)
+    beyond_link = mover.route.beyond
     lay_route(ref(mover.route), ref(flood.way))
+    mover.route.beyond = beyond_link
     change_aim(mover)
     restart_progress(crowd, mover)
     return True
@@ -187,5 +190,6 @@ def review_errand(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Note that an errand's spot is reached, or end it if it has done its job."""
     if mover.errand.kind != NO_ERRAND and not mover.errand.arrived:
         mover.errand.arrived = distance_left(ref(mover.errand.route), mover.here) < 0.25 * mover.radius
-    if mover.errand.kind == PASSING and partner_is_past(crowd, mover):
+    is_over = mover.errand.kind == AWAITING and crowd.now > mover.errand.until
+    if is_over or (mover.errand.kind == PASSING and partner_is_past(crowd, mover)):
         end_errand(crowd, mover)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.crowd.state import CHASING, HOLDING, IDLE, NO_ERRAND, PASSING, QUEUING, Mover
+from navplugin.crowd.state import AWAITING, CHASING, HOLDING, IDLE, NO_ERRAND, PASSING, QUEUING, Mover
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.route.route import distance_left
 
@@ -40,6 +40,6 @@ def rank_of(mover: Ref[Mover]) -> float:
         return AT_REST + mover.luck
     if mover.errand.kind == PASSING:
         return mover.errand.rank
-    if mover.errand.kind == QUEUING:
+    if mover.errand.kind == QUEUING or mover.errand.kind == AWAITING:
         return seniority(mover) - PASSAGE_BONUS
     return seniority(mover) + (PASSAGE_BONUS if mover.passage.granted else 0.0)

@@ -173,7 +173,8 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
     mover, first = mover_at(crowd, row), first_in_the_way(crowd, row)
     progress = ref(mover.progress)
     by_stranger = first != NOBODY and not cooperate(mover, mover_at(crowd, first))
-    if mover.passage.samples.size > 0 and mover.passage.is_full:
+    is_passing = first != NOBODY and mover_at(crowd, first).stands_for != NOBODY  # a rider is about to move off
+    if is_passing or (mover.passage.samples.size > 0 and mover.passage.is_full):
         progress.hoped_at = crowd.now
     elif not by_stranger and crowd.now - progress.gained_at < THRONG_PATIENCES * mover.patience:
         hope_from_the_throng(crowd, mover)

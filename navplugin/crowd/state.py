@@ -23,6 +23,7 @@ VACANT: Final = 0  # what a row is
 AGENT: Final = 1
 BODY: Final = 2
 MARK: Final = 3  # a point to chase, which is in nobody's way
+RIDER: Final = 4  # an agent on a link, which the world moves. Bodies keep its places at the ends
 
 IDLE: Final = 0  # an agent's task
 HOLDING: Final = 1  # it has an order but no route for it, and follows its old one
@@ -32,6 +33,7 @@ CHASING: Final = 3
 NO_ERRAND: Final = 0  # why an agent has left its route
 PASSING: Final = 1  # to let another by
 QUEUING: Final = 2  # to wait beside the mouth of a passage
+AWAITING: Final = 3  # to keep off a link while it is another's
 
 NOTICE_ARRIVED: Final = 0  # what the crowd tells the world
 NOTICE_BLOCKED: Final = 1
@@ -40,6 +42,9 @@ NOTICE_DOOR_OPENED: Final = 3
 NOTICE_WANTS_ROUTE: Final = 4
 NOTICE_WANTS_SHORTCUT: Final = 5
 NOTICE_WANTS_DETOUR: Final = 6
+NOTICE_DOOR_OPENING: Final = 7
+NOTICE_FLOOR_LOST: Final = 8
+NOTICE_FLOOR_REGAINED: Final = 9
 
 
 @struct
@@ -79,6 +84,7 @@ class Errand:
     partner: int  # who is being let by,
     partner_order: int  # on which order,
     partner_on_errand: bool  # and along which of its routes
+    until: float  # when a wait at a link ends, unless it is renewed
 
 
 @struct
@@ -174,7 +180,12 @@ class Mover:
     detour_worth: float  # and how much longer that may be
 
     misplaced: bool  # it overlaps a wall, and walks to `way_out`
-    way_out: Point
+    way_out: Point  # or where a rider will land
+    is_floorless: bool
+    stands_for: int  # the rider whose place a body keeps, or NOBODY
+    room: int
+    roomed_at: Point  # where that was looked up,
+    room_slack: float  # and how far from there it holds
     door: int  # the door that it is opening, or -1,
     door_time: float  # and for how long it has been
 

@@ -9,6 +9,7 @@ from navplugin.crowd.flows import foresee_delay
 from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.progress import move_end, restart_progress
 from navplugin.crowd.reservations import change_aim, free_traffic, reserve_rest
+from navplugin.crowd.rooms import UNSEEN_ROOM
 from navplugin.crowd.spots import free_flood
 from navplugin.crowd.stalls import STALL_SECONDS
 from navplugin.crowd.state import (
@@ -17,6 +18,7 @@ from navplugin.crowd.state import (
     HOLDING,
     IDLE,
     NOBODY,
+    RIDER,
     TICK,
     Crowd,
     Mover,
@@ -102,6 +104,7 @@ class CrowdTable:
         mover.row, mover.kind, mover.radius, mover.door, mover.stood = row, kind, radius, -1, 1000
         mover.facing, mover.will_face, mover.course = facing, facing, Vec(cos(facing), sin(facing))
         mover.luck, mover.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
+        mover.stands_for, mover.room = NOBODY, UNSEEN_ROOM
         mover.progress.stranger_at = mover.progress.detour_at = mover.passage.asked_at = -FAR
         self.crowd.widest = max(self.crowd.widest, radius)
         self.put(row, position)
@@ -114,7 +117,7 @@ class CrowdTable:
         mover = mover_at(ref(self.crowd), row)
         mover.team, mover.view, mover.priority, mover.plan.stale = team, view, priority, True
         mover.speed, mover.acceleration, mover.turn_rate = speed, min(acceleration, FAR), min(turn_rate, FAR)
-        if span(mover.here, mover.there) > speed * TICK * (1 + 1e-6):
+        if mover.kind == AGENT and span(mover.here, mover.there) > speed * TICK * (1 + 1e-6):
             halt(mover, self.share)
             clear_the_way(ref(self.crowd), ref(self.work.check), row, self.share)
 
@@ -172,12 +175,25 @@ class CrowdTable:
         if (
             not place.found
             or mover.misplaced
+            or mover.kind == RIDER
+            or mover.route.beyond > 0
             or not sees(walker.view, end_of(ref(mover.route)), place.point, mover.radius)
         ):
             return False
         move_end(mover, ref(walker), place.point)
         mover.task = GOING
         return True
+
+    def resume(self, row: int) -> bool:
+        """Have an agent with a new order carry on to the link that it was heading for, if it was."""
+        mover = mover_at(ref(self.crowd), row)
+        if mover.route.beyond > 0:
+            mover.task = GOING
+        return mover.route.beyond > 0
+
+    def cost_beyond(self, row: int) -> float:
+        """Return what the way costs beyond the link that an agent is heading for; 0 if it is heading for none."""
+        return mover_at(ref(self.crowd), row).route.beyond
 
     def suspend(self, row: int) -> None:
         """Note that an agent's route no longer leads to its goal."""
@@ -187,7 +203,7 @@ class CrowdTable:
     def begin_trail(self, row: int, goal: tuple[float, float, float]) -> tuple[float, float, float]:
         """Start recording an agent's positions while a way to a goal is searched for, and return the first."""
         mover = mover_at(ref(self.crowd), row)
-        start = mover.way_out if mover.misplaced else mover.here
+        start = mover.way_out if mover.misplaced or mover.kind == RIDER else mover.here
         mover.recording, mover.trail.size, mover.goal = True, 0, Point(goal[0], goal[1], goal[2])
         record(ref(mover.trail), start)
         return start.x, start.y, start.z
@@ -199,8 +215,11 @@ class CrowdTable:
         copy_points(ref(mover.trail), ref(trail.points))
         return trail
 
-    def set_route(self, row: int, line: Polyline) -> None:
-        """Give an agent a route for its order. This is done between ticks, and the line starts at its feet."""
+    def set_route(self, row: int, line: Polyline, beyond_link: float) -> None:
+        """Give an agent a route for its order. This is done between ticks, and the line starts at its feet.
+
+        If it ends at a link, `beyond_link` is what the rest of the way costs. Otherwise that is 0.
+        """
         crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
         if not mover.sees_target:
             if mover.task == HOLDING:
@@ -209,7 +228,7 @@ class CrowdTable:
                     max(mover.progress.hoped_at, crowd.now - mover.patience / 2),
                 )
             lay_route(ref(mover.route), ref(line.points))
-            mover.claimed = False
+            mover.claimed, mover.route.beyond = False, beyond_link
             change_aim(mover)
             restart_progress(crowd, mover)
 
@@ -272,7 +291,7 @@ class CrowdTable:
                 between(mover.here, mover.there, self.share),
                 mover.facing + (mover.will_face - mover.facing) * self.share,
             )
-            if mover.kind == AGENT and (
+            if (mover.kind == AGENT or mover.kind == RIDER) and (
                 span(p, mover.shown) > 0 or p.z != mover.shown.z or facing != mover.shown_facing
             ):
                 mover.shown, mover.shown_facing = p, facing
@@ -293,6 +312,10 @@ class CrowdTable:
         saved -= foresee_delay(crowd, ref(self.work.flows), mover, ref(other)).total
         free(other.stack.items)
         return saved
+
+    def has_floor(self, row: int) -> bool:
+        """Say whether an agent has floor under it, or close by."""
+        return not mover_at(ref(self.crowd), row).is_floorless
 
     def is_misplaced(self, row: int) -> bool:
         """Say whether an agent overlaps a wall, or has no floor."""

@@ -3,6 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.chasing import pursue
+from navplugin.crowd.edits import note_floor
 from navplugin.crowd.errands import end_errand, review_errand
 from navplugin.crowd.flows import Flows, look_for_other_ways
 from navplugin.crowd.moving import MoveCheck, move_all
@@ -24,6 +25,7 @@ from navplugin.crowd.state import (
     NOTICE_ARRIVED,
     NOTICE_WANTS_ROUTE,
     PASSING,
+    RIDER,
     SLOT,
     SLOT_TICKS,
     SLOTS,
@@ -71,6 +73,7 @@ def regain_footing(crowd: Ref[Crowd], row: int) -> None:
     """Put an agent that has walked out of a wall back to work."""
     mover = mover_at(crowd, row)
     mover.misplaced, mover.plan.stale = False, True
+    note_floor(crowd, mover, False)
     end_errand(crowd, mover)
     following = mover.route.stack.items[mover.route.stack.size - 1].point
     if mover.task == IDLE or not sees(crowd.views.items[mover.view], mover.here, following, mover.radius):
@@ -128,6 +131,8 @@ def finish_steps(crowd: Ref[Crowd]) -> None:
         mover = mover_at(crowd, row)
         if mover.kind == AGENT:
             finish_step(crowd, row)
+        elif mover.kind == RIDER:
+            mover.here, mover.left_from, mover.facing = mover.there, mover.there, mover.will_face
         elif mover.kind == BODY:
             moved = span(mover.left_from, mover.here)
             pace = 1 / TICK if moved < JUMP_RADII * mover.radius else 0.0
@@ -182,7 +187,7 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         reserve_rest(crowd, mover)
     elif mover.task == CHASING:
         pursue(crowd, row)
-    elif mover.task == GOING and not mover.claimed:
+    elif mover.task == GOING and not mover.claimed and mover.route.beyond == 0:
         is_stalled = crowd.now - mover.progress.moved_at > STALL_SECONDS
         if distance_left(ref(mover.route), mover.here) < (SETTLE_RADII if is_stalled else CLAIM_RADII) * mover.radius:
             claim_place(crowd, row, flood)

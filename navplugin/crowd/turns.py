@@ -8,6 +8,7 @@ from navplugin.crowd.rank import PRIORITY_SECONDS
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes, keep_off_route
 from navplugin.crowd.state import (
     AGENT,
+    AWAITING,
     IDLE,
     NOBODY,
     NOTICE_WANTS_DETOUR,
@@ -216,6 +217,7 @@ def take_turns(crowd: Ref[Crowd], turns: Ref[Turns], flood: Ref[Flood]) -> None:
             distance_left(ref(mover.route), mover.here) < 2 * mover.radius
             or mover.misplaced
             or mover.errand.kind == PASSING
+            or mover.errand.kind == AWAITING
         ):
             mover.passage.samples.size, mover.passage.granted = 0, False
         else:

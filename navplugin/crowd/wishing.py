@@ -6,6 +6,7 @@ from navplugin.crowd.reservations import slot_seconds
 from navplugin.crowd.state import (
     CHASING,
     NOTICE_DOOR_OPENED,
+    NOTICE_DOOR_OPENING,
     TICK,
     WALKING_SHARE,
     Crowd,
@@ -128,6 +129,8 @@ def work_at_door(crowd: Ref[Crowd], row: int) -> None:
         hit = sweep(crowd.views.items[0], mover.here, mover.wish, mover.radius)
         if hit.wall and hit.wall.kind >= 0 and view.door_states[to_int(hit.wall.kind)] == DOOR_OPENABLE:
             door = to_int(hit.wall.kind)
+    if door >= 0 and door != mover.door:
+        notify(crowd, NOTICE_DOOR_OPENING, row, door)
     mover.door_time = mover.door_time + TICK if door == mover.door else TICK
     mover.door = door
     if door >= 0:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ from navplugin.layout.store import Ride
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
+MAX_KEPT = 256  # views, and sets of chunks for other costs; any beyond are made again when they are next asked for
+
 
 class Access(NamedTuple):
     """What makes one agent's view of the grid differ from another's."""
@@ -44,10 +47,14 @@ class Changes:
 
     everywhere: list[Bounds] = field(default_factory=list)
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
-    areas: list[Bounds] = field(default_factory=list)  # where floor may have become dearer
-    links: dict[Link, None] = field(default_factory=dict)
+    links: bool = False
     rooms: bool = False
     rides: list[Ride] = field(default_factory=list)
+
+
+def may_open(part: Part, present: bool) -> bool:
+    """Say whether adding or removing a part can offer a better way than an agent has. A new area can: round it."""
+    return not isinstance(part, Obstacle if present else Link)
 
 
 def line_of(door: Door) -> Line:
@@ -60,7 +67,10 @@ class LiveGrid:
 
     def __init__(self, layout: Layout) -> None:
         self.number = 0
-        self.doors, self.links = Numbering[Door](), Numbering[Link]()
+        self.doors = Numbering[Door]()
+        self.links: dict[int, Link] = {}  # by number, from 1. A link keeps its number, and no other ever gets it
+        self._link_numbers: weakref.WeakKeyDictionary[Link, int] = weakref.WeakKeyDictionary()
+        self._link_counter = itertools.count(1)
         self._store, self._scale = layout._store, Scale(layout.cell_size, layout._origin, layout.headroom)
         self._floors: defaultdict[Key, list[Floor]] = defaultdict(list)
         self._door_heights: dict[Door, float] = {}
@@ -80,10 +90,14 @@ class LiveGrid:
 
     def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
         """Note that a part was added or removed."""
-        cell, changes = self._scale.cell, self._note(part, within, opens=not (present and isinstance(part, Obstacle)))
+        cell, changes = self._scale.cell, self._note(part, within, opens=may_open(part, present))
         changes.rooms = changes.rooms or isinstance(part, Room)
         if isinstance(part, Link):
-            (self.links.add if present else self.links.remove)(part)
+            number = self._link_numbers.setdefault(part, next(self._link_counter))
+            if present:
+                self.links[number] = part
+            else:
+                del self.links[number]
         elif isinstance(part, Door):
             (self.doors.add if present else self.doors.remove)(part)
             self._door_heights.pop(part, None)
@@ -95,7 +109,6 @@ class LiveGrid:
                 self._restructured.append(within or bounds)
         else:
             self._edited.append(part._bounds().widened(cell))
-            changes.areas += [part._bounds()] * (present and isinstance(part, Area))
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
@@ -120,12 +133,10 @@ class LiveGrid:
         """Return the layout as it is now, as one kind of agent meets it."""
         if access not in self._views:
             self._refresh()
+            if len(self._views) > MAX_KEPT:
+                del self._views[next(each for each in self._views if each != PLAIN)]
             self._views[access] = self._new_view(access)
         return self._views[access]
-
-    def keep_costs(self, used: Iterable[Costs]) -> None:
-        """Drop what was built for any other costs."""
-        self._repriced = {costs: self._repriced[costs] for costs in used if costs in self._repriced}
 
     def _pending(self) -> Changes:
         self._changes = self._changes or Changes()
@@ -135,12 +146,13 @@ class LiveGrid:
         changes = self._pending()
         if self._views:
             self._views, self.number = {}, self.number + 1
+        bounds = within or part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell if isinstance(part, Door) else 0)
         if isinstance(part, Link):
-            changes.links[part] = None
+            changes.links = True
         else:
-            bounds = within or part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell * isinstance(part, Door))
             changes.everywhere.append(bounds)
-            changes.opened += [bounds] * opens
+        if opens:
+            changes.opened.append(bounds)
         return changes
 
     def _file_floor(self, floor: Floor, bounds: Bounds, present: bool) -> None:
@@ -158,10 +170,10 @@ class LiveGrid:
             for door in self.doors.things
         )
         links = packed(
-            (*ends[0], *ends[1], link.duration, number)
-            for link, number in sorted(self.links.numbers.items(), key=lambda each: each[1])
-            if link.is_enabled and (not link.keys or link.keys & keys)
-            for ends in [(link.start, link.end), (link.end, link.start)][: 1 + link.two_way]
+            (*start, *end, link.duration, sign * number)
+            for number, link in sorted(self.links.items())
+            if link._admits(keys)
+            for start, end, sign in [(link.start, link.end, 1), (link.end, link.start, -1)][: 1 + link.two_way]
         )
         for view in self._views.values():
             if view.snapshot is snapshot and view.door_states == states and view.links == links:
@@ -179,10 +191,14 @@ class LiveGrid:
         areas = [area for name, cost in costs if isinstance(area := parts.get(name), Area) and area.cost != cost]
         costs = costs if areas else ()
         if costs not in self._snapshots:
-            known = self._repriced.get(costs, {})
+            known = self._repriced.pop(costs, {})
             keys = self._keys_near([area._bounds() for area in areas], self._scale.cell)
             own = self._repriced[costs] = {key: known.get(key) or self._build(key, costs) for key in keys}
             chunks = self._chunks | own
+            if len(self._repriced) > MAX_KEPT:
+                oldest = next(iter(self._repriced))
+                self._snapshots.pop(oldest, None)
+                del self._repriced[oldest]
             self._snapshots[costs] = Snapshot([chunks[key] for key in sorted(chunks)], *self._scale)
         return self._snapshots[costs]
 

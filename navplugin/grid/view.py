@@ -51,7 +51,7 @@ class LinkLine:
     start: Point
     end: Point
     duration: float
-    number: float
+    number: float  # the link's; negated for the way from its end to its start
 
 
 @struct

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Bounds, inner_point
+from navplugin.layout.outlines import inner_point
 from navplugin.layout.parts import Area, Door, Fields, Flooring, Link, Obstacle, Part
 from navplugin.layout.store import PartStore, Ride, changed
 
@@ -35,9 +35,8 @@ def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion, cell_siz
     changes = {part: part._moved(motion) for part in parts}
     ride = Ride([changed(part, {}) for part in parts if isinstance(part, Flooring)], motion, headroom)
     if ride.floors:
-        reach = Bounds.of_all(floor._bounds() for floor in ride.floors).widened(2 * cell_size)
-        near = [part for part in store.near(reach) if part not in changes]
-        staying = ride._replace(floors=[part for part in near if isinstance(part, Flooring)])
+        near = [part for part in store.near(ride.bounds.widened(2 * cell_size)) if part not in changes]
+        staying = Ride([part for part in near if isinstance(part, Flooring)], motion, headroom)
         changes |= {part: fields for part in near if (fields := carried(part, ride, staying, cell_size))}
     with store.as_one():
         for part, fields in changes.items():

@@ -190,6 +190,10 @@ class Link(_Span):
         """Keep agents off the link. One that is on it finishes its crossing."""
         self._set("is_enabled", False)
 
+    def _admits(self, keys: frozenset[str]) -> bool:
+        """Say whether the holder of some keys may use it now."""
+        return self.is_enabled and self._flip is not None and (not self.keys or not self.keys.isdisjoint(keys))
+
 
 @dataclass(frozen=True, eq=False)
 class Module(Part):

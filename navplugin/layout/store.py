@@ -6,7 +6,9 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, TypeVar
 
 from navplugin._kernels import CHUNK
 from navplugin.errors import NavError, Xyz, check_thread
@@ -22,16 +24,27 @@ MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
 _PartT = TypeVar("_PartT", bound=Part)
 
 
-class Ride(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ride:
     """Floors as they were before they moved, and how they moved."""
 
     floors: Sequence[Flooring]
     motion: Motion
     headroom: float
 
+    @cached_property
+    def bounds(self) -> Bounds:
+        """Where the floors were."""
+        return Bounds.of_all(floor._bounds() for floor in self.floors)
+
     def carries(self, p: Xyz) -> bool:
         """Say whether a point went along."""
-        return any(floor._bears(p, self.headroom) for floor in self.floors)
+        is_near = bool(self.floors) and self.bounds.meets(Bounds(p[0], p[1], p[0], p[1]))
+        return is_near and any(floor._bears(p, self.headroom) for floor in self.floors)
+
+    def of_point(self, p: Xyz) -> Xyz:
+        """Return where a point is now."""
+        return self.motion.of_point(p) if self.carries(p) else p
 
 
 class Watcher(Protocol):
@@ -100,6 +113,13 @@ class PartStore:
     def near(self, box: Bounds) -> list[Part]:
         """Return the parts whose bounds meet a box, oldest first."""
         return sorted(self._index.near(box), key=self._ages.__getitem__)
+
+    def bounds_of(self, part: Part) -> Bounds | None:
+        """Return the bounds of a part, or of all that a module holds, if it holds anything."""
+        if not isinstance(part, Module):
+            return part._bounds()
+        boxes = [bounds for name in part.parts if (bounds := self.bounds_of(self.parts[name]))]
+        return Bounds.of_all(boxes) if boxes else None
 
     def add(self, part: _PartT) -> _PartT:
         """Add a part whose name is free."""

@@ -140,6 +140,12 @@ def boxes_meet(a: Box, b: Box) -> bool:
 
 
 @kernel
+def distance_to_box(p: Point, box: Box) -> float:
+    """Return the distance from a point to a box."""
+    return norm(p.x - clamp(p.x, box.left, box.right), p.y - clamp(p.y, box.bottom, box.top))
+
+
+@kernel
 def offset_from(line: Ref[Segment], x: float, y: float) -> Vec:
     """Return the vector to (x, y) from the nearest point of a segment."""
     dx, dy = line.bx - line.ax, line.by - line.ay

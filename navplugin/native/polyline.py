@@ -53,6 +53,11 @@ class Polyline:
         """Return the length, climbs included."""
         return length_of(ref(self.points))
 
+    def last(self) -> tuple[float, float, float]:
+        """Return the last point of a line that is not empty."""
+        p = self.points.items[self.points.size - 1]
+        return p.x, p.y, p.z
+
     def to_list(self) -> list[tuple[float, float, float]]:
         """Return the points as tuples."""
         items = self.points.items

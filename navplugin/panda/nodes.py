@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Any
 from panda3d.core import NodePath
 
 from navplugin.errors import NavError, PointLike, at_least
+from navplugin.layout.motion import Motion
+from navplugin.layout.outlines import Xy
 from navplugin.world.handles import Agent, Body
 from navplugin.world.orders import Order
+from navplugin.world.places import PlaceLike
 
 if TYPE_CHECKING:
     from navplugin.panda.plugin import NavPlugin
@@ -32,6 +35,18 @@ class NodeLink:
     def heading(self) -> float:
         """Return the way that the node faces."""
         return self._path.get_h(self._root)
+
+    def footprint(self) -> tuple[list[Xy], float, float]:
+        """Return the outline, the z and the height of the node's bounding box, turned as the node is."""
+        upright = self._root.attach_new_node("upright")
+        upright.set_h(self.heading())
+        bounds = self._path.get_tight_bounds(upright)
+        upright.remove_node()
+        if not bounds:
+            raise NavError(f"{self._path} has no visible geometry to take a size from; add an obstacle and attach it")
+        (left, bottom, low), (right, top, high) = bounds
+        corners = ((left, bottom), (right, bottom), (right, top), (left, top))
+        return list(Motion(turn=self.heading()).of_outline(corners)), low, high - low
 
     def place(self, x: float, y: float, z: float, heading: float) -> None:
         """Move and turn the node."""
@@ -74,7 +89,7 @@ class NodeAgent(Agent):
         at_least("reach", reach, 0)
         return super().chase(self._plugin._target_for(target) if isinstance(target, NodePath) else target, reach)
 
-    def teleport(self, position: PointLike) -> None:
+    def teleport(self, position: PlaceLike) -> None:
         """Put it, and its node, somewhere at once. Its order carries on from there."""
         super().teleport(position)
         self._link.place(*self.position, self.heading)

@@ -1,20 +1,22 @@
 """The plugin: a world that steps itself in Panda3D's task manager."""
 
 import atexit
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from direct.task import Task
 from panda3d.core import ClockObject, NodePath
 
-from navplugin.errors import NavError, PointLike
-from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Room
+from navplugin.errors import NavError
+from navplugin.layout.layout import Layout, Named
+from navplugin.layout.parts import Obstacle
+from navplugin.panda.attachments import Attachments
 from navplugin.panda.nodes import NodeAgent, NodeBody, NodeLink
 from navplugin.panda.worker import Worker
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import DEFAULT_PATIENCE, Agent
 from navplugin.world.orders import Order
+from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
 from navplugin.world.world import DEFAULT_SPEED, World
 
@@ -44,6 +46,7 @@ class NavPlugin:
         self._messenger = base.messenger
         self._followers: list[NodeAgent | NodeBody] = []
         self._by_node: dict[NodePath, NodeAgent | NodeBody] = {}  # an agent or a body hides a point to chase
+        self._attachments = Attachments(layout)
         self._worker = Worker(base.taskMgr, self._world._searches)
         self._world._run_searches = self._worker.wake
         for kind in EventKind:
@@ -69,6 +72,7 @@ class NavPlugin:
         priority: float = 0,
         acceleration: float | None = None,
         turn_rate: float | None = None,
+        costs: Mapping[str, float] | None = None,
     ) -> NodeAgent:
         """Add an agent where a node is. From then on it moves the node, and turns its +Y the way that it walks.
 
@@ -87,6 +91,7 @@ class NavPlugin:
             priority=priority,
             acceleration=acceleration,
             turn_rate=turn_rate,
+            costs=costs,
         )
         self._follow(self._world._place_agent(agent, link.position(), link.heading()))
         return agent
@@ -95,8 +100,24 @@ class NavPlugin:
         """Make a node that the game moves solid. Removing the node removes the body."""
         return self._add_body(self._new_link(nodepath), self._world._checked_radius(radius))
 
+    def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
+        """Have a part or a module move and turn as a node does from now on. Return a function that ends this.
+
+        Removing the node removes the part.
+        """
+        self._world._check_usable()
+        return self._attachments.add(self._world.layout._part(part), NodeLink(nodepath, self._root))
+
+    def add_obstacle(self, name: str, nodepath: NodePath) -> Obstacle:
+        """Add an obstacle the size of a node's bounding box, and attach it to the node."""
+        self._world._check_usable()
+        link = NodeLink(nodepath, self._root)
+        obstacle = self._world.layout.add_obstacle(name, *link.footprint())
+        self._attachments.add(obstacle, link)
+        return obstacle
+
     def send_group(
-        self, agents: Iterable[Agent], destination: PointLike | Room | str, *, patience: float = DEFAULT_PATIENCE
+        self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE
     ) -> list[Order]:
         """Send agents to settle round a point, or to spread over a room, as `World.send_group` does."""
         return self._world.send_group(agents, destination, patience=patience)
@@ -120,6 +141,7 @@ class NavPlugin:
             self._world._close()
             self._followers.clear()
             self._by_node.clear()
+            self._attachments.clear()
 
     def _follow(self, follower: NodeAgent | NodeBody) -> None:
         self._followers.append(follower)
@@ -146,6 +168,7 @@ class NavPlugin:
         return self._follower_of(node) or self._add_body(NodeLink(node, self._root), 0.0)
 
     def _update(self, _task: Any) -> int:
+        self._attachments.follow()
         self._read_nodes()
         self._world._step(max(0.0, ClockObject.get_global_clock().get_dt()), self._place_nodes)
         return Task.cont
@@ -164,7 +187,7 @@ class NavPlugin:
     def _place_nodes(self) -> None:
         for row, x, y, z, heading in self._world._table.poses():
             agent = self._world._handles[row]
-            if isinstance(agent, NodeAgent):
+            if isinstance(agent, NodeAgent) and (agent._crossing is None or agent._crossing.moves_node):
                 agent._link.place(x, y, z, heading)
 
     def _send(self, event: Event) -> None:

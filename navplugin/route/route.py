@@ -9,7 +9,7 @@ from navplugin.native.geometry import TINY, Point, Vec, between, span, towards
 from navplugin.native.polyline import add_distinct
 from navplugin.route.pull import pull_points
 from navplugin.route.taut import tighten
-from navplugin.route.walker import Walker, can_skip
+from navplugin.route.walker import Walker, can_skip, cost_between, weighs_costs
 
 REJOIN_RADII: Final = 4.0  # how far along its last leg an agent that has stepped off it aims
 FRAYED_POINTS: Final = 8  # how much of a route's start is pulled taut again after the agent has left it
@@ -29,6 +29,7 @@ class Route:
 
     stack: List[Waypoint]
     frayed: bool  # the agent has left the line since it was last pulled taut
+    beyond: float  # if it ends at a link, what the rest of the way costs; else 0
 
 
 @struct
@@ -53,7 +54,7 @@ def push_waypoint(route: Ref[Route], point: Point) -> None:
 @kernel
 def aim_route(route: Ref[Route], end: Point) -> None:
     """Make a route lead straight to a point."""
-    route.stack.size, route.frayed = 0, False
+    route.stack.size, route.frayed, route.beyond = 0, False, 0.0
     push_waypoint(route, end)
 
 
@@ -96,6 +97,18 @@ def left_from(route: Ref[Route], cursor: Cursor) -> float:
 def distance_left(route: Ref[Route], feet: Point) -> float:
     """Return the length of a route."""
     return left_from(route, Cursor(feet, route.stack.size - 1, Vec(0.0, 0.0)))
+
+
+@kernel
+def cost_left(route: Ref[Route], walker: Ref[Walker], feet: Point) -> float:
+    """Return what a route costs, with whatever lies beyond it."""
+    if not weighs_costs(walker):
+        return distance_left(route, feet) + route.beyond
+    cost = route.beyond
+    for index in range(route.stack.size - 1, -1, -1):
+        cost += cost_between(walker, feet, route.stack.items[index].point)
+        feet = route.stack.items[index].point
+    return cost
 
 
 @kernel

@@ -28,6 +28,10 @@ class RouteView:
     def __init__(self, view: GridView, radius: float, speed: float) -> None:
         self.view, self.walker = view, Walker(ref(view.data), radius, speed)
 
+    def radius(self) -> float:
+        """Return the walker's radius."""
+        return self.walker.radius
+
 
 @kernel
 def cost_between(walker: Ref[Walker], a: Point, b: Point) -> float:

@@ -1,8 +1,22 @@
 """The assessor as Python sees it: one search, answering in turn everyone who asks."""
 
-from navplugin.native.dialect import Array, List, Readable, Ref, allocate, free, kernel, nogil, ref, struct
+from navplugin.native.dialect import (
+    Array,
+    List,
+    Readable,
+    Ref,
+    allocate,
+    append,
+    blank,
+    free,
+    kernel,
+    nogil,
+    ref,
+    struct,
+)
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
+from navplugin.search.answers import Onward, trace_answer
 from navplugin.search.astar import (
     Search,
     advance_search,
@@ -10,7 +24,6 @@ from navplugin.search.astar import (
     begin_search,
     end_search,
     is_answered,
-    trace_answer,
 )
 from navplugin.search.mesh import RegionMesh
 
@@ -43,10 +56,14 @@ class Asking:
     aimed: bool
     answered: bool
     answer: Ref[List[Point]]
+    rest: Onward
 
 
 class Question:
-    """The way from one start to an assessor's destination. The answer stays empty if there is none."""
+    """The way from one start to an assessor's destination. The answer ends at the first link, if there is one.
+
+    It stays empty if there is no way.
+    """
 
     asking: Asking
     assessor: Readable[Assessor]
@@ -55,7 +72,23 @@ class Question:
     def __init__(self, assessor: Assessor, start: tuple[float, float, float], radius: float) -> None:
         self.assessor, self.answer = assessor, Polyline()
         here = Point(start[0], start[1], start[2])
-        self.asking = Asking(ref(assessor.search), here, radius, False, False, ref(self.answer.points))
+        self.asking = Asking(ref(assessor.search), here, radius, False, False, ref(self.answer.points), blank(Onward))
+
+    def __dealloc__(self) -> None:
+        free(self.asking.rest.points.items)
+        free(self.asking.rest.cuts.items)
+
+    def onward(self) -> list[tuple[int, Polyline]]:
+        """Return the number of each link that the answer crosses, with the line that follows it."""
+        line: Polyline
+        rest, legs = ref(self.asking.rest), []
+        for index in range(rest.cuts.size):
+            line = Polyline()
+            last = rest.cuts.items[index + 1].first if index + 1 < rest.cuts.size else rest.points.size
+            for each in range(rest.cuts.items[index].first, last):
+                append(Point, ref(line.points), rest.points.items[each])
+            legs.append((rest.cuts.items[index].link, line))
+        return legs
 
     def is_answered(self) -> bool:
         """Say whether the answer is complete."""
@@ -71,7 +104,7 @@ def work_on(asking: Ref[Asking], budget: int) -> int:
         budget -= 1 + asking.search.labels.size // 16
     budget = advance_search(asking.search, budget)
     if is_answered(asking.search):
-        trace_answer(asking.search, asking.answer)
+        trace_answer(asking.search, asking.answer, ref(asking.rest))
         asking.answered = True
     return budget
 

@@ -7,7 +7,7 @@ agent and carry on from where it stopped.
 from typing import Final
 
 from navplugin.grid.placing import Place, snapped
-from navplugin.grid.surfaces import Lattice, centre_of
+from navplugin.grid.surfaces import Lattice
 from navplugin.native.dialect import (
     NULL,
     Array,
@@ -22,41 +22,50 @@ from navplugin.native.dialect import (
     struct,
     value_of,
 )
-from navplugin.native.geometry import FAR, Point, Vec, clamp, norm, round_down
+from navplugin.native.geometry import FAR, Point, Vec, norm
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.native.polyline import add_distinct
-from navplugin.search.fan import Corner, Fan, best_crossing, distance_by, fan_through, gate_of, last_corner, point_fan
+from navplugin.search.fan import Corner, Fan, best_crossing, distance_by, fan_through, gate_of, point_fan
+from navplugin.search.hops import connects
 from navplugin.search.portals import (
     Address,
+    Hop,
     Mesh,
     Mooring,
     Portal,
     beyond,
-    component_of,
     moor,
     region_at,
-    region_height,
 )
 
 # A second way through a portal is kept if it is this much shorter to either end. It may be the worse for the
 # present start, and still be the one that the next needs.
 RIVAL_SHARE: Final = 0.02
 RIVAL_CELLS: Final = 0.1
+LEAST_HOP: Final = 1.0  # in cells: added to every link, so that a walk beats an instant link that saves nothing
 
 
 @struct
 class Label:
-    """A way from the destination into a region through one portal."""
+    """A way from the destination into a region through one portal, or by one link."""
 
     fan: Fan
     to_left: float  # the distances to the portal's ends
     to_right: float
     estimate: float
     address: Address
-    portal: Ref[Portal]  # NULL in the destination's own label
+    portal: Ref[Portal]  # NULL in the destination's own label, and where it comes by a link:
+    hop: int  # this one
     parent: int
     rival: int  # the portal's next label, or -1
     settled: bool
+
+
+@struct
+class Bypass:
+    """A link's end, and the least that it can take to get there from the start; less than a walk in a straight line."""
+
+    at: Vec
+    least: float
 
 
 @struct
@@ -71,9 +80,11 @@ class Search:
     frontier: List[Entry]
     first_slot: Array[int]  # by chunk: 1 + where its slots start, or 0 until it is reached
     slots: List[int]  # for each region, its first settled label; then for each portal, its last. 1 + index, or 0
+    hop_distance: Array[float]  # by hop: the least known from its start to the destination, or 0
     start: Point
     start_mooring: Mooring
     aim: Vec
+    bypasses: List[Bypass]
     best: int  # the label that leads to the start, or -1
     best_distance: float
     expanded: int
@@ -98,11 +109,12 @@ def begin_search(search: Ref[Search], mesh: Ref[Mesh], goal: Point, radius: floa
     search.mesh, search.speed, search.goal = mesh, speed, place.point
     search.goal_mooring = moored(mesh, place, radius)
     search.first_slot = allocate(int, mesh.view.grid.count)
+    search.hop_distance = allocate(float, mesh.hops.size)
     address = search.goal_mooring.address
     if address.chunk >= 0:
         corner = Corner(in_columns(ref(mesh.view.grid.lattice), search.goal_mooring.point), 0.0)
         fan = point_fan(corner, region_at(mesh, address).cost)
-        append(Label, ref(search.labels), Label(fan, 0.0, 0.0, 0.0, address, NULL, -1, -1, False))
+        append(Label, ref(search.labels), Label(fan, 0.0, 0.0, 0.0, address, NULL, -1, -1, -1, False))
 
 
 @kernel
@@ -112,13 +124,54 @@ def end_search(search: Ref[Search]) -> None:
     free(search.frontier.items)
     free(search.first_slot)
     free(search.slots.items)
+    free(search.hop_distance)
+    free(search.bypasses.items)
+
+
+@kernel
+def hop_length(search: Ref[Search], hop: Ref[Hop]) -> float:
+    """Return the distance that could be walked in the time that a link takes. It is never nothing."""
+    return hop.link.duration * search.speed * search.mesh.view.grid.lattice.per_cell + LEAST_HOP
+
+
+@kernel
+def find_bypasses(search: Ref[Search]) -> None:
+    """List the links that beat a straight walk from the start, which would otherwise make estimates too high."""
+    lattice, hops, found = ref(search.mesh.view.grid.lattice), ref(search.mesh.hops), ref(search.bypasses)
+    least, nearest = allocate(float, hops.size), Bypass(search.aim, 0.0)
+    found.size = 0
+    for index in range(hops.size):
+        least[index] = FAR
+    for _ in range(hops.size):  # Dijkstra's search over the links alone, as if there were no walls
+        chosen = -1
+        for index in range(hops.size):
+            if least[index] >= 0:
+                start = in_columns(lattice, hops.items[index].boarding.point)
+                walk = norm(start.x - nearest.at.x, start.y - nearest.at.y)
+                least[index] = min(least[index], nearest.least + walk + hop_length(search, ref(hops.items[index])))
+                chosen = index if chosen < 0 or least[index] < least[chosen] else chosen
+        nearest, least[chosen] = Bypass(in_columns(lattice, hops.items[chosen].landing.point), least[chosen]), -1.0
+        if nearest.least < norm(nearest.at.x - search.aim.x, nearest.at.y - search.aim.y):
+            append(Bypass, found, nearest)
+    free(least)
+
+
+@kernel
+def distance_through(fan: Ref[Fan], p: Vec) -> float:
+    """Return the least distance from the destination through a fan's gate, and then straight to a point."""
+    crossing = best_crossing(fan.gate, fan.apex.at, p)
+    return distance_by(fan, crossing) + norm(p.x - crossing.x, p.y - crossing.y)
 
 
 @kernel
 def estimate_of(search: Ref[Search], fan: Ref[Fan]) -> float:
     """Return the least distance from the destination to the start through a fan's gate."""
-    crossing = best_crossing(fan.gate, fan.apex.at, search.aim)
-    return distance_by(fan, crossing) + norm(search.aim.x - crossing.x, search.aim.y - crossing.y)
+    estimate = distance_through(fan, search.aim)
+    for index in range(search.bypasses.size):
+        bypass = ref(search.bypasses.items[index])
+        if fan.apex.distance + bypass.least < estimate:
+            estimate = min(estimate, distance_through(fan, bypass.at) + bypass.least)
+    return estimate
 
 
 @kernel
@@ -138,9 +191,10 @@ def aim_search(search: Ref[Search], start: Point, radius: float) -> None:
     search.start, search.start_mooring = place.point, moored(mesh, place, radius)
     search.aim = in_columns(ref(mesh.view.grid.lattice), search.start_mooring.point)
     search.best, search.best_distance, search.frontier.size = -1, FAR, 0
-    here, there = search.start_mooring.address, search.goal_mooring.address
-    if here.chunk < 0 or there.chunk < 0 or component_of(mesh, here) != component_of(mesh, there):
+    if not connects(mesh, search.start_mooring.address, search.goal_mooring.address):
         return
+    if mesh.hops.size > 0:
+        find_bypasses(search)
     for index in range(search.labels.size):
         label = ref(search.labels.items[index])
         if label.settled:
@@ -229,11 +283,33 @@ def fan_into(search: Ref[Search], label: Ref[Label], portal: Ref[Portal], there:
 
 
 @kernel
+def offer_hops(search: Ref[Search], index: int) -> None:
+    """Offer a label's way to the start of each link that ends in its region."""
+    mesh, here = search.mesh, search.labels.items[index].address
+    lattice, number = ref(mesh.view.grid.lattice), mesh.last_hop[mesh.first_region[here.chunk] + here.region] - 1
+    while number >= 0:
+        hop = ref(mesh.hops.items[number])
+        distance = distance_by(ref(search.labels.items[index].fan), in_columns(lattice, hop.landing.point))
+        distance += hop_length(search, hop)
+        if search.hop_distance[number] == 0 or distance < search.hop_distance[number] - RIVAL_CELLS:
+            search.hop_distance[number], there = distance, hop.boarding.address
+            fan = point_fan(Corner(in_columns(lattice, hop.boarding.point), distance), region_at(mesh, there).cost)
+            estimate = estimate_of(search, ref(fan))
+            heap_push(ref(search.frontier), estimate, search.labels.size)
+            append(
+                Label,
+                ref(search.labels),
+                Label(fan, distance, distance, estimate, there, NULL, number, index, -1, False),
+            )
+        number = hop.earlier - 1
+
+
+@kernel
 def expand(search: Ref[Search], index: int) -> None:
     """Offer a label's way to each portal out of its region."""
     label, mesh = search.labels.items[index], search.mesh
     here = label.address
-    came_from = search.labels.items[max(label.parent, 0)].address
+    came_from = search.labels.items[label.parent].address if label.portal else here
     portals, slots = mesh.portals[here.chunk], slots_of(search, here.chunk)
     if search.slots.items[slots + here.region] == 0:
         search.slots.items[slots + here.region] = index + 1
@@ -245,8 +321,12 @@ def expand(search: Ref[Search], index: int) -> None:
         if not (goes_back or is_closed(search, slots + number, portal)):
             fan = fan_into(search, ref(label), portal, there)
             to_left, to_right = distance_by(ref(fan), fan.gate.left), distance_by(ref(fan), fan.gate.right)
-            onward_label = Label(fan, to_left, to_right, estimate_of(search, ref(fan)), there, portal, index, -1, False)
+            onward_label = Label(
+                fan, to_left, to_right, estimate_of(search, ref(fan)), there, portal, -1, index, -1, False
+            )
             offer(search, slots + number, ref(onward_label))
+    if mesh.last_hop:
+        offer_hops(search, index)
 
 
 @kernel
@@ -269,30 +349,3 @@ def advance_search(search: Ref[Search], budget: int) -> int:
             if not is_outdone(search, label):
                 expand(search, index)
     return budget
-
-
-@kernel
-def point_in(mesh: Ref[Mesh], address: Address, at: Vec) -> Point:
-    """Return the point within a region's column centres that is nearest a position in columns."""
-    columns, lattice = region_at(mesh, address).columns, ref(mesh.view.grid.lattice)
-    x, y = clamp(at.x, columns.left, columns.right), clamp(at.y, columns.bottom, columns.top)
-    z = region_height(mesh, address, round_down(x + 0.5), round_down(y + 0.5))
-    return Point(centre_of(lattice, x), centre_of(lattice, y), z)
-
-
-@kernel
-def trace_answer(search: Ref[Search], points: Ref[List[Point]]) -> None:
-    """Write out a walkable line from the start to the destination, or nothing if there is none."""
-    if search.best < 0:
-        return
-    add_distinct(points, search.start)
-    add_distinct(points, search.start_mooring.point)
-    label, at = ref(search.labels.items[search.best]), search.aim
-    while label.portal:
-        parent = ref(search.labels.items[label.parent])
-        at = best_crossing(gate_of(label.portal), at, last_corner(ref(label.fan), at).at)
-        add_distinct(points, point_in(search.mesh, label.address, at))
-        add_distinct(points, point_in(search.mesh, parent.address, at))
-        label = parent
-    add_distinct(points, search.goal_mooring.point)
-    add_distinct(points, search.goal)

@@ -9,6 +9,7 @@ from navplugin.grid.view import GridView
 from navplugin.native.dialect import Array, Byte, Readable, Ref, allocate, fabs, free, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Box, Point, box_around, clamp, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
+from navplugin.search.hops import components_from, connects, find_hops
 from navplugin.search.portals import (
     Address,
     Mesh,
@@ -113,6 +114,8 @@ class RegionMesh:
         free(self.data.portals)
         free(self.data.first_region)
         free(self.data.component)
+        free(self.data.hops.items)
+        free(self.data.last_hop)
 
     def size(self) -> float:
         """Return the radius that it is for."""
@@ -134,11 +137,12 @@ class RegionMesh:
                 self.cursor += 1
             if self.cursor == 2 * count and not self.finished:
                 find_components(mesh)
+                find_hops(mesh)
                 self.finished = True
         return budget
 
     def component_at(self, point: tuple[float, float, float], radius: float) -> int:
-        """Return a number shared by all points that can be reached from each other, or -1 if nobody fits near this."""
+        """Return a number shared by all points that can be walked between, or -1 if nobody fits near this."""
         mesh = ref(self.data)
         here = moor(mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius).address
         return component_of(mesh, here) if here.chunk >= 0 else -1
@@ -153,21 +157,22 @@ class RegionMesh:
             return None
         place = snapped(mesh.view, target, radius)
         there = moor(mesh, place.point, radius).address
-        if not place.found or there.chunk < 0 or component_of(mesh, here) != component_of(mesh, there):
+        if not place.found or not connects(mesh, here, there):
             with nogil:
-                place.point = self.nearest_in(component_of(mesh, here), target)
+                place.point = self.nearest_from(here, target)
         return place.point.x, place.point.y, place.point.z
 
     @kernel
-    def nearest_in(self, component: int, target: Point) -> Point:
-        """Return the column centre in a component that is nearest a target."""
+    def nearest_from(self, start: Address, target: Point) -> Point:
+        """Return the column centre that is nearest a target, of those that can be reached from a region."""
         mesh = ref(self.data)
+        reached = components_from(mesh, start)
         lattice, best, least = ref(mesh.view.grid.lattice), target, FAR
         across, up = (target.x - lattice.origin) * lattice.per_cell, (target.y - lattice.origin) * lattice.per_cell
         for chunk in range(mesh.view.grid.count):
             for region in range(mesh.patches[chunk].regions.size):
                 address = Address(chunk, region)
-                if component_of(mesh, address) == component:
+                if reached[component_of(mesh, address)]:
                     columns = region_at(mesh, address).columns
                     i = round_down(clamp(across + 0.5, columns.left, columns.right))
                     j = round_down(clamp(up + 0.5, columns.bottom, columns.top))
@@ -175,6 +180,7 @@ class RegionMesh:
                     distance = span(p, target) + OTHER_DECK * fabs(p.z - target.z)
                     if distance < least:
                         best, least = p, distance
+        free(reached)
         return best
 
     @kernel

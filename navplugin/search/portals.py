@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface_near, surface_point
-from navplugin.grid.view import View
+from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, List, Ref, allocate, append, blank, free, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -35,18 +35,6 @@ class Portals:
 
 
 @struct
-class Mesh:
-    """Regions and portals, chunk by chunk, for one view and one radius."""
-
-    view: Ref[View]
-    radius: float
-    patches: Array[Ref[Patch]]
-    portals: Array[Ref[Portals]]
-    first_region: Array[int]  # by chunk: where its regions start in `component`
-    component: Array[int]
-
-
-@struct
 class Address:
     """A region of the mesh; `chunk` is -1 for none."""
 
@@ -60,6 +48,33 @@ class Mooring:
 
     address: Address
     point: Point
+
+
+@struct
+class Hop:
+    """One way along a link, between places where the mesh's agent fits."""
+
+    link: Ref[LinkLine]
+    start: Point
+    end: Point
+    boarding: Mooring
+    landing: Mooring
+    earlier: int  # 1 + the hop before it that lands in the same region, or 0
+
+
+@struct
+class Mesh:
+    """Regions and portals, chunk by chunk, for one view and one radius."""
+
+    view: Ref[View]
+    radius: float
+    patches: Array[Ref[Patch]]
+    portals: Array[Ref[Portals]]
+    first_region: Array[int]  # by chunk: where its regions start in `component`
+    component: Array[int]
+    component_count: int
+    hops: List[Hop]
+    last_hop: Array[int]  # by region, as `component`: 1 + the last hop that lands in it, or 0. NULL with no links
 
 
 @kernel
@@ -163,6 +178,7 @@ def find_components(mesh: Ref[Mesh]) -> None:
                         mesh.component[mesh.first_region[there.chunk] + there.region] = count
                         append(Address, ref(stack), there)
     free(stack.items)
+    mesh.component_count = count
 
 
 @kernel

@@ -42,9 +42,14 @@ class Request:
     near_enough: bool = False  # whether the nearest reachable place will do
     withdrawn: bool = False
     answer: Polyline | None = None  # empty if there is no route
+    onward: list[tuple[int, Polyline]] = field(default_factory=list)  # beyond each link, by the link's number
     error: Exception | None = None
     mesh: RegionMesh | None = None
     question: Question | None = None
+
+    def lines(self) -> list[Polyline]:
+        """Return the answer's walks: to the first link, and on from each."""
+        return [self.answer, *(line for _, line in self.onward)] if self.answer else []
 
 
 class SearchQueue:
@@ -92,11 +97,13 @@ class SearchQueue:
             mesh.advance(UNLIMITED)
         return mesh
 
-    def answer_now(self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float) -> Polyline:
+    def answer_now(
+        self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float, access: Access = PLAIN
+    ) -> Question:
         """Answer one question at once, with an assessor of its own. The queue must be this thread's alone."""
-        question = Question(Assessor(self.mesh_now(view, radius), goal, radius, speed), start, radius)
+        question = Question(Assessor(self.mesh_now(view, radius, access), goal, radius, speed), start, radius)
         assess([question], UNLIMITED)
-        return question.answer
+        return question
 
     def _prepare_next(self, budget: int) -> int:
         """Work towards asking the first waiting request, and return what is left of the budget."""
@@ -123,7 +130,8 @@ class SearchQueue:
             asked[0].error, asked[0].question = error, None
         for request in asked:
             if request.question and request.question.is_answered():
-                request.answer, request.question = request.question.answer, None
+                request.answer, request.onward = request.question.answer, request.question.onward()
+                request.question = None
             if not request.question:
                 self._found.append(request)
         self._asked = [request for request in asked if request.question]
@@ -135,7 +143,7 @@ class SearchQueue:
         while budget > 0 and self._found:
             if not (request := self._found.popleft()).withdrawn:
                 batch.append(request)
-                budget -= POINT_PORTALS * len(request.answer or ())
+                budget -= POINT_PORTALS * sum(map(len, request.lines()))
         if routed := [request for request in batch if request.answer]:
             try:
                 self._refine(routed)

@@ -21,7 +21,14 @@ class EventKind(enum.StrEnum):
     BLOCKED = "nav-blocked"
     LOST = "nav-lost"
     TARGET_REACHED = "nav-target-reached"
+    DOOR_OPENING = "nav-door-opening"
     DOOR_OPENED = "nav-door-opened"
+    LINK_ENTERED = "nav-link-entered"
+    LINK_LEFT = "nav-link-left"
+    ROOM_ENTERED = "nav-room-entered"
+    ROOM_LEFT = "nav-room-left"
+    FLOOR_LOST = "nav-floor-lost"
+    FLOOR_REGAINED = "nav-floor-regained"
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Event:
         kind: What happened.
         agent: To whom.
         order: The order that it was following.
-        other: The blocker, the target or the door, if the kind has one.
+        other: The blocker, the target, the door, the crossing or the room, if the kind has one.
     """
 
     kind: EventKind

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navplugin._kernels import fits_at
-from navplugin.errors import NavError, PointLike, Xyz, listed, point, shown, time_limit
+from navplugin.errors import NavError, Xyz, listed, point, shown, time_limit
 from navplugin.grid.live import Access
 from navplugin.layout.outlines import Bounds, sides
-from navplugin.layout.parts import Door, Part, Room
+from navplugin.layout.parts import Area, Door, Part, Room
 from navplugin.world.handles import Agent
 from navplugin.world.orders import Order
+from navplugin.world.places import PlaceLike, named_place
 from navplugin.world.spreading import Indices, Points, distances, lattice_within, points_along, rows_near, share_out
 
 if TYPE_CHECKING:
@@ -28,13 +29,11 @@ ELBOW_ROOM = 1.1  # places are this many times as far apart as their agents' dis
 DOORWAY_RADII = 4.0  # of the largest agent: how much floor is kept clear round a doorway
 
 
-def send_group(
-    world: "World", agents: Iterable[Agent], destination: PointLike | Room | str, patience: float
-) -> list[Order]:
+def send_group(world: "World", agents: Iterable[Agent], destination: PlaceLike, patience: float) -> list[Order]:
     """Check everything, and only then give each agent its order."""
     group, patience = checked_group(world, agents), time_limit("patience", patience)
     if isinstance(destination, str | Part):
-        room = checked_room(world, destination)
+        room = named_place(world.layout, destination)
         goals = RoomPlaces(world, room, group).goals() if group else []
     else:
         point("the destination", destination)
@@ -54,20 +53,10 @@ def checked_group(world: "World", agents: Iterable[Agent]) -> list[Agent]:
     return group
 
 
-def checked_room(world: "World", given: Part | str) -> Room:
-    """Return a room of a world's layout, given as itself or by name."""
-    part = world.layout[given if isinstance(given, str) else given.name]
-    if isinstance(given, Part) and part is not given:
-        raise NavError(f"{given.name!r} is not a part of this world's layout")
-    if not isinstance(part, Room):
-        raise NavError(f"a group can be sent to a point or a room, but {part.name!r} is a {type(part).__name__}")
-    return part
-
-
 class RoomPlaces:
     """Chooses a place in a room for each of a group, from a lattice of spots."""
 
-    def __init__(self, world: "World", room: Room, group: list[Agent]) -> None:
+    def __init__(self, world: "World", room: Room | Area, group: list[Agent]) -> None:
         self._world, self._room = world, room
         self._starts = np.array([agent.position[:2] for agent in group])
         self._radii = [agent.radius for agent in group]

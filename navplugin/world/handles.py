@@ -1,18 +1,22 @@
 """Agents and bodies: handles on rows of a world's crowd."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from navplugin._kernels import CHASING, HOLDING, CrowdTable
-from navplugin.errors import NavError, PointLike, Xyz, at_least, key_set, number, point, positive, time_limit
+from navplugin._kernels import CHASING, HOLDING, CrowdTable, Polyline
+from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, positive, time_limit
 from navplugin.grid.live import Access
+from navplugin.layout.parts import Room
 from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
+from navplugin.world.places import PlaceLike, goal_of
 from navplugin.world.routing import Need, Traveller
 
 if TYPE_CHECKING:
+    from navplugin.world.crossings import Crossing
     from navplugin.world.world import World
 
 DEFAULT_PATIENCE = 5.0  # seconds
@@ -25,6 +29,7 @@ class _Handle:
         self._world, self._radius = world, radius
         self._row = -1  # until the world gives it one, and again once it is removed
         self._chasers: dict[Agent, None] = {}
+        self._stands_for: _Handle = self  # a body that keeps a rider's place stands for the rider
 
     @property
     def radius(self) -> float:
@@ -74,21 +79,41 @@ class Agent(_Handle):
         priority: float,
         acceleration: float | None,
         turn_rate: float | None,
+        costs: Mapping[str, float] | None,
     ) -> None:
         super().__init__(world, world._checked_radius(radius))
         if not isinstance(team, str):
             raise NavError(f"team must be a name (a string), not {team!r}")
-        self._traveller = Traveller(-1, self._radius, positive("speed", speed), Access(key_set("keys", keys)))
+        access = Access(key_set("keys", keys), cost_table("costs", costs))
+        self._traveller = Traveller(-1, self._radius, positive("speed", speed), access)
         self._team, self._priority = team, number("priority", priority)
         self._acceleration = math.inf if acceleration is None else positive("acceleration", acceleration)
         self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
         self._order: Order | None = None
         self._target: _Handle | None = None
+        self._crossing: Crossing | None = None
+        self._last_room: Room | None = None  # that events have reported it in
 
     @property
     def position(self) -> Xyz:
         """Where its feet are."""
         return self._table().position(self._row)
+
+    @property
+    def room(self) -> Room | None:
+        """The room that it is in, if any."""
+        return self._world.layout.room_at(self.position)
+
+    @property
+    def has_floor(self) -> bool:
+        """False while the floor under it is gone. It stays where it is until floor returns, or it is teleported."""
+        self._world._catch_up()
+        return self._table().has_floor(self._row)
+
+    @property
+    def crossing(self) -> "Crossing | None":
+        """Its crossing of a link, while it is on one."""
+        return self._crossing
 
     @property
     def velocity(self) -> Xyz:
@@ -103,7 +128,10 @@ class Agent(_Handle):
     @property
     def route(self) -> Path:
         """What is left of its route."""
-        return Path(self._table().route(self._row))
+        table, stages = self._table(), self._traveller.onward
+        if self._crossing:
+            return Path(Polyline([self.position]), [self._crossing._stage, *stages] if self._order else [])
+        return Path(table.route(self._row), stages if table.cost_beyond(self._row) else ())
 
     @property
     def order(self) -> Order | None:
@@ -144,20 +172,27 @@ class Agent(_Handle):
 
     @keys.setter
     def keys(self, keys: Iterable[str]) -> None:
-        self._table()
-        self._traveller.access = self._traveller.access._replace(keys=key_set("keys", keys))
-        self._equip()
-        self._world._router.withdraw(self._traveller)
-        self._world._router.want(self._traveller, Need.ROUTE)
+        self._set_access(self._traveller.access._replace(keys=key_set("keys", keys)))
 
-    def go_to(self, goal: PointLike, *, patience: float = DEFAULT_PATIENCE) -> Order:
-        """Walk to a point, or as near as the agent fits. Many sent to one point settle round it.
+    @property
+    def costs(self) -> Mapping[str, float]:
+        """What some areas cost it, by their names, in place of their own `cost`. Set a new dict to change them."""
+        return MappingProxyType(dict(self._traveller.access.costs))
+
+    @costs.setter
+    def costs(self, costs: Mapping[str, float] | None) -> None:
+        self._set_access(self._traveller.access._replace(costs=cost_table("costs", costs)))
+
+    def go_to(self, goal: PlaceLike, *, patience: float = DEFAULT_PATIENCE) -> Order:
+        """Walk to a point, or as near as the agent fits; or into a room. Many sent to one place settle round it.
 
         With no route, or shut in by others, it waits for `patience` seconds and then ends UNREACHABLE or BLOCKED.
         """
-        where = point("the goal", goal, self.position[2])
-        patience = time_limit("patience", patience)
+        self._table()
         self._world._catch_up()
+        height = (self._crossing.end if self._crossing else self.position)[2]
+        where = goal_of(goal, self._world.layout, self._world._grid.view(), self._radius, height)
+        patience = time_limit("patience", patience)
         order = self._begin(HOLDING, patience, None, 0.0)
         self._world._router.send_to(self._traveller, where, patience)
         return order
@@ -177,9 +212,11 @@ class Agent(_Handle):
         self._table()
         self._finish(Outcome.CANCELLED)
 
-    def teleport(self, position: PointLike) -> None:
+    def teleport(self, position: PlaceLike) -> None:
         """Put it somewhere at once. Its order carries on from there."""
-        self._table().put(self._row, self._world._agent_position(position, self._radius))
+        table, place = self._table(), self._world._agent_position(position, self._radius)
+        self._leave_link()
+        table.put(self._row, place)
         self._world._router.withdraw(self._traveller)
         self._traveller.searched_goal = None
         self._world._router.want(self._traveller, Need.ROUTE)
@@ -188,7 +225,19 @@ class Agent(_Handle):
         """Take it out of the world. Its order ends CANCELLED, and chases after it LOST."""
         if self._row >= 0:
             self.stop()
+            self._leave_link()
         super().remove()
+
+    def _leave_link(self) -> None:
+        if self._crossing:
+            self._world._queues.crossings.end(self._crossing)
+
+    def _set_access(self, access: Access) -> None:
+        self._table()
+        self._traveller.access = access
+        self._equip()
+        self._world._router.withdraw(self._traveller)
+        self._world._router.want(self._traveller, Need.ROUTE)
 
     def _equip(self) -> None:
         team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.access)

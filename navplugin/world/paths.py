@@ -1,28 +1,37 @@
 """The answer to `World.find_path`."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from navplugin._kernels import Polyline
+from navplugin.layout.parts import Link
+from navplugin.world.journeys import Stage, joined
 
 
 class Path:
     """A walkable line."""
 
-    def __init__(self, line: Polyline) -> None:
-        self._line = line
+    def __init__(self, line: Polyline, stages: Sequence[Stage] = ()) -> None:
+        self._line = joined(line, stages) if stages else line
+        self._stages = stages
 
     @cached_property
     def points(self) -> NDArray[np.float64]:
-        """The N x 3 points from start to goal."""
+        """The N x 3 points from start to goal. A link is a leg from its one end to the other."""
         return np.array(self._line.to_list())
 
     @property
     def length(self) -> float:
         """The length, climbs included."""
         return self._line.length()
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """The links that it crosses, in order."""
+        return tuple(stage.link for stage in self._stages)
 
     def __repr__(self) -> str:
         """Show the length."""

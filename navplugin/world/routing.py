@@ -2,8 +2,8 @@
 
 import enum
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from navplugin._kernels import (
     CLEARLY_SHORTER,
@@ -17,9 +17,13 @@ from navplugin._kernels import (
     smooth,
 )
 from navplugin.errors import Xyz
-from navplugin.grid.live import Access
+from navplugin.grid.live import Access, LiveGrid
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.store import Ride
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
+from navplugin.world.journeys import Stage, carried_line, cost_of, stages_of, still_hold
+from navplugin.world.places import Goal
 
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
 POINTS_PER_ANSWER = 4  # what taking any answer is worth
@@ -45,7 +49,11 @@ class Traveller:
     access: Access
     goal: Xyz | None = None  # of a `go_to`
     target: int | None = None  # the row that it chases
+    destination: Goal | None = None  # which ends of a route will do for that goal
     patience: float = math.inf
+    onward: Sequence[Stage] = ()  # from the link at which its route ends
+    is_riding: bool = False
+    rides: list[Ride] = field(default_factory=list)  # that it has been on since its request
     searched_goal: Xyz | None = None  # that its route was found for
     opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
     request: Request | None = None
@@ -64,7 +72,13 @@ def walker_for(request: Request, view: GridView) -> RouteView:
 
 def smooth_answers(requests: list[Request]) -> None:
     """Pull and improve answers, each on the view that it was found on. Any thread may do this."""
-    smooth([(request.answer, walker_for(request, request.view)) for request in requests if request.answer])
+    walkers = [(request, walker_for(request, request.view)) for request in requests]
+    smooth([(line, walker) for request, walker in walkers for line in request.lines()])
+
+
+def last_point(line: Polyline, stages: Sequence[Stage]) -> Xyz:
+    """Return where a way ends."""
+    return (stages[-1].line if stages else line).last()
 
 
 def points_worth(request: Request, trail: Polyline) -> int:
@@ -80,7 +94,7 @@ class Router:
 
     table: CrowdTable
     queue: SearchQueue
-    view_for: Callable[[Access], GridView]
+    grid: LiveGrid
     report: Callable[[Exception], None]
     delay: float
     splices: int = 0
@@ -89,11 +103,19 @@ class Router:
     _asked: dict[Request, Traveller] = field(default_factory=dict)
     _answered: list[Request] = field(default_factory=list)
 
-    def send_to(self, traveller: Traveller, goal: Xyz, patience: float) -> None:
+    def send_to(self, traveller: Traveller, destination: Goal, patience: float) -> None:
         """Route an agent to a goal, by mending its route or its search if that is for much the same place."""
         is_routed = traveller.goal is not None and traveller not in self.routeless and traveller.searched_goal
-        self._reset(traveller, goal, None, patience)
-        if is_routed and self._is_near(traveller, traveller.searched_goal) and self.table.retarget(traveller.row, goal):
+        self._reset(traveller, destination, None, patience)
+        if (
+            is_routed
+            and self._is_near(traveller, traveller.searched_goal)
+            and (
+                traveller.is_riding
+                or self.table.resume(traveller.row)
+                or self.table.retarget(traveller.row, destination.point)
+            )
+        ):
             return
         self.want(traveller, Need.ROUTE)
         request = traveller.request
@@ -115,7 +137,7 @@ class Router:
         self.withdraw(traveller)
         self._reset(traveller, None, None, math.inf)
         self.needs.pop(traveller, None)
-        traveller.searched_goal = None
+        traveller.searched_goal, traveller.onward = None, ()
 
     def want(self, traveller: Traveller, need: Need) -> None:
         """Note that an agent with an order wants a search."""
@@ -131,13 +153,58 @@ class Router:
             traveller.request = None
             self.table.end_trail(traveller.row)
 
+    def board(self, traveller: Traveller) -> None:
+        """Note that an agent has stepped on to the link that it was heading for."""
+        if traveller.request and traveller.need == Need.ROUTE:
+            self.want(traveller, Need.ROUTE)
+        elif self.needs.get(traveller) != Need.ROUTE:
+            self.needs.pop(traveller, None)
+        self.withdraw(traveller)
+        traveller.onward, traveller.is_riding = traveller.onward[1:], True
+
+    def alight(self, traveller: Traveller, stage: Stage) -> None:
+        """Give an agent that has crossed a link the walk that follows it."""
+        if traveller.searched_goal is None:
+            return
+        walker, trail = self._walker(traveller), Polyline([stage.line.to_list()[0], self.table.position(traveller.row)])
+        route = finish_route(stage.line, trail, walker)
+        if first_blocked_leg(route, walker) >= 0 or not still_hold(
+            traveller.onward, walker, traveller.access.keys, None
+        ):
+            self.want(traveller, Need.ROUTE)
+        if first_blocked_leg(trail, walker) < 0:
+            self._follow(traveller, route, traveller.onward)
+
+    def carry(self, traveller: Traveller, ride: Ride, is_aboard: bool) -> None:
+        """Move an agent's goal if that is on a moved floor; and, if the agent is too, its way there."""
+        moved = traveller.destination and traveller.destination._replace(
+            point=ride.of_point(traveller.destination.point)
+        )
+        if is_aboard:
+            traveller.destination, traveller.goal = moved, moved.point if moved else None
+            traveller.searched_goal = traveller.searched_goal and ride.of_point(traveller.searched_goal)
+            traveller.onward = [stage.carried(ride) for stage in traveller.onward]
+            traveller.rides += [ride] if traveller.request else []
+        elif moved and moved != traveller.destination:
+            since = self.routeless.get(traveller)
+            self.table.suspend(traveller.row)
+            self.send_to(traveller, moved, traveller.patience)
+            if since is not None:
+                self.routeless[traveller] = since
+
+    def check_onward(self, travellers: Iterable[Traveller], edits: Sequence[Bounds]) -> None:
+        """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
+        for each in travellers:
+            if each.onward and not still_hold(each.onward, self._walker(each), each.access.keys, edits):
+                self.want(each, Need.ROUTE)
+
     def retry_routeless(self) -> None:
         """Search again for everyone who had no route, because a way may have opened.
 
         They search the layout as it is now, since a door that flaps may be shut whenever their turn comes.
         """
         for traveller in self.routeless:
-            traveller.opened_view = self.view_for(traveller.access)
+            traveller.opened_view = self.grid.view(traveller.access)
             self.want(traveller, Need.ROUTE)
 
     def out_of_patience(self, now: float) -> list[Traveller]:
@@ -152,11 +219,12 @@ class Router:
                 continue
             goal = traveller.goal or self.table.position(traveller.target or 0)
             start = self.table.begin_trail(traveller.row, goal)
-            view, traveller.opened_view = traveller.opened_view or self.view_for(traveller.access), None
+            view, traveller.opened_view = traveller.opened_view or self.grid.view(traveller.access), None
             request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.access)
             if need == Need.DETOUR:
                 request.avoid, traveller.worth = self.table.detour(traveller.row)
-            request.near_enough = traveller.goal is None and need != Need.DETOUR
+            is_loose = traveller.destination is None or traveller.destination.within is not None
+            request.near_enough, traveller.rides = is_loose and need != Need.DETOUR, []
             traveller.request, traveller.need, traveller.due = request, need, now + self.delay - 1e-9
             self._asked[request] = traveller
             self.queue.submit(request)
@@ -168,7 +236,7 @@ class Router:
         waiting, self._answered, points = self._answered, [], 0
         for request in waiting:
             traveller = self._asked.get(request)
-            if traveller and (now < traveller.due or points > POINTS_PER_TICK):
+            if traveller and (now < traveller.due or traveller.is_riding or points > POINTS_PER_TICK):
                 self._answered.append(request)
             elif traveller:
                 del self._asked[request]
@@ -177,8 +245,9 @@ class Router:
                 points += points_worth(request, trail)
                 self._take(traveller, request, trail, now)
 
-    def _reset(self, traveller: Traveller, goal: Xyz | None, target: int | None, patience: float) -> None:
-        traveller.goal, traveller.target, traveller.patience = goal, target, patience
+    def _reset(self, traveller: Traveller, destination: Goal | None, target: int | None, patience: float) -> None:
+        traveller.destination, traveller.target, traveller.patience = destination, target, patience
+        traveller.goal = destination.point if destination else None
         traveller.shortcuts, traveller.shortcuts_from, traveller.opened_view = 0, 0.0, None
         self.routeless.pop(traveller, None)
 
@@ -187,43 +256,63 @@ class Router:
         """Say whether a goal is much the same as an agent's own."""
         return bool(traveller.goal and goal and math.dist(traveller.goal, goal) <= traveller.radius)
 
+    def _walker(self, traveller: Traveller) -> RouteView:
+        return RouteView(self.grid.view(traveller.access), traveller.radius, traveller.speed)
+
     def _take(self, traveller: Traveller, request: Request, trail: Polyline, now: float) -> None:
         """Act on an answer."""
         if request.error:
             self.report(request.error)
-        view, is_optional = self.view_for(traveller.access), traveller.need != Need.ROUTE
+        view, is_optional = self.grid.view(traveller.access), traveller.need != Need.ROUTE
+        stages = stages_of(request.onward, self.grid.links, request.view.links)
+        for ride in traveller.rides:
+            answer = request.answer and carried_line(request.answer, ride)
+            request = replace(request, goal=ride.of_point(request.goal), answer=answer)
+            stages = stages and [stage.carried(ride) for stage in stages]
         is_current = traveller.goal is None or request.goal == traveller.goal
-        if not request.answer or self.table.is_misplaced(traveller.row):
+        if not request.answer or stages is None or self._leads_astray(traveller, request.answer, stages, is_current):
             if is_current and not is_optional:
                 self._go_without(traveller, request, now)
             return
         walker = walker_for(request, view)
         route = finish_route(request.answer, trail, walker)
-        if view is not request.view and first_blocked_leg(route, walker) >= 0:
+        if view is not request.view and not (
+            first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, traveller.access.keys, None)
+        ):
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
             if not is_optional:
                 self.want(traveller, Need.ROUTE)
             if is_optional or first_blocked_leg(trail, walker) >= 0:
                 return
-        elif is_optional and not self._is_worth_it(traveller, route, now):
+        elif is_optional and not self._is_worth_it(traveller, route, stages, now):
             return
         elif self.needs.get(traveller) == Need.ROUTE and (traveller.goal and is_current):
             del self.needs[traveller]
-        self._adopt(traveller, request, route, now)
-        self.splices += len(trail) > 1
-
-    def _adopt(self, traveller: Traveller, request: Request, route: Polyline, now: float) -> None:
-        self.table.set_route(traveller.row, route)
         self.routeless.pop(traveller, None)
         traveller.searched_goal, traveller.opened_view = request.goal, None
-        if traveller.goal is None:
-            if math.dist(route.to_list()[-1][:2], request.goal[:2]) > traveller.radius:
-                self.routeless[traveller] = now  # as near as it can get, until a way opens
-        elif traveller.goal != request.goal:
-            if self._is_near(traveller, request.goal) and self.table.retarget(traveller.row, traveller.goal):
+        if traveller.goal is None and math.dist(last_point(route, stages), request.goal) > traveller.radius:
+            self.routeless[traveller] = now  # as near as it can get, until a way opens
+        self._follow(traveller, route, stages)
+        self.splices += len(trail) > 1
+
+    def _leads_astray(self, traveller: Traveller, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
+        """Say whether an answer is of no use: it starts where the agent cannot be, or ends at the wrong place."""
+        goal = traveller.destination if is_current else None
+        return self.table.is_misplaced(traveller.row) or bool(goal and not goal.is_met_at(last_point(line, stages)))
+
+    def _follow(self, traveller: Traveller, route: Polyline, stages: Sequence[Stage]) -> None:
+        """Put an agent on a route for its searched goal, and mend the end if its goal has moved since."""
+        beyond = cost_of(stages, self._walker(traveller), traveller.speed) if stages else 0.0
+        self.table.set_route(traveller.row, route, beyond)
+        traveller.onward = stages
+        if traveller.goal is not None and traveller.goal != traveller.searched_goal:
+            is_near = self._is_near(traveller, traveller.searched_goal)
+            if is_near and (stages or self.table.retarget(traveller.row, traveller.goal)):
                 self.needs.pop(traveller, None)
             else:
                 self.table.suspend(traveller.row)
+                if not traveller.request:
+                    self.want(traveller, Need.ROUTE)
 
     def _go_without(self, traveller: Traveller, request: Request, now: float) -> None:
         """Have an agent wait for a way to open. It keeps a route that led to its goal, to be there when it does."""
@@ -232,15 +321,16 @@ class Router:
         if not self._is_near(traveller, traveller.searched_goal):
             self.table.hold_place(traveller.row)
             traveller.searched_goal = None
-        if self.view_for(traveller.access) is not request.view and not request.error:
+        if self.grid.view(traveller.access) is not request.view and not request.error:
             self.want(traveller, Need.ROUTE)
         elif self.needs.get(traveller) == Need.ROUTE:
             del self.needs[traveller]
 
-    def _is_worth_it(self, traveller: Traveller, route: Polyline, now: float) -> bool:
+    def _is_worth_it(self, traveller: Traveller, route: Polyline, stages: Sequence[Stage], now: float) -> bool:
         """Say whether a shortcut or a detour beats the route that an agent has."""
-        walker = RouteView(self.view_for(traveller.access), traveller.radius, traveller.speed)
-        cost, present = route_cost(route, walker), route_cost(self.table.route(traveller.row), walker)
+        walker, row = self._walker(traveller), traveller.row
+        cost = route_cost(route, walker) + cost_of(stages, walker, traveller.speed)
+        present = route_cost(self.table.route(row), walker) + self.table.cost_beyond(row)
         if traveller.need == Need.DETOUR:
             return cost < present + traveller.worth + self.table.delay_saved(traveller.row, route)
         if cost > CLEARLY_SHORTER * present:

@@ -2,22 +2,27 @@
 
 import heapq
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
 from navplugin import _kernels
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable, RouteView, ground, smooth
-from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
+from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, cost_table, key_set, point, positive
 from navplugin.grid.live import PLAIN, Access, LiveGrid
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Part
 from navplugin.search.queue import SearchQueue
 from navplugin.world.events import Dispatcher, Event, EventKind
 from navplugin.world.groups import send_group
 from navplugin.world.handles import DEFAULT_PATIENCE, Agent, Body, _Handle
+from navplugin.world.journeys import stages_of
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
+from navplugin.world.places import PlaceLike, goal_of, point_of
+from navplugin.world.queues import LinkQueues
+from navplugin.world.rides import take_along
+from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Need, Router, smooth_answers
 from navplugin.world.settings import Settings
 
@@ -30,6 +35,11 @@ NEEDS = {
     _kernels.NOTICE_WANTS_DETOUR: Need.DETOUR,
     _kernels.NOTICE_WANTS_SHORTCUT: Need.SHORTCUT,
 }
+FLOOR_EVENTS = {
+    _kernels.NOTICE_FLOOR_LOST: EventKind.FLOOR_LOST,
+    _kernels.NOTICE_FLOOR_REGAINED: EventKind.FLOOR_REGAINED,
+}
+SPARE_ACCESSES = 16  # views that no agent has any more are dropped once there are this many more than twice the rest
 
 _AgentT = TypeVar("_AgentT", bound=Agent)
 _BodyT = TypeVar("_BodyT", bound=Body)
@@ -63,14 +73,16 @@ class World:
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
         self._router = Router(
-            self._table, self._searches, self._grid.view, self._events.post_error, float(self._settings.search_delay)
+            self._table, self._searches, self._grid, self._events.post_error, float(self._settings.search_delay)
         )
         self._run_searches: Callable[[], None] = lambda: self._searches.work(SEARCH_BUDGET)
         self._handles: dict[int, _Handle] = {}
         self._vacant_rows: list[int] = []
         self._teams: dict[str, int] = {}
         self._accesses: dict[Access, int] = {PLAIN: 0}
+        self._most_accesses = SPARE_ACCESSES
         self._ticks, self._share = 0, 0.0
+        self._queues, self._rooms = LinkQueues(self), RoomWatch(self)
         self._catch_up()
 
     @property
@@ -100,7 +112,7 @@ class World:
 
     def add_agent(
         self,
-        position: PointLike,
+        position: PlaceLike,
         radius: float = 0.4,
         speed: float = DEFAULT_SPEED,
         team: str = "default",
@@ -109,18 +121,20 @@ class World:
         priority: float = 0,
         acceleration: float | None = None,
         turn_rate: float | None = None,
+        costs: Mapping[str, float] | None = None,
     ) -> Agent:
         """Add an agent. One put in a wall, or on a team-mate, walks clear.
 
         Args:
-            position: On the floor, or close to it.
+            position: On the floor, or close to it; or a room, or its name.
             radius: Of its disc.
             speed: Its top speed, in units a second.
             team: Agents of one team make way for each other, and go round all others.
-            keys: It can open the doors that have any of these.
+            keys: It can open the doors that have any of these, and use such links.
             priority: The higher goes first.
             acceleration: A limit, in units a second squared. It still stops dead rather than hit anything.
             turn_rate: A limit, in degrees a second.
+            costs: What some areas cost it, by their names, in place of their own `cost`.
         """
         agent = Agent(
             self,
@@ -131,6 +145,7 @@ class World:
             priority=priority,
             acceleration=acceleration,
             turn_rate=turn_rate,
+            costs=costs,
         )
         return self._place_agent(agent, position, 0.0)
 
@@ -138,20 +153,43 @@ class World:
         """Add a disc that the game moves. It may be anywhere, also off the floor."""
         return self._place_body(Body(self, self._checked_radius(radius)), position)
 
-    def find_path(self, start: PointLike, goal: PointLike, radius: float = 0.4) -> Path | None:
-        """Return, at once, the route that an agent with no keys would take; or None if there is none."""
-        here = point("the start", start)
-        there, radius = point("the goal", goal, here[2]), self._checked_radius(radius)
-        self._catch_up()
-        view = self._grid.view()
-        found = self._queries.answer_now(view, here, there, radius, DEFAULT_SPEED)
-        if not found:
+    def find_path(
+        self,
+        start: PlaceLike,
+        goal: PlaceLike,
+        radius: float = 0.4,
+        *,
+        speed: float = DEFAULT_SPEED,
+        keys: Iterable[str] = (),
+        costs: Mapping[str, float] | None = None,
+    ) -> Path | None:
+        """Return, at once, the route that an agent would take; or None if there is none.
+
+        Each end is a point, a room or a room's name. The options are those of `add_agent`; `speed` weighs the time
+        that doors and links take against distance.
+        """
+        self._check_usable()
+        radius, speed = self._checked_radius(radius), positive("speed", speed)
+        access = Access(key_set("keys", keys), cost_table("costs", costs)) if keys or costs is not None else PLAIN
+        view = self._grid.view(access)
+        here = point_of("the start", start, self._layout, view, radius)
+        there = point_of("the goal", goal, self._layout, view, radius, here[2])
+        if isinstance(goal, str | Part):
+            there = self._queries.mesh_now(view, radius, access).nearest_reachable(here, there, radius) or there
+            if not goal_of(goal, self._layout, view, radius, here[2]).is_met_at(there):
+                return None
+        question = self._queries.answer_now(view, here, there, radius, speed, access)
+        if not question.answer:
             return None
-        smooth([(found, RouteView(view, radius, DEFAULT_SPEED))])
-        return Path(found)
+        stages, walker = (
+            stages_of(question.onward(), self._grid.links, view.links) or [],
+            RouteView(view, radius, speed),
+        )
+        smooth([(question.answer, walker), *((stage.line, walker) for stage in stages)])
+        return Path(question.answer, stages)
 
     def send_group(
-        self, agents: Iterable[Agent], destination: PointLike | Room | str, *, patience: float = DEFAULT_PATIENCE
+        self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE
     ) -> list[Order]:
         """Send agents to one point or one room, and return their orders in the same sequence.
 
@@ -176,6 +214,8 @@ class World:
     def _step(self, dt: float, before_events: Callable[[], None]) -> None:
         seconds = min(at_least("dt", dt, 0), MAX_STEP)
         self._catch_up()
+        if self._layout._store.is_editing:
+            raise NavError("a world cannot be stepped within `with layout.edit()`; leave the block first")
         if self._is_stepping:
             raise NavError("a world cannot be stepped from one of its own callbacks")
         self._is_stepping = True
@@ -186,6 +226,7 @@ class World:
                 self._tick()
             self._share = max(due, 0.0)
             self._table.show(self._share)
+            self._rooms.report()
             before_events()
             self._events.deliver()
         finally:
@@ -197,6 +238,7 @@ class World:
         self._table.finish_tick()
         self._take_notices()
         self._catch_up()
+        self._queues.advance()
         self._router.ask(self.time)
         self._run_searches()
         self._router.take_answers(self.time)
@@ -210,8 +252,14 @@ class World:
         self._check_usable()
         if changes := self._grid.take_changes():
             self._table.set_views([self._grid.view(each) for each in self._accesses])
+            for ride in changes.rides:
+                take_along(self, ride)
             self._table.apply_edits(changes.everywhere, changes.opened)
             self._take_notices()
+            if changes.links or self._grid.links:
+                self._router.check_onward((agent._traveller for agent in self.agents), changes.everywhere)
+            if changes.rooms:
+                self._rooms.forget()
             if changes.opened:
                 self._router.retry_routeless()
 
@@ -223,7 +271,11 @@ class World:
             elif kind == _kernels.NOTICE_ARRIVED:
                 agent._finish(Outcome.ARRIVED)
             elif kind == _kernels.NOTICE_BLOCKED:
-                agent._finish(Outcome.BLOCKED, self._handles.get(other))
+                agent._finish(Outcome.BLOCKED, blocker._stands_for if (blocker := self._handles.get(other)) else None)
+            elif kind in FLOOR_EVENTS:
+                self._events.post(Event(FLOOR_EVENTS[kind], agent, agent.order))
+            elif kind == _kernels.NOTICE_DOOR_OPENING:
+                self._events.post(Event(EventKind.DOOR_OPENING, agent, agent.order, self._grid.doors.things[other]))
             elif kind == _kernels.NOTICE_TARGET_REACHED:
                 self._events.post(Event(EventKind.TARGET_REACHED, agent, agent.order, self._handles[other]))
             elif (door := self._grid.doors.things[other]) and not door.is_open:
@@ -258,9 +310,9 @@ class World:
             )
         return size
 
-    def _agent_position(self, position: PointLike, radius: float) -> Xyz:
-        given = point("the position", position)
+    def _agent_position(self, position: PlaceLike, radius: float) -> Xyz:
         self._catch_up()
+        given = point_of("the position", position, self._layout, self._grid.view(), radius)
         grounded = ground(self._grid.view(), given, radius)
         if grounded is None:
             raise NavError(f"an agent cannot be placed at {given}: that is off the layout's floor")
@@ -276,9 +328,9 @@ class World:
         self._handles[handle._row] = handle
         self._table.add(handle._row, kind, position, handle.radius, heading)
 
-    def _place_agent(self, agent: _AgentT, position: PointLike, heading: float) -> _AgentT:
+    def _place_agent(self, agent: _AgentT, position: PlaceLike, heading: float) -> _AgentT:
         self._occupy(agent, _kernels.AGENT, self._agent_position(position, agent.radius), heading)
-        agent._traveller.row = agent._row
+        agent._traveller.row, agent._last_room = agent._row, agent.room
         agent._equip()
         return agent
 
@@ -301,6 +353,16 @@ class World:
     def _view_number(self, access: Access) -> int:
         if access not in self._accesses:
             self._catch_up()
-            self._accesses[access] = len(self._accesses)
+            if len(self._accesses) >= self._most_accesses:
+                self._drop_unused_views()
+            self._accesses.setdefault(access, len(self._accesses))
             self._table.set_views([self._grid.view(each) for each in self._accesses])
         return self._accesses[access]
+
+    def _drop_unused_views(self) -> None:
+        used = dict.fromkeys([PLAIN, *(agent._traveller.access for agent in self.agents)])
+        self._accesses = {access: number for number, access in enumerate(used)}
+        self._most_accesses = 2 * len(used) + SPARE_ACCESSES
+        self._table.set_views([self._grid.view(each) for each in used])
+        for agent in self.agents:
+            agent._equip()

@@ -1,0 +1,75 @@
+"""Parts of the layout that follow NodePaths."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from navplugin.errors import NavError
+from navplugin.layout.layout import Layout
+from navplugin.layout.motion import Motion
+from navplugin.layout.parts import Part
+from navplugin.panda.nodes import NodeLink
+
+STILL_CELLS = 0.01  # a part follows once any of it is this far behind; less is rounding, or a body at rest trembling
+
+
+def pose_of(link: NodeLink) -> Motion:
+    """Return where a node is and which way it faces. Pitch and roll are ignored."""
+    x, y, z = link.position()
+    return Motion(x, y, z, link.heading())
+
+
+@dataclass(eq=False)
+class Attachment:
+    """A node, and its pose when its part last followed it."""
+
+    link: NodeLink
+    pose: Motion
+
+
+class Attachments:
+    """Moves parts after their nodes."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._attached: dict[Part, Attachment] = {}
+
+    def add(self, part: Part, link: NodeLink) -> Callable[[], None]:
+        """Attach a part, in place of any node that it followed. Return a function that ends this."""
+        attachment = self._attached[part] = Attachment(link, pose_of(link))
+
+        def detach() -> None:
+            if self._attached.get(part) is attachment:
+                del self._attached[part]
+
+        return detach
+
+    def clear(self) -> None:
+        """Leave every part where it is."""
+        self._attached.clear()
+
+    def follow(self) -> None:
+        """Bring the parts up to date. One that cannot follow its node is left where it is, with an error."""
+        for part, attachment in list(self._attached.items()):
+            if self._layout._store.parts.get(part.name) is not part:
+                del self._attached[part]
+            elif attachment.link.is_gone():
+                self._layout.remove(part)
+            elif (pose := pose_of(attachment.link)) != attachment.pose:
+                try:
+                    self._move(part, attachment, pose)
+                except NavError:
+                    del self._attached[part]
+                    raise
+
+    def _move(self, part: Part, attachment: Attachment, pose: Motion) -> None:
+        before = attachment.pose
+        shift, turn = (
+            [b - a for a, b in zip(before[:3], pose[:3], strict=True)],
+            (pose.turn - before.turn + 180) % 360 - 180,
+        )
+        bounds = self._layout._store.bounds_of(part)
+        reach = max(math.dist(before[:2], (x, y)) for x in bounds[::2] for y in bounds[1::2]) if bounds else 0.0
+        if not math.hypot(*shift) + abs(math.radians(turn)) * reach < STILL_CELLS * self._layout.cell_size:
+            self._layout.move(part, shift, turn=turn, about=before[:2])
+            attachment.pose = pose

@@ -1,0 +1,64 @@
+"""Turns what a game names as a place, a point or a room, into a point."""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from navplugin._kernels import GridView, fits_at, ground
+from navplugin.errors import NavError, PointLike, Xyz, point
+from navplugin.layout.layout import Layout
+from navplugin.layout.outlines import contains, inner_point
+from navplugin.layout.parts import Area, Part, Room
+from navplugin.world.spreading import distances, lattice_within
+
+PlaceLike: TypeAlias = PointLike | Room | Area | str
+
+ROOM_SAMPLES = 2_000  # about how many spots are tried in a room whose middle is blocked
+
+
+class Goal(NamedTuple):
+    """Where an agent is sent, and which ends of a route will do for that."""
+
+    point: Xyz
+    within: Room | Area | None = None  # anywhere in this will do, if the point cannot be reached
+    deck: float = math.inf  # a route may end no further than this above or below the point
+
+    def is_met_at(self, end: Xyz) -> bool:
+        """Say whether a route that ends at a point has got there."""
+        is_inside = self.within is None or contains(self.within.outline, end[0], end[1])
+        return is_inside and abs(end[2] - self.point[2]) < self.deck
+
+
+def named_place(layout: Layout, given: Part | str) -> Room | Area:
+    """Return a room or an area, given as itself or by name."""
+    part = layout._part(given)
+    if not isinstance(part, Room | Area):
+        raise NavError(f"a place must be a point, a room or an area, but {part.name!r} is a {type(part).__name__}")
+    return part
+
+
+def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
+    """Return the point nearest the middle of a room at which an agent fits; or, if there is none, the middle."""
+    middle = (*inner_point(place.outline), place.z)
+    if fits_at(view, middle, radius):
+        return middle
+    spots = lattice_within(place.outline, max(radius / 2, math.sqrt(place._bounds().area() / ROOM_SAMPLES)))
+    ranked = ((x, y, place.z) for x, y in spots[distances(spots, np.array(middle[:2])).argsort(kind="stable")].tolist())
+    return next((spot for spot in ranked if fits_at(view, spot, radius)), middle)
+
+
+def point_of(what: str, given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float = 0.0) -> Xyz:
+    """Return a place as a point. `z` stands in for a missing third number."""
+    if isinstance(given, str | Part):
+        return middle_of(named_place(layout, given), view, radius)
+    return point(what, given, z)
+
+
+def goal_of(given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float) -> Goal:
+    """Return a place as a goal. One that has floor stays on that deck, whatever becomes of the floor."""
+    where = point_of("the goal", given, layout, view, radius, z)
+    if isinstance(given, str | Part):
+        return Goal(where, named_place(layout, given), layout.headroom / 2)
+    grounded = ground(view, where, radius)
+    return Goal(grounded, None, layout.headroom) if grounded else Goal(where)
