@@ -293,3 +293,65 @@ def test_a_game_can_end_in_mid_search(leave: str, status: int, last_words: str) 
 def test_panda_is_imported_only_for_the_plugin() -> None:
     code = "import sys, navplugin; assert 'panda3d' not in sys.modules; navplugin.NavPlugin"
     subprocess.run([sys.executable, "-c", code], cwd=Path(navplugin.__file__).parents[1], timeout=HANG, check=True)
+
+
+def test_an_obstacle_follows_its_node_and_goes_with_it(game: Game) -> None:
+    crate = game.base.loader.load_model("models/box").copy_to(game.root)
+    crate.set_pos(2, 1, 0)
+    obstacle, world = game.nav.add_obstacle("crate", crate), game.nav.world
+    assert np.array(obstacle.outline) == pytest.approx(np.array([(2, 1), (3, 1), (3, 2), (2, 2)]), abs=0.01)
+    assert world.find_path(START, GOAL)
+    crate.set_h(-90)
+    game.frames(1)
+    assert world.find_path(START, GOAL) is None
+    crate.remove_node()
+    game.frames(1)
+    assert world.find_path(START, GOAL)
+
+
+def test_a_door_follows_its_node_until_it_is_detached(game: Game) -> None:
+    door, panel = game.nav.world.layout.add_door("door", (3, 0), (3, 1)), game.node((3, 0, 0))
+    door.close()
+    detach = game.nav.attach("door", panel)
+    panel.set_pos_hpr(4, 1.5, 0, 90, 0, 0)
+    game.frames(1)
+    assert (*door.start, *door.end) == pytest.approx((4, 1.5, 0, 3, 1.5, 0))
+    assert game.nav.world.find_path(START, GOAL)
+    detach()
+    panel.set_y(0)
+    game.frames(1)
+    assert door.start == pytest.approx((4, 1.5, 0))
+
+
+def test_a_node_at_rest_in_a_flying_ship_edits_nothing(game: Game) -> None:
+    game.nav.attach(game.nav.world.layout.add_obstacle("crate", [(2, 1), (3, 1), (3, 2)]), game.node((2, 1, 0)))
+    game.frames(1)
+    before = game.nav.world._grid.view()
+    for _ in range(20):
+        game.root.set_pos_hpr(game.root, 30, 0, 0, 3, 2, 1)
+        game.frames(1)
+    assert game.nav.world._grid.view() is before
+
+
+def test_an_agent_walks_on_in_a_room_that_follows_a_moving_node(game: Game) -> None:
+    room = game.nav.world.layout.add_room("pod", [(20, 0), (28, 0), (28, 4), (20, 4)])
+    hull, node = game.node((20, 0, 0)), game.node((21, 1, 0))
+    game.nav.attach(room, hull)
+    order = game.nav.add_agent(node).go_to((27, 3))
+    game.run(lambda: order.outcome or hull.set_pos_hpr(hull, 0.2, 0, 0.01, 1, 0, 0))
+    assert order.outcome is Outcome.ARRIVED
+    assert tuple(node.get_pos(hull)) == pytest.approx((7, 3, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("animated", [False, True])
+def test_the_game_may_animate_a_crossing(game: Game, animated: bool) -> None:
+    game.nav.world.layout.add_link("vent", (1.5, 0.5), (1.5, 2.5), 0.5)
+    node = game.node()
+    agent = game.nav.add_agent(node)
+    game.nav.on(EventKind.LINK_ENTERED, lambda event: setattr(event.other, "moves_node", not animated))
+    agent.go_to(GOAL)
+    game.run(lambda: agent.crossing and agent.crossing.progress > 0.5)
+    assert (node.get_y() < 0.6) == animated
+    node.set_z(9)
+    game.run(lambda: not agent.crossing)
+    assert tuple(node.get_pos()) == pytest.approx(agent.position)

@@ -172,6 +172,8 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
     """End an order BLOCKED, unless it is team-mates who hold the agent up, and they are getting somewhere."""
     mover, first = mover_at(crowd, row), first_in_the_way(crowd, row)
     progress = ref(mover.progress)
+    if first == NOBODY and mover.route.beyond > 0 and distance_left(ref(mover.route), mover.here) < mover.radius:
+        first = progress.waits_for  # who stands at the link's far end
     by_stranger = first != NOBODY and not cooperate(mover, mover_at(crowd, first))
     is_passing = first != NOBODY and mover_at(crowd, first).stands_for != NOBODY  # a rider is about to move off
     if is_passing or (mover.passage.samples.size > 0 and mover.passage.is_full):

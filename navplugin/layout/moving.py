@@ -38,8 +38,6 @@ def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion, cell_siz
         near = [part for part in store.near(ride.bounds.widened(2 * cell_size)) if part not in changes]
         staying = Ride([part for part in near if isinstance(part, Flooring)], motion, headroom)
         changes |= {part: fields for part in near if (fields := carried(part, ride, staying, cell_size))}
-    with store.as_one():
-        for part, fields in changes.items():
-            store.reshape(part, fields)
-        if ride.floors:
-            store.announce(ride)
+    store.reshape_all(changes)
+    if ride.floors:
+        store.announce(ride)

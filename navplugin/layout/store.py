@@ -5,7 +5,7 @@ import copy
 import itertools
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, TypeVar
@@ -123,7 +123,7 @@ class PartStore:
 
     def add(self, part: _PartT) -> _PartT:
         """Add a part whose name is free."""
-        self._check(part, 0)
+        self._check([part], ())
         self._ages[part] = next(self._clock)
         self._put(part)
         return part
@@ -136,8 +136,13 @@ class PartStore:
 
     def reshape(self, part: Part, fields: Fields, within: Bounds | None = None) -> None:
         """Change a part in place. `within`, if given, holds all that differs."""
-        self._check(changed(part, fields), self._floors[part][1] if part in self._floors else 0)
-        self._rewrite(part, fields, within)
+        self.reshape_all({part: fields}, within)
+
+    def reshape_all(self, changes: Mapping[Part, Fields], within: Bounds | None = None) -> None:
+        """Change several parts in place, or none if the result would be past a limit."""
+        self._check([changed(part, fields) for part, fields in changes.items()], changes)
+        for part, fields in changes.items():
+            self._rewrite(part, fields, within)
 
     def announce(self, ride: Ride, undoes: Ride | None = None) -> None:
         """Tell the watchers that floors have moved."""
@@ -147,24 +152,27 @@ class PartStore:
             moved = [changed(floor, floor._moved(ride.motion)) for floor in ride.floors]
             self._undo.append(lambda: self.announce(Ride(moved, ride.motion.undone(), ride.headroom), ride))
 
-    def check_size(self, what: str, pieces: Sequence[Bounds], freed: int = 0) -> None:
-        """Refuse pieces of floor that would make the grid too large, once `freed` cells are given back."""
-        if self._span([*self._extent, *pieces]) > MAX_SPAN:
+    def check_size(self, what: str, pieces: Sequence[Bounds], replaced: Collection[Part] = ()) -> None:
+        """Refuse pieces of floor that would make the grid too large, in place of some parts."""
+        across = self._span([*self._extent, *pieces])
+        if across > MAX_SPAN:
             self._extent = [bounds for bounds, _ in self._floors.values()]
-        cells, across = self._cells - freed + self._cells_in(pieces), self._span([*self._extent, *pieces])
+            across = self._span([*(each[0] for part, each in self._floors.items() if part not in replaced), *pieces])
+        cells = self._cells + self._cells_in(pieces) - sum(self._floors[p][1] for p in replaced if p in self._floors)
         if cells > MAX_CELLS or across > MAX_SPAN:
             raise NavError(
                 f"{what} makes the grid too large: {cells:,} cells (the limit is {MAX_CELLS:,}) and {across:,.0f}"
                 f" across (the limit is {MAX_SPAN:,}) at cell_size {self._cell_size:g}; use a larger cell_size"
             )
 
-    def _check(self, part: Part, freed: int) -> None:
-        if not isinstance(part, Module) and max(map(abs, part._bounds())) > MAX_OFFSET * self._cell_size:
-            raise NavError(
-                f"{part._called()} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
-            )
-        if isinstance(part, Flooring):
-            self.check_size(part._called(), part._pieces(), freed)
+    def _check(self, parts: Sequence[Part], replaced: Collection[Part]) -> None:
+        for part in parts:
+            if not isinstance(part, Module) and max(map(abs, part._bounds())) > MAX_OFFSET * self._cell_size:
+                raise NavError(
+                    f"{part._called()} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
+                )
+        if floors := [part for part in parts if isinstance(part, Flooring)]:
+            self.check_size(floors[0]._called(), [piece for part in floors for piece in part._pieces()], replaced)
 
     def _cells_in(self, pieces: Iterable[Bounds]) -> int:
         cell = self._cell_size

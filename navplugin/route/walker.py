@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.grid.raycast import leg_cost, sees
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import Ref, kernel, ref, struct
+from navplugin.native.dialect import Readable, Ref, kernel, ref, struct
 from navplugin.native.geometry import Point
 
 COST_SLACK: Final = 1e-9  # of a cost: rounding
@@ -23,7 +23,7 @@ class RouteView:
     """Owns a walker, and keeps its view alive."""
 
     walker: Walker
-    view: GridView
+    view: Readable[GridView]
 
     def __init__(self, view: GridView, radius: float, speed: float) -> None:
         self.view, self.walker = view, Walker(ref(view.data), radius, speed)

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import Polyline, RouteView, first_blocked_leg, route_cost
+from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, route_cost
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Link
@@ -56,10 +56,13 @@ def still_hold(
 ) -> bool:
     """Say whether stages can be followed. With `edits`, only the walks that those touch are looked at."""
     for stage in stages:
-        bounds = Bounds.around(stage.line.to_list()).widened(walker.radius())
-        is_touched = edits is None or any(map(bounds.meets, edits))
-        if not stage.is_open(keys) or (is_touched and first_blocked_leg(stage.line, walker) >= 0):
+        points, radius = stage.line.to_list(), walker.radius()
+        if not stage.is_open(keys):
             return False
+        if edits is None or any(map(Bounds.around(points).widened(radius).meets, edits)):
+            has_floor = all(fits_at(walker.view, end, radius) for end in (points[0], points[-1]))
+            if not has_floor or first_blocked_leg(stage.line, walker) >= 0:
+                return False
     return True
 
 
