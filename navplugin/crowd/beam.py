@@ -20,7 +20,7 @@ EFFORT: Final = 0.3  # for each unit walked, so that waiting beats pacing
 SWERVE: Final = 0.6  # in strides, for a right angle
 RESTART: Final = 0.15  # in strides, for setting off
 KEEP_RIGHT: Final = 0.05  # in strides, for bearing left
-TRESPASS: Final = 1.0  # each slot, for each unit into the oncoming lane
+TRESPASS: Final = 5.0  # each slot, for each unit into the oncoming lane
 REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
 REVERSAL_TICKS: Final = 12  # this long
 
