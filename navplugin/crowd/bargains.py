@@ -104,7 +104,8 @@ def bargain(crowd: Ref[Crowd], row: int, planning: Ref[Planning], at_any_price: 
         if done > 0:
             lay_guide(ref(planning.beam.ground.guide), crowd, mover)
             survey(ref(planning.beam.ground), crowd, mover)
-        holds = search_plan(crowd, former.row, planning, toll, notice if done == 0 else 0, toll == PASSED_ON_TOLL)
+        is_fussy, enough = toll == PASSED_ON_TOLL, FAR if done else -FAR  # for the displaced, any way out will do
+        holds = search_plan(crowd, former.row, planning, toll, 0 if done else notice, is_fussy, enough)
         mover.plan.is_firm = True
         gain += (shortfall(ref(former.plan)) - shortfall(ref(mover.plan))) * (
             weight_of_loss(crowd, asker, mover) if done else 1.0

@@ -6,12 +6,21 @@ best possible score, so most are never checked against walls or reservations.
 
 from typing import Final
 
-from navplugin.crowd.footings import MOVES, WALLED, Footing, Ground, end_of_move, length_of_move, take_aim, take_move
-from navplugin.crowd.lanes import trespass
-from navplugin.crowd.reservations import Traffic, focus_traffic, slot_seconds, toll_for
+from navplugin.crowd.footings import (
+    MOVES,
+    WALLED,
+    Footing,
+    Ground,
+    Step,
+    add_footing,
+    steps_from,
+    take_aim,
+    take_step,
+)
+from navplugin.crowd.reservations import Traffic, focus_traffic, runs_into, slot_seconds
 from navplugin.crowd.state import SLOT, SLOT_TICKS, SLOTS, Crowd, Mover
 from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struct, to_int
-from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, dot, shifted, span, towards, turned
+from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
 SAME_PLACE: Final = 0.5  # in strides: places nearer than this count as one
@@ -20,7 +29,7 @@ EFFORT: Final = 0.3  # for each unit walked, so that waiting beats pacing
 SWERVE: Final = 0.6  # in strides, for a right angle
 RESTART: Final = 0.15  # in strides, for setting off
 KEEP_RIGHT: Final = 0.05  # in strides, for bearing left
-TRESPASS: Final = 5.0  # each slot, for each unit into the oncoming lane
+TRESPASS: Final = 5.0  # each slot, for each unit into the oncoming lane: with less, lanes merge at bends
 REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
 REVERSAL_TICKS: Final = 12  # this long
 
@@ -29,11 +38,15 @@ REVERSAL_TICKS: Final = 12  # this long
 class Node:
     """A place to be at the end of a slot."""
 
+    x: float
+    y: float
     footing: int
-    course: Vec
     stood: int  # ticks
+    course: Vec
     cost: float
     parent: int
+    first_near: int  # the sweeps of the next slot that a move from here could meet; -1 until they are needed
+    last_near: int
 
 
 @struct
@@ -45,6 +58,8 @@ class Beam:
     kept: List[Node]  # slot by slot
     heap: List[Entry]  # moves to try, as parent * MOVES + move; or -1 - an index into `checked`
     checked: List[Node]
+    near: List[int]
+    tries: int  # moves tried by all searches so far, which is the measure of planning's work
 
 
 @kernel
@@ -60,46 +75,61 @@ def score_of(beam: Ref[Beam], node: Ref[Node], slot: int) -> float:
 
 
 @kernel
-def cost_of_move(beam: Ref[Beam], node: Ref[Node], move: int, course: Vec, length: float) -> float:
-    """Return a node's cost after a move, without any toll; or FAR if it turns too sharply."""
-    footing, ground = footing_of(beam, node), ref(beam.ground)
-    into_lane = trespass(ref(ground.guide.marks[footing.abreast]), shifted(footing.point, course, length))
-    cost = node.cost + EARLY * footing.to_go + TRESPASS * min(into_lane, 3 * ground.radius)
-    if length == 0:
+def cost_of_step(ground: Ref[Ground], node: Ref[Node], move: int, step: Ref[Step]) -> float:
+    """Return what a step from a node adds to its cost, without any toll; or FAR if it turns too sharply."""
+    cost = TRESPASS * min(step.trespass, 3 * ground.radius)
+    if step.length == 0:
         return cost
-    if node.stood < REVERSAL_TICKS and dot(course, node.course) < REVERSAL_COS:
+    if node.stood < REVERSAL_TICKS and dot(step.course, node.course) < REVERSAL_COS:
         return FAR
-    swerve = RESTART if node.stood > 0 else SWERVE * (1 - dot(course, node.course))
-    return cost + EFFORT * length + ground.stride * (swerve + KEEP_RIGHT * max(0.0, ground.moves[move].turn.y))
+    swerve = RESTART if node.stood > 0 else SWERVE * (1 - dot(step.course, node.course))
+    return cost + EFFORT * step.length + ground.stride * (swerve + KEEP_RIGHT * max(0.0, ground.moves[move].turn.y))
 
 
 @kernel
 def offer_moves(beam: Ref[Beam], parent: int, slot: int, share: float) -> None:
-    """Queue each move from a node, as if nothing were in the way. `share` is how much of the slot there is."""
+    """Queue each move from a node, by what is known of it so far. `share` is how much of the slot there is."""
     node, ground = ref(beam.kept.items[parent]), ref(beam.ground)
-    footing = footing_of(beam, node)
+    steps = steps_from(ground, node.footing, share)
+    base, weight = node.cost + EARLY * footing_of(beam, node).to_go, 1 + EARLY * (SLOTS - slot)
     for move in range(MOVES):
-        if share < 1 or footing.leads_to[move] != WALLED:
-            course, length = (
-                turned(footing.ahead, ground.moves[move].turn),
-                length_of_move(ground, footing, move, share),
-            )
-            cost = cost_of_move(beam, node, move, course, length)
+        if steps[move].leads_to != WALLED:
+            cost = cost_of_step(ground, node, move, ref(steps[move]))
             if cost < FAR:
-                to_go = span(shifted(footing.point, course, length), footing.aim.point) + footing.aim.to_go
-                heap_push(ref(beam.heap), cost + to_go * (1 + EARLY * (SLOTS - slot)), parent * MOVES + move)
+                heap_push(ref(beam.heap), base + cost + steps[move].to_go * weight, parent * MOVES + move)
 
 
 @kernel
-def is_kept(beam: Ref[Beam], first: int, p: Point, stands: bool, share: float) -> bool:
+def is_kept(beam: Ref[Beam], first: int, x: float, y: float, stands: bool, share: float) -> bool:
     """Say whether a better node of this slot is in much the same place. Standing and walking are told apart."""
     near = SAME_PLACE * beam.ground.stride * share
     for index in range(first, beam.kept.size):
         other = ref(beam.kept.items[index])
-        dx, dy = footing_of(beam, other).point.x - p.x, footing_of(beam, other).point.y - p.y
-        if dx * dx + dy * dy < near * near and (other.stood > 0) == stands:
+        if (other.x - x) * (other.x - x) + (other.y - y) * (other.y - y) < near * near and (other.stood > 0) == stands:
             return True
     return False
+
+
+@kernel
+def toll_from(beam: Ref[Beam], traffic: Ref[Traffic], source: Ref[Node], slot: int, end: Point) -> float:
+    """Return the toll for a move from a node; FAR or more if it is forbidden."""
+    start, toll = footing_of(beam, source).point, 0.0
+    if source.first_near < 0:
+        source.first_near, box = beam.near.size, box_around(start, start, beam.ground.stride)
+        for index in range(traffic.first[slot], traffic.last[slot]):
+            if boxes_meet(box, traffic.sweeps.items[index].box):
+                append(int, ref(beam.near), index)
+        source.last_near = beam.near.size
+    for number in range(source.first_near, source.last_near):
+        taken = ref(traffic.sweeps.items[beam.near.items[number]])
+        if runs_into(traffic, taken, start, end, 0.0):
+            toll += taken.toll
+            if toll >= FAR:
+                swapped = beam.near.items[source.first_near]  # it is likely to stop the next move too
+                beam.near.items[source.first_near] = beam.near.items[number]
+                beam.near.items[number] = swapped
+                break
+    return toll
 
 
 @kernel
@@ -107,20 +137,20 @@ def try_move(beam: Ref[Beam], traffic: Ref[Traffic], first: int, item: int, slot
     """Return the node that a queued move leads to. Its cost is FAR if it is forbidden, or adds nothing."""
     parent, move, ground = item // MOVES, item % MOVES, ref(beam.ground)
     source = ref(beam.kept.items[parent])
-    node, start = Node(source.footing, source.course, 0, FAR, parent), footing_of(beam, source).point
+    node = Node(source.x, source.y, source.footing, 0, source.course, FAR, parent, -1, 0)
+    step = ref(steps_from(ground, source.footing, share)[move])
     if move == 0:
         node.stood = source.stood + to_int(share * SLOT_TICKS + 0.5)
-    elif is_kept(beam, first, end_of_move(ground, footing_of(beam, source), move, share), False, share):
+    elif is_kept(beam, first, step.end.x, step.end.y, False, share) or not take_step(ground, source.footing, step):
         return node
-    else:
-        node.footing = take_move(ground, source.footing, move, share)
-        if node.footing == WALLED:
-            return node
-        node.course = towards(start, footing_of(beam, ref(node)).point)
-    end = footing_of(beam, ref(node)).point
-    toll = toll_for(traffic, slot, start, end, 0.0)
+    cost = cost_of_step(ground, source, move, step)
+    toll = toll_from(beam, traffic, source, slot, step.end) if cost < FAR else FAR
     if toll < FAR:
-        node.cost = cost_of_move(beam, source, move, node.course, span(start, end)) + toll * ground.stride
+        node.cost = source.cost + EARLY * footing_of(beam, source).to_go + cost + toll * ground.stride
+        if move > 0:
+            if step.leads_to == 0:
+                step.leads_to = add_footing(ground, source.footing, step.end)
+            node.x, node.y, node.footing, node.course = step.end.x, step.end.y, step.leads_to, step.course
     return node
 
 
@@ -128,7 +158,7 @@ def try_move(beam: Ref[Beam], traffic: Ref[Traffic], first: int, item: int, slot
 def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot: int, share: float) -> None:
     """Keep the best places that the last slot's lead to."""
     first, start = beam.kept.size, footing_of(beam, ref(beam.kept.items[first_parent])).point
-    beam.checked.size, beam.heap.size = 0, 0
+    beam.checked.size, beam.heap.size, beam.near.size = 0, 0, 0
     box = box_around(start, start, 0.0)
     for parent in range(first_parent, first):
         start = footing_of(beam, ref(beam.kept.items[parent])).point
@@ -137,6 +167,7 @@ def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot:
     focus_traffic(traffic, slot, box)
     while beam.heap.size > 0 and beam.kept.size - first < beam.width:
         entry = heap_pop(ref(beam.heap))
+        beam.tries += 1
         node = (
             beam.checked.items[-1 - entry.item]
             if entry.item < 0
@@ -147,7 +178,7 @@ def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot:
         if entry.item >= 0 and score_of(beam, ref(node), slot) > entry.key + 1e-9 * beam.ground.stride:
             heap_push(ref(beam.heap), score_of(beam, ref(node), slot), -1 - beam.checked.size)
             append(Node, ref(beam.checked), node)
-        elif not is_kept(beam, first, footing_of(beam, ref(node)).point, node.stood > 0, share):
+        elif not is_kept(beam, first, node.x, node.y, node.stood > 0, share):
             take_aim(ref(beam.ground), node.footing)
             append(Node, ref(beam.kept), node)
 
@@ -156,7 +187,7 @@ def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot:
 def search_window(beam: Ref[Beam], crowd: Ref[Crowd], mover: Ref[Mover], traffic: Ref[Traffic], width: int) -> int:
     """Write the best plan on the ground last surveyed into an agent's knots, and return for how many slots it holds."""
     beam.kept.size, beam.width = 0, width
-    append(Node, ref(beam.kept), Node(0, mover.course, mover.stood, 0.0, -1))
+    append(Node, ref(beam.kept), Node(mover.here.x, mover.here.y, 0, mover.stood, mover.course, 0.0, -1, -1, 0))
     first, slots = 0, 0
     while slots < SLOTS:
         following = beam.kept.size
@@ -182,6 +213,9 @@ def free_beam(beam: Ref[Beam]) -> None:
     """Free a search's memory."""
     free(beam.ground.guide.rows.items)
     free(beam.ground.footings.items)
+    free(beam.ground.steps.items)
+    free(beam.ground.walls.items)
     free(beam.kept.items)
     free(beam.checked.items)
     free(beam.heap.items)
+    free(beam.near.items)

@@ -24,7 +24,7 @@ from navplugin.route.route import Route, cursor_at, end_of, left_from, walked_on
 
 SQUARE_RADII: Final = 2.5  # the side of the squares in which routes are counted, in radii of the widest agent
 FLOW_SAMPLES: Final = 80  # half a square apart: how far ahead each route is counted
-AGAINST_DELAY: Final = 1.5  # what each unit of narrow way costs extra: for each agent that comes the other way,
+AGAINST_DELAY: Final = 3.0  # what each unit of narrow way costs extra: for each agent that comes the other way,
 WITH_DELAY: Final = 0.05  # for each that goes the same way,
 RESTING_DELAY: Final = 4.0  # and for each at rest in it
 STANDING_DELAY: Final = 0.5  # for each that is held up there, narrow or not

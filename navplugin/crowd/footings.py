@@ -5,18 +5,18 @@ They do not depend on time or on other agents, so each is worked out once, when 
 
 from typing import Annotated, Final
 
-from navplugin.crowd.lanes import Guide
+from navplugin.crowd.lanes import LANE_FROM, Guide, trespass
+from navplugin.crowd.nearby import NearWall, gather_walls, slide_among
 from navplugin.crowd.state import Crowd, Mover, stride_of
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import View
-from navplugin.native.dialect import Array, List, Ref, append, blank, cos, kernel, ref, sin, struct
+from navplugin.native.dialect import Array, List, Ref, append, blank, cos, fabs, kernel, ref, sin, struct
 from navplugin.native.geometry import PI, Point, Vec, shifted, span, towards, turned
 from navplugin.route.route import Waypoint
 
 MOVES: Final = 17
-UNTRIED: Final = 0  # where a move leads; no move leads to footing 0, which is the agent's own
-WALLED: Final = -1
+WALLED: Final = -1  # as where a step leads
 LOOK_MARKS: Final = 4.0  # how many marks ahead a footing may aim
 LOOK_WIDTH: Final = 0.7  # of the radius: a step can slide round what a ray this wide misses
 
@@ -40,7 +40,23 @@ class Footing:
     mark: int  # the last mark that was aimed at
     abreast: int  # the nearest mark
     source: int  # the footing that it is a step from; -1 once it has taken its own aim
-    leads_to: Annotated[Array[int], MOVES]
+    first_step: int  # -1 until they are needed
+    share: float  # of a slot, that its steps are for
+    first_wall: int  # likewise
+    wall_count: int  # -1 on a slope
+
+
+@struct
+class Step:
+    """A move from one footing: as if there were no walls, until it has been slid along them."""
+
+    end: Point
+    course: Vec
+    length: float
+    to_go: float  # from its end, by the footing's aim
+    trespass: float
+    leads_to: int  # a footing, or WALLED; or 0, which is the agent's own, until one is made
+    is_slid: bool
 
 
 @struct
@@ -53,6 +69,8 @@ class Ground:
     guide: Guide
     moves: Annotated[Array[Move], MOVES]
     footings: List[Footing]
+    steps: List[Step]
+    walls: List[NearWall]
 
 
 @kernel
@@ -114,49 +132,77 @@ def take_aim(ground: Ref[Ground], index: int) -> None:
 def survey(ground: Ref[Ground], crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Start afresh from an agent's feet. The guide must be laid."""
     ground.view, ground.radius, ground.stride = crowd.views.items[mover.view], mover.radius, stride_of(mover)
-    list_moves(ground)
+    if ground.moves[1].share == 0:
+        list_moves(ground)
     feet = blank(Footing)
     feet.point, feet.ahead, feet.to_go = mover.here, mover.course, ground.guide.marks[0].to_go
     feet.aim = Waypoint(feet.point, feet.to_go)
-    ground.footings.size = 0
+    feet.first_step, feet.first_wall = -1, -1
+    ground.footings.size, ground.steps.size, ground.walls.size = 0, 0, 0
     append(Footing, ref(ground.footings), feet)
     take_aim(ground, 0)
 
 
 @kernel
-def length_of_move(ground: Ref[Ground], footing: Ref[Footing], move: int, share: float) -> float:
-    """Return how long a move is, in a share of a slot. Going straight on stops at the goal."""
-    length = ground.moves[move].share * ground.stride * share
-    return min(length, footing.to_go) if move == 1 and footing.to_go > 0 else length
+def lane_depth(ground: Ref[Ground], footing: Ref[Footing], p: Point) -> float:
+    """Return how far a point near a footing is into the oncoming lane."""
+    return trespass(ref(ground.guide.marks[footing.abreast]), p) if ground.guide.oncoming >= LANE_FROM else 0.0
 
 
 @kernel
-def end_of_move(ground: Ref[Ground], footing: Ref[Footing], move: int, share: float) -> Point:
-    """Return where a move would end if there were no walls."""
-    length = length_of_move(ground, footing, move, share)
-    if move == 1 and length == footing.to_go:
-        return footing.aim.point
-    return shifted(footing.point, turned(footing.ahead, ground.moves[move].turn), length)
+def steps_from(ground: Ref[Ground], index: int, share: float) -> Array[Step]:
+    """Return a footing's steps, by move, in a share of a slot. The pointer holds until another footing's are made."""
+    footing = ref(ground.footings.items[index])
+    if footing.first_step < 0 or footing.share != share:
+        footing.first_step, footing.share = ground.steps.size, share
+        for move in range(MOVES):
+            course, length = (
+                turned(footing.ahead, ground.moves[move].turn),
+                ground.moves[move].share * ground.stride * share,
+            )
+            end = shifted(footing.point, course, length)
+            if move == 1 and 0 < footing.to_go <= length:  # going straight on stops at the goal
+                end, length = footing.aim.point, span(footing.point, footing.aim.point)
+                course = towards(footing.point, end)
+            to_go = span(end, footing.aim.point) + footing.aim.to_go
+            append(
+                Step, ref(ground.steps), Step(end, course, length, to_go, lane_depth(ground, footing, end), 0, False)
+            )
+    return ground.steps.items + footing.first_step
 
 
 @kernel
-def take_move(ground: Ref[Ground], index: int, move: int, share: float) -> int:
-    """Return the footing that a move leads to, slid along any wall; or WALLED."""
+def take_step(ground: Ref[Ground], index: int, step: Ref[Step]) -> bool:
+    """Slide a step from a footing along any wall in its way, and say whether enough of it is left."""
     source = ref(ground.footings.items[index])
-    if share >= 1 and source.leads_to[move] != UNTRIED:
-        return source.leads_to[move]
-    wanted, found = end_of_move(ground, source, move, share), WALLED
-    length = span(source.point, wanted)
-    end = slide(ground.view, source.point, towards(source.point, wanted), length, ground.radius)
-    if span(source.point, end) > 0.3 * length:
-        found = ground.footings.size
-    if share >= 1:
-        source.leads_to[move] = found
-    if found != WALLED:
-        footing = blank(Footing)
-        footing.point = end if span(end, wanted) > 1e-9 * length else Point(wanted.x, wanted.y, end.z)
-        footing.aim, footing.ahead, footing.source = source.aim, source.ahead, index
-        footing.mark, footing.abreast = source.mark, source.abreast
-        footing.to_go = span(footing.point, footing.aim.point) + footing.aim.to_go
-        append(Footing, ref(ground.footings), footing)
-    return found
+    if step.is_slid:
+        return step.leads_to != WALLED
+    if source.first_wall < 0:
+        source.first_wall = ground.walls.size
+        is_level = gather_walls(ground.view, source.point, ground.radius, ground.stride, ref(ground.walls))
+        source.wall_count = ground.walls.size - source.first_wall if is_level else -1
+    if source.wall_count < 0:
+        end = slide(ground.view, source.point, step.course, step.length, ground.radius)
+    else:
+        walls = ground.walls.items + source.first_wall
+        end = slide_among(walls, source.wall_count, source.point, step.course, step.length, ground.radius)
+    step.is_slid, step.end.z = True, end.z
+    if fabs(end.x - step.end.x) + fabs(end.y - step.end.y) > 1e-9 * step.length or step.length == 0:
+        length = span(source.point, end)
+        if length <= 0.3 * step.length:
+            step.leads_to = WALLED
+            return False
+        step.course = Vec((end.x - source.point.x) / length, (end.y - source.point.y) / length)
+        step.end, step.length, step.trespass = end, length, lane_depth(ground, source, end)
+        step.to_go = span(end, source.aim.point) + source.aim.to_go
+    return True
+
+
+@kernel
+def add_footing(ground: Ref[Ground], index: int, p: Point) -> int:
+    """Make a footing a step from another, whose aim it keeps for now, and return it."""
+    footing = ground.footings.items[index]
+    footing.point, footing.to_go = p, span(p, footing.aim.point) + footing.aim.to_go
+    footing.source, footing.first_step, footing.first_wall = index, -1, -1
+    append(Footing, ref(ground.footings), footing)
+    return ground.footings.size - 1

@@ -46,7 +46,8 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
         return
     survey(ref(planning.beam.ground), crowd, mover)
     ideal = shortfall(ref(mover.plan))
-    lasts = search_plan(crowd, row, planning, FAR, 0, False)
+    enough = shortfall(ref(old)) if old.is_kept and not old.is_obsolete else -FAR
+    lasts = search_plan(crowd, row, planning, FAR, 0, False, enough)
     if old.is_kept and (
         not lasts or (not old.is_obsolete and old.to_go[SLOTS] < mover.plan.to_go[SLOTS] - mover.radius)
     ):

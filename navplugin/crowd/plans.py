@@ -55,17 +55,21 @@ def is_unopposed(mover: Ref[Mover], traffic: Ref[Traffic]) -> bool:
 
 
 @kernel
-def search_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning], toll: float, notice: int, is_fussy: bool) -> bool:
+def search_plan(
+    crowd: Ref[Crowd], row: int, planning: Ref[Planning], toll: float, notice: int, is_fussy: bool, enough: float
+) -> bool:
     """Search for a plan, and say whether it lasts the window. A toll of FAR forbids every reservation.
 
-    A fussy search tries harder not to pay any toll.
+    A quick search will do if its plan is nearly ideal, or has a shortfall of `enough` or less. A fussy one tries
+    harder not to pay any toll.
     """
     mover, beam, traffic = mover_at(crowd, row), ref(planning.beam), ref(planning.traffic)
     planning.searches += 1
     gather_traffic(crowd, row, box_around(mover.here, mover.here, mover.speed * SLOTS * SLOT), toll, notice, traffic)
     lasts = search_window(beam, crowd, mover, traffic, NARROW_BEAM) == SLOTS
     hoped = max(0.0, mover.plan.to_go[0] - (SLOTS - 1 - GOOD_ENOUGH) * stride_of(mover))
-    if not lasts or mover.plan.to_go[SLOTS] > hoped or (is_fussy and not is_unopposed(mover, traffic)):
+    is_poor = mover.plan.to_go[SLOTS] > hoped and shortfall(ref(mover.plan)) > enough
+    if not lasts or is_poor or (is_fussy and not is_unopposed(mover, traffic)):
         lasts = search_window(beam, crowd, mover, traffic, WIDE_BEAM) == SLOTS
     seal_plan(crowd, mover, 0)
     return lasts

@@ -49,6 +49,7 @@ class Sweep:
     toll: float  # for coming nearer; FAR if that is forbidden
     row: int
     is_stranger: bool
+    box: Box  # round it, with that room
 
 
 @struct
@@ -132,7 +133,7 @@ def mate_sweep(planner: Ref[Mover], mate: Ref[Mover], row: int, slot: int, toll:
         toll = FAR
     # Past the end of its plan an agent is only padded out as standing. Others who planned round that would pile up.
     is_padding = slot >= SLOTS - min(mate.plan.age, PADDING_SLOTS) and mate.plan.to_go[SLOTS] > 0
-    return Sweep(start, end, room, toll, NOBODY if is_padding else row, False)
+    return Sweep(start, end, room, toll, NOBODY if is_padding else row, False, box_around(start, end, room))
 
 
 @kernel
@@ -141,10 +142,11 @@ def stranger_sweep(crowd: Ref[Crowd], planner: Ref[Mover], row: int, slot: int) 
     other = mover_at(crowd, row)
     room = planner.radius + other.radius
     if dot(other.velocity, other.velocity) == 0:
-        return Sweep(other.here, other.here, room, FAR, row, True)
+        return Sweep(other.here, other.here, room, FAR, row, True, box_around(other.here, other.here, room))
     ends = slot_seconds(crowd, 0) + slot * SLOT
     start, end = shifted(other.here, other.velocity, max(0.0, ends - SLOT)), shifted(other.here, other.velocity, ends)
-    return Sweep(start, end, room * MARGIN, FAR, row if slot < STRANGER_SLOTS else NOBODY, True)
+    room *= MARGIN
+    return Sweep(start, end, room, FAR, row if slot < STRANGER_SLOTS else NOBODY, True, box_around(start, end, room))
 
 
 @kernel
@@ -177,8 +179,7 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
                 )
             else:
                 taken = stranger_sweep(crowd, planner, candidate, slot)
-            swept = box_around(taken.start, taken.end, taken.room)
-            if taken.row != NOBODY and boxes_meet(box, swept) and boxes_meet(within, swept):
+            if taken.row != NOBODY and boxes_meet(box, taken.box) and boxes_meet(within, taken.box):
                 append(Sweep, ref(traffic.sweeps), taken)
         traffic.last[slot] = traffic.sweeps.size
     traffic.first[SLOTS] = traffic.sweeps.size
@@ -205,8 +206,8 @@ def focus_traffic(traffic: Ref[Traffic], slot: int, box: Box) -> None:
     """Have `toll_for` look only at those of a slot's sweeps that touch a box."""
     items, last = traffic.sweeps.items, traffic.first[slot]
     for index in range(traffic.first[slot], traffic.first[slot + 1]):
-        taken = items[index]
-        if boxes_meet(box, box_around(taken.start, taken.end, taken.room)):
+        if boxes_meet(box, items[index].box):
+            taken = items[index]
             items[index] = items[last]
             items[last] = taken
             last += 1

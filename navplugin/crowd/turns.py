@@ -40,10 +40,10 @@ MOUTH_RADII: Final = 5.0  # agents this near a mouth are counted as standing at 
 SMALL_ROOM_RADII: Final = 10.0  # in a room narrower than this,
 FULL: Final = 4  # this many beyond a passage, if more than before it, are let out first:
 FULL_SECONDS: Final = 10.0  # for no longer than this,
-FULL_WAIT: Final = 2.0  # and with a wait of this many seconds expected
-PACKED: Final = 8  # this many are let out first whatever the room,
+FULL_WAIT: Final = 3.0  # and with a wait of this many seconds expected
+PACKED: Final = 5.0  # this many are let out first whatever the room,
 PACKED_SECONDS: Final = 60.0  # for no longer than this;
-PACKED_STALL: Final = 2.0  # and those who have been stuck in the passage for this many seconds back out
+PACKED_STALL: Final = 0.5  # and those who have been stuck in the passage for this many seconds back out
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
 DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
@@ -133,7 +133,7 @@ def is_full_beyond(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> b
         return False
     if beyond <= standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0):
         return False
-    is_stuck = mover.passage.is_full or crowd.now - mover.progress.hoped_at > PACKED_STALL
+    is_stuck = mover.passage.is_full or crowd.now - mover.progress.moved_at > PACKED_STALL
     if beyond >= PACKED and (is_stuck or not is_inside(mover)):
         return is_stuck or mover.passage.exit - mover.passage.entry > MOUTH_RADII * mover.radius
     if is_inside(mover) or waited > FULL_SECONDS:
