@@ -13,12 +13,14 @@ from navplugin.errors import NavError
 from navplugin.layout.baked import Baked
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room
+from navplugin.world.crossings import Crossing
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Agent, Body
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.settings import Settings
-from navplugin.world.world import Stats, World
+from navplugin.world.stats import Stats
+from navplugin.world.world import World
 
 if TYPE_CHECKING:
     from navplugin.panda.background import Baking
@@ -46,6 +48,7 @@ __all__ = [
     "Baking",
     "Body",
     "Corridor",
+    "Crossing",
     "Door",
     "Event",
     "EventKind",

@@ -9,6 +9,7 @@ from navplugin.crowd.controls import RideControls as RideControls
 from navplugin.crowd.controls import RoomControls as RoomControls
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
 from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
+from navplugin.crowd.shadow import Shadow as Shadow
 from navplugin.crowd.state import AGENT as AGENT
 from navplugin.crowd.state import BODY as BODY
 from navplugin.crowd.state import CHASING as CHASING

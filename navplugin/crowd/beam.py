@@ -59,7 +59,6 @@ class Beam:
     heap: List[Entry]  # moves to try, as parent * MOVES + move; or -1 - an index into `checked`
     checked: List[Node]
     near: List[int]
-    tries: int  # moves tried by all searches so far, which is the measure of planning's work
 
 
 @kernel
@@ -167,7 +166,6 @@ def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot:
     focus_traffic(traffic, slot, box)
     while beam.heap.size > 0 and beam.kept.size - first < beam.width:
         entry = heap_pop(ref(beam.heap))
-        beam.tries += 1
         node = (
             beam.checked.items[-1 - entry.item]
             if entry.item < 0

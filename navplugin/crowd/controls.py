@@ -171,6 +171,7 @@ class RideControls:
         mover = mover_at(ref(self.table.crowd), row)
         before = mover.route.stack.items[mover.route.stack.size - 1].to_go
         mover.route.stack.size = 0
+        mover.aims += 1  # whatever a copy has thought meanwhile was for where it stood before
         for x, y, z in points:
             push_waypoint(ref(mover.route), Point(x, y, z))
         shift_progress(mover, mover.route.stack.items[mover.route.stack.size - 1].to_go - before)

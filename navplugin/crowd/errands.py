@@ -17,6 +17,7 @@ from navplugin.crowd.state import (
     cooperate,
     is_solid,
     mover_at,
+    rows_near,
     walker_of,
 )
 from navplugin.grid.raycast import sees
@@ -39,9 +40,10 @@ GIVE_UP_SECONDS: Final = 3.0  # it stops waiting for a partner that has got nowh
 def mind_the_others(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Keep a spot off the places where others stand or are about to, and its way out of their midst."""
     mover = mover_at(crowd, row)
-    for index in range(crowd.rows.size):
-        other = mover_at(crowd, index)
-        if index != row and is_solid(other) and span(other.here, mover.here) < flood.limit:
+    rows_near(crowd, mover.here, flood.limit, ref(flood.rows))
+    for index in range(flood.rows.size):
+        other = mover_at(crowd, flood.rows.items[index])
+        if other != mover and is_solid(other) and span(other.here, mover.here) < flood.limit:
             room = mover.radius + other.radius
             append(Lane, ref(flood.crowded), Lane(other.here, other.here, room))
             if not cooperate(mover, other):
@@ -59,7 +61,7 @@ def begin_errand(crowd: Ref[Crowd], mover: Ref[Mover], kind: int, flood: Ref[Flo
     tighten(ref(flood.way), ref(flood.walker))
     lay_route(ref(mover.errand.route), ref(flood.way))
     mover.errand.kind, mover.errand.arrived = kind, False
-    mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.errand.route), mover.here), crowd.now
+    mover.progress.active_best, mover.progress.moved_at = distance_left(ref(mover.errand.route), mover.here), crowd.now
     change_aim(mover)
 
 
@@ -69,7 +71,7 @@ def end_errand(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     if mover.errand.kind != NO_ERRAND:
         mover.errand.kind = NO_ERRAND
         change_aim(mover)
-        mover.progress.errand_best, mover.progress.moved_at = distance_left(ref(mover.route), mover.here), crowd.now
+        mover.progress.active_best, mover.progress.moved_at = distance_left(ref(mover.route), mover.here), crowd.now
 
 
 @kernel

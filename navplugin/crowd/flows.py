@@ -15,6 +15,7 @@ from navplugin.crowd.state import (
     chance,
     mover_at,
     notify,
+    scale_of,
 )
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import bucket_of
@@ -59,6 +60,7 @@ class Flows:
     headroom: float
     first: List[int]
     squares: List[Flow]
+    is_fresh: bool
 
 
 @struct
@@ -116,7 +118,7 @@ def add_flow(flows: Ref[Flows], mover: Ref[Mover], weight: float) -> None:
 def count_flows(crowd: Ref[Crowd], flows: Ref[Flows]) -> None:
     """Count everyone's routes afresh."""
     flows.side, flows.headroom = SQUARE_RADII * crowd.widest_agent, crowd.views.items[0].grid.lattice.headroom
-    flows.first.size, flows.squares.size = 0, 0
+    flows.first.size, flows.squares.size, flows.is_fresh = 0, 0, True
     resize(int, ref(flows.first), 8 * crowd.near.first.size)
     resize(Flow, ref(flows.squares), 1)
     for row in range(crowd.rows.size):
@@ -173,7 +175,7 @@ def look_for_other_ways(crowd: Ref[Crowd], flows: Ref[Flows]) -> None:
         row = (first + index) % crowd.rows.size
         mover = mover_at(crowd, row)
         is_free = mover.kind == AGENT and mover.task == GOING and not mover.recording and not mover.claimed
-        if is_free and tries < FLOW_TRIES and crowd.now - mover.progress.detour_at > FLOW_EVERY:
+        if is_free and tries < FLOW_TRIES * scale_of(crowd) and crowd.now - mover.progress.detour_at > FLOW_EVERY:
             tries += 1
             delay = foresee_delay(crowd, flows, mover, ref(mover.route))
             if delay.total > DELAY_RADII * mover.radius and delay.place.radius > 0:

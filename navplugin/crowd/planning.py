@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.crowd.bargains import bargain
 from navplugin.crowd.footings import survey
 from navplugin.crowd.lanes import lay_guide
-from navplugin.crowd.plans import REPLAN_SLOTS, Planning, is_unopposed, search_plan, shortfall
+from navplugin.crowd.plans import REPLAN_SLOTS, Planning, first_conflict, is_unopposed, search_plan, shortfall
 from navplugin.crowd.rank import URGENT, rank_of, wants_to_move
 from navplugin.crowd.reservations import (
     gather_traffic,
@@ -14,11 +14,13 @@ from navplugin.crowd.reservations import (
 from navplugin.crowd.state import (
     AGENT,
     SLOT,
+    SLOT_TICKS,
     SLOTS,
     Crowd,
     active_route,
     cooperate,
     mover_at,
+    scale_of,
     stride_of,
     walker_of,
     way_ahead,
@@ -31,6 +33,7 @@ from navplugin.route.route import distance_left, mend
 
 SEARCHES_PER_TICK: Final = 40  # the rest wait for the next tick, and keep to their old plans meanwhile
 HELD_UP: Final = 1.5  # in slots at full speed: a greater loss is worth a bargain
+SET_OFF_SLOTS: Final = 2  # an agent sets off on a new route before it has a plan, if this much of that is clear
 WAKE_STRIDES: Final = 1.0  # a new plan that gets this much further wakes those held up behind
 
 
@@ -68,6 +71,21 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
 
 
 @kernel
+def set_off(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
+    """Put those with a new route on it at once, if its start is clear, while their plans are made elsewhere."""
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind == AGENT and mover.plan.is_unseen and not mover.misplaced:
+            old = mover.plan
+            reserve_route(crowd, mover)
+            start = box_around(mover.here, mover.plan.knots[SET_OFF_SLOTS], mover.radius)
+            gather_traffic(crowd, row, start, FAR, 0, ref(planning.traffic))
+            if first_conflict(mover, ref(planning.traffic)) < SET_OFF_SLOTS:
+                mover.plan = old
+            mover.plan.stale, mover.plan.is_obsolete, mover.plan.is_unseen = True, True, False
+
+
+@kernel
 def wake_followers(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     """Have those who are held up behind an agent plan again, now that it will move off sooner."""
     mover, near = mover_at(crowd, row), ref(planning.traffic.rows)
@@ -86,11 +104,12 @@ def wake_followers(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None
 def plan_all(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
     """Renew the stale plans, the most overdue and then the most senior first, as far as this tick's budget allows."""
     planning.queue.size, planning.searches = 0, 0
+    budget = SEARCHES_PER_TICK * scale_of(crowd) * min(crowd.ticks - crowd.thought_at, SLOT_TICKS // 2)
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT and mover.plan.stale and not mover.misplaced:
             heap_push(ref(planning.queue), -rank_of(mover) - URGENT * max(0, mover.plan.age - REPLAN_SLOTS), row)
-    while planning.queue.size > 0 and planning.searches < SEARCHES_PER_TICK:
+    while planning.queue.size > 0 and planning.searches < budget:
         number = heap_pop(ref(planning.queue)).item
         if mover_at(crowd, number).plan.stale:
             before = mover_at(crowd, number).plan.to_go[SLOTS // 2]

@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.crowd.beam import EARLY, Beam, search_window
 from navplugin.crowd.reservations import Traffic, gather_traffic, seal_plan, toll_for
 from navplugin.crowd.state import SLOT, SLOTS, Crowd, Mover, Plan, mover_at, stride_of
-from navplugin.native.dialect import List, Ref, kernel, ref, struct
+from navplugin.native.dialect import List, Long, Ref, kernel, ref, struct
 from navplugin.native.geometry import box_around
 from navplugin.native.heap import Entry
 
@@ -31,7 +31,8 @@ class Planning:
     traffic: Traffic
     beam: Beam
     parties: List[Former]  # to the bargain under way, in the order in which they plan
-    searches: int
+    searches: int  # this tick
+    plans: Long  # searched for in all
 
 
 @kernel
@@ -44,14 +45,20 @@ def shortfall(plan: Ref[Plan]) -> float:
 
 
 @kernel
-def is_unopposed(mover: Ref[Mover], traffic: Ref[Traffic]) -> bool:
-    """Say whether an agent's plan touches no other."""
+def first_conflict(mover: Ref[Mover], traffic: Ref[Traffic]) -> int:
+    """Return the first slot in which an agent's plan touches another, or SLOTS."""
     for slot in range(SLOTS):
         start = mover.plan.knots[slot] if slot > 0 else mover.here
         traffic.last[slot] = traffic.first[slot + 1]
         if toll_for(traffic, slot, start, mover.plan.knots[slot + 1], mover.plan.bulge[slot]) > 0:
-            return False
-    return True
+            return slot
+    return SLOTS
+
+
+@kernel
+def is_unopposed(mover: Ref[Mover], traffic: Ref[Traffic]) -> bool:
+    """Say whether an agent's plan touches no other."""
+    return first_conflict(mover, traffic) == SLOTS
 
 
 @kernel
@@ -65,6 +72,7 @@ def search_plan(
     """
     mover, beam, traffic = mover_at(crowd, row), ref(planning.beam), ref(planning.traffic)
     planning.searches += 1
+    planning.plans += 1
     gather_traffic(crowd, row, box_around(mover.here, mover.here, mover.speed * SLOTS * SLOT), toll, notice, traffic)
     lasts = search_window(beam, crowd, mover, traffic, NARROW_BEAM) == SLOTS
     hoped = max(0.0, mover.plan.to_go[0] - (SLOTS - 1 - GOOD_ENOUGH) * stride_of(mover))

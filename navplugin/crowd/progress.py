@@ -18,7 +18,7 @@ def restart_progress(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Measure an agent's progress along a new route."""
     mover.progress.record = mover.progress.best = distance_left(ref(mover.route), mover.here)
     if mover.errand.kind == NO_ERRAND:
-        mover.progress.errand_best, mover.progress.moved_at = mover.progress.best, crowd.now
+        mover.progress.active_best, mover.progress.moved_at = mover.progress.best, crowd.now
 
 
 @kernel
@@ -36,7 +36,7 @@ def shift_progress(mover: Ref[Mover], longer: float) -> None:
     mover.progress.record += longer
     mover.progress.best += longer
     if mover.errand.kind == NO_ERRAND:
-        mover.progress.errand_best += longer
+        mover.progress.active_best += longer
 
 
 @kernel
@@ -50,8 +50,8 @@ def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         progress.best, progress.hoped_at = left, crowd.now
     if mover.errand.kind != NO_ERRAND:
         left = distance_left(ref(mover.errand.route), mover.here)
-    if left < progress.errand_best - gain:
-        progress.errand_best, progress.moved_at = left, crowd.now
+    if left < progress.active_best - gain:
+        progress.active_best, progress.moved_at = left, crowd.now
         if progress.errands <= HOPEFUL_ERRANDS:
             progress.hoped_at = crowd.now
     if progress.waits_for != NOBODY:

@@ -74,7 +74,7 @@ def seal_plan(crowd: Ref[Crowd], mover: Ref[Mover], route_slots: int) -> None:
     """Make the knots that an agent has just written its reservation."""
     plan, margin = ref(mover.plan), MARGIN * (mover.radius + crowd.widest)
     plan.route_slots, plan.age, plan.stale, plan.is_kept, plan.is_obsolete = route_slots, 0, False, True, False
-    plan.is_held_up = False
+    plan.is_held_up, plan.is_unseen = False, False
     plan.box = box_around(mover.here, mover.here, margin)
     for slot in range(SLOTS):
         plan.box = box_of_both(plan.box, box_around(plan.knots[slot + 1], plan.knots[slot + 1], margin))
@@ -120,6 +120,8 @@ def shift_window(plan: Ref[Plan]) -> None:
 def change_aim(mover: Ref[Mover]) -> None:
     """Note that an agent follows another route from now on. It keeps to its reservation until it has planned again."""
     mover.plan.stale, mover.plan.is_obsolete, mover.plan.route_slots, mover.wish_ahead = True, True, 0, -1
+    mover.plan.is_unseen = True
+    mover.aims += 1
 
 
 @kernel

@@ -15,6 +15,7 @@ from navplugin.crowd.state import (
     active_route,
     cooperate,
     mover_at,
+    rows_near,
     same_deck,
     walker_of,
 )
@@ -68,9 +69,10 @@ def move_over(crowd: Ref[Crowd], row: int, own_side: float, flood: Ref[Flood]) -
     mover = mover_at(crowd, row)
     end, taken = end_of(ref(mover.route)), False
     begin_flood(flood, walker_of(crowd, mover), end, SETTLE_RADII * mover.radius)
-    for index in range(crowd.rows.size):
-        other = mover_at(crowd, index)
-        if index != row and holds_place(mover, other):
+    rows_near(crowd, end, flood.limit + SETTLE_RADII * crowd.widest, ref(flood.rows))
+    for index in range(flood.rows.size):
+        other = mover_at(crowd, flood.rows.items[index])
+        if other != mover and holds_place(mover, other):
             place, room = end_of(ref(other.route)), mover.radius + other.radius
             if span(place, end) < flood.limit and same_deck(crowd, place, end):
                 taken = taken or span(place, end) < room * (1 - 1e-6)
@@ -92,8 +94,10 @@ def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     mover.gathering = end_of(ref(mover.route))
     move_over(crowd, row, OWN_SIDE, flood)
     mover.claimed = True
-    for index in range(crowd.rows.size):
-        other = mover_at(crowd, index)
+    near = blank(List[int])
+    rows_near(crowd, end_of(ref(mover.route)), SETTLE_RADII * crowd.widest, ref(near))
+    for index in range(near.size):
+        other = mover_at(crowd, near.items[index])
         if (
             other.kind == AGENT
             and other.task == IDLE
@@ -101,7 +105,8 @@ def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
             and (other.team == mover.team)
             and span(end_of(ref(other.route)), end_of(ref(mover.route))) < mover.radius + other.radius
         ):
-            move_over(crowd, index, 0.0, flood)
+            move_over(crowd, other.row, 0.0, flood)
+    free(near.items)
 
 
 @kernel

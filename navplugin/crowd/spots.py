@@ -56,6 +56,7 @@ class Flood:
     oncoming: Lane  # a way through this one drives it back, so it must lead to where that one can step aside
     limit: float  # on the cost
 
+    rows: List[int]  # scratch for those who fill in the wishes
     visits: List[Visit]
     first: List[int]
     heap: List[Entry]
@@ -205,6 +206,7 @@ def free_flood(flood: Ref[Flood]) -> None:
     """Free a flood's memory."""
     free(flood.keep_out.items)
     free(flood.crowded.items)
+    free(flood.rows.items)
     free(flood.visits.items)
     free(flood.first.items)
     free(flood.heap.items)

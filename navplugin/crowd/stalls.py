@@ -21,6 +21,7 @@ from navplugin.crowd.state import (
     SLOTS,
     Crowd,
     Mover,
+    Progress,
     active_route,
     chance,
     cooperate,
@@ -28,6 +29,7 @@ from navplugin.crowd.state import (
     is_solid,
     mover_at,
     notify,
+    rows_near,
     same_deck,
     way_ahead,
 )
@@ -185,22 +187,25 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
 
 
 @kernel
-def insists(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover]) -> bool:
-    """Decide whether one that is only going back to its post has another make way. It is the last to ask."""
+def may_insist(crowd: Ref[Crowd], idler: Ref[Mover], other: Ref[Mover], near: Ref[List[int]]) -> bool:
+    """Say whether one that is only going back to its post may have another make way. It is the last to ask."""
     has_waited = crowd.now - idler.progress.moved_at > IDLER_STALLS * STALL_SECONDS
     if not has_waited or idler.errand.kind != NO_ERRAND or other.errand.kind != NO_ERRAND or wants_to_move(other):
         return False
-    for row in range(crowd.rows.size):
-        mate = mover_at(crowd, row)
+    rows_near(crowd, other.here, 2 * (crowd.widest + other.radius), near)
+    for index in range(near.size):
+        mate = mover_at(crowd, near.items[index])
         is_near = span(mate.here, other.here) < 2 * (mate.radius + other.radius)
         if is_near and cooperate(idler, mate) and wants_to_move(mate):
             return False
-    if crowd.now - idler.progress.insisted_at > INSIST_PAUSE:
-        idler.progress.insisted = 0
-    if idler.progress.insisted >= INSIST_TIMES:
-        return False
-    idler.progress.insisted, idler.progress.insisted_at = idler.progress.insisted + 1, crowd.now
-    return True
+    return idler.progress.insisted < INSIST_TIMES or crowd.now - idler.progress.insisted_at > INSIST_PAUSE
+
+
+@kernel
+def note_insisting(crowd: Ref[Crowd], progress: Ref[Progress]) -> None:
+    """Count one more of an idler's tries."""
+    progress.insisted = 1 if crowd.now - progress.insisted_at > INSIST_PAUSE else progress.insisted + 1
+    progress.insisted_at = crowd.now
 
 
 @kernel
@@ -220,10 +225,13 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         progress.moved_at = crowd.now if mover.errand.kind == NO_ERRAND else progress.moved_at
     elif crowd.now - max(progress.moved_at, progress.acted_at) > stall_limit(mover) * (1 + 0.25 * chance(crowd)):
         other = first_in_the_way(crowd, row)
-        progress.acted_at, progress.errand_best = crowd.now, left
+        progress.acted_at, progress.active_best = crowd.now, left
         if other != NOBODY:
             progress.waits_for = other
-            if wants_to_move(mover) or insists(crowd, mover, mover_at(crowd, other)):
+            if wants_to_move(mover):
+                end_stall(crowd, row, other, flood)
+            elif may_insist(crowd, mover, mover_at(crowd, other), ref(flood.rows)):
+                note_insisting(crowd, progress)
                 end_stall(crowd, row, other, flood)
     if mover.task == GOING and not mover.misplaced:
         if crowd.now - progress.hoped_at > mover.patience:

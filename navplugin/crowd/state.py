@@ -3,9 +3,9 @@
 from typing import Annotated, Final
 
 from navplugin.grid.view import Disc, View
-from navplugin.native.buckets import Buckets
+from navplugin.native.buckets import Buckets, find_in
 from navplugin.native.dialect import Array, List, Ref, Unsigned, append, fabs, kernel, ref, struct
-from navplugin.native.geometry import Box, Point, Vec
+from navplugin.native.geometry import Box, Point, Vec, box_around
 from navplugin.route.route import Route, cursor_at
 from navplugin.route.walker import Walker
 
@@ -17,6 +17,7 @@ SLOTS: Final = 16  # in a plan's window
 MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 INTENT: Final = 4  # samples of an agent's route that its team-mates look at
+BUDGET_ROWS: Final = 1000.0  # budgets grow in proportion beyond this many rows
 NOBODY: Final = -1
 
 VACANT: Final = 0  # what a row is
@@ -70,6 +71,7 @@ class Plan:
     is_held_up: bool  # and no bargain has helped
     is_kept: bool  # the agent has kept to it so far
     is_obsolete: bool  # it was made for another route
+    is_unseen: bool  # and nothing has looked at that route since
     is_firm: bool  # it is part of the bargain under way
 
 
@@ -117,10 +119,10 @@ class Progress:
 
     record: float  # the least ever on this route
     best: float  # the least since it last gave ground to someone who was getting somewhere
-    errand_best: float  # the least on whichever route it is following, since it last stalled
+    active_best: float  # the least on whichever route it is following, since it last stalled
     gained_at: float  # when it last beat its record, or someone that it waits for did
     throng_at: float  # when someone in the same jam last did
-    moved_at: float  # when it last beat `errand_best`
+    moved_at: float  # when it last beat `active_best`
     hoped_at: float  # when it last had any reason to keep waiting
     stranger_at: float  # when a stranger last stalled it
     acted_at: float  # when it last tried to end a stall
@@ -161,7 +163,8 @@ class Mover:
     refused_in: int  # the attempt of the move check in which it could not make way
 
     task: int
-    order: int  # counts its orders
+    order: int  # counts its orders,
+    aims: int  # and the routes and errands that it has been put on
     ordered_at: float
     luck: float  # breaks ties of rank
     patience: float
@@ -203,6 +206,7 @@ class Crowd:
     rows: List[Mover]
     views: List[Ref[View]]  # one for each set of keys; the first has none, and is what stops every step
     ticks: int
+    thought_at: int  # the tick for which agents were last reviewed and planned for
     now: float
     random: Unsigned
     notices: List[Notice]
@@ -266,6 +270,25 @@ def is_solid(mover: Ref[Mover]) -> bool:
 def cooperate(a: Ref[Mover], b: Ref[Mover]) -> bool:
     """Say whether an agent can ask another to make way: a team-mate, unless it is chasing that one."""
     return a.kind == AGENT and b.kind == AGENT and a.team == b.team and not is_prey(a, b)
+
+
+@kernel
+def is_due(crowd: Ref[Crowd], phase: int) -> bool:
+    """Say whether something that is done at one tick of each slot has come due since the crowd last thought."""
+    return (crowd.ticks + phase) % SLOT_TICKS < crowd.ticks - crowd.thought_at
+
+
+@kernel
+def scale_of(crowd: Ref[Crowd]) -> float:
+    """Return by how much the budgets of one tick are multiplied for a very large crowd."""
+    return max(1.0, crowd.rows.size / BUDGET_ROWS)
+
+
+@kernel
+def rows_near(crowd: Ref[Crowd], p: Point, reach: float, found: Ref[List[int]]) -> None:
+    """List everyone solid within a distance of a point, and some beyond it."""
+    found.size = 0
+    find_in(ref(crowd.far), box_around(p, p, reach), found)
 
 
 @kernel

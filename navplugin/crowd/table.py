@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from navplugin.crowd.beam import free_beam
 from navplugin.crowd.edits import check_footing, feel_edit, feel_opening
 from navplugin.crowd.errands import end_errand
 from navplugin.crowd.flows import foresee_delay
+from navplugin.crowd.memory import free_crowd, vacate
 from navplugin.crowd.moving import clear_the_way, halt
+from navplugin.crowd.planning import set_off
 from navplugin.crowd.progress import move_end, restart_progress
-from navplugin.crowd.reservations import change_aim, free_traffic, reserve_rest
+from navplugin.crowd.reservations import change_aim, reserve_rest
 from navplugin.crowd.rooms import UNSEEN_ROOM
-from navplugin.crowd.spots import free_flood
 from navplugin.crowd.stalls import STALL_SECONDS
 from navplugin.crowd.state import (
     AGENT,
@@ -27,30 +27,16 @@ from navplugin.crowd.state import (
     mover_at,
     walker_of,
 )
-from navplugin.crowd.tick import Workspace, decide_steps, file_everyone, finish_steps
+from navplugin.crowd.tick import Workspace, decide_steps, file_everyone, finish_steps, is_asleep, keep_up, think
 from navplugin.crowd.wishing import turn_between
 from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import sees
 from navplugin.grid.view import GridView, View
-from navplugin.native.buckets import free_buckets
-from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin, store
+from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, nogil, ref, resize, sin
 from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span
 from navplugin.native.polyline import Polyline, copy_points
 from navplugin.route.route import Route, aim_route, end_of, lay_route, route_points
 from navplugin.route.trail import record
-
-
-@kernel
-def vacate(mover: Ref[Mover]) -> None:
-    """Free a row. Its count of orders runs on, so that nobody takes its next occupant for the last."""
-    free(mover.route.stack.items)
-    free(mover.errand.route.stack.items)
-    free(mover.trail.items)
-    free(mover.avoid.items)
-    free(mover.passage.samples.items)
-    order = mover.order + 1
-    store(mover, blank(Mover))
-    mover.order = order
 
 
 class CrowdTable:
@@ -68,26 +54,7 @@ class CrowdTable:
         file_everyone(ref(self.crowd))
 
     def __dealloc__(self) -> None:
-        for row in range(self.crowd.rows.size):
-            vacate(mover_at(ref(self.crowd), row))
-        free(self.crowd.rows.items)
-        free(self.crowd.views.items)
-        free(self.crowd.notices.items)
-        free_buckets(ref(self.crowd.near))
-        free_buckets(ref(self.crowd.far))
-        free(self.work.planning.queue.items)
-        free(self.work.planning.parties.items)
-        free_traffic(ref(self.work.planning.traffic))
-        free_beam(ref(self.work.planning.beam))
-        free_flood(ref(self.work.flood))
-        free(self.work.turns.queue.items)
-        free(self.work.turns.rows.items)
-        free(self.work.flows.first.items)
-        free(self.work.flows.squares.items)
-        free(self.work.turns.near.items)
-        free(self.work.check.queue.items)
-        free(self.work.check.neighbours.items)
-        free(self.work.check.decisions.items)
+        free_crowd(ref(self.crowd), ref(self.work))
 
     def set_views(self, views: list[GridView]) -> None:
         """Give the grid as each set of keys meets it. The first is for no keys."""
@@ -180,7 +147,8 @@ class CrowdTable:
             or not sees(walker.view, end_of(ref(mover.route)), place.point, mover.radius)
         ):
             return False
-        move_end(mover, ref(walker), place.point)
+        if span(end_of(ref(mover.route)), place.point) > 0:
+            move_end(mover, ref(walker), place.point)
         mover.task = GOING
         return True
 
@@ -251,10 +219,33 @@ class CrowdTable:
         self.share = 0.0
         finish_steps(ref(self.crowd))
 
-    def begin_tick(self) -> None:
-        """Plan, and decide everyone's next step."""
+    def begin_tick(self) -> bool:
+        """Begin a tick, and say whether it has anything to do. If so, think or merge, and then decide the steps."""
+        if is_asleep(ref(self.crowd)):
+            return False
+        keep_up(ref(self.crowd))
+        return True
+
+    def think(self) -> None:
+        """Review, and plan."""
         with nogil:
-            decide_steps(ref(self.crowd), ref(self.work))
+            think(ref(self.crowd), ref(self.work))
+
+    def set_off(self) -> None:
+        """Start those with a new route on it, where the thinking is done elsewhere."""
+        set_off(ref(self.crowd), ref(self.work.planning))
+
+    def decide_steps(self) -> None:
+        """Decide everyone's next step."""
+        decide_steps(ref(self.crowd), ref(self.work.check))
+
+    def row_count(self) -> int:
+        """Return how many rows there are, vacant ones too."""
+        return self.crowd.rows.size
+
+    def plan_count(self) -> int:
+        """Return how many plans have been searched for."""
+        return self.work.planning.plans
 
     def show(self, share: float) -> None:
         """Say how much of the tick has passed."""

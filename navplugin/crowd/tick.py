@@ -34,6 +34,7 @@ from navplugin.crowd.state import (
     Crowd,
     Mover,
     active_route,
+    is_due,
     is_solid,
     mover_at,
     notify,
@@ -159,42 +160,71 @@ def file_everyone(crowd: Ref[Crowd]) -> None:
 
 
 @kernel
-def review_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
-    """Move a plan on to the next slot, and mark it stale if it is old or has not been kept to."""
-    plan = ref(mover.plan)
-    shift_window(plan)
-    if span(plan.knots[0], mover.here) > LAG_RADII * mover.radius:
-        plan.stale, plan.is_kept = True, False
-    elif (
-        plan.age
-        >= (
-            RETRY_SLOTS
-            if plan.is_held_up and (mover.errand.kind == PASSING or crowd.now - mover.progress.moved_at > RETRY_AFTER)
-            else REPLAN_SLOTS
-        )
-        and distance_left(active_route(mover), mover.here) > 0
-    ):
-        plan.stale = True
+def review_age(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Mark a plan stale if it is old, and the agent has somewhere to go."""
+    is_urgent = mover.errand.kind == PASSING or crowd.now - mover.progress.moved_at > RETRY_AFTER
+    limit = RETRY_SLOTS if mover.plan.is_held_up and is_urgent else REPLAN_SLOTS
+    if mover.plan.age >= limit and distance_left(active_route(mover), mover.here) > 0:
+        mover.plan.stale = True
+
+
+@kernel
+def is_at_rest(mover: Ref[Mover]) -> bool:
+    """Say whether an agent is idle at its post, with nothing to decide."""
+    return (
+        mover.task == IDLE
+        and mover.errand.kind == NO_ERRAND
+        and mover.stood > SLOTS * SLOT_TICKS
+        and mover.plan.age > SLOTS
+        and not (mover.plan.stale or mover.is_new or mover.misplaced)
+        and span(mover.here, end_of(ref(mover.route))) == 0
+    )
+
+
+@kernel
+def is_asleep(crowd: Ref[Crowd]) -> bool:
+    """Say whether every agent is at rest, so that a tick has nothing to do."""
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind == RIDER or (mover.kind == AGENT and not is_at_rest(mover)):
+            return False
+    for row in range(crowd.rows.size):
+        mover_at(crowd, row).progress.moved_at = crowd.now
+    crowd.thought_at = crowd.ticks
+    return True
+
+
+@kernel
+def keep_up(crowd: Ref[Crowd]) -> None:
+    """Begin a tick with what cannot be late: move plans on to the next slot, and chasers' routes on."""
+    file_everyone(crowd)
+    for row in range(crowd.rows.size):
+        mover = mover_at(crowd, row)
+        if mover.kind != AGENT:
+            continue
+        if crowd.ticks % SLOT_TICKS == 0:
+            shift_window(ref(mover.plan))
+            review_age(crowd, mover)
+            if span(mover.plan.knots[0], mover.here) > LAG_RADII * mover.radius:
+                mover.plan.stale, mover.plan.is_kept = True, False
+        if mover.misplaced:
+            reserve_rest(crowd, mover)
+        elif mover.task == CHASING:
+            pursue(crowd, row)
 
 
 @kernel
 def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Do what is due for an agent before it plans."""
     mover = mover_at(crowd, row)
-    if crowd.ticks % SLOT_TICKS == 0:
-        review_plan(crowd, mover)
-    if mover.misplaced:
-        reserve_rest(crowd, mover)
-    elif mover.task == CHASING:
-        pursue(crowd, row)
-    elif mover.task == GOING and not mover.claimed and mover.route.beyond == 0:
+    if mover.task == GOING and not (mover.misplaced or mover.claimed) and mover.route.beyond == 0:
         is_stalled = crowd.now - mover.progress.moved_at > STALL_SECONDS
         if distance_left(ref(mover.route), mover.here) < (SETTLE_RADII if is_stalled else CLAIM_RADII) * mover.radius:
             claim_place(crowd, row, flood)
-    elif mover.is_new and mover.task == IDLE:
+    elif mover.is_new and mover.task == IDLE and not mover.misplaced:
         move_over(crowd, row, 0.0, flood)
     mover.is_new = mover.is_new and mover.misplaced
-    if (crowd.ticks + row) % SLOT_TICKS == 0:
+    if is_due(crowd, row):
         if mover.claimed and span(mover.here, end_of(ref(mover.route))) > mover.radius / 2:
             trade_places(crowd, row)
         review_errand(crowd, mover)
@@ -202,21 +232,26 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
 
 
 @kernel
-def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
-    """Begin a tick."""
-    file_everyone(crowd)
+def think(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
+    """Review, settle right of way, and plan. This is most of a tick's work, and none of its safety."""
     for row in range(crowd.rows.size):
         if mover_at(crowd, row).kind == AGENT:
             review_agent(crowd, row, ref(work.flood))
-    if crowd.ticks % SLOT_TICKS == SLOT_TICKS // 2:
+    if is_due(crowd, SLOT_TICKS // 2):
         take_turns(crowd, ref(work.turns), ref(work.flood))
-    if crowd.ticks % SLOT_TICKS == 1 and crowd.now - crowd.contended_at < CONTENDED_SECONDS:
+    if is_due(crowd, SLOT_TICKS - 1) and crowd.now - crowd.contended_at < CONTENDED_SECONDS:
         look_for_other_ways(crowd, ref(work.flows))
     plan_all(crowd, ref(work.planning))
+    crowd.thought_at = crowd.ticks
+
+
+@kernel
+def decide_steps(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
+    """Decide everyone's next step."""
     for row in range(crowd.rows.size):
         if mover_at(crowd, row).kind == AGENT:
             make_wish(crowd, row)
-    move_all(crowd, ref(work.check))
+    move_all(crowd, check)
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT and span(mover.here, mover.there) > 0:

@@ -25,9 +25,9 @@ from navplugin.crowd.state import (
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import Disc, View
-from navplugin.native.buckets import find_in
+from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
-from navplugin.native.geometry import Point, Vec, box_around, boxes_meet, span
+from navplugin.native.geometry import Point, Vec, box_around, boxes_meet, span, widened
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
@@ -41,7 +41,7 @@ SMALL_ROOM_RADII: Final = 10.0  # in a room narrower than this,
 FULL: Final = 4  # this many beyond a passage, if more than before it, are let out first:
 FULL_SECONDS: Final = 10.0  # for no longer than this,
 FULL_WAIT: Final = 3.0  # and with a wait of this many seconds expected
-PACKED: Final = 5.0  # this many are let out first whatever the room,
+PACKED: Final = 5  # this many are let out first whatever the room,
 PACKED_SECONDS: Final = 60.0  # for no longer than this;
 PACKED_STALL: Final = 0.5  # and those who have been stuck in the passage for this many seconds back out
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
@@ -58,6 +58,9 @@ class Turns:
     queue: List[Entry]
     rows: List[int]
     near: List[int]
+    passages: Buckets  # the rows, by the middles of their passages
+    widest: float  # half the longest side of any passage's box
+    rivals: List[int]
 
 
 @kernel
@@ -143,25 +146,46 @@ def is_full_beyond(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> b
 
 
 @kernel
+def file_passages(crowd: Ref[Crowd], turns: Ref[Turns]) -> None:
+    """Sort those who are at a passage by where that is."""
+    reset_buckets(ref(turns.passages), APPROACH_RADII * crowd.widest, turns.rows.size)
+    turns.widest = 0.0
+    for index in range(turns.rows.size):
+        box = mover_at(crowd, turns.rows.items[index]).passage.box
+        turns.widest = max(turns.widest, (box.right - box.left) / 2, (box.top - box.bottom) / 2)
+        middle = Point((box.left + box.right) / 2, (box.bottom + box.top) / 2, 0.0)
+        file_point(ref(turns.passages), turns.rows.items[index], middle)
+
+
+@kernel
+def find_rivals(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> None:
+    """List the team-mates whose passages may be an agent's own."""
+    rivals, count = ref(turns.rivals), 0
+    rivals.size = 0
+    find_in(ref(turns.passages), widened(mover.passage.box, turns.widest), rivals)
+    for index in range(rivals.size):
+        other = mover_at(crowd, rivals.items[index])
+        if other != mover and other.team == mover.team and boxes_meet(mover.passage.box, other.passage.box):
+            rivals.items[count] = other.row
+            count += 1
+    rivals.size = count
+
+
+@kernel
 def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
     """Let an agent into its passage, or work out how long it must wait, and for whom."""
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
     mover.passage.is_full = is_full_beyond(crowd, turns, mover)
     longest = FULL_WAIT if mover.passage.is_full else 0.0
-    for index in range(turns.rows.size):
-        other = mover_at(crowd, turns.rows.items[index])
-        if (
-            other.team != mover.team
-            or turns.rows.items[index] == row
-            or not boxes_meet(mover.passage.box, other.passage.box)
-        ):
-            continue
+    find_rivals(crowd, turns, mover)
+    for index in range(turns.rivals.size):
+        other = mover_at(crowd, turns.rivals.items[index])
         may_lose_turn = not is_inside(mover) and (is_inside(other) or other.priority > mover.priority)
         wait = wait_for(mover, other) if not mover.passage.granted or may_lose_turn else 0.0
         if wait > longest and oppose(mover, other, headroom):
-            longest, mover.progress.waits_for = wait, turns.rows.items[index]
+            longest, mover.progress.waits_for = wait, other.row
         elif longest < PLUG_WAIT and would_plug(mover, other):
-            longest, mover.progress.waits_for = PLUG_WAIT, turns.rows.items[index]
+            longest, mover.progress.waits_for = PLUG_WAIT, other.row
     mover.passage.wait, mover.passage.granted = longest, longest == 0
     if longest > 0:
         crowd.contended_at = crowd.now
@@ -172,13 +196,10 @@ def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood
     """Have an agent wait near the mouth, off the routes of those coming out."""
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
     begin_flood(flood, walker_of(crowd, mover), mover.here, 3 * APPROACH_RADII * mover.radius)
-    for index in range(turns.rows.size):
-        other = mover_at(crowd, turns.rows.items[index])
-        if (
-            other.team == mover.team
-            and other.passage.granted
-            and (oppose(mover, other, headroom) or would_plug(mover, other))
-        ):
+    find_rivals(crowd, turns, mover)
+    for index in range(turns.rivals.size):
+        other = mover_at(crowd, turns.rivals.items[index])
+        if other.passage.granted and (oppose(mover, other, headroom) or would_plug(mover, other)):
             length, room = other.passage.exit + EXIT_RADII * other.radius, LANE_MARGIN * (mover.radius + other.radius)
             keep_off_route(flood, ref(other.route), other.here, length, room)
     if mover.errand.kind == QUEUING and not is_in_lanes(flood, ref(flood.keep_out), end_of(ref(mover.errand.route))):
@@ -230,6 +251,7 @@ def take_turns(crowd: Ref[Crowd], turns: Ref[Turns], flood: Ref[Flood]) -> None:
             end_errand(crowd, mover)
     while turns.queue.size > 0:
         append(int, ref(turns.rows), heap_pop(ref(turns.queue)).item)
+    file_passages(crowd, turns)
     for index in range(turns.rows.size):
         decide_turn(crowd, turns, turns.rows.items[index])
     for index in range(turns.rows.size):

@@ -50,12 +50,8 @@ class NodeLink:
 
     def place(self, x: float, y: float, z: float, heading: float) -> None:
         """Move and turn the node."""
-        if self._path.get_parent() == self._root:
-            self._path.set_pos(x, y, z)
-            self._path.set_h(heading)
-        else:
-            self._path.set_pos(self._root, x, y, z)
-            self._path.set_h(self._root, heading)
+        self._path.set_pos(self._root, x, y, z)
+        self._path.set_h(self._root, heading)
 
 
 class NodeBody(Body):

@@ -11,13 +11,17 @@ from navplugin.errors import NavError
 from navplugin.layout.layout import Layout, Named
 from navplugin.layout.parts import Obstacle
 from navplugin.panda.attachments import Attachments
+from navplugin.panda.followers import Followers
 from navplugin.panda.nodes import NodeAgent, NodeBody, NodeLink
+from navplugin.panda.pstats import PStatsMeter
 from navplugin.panda.worker import Worker
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import DEFAULT_PATIENCE, Agent
 from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
+from navplugin.world.stats import Work
+from navplugin.world.thinking import ThinkerAhead
 from navplugin.world.world import DEFAULT_SPEED, World
 
 TASK_SORT = 35  # after the game's tasks (0), intervals (20) and collisions (30); before the frame is drawn (50)
@@ -44,10 +48,11 @@ class NavPlugin:
         self._root = NodePath(self._root)  # the game may empty its own copy
         self._world = World(layout, settings)
         self._messenger = base.messenger
-        self._followers: list[NodeAgent | NodeBody] = []
-        self._by_node: dict[NodePath, NodeAgent | NodeBody] = {}  # an agent or a body hides a point to chase
+        self._followers = Followers(self._world, self._root)
+        self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
         self._attachments = Attachments(layout)
-        self._worker = Worker(base.taskMgr, self._world._searches)
+        thinker = self._world._thinker = ThinkerAhead(self._world._table, lambda: self._worker.wake())
+        self._worker = Worker(base.taskMgr, self._world._searches, thinker, self._world._worker_meter)
         self._world._run_searches = self._worker.wake
         for kind in EventKind:
             self._world.on(kind, self._send)
@@ -93,7 +98,7 @@ class NavPlugin:
             turn_rate=turn_rate,
             costs=costs,
         )
-        self._follow(self._world._place_agent(agent, link.position(), link.heading()))
+        self._followers.add(self._world._place_agent(agent, link.position(), link.heading()))
         return agent
 
     def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:
@@ -139,56 +144,35 @@ class NavPlugin:
             if self.destroy in self._exit_callbacks:
                 self._exit_callbacks.remove(self.destroy)
             self._world._close()
-            self._followers.clear()
-            self._by_node.clear()
+            self._followers.forget_removed()
             self._attachments.clear()
-
-    def _follow(self, follower: NodeAgent | NodeBody) -> None:
-        self._followers.append(follower)
-        self._by_node[follower._link._path] = follower
-
-    def _follower_of(self, node: NodePath) -> NodeAgent | NodeBody | None:
-        """Return the agent or body of a node, or else its point to chase, if it has one."""
-        follower = self._by_node.get(node)
-        return follower if follower and follower._row >= 0 else None
 
     def _new_link(self, node: NodePath) -> NodeLink:
         self._world._check_usable()
-        link, known = NodeLink(node, self._root), self._follower_of(node) if isinstance(node, NodePath) else None
+        link, known = NodeLink(node, self._root), self._followers.of(node) if isinstance(node, NodePath) else None
         if known and known.radius:
             raise NavError(f"{node} already has an agent or a body")
         return link
 
     def _add_body(self, link: NodeLink, radius: float) -> NodeBody:
         body = self._world._place_body(NodeBody(self, link, radius), link.position())
-        self._follow(body)
+        self._followers.add(body)
         return body
 
     def _target_for(self, node: NodePath) -> NodeAgent | NodeBody:
-        return self._follower_of(node) or self._add_body(NodeLink(node, self._root), 0.0)
+        return self._followers.of(node) or self._add_body(NodeLink(node, self._root), 0.0)
 
     def _update(self, _task: Any) -> int:
-        self._attachments.follow()
-        self._read_nodes()
-        self._world._step(max(0.0, ClockObject.get_global_clock().get_dt()), self._place_nodes)
+        world = self._world
+        try:
+            world._meter.switch(Work.NODES)
+            self._attachments.follow()
+            self._followers.read()
+            world._ask_early()
+            world._step(max(0.0, ClockObject.get_global_clock().get_dt()), self._followers.place)
+        finally:
+            world._meter.switch(None)
         return Task.cont
-
-    def _read_nodes(self) -> None:
-        """Follow what the game has done to its nodes."""
-        for follower in self._followers:
-            if follower._link.is_gone() or not (follower.radius or follower._chasers):
-                follower.remove()
-            elif isinstance(follower, NodeBody) and follower._row >= 0:
-                follower.position = follower._link.position()
-        if any(follower._row < 0 for follower in self._followers):
-            self._followers = [follower for follower in self._followers if follower._row >= 0]
-            self._by_node = {follower._link._path: follower for follower in self._followers}
-
-    def _place_nodes(self) -> None:
-        for row, x, y, z, heading in self._world._table.poses():
-            agent = self._world._handles[row]
-            if isinstance(agent, NodeAgent) and (agent._crossing is None or agent._crossing.moves_node):
-                agent._link.place(x, y, z, heading)
 
     def _send(self, event: Event) -> None:
         self._messenger.send(event.kind.value, [event])

@@ -1,4 +1,4 @@
-"""Runs a queue of searches on a threaded task chain."""
+"""Runs searches, and the crowd's thinking, on a threaded task chain."""
 
 import itertools
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from direct.task import Task
 
 from navplugin.search.queue import SearchQueue
+from navplugin.world.stats import Meter, Work
+from navplugin.world.thinking import ThinkerAhead
 
 SLICE = 10_000  # portals, a few milliseconds: long against the wait for the GIL, short against a person's patience
 
@@ -13,10 +15,11 @@ _chain_numbers = itertools.count(1)  # chains belong to the whole process, so ea
 
 
 class Worker:
-    """Its task ends when the queue is empty, since an idle task either spins, or blocks and hangs the exit."""
+    """Its task ends when there is no work, since an idle task either spins, or blocks and hangs the exit."""
 
-    def __init__(self, task_manager: Any, queue: SearchQueue) -> None:
-        self._task_manager, self._queue = task_manager, queue
+    def __init__(self, task_manager: Any, queue: SearchQueue, thinker: ThinkerAhead, meter: Meter) -> None:
+        self._task_manager, self._queue, self._thinker = task_manager, queue, thinker
+        self._meter = meter
         self._chain = f"navplugin-searches-{next(_chain_numbers)}"
         self._task: Any = None
         self._is_running = self._is_stopped = False
@@ -24,7 +27,7 @@ class Worker:
 
     def wake(self) -> None:
         """Start the task, if there is work and it has ended. This is for the main thread."""
-        if self._queue.is_busy and not self._is_running:
+        if self._has_work() and not self._is_running:
             self._is_running = True
             self._task = self._task_manager.add(self._work, "navplugin-search", taskChain=self._chain)
 
@@ -38,11 +41,18 @@ class Worker:
             chain.stop_threads()
             manager.remove_task_chain(self._chain)
 
+    def _has_work(self) -> bool:
+        return self._queue.is_busy or self._thinker.is_busy
+
     def _work(self, _task: Any) -> int:
         """Work for one slice. Errors come back as answers: Panda3D would rerun a task that raised, and tell nobody."""
         if not self._is_stopped:
+            self._meter.switch(Work.SEARCHES)
             self._queue.work(SLICE)
-        if self._queue.is_busy and not self._is_stopped:
+            self._meter.switch(Work.PLANNING)
+            self._thinker.work()
+            self._meter.switch(None)
+        if self._has_work() and not self._is_stopped:
             return Task.cont
         self._is_running = False
         return Task.done

@@ -30,6 +30,7 @@ class Route:
     stack: List[Waypoint]
     frayed: bool  # the agent has left the line since it was last pulled taut
     beyond: float  # if it ends at a link, what the rest of the way costs; else 0
+    edition: int  # counts the times that it has been given a new end
 
 
 @struct
@@ -55,6 +56,7 @@ def push_waypoint(route: Ref[Route], point: Point) -> None:
 def aim_route(route: Ref[Route], end: Point) -> None:
     """Make a route lead straight to a point."""
     route.stack.size, route.frayed, route.beyond = 0, False, 0.0
+    route.edition += 1
     push_waypoint(route, end)
 
 
@@ -183,6 +185,7 @@ def extend_route(route: Ref[Route], walker: Ref[Walker], feet: Point, end: Point
         if not can_skip(walker, before, stack.items[dropped].point, end):
             break
         dropped += 1
+    route.edition += 1
     old = route.stack
     route.stack = blank(List[Waypoint])
     push_waypoint(route, end)

@@ -103,6 +103,11 @@ class Router:
     _asked: dict[Request, Traveller] = field(default_factory=dict)
     _answered: list[Request] = field(default_factory=list)
 
+    @property
+    def waiting(self) -> int:
+        """How many agents want a search, or are waiting for one's answer."""
+        return len({*self.needs, *self._asked.values()})
+
     def send_to(self, traveller: Traveller, destination: Goal, patience: float) -> None:
         """Route an agent to a goal, by mending its route or its search if that is for much the same place."""
         is_routed = traveller.goal is not None and traveller not in self.routeless and traveller.searched_goal

@@ -3,13 +3,12 @@
 import heapq
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import TypeVar
 
 from navplugin import _kernels
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable, RouteView, ground, smooth
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, cost_table, key_set, point, positive
-from navplugin.grid.live import PLAIN, Access, LiveGrid
+from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Part
 from navplugin.search.queue import SearchQueue
@@ -25,6 +24,8 @@ from navplugin.world.rides import take_along
 from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Need, Router, smooth_answers
 from navplugin.world.settings import Settings
+from navplugin.world.stats import Meter, Stats, Work
+from navplugin.world.thinking import Thinker
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
 SEARCH_BUDGET = 50_000  # portals settled in one tick, some 15 ms, where there is no worker
@@ -45,19 +46,6 @@ _AgentT = TypeVar("_AgentT", bound=Agent)
 _BodyT = TypeVar("_BodyT", bound=Body)
 
 
-@dataclass(frozen=True)
-class Stats:
-    """What a world has done so far.
-
-    Attributes:
-        searches: Searches begun for agents. One that several share counts once.
-        splices: Answers that came after their agent had moved on, and were joined to it by its trail.
-    """
-
-    searches: int
-    splices: int
-
-
 class World:
     """Agents on a layout, with no engine and no threads. The same calls always give the same run."""
 
@@ -76,6 +64,8 @@ class World:
             self._table, self._searches, self._grid, self._events.post_error, float(self._settings.search_delay)
         )
         self._run_searches: Callable[[], None] = lambda: self._searches.work(SEARCH_BUDGET)
+        self._thinker, self._meter, self._worker_meter = Thinker(self._table), Meter(), Meter()
+        self._removals = 0
         self._handles: dict[int, _Handle] = {}
         self._vacant_rows: list[int] = []
         self._teams: dict[str, int] = {}
@@ -108,7 +98,10 @@ class World:
     @property
     def stats(self) -> Stats:
         """What the world has done so far."""
-        return Stats(self._searches.searches, self._router.splices)
+        seconds = self._meter.seconds(), self._worker_meter.seconds()
+        return Stats(
+            self._searches.searches, self._router.splices, self._table.plan_count(), self._router.waiting, *seconds
+        )
 
     def add_agent(
         self,
@@ -212,7 +205,7 @@ class World:
         self._step(dt, lambda: None)
 
     def _step(self, dt: float, before_events: Callable[[], None]) -> None:
-        seconds = min(at_least("dt", dt, 0), MAX_STEP)
+        seconds, meter = min(at_least("dt", dt, 0), MAX_STEP), self._meter
         self._catch_up()
         if self._layout._store.is_editing:
             raise NavError("a world cannot be stepped within `with layout.edit()`; leave the block first")
@@ -226,42 +219,70 @@ class World:
                 self._tick()
             self._share = max(due, 0.0)
             self._table.show(self._share)
-            self._rooms.report()
+            meter.switch(Work.PLANNING)
+            self._thinker.look_ahead()
+            meter.switch(Work.NODES)
             before_events()
+            meter.switch(Work.EVENTS)
+            self._rooms.report()
             self._events.deliver()
         finally:
+            meter.switch(None)
             self._is_stepping = False
 
     def _tick(self) -> None:
+        meter, table = self._meter, self._table
         self._ticks += 1
         self._share = 0.0
-        self._table.finish_tick()
+        meter.switch(Work.MOVEMENT)
+        table.finish_tick()
         self._take_notices()
         self._catch_up()
         self._queues.advance()
+        meter.switch(Work.SEARCHES)
         self._router.ask(self.time)
         self._run_searches()
+        meter.switch(Work.ROUTES)
         self._router.take_answers(self.time)
         for traveller in self._router.out_of_patience(self.time):
             self._agent(traveller.row)._finish(Outcome.UNREACHABLE)
-        self._table.begin_tick()
+        meter.switch(Work.PLANNING)
+        if table.begin_tick():
+            self._thinker.think()
+            meter.switch(Work.MOVEMENT)
+            table.decide_steps()
         self._take_notices()
+
+    def _ask_early(self) -> None:
+        """Start the searches for new orders without waiting for a tick. That makes a run depend on its frame rate."""
+        if self._router.needs:
+            self._catch_up()
+            self._meter.switch(Work.SEARCHES)
+            self._router.ask(self.time)
 
     def _catch_up(self) -> None:
         """Take in the layout's edits."""
         self._check_usable()
-        if changes := self._grid.take_changes():
-            self._table.set_views([self._grid.view(each) for each in self._accesses])
-            for ride in changes.rides:
-                take_along(self, ride)
-            self._table.apply_edits(changes.everywhere, changes.opened)
-            self._take_notices()
-            if changes.links or self._grid.links:
-                self._router.check_onward((agent._traveller for agent in self.agents), changes.everywhere)
-            if changes.rooms:
-                self._rooms.forget()
-            if changes.opened:
-                self._router.retry_routeless()
+        if self._grid._changes is not None:
+            interrupted = self._meter.switch(Work.EDITS)
+            if changes := self._grid.take_changes():
+                self._feel(changes)
+            self._meter.switch(interrupted)
+
+    def _feel(self, changes: Changes) -> None:
+        """Tell agents of edits."""
+        self._table.set_views([self._grid.view(each) for each in self._accesses])
+        for ride in changes.rides:
+            take_along(self, ride)
+            self._thinker.note_ride()
+        self._table.apply_edits(changes.everywhere, changes.opened)
+        self._take_notices()
+        if changes.links or self._grid.links:
+            self._router.check_onward((agent._traveller for agent in self.agents), changes.everywhere)
+        if changes.rooms:
+            self._rooms.forget()
+        if changes.opened:
+            self._router.retry_routeless()
 
     def _take_notices(self) -> None:
         for kind, row, other in self._table.take_notices():
@@ -346,6 +367,7 @@ class World:
         del self._handles[handle._row]
         heapq.heappush(self._vacant_rows, handle._row)
         handle._row = -1
+        self._removals += 1
 
     def _team_number(self, team: str) -> int:
         return self._teams.setdefault(team, len(self._teams))

@@ -1,0 +1,78 @@
+"""Where the crowd's reviewing and planning is done: in the tick, or a tick ahead on a worker."""
+
+import enum
+from collections.abc import Callable
+
+from navplugin._kernels import CrowdTable, Shadow
+
+FEW_ROWS = 6  # so few are thought for in the tick: that costs the frame less than a handover
+RIDE_TICKS = 3  # after a floor has moved, so is everyone for this long: a copy would think of where they were before
+
+
+class Thinker:
+    """Thinks in the tick, which makes runs repeatable."""
+
+    def __init__(self, table: CrowdTable) -> None:
+        self._table = table
+
+    def think(self) -> None:
+        """Bring plans and right of way up to date for the tick that has just begun."""
+        self._table.think()
+
+    def look_ahead(self) -> None:
+        """Note that a step of the world is over."""
+
+    def note_ride(self) -> None:
+        """Note that agents may have been moved with a floor."""
+
+
+class _Phase(enum.Enum):
+    SPENT = enum.auto()  # the main thread has the copy
+    COPIED = enum.auto()  # the worker has it
+    THOUGHT = enum.auto()  # the main thread has it back
+
+
+class ThinkerAhead(Thinker):
+    """Has a worker think for the next tick on a copy. If that is late, agents keep to the plans that they have."""
+
+    def __init__(self, table: CrowdTable, wake: Callable[[], None]) -> None:
+        super().__init__(table)
+        self._shadow, self._phase, self._wake = Shadow(), _Phase.SPENT, wake
+        self._is_wanted = self._is_outdated = False
+        self._ride_ticks = 0
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether there is anything for the worker to do."""
+        return self._phase is _Phase.COPIED
+
+    def work(self) -> None:
+        """Think, if there is a copy to think on. This is for the worker."""
+        if self._phase is _Phase.COPIED:
+            self._shadow.think()
+            self._phase = _Phase.THOUGHT
+
+    def think(self) -> None:
+        """Take what the worker has thought, if it is ready."""
+        self._is_wanted = self._table.row_count() > FEW_ROWS and self._ride_ticks == 0
+        self._ride_ticks = max(0, self._ride_ticks - 1)
+        if not self._is_wanted:
+            self._is_outdated = True
+            self._table.think()
+            return
+        if self._phase is _Phase.THOUGHT:
+            if not self._is_outdated:
+                self._shadow.merge(self._table)
+            self._phase = _Phase.SPENT
+        self._table.set_off()
+
+    def look_ahead(self) -> None:
+        """Give the worker a copy, if there has been a tick since the last one came back."""
+        if self._is_wanted and self._phase is _Phase.SPENT:
+            self._shadow.copy(self._table)
+            self._phase, self._is_wanted, self._is_outdated = _Phase.COPIED, False, False
+        self._wake()
+
+    def note_ride(self) -> None:
+        """Think in the tick for a while."""
+        self._ride_ticks = RIDE_TICKS
