@@ -25,6 +25,7 @@ from navplugin.errors import (
     positive,
     shown,
 )
+from navplugin.layout.baked import Baked
 from navplugin.layout.connecting import corridor_between
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving import move_parts
@@ -379,6 +380,11 @@ class Layout:
             self.add_module(name, [prefix + (each.removeprefix(old_prefix) or each) for each in part.parts])
         elif isinstance(part, Corridor):  # how steep it may be, and how it is cut up, depends on the layout
             self.add_corridor(name, map(motion.of_point, part.points), part.width)
+        elif isinstance(part, Baked) and part._recipe.agent_height > self._headroom:
+            raise NavError(
+                f"{part._called()} was baked for agents {part._recipe.agent_height:g} high, which is more than this"
+                f" layout's headroom of {self._headroom:g}; bake it again with that agent_height"
+            )
         else:
             self._claim(type(part).__name__.lower(), name)
             self._store.add(changed(part, {"name": name, **part._moved(motion)}))

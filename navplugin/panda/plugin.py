@@ -163,13 +163,14 @@ class NavPlugin:
         return self._followers.of(node) or self._add_body(NodeLink(node, self._root), 0.0)
 
     def _update(self, _task: Any) -> int:
-        world = self._world
+        world, dt = self._world, max(0.0, ClockObject.get_global_clock().get_dt())
+        self._worker.allow_for(dt)
         try:
             world._meter.switch(Work.NODES)
             self._attachments.follow()
             self._followers.read()
             world._ask_early()
-            world._step(max(0.0, ClockObject.get_global_clock().get_dt()), self._followers.place)
+            world._step(dt, self._followers.place)
         finally:
             world._meter.switch(None)
         return Task.cont

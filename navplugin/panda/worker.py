@@ -1,6 +1,7 @@
 """Runs searches, and the crowd's thinking, on a threaded task chain."""
 
 import itertools
+import time
 from typing import Any
 
 from direct.task import Task
@@ -10,6 +11,8 @@ from navplugin.world.stats import Meter, Work
 from navplugin.world.thinking import ThinkerAhead
 
 SLICE = 10_000  # portals, a few milliseconds: long against the wait for the GIL, short against a person's patience
+OVERDUE = 0.1  # seconds of game time without a finished slice
+NAP = 1e-4  # seconds
 
 _chain_numbers = itertools.count(1)  # chains belong to the whole process, so each plugin's needs its own name
 
@@ -19,7 +22,7 @@ class Worker:
 
     def __init__(self, task_manager: Any, queue: SearchQueue, thinker: ThinkerAhead, meter: Meter) -> None:
         self._task_manager, self._queue, self._thinker = task_manager, queue, thinker
-        self._meter = meter
+        self._meter, self._behind = meter, 0.0
         self._chain = f"navplugin-searches-{next(_chain_numbers)}"
         self._task: Any = None
         self._is_running = self._is_stopped = False
@@ -30,6 +33,15 @@ class Worker:
         if self._has_work() and not self._is_running:
             self._is_running = True
             self._task = self._task_manager.add(self._work, "navplugin-search", taskChain=self._chain)
+
+    def allow_for(self, seconds: float) -> None:
+        """Note that game time has passed. If the worker has fallen far behind, let it have the GIL for a moment.
+
+        Drawing a frame does that anyway, but a loop that runs frames flat out would starve it.
+        """
+        self._behind = self._behind + seconds if self._is_running else 0.0
+        if self._behind > OVERDUE:
+            time.sleep(NAP)
 
     def stop(self) -> None:
         """Wait for the slice under way, and remove the task and the chain."""
@@ -52,6 +64,7 @@ class Worker:
             self._meter.switch(Work.PLANNING)
             self._thinker.work()
             self._meter.switch(None)
+            self._behind = 0.0
         if self._has_work() and not self._is_stopped:
             return Task.cont
         self._is_running = False
