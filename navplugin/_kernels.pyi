@@ -46,9 +46,11 @@ from navplugin.layout.sampling import MAX_LAYERS as MAX_LAYERS
 from navplugin.layout.sampling import PATCH as PATCH
 from navplugin.layout.sampling import WALL_TICKS as WALL_TICKS
 from navplugin.layout.sampling import FloorSampler as FloorSampler
+from navplugin.native.arguments import plain_point as plain_point
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
+from navplugin.route.finder import Finder as Finder
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
 from navplugin.route.head import rejoin as rejoin
 from navplugin.route.head import split_head as split_head
@@ -59,7 +61,9 @@ from navplugin.route.pull import string_pull as string_pull
 from navplugin.route.smooth import smooth as smooth
 from navplugin.route.trail import splice as splice
 from navplugin.route.walker import RouteView as RouteView
+from navplugin.search.assessor import UNLIMITED as UNLIMITED
 from navplugin.search.assessor import Assessor as Assessor
 from navplugin.search.assessor import Question as Question
 from navplugin.search.assessor import assess as assess
+from navplugin.search.mesh import Lineage as Lineage
 from navplugin.search.mesh import RegionMesh as RegionMesh

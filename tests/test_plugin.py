@@ -258,7 +258,7 @@ searching, view = threading.Event(), nav.world._grid.view()
 
 def never_answer(questions, budget):
     searching.set()
-    queue.RegionMesh(view, 0.4).advance(queue.UNLIMITED)
+    queue.RegionMesh(view, 0.4, queue.Lineage(threading.Lock())).advance(queue.UNLIMITED)
     return 0
 
 def leave(task):

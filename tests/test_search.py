@@ -11,7 +11,7 @@ from conftest import Scene
 from ships import box, serpentine
 
 from navplugin import Layout, Outcome, World
-from navplugin._kernels import Assessor, GridView, Polyline, Question, RegionMesh, RouteView, assess, smooth
+from navplugin._kernels import Assessor, GridView, Lineage, Polyline, Question, RegionMesh, RouteView, assess, smooth
 from navplugin.grid.live import LiveGrid
 from navplugin.search.queue import UNLIMITED, Request, SearchQueue
 
@@ -24,15 +24,19 @@ def view_of(layout: Layout) -> GridView:
 
 
 def mesh_of(layout: Layout) -> RegionMesh:
-    mesh = RegionMesh(view_of(layout), 0.4)
+    mesh = RegionMesh(view_of(layout), 0.4, Lineage(threading.Lock()))
     mesh.advance(UNLIMITED)
     return mesh
+
+
+def points_of(question: Question) -> list[tuple[float, float, float]]:
+    return [point for _, line in question.reply.walks() for point in line.to_list()]
 
 
 def ask(assessor: Assessor, start: tuple[float, float, float]) -> list[tuple[float, float, float]]:
     question = Question(assessor, start, 0.4)
     assess([question], UNLIMITED)
-    return question.answer.to_list()
+    return points_of(question)
 
 
 @pytest.mark.parametrize("budget", [1, 7])
@@ -44,7 +48,7 @@ def test_a_search_in_slices_keeps_to_its_budget_and_gives_the_same_answer(budget
         before = sliced.expanded()
         assess([question], budget)
         assert sliced.expanded() - before <= budget
-    assert question.answer.to_list() == ask(whole, START)
+    assert points_of(question) == ask(whole, START)
     assert sliced.expanded() == whole.expanded() > 50
 
 
@@ -164,5 +168,5 @@ def lets_other_threads_run(work: Callable[[], object]) -> bool:
 def test_kernels_release_the_gil() -> None:
     mesh = mesh_of(Layout.from_array(serpentine(121)))
     assert not lets_other_threads_run(lambda: sum(range(100)))
-    assert lets_other_threads_run(lambda: RegionMesh(mesh.view, 0.4).advance(UNLIMITED))
+    assert lets_other_threads_run(lambda: RegionMesh(mesh.view, 0.4, Lineage(threading.Lock())).advance(UNLIMITED))
     assert lets_other_threads_run(lambda: ask(Assessor(mesh, (0.5, 120.5, 0), 0.4, 3), START))

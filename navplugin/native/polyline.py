@@ -1,8 +1,9 @@
 """A chain of points: an answer, a trail or a route."""
 
 from collections.abc import Iterable
+from typing import Annotated, Any
 
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref, resize, sqrt
+from navplugin.native.dialect import List, Ref, append, contents, free, kernel, ref, resize, sizeof, sqrt
 from navplugin.native.geometry import Point, span
 
 
@@ -38,6 +39,7 @@ class Polyline:
     """Owns a chain of points, so that Python can pass it from one kernel to the next."""
 
     points: List[Point]
+    is_taut: bool  # a fresh answer may be, and then needs no pulling
 
     def __init__(self, points: Iterable[tuple[float, float, float]] = ()) -> None:
         for x, y, z in points:
@@ -57,6 +59,14 @@ class Polyline:
         """Return the last point of a line that is not empty."""
         p = self.points.items[self.points.size - 1]
         return p.x, p.y, p.z
+
+    def packed(self) -> bytearray:
+        """Return the points as doubles."""
+        data: Annotated[Any, "writable bytes"] = bytearray(self.points.size * sizeof(Point))
+        items = contents(Point, data)
+        for index in range(self.points.size):
+            items[index] = self.points.items[index]
+        return data
 
     def to_list(self) -> list[tuple[float, float, float]]:
         """Return the points as tuples."""

@@ -99,9 +99,8 @@ def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
 
 
 @kernel
-def improve_points(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
-    """Improve a clear line in place. It stays clear."""
-    tighten(points, walker)
+def finish_points(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
+    """Improve a clear, taut line in place. It stays clear."""
     drape(points, walker.view.grid)
     square_doors(points, walker)
     for _ in range(ROUNDING_PASSES):
@@ -113,7 +112,8 @@ def improve(line: Polyline, view: RouteView) -> Polyline:
     improved = Polyline()
     with nogil:
         copy_points(ref(line.points), ref(improved.points))
-        improve_points(ref(improved.points), ref(view.walker))
+        tighten(ref(improved.points), ref(view.walker))
+        finish_points(ref(improved.points), ref(view.walker))
     return improved
 
 

@@ -1,10 +1,11 @@
 """Pulls and improves whole answers, which is work for the thread that searches."""
 
-from navplugin.native.dialect import Array, List, Ref, allocate, free, nogil, ref, struct
+from navplugin.native.dialect import Array, List, Ref, allocate, free, kernel, nogil, ref, struct
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
-from navplugin.route.improve import improve_points
+from navplugin.route.improve import finish_points
 from navplugin.route.pull import pull_points
+from navplugin.route.taut import tighten
 from navplugin.route.walker import RouteView, Walker
 
 
@@ -14,6 +15,16 @@ class Smoothing:
 
     points: Ref[List[Point]]
     walker: Ref[Walker]
+    is_taut: bool
+
+
+@kernel
+def smooth_points(points: Ref[List[Point]], walker: Ref[Walker], is_taut: bool) -> None:
+    """Pull and improve one answer in place."""
+    if not is_taut:
+        pull_points(points, walker)
+        tighten(points, walker)
+    finish_points(points, walker)
 
 
 def smooth(answers: list[tuple[Polyline, RouteView]]) -> None:
@@ -24,9 +35,9 @@ def smooth(answers: list[tuple[Polyline, RouteView]]) -> None:
     jobs: Array[Smoothing] = allocate(Smoothing, count)
     for index in range(count):
         line, view = answers[index]
-        jobs[index] = Smoothing(ref(line.points), ref(view.walker))
+        jobs[index] = Smoothing(ref(line.points), ref(view.walker), line.is_taut)
+        line.is_taut = False
     with nogil:
         for index in range(count):
-            pull_points(jobs[index].points, jobs[index].walker)
-            improve_points(jobs[index].points, jobs[index].walker)
+            smooth_points(jobs[index].points, jobs[index].walker, jobs[index].is_taut)
     free(jobs)

@@ -26,13 +26,8 @@ from navplugin.native.geometry import (
 from navplugin.native.polyline import add_distinct
 from navplugin.native.sizes import SEAM_CELLS
 from navplugin.route.walker import Walker, cost_between, weighs_costs
+from navplugin.search.pegs import RING_COS, RING_FIRST_X, RING_FIRST_Y, RING_POINTS, RING_RADII, RING_SIN
 
-RING_POINTS: Final = 16  # so a route turns by a sixteenth of a circle at a time
-RING_RADII: Final = 1.05  # the ring's sides then keep 1.03 radii from the corner
-RING_COS: Final = 0.9238795325112867  # of the angle between ring points
-RING_SIN: Final = 0.3826834323650898
-RING_FIRST_X: Final = 0.9807852804032304  # half that angle, so that the ring's sides lie along straight walls
-RING_FIRST_Y: Final = 0.19509032201612825
 TAUT_PASSES: Final = 6
 TAUT_GAIN: Final = 1e-4  # in radii: a bend that cannot be shortened by this much is left alone
 

@@ -1,22 +1,11 @@
 """The assessor as Python sees it: one search, answering in turn everyone who asks."""
 
-from navplugin.native.dialect import (
-    Array,
-    List,
-    Readable,
-    Ref,
-    allocate,
-    append,
-    blank,
-    free,
-    kernel,
-    nogil,
-    ref,
-    struct,
-)
+from typing import Final
+
+from navplugin.native.dialect import Array, Readable, Ref, allocate, free, kernel, nogil, ref, resize, struct
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
-from navplugin.search.answers import Onward, trace_answer
+from navplugin.search.answers import Answer, end_answer, trace_answer
 from navplugin.search.astar import (
     Search,
     advance_search,
@@ -24,8 +13,15 @@ from navplugin.search.astar import (
     begin_search,
     end_search,
     is_answered,
+    terminus_at,
 )
 from navplugin.search.mesh import RegionMesh
+from navplugin.search.sight import WORK_BEAMS
+from navplugin.search.survey import Survey, advance_survey
+
+UNLIMITED: Final[Readable[int]] = 1073741824  # as a budget
+WORK_LABELS: Final = 16  # aiming this many labels at a new start is one unit of a budget
+SURVEY_SLICE: Final = 20_000  # the most work that one question puts into landmarks
 
 
 class Assessor:
@@ -36,13 +32,14 @@ class Assessor:
 
     def __init__(self, mesh: RegionMesh, goal: tuple[float, float, float], radius: float, speed: float) -> None:
         self.mesh = mesh
-        begin_search(ref(self.search), ref(mesh.data), Point(goal[0], goal[1], goal[2]), radius, speed)
+        end = terminus_at(ref(mesh.data), Point(goal[0], goal[1], goal[2]), radius)
+        begin_search(ref(self.search), ref(mesh.data), end, speed)
 
     def __dealloc__(self) -> None:
         end_search(ref(self.search))
 
     def expanded(self) -> int:
-        """Return how many portals it has settled."""
+        """Return how many pivots it has settled."""
         return self.search.expanded
 
 
@@ -51,44 +48,49 @@ class Asking:
     """The part of a question that kernels use."""
 
     search: Ref[Search]
+    survey: Ref[Survey]
     start: Point
     radius: float
     aimed: bool
     answered: bool
-    answer: Ref[List[Point]]
-    rest: Onward
+    answer: Ref[Answer]
+
+
+class Reply:
+    """Owns an answer."""
+
+    data: Answer
+
+    def __dealloc__(self) -> None:
+        end_answer(ref(self.data))
+
+    def walks(self) -> list[tuple[int, Polyline]]:
+        """Return each walk, after the number of the link that leads to it; none if there is no way."""
+        line: Polyline
+        answer, found = ref(self.data), []
+        for number in range(answer.walks.size):
+            line, walk = Polyline.__new__(Polyline), answer.walks.items[number]
+            last = answer.walks.items[number + 1].first if number + 1 < answer.walks.size else answer.points.size
+            resize(Point, ref(line.points), last - walk.first)
+            for index in range(line.points.size):
+                line.points.items[index] = answer.points.items[walk.first + index]
+            line.is_taut = walk.is_taut
+            found.append((walk.link, line))
+        return found
 
 
 class Question:
-    """The way from one start to an assessor's destination. The answer ends at the first link, if there is one.
-
-    It stays empty if there is no way.
-    """
+    """The way from one start to an assessor's destination."""
 
     asking: Asking
     assessor: Readable[Assessor]
-    answer: Readable[Polyline]
+    reply: Readable[Reply]
 
     def __init__(self, assessor: Assessor, start: tuple[float, float, float], radius: float) -> None:
-        self.assessor, self.answer = assessor, Polyline()
-        here = Point(start[0], start[1], start[2])
-        self.asking = Asking(ref(assessor.search), here, radius, False, False, ref(self.answer.points), blank(Onward))
-
-    def __dealloc__(self) -> None:
-        free(self.asking.rest.points.items)
-        free(self.asking.rest.cuts.items)
-
-    def onward(self) -> list[tuple[int, Polyline]]:
-        """Return the number of each link that the answer crosses, with the line that follows it."""
-        line: Polyline
-        rest, legs = ref(self.asking.rest), []
-        for index in range(rest.cuts.size):
-            line = Polyline()
-            last = rest.cuts.items[index + 1].first if index + 1 < rest.cuts.size else rest.points.size
-            for each in range(rest.cuts.items[index].first, last):
-                append(Point, ref(line.points), rest.points.items[each])
-            legs.append((rest.cuts.items[index].link, line))
-        return legs
+        self.assessor, self.reply = assessor, Reply()
+        self.asking.answer = ref(self.reply.data)
+        self.asking.search, self.asking.survey = ref(assessor.search), ref(assessor.mesh.survey)
+        self.asking.start, self.asking.radius = Point(start[0], start[1], start[2]), radius
 
     def is_answered(self) -> bool:
         """Say whether the answer is complete."""
@@ -98,31 +100,39 @@ class Question:
 @kernel
 def work_on(asking: Ref[Asking], budget: int) -> int:
     """Spend some of a budget on a question, and return the rest."""
+    search = asking.search
     if not asking.aimed:
-        asking.aimed = True
-        aim_search(asking.search, asking.start, asking.radius)
-        budget -= 1 + asking.search.labels.size // 16
-    budget = advance_search(asking.search, budget)
-    if is_answered(asking.search):
-        trace_answer(asking.search, asking.answer, ref(asking.rest))
+        asking.aimed, share, beams = True, min(budget // 2, SURVEY_SLICE), search.eye.work
+        budget += advance_survey(search.mesh, asking.survey, share) - share
+        aim_search(search, terminus_at(search.mesh, asking.start, asking.radius))
+        budget -= 1 + search.labels.size // WORK_LABELS + (search.eye.work - beams) // WORK_BEAMS
+    budget = advance_search(search, budget)
+    if is_answered(search):
+        trace_answer(search, asking.answer, asking.radius)
         asking.answered = True
     return budget
 
 
 def assess(questions: list[Question], budget: int) -> int:
-    """Answer questions in order, without the GIL, until a budget of portals is spent. Return what is left of it.
+    """Answer questions in order, without the GIL, until a budget of work is spent. Return what is left of it.
 
     A question that was left half answered must come before any other to its assessor.
     """
     question: Question
     count: int = len(questions)
     askings: Array[Ref[Asking]] = allocate(Ref[Asking], count)
+    locks = set()
     for index in range(count):
         question = questions[index]
         askings[index] = ref(question.asking)
+        locks.add(question.assessor.mesh.lineage.lock)
+    for lock in sorted(locks, key=id):
+        lock.acquire()
     with nogil:
         for index in range(count):
             if budget > 0 and not askings[index].answered:
                 budget = work_on(askings[index], budget)
+    for lock in locks:
+        lock.release()
     free(askings)
     return budget

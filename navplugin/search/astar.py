@@ -1,62 +1,75 @@
-"""A* from the destination back to the agent, over portals, in slices.
+"""A* from the destination back to the agent, over pivots, in slices.
 
-Every region that it settles keeps its distance to the destination, so the search can be aimed at another
-agent and carry on from where it stopped.
+Every pivot that it settles keeps its distance to the destination, so the search can be aimed at another agent and
+carry on from where it stopped. It is exact, and breaks ties by the pivots' numbers. So estimates, and whatever was
+asked before, change only how long it takes, and never its answer.
 """
 
 from typing import Final
 
-from navplugin.grid.placing import Place, snapped
-from navplugin.grid.surfaces import Lattice
-from navplugin.native.dialect import (
-    NULL,
-    Array,
-    List,
-    Ref,
-    allocate,
-    append,
-    free,
-    kernel,
-    ref,
-    resize,
-    struct,
-    value_of,
-)
-from navplugin.native.geometry import FAR, Point, Vec, norm
+from navplugin.grid.placing import snapped
+from navplugin.native.dialect import NULL, List, Ref, allocate, append, fabs, free, kernel, ref, resize, struct
+from navplugin.native.geometry import FAR, Point, Vec, clamp, norm
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.search.fan import Corner, Fan, best_crossing, distance_by, fan_through, gate_of, point_fan
-from navplugin.search.hops import connects
-from navplugin.search.portals import (
+from navplugin.search.components import connects
+from navplugin.search.graph import (
+    AT_BORDER,
+    AT_CORNER,
+    AT_MOUTH,
     Address,
     Hop,
     Mesh,
     Mooring,
-    Portal,
-    beyond,
-    moor,
+    Pivot,
+    in_columns,
+    is_same_region,
+    pivot_at,
     region_at,
 )
+from navplugin.search.landmarks import Bearings, least_by_landmarks, least_from_within, take_bearings
+from navplugin.search.pivots import column_moored_to, find_pivot
+from navplugin.search.portals import moor
+from navplugin.search.sight import (
+    GRAIN,
+    HEAD_ON,
+    WORK_BEAMS,
+    Eye,
+    beam_into,
+    follow_beam,
+    grained,
+    look_around,
+    look_at,
+    open_eye,
+    outlook_from,
+    point_at_tilt,
+    put_away,
+)
 
-# A second way through a portal is kept if it is this much shorter to either end. It may be the worse for the
-# present start, and still be the one that the next needs.
-RIVAL_SHARE: Final = 0.02
-RIVAL_CELLS: Final = 0.1
 LEAST_HOP: Final = 1.0  # in cells: added to every link, so that a walk beats an instant link that saves nothing
+INSIDE: Final = 0.499  # columns: how far from a region's centres a search's end may be, which keeps it off the edge
+SLACK_TURN: Final = 1e-9  # square columns: a turn away from a corner by less than this is rounding
+SLACK_LENGTH: Final = 1e-6  # columns: rounding
+COMPONENT_WORK: Final = 2  # for each chunk: the effort after which numbering the components is likely to pay
+GLANCE_BEAMS: Final = 14  # in each quadrant: enough of a look from the start to take its bearings
+WORK_SIGHTS: Final = 32  # trying this many sights is one unit of a budget
+OVER: Final = 1  # in place of an arm, where there is no corner: the way came over a border or by a link
 
 
 @struct
 class Label:
-    """A way from the destination into a region through one portal, or by one link."""
+    """The best way known from the destination to a pivot. The first label is the destination's own."""
 
-    fan: Fan
-    to_left: float  # the distances to the portal's ends
-    to_right: float
-    estimate: float
-    address: Address
-    portal: Ref[Portal]  # NULL in the destination's own label, and where it comes by a link:
-    hop: int  # this one
+    distance: float
+    rest: float  # the least that it can be from here to the start; negative until that is needed
+    to_start: float  # in a straight line, FAR if the start is not in sight, or negative if that is not known
+    at: Vec
+    pivot: Ref[Pivot]
+    chunk: int
+    index: int
+    arm: int  # by which the way arrives
     parent: int
-    rival: int  # the portal's next label, or -1
+    left_by: int  # the parent's arm
+    hop: int  # the link by which it arrives, or -1
     settled: bool
 
 
@@ -69,52 +82,62 @@ class Bypass:
 
 
 @struct
+class Terminus:
+    """One end of a way."""
+
+    point: Point
+    mooring: Mooring
+    at: Vec  # in columns, and within the mooring's region
+
+
+@struct
 class Search:
     """One destination's distances, as far as they are known."""
 
     mesh: Ref[Mesh]
     speed: float  # turns the time that a door takes to open into a distance
-    goal: Point
-    goal_mooring: Mooring
+    is_survey: bool  # it has no start, and finds the distance to every pivot
+    goal: Terminus
+    start: Terminus
     labels: List[Label]
     frontier: List[Entry]
-    first_slot: Array[int]  # by chunk: 1 + where its slots start, or 0 until it is reached
-    slots: List[int]  # for each region, its first settled label; then for each portal, its last. 1 + index, or 0
-    hop_distance: Array[float]  # by hop: the least known from its start to the destination, or 0
-    start: Point
-    start_mooring: Mooring
-    aim: Vec
+    first_slot: List[int]  # by chunk: 1 + where its slots start, or 0 until it is reached
+    slots: List[int]  # by pivot: its label, or 0
+    eye: Eye
+    goal_eye: Eye  # with landmarks, the destination's beams wait in the frontier too, numbered down from -1
     bypasses: List[Bypass]
+    bearings: Bearings
+    unseen: float  # `to_start` for a pivot that the look from the start did not meet
+    may_be_cut_off: bool  # the mesh's components were not known when it was aimed
     best: int  # the label that leads to the start, or -1
     best_distance: float
     expanded: int
 
 
 @kernel
-def in_columns(lattice: Ref[Lattice], p: Point) -> Vec:
-    """Convert a position to columns."""
-    return Vec((p.x - lattice.origin) * lattice.per_cell, (p.y - lattice.origin) * lattice.per_cell)
+def terminus_at(mesh: Ref[Mesh], p: Point, radius: float) -> Terminus:
+    """Join a point to the mesh. Its mooring has no address if nobody fits near it."""
+    place = snapped(mesh.view, p, radius)
+    mooring = moor(mesh, place.point, radius) if place.found else Mooring(Address(-1, 0), place.point)
+    at = in_columns(ref(mesh.view.grid.lattice), place.point)
+    if mooring.address.chunk >= 0:
+        columns = region_at(mesh, mooring.address).columns
+        at.x = clamp(at.x, columns.left - INSIDE, columns.right + INSIDE)
+        at.y = clamp(at.y, columns.bottom - INSIDE, columns.top + INSIDE)
+    return Terminus(place.point, mooring, at)
 
 
 @kernel
-def moored(mesh: Ref[Mesh], place: Place, radius: float) -> Mooring:
-    """Join a place, if there is one, to the mesh."""
-    return moor(mesh, place.point, radius) if place.found else Mooring(Address(-1, 0), place.point)
-
-
-@kernel
-def begin_search(search: Ref[Search], mesh: Ref[Mesh], goal: Point, radius: float, speed: float) -> None:
-    """Start a blank search at its destination."""
-    place = snapped(mesh.view, goal, radius)
-    search.mesh, search.speed, search.goal = mesh, speed, place.point
-    search.goal_mooring = moored(mesh, place, radius)
-    search.first_slot = allocate(int, mesh.view.grid.count)
-    search.hop_distance = allocate(float, mesh.hops.size)
-    address = search.goal_mooring.address
-    if address.chunk >= 0:
-        corner = Corner(in_columns(ref(mesh.view.grid.lattice), search.goal_mooring.point), 0.0)
-        fan = point_fan(corner, region_at(mesh, address).cost)
-        append(Label, ref(search.labels), Label(fan, 0.0, 0.0, 0.0, address, NULL, -1, -1, -1, False))
+def begin_search(search: Ref[Search], mesh: Ref[Mesh], goal: Terminus, speed: float) -> None:
+    """Start at a destination. The search is blank, or one whose memory is to be used again."""
+    for number in range(1, search.labels.size):
+        search.first_slot.items[search.labels.items[number].chunk] = 0
+    resize(int, ref(search.first_slot), mesh.view.grid.count)
+    search.mesh, search.speed, search.goal, search.unseen = mesh, speed, goal, FAR
+    search.labels.size, search.slots.size, search.frontier.size, search.best_distance = 0, 0, 0, FAR
+    open_eye(ref(search.goal_eye), goal.at, False)
+    search.goal_eye.is_piecemeal, search.goal_eye.most_beams = True, 0
+    append(Label, ref(search.labels), Label(0.0, 0.0, FAR, goal.at, NULL, -1, -1, 0, -1, 0, -1, False))
 
 
 @kernel
@@ -122,9 +145,12 @@ def end_search(search: Ref[Search]) -> None:
     """Free a search's memory."""
     free(search.labels.items)
     free(search.frontier.items)
-    free(search.first_slot)
+    free(search.first_slot.items)
     free(search.slots.items)
-    free(search.hop_distance)
+    free(search.eye.beams.items)
+    free(search.eye.sights.items)
+    free(search.goal_eye.beams.items)
+    free(search.goal_eye.sights.items)
     free(search.bypasses.items)
 
 
@@ -138,7 +164,7 @@ def hop_length(search: Ref[Search], hop: Ref[Hop]) -> float:
 def find_bypasses(search: Ref[Search]) -> None:
     """List the links that beat a straight walk from the start, which would otherwise make estimates too high."""
     lattice, hops, found = ref(search.mesh.view.grid.lattice), ref(search.mesh.hops), ref(search.bypasses)
-    least, nearest = allocate(float, hops.size), Bypass(search.aim, 0.0)
+    least, nearest = allocate(float, hops.size), Bypass(search.start.at, 0.0)
     found.size = 0
     for index in range(hops.size):
         least[index] = FAR
@@ -151,201 +177,279 @@ def find_bypasses(search: Ref[Search]) -> None:
                 least[index] = min(least[index], nearest.least + walk + hop_length(search, ref(hops.items[index])))
                 chosen = index if chosen < 0 or least[index] < least[chosen] else chosen
         nearest, least[chosen] = Bypass(in_columns(lattice, hops.items[chosen].landing.point), least[chosen]), -1.0
-        if nearest.least < norm(nearest.at.x - search.aim.x, nearest.at.y - search.aim.y):
+        if nearest.least < norm(nearest.at.x - search.start.at.x, nearest.at.y - search.start.at.y):
             append(Bypass, found, nearest)
     free(least)
 
 
 @kernel
-def distance_through(fan: Ref[Fan], p: Vec) -> float:
-    """Return the least distance from the destination through a fan's gate, and then straight to a point."""
-    crossing = best_crossing(fan.gate, fan.apex.at, p)
-    return distance_by(fan, crossing) + norm(p.x - crossing.x, p.y - crossing.y)
+def least_rest(search: Ref[Search], label: Ref[Label]) -> float:
+    """Return the least that the distance from a label's pivot to the start can be."""
+    if search.is_survey:
+        return 0.0
+    rest = norm(label.at.x - search.start.at.x, label.at.y - search.start.at.y)
+    for number in range(search.bypasses.size):
+        bypass = ref(search.bypasses.items[number])
+        rest = min(rest, norm(label.at.x - bypass.at.x, label.at.y - bypass.at.y) + bypass.least)
+    if search.bearings.are_taken and label.pivot:
+        return max(rest, least_by_landmarks(search.mesh, ref(search.bearings), label.chunk, label.index))
+    return rest
 
 
 @kernel
-def estimate_of(search: Ref[Search], fan: Ref[Fan]) -> float:
-    """Return the least distance from the destination to the start through a fan's gate."""
-    estimate = distance_through(fan, search.aim)
-    for index in range(search.bypasses.size):
-        bypass = ref(search.bypasses.items[index])
-        if fan.apex.distance + bypass.least < estimate:
-            estimate = min(estimate, distance_through(fan, bypass.at) + bypass.least)
-    return estimate
+def label_for(search: Ref[Search], chunk: int, index: int) -> int:
+    """Return a pivot's label, making it if there is none. That moves the labels."""
+    if search.first_slot.items[chunk] == 0:
+        search.first_slot.items[chunk] = search.slots.size + 1
+        resize(int, ref(search.slots), search.slots.size + search.mesh.pieces[chunk].joins.pivots.size)
+    slot = search.first_slot.items[chunk] - 1 + index
+    if search.slots.items[slot] == 0:
+        pivot, search.slots.items[slot] = pivot_at(search.mesh, chunk, index), search.labels.size
+        label = Label(FAR, -1.0, search.unseen, pivot.at, pivot, chunk, index, 0, -1, 0, -1, False)
+        append(Label, ref(search.labels), label)
+    return search.slots.items[slot]
 
 
 @kernel
-def try_as_answer(search: Ref[Search], index: int) -> None:
-    """Keep a settled label if it is the best way so far into the start's region."""
-    label, start = ref(search.labels.items[index]), search.start_mooring.address
-    if label.address.chunk == start.chunk and label.address.region == start.region:
-        distance = distance_by(ref(label.fan), search.aim)
-        if distance < search.best_distance:
-            search.best, search.best_distance = index, distance
+def wins_tie(search: Ref[Search], one: int, other: int) -> bool:
+    """Say whether one label's pivot is numbered before another's."""
+    a, b = ref(search.labels.items[one]), ref(search.labels.items[other])
+    return a.chunk < b.chunk or (a.chunk == b.chunk and a.index < b.index)
 
 
 @kernel
-def aim_search(search: Ref[Search], start: Point, radius: float) -> None:
+def try_as_answer(search: Ref[Search], number: int) -> None:
+    """Keep a label if it is known to be the best way to the start so far."""
+    label = ref(search.labels.items[number])
+    if 0 <= label.to_start < FAR:
+        total = label.distance + label.to_start
+        if total < search.best_distance or (total == search.best_distance and wins_tie(search, number, search.best)):
+            search.best, search.best_distance = number, total
+
+
+@kernel
+def enter_frontier(search: Ref[Search], number: int) -> None:
+    """Try a label as the answer, and queue it if it could lead to a better."""
+    label = ref(search.labels.items[number])
+    try_as_answer(search, number)
+    if (not label.settled or label.to_start < 0) and label.arm != HEAD_ON:
+        if label.rest < 0:
+            label.rest = least_rest(search, label)
+        if label.distance + label.rest <= search.best_distance:
+            heap_push(ref(search.frontier), label.distance + label.rest, number)
+
+
+@kernel
+def offer(search: Ref[Search], parent: int, chunk: int, index: int, distance: float, arm: int, hop: int) -> None:
+    """Take a way to a pivot if it is the best so far."""
+    number = label_for(search, chunk, index)
+    label = ref(search.labels.items[number])
+    if distance > label.distance:
+        return
+    before, is_shorter = ref(search.labels.items[parent]), distance < label.distance
+    if is_shorter or (distance > before.distance and wins_tie(search, parent, label.parent)):
+        label.settled = label.settled and not is_shorter and arm == label.arm
+        label.distance, label.parent, label.left_by, label.arm, label.hop = distance, parent, 1 - before.arm, arm, hop
+        enter_frontier(search, number)
+
+
+@kernel
+def queue_beams(search: Ref[Search], first: int, least: float) -> None:
+    """Queue those of the destination's beams that wait, from one on, by the least that a way along each can take."""
+    eye, start = ref(search.goal_eye), search.start.at
+    for number in range(first, eye.beams.size):
+        beam, estimate = ref(eye.beams.items[number]), least
+        if beam.portal and not beam.is_followed:
+            a, b = point_at_tilt(eye, beam, beam.low), point_at_tilt(eye, beam, beam.high)
+            middle, width = Vec((a.x + b.x) / 2, (a.y + b.y) / 2), fabs(a.x - b.x) + fabs(a.y - b.y)
+            rest = least_from_within(search.mesh, ref(search.bearings), beam.address, middle)
+            rest = max(rest, norm(start.x - middle.x, start.y - middle.y))
+            estimate = max(least, norm(middle.x - eye.at.x, middle.y - eye.at.y) + rest - width - SLACK_LENGTH)
+        if not beam.is_followed and estimate <= search.best_distance:
+            heap_push(ref(search.frontier), estimate, -1 - number)
+
+
+@kernel
+def glance_from_start(search: Ref[Search]) -> None:
+    """Note which pivots the start sees. With landmarks few are ever settled, so the far ones can wait until then."""
+    mesh, eye = search.mesh, ref(search.eye)
+    open_eye(eye, search.start.at, mesh.landmarks.are_known)
+    eye.most_beams = GLANCE_BEAMS if mesh.landmarks.are_known else -1
+    look_around(mesh, eye, search.start.mooring.address, 0, 0)
+    take_bearings(mesh, ref(eye.sights), not eye.is_cut_short, ref(search.bearings))
+    search.unseen = -1.0 if eye.is_cut_short else FAR
+    for number in range(1, search.labels.size):
+        search.labels.items[number].rest, search.labels.items[number].to_start = -1.0, search.unseen
+    for each in range(eye.sights.size):
+        sight = ref(eye.sights.items[each])
+        if sight.arm != HEAD_ON:
+            number = label_for(search, sight.chunk, sight.index)
+            search.labels.items[number].to_start = sight.length
+
+
+@kernel
+def look_from_start(search: Ref[Search], number: int) -> int:
+    """Find out whether a way can go straight on from a label to the start, and return the work that this took."""
+    label, eye, start = ref(search.labels.items[number]), ref(search.eye), ref(search.start)
+    dx, dy, beams = label.at.x - start.at.x, label.at.y - start.at.y, eye.work
+    label.to_start = FAR
+    may_turn = label.pivot.kind != AT_CORNER or dx * dy * label.pivot.east * label.pivot.north <= 0
+    if may_turn and label.rest <= grained(region_at(search.mesh, start.mooring.address).cost * norm(dx, dy)):
+        open_eye(eye, start.at, False)
+        look_at(search.mesh, eye, start.mooring.address, 0, 0, label.at)
+        for each in range(eye.sights.size):
+            if eye.sights.items[each].chunk == label.chunk and eye.sights.items[each].index == label.index:
+                label.to_start = eye.sights.items[each].length
+        try_as_answer(search, number)
+    return (eye.work - beams) // WORK_BEAMS
+
+
+@kernel
+def aim_search(search: Ref[Search], start: Terminus) -> None:
     """Turn the search towards a start, keeping all that it has settled."""
-    mesh, place = search.mesh, snapped(search.mesh.view, start, radius)
-    search.start, search.start_mooring = place.point, moored(mesh, place, radius)
-    search.aim = in_columns(ref(mesh.view.grid.lattice), search.start_mooring.point)
-    search.best, search.best_distance, search.frontier.size = -1, FAR, 0
-    if not connects(mesh, search.start_mooring.address, search.goal_mooring.address):
+    mesh, eye, home, goal = search.mesh, ref(search.eye), start.mooring.address, ref(search.goal)
+    search.start, search.best, search.best_distance = start, -1, FAR
+    search.frontier.size, search.bypasses.size, search.may_be_cut_off = 0, 0, not mesh.component
+    if home.chunk < 0 or goal.mooring.address.chunk < 0:
+        return
+    if mesh.component and not connects(mesh, home, goal.mooring.address):
         return
     if mesh.hops.size > 0:
         find_bypasses(search)
-    for index in range(search.labels.size):
-        label = ref(search.labels.items[index])
-        if label.settled:
-            try_as_answer(search, index)
-        else:
-            label.estimate = estimate_of(search, ref(label.fan))
-            heap_push(ref(search.frontier), label.estimate, index)
-
-
-@kernel
-def slots_of(search: Ref[Search], chunk: int) -> int:
-    """Return where a chunk's slots start, making them when it is first reached."""
-    if search.first_slot[chunk] == 0:
-        search.first_slot[chunk] = search.slots.size + 1
-        count = search.mesh.patches[chunk].regions.size + search.mesh.portals[chunk].every.size
-        resize(int, ref(search.slots), search.slots.size + count)
-    return search.first_slot[chunk] - 1
-
-
-@kernel
-def is_outdone(search: Ref[Search], label: Ref[Label]) -> bool:
-    """Say whether the first way settled into a label's region reaches both ends of its portal sooner."""
-    slot = slots_of(search, label.address.chunk) + label.address.region
-    if search.slots.items[slot] == 0:
-        return False
-    first, gate = ref(search.labels.items[search.slots.items[slot] - 1].fan), label.fan.gate
-    return distance_by(first, gate.left) <= label.to_left and distance_by(first, gate.right) <= label.to_right
-
-
-@kernel
-def slack_of(label: Ref[Label]) -> float:
-    """Return by how much a way must beat a label, at one end of its portal, to be worth keeping beside it."""
-    return RIVAL_SHARE * label.to_left + RIVAL_CELLS
-
-
-@kernel
-def stands_for(label: Ref[Label], other: Ref[Label]) -> bool:
-    """Say whether a label makes another of the same portal needless."""
-    worse_by = max(label.to_left - other.to_left, label.to_right - other.to_right)
-    return worse_by <= slack_of(label) and (label.settled or (label.estimate <= other.estimate and not other.settled))
-
-
-@kernel
-def offer(search: Ref[Search], slot: int, label: Ref[Label]) -> None:
-    """Add a label to its portal's, unless one of those stands for it. It takes the place of one that it stands for."""
-    known, place = search.slots.items[slot] - 1, -1
-    while known >= 0:
-        rival = ref(search.labels.items[known])
-        if stands_for(rival, label):
+    search.labels.items[0].rest, search.labels.items[0].to_start = -1.0, FAR
+    open_eye(eye, start.at, False)
+    look_at(mesh, eye, home, 0, 0, goal.at)
+    if beam_into(eye, goal.mooring.address) >= 0:
+        cost = region_at(mesh, home).cost
+        search.labels.items[0].to_start = grained(cost * norm(goal.at.x - start.at.x, goal.at.y - start.at.y))
+        if cost == 1 and search.bypasses.size == 0:
+            search.best, search.best_distance = 0, search.labels.items[0].to_start
             return
-        place, known = known if stands_for(label, rival) else place, rival.rival
-    if is_outdone(search, label):
-        return
-    if place < 0:
-        place, label.rival = search.labels.size, search.slots.items[slot] - 1
-        search.slots.items[slot] = place + 1
-        append(Label, ref(search.labels), value_of(label))
+    glance_from_start(search)
+    queue_beams(search, 0, 0.0)
+    for number in range(search.labels.size):
+        if search.labels.items[number].distance < FAR:
+            enter_frontier(search, number)
+
+
+@kernel
+def offer_sights(search: Ref[Search], eye: Ref[Eye]) -> None:
+    """Offer the way to each pivot that has been seen from the destination."""
+    for each in range(eye.sights.size):
+        sight = ref(eye.sights.items[each])
+        offer(search, 0, sight.chunk, sight.index, sight.length, sight.arm, -1)
+
+
+@kernel
+def leave_goal(search: Ref[Search]) -> None:
+    """Look round from the destination: at once, or beam by beam if landmarks can tell which are worth following."""
+    if search.bearings.are_taken:
+        look_around(search.mesh, ref(search.goal_eye), search.goal.mooring.address, 0, 0)
+        queue_beams(search, 0, 0.0)
     else:
-        label.rival = search.labels.items[place].rival
-        search.labels.items[place] = value_of(label)
-    heap_push(ref(search.frontier), label.estimate, place)
+        open_eye(ref(search.eye), search.goal.at, search.is_survey)
+        look_around(search.mesh, ref(search.eye), search.goal.mooring.address, 0, 0)
+        offer_sights(search, ref(search.eye))
 
 
 @kernel
-def is_closed(search: Ref[Search], slot: int, portal: Ref[Portal]) -> bool:
-    """Say whether a portal has a settled label, and is too narrow for any other to be worth keeping."""
-    if search.slots.items[slot] == 0:
-        return False
-    label = ref(search.labels.items[search.slots.items[slot] - 1])
-    return label.settled and 2 * (portal.high - portal.low) <= slack_of(label)
+def shine_from_goal(search: Ref[Search], number: int, estimate: float) -> None:
+    """Follow one of the destination's beams across its region."""
+    eye, known = ref(search.goal_eye), search.goal_eye.beams.size
+    eye.east, eye.north, eye.sights.size = eye.beams.items[number].east, eye.beams.items[number].north, 0
+    follow_beam(search.mesh, eye, number, region_at(search.mesh, search.goal.mooring.address).cost, Vec(FAR, FAR))
+    offer_sights(search, eye)
+    queue_beams(search, known, estimate)
 
 
 @kernel
-def fan_into(search: Ref[Search], label: Ref[Label], portal: Ref[Portal], there: Address) -> Fan:
-    """Return the fan beyond a portal. Where the cost changes, or a door must be opened, it starts afresh."""
-    mesh, gate = search.mesh, gate_of(portal)
-    fan, region = fan_through(ref(label.fan), gate), region_at(mesh, there)
-    opens_door = region.door >= 0 and region.door != region_at(mesh, label.address).door
-    if region.cost != fan.cost or opens_door:
-        crossing = best_crossing(gate, fan.apex.at, search.aim)
-        distance = distance_by(ref(fan), crossing)
-        if opens_door:
-            distance += mesh.view.doors[region.door].open_time * search.speed * mesh.view.grid.lattice.per_cell
-        return point_fan(Corner(crossing, distance), region.cost)
-    return fan
+def walk_on(search: Ref[Search], number: int) -> int:
+    """Offer a label's way to the pivots in sight, and return how many. At a corner it must bend round that."""
+    label = search.labels.items[number]
+    pivot, arm, came = label.pivot, 0, Vec(0.0, 0.0)
+    if pivot.kind == AT_CORNER:
+        before, turn = search.labels.items[label.parent].at, pivot.east * pivot.north * (2 * label.arm - 1)
+        arm, came = 1 - label.arm, Vec((label.at.x - before.x) * turn, (label.at.y - before.y) * turn)
+    outlook = outlook_from(search.mesh, ref(search.eye), pivot, arm)
+    count = outlook.count if search.is_survey else outlook.onward
+    for each in range(count):
+        sight = ref(outlook.sights[each])
+        if came.x * sight.dy - came.y * sight.dx >= -SLACK_TURN:
+            offer(search, number, sight.chunk, sight.index, label.distance + sight.length, sight.arm, -1)
+    put_away(outlook)
+    return count
 
 
 @kernel
-def offer_hops(search: Ref[Search], index: int) -> None:
-    """Offer a label's way to the start of each link that ends in its region."""
-    mesh, here = search.mesh, search.labels.items[index].address
-    lattice, number = ref(mesh.view.grid.lattice), mesh.last_hop[mesh.first_region[here.chunk] + here.region] - 1
-    while number >= 0:
-        hop = ref(mesh.hops.items[number])
-        distance = distance_by(ref(search.labels.items[index].fan), in_columns(lattice, hop.landing.point))
-        distance += hop_length(search, hop)
-        if search.hop_distance[number] == 0 or distance < search.hop_distance[number] - RIVAL_CELLS:
-            search.hop_distance[number], there = distance, hop.boarding.address
-            fan = point_fan(Corner(in_columns(lattice, hop.boarding.point), distance), region_at(mesh, there).cost)
-            estimate = estimate_of(search, ref(fan))
-            heap_push(ref(search.frontier), estimate, search.labels.size)
-            append(
-                Label,
-                ref(search.labels),
-                Label(fan, distance, distance, estimate, there, NULL, number, index, -1, False),
-            )
-        number = hop.earlier - 1
+def cross_border(search: Ref[Search], number: int) -> None:
+    """Offer a label's way to the pivot on the other side of its border."""
+    mesh, pivot = search.mesh, search.labels.items[number].pivot
+    there, length = pivot.arms[0], GRAIN
+    door, twin = region_at(mesh, there).door, find_pivot(mesh, there, pivot.at, -pivot.east, -pivot.north)
+    if door >= 0 and door != region_at(mesh, pivot.home).door:
+        length = grained(mesh.view.doors[door].open_time * search.speed * mesh.view.grid.lattice.per_cell)
+    if twin >= 0:
+        offer(search, number, there.chunk, twin, search.labels.items[number].distance + length, OVER, -1)
 
 
 @kernel
-def expand(search: Ref[Search], index: int) -> None:
-    """Offer a label's way to each portal out of its region."""
-    label, mesh = search.labels.items[index], search.mesh
-    here = label.address
-    came_from = search.labels.items[label.parent].address if label.portal else here
-    portals, slots = mesh.portals[here.chunk], slots_of(search, here.chunk)
-    if search.slots.items[slots + here.region] == 0:
-        search.slots.items[slots + here.region] = index + 1
-    slots += mesh.patches[here.chunk].regions.size
-    for number in range(portals.first[here.region], portals.first[here.region + 1]):
-        portal = ref(portals.every.items[number])
-        there = beyond(mesh, here.chunk, portal)
-        goes_back = there.chunk == came_from.chunk and there.region == came_from.region
-        if not (goes_back or is_closed(search, slots + number, portal)):
-            fan = fan_into(search, ref(label), portal, there)
-            to_left, to_right = distance_by(ref(fan), fan.gate.left), distance_by(ref(fan), fan.gate.right)
-            onward_label = Label(
-                fan, to_left, to_right, estimate_of(search, ref(fan)), there, portal, -1, index, -1, False
-            )
-            offer(search, slots + number, ref(onward_label))
-    if mesh.last_hop:
-        offer_hops(search, index)
+def offer_hops(search: Ref[Search], number: int) -> None:
+    """Offer a label's way to the start of each link that ends at its pivot."""
+    mesh, pivot = search.mesh, search.labels.items[number].pivot
+    for each in range(mesh.hops.size):
+        hop = ref(mesh.hops.items[each])
+        if is_same_region(hop.landing.address, pivot.home):
+            at, there = column_moored_to(mesh, hop.landing), hop.boarding.address
+            if at.x == pivot.at.x and at.y == pivot.at.y:
+                mouth = find_pivot(mesh, there, column_moored_to(mesh, hop.boarding), 0, 0)
+                distance = search.labels.items[number].distance + grained(hop_length(search, hop))
+                offer(search, number, there.chunk, mouth, distance, OVER, each)
+
+
+@kernel
+def expand(search: Ref[Search], number: int) -> int:
+    """Offer a label's way to wherever it can go next, and return the work that this took."""
+    pivot, arm = search.labels.items[number].pivot, search.labels.items[number].arm
+    beams, sights = search.eye.work, 0
+    if not pivot:
+        leave_goal(search)
+    elif pivot.kind == AT_CORNER or arm == OVER:
+        sights = walk_on(search, number)
+    elif pivot.kind == AT_BORDER:
+        cross_border(search, number)
+    if pivot and pivot.kind == AT_MOUTH:
+        offer_hops(search, number)
+    return 1 + (search.eye.work - beams) // WORK_BEAMS + sights // WORK_SIGHTS
 
 
 @kernel
 def is_answered(search: Ref[Search]) -> bool:
     """Say whether the search has found the best way to its start, or that there is none."""
-    return search.frontier.size == 0 or search.frontier.items[0].key >= search.best_distance - 1e-9
+    return search.frontier.size == 0 or search.frontier.items[0].key > search.best_distance
 
 
 @kernel
 def advance_search(search: Ref[Search], budget: int) -> int:
     """Settle labels until the search is answered or the budget is spent, and return what is left of it."""
+    mesh = search.mesh
     while budget > 0 and not is_answered(search):
-        index = heap_pop(ref(search.frontier)).item
-        label = ref(search.labels.items[index])
-        if not label.settled:
+        entry = heap_pop(ref(search.frontier))
+        number = entry.item
+        if number < 0:
+            shine_from_goal(search, -1 - number, entry.key)
+            budget -= number % WORK_BEAMS == 0
+            continue
+        label = ref(search.labels.items[number])
+        if label.to_start < 0:
+            budget -= look_from_start(search, number)
+        if not label.settled and label.arm != HEAD_ON:
             label.settled = True
-            budget -= 1
             search.expanded += 1
-            try_as_answer(search, index)
-            if not is_outdone(search, label):
-                expand(search, index)
+            work = expand(search, number)
+            budget -= work
+            mesh.effort += work
+            if search.may_be_cut_off and mesh.effort > COMPONENT_WORK * mesh.view.grid.count:
+                search.may_be_cut_off = False
+                if not connects(mesh, search.start.mooring.address, search.goal.mooring.address):
+                    search.frontier.size = 0
     return budget

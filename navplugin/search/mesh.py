@@ -1,29 +1,33 @@
 """Builds a mesh in slices, reusing whatever an earlier mesh has that still holds."""
 
-from typing import Final
+from typing import Annotated, Any, Final
 
 from navplugin.grid.placing import snapped
-from navplugin.grid.raster import BuiltChunk, box_of
-from navplugin.grid.surfaces import CLEARANCE_CELLS, Grid, centre_of, chunk_number, window_in_grid
+from navplugin.grid.raster import BuiltChunk
+from navplugin.grid.surfaces import centre_of, chunk_number
 from navplugin.grid.view import GridView
-from navplugin.native.dialect import Array, Byte, Readable, Ref, allocate, fabs, free, kernel, nogil, ref
-from navplugin.native.geometry import FAR, Box, Point, box_around, clamp, round_down, span
-from navplugin.native.sizes import CHUNK, CHUNK_BITS
-from navplugin.search.hops import components_from, connects, find_hops
-from navplugin.search.portals import (
-    Address,
-    Mesh,
-    Portals,
-    component_of,
-    find_components,
-    find_portals,
-    moor,
-    region_at,
-    region_height,
-)
+from navplugin.native.dialect import Byte, Readable, allocate, fabs, free, kernel, nogil, ref
+from navplugin.native.geometry import FAR, Point, clamp, round_down, span
+from navplugin.native.shelf import Shelf
+from navplugin.native.sizes import CHUNK
+from navplugin.search.components import component_of, components_from, connects, find_components
+from navplugin.search.graph import Address, Joins, Mesh, Piece, region_at, region_height
+from navplugin.search.hops import find_hops
+from navplugin.search.pivots import find_pivots
+from navplugin.search.portals import find_portals, moor
 from navplugin.search.regions import Patch, find_regions
+from navplugin.search.stale import (
+    STALE_JOINS,
+    STALE_REGIONS,
+    Staleness,
+    are_numbered_alike,
+    mark_chunk,
+    mark_edits,
+    mark_mouths,
+)
+from navplugin.search.survey import Survey, end_survey
 
-CHUNK_WORK: Final = 100  # building a chunk's regions takes about as long as expanding this many portals
+CHUNK_WORK: Final = 100  # building a chunk's regions takes about as long as this much of a search's work
 OTHER_DECK: Final = 4.0  # in looking for the nearest place to a target, a difference in height counts this many times
 
 
@@ -38,84 +42,117 @@ class OwnedPatch:
         free(self.data.regions.items)
 
 
-class OwnedPortals:
-    """Owns a chunk's portals, which several meshes may share."""
+class OwnedJoins:
+    """Owns a chunk's portals and pivots, which several meshes may share."""
 
-    data: Portals
+    data: Joins
 
     def __dealloc__(self) -> None:
-        free(self.data.every.items)
-        free(self.data.first)
+        for index in range(self.data.pivots.size):
+            free(self.data.pivots.items[index].outlooks[0].sights)
+            free(self.data.pivots.items[index].outlooks[1].sights)
+        free(self.data.pivots.items)
+        free(self.data.markers.items)
+        free(self.data.prospects)
+        free(self.data.first_marker)
+        free(self.data.portals.items)
+        free(self.data.first_portal)
 
 
-@kernel
-def mark_chunks(grid: Ref[Grid], box: Box, marks: Array[Byte]) -> None:
-    """Mark the chunks that a box touches."""
-    window = window_in_grid(grid, box, CHUNK_BITS)
-    for up in range(window.bottom, window.top + 1):
-        for across in range(window.left, window.right + 1):
-            if chunk_number(grid, across, up) >= 0:
-                marks[chunk_number(grid, across, up)] = 1
+class Lineage:
+    """What a mesh shares with all that are derived from it."""
 
+    lock: Readable[Annotated[Any, "a threading.Lock"]]
+    serials: int  # how many have been given out
 
-@kernel
-def chunk_box(grid: Ref[Grid], across: int, up: int, margin: float) -> Box:
-    """Return the box round a chunk's column centres, widened by a margin."""
-    lattice = ref(grid.lattice)
-    first = Point(centre_of(lattice, across * CHUNK), centre_of(lattice, up * CHUNK), 0.0)
-    return box_around(
-        first, Point(first.x + (CHUNK - 1) * lattice.cell, first.y + (CHUNK - 1) * lattice.cell, 0.0), margin
-    )
+    def __init__(self, lock: object) -> None:
+        self.lock = lock
 
 
 class RegionMesh:
-    """Owns a mesh. Once `advance` has finished it, it never changes, and any thread may read it."""
+    """Owns a mesh, which any thread may use once `advance` has finished it.
+
+    Its regions, portals and pivots then never change. Outlooks, components and landmarks are worked out when they
+    are first needed, under the lineage's lock.
+    """
 
     data: Mesh
+    survey: Survey
     view: Readable[GridView]
     finished: Readable[bool]
-    patches: list[OwnedPatch]
-    portals: list[OwnedPortals]
-    cursor: int  # counts through the chunks twice: for regions, then for portals
+    lineage: Readable[Lineage]
+    patches: Shelf
+    joins: Shelf
+    stale: Staleness
+    is_original: bool
+    cursor: int  # counts through the stale regions, the hops, and the stale joins
 
-    def __init__(self, view: GridView, radius: float, earlier: "RegionMesh | None" = None) -> None:
-        """Start a mesh. `earlier` is a finished one of the same layout and radius, with no discs."""
-        chunk: BuiltChunk
-        patch: OwnedPatch
-        portals: OwnedPortals
-        known: RegionMesh
-        grid = view.data.grid
-        self.view, self.patches, self.portals = view, [], []
-        self.data.view, self.data.radius = ref(view.data), radius
-        self.data.patches = allocate(Ref[Patch], grid.count)
-        self.data.portals = allocate(Ref[Portals], grid.count)
-        stale, beside_stale = allocate(Byte, grid.count), allocate(Byte, grid.count)
-        if earlier is not None:
-            known = earlier
-            self.mark_stale(known, stale, beside_stale)
-        for number in range(grid.count):
-            chunk = view.snapshot.chunks[number]
-            old = chunk_number(known.data.view.grid, chunk.across, chunk.up) if earlier is not None else -1
-            if old < 0 or stale[number]:
-                patch = OwnedPatch()
-                patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
-            else:
-                patch = known.patches[old]
-            portals = OwnedPortals() if old < 0 or beside_stale[number] else known.portals[old]
-            self.patches.append(patch)
-            self.portals.append(portals)
-            self.data.patches[number] = ref(patch.data)
-            self.data.portals[number] = ref(portals.data)
-        free(stale)
-        free(beside_stale)
+    def __init__(self, view: GridView, radius: float, source: "RegionMesh | Lineage") -> None:
+        """Start a mesh: from a finished one of the same layout and radius, with no discs, or as the first of a line."""
+        known: RegionMesh = source if isinstance(source, RegionMesh) else self
+        mesh, count = ref(self.data), view.data.grid.count
+        self.view, self.is_original = view, known is self
+        self.lineage = source if isinstance(source, Lineage) else known.lineage
+        self.lineage.serials += 1
+        mesh.view, mesh.radius, mesh.serial = ref(view.data), radius, self.lineage.serials
+        mesh.pieces, self.stale.flags = allocate(Piece, count), allocate(Byte, count)
+        if not self.is_original and are_numbered_alike(view.data.grid, known.data.view.grid):
+            mark_edits(ref(self.stale), mesh, ref(known.data), False)
+            mark_mouths(ref(self.stale), mesh, mesh.view, view.links != known.view.links)
+            if view.links != known.view.links:
+                mark_mouths(ref(self.stale), mesh, known.data.view, True)
+            self.patches, self.joins = known.patches.copy(), known.joins.copy()
+            pieces, known_pieces = mesh.pieces, known.data.pieces
+            for number in range(count):
+                pieces[number] = known_pieces[number]
+        else:
+            self.patches, self.joins = Shelf([None] * count), Shelf([None] * count)
+            self.renumber(known)
+        self.replace_stale()
 
     def __dealloc__(self) -> None:
-        free(self.data.patches)
-        free(self.data.portals)
+        free(self.data.pieces)
         free(self.data.first_region)
         free(self.data.component)
         free(self.data.hops.items)
-        free(self.data.last_hop)
+        free(self.data.landmarks.first)
+        free(self.data.landmarks.steps)
+        free(self.stale.flags)
+        free(self.stale.regions.items)
+        free(self.stale.joins.items)
+        end_survey(ref(self.survey))
+
+    def renumber(self, known: "RegionMesh") -> None:
+        """Take over what regions still hold from a mesh with other chunks, unless this is an original."""
+        patch: OwnedPatch
+        grid, stale = self.data.view.grid, ref(self.stale)
+        if not self.is_original:
+            mark_edits(stale, ref(self.data), ref(known.data), True)
+        for up in range(grid.bottom, grid.bottom + grid.depth):
+            for across in range(grid.left, grid.left + grid.width):
+                number = chunk_number(grid, across, up)
+                mark_chunk(stale, number, STALE_JOINS)  # they name chunks by number
+                if self.is_original:
+                    mark_chunk(stale, number, STALE_REGIONS)
+                elif number >= 0 and not stale.flags[number] & STALE_REGIONS:
+                    patch = known.patches.get(chunk_number(known.data.view.grid, across, up))
+                    self.patches.put(number, patch)
+                    self.data.pieces[number].patch = ref(patch.data)
+
+    def replace_stale(self) -> None:
+        """Put blank patches and joins in place of those that are to be built."""
+        chunk: BuiltChunk
+        for index in range(self.stale.regions.size):
+            number, patch = self.stale.regions.items[index], OwnedPatch()
+            chunk = self.view.snapshot.chunks[number]
+            patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
+            self.data.pieces[number].patch = ref(patch.data)
+            self.patches.put(number, patch)
+        for index in range(self.stale.joins.size):
+            number, joins = self.stale.joins.items[index], OwnedJoins()
+            joins.data.serial = self.data.serial
+            self.data.pieces[number].joins = ref(joins.data)
+            self.joins.put(number, joins)
 
     def size(self) -> float:
         """Return the radius that it is for."""
@@ -123,21 +160,23 @@ class RegionMesh:
 
     def advance(self, budget: int) -> int:
         """Build on, and return what is left of the budget."""
-        mesh = ref(self.data)
-        count = mesh.view.grid.count
+        mesh, regions, joins = ref(self.data), self.stale.regions, self.stale.joins
         with nogil:
-            while budget > 0 and self.cursor < 2 * count:
-                number = self.cursor % count
-                if self.cursor < count and not mesh.patches[number].flags:
-                    find_regions(mesh.view, mesh.patches[number], mesh.view.grid.chunks[number], mesh.radius)
+            while budget > 0 and self.cursor <= regions.size + joins.size:
+                if self.cursor < regions.size:
+                    number = regions.items[self.cursor]
+                    find_regions(mesh.view, mesh.pieces[number].patch, mesh.view.grid.chunks[number], mesh.radius)
                     budget -= CHUNK_WORK
-                elif self.cursor >= count and not mesh.portals[number].first:
-                    find_portals(mesh, number)
+                elif self.cursor == regions.size:
+                    find_hops(mesh)
+                else:
+                    find_portals(mesh, joins.items[self.cursor - regions.size - 1])
+                    find_pivots(mesh, joins.items[self.cursor - regions.size - 1])
                     budget -= CHUNK_WORK // 4
                 self.cursor += 1
-            if self.cursor == 2 * count and not self.finished:
-                find_components(mesh)
-                find_hops(mesh)
+            if self.cursor > regions.size + joins.size and not self.finished:
+                if self.is_original:  # after an edit, that waits until it is needed, as it takes in the whole mesh
+                    find_components(mesh)
                 self.finished = True
         return budget
 
@@ -145,6 +184,8 @@ class RegionMesh:
         """Return a number shared by all points that can be walked between, or -1 if nobody fits near this."""
         mesh = ref(self.data)
         here = moor(mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius).address
+        with self.lineage.lock:
+            find_components(mesh)
         return component_of(mesh, here) if here.chunk >= 0 else -1
 
     def nearest_reachable(
@@ -157,6 +198,8 @@ class RegionMesh:
             return None
         place = snapped(mesh.view, target, radius)
         there = moor(mesh, place.point, radius).address
+        with self.lineage.lock:
+            find_components(mesh)
         if not place.found or not connects(mesh, here, there):
             with nogil:
                 place.point = self.nearest_from(here, target)
@@ -170,7 +213,7 @@ class RegionMesh:
         lattice, best, least = ref(mesh.view.grid.lattice), target, FAR
         across, up = (target.x - lattice.origin) * lattice.per_cell, (target.y - lattice.origin) * lattice.per_cell
         for chunk in range(mesh.view.grid.count):
-            for region in range(mesh.patches[chunk].regions.size):
+            for region in range(mesh.pieces[chunk].patch.regions.size):
                 address = Address(chunk, region)
                 if reached[component_of(mesh, address)]:
                     columns = region_at(mesh, address).columns
@@ -182,36 +225,3 @@ class RegionMesh:
                         best, least = p, distance
         free(reached)
         return best
-
-    @kernel
-    def mark_stale(self, known: "RegionMesh", stale: Array[Byte], beside_stale: Array[Byte]) -> None:
-        """Mark the chunks whose regions, and those whose portals, differ from another mesh's."""
-        view, before = self.data.view, known.data.view
-        grid, reach = view.grid, self.data.radius + 2 * view.grid.lattice.cell
-        self.mark_edited(grid, before.grid, stale, beside_stale)
-        self.mark_edited(before.grid, grid, stale, beside_stale)
-        for door in range(view.door_count):
-            if door >= before.door_count or view.door_states[door] != before.door_states[door]:
-                self.mark(box_of(ref(view.doors[door].line), reach), stale, beside_stale)
-        for index in range(view.disc_count):
-            disc = view.discs[index]
-            self.mark(box_around(disc.centre, disc.centre, disc.radius + reach), stale, beside_stale)
-
-    @kernel
-    def mark_edited(self, grid: Ref[Grid], other: Ref[Grid], stale: Array[Byte], beside_stale: Array[Byte]) -> None:
-        """Mark round each chunk of one grid that the other does not share."""
-        # An edit rebuilds the chunks within the clearance's reach, which is far enough for all but large agents.
-        margin = max(0.0, self.data.radius + (2 - CLEARANCE_CELLS) * grid.lattice.cell)
-        for up in range(grid.bottom, grid.bottom + grid.depth):
-            for across in range(grid.left, grid.left + grid.width):
-                number, twin = chunk_number(grid, across, up), chunk_number(other, across, up)
-                if number >= 0 and (twin < 0 or grid.chunks[number] != other.chunks[twin]):
-                    self.mark(chunk_box(grid, across, up, margin), stale, beside_stale)
-
-    @kernel
-    def mark(self, box: Box, stale: Array[Byte], beside_stale: Array[Byte]) -> None:
-        """Mark the chunks in a box, and separately those and their neighbours."""
-        grid = self.data.view.grid
-        side = CHUNK * grid.lattice.cell
-        mark_chunks(grid, box, stale)
-        mark_chunks(grid, Box(box.left - side, box.bottom - side, box.right + side, box.top + side), beside_stale)

@@ -1,184 +1,91 @@
-"""Joins regions by portals, which makes the mesh that the assessor searches."""
+"""Joins regions by portals, and points to regions."""
 
 from typing import Final
 
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface_near, surface_point
-from navplugin.grid.view import LinkLine, View
-from navplugin.native.dialect import Array, List, Ref, allocate, append, blank, free, kernel, ref, struct
-from navplugin.native.geometry import FAR, Point, round_down, span
+from navplugin.native.dialect import Ref, allocate, append, blank, kernel, ref
+from navplugin.native.geometry import FAR, Point, Segment, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
-from navplugin.search.regions import OPEN_EAST, OPEN_NORTH, Patch, Region
+from navplugin.search.graph import Address, Mesh, Mooring, Portal, is_same_region, region_at
+from navplugin.search.regions import OPEN_EAST, OPEN_NORTH
 
 MOORING_CELLS: Final = 3  # how far, beyond its radius, a point looks for a region
 
 
-@struct
-class Portal:
-    """A run of open steps from one region into another."""
-
-    east: int  # the step's direction: -1, 0 or 1 each
-    north: int
-    edge: int  # the column (stepping east or west) or the row that the step starts from
-    low: int  # the first and last row, or column, of the run
-    high: int
-    leaves_chunk: bool
-    region: int  # where it leads, within that chunk
-
-
-@struct
-class Portals:
-    """The portals out of one chunk's regions."""
-
-    every: List[Portal]
-    first: Array[int]  # by region, and one more for the end
-
-
-@struct
-class Address:
-    """A region of the mesh; `chunk` is -1 for none."""
-
-    chunk: int
-    region: int
-
-
-@struct
-class Mooring:
-    """The column centre through which a point joins the mesh."""
-
-    address: Address
-    point: Point
-
-
-@struct
-class Hop:
-    """One way along a link, between places where the mesh's agent fits."""
-
-    link: Ref[LinkLine]
-    start: Point
-    end: Point
-    boarding: Mooring
-    landing: Mooring
-    earlier: int  # 1 + the hop before it that lands in the same region, or 0
-
-
-@struct
-class Mesh:
-    """Regions and portals, chunk by chunk, for one view and one radius."""
-
-    view: Ref[View]
-    radius: float
-    patches: Array[Ref[Patch]]
-    portals: Array[Ref[Portals]]
-    first_region: Array[int]  # by chunk: where its regions start in `component`
-    component: Array[int]
-    component_count: int
-    hops: List[Hop]
-    last_hop: Array[int]  # by region, as `component`: 1 + the last hop that lands in it, or 0. NULL with no links
-
-
 @kernel
-def region_at(mesh: Ref[Mesh], address: Address) -> Ref[Region]:
-    """Look a region up."""
-    return ref(mesh.patches[address.chunk].regions.items[address.region])
-
-
-@kernel
-def component_of(mesh: Ref[Mesh], address: Address) -> int:
-    """Return a number that two regions share if they connect."""
-    return mesh.component[mesh.first_region[address.chunk] + address.region]
-
-
-@kernel
-def beyond(mesh: Ref[Mesh], chunk: int, portal: Ref[Portal]) -> Address:
-    """Return the region that a portal of a chunk leads to."""
-    if portal.leaves_chunk:
-        patch = mesh.patches[chunk]
-        across, up = (patch.left >> CHUNK_BITS) + portal.east, (patch.bottom >> CHUNK_BITS) + portal.north
-        chunk = chunk_number(mesh.view.grid, across, up)
-    return Address(chunk, portal.region)
-
-
-@kernel
-def region_height(mesh: Ref[Mesh], address: Address, column: int, row: int) -> float:
-    """Return the height of one of a region's surfaces."""
-    index = region_at(mesh, address).layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
-    return mesh.view.grid.chunks[address.chunk].height[index]
-
-
-@kernel
-def step_target(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int, north: int) -> int:
-    """Return the region that an open step leads to, or -1."""
-    grid = mesh.view.grid
-    there = surface_near(grid, column + east, row + north, region_height(mesh, here, column, row))
+def step_target(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int, north: int) -> Address:
+    """Return the region that a step from one of a region's surfaces leads to, if it is open."""
+    grid, patch, flag = mesh.view.grid, mesh.pieces[here.chunk].patch, OPEN_EAST if east else OPEN_NORTH
+    index = region_at(mesh, here).layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
+    if east + north > 0 and not patch.flags[index] & flag:  # a step is recorded at its west or south end
+        return Address(-1, 0)
+    there = surface_near(grid, column + east, row + north, grid.chunks[here.chunk].height[index])
     if not there.chunk:
-        return -1
-    patch = mesh.patches[chunk_number(grid, (column + east) >> CHUNK_BITS, (row + north) >> CHUNK_BITS)]
-    flags = patch.flags[there.index]  # a step is recorded at its west or south end
-    if east + north > 0:
-        index = region_at(mesh, here).layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
-        flags = mesh.patches[here.chunk].flags[index]
-    return patch.region_of[there.index] - 1 if flags & (OPEN_EAST if east else OPEN_NORTH) else -1
+        return Address(-1, 0)
+    chunk = chunk_number(grid, (column + east) >> CHUNK_BITS, (row + north) >> CHUNK_BITS)
+    patch = mesh.pieces[chunk].patch
+    if patch.region_of[there.index] == 0 or (east + north < 0 and not patch.flags[there.index] & flag):
+        return Address(-1, 0)
+    return Address(chunk, patch.region_of[there.index] - 1)
+
+
+@kernel
+def are_alike(mesh: Ref[Mesh], a: Address, b: Address) -> bool:
+    """Say whether two regions have the same cost and door, so that a way runs straight from one into the other."""
+    return region_at(mesh, a).cost == region_at(mesh, b).cost and region_at(mesh, a).door == region_at(mesh, b).door
+
+
+@kernel
+def end_of_run(mesh: Ref[Mesh], here: Address, most: Portal) -> int:
+    """Return a step up to which a portal surely runs, given that its first is open. On one layer, flags tell that."""
+    chunks, columns, last = mesh.view.grid.chunks, region_at(mesh, most.to).columns, most.low
+    if chunks[here.chunk].layers == 1 and chunks[most.to.chunk].layers == 1:
+        is_back, limit = most.east + most.north < 0, min(most.high, columns.top if most.east else columns.right)
+        flags = mesh.pieces[most.to.chunk if is_back else here.chunk].patch.flags
+        line, flag = (most.edge - is_back) & (CHUNK - 1), OPEN_EAST if most.east else OPEN_NORTH
+        first, stride = line if most.east else line * CHUNK, CHUNK if most.east else 1
+        while last < limit and flags[first + ((last + 1) & (CHUNK - 1)) * stride] & flag:
+            last += 1
+    return last
 
 
 @kernel
 def add_side(mesh: Ref[Mesh], here: Address, east: int, north: int) -> None:
     """Add the portals on one side of a region."""
-    columns, every = region_at(mesh, here).columns, ref(mesh.portals[here.chunk].every)
+    columns, portals = region_at(mesh, here).columns, ref(mesh.pieces[here.chunk].joins.portals)
     if east:
         edge, low, high = columns.right if east > 0 else columns.left, columns.bottom, columns.top
     else:
         edge, low, high = columns.top if north > 0 else columns.bottom, columns.left, columns.right
-    leaves_chunk = (edge + east + north) >> CHUNK_BITS != edge >> CHUNK_BITS
-    previous = -1
-    for along in range(low, high + 1):
-        target = step_target(mesh, here, edge if east else along, along if east else edge, east, north)
-        if target >= 0 and target == previous:
-            every.items[every.size - 1].high = along
-        elif target >= 0:
-            append(Portal, every, Portal(east, north, edge, along, along, leaves_chunk, target))
-        previous = target
+    previous, along = Address(-1, 0), low
+    while along <= high:
+        to, last = step_target(mesh, here, edge if east else along, along if east else edge, east, north), along
+        if to.chunk >= 0:
+            last = end_of_run(mesh, here, Portal(east, north, edge, along, high, False, to, blank(Segment)))
+            if is_same_region(to, previous):
+                portals.items[portals.size - 1].high = last
+            else:
+                is_border = not are_alike(mesh, here, to)
+                append(Portal, portals, Portal(east, north, edge, along, last, is_border, to, blank(Segment)))
+        previous, along = to, last + 1
 
 
 @kernel
 def find_portals(mesh: Ref[Mesh], chunk: int) -> None:
     """Fill in a chunk's portals. Its neighbours' regions must be known."""
-    count, portals = mesh.patches[chunk].regions.size, mesh.portals[chunk]
-    portals.first = allocate(int, count + 1)
+    count, joins = mesh.pieces[chunk].patch.regions.size, mesh.pieces[chunk].joins
+    joins.first_portal = allocate(int, 4 * count + 1)
     for region in range(count):
-        add_side(mesh, Address(chunk, region), 1, 0)
-        add_side(mesh, Address(chunk, region), 0, 1)
-        add_side(mesh, Address(chunk, region), -1, 0)
-        add_side(mesh, Address(chunk, region), 0, -1)
-        portals.first[region + 1] = portals.every.size
-
-
-@kernel
-def find_components(mesh: Ref[Mesh]) -> None:
-    """Number the connected parts of the mesh, so that "unreachable" needs no search."""
-    chunks, count = mesh.view.grid.count, 0
-    mesh.first_region = allocate(int, chunks + 1)
-    for chunk in range(chunks):
-        mesh.first_region[chunk + 1] = mesh.first_region[chunk] + mesh.patches[chunk].regions.size
-    mesh.component = allocate(int, mesh.first_region[chunks])
-    stack = blank(List[Address])
-    for chunk in range(chunks):
-        for region in range(mesh.patches[chunk].regions.size):
-            if component_of(mesh, Address(chunk, region)) == 0:
-                count += 1
-                mesh.component[mesh.first_region[chunk] + region] = count
-                append(Address, ref(stack), Address(chunk, region))
-            while stack.size > 0:
-                stack.size -= 1
-                here = stack.items[stack.size]
-                portals = mesh.portals[here.chunk]
-                for index in range(portals.first[here.region], portals.first[here.region + 1]):
-                    there = beyond(mesh, here.chunk, ref(portals.every.items[index]))
-                    if component_of(mesh, there) == 0:
-                        mesh.component[mesh.first_region[there.chunk] + there.region] = count
-                        append(Address, ref(stack), there)
-    free(stack.items)
-    mesh.component_count = count
+        east, north = 1, 0
+        for side in range(4):
+            add_side(mesh, Address(chunk, region), east, north)
+            joins.first_portal[4 * region + side + 1] = joins.portals.size
+            east, north = -north, east
+    for number in range(joins.portals.size):
+        portal = ref(joins.portals.items[number])
+        line, low, high = portal.edge + 0.5 * (portal.east + portal.north), portal.low - 0.5, portal.high + 0.5
+        portal.line = Segment(line, low, line, high) if portal.east else Segment(low, line, high, line)
 
 
 @kernel
@@ -194,7 +101,7 @@ def moor(mesh: Ref[Mesh], p: Point, radius: float) -> Mooring:
                 if surface.chunk:
                     chunk = chunk_number(grid, i >> CHUNK_BITS, j >> CHUNK_BITS)
                     region, centre = (
-                        mesh.patches[chunk].region_of[surface.index] - 1,
+                        mesh.pieces[chunk].patch.region_of[surface.index] - 1,
                         surface_point(grid, i, j, surface),
                     )
                     if region >= 0 and span(p, centre) < least and sees(mesh.view, p, centre, radius):

@@ -1,12 +1,24 @@
 """Searches that are waiting or under way, and the meshes and assessors that they share."""
 
 import math
+import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from navplugin._kernels import DOOR_OPENABLE, Assessor, GridView, Polyline, Question, RegionMesh, assess
+from navplugin._kernels import (
+    DOOR_OPENABLE,
+    UNLIMITED,
+    Assessor,
+    Finder,
+    GridView,
+    Lineage,
+    Polyline,
+    Question,
+    RegionMesh,
+    assess,
+)
 from navplugin.errors import Xyz
 from navplugin.grid.live import PLAIN, Access
 
@@ -15,7 +27,6 @@ MAX_MESHES = 32  # the most recently used are kept
 MAX_ASSESSORS = 16
 MAX_BATCH = 64  # questions in one call of the kernel
 POINT_PORTALS = 4  # refining one point of an answer takes about as long as settling this many portals
-UNLIMITED = 2**30  # as a budget
 
 _Kept = TypeVar("_Kept")
 
@@ -62,6 +73,8 @@ class SearchQueue:
 
     def __init__(self, cell_size: float, refine: Callable[[list[Request]], None] = lambda _: None) -> None:
         self.searches = 0
+        self.finder = Finder()  # for questions that cannot wait
+        self.checked = (math.nan, math.nan)  # the radius and speed of the last such, which need no second check
         self.answered: deque[Request] = deque()
         self._size_step = cell_size / SIZES_PER_CELL
         self._refine = refine
@@ -69,6 +82,8 @@ class SearchQueue:
         self._asked: list[Request] = []
         self._found: deque[Request] = deque()
         self._meshes: OrderedDict[Hashable, RegionMesh] = OrderedDict()
+        self._latest: RegionMesh | None = None  # from `mesh_now`
+        self._latest_radius = 0.0
         self._assessors: OrderedDict[Hashable, Assessor] = OrderedDict()
 
     @property
@@ -92,18 +107,13 @@ class SearchQueue:
 
     def mesh_now(self, view: GridView, radius: float, access: Access = PLAIN) -> RegionMesh:
         """Return a finished mesh at once. The queue must be this thread's alone."""
-        mesh = self._mesh(view, radius, access)
-        if not mesh.finished:
-            mesh.advance(UNLIMITED)
+        mesh = self._latest
+        if mesh is None or mesh.view is not view or radius != self._latest_radius:
+            mesh = self._mesh(view, radius, access)
+            if not mesh.finished:
+                mesh.advance(UNLIMITED)
+            self._latest, self._latest_radius = mesh, radius
         return mesh
-
-    def answer_now(
-        self, view: GridView, start: Xyz, goal: Xyz, radius: float, speed: float, access: Access = PLAIN
-    ) -> Question:
-        """Answer one question at once, with an assessor of its own. The queue must be this thread's alone."""
-        question = Question(Assessor(self.mesh_now(view, radius, access), goal, radius, speed), start, radius)
-        assess([question], UNLIMITED)
-        return question
 
     def _prepare_next(self, budget: int) -> int:
         """Work towards asking the first waiting request, and return what is left of the budget."""
@@ -130,7 +140,7 @@ class SearchQueue:
             asked[0].error, asked[0].question = error, None
         for request in asked:
             if request.question and request.question.is_answered():
-                request.answer, request.onward = request.question.answer, request.question.onward()
+                (_, request.answer), *request.onward = request.question.reply.walks() or [(0, Polyline())]
                 request.question = None
             if not request.question:
                 self._found.append(request)
@@ -165,7 +175,8 @@ class SearchQueue:
         if mesh is None or (mesh.view is not view and mesh.finished):
             alike = [each for each in self._meshes.values() if each.size() == size and each.finished]
             same = [each for each in alike if each.view is view]
-            mesh = same[0] if same else RegionMesh(view, size, mesh or (alike[-1] if alike else None))
+            source = mesh or (alike[-1] if alike else Lineage(threading.Lock()))
+            mesh = same[0] if same else RegionMesh(view, size, source)
         remember(self._meshes, key, mesh, MAX_MESHES)
         return mesh
 

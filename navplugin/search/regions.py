@@ -6,12 +6,29 @@ The agent can walk straight between any two points within the column centres of 
 from typing import Final
 
 from navplugin.grid.placing import surface_fits
-from navplugin.grid.raycast import sweep, wall_distance
-from navplugin.grid.surfaces import CHUNK_AREA, Chunk, Surface, Window, surface_near, surface_point
+from navplugin.grid.raycast import SNUG, sweep, wall_distance
+from navplugin.grid.surfaces import CHUNK_AREA, CLEARANCE_CELLS, Chunk, Surface, Window, surface_near, surface_point
 from navplugin.grid.view import DOOR_OPENABLE, View
-from navplugin.native.dialect import Array, Byte, List, Ref, Short, allocate, append, fabs, kernel, ref, struct
+from navplugin.native.dialect import (
+    Array,
+    Byte,
+    List,
+    Long,
+    Ref,
+    Short,
+    allocate,
+    append,
+    blank,
+    fabs,
+    free,
+    kernel,
+    ref,
+    sqrt,
+    struct,
+)
 from navplugin.native.geometry import FAR, Point, norm, offset_from
 from navplugin.native.sizes import CHUNK
+from navplugin.search.rectangles import Sheet, cut_rectangles
 
 FITS: Final = 1  # a surface's flags
 OPEN_EAST: Final = 2
@@ -48,16 +65,20 @@ def patch_point(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: in
 
 
 @kernel
+def is_roomy_step(near: float, far: float, radius: float, cell: float) -> bool:
+    """Say whether the clearances at a step's two ends, the lesser first, prove that a disc can take it."""
+    is_wide = near * near >= radius * radius + cell * cell / 4 or far * far >= near * near + cell * cell
+    return near >= radius and is_wide
+
+
+@kernel
 def step_is_open(view: Ref[View], here: Surface, centre: Point, column: int, row: int, radius: float) -> bool:
     """Say whether a disc on a surface's centre can walk to that of a neighbouring column."""
-    there, cell = surface_near(view.grid, column, row, centre.z), view.grid.lattice.cell
+    there = surface_near(view.grid, column, row, centre.z)
     if not there.chunk:
         return False
-    near, far = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
-    if far < near:
-        near, far = far, near
-    is_roomy = near * near >= radius * radius + cell * cell / 4 or far * far >= near * near + cell * cell
-    if view.disc_count == 0 and near >= radius and is_roomy:
+    a, b = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
+    if view.disc_count == 0 and is_roomy_step(min(a, b), max(a, b), radius, view.grid.lattice.cell):
         return True
     end = surface_point(view.grid, column, row, there)
     return surface_fits(view, there, end, radius) and sweep(view, centre, end, radius).share >= 1
@@ -66,8 +87,6 @@ def step_is_open(view: Ref[View], here: Surface, centre: Point, column: int, row
 @kernel
 def surface_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: int, radius: float) -> int:
     """Work out whether a disc fits on a surface, and which steps it can take from there."""
-    if chunk.height[index] > FAR / 2:
-        return 0
     surface, centre, cell = Surface(chunk, index), patch_point(view, patch, chunk, index), view.grid.lattice.cell
     if not surface_fits(view, surface, centre, radius):
         return 0
@@ -103,60 +122,79 @@ def doorway_at(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: int
 
 
 @kernel
-def can_join(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], region: Ref[Region], index: int, flag: int) -> bool:
-    """Say whether the surface east or north of one in a region can be added to it."""
-    other = index + (1 if flag == OPEN_EAST else CHUNK)
+def find_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: float) -> None:
+    """Fill in a patch's flags. The stored clearances settle most surfaces, which spares them the full test."""
+    cell, height, clearance, flags = view.grid.lattice.cell, chunk.height, chunk.clearance, patch.flags
+    roomy = sqrt(radius * radius + cell * cell / 4) if view.disc_count == 0 and 2 * radius >= cell else FAR
+    cramped = 0.0 if chunk.has_doors else min(radius, CLEARANCE_CELLS * cell) * SNUG
+    for index in range(chunk.layers * CHUNK_AREA):
+        level = height[index]
+        if level > FAR / 2 or clearance[index] < cramped:
+            continue
+        is_inner = index & (CHUNK - 1) < CHUNK - 1 and index & (CHUNK_AREA - 1) < CHUNK_AREA - CHUNK
+        if is_inner and clearance[index] >= roomy and height[index + 1] == level and height[index + CHUNK] == level:
+            east, north = clearance[index + 1], clearance[index + CHUNK]
+            if (east >= roomy or east < cramped) and (north >= roomy or north < cramped):
+                flags[index] = FITS + OPEN_EAST * (east >= roomy) + OPEN_NORTH * (north >= roomy)
+                continue
+        flags[index] = surface_flags(view, patch, chunk, index, radius)
+
+
+@kernel
+def can_share(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: int, other: int) -> bool:
+    """Say whether two surfaces of a layer, with an open step from the first's column to the other's, are alike."""
     return (
-        patch.flags[index] & flag != 0
-        and patch.region_of[other] == 0
-        and fabs(chunk.height[other] - chunk.height[index]) < view.grid.lattice.headroom / 2
-        and (not chunk.cost or chunk.cost[other] == region.cost)
-        and doorway_at(view, patch, chunk, other) == region.door
+        fabs(chunk.height[other] - chunk.height[index]) < view.grid.lattice.headroom / 2
+        and (not chunk.cost or chunk.cost[other] == chunk.cost[index])
+        and doorway_at(view, patch, chunk, other) == doorway_at(view, patch, chunk, index)
     )
 
 
 @kernel
-def opens_both_ways(patch: Ref[Patch], first: int, width: int) -> bool:
-    """Say whether a row of surfaces has open floor beyond both its ends."""
-    west = first % CHUNK == 0 or patch.flags[first - 1] & OPEN_EAST != 0
-    return west and patch.flags[first + width - 1] & OPEN_EAST != 0 and width < CHUNK
+def sheet_of(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int) -> Sheet:
+    """Return one layer of a patch as masks."""
+    sheet = blank(Sheet)
+    is_plain = chunk.lowest == chunk.highest and not chunk.cost and not (view.has_openable and chunk.has_doors)
+    for row in range(CHUNK):
+        first = layer * CHUNK_AREA + row * CHUNK
+        spare: Long = 0
+        east: Long = 0
+        north: Long = 0
+        for column in range(CHUNK - 1, -1, -1):
+            index = first + column
+            flags: int = patch.flags[index]
+            if not is_plain:
+                if flags & OPEN_EAST and not (column < CHUNK - 1 and can_share(view, patch, chunk, index, index + 1)):
+                    flags -= OPEN_EAST
+                if flags & OPEN_NORTH and not (row < CHUNK - 1 and can_share(view, patch, chunk, index, index + CHUNK)):
+                    flags -= OPEN_NORTH
+            spare, east, north = 2 * spare + (flags & FITS), 2 * east + (flags >> 1 & 1), 2 * north + (flags >> 2)
+        sheet.spare[row], sheet.east[row], sheet.north[row] = spare, east, north
+    return sheet
 
 
 @kernel
-def grow_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], first: int) -> None:
-    """Add the region whose south-west corner is a given surface."""
-    column, row = first % CHUNK, first % CHUNK_AREA // CHUNK
+def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int, box: Window) -> None:
+    """Add a rectangle of a layer as a region."""
+    first = layer * CHUNK_AREA + box.bottom * CHUNK + box.left
+    columns = Window(patch.left + box.left, patch.bottom + box.bottom, patch.left + box.right, patch.bottom + box.top)
     cost = chunk.cost[first] if chunk.cost else 1.0
-    region = Region(Window(0, 0, 0, 0), first // CHUNK_AREA, cost, doorway_at(view, patch, chunk, first))
-    width, depth = 1, 1
-    while column + width < CHUNK and can_join(view, patch, chunk, ref(region), first + width - 1, OPEN_EAST):
-        width += 1
-    while row + depth < CHUNK:
-        below = first + (depth - 1) * CHUNK
-        # A doorway stops where the room begins, so as not to cut the room in two.
-        grows = opens_both_ways(patch, below, width) or not opens_both_ways(patch, below + CHUNK, width)
-        for index in range(below, below + width):
-            grows = grows and can_join(view, patch, chunk, ref(region), index, OPEN_NORTH)
-            grows = grows and (index == below or patch.flags[index + CHUNK - 1] & OPEN_EAST != 0)
-        if not grows:
-            break
-        depth += 1
-    left, bottom = patch.left + column, patch.bottom + row
-    region.columns = Window(left, bottom, left + width - 1, bottom + depth - 1)
-    append(Region, ref(patch.regions), region)
-    for up in range(depth):
-        for index in range(first + up * CHUNK, first + up * CHUNK + width):
+    append(Region, ref(patch.regions), Region(columns, layer, cost, doorway_at(view, patch, chunk, first)))
+    for up in range(box.top - box.bottom + 1):
+        for index in range(first + up * CHUNK, first + up * CHUNK + box.right - box.left + 1):
             patch.region_of[index] = patch.regions.size
 
 
 @kernel
 def find_regions(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: float) -> None:
     """Fill in a new patch."""
-    count = chunk.layers * CHUNK_AREA
-    patch.flags = allocate(Byte, count)
-    patch.region_of = allocate(Short, count)
-    for index in range(count):
-        patch.flags[index] = surface_flags(view, patch, chunk, index, radius)
-    for index in range(count):
-        if patch.flags[index] and patch.region_of[index] == 0:
-            grow_region(view, patch, chunk, index)
+    patch.flags = allocate(Byte, chunk.layers * CHUNK_AREA)
+    patch.region_of = allocate(Short, chunk.layers * CHUNK_AREA)
+    find_flags(view, patch, chunk, radius)
+    boxes = blank(List[Window])
+    for layer in range(chunk.layers):
+        sheet, boxes.size = sheet_of(view, patch, chunk, layer), 0
+        cut_rectangles(ref(sheet), ref(boxes))
+        for number in range(boxes.size):
+            add_region(view, patch, chunk, layer, boxes.items[number])
+    free(boxes.items)

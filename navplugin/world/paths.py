@@ -1,7 +1,6 @@
 """The answer to `World.find_path`."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +16,14 @@ class Path:
     def __init__(self, line: Polyline, stages: Sequence[Stage] = ()) -> None:
         self._line = joined(line, stages) if stages else line
         self._stages = stages
+        self._points: NDArray[np.float64] | None = None
 
-    @cached_property
+    @property
     def points(self) -> NDArray[np.float64]:
         """The N x 3 points from start to goal. A link is a leg from its one end to the other."""
-        return np.array(self._line.to_list())
+        if self._points is None:
+            self._points = np.ndarray((len(self._line), 3), np.float64, self._line.packed())
+        return self._points
 
     @property
     def length(self) -> float:

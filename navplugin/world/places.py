@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from navplugin._kernels import GridView, fits_at, ground
-from navplugin.errors import NavError, PointLike, Xyz, point
+from navplugin._kernels import GridView, fits_at, ground, plain_point
+from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, point
 from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import contains, inner_point
 from navplugin.layout.parts import Area, Part, Room
@@ -50,6 +50,8 @@ def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
 
 def point_of(what: str, given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float = 0.0) -> Xyz:
     """Return a place as a point. `z` stands in for a missing third number."""
+    if plain := plain_point(given, z, MAX_MAGNITUDE):
+        return plain
     if isinstance(given, str | Part):
         return middle_of(named_place(layout, given), view, radius)
     return point(what, given, z)

@@ -6,19 +6,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from navplugin import _kernels
-from navplugin._kernels import TICK, TICK_RATE, CrowdTable, RouteView, ground, smooth
-from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, cost_table, key_set, point, positive
+from navplugin._kernels import TICK, TICK_RATE, CrowdTable, ground
+from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Part
 from navplugin.search.queue import SearchQueue
 from navplugin.world.events import Dispatcher, Event, EventKind
+from navplugin.world.finding import find_path
 from navplugin.world.groups import send_group
 from navplugin.world.handles import DEFAULT_PATIENCE, Agent, Body, _Handle
-from navplugin.world.journeys import stages_of
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
-from navplugin.world.places import PlaceLike, goal_of, point_of
+from navplugin.world.places import PlaceLike, point_of
 from navplugin.world.queues import LinkQueues
 from navplugin.world.rides import take_along
 from navplugin.world.rooms import RoomWatch
@@ -161,25 +160,7 @@ class World:
         Each end is a point, a room or a room's name. The options are those of `add_agent`; `speed` weighs the time
         that doors and links take against distance.
         """
-        self._check_usable()
-        radius, speed = self._checked_radius(radius), positive("speed", speed)
-        access = Access(key_set("keys", keys), cost_table("costs", costs)) if keys or costs is not None else PLAIN
-        view = self._grid.view(access)
-        here = point_of("the start", start, self._layout, view, radius)
-        there = point_of("the goal", goal, self._layout, view, radius, here[2])
-        if isinstance(goal, str | Part):
-            there = self._queries.mesh_now(view, radius, access).nearest_reachable(here, there, radius) or there
-            if not goal_of(goal, self._layout, view, radius, here[2]).is_met_at(there):
-                return None
-        question = self._queries.answer_now(view, here, there, radius, speed, access)
-        if not question.answer:
-            return None
-        stages, walker = (
-            stages_of(question.onward(), self._grid.links, view.links) or [],
-            RouteView(view, radius, speed),
-        )
-        smooth([(question.answer, walker), *((stage.line, walker) for stage in stages)])
-        return Path(question.answer, stages)
+        return find_path(self, start, goal, radius, speed, keys, costs)
 
     def send_group(
         self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE

@@ -1,0 +1,215 @@
+"""The mesh's data: regions, the portals between them, and the pivots at which a shortest way can turn.
+
+Positions are in columns. A surface counts as a square of one column's side round its centre, so that regions tile the
+floor and their corners lie on half columns.
+"""
+
+from typing import Annotated, Final
+
+from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of
+from navplugin.grid.view import LinkLine, View
+from navplugin.native.dialect import Array, Byte, List, Long, Ref, Short, Single, kernel, ref, struct
+from navplugin.native.geometry import FAR, Point, Segment, Vec, clamp, round_down
+from navplugin.native.sizes import CHUNK
+from navplugin.search.regions import Patch, Region
+
+AT_CORNER: Final = 0  # a pivot's kind: where the floor of one cost wraps round something
+AT_BORDER: Final = 1  # where the cost changes, or a door must be opened
+AT_MOUTH: Final = 2  # where a link begins or ends
+HERE_SHIFT: Final = 4  # a region's prospects hold the same again this many bits up, for its own markers alone
+LANDMARKS: Final = 16  # as many as two vector registers hold
+
+
+@struct
+class Address:
+    """A region of the mesh; `chunk` is -1 for none."""
+
+    chunk: int
+    region: int
+
+
+@struct
+class Portal:
+    """A run of open steps from one region into another."""
+
+    east: int  # the step's direction: -1, 0 or 1 each
+    north: int
+    edge: int  # the column (stepping east or west) or the row that the step starts from
+    low: int  # the first and last row, or column, of the run
+    high: int
+    is_border: bool  # the regions differ in cost or door
+    to: Address
+    line: Segment  # the same, as the squares' common edge
+
+
+@struct
+class Sight:
+    """A straight walk to a pivot."""
+
+    chunk: int
+    index: int
+    arm: int  # by which it arrives
+    beam: int  # the one that saw it
+    dx: Single
+    dy: Single
+    length: float  # weighted by cost
+
+
+@struct
+class Outlook:
+    """What is seen from a pivot. It is worked out when first needed, and holds until its window is edited."""
+
+    sights: Array[Sight]  # those that a way can go on from come first
+    onward: int  # how many those are
+    count: int
+    window: Window  # of chunks
+    newest: int  # the highest serial in the window, which only meshes that agree there share
+    checked: int  # the serial of the last mesh that it was found to hold for
+
+
+@struct
+class Pivot:
+    """A point at which a shortest way can turn.
+
+    Of the four squares round a corner, one is its own, the two beside that are its arms, and the last is cut off.
+    A way comes in by one arm and leaves by the other. Arm 0 is east or west of the corner's own square.
+    """
+
+    at: Vec
+    kind: int
+    east: int  # towards its own square: -1, 0 or 1 each
+    north: int
+    home: Address
+    arms: Annotated[Array[Address], 2]  # at a border, both are the region beyond
+    outlooks: Annotated[Array[Outlook], 2]  # by arm; only a corner has the second
+
+
+@struct
+class Marker:
+    """A pivot, as it is filed with each region that touches it."""
+
+    at: Vec
+    kind: int
+    east: int
+    north: int
+    squares: int  # which of the four round it are in this region, by `square_bit`
+    home: Address
+    index: int  # among its chunk's pivots, or -1 if that is another chunk
+
+
+@struct
+class Joins:
+    """The portals and pivots of one chunk's regions."""
+
+    serial: int  # of the mesh that it was made for
+    portals: List[Portal]
+    first_portal: Array[int]  # by 4 * region + side, and one more for the end
+    markers: List[Marker]
+    first_marker: Array[int]  # by region, and one more
+    pivots: List[Pivot]
+    prospects: Array[Byte]  # by region: a `square_bit` for each quadrant with a pivot to turn at, here or beyond
+
+
+@struct
+class Piece:
+    """One chunk's part of a mesh. Meshes share those that they agree on."""
+
+    patch: Ref[Patch]
+    joins: Ref[Joins]
+
+
+@struct
+class Mooring:
+    """The column centre through which a point joins the mesh."""
+
+    address: Address
+    point: Point
+
+
+@struct
+class Hop:
+    """One way along a link, between places where the mesh's agent fits."""
+
+    link: Ref[LinkLine]
+    start: Point
+    end: Point
+    boarding: Mooring
+    landing: Mooring
+
+
+@struct
+class Landmarks:
+    """The distance to every pivot from each of a few places."""
+
+    are_known: bool
+    first: Array[int]  # by chunk: how many pivots come before its own
+    steps: Array[Short]  # by LANDMARKS * pivot + landmark, rounded down
+    step: float  # in columns
+
+
+@struct
+class Mesh:
+    """Regions, portals and pivots, chunk by chunk, for one view and one radius."""
+
+    view: Ref[View]
+    radius: float
+    serial: int  # higher than that of any mesh that it is derived from
+    pieces: Array[Piece]
+    hops: List[Hop]
+    effort: Long  # the work that searches have done on it, which decides what is worth preparing
+    first_region: Array[int]  # by chunk: where its regions start in `component`
+    component: Array[int]  # NULL until it is needed
+    component_count: int
+    landmarks: Landmarks
+
+
+@kernel
+def region_at(mesh: Ref[Mesh], address: Address) -> Ref[Region]:
+    """Look a region up."""
+    return ref(mesh.pieces[address.chunk].patch.regions.items[address.region])
+
+
+@kernel
+def is_same_region(a: Address, b: Address) -> bool:
+    """Say whether two addresses are one."""
+    return (a.chunk ^ b.chunk) | (a.region ^ b.region) == 0
+
+
+@kernel
+def pivot_at(mesh: Ref[Mesh], chunk: int, index: int) -> Ref[Pivot]:
+    """Look a pivot up."""
+    return ref(mesh.pieces[chunk].joins.pivots.items[index])
+
+
+@kernel
+def side_number(east: int, north: int) -> int:
+    """Return the number of a region's side: east, north, west and south are 0 to 3."""
+    return 1 - east if east else 2 - north
+
+
+@kernel
+def square_bit(east: int, north: int) -> int:
+    """Return the bit for one of the four squares round a point."""
+    return 1 << ((east + 1) // 2 + north + 1)
+
+
+@kernel
+def region_height(mesh: Ref[Mesh], address: Address, column: int, row: int) -> float:
+    """Return the height of one of a region's surfaces."""
+    index = region_at(mesh, address).layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
+    return mesh.view.grid.chunks[address.chunk].height[index]
+
+
+@kernel
+def in_columns(lattice: Ref[Lattice], p: Point) -> Vec:
+    """Convert a position to columns."""
+    return Vec((p.x - lattice.origin) * lattice.per_cell, (p.y - lattice.origin) * lattice.per_cell)
+
+
+@kernel
+def point_in(mesh: Ref[Mesh], address: Address, at: Vec) -> Point:
+    """Return the point within a region's column centres that is nearest a position in columns."""
+    columns, grid = region_at(mesh, address).columns, mesh.view.grid
+    x, y = clamp(at.x, columns.left, columns.right), clamp(at.y, columns.bottom, columns.top)
+    z = grid.level if grid.level < FAR else region_height(mesh, address, round_down(x + 0.5), round_down(y + 0.5))
+    return Point(centre_of(ref(grid.lattice), x), centre_of(ref(grid.lattice), y), z)

@@ -1,0 +1,189 @@
+"""Stretches a line round the walls' own corners, given roughly where it turns.
+
+Each corner is a peg, ringed by a polygon just wider than the agent. Pegs that the line does not press on are dropped.
+A raycast then checks each leg, and a wall that it meets gives a new peg. Nothing is returned unchecked.
+"""
+
+from typing import Final
+
+from navplugin.grid.raycast import sees, sweep, walls_in_block
+from navplugin.grid.surfaces import BLOCK_BITS, Wall, on_ground, window_in_grid
+from navplugin.grid.view import View, wall_stops
+from navplugin.native.dialect import List, Ref, append, blank, fabs, kernel, ref, sqrt, struct
+from navplugin.native.geometry import TINY, Point, Vec, box_around, dot, leftness, shifted, turned
+from navplugin.native.polyline import add_distinct
+
+RING_POINTS: Final = 16  # so a route turns by a sixteenth of a circle at a time
+RING_RADII: Final = 1.05  # the ring's sides then keep 1.03 radii from the corner
+RING_COS: Final = 0.9238795325112867  # of the angle between ring points
+RING_SIN: Final = 0.3826834323650898
+RING_FIRST_X: Final = 0.9807852804032304  # half that angle, so that the ring's sides lie along straight walls
+RING_FIRST_Y: Final = 0.19509032201612825
+RING_SECOND_X: Final = 0.8314696123025452
+RING_SECOND_Y: Final = 0.5555702330196022
+PRESS_RADII: Final = 1.04  # the circle that stands for a ring in judging whether the line presses on it
+LEAST_TURN: Final = 1e-7  # radians: less is straight on
+PEG_CELLS: Final = 1.5  # how far beyond the radius a turn's corner is looked for
+PEG_ROUNDS: Final = 8  # of adding pegs, before giving up
+
+
+@struct
+class Peg:
+    """A corner that the line passes, or one of its ends."""
+
+    at: Point
+    side: float  # 1 if it is on the left, -1 on the right, 0 for an end
+    heading: Vec  # of the leg that comes to it
+    is_clear: bool
+    clear_from: Point  # the leg to it that was last checked
+    clear_to: Point
+    clear_exit: Vec  # and the spoke up to which its ring was
+
+
+@kernel
+def add_peg(pegs: Ref[List[Peg]], at: Point, side: float) -> None:
+    """Append a peg."""
+    peg = blank(Peg)
+    peg.at, peg.side = at, side
+    append(Peg, pegs, peg)
+
+
+@kernel
+def add_peg_near(pegs: Ref[List[Peg]], view: Ref[View], p: Point, inwards: Vec, radius: float, side: float) -> None:
+    """Append the wall's end that is nearest a point, of those on one side of it, if there is one close by."""
+    reach = radius + PEG_CELLS * view.grid.lattice.cell
+    window, least, found = window_in_grid(view.grid, box_around(p, p, reach), BLOCK_BITS), 2 * reach * reach, p
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            walls = walls_in_block(view.grid, across, up)
+            for index in range(2 * walls.count):
+                wall = ref(walls.items[index >> 1])
+                x, y = wall.line.bx if index & 1 else wall.line.ax, wall.line.by if index & 1 else wall.line.ay
+                offset = Vec(x - p.x, y - p.y)
+                if dot(offset, offset) < least and dot(offset, inwards) > 0 and wall_stops(view, wall, p.z):
+                    least, found = dot(offset, offset), Point(x, y, p.z)
+    if least < 2 * reach * reach:
+        add_peg(pegs, found, side)
+
+
+@kernel
+def heading_between(a: Ref[Peg], b: Ref[Peg], radius: float) -> Vec:
+    """Return the direction of the line that touches two pegs' circles, each on its proper side."""
+    apart, offset = Vec(b.at.x - a.at.x, b.at.y - a.at.y), (b.side - a.side) * PRESS_RADII * radius
+    square = max(dot(apart, apart), offset * offset) + TINY
+    return turned(Vec(apart.x / square, apart.y / square), Vec(sqrt(square - offset * offset), -offset))
+
+
+@kernel
+def drop_slack_pegs(pegs: Ref[List[Peg]], radius: float) -> None:
+    """Keep the ends, and the pegs that the line turns round."""
+    items, kept = pegs.items, 1
+    for index in range(1, pegs.size):
+        peg = items[index]
+        if peg.side != 0 and peg.at.x == items[kept - 1].at.x and peg.at.y == items[kept - 1].at.y:
+            continue
+        while True:
+            last = ref(items[kept - 1])
+            peg.heading = heading_between(last, ref(peg), radius)
+            turn = (last.heading.x * peg.heading.y - last.heading.y * peg.heading.x) * last.side
+            if kept == 1 or turn > LEAST_TURN or dot(last.heading, peg.heading) < 0:
+                break
+            kept -= 1
+        items[kept] = peg
+        kept += 1
+    pegs.size = kept
+
+
+@kernel
+def spoke_beside(heading: Vec, side: float) -> Vec:
+    """Return the direction of the ring point that a line touches, as it passes with the peg on one side."""
+    x, y = heading.y * side, -heading.x * side
+    is_near_axis = min(fabs(x), fabs(y)) * RING_COS < max(fabs(x), fabs(y)) * RING_SIN
+    major, minor = RING_FIRST_X if is_near_axis else RING_SECOND_X, RING_FIRST_Y if is_near_axis else RING_SECOND_Y
+    across, up = major if fabs(x) > fabs(y) else minor, minor if fabs(x) > fabs(y) else major
+    return Vec(across if x > 0 else -across, up if y > 0 else -up)
+
+
+@kernel
+def ring_point(view: Ref[View], peg: Ref[Peg], spoke: Vec, radius: float) -> Point:
+    """Return a point of a peg's ring, on the floor; or an end as it is."""
+    return on_ground(view.grid, shifted(peg.at, spoke, RING_RADII * radius)) if peg.side != 0 else peg.at
+
+
+@kernel
+def is_same_spot(a: Point, b: Point) -> bool:
+    """Say whether two points are one, seen from above."""
+    return a.x == b.x and a.y == b.y
+
+
+@kernel
+def add_peg_of(pegs: Ref[List[Peg]], wall: Ref[Wall], start: Point, end: Point, z: float) -> None:
+    """Append the end of a wall that reaches furthest into the way of a leg."""
+    a, b = Point(wall.line.ax, wall.line.ay, z), Point(wall.line.bx, wall.line.by, z)
+    off_a, off_b, leg = leftness(start, end, a), leftness(start, end, b), Vec(end.x - start.x, end.y - start.y)
+    side = 1.0 if off_a + off_b > 0 else -1.0
+    near, far = a if off_a * side < off_b * side else b, b if off_a * side < off_b * side else a
+    is_abreast = 0 <= dot(Vec(near.x - start.x, near.y - start.y), leg) <= dot(leg, leg)
+    add_peg(pegs, near if is_abreast else far, side)
+
+
+@kernel
+def lay_ring(view: Ref[View], peg: Ref[Peg], leaves: Vec, radius: float, line: Ref[List[Point]]) -> bool:
+    """Write out a peg's ring after its first point, up to a spoke, and say whether that is clear."""
+    spoke, is_known = spoke_beside(peg.heading, peg.side), dot(peg.clear_exit, leaves) > RING_FIRST_X
+    for _ in range(RING_POINTS - 4):
+        if dot(spoke, leaves) > RING_FIRST_X:
+            return True
+        spoke = turned(spoke, Vec(RING_COS, RING_SIN * peg.side))
+        p = ring_point(view, peg, spoke, radius)
+        if not (is_known or sees(view, line.items[line.size - 1], p, radius)):
+            return False
+        append(Point, line, p)
+    return False
+
+
+@kernel
+def lay_line(view: Ref[View], pegs: Ref[List[Peg]], radius: float, line: Ref[List[Point]], more: Ref[List[Peg]]) -> int:
+    """Write out the line round some pegs, and list those with any that it lacks.
+
+    Return how many it lacks, or -1 if more pegs would not help.
+    """
+    lacking: int = 0
+    line.size, more.size = 0, 0
+    append(Point, line, pegs.items[0].at)
+    append(Peg, more, pegs.items[0])
+    for index in range(1, pegs.size):
+        peg, start = ref(pegs.items[index]), line.items[line.size - 1]
+        end = ring_point(view, peg, spoke_beside(peg.heading, peg.side), radius)
+        if not (peg.is_clear and is_same_spot(start, peg.clear_from) and is_same_spot(end, peg.clear_to)):
+            hit = sweep(view, start, end, radius)
+            if hit.wall:
+                add_peg_of(more, hit.wall, start, end, hit.z)
+                lacking += 1
+            elif hit.share < 1 or fabs(hit.z - end.z) >= view.grid.lattice.headroom / 2:
+                return -1
+            peg.is_clear, peg.clear_from, peg.clear_to, peg.clear_exit = not hit.wall, start, end, Vec(0.0, 0.0)
+        add_distinct(line, end)
+        if index + 1 < pegs.size:
+            leaves = spoke_beside(pegs.items[index + 1].heading, peg.side)
+            if not lay_ring(view, peg, leaves, radius, line):
+                return -1
+            peg.clear_exit = leaves
+        append(Peg, more, pegs.items[index])
+    return lacking
+
+
+@kernel
+def stretch(
+    view: Ref[View], pegs: Ref[List[Peg]], radius: float, line: Ref[List[Point]], spare: Ref[List[Peg]]
+) -> bool:
+    """Write out a clear, taut line from the first peg to the last, and say whether one was found."""
+    for _ in range(PEG_ROUNDS):
+        drop_slack_pegs(pegs, radius)
+        lacking = lay_line(view, pegs, radius, line, spare)
+        if lacking <= 0:
+            return lacking == 0
+        swap = pegs
+        pegs = spare
+        spare = swap
+    return False

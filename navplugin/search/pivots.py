@@ -1,0 +1,167 @@
+"""Finds the points at which a shortest way can turn: corners, crossings of borders, and the mouths of links."""
+
+from typing import Final
+
+from navplugin.native.dialect import Byte, Ref, allocate, append, blank, kernel, ref
+from navplugin.native.geometry import Vec, round_down
+from navplugin.search.graph import (
+    AT_BORDER,
+    AT_CORNER,
+    AT_MOUTH,
+    HERE_SHIFT,
+    Address,
+    Joins,
+    Marker,
+    Mesh,
+    Mooring,
+    Pivot,
+    Portal,
+    in_columns,
+    is_same_region,
+    square_bit,
+)
+from navplugin.search.portals import are_alike, step_target
+
+BORDER_SPACING: Final = 4  # columns between the places where a border may be crossed, at most
+ALL_SQUARES: Final = 15
+
+
+@kernel
+def find_pivot(mesh: Ref[Mesh], home: Address, at: Vec, east: int, north: int) -> int:
+    """Return the index, within its chunk, of one of a region's pivots; or -1."""
+    joins = mesh.pieces[home.chunk].joins
+    for number in range(joins.first_marker[home.region], joins.first_marker[home.region + 1]):
+        marker = ref(joins.markers.items[number])
+        is_there = marker.at.x == at.x and marker.at.y == at.y and marker.east == east and marker.north == north
+        if is_there and is_same_region(marker.home, home):
+            return marker.index
+    return -1
+
+
+@kernel
+def add_pivot(mesh: Ref[Mesh], marker: Marker, first_arm: Address, second_arm: Address) -> None:
+    """Add a pivot, and file it with its own region."""
+    joins, made = mesh.pieces[marker.home.chunk].joins, blank(Pivot)
+    made.at, made.kind, made.east, made.north = marker.at, marker.kind, marker.east, marker.north
+    made.home, marker.index = marker.home, joins.pivots.size
+    made.arms[0] = first_arm
+    made.arms[1] = second_arm
+    append(Pivot, ref(joins.pivots), made)
+    append(Marker, ref(joins.markers), marker)
+
+
+@kernel
+def even_step(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int, north: int) -> Address:
+    """Return the region that a step leads to, if it is open and crosses no border."""
+    to = step_target(mesh, here, column, row, east, north)
+    return to if to.chunk >= 0 and are_alike(mesh, here, to) else Address(-1, 0)
+
+
+@kernel
+def add_corners(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -> None:
+    """File the corners at the high (1) or low (-1) end of a portal. The squares on both its sides may own one."""
+    east, north, end = portal.east, portal.north, portal.high if way > 0 else portal.low
+    column, row = portal.edge if east else end, end if east else portal.edge
+    past_east, past_north = 0 if east else way, way if east else 0
+    beside = even_step(mesh, here, column, row, past_east, past_north)
+    opposite = even_step(mesh, portal.to, column + east, row + north, past_east, past_north)
+    if beside.chunk >= 0 and opposite.chunk >= 0:
+        round_about = even_step(mesh, beside, column + past_east, row + past_north, east, north)
+        if is_same_region(round_about, opposite):
+            return
+    at = Vec(column + 0.5 * (east + past_east), row + 0.5 * (north + past_north))
+    own_east, own_north = -east - past_east, -north - past_north
+    squares, goes_on = square_bit(own_east, own_north), is_same_region(beside, here)
+    if opposite.chunk >= 0:
+        marker = Marker(at, AT_CORNER, east - past_east, north - past_north, squares, portal.to, -1)
+        append(Marker, ref(mesh.pieces[here.chunk].joins.markers), marker)
+    if beside.chunk >= 0 and (east or goes_on):  # or else a portal to the east or west ends here too, and adds it
+        squares |= square_bit(past_east - east, past_north - north) if goes_on else 0
+        marker = Marker(at, AT_CORNER, own_east, own_north, squares, here, -1)
+        add_pivot(mesh, marker, portal.to if east else beside, beside if east else portal.to)
+
+
+@kernel
+def add_crossings(mesh: Ref[Mesh], here: Address, portal: Ref[Portal]) -> None:
+    """Add pivots along a border. The region beyond has its own at the same places."""
+    length, line = portal.high - portal.low, portal.edge + 0.5 * (portal.east + portal.north)
+    gaps = (length + BORDER_SPACING - 1) // BORDER_SPACING
+    for number in range(gaps + 1):
+        along = portal.low + length * number // max(gaps, 1)
+        at = Vec(line, along) if portal.east else Vec(along, line)
+        marker = Marker(at, AT_BORDER, -portal.east, -portal.north, ALL_SQUARES, here, -1)
+        add_pivot(mesh, marker, portal.to, portal.to)
+
+
+@kernel
+def column_moored_to(mesh: Ref[Mesh], mooring: Mooring) -> Vec:
+    """Return a mooring's column and row."""
+    at = in_columns(ref(mesh.view.grid.lattice), mooring.point)
+    return Vec(round_down(at.x + 0.5), round_down(at.y + 0.5))
+
+
+@kernel
+def add_mouth(mesh: Ref[Mesh], here: Address, mooring: Mooring) -> None:
+    """Add a pivot at one end of a link, if that is in the region being worked on and has none yet."""
+    if is_same_region(mooring.address, here):
+        joins, at = mesh.pieces[here.chunk].joins, column_moored_to(mesh, mooring)
+        joins.first_marker[here.region + 1] = joins.markers.size
+        if find_pivot(mesh, here, at, 0, 0) < 0:
+            add_pivot(mesh, Marker(at, AT_MOUTH, 0, 0, ALL_SQUARES, here, -1), here, here)
+
+
+@kernel
+def quadrants_turning_at(marker: Ref[Marker]) -> int:
+    """Return the quadrants whose slanting rays can turn at a marker, having crossed its region."""
+    if marker.kind != AT_CORNER:
+        return ALL_SQUARES
+    one, other = square_bit(-marker.east, marker.north), square_bit(marker.east, -marker.north)
+    return (other if marker.squares & one else 0) | (one if marker.squares & other else 0)
+
+
+@kernel
+def find_prospects(joins: Ref[Joins], chunk: int, count: int) -> None:
+    """Work out which looks have anything to find in each of a chunk's regions. Other chunks may hold anything."""
+    prospects, grew = allocate(Byte, count), True
+    for region in range(count):
+        for number in range(joins.first_marker[region], joins.first_marker[region + 1]):
+            prospects[region] |= quadrants_turning_at(ref(joins.markers.items[number])) * (1 + (1 << HERE_SHIFT))
+    while grew:
+        grew = False
+        for region in range(count):
+            known: int = prospects[region]
+            for number in range(joins.first_portal[4 * region], joins.first_portal[4 * region + 4]):
+                portal = ref(joins.portals.items[number])
+                ahead = square_bit(portal.east | 1, portal.north | 1)
+                ahead |= square_bit(portal.east if portal.east else -1, portal.north if portal.north else -1)
+                prospects[region] |= ahead & (prospects[portal.to.region] if portal.to.chunk == chunk else ALL_SQUARES)
+            grew = grew or prospects[region] != known
+    joins.prospects = prospects
+
+
+@kernel
+def find_pivots(mesh: Ref[Mesh], chunk: int) -> None:
+    """Fill in a chunk's pivots. Its portals, its neighbours' regions and the hops must be known."""
+    count, joins, has_mouth = mesh.pieces[chunk].patch.regions.size, mesh.pieces[chunk].joins, False
+    joins.first_marker = allocate(int, count + 1)
+    for number in range(mesh.hops.size):
+        hop = ref(mesh.hops.items[number])
+        has_mouth = has_mouth or hop.boarding.address.chunk == chunk or hop.landing.address.chunk == chunk
+    for region in range(count):
+        here = Address(chunk, region)
+        for number in range(joins.first_portal[4 * region], joins.first_portal[4 * region + 4]):
+            portal = ref(joins.portals.items[number])
+            if portal.is_border:
+                add_crossings(mesh, here, portal)
+            else:
+                add_corners(mesh, here, portal, -1)
+                add_corners(mesh, here, portal, 1)
+        for number in range(mesh.hops.size if has_mouth else 0):
+            add_mouth(mesh, here, mesh.hops.items[number].boarding)
+            add_mouth(mesh, here, mesh.hops.items[number].landing)
+        joins.first_marker[region + 1] = joins.markers.size
+    for number in range(joins.markers.size):
+        marker = ref(joins.markers.items[number])
+        if marker.index < 0 and marker.home.chunk == chunk:
+            marker.index = find_pivot(mesh, marker.home, marker.at, marker.east, marker.north)
+    find_prospects(joins, chunk, count)

@@ -1,0 +1,313 @@
+"""Finds the pivots that can be walked to in a straight line, by shining a beam from portal to portal.
+
+A look covers one quadrant. Within it a direction is a tilt, from 0 (east or west) to 1 (north or south). Between
+pivots a tilt is a quotient of exact numbers, so lines that graze a corner are judged exactly.
+"""
+
+from typing import Final
+
+from navplugin.grid.surfaces import Window, chunk_number
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Long,
+    Ref,
+    allocate,
+    append,
+    blank,
+    free,
+    kernel,
+    ref,
+    store,
+    struct,
+    to_int,
+)
+from navplugin.native.geometry import FAR, TINY, Vec, norm
+from navplugin.native.sizes import CHUNK_BITS
+from navplugin.search.graph import (
+    AT_CORNER,
+    HERE_SHIFT,
+    Address,
+    Joins,
+    Marker,
+    Mesh,
+    Outlook,
+    Pivot,
+    Portal,
+    Sight,
+    is_same_region,
+    region_at,
+    side_number,
+    square_bit,
+)
+from navplugin.search.pivots import find_pivot
+
+HEAD_ON: Final = 2  # in place of an arm: the way meets a corner so that it could not wrap round it
+TWIN: Final = 3  # in place of an arm: the corner is where the eye is, and is reached by the arm of the same number
+GRAIN: Final = 1 / 268435456  # columns. Lengths are whole multiples of this, so their sums do not depend on the order
+GRAIN_SHIFT: Final = 16777216.0  # adding this rounds to a grain
+HAIRLINE: Final = 1e-9  # half the width, in tilt, of a beam that is aimed at one point
+MERGE_BEAMS: Final = 4  # how many of the latest beams a new one may join
+MAX_SIGHTS: Final = 512  # a larger outlook is not kept
+WORK_BEAMS: Final = 8  # following this many beams is one unit of a budget
+
+
+@struct
+class RayFan:
+    """The rays between two tilts, where they enter a region."""
+
+    low: float
+    high: float
+    address: Address
+    east: int  # the quadrant
+    north: int
+    is_followed: bool
+    parent: int
+    portal: Ref[Portal]  # that they came through; NULL in the first region
+
+
+@struct
+class Eye:
+    """Where a look is from, and what it has met."""
+
+    at: Vec
+    east: int  # the quadrant
+    north: int
+    is_thorough: bool  # it also notes the corners that it meets head on
+    is_piecemeal: bool  # its beams are followed in any order, or never
+    most_beams: int  # in one quadrant, or -1 for no limit
+    is_cut_short: bool  # by that
+    beams: List[RayFan]
+    sights: List[Sight]
+    work: Long  # beams followed so far
+
+
+@kernel
+def grained(length: float) -> float:
+    """Round a length up to a whole number of grains."""
+    return (length + GRAIN_SHIFT) - GRAIN_SHIFT + GRAIN
+
+
+@kernel
+def open_eye(eye: Ref[Eye], at: Vec, is_thorough: bool) -> None:
+    """Begin afresh at a point."""
+    eye.at, eye.is_thorough, eye.beams.size, eye.sights.size = at, is_thorough, 0, 0
+    eye.most_beams, eye.is_cut_short = -1, False
+
+
+@kernel
+def arm_towards(eye: Ref[Eye], marker: Ref[Marker], ahead: float, aside: float) -> int:
+    """Return the arm by which a ray reaches a corner, or -1 if it does so from another region than the marker's."""
+    east, north = -eye.east if ahead > 0 else eye.east, -eye.north if aside > 0 else eye.north
+    if not marker.squares & square_bit(east, north):
+        return -1
+    if ahead == 0 and aside == 0:  # the tip of a thin wall has two corners, one after the other
+        return -1 if marker.east != east or marker.north != north else TWIN
+    inward, upward = -ahead * eye.east * marker.east, -aside * eye.north * marker.north
+    return 0 if inward <= 0 <= upward else 1 if upward <= 0 else HEAD_ON
+
+
+@kernel
+def note_pivots(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float) -> None:
+    """Add the pivots that a beam falls on within its region."""
+    beam = ref(eye.beams.items[number])
+    joins, region = mesh.pieces[beam.address.chunk].joins, beam.address.region
+    for each in range(joins.first_marker[region], joins.first_marker[region + 1]):
+        marker = ref(joins.markers.items[each])
+        dx, dy = marker.at.x - eye.at.x, marker.at.y - eye.at.y
+        ahead, aside = dx * eye.east, dy * eye.north
+        tilt = aside / (ahead + aside + TINY)
+        if min(ahead, aside, tilt - beam.low, beam.high - tilt) >= 0:
+            arm = arm_towards(eye, marker, ahead, aside) if marker.kind == AT_CORNER else 0
+            if arm >= 0 and (arm != HEAD_ON or eye.is_thorough):
+                index = marker.index
+                if index < 0:
+                    index = find_pivot(mesh, marker.home, marker.at, marker.east, marker.north)
+                if index >= 0:
+                    length = grained(cost * norm(dx, dy))
+                    append(Sight, ref(eye.sights), Sight(marker.home.chunk, index, arm, number, dx, dy, length))
+
+
+@kernel
+def add_beam(eye: Ref[Eye], beam: RayFan) -> None:
+    """Queue a beam, or widen a waiting one that it lies beside. One that is aimed at a point keeps its own trail."""
+    if not eye.is_piecemeal and beam.high - beam.low > 4 * HAIRLINE:
+        for number in range(max(beam.parent + 1, eye.beams.size - MERGE_BEAMS), eye.beams.size):
+            other = ref(eye.beams.items[number])
+            if is_same_region(other.address, beam.address) and (other.high == beam.low or other.low == beam.high):
+                other.low, other.high = min(other.low, beam.low), max(other.high, beam.high)
+                return
+    append(RayFan, ref(eye.beams), beam)
+
+
+@kernel
+def tilt_of(ahead: float, aside: float) -> float:
+    """Return the tilt of the way to a point, or that of the quadrant's nearer edge if it lies outside."""
+    ahead, aside = max(ahead, 0.0), max(aside, 0.0)
+    return aside / (ahead + aside + TINY)
+
+
+@kernel
+def shine_through(joins: Ref[Joins], eye: Ref[Eye], number: int) -> None:
+    """Carry a beam on through the portals on the two far sides of its region."""
+    beam, at, east, north = eye.beams.items[number], eye.at, eye.east + 0.0, eye.north + 0.0
+    first: Array[int] = joins.first_portal + 4 * beam.address.region
+    side, other = side_number(eye.east, 0), side_number(0, eye.north)
+    count, skip = first[side + 1] - first[side], first[other] - first[side + 1]
+    for each in range(count + first[other + 1] - first[other]):
+        portal: Ref[Portal] = ref(joins.portals.items[first[side] + each + skip * (each >= count)])
+        line = portal.line
+        a = tilt_of((line.ax - at.x) * east, (line.ay - at.y) * north)
+        b = tilt_of((line.bx - at.x) * east, (line.by - at.y) * north)
+        low, high = max(beam.low, min(a, b)), min(beam.high, max(a, b))
+        if low < high and not portal.is_border:
+            add_beam(eye, RayFan(low, high, portal.to, eye.east, eye.north, False, number, portal))
+
+
+@kernel
+def extends_to(mesh: Ref[Mesh], eye: Ref[Eye], address: Address, p: Vec) -> bool:
+    """Say whether a region's far corner is as far into the eye's quadrant as a point, both ways."""
+    columns = region_at(mesh, address).columns
+    x, y = columns.right if eye.east > 0 else columns.left, columns.top if eye.north > 0 else columns.bottom
+    return min((x - p.x) * eye.east, (y - p.y) * eye.north) >= -0.5
+
+
+@kernel
+def follow_beam(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float, reach: Vec) -> None:
+    """Note what a beam of the eye's quadrant falls on, and queue those that it splits into."""
+    beam, quadrant = ref(eye.beams.items[number]), square_bit(eye.east, eye.north)
+    joins = mesh.pieces[beam.address.chunk].joins
+    prospects: int = joins.prospects[beam.address.region]
+    if reach.x < FAR:
+        prospects = quadrant << HERE_SHIFT if extends_to(mesh, eye, beam.address, reach) else quadrant
+    elif eye.is_thorough or beam.low == 0 or beam.high == 1:  # along an axis, a way can turn at any corner
+        prospects = -1
+    beam.is_followed = True
+    eye.work += 1
+    if prospects & quadrant << HERE_SHIFT:
+        note_pivots(mesh, eye, number, cost)
+    if prospects & quadrant:
+        shine_through(joins, eye, number)
+
+
+@kernel
+def look_between(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, low: float, high: float, reach: Vec) -> None:
+    """Add what is seen between two tilts of the eye's quadrant, as far as a point. The rays begin inside `home`."""
+    first, cost = eye.beams.size, region_at(mesh, home).cost
+    append(RayFan, ref(eye.beams), RayFan(low, high, home, eye.east, eye.north, False, -1, NULL))
+    number = first
+    while number < eye.beams.size and number - first != eye.most_beams:
+        follow_beam(mesh, eye, number, cost, reach)
+        number += 1
+    eye.is_cut_short = eye.is_cut_short or number < eye.beams.size
+
+
+@kernel
+def point_at_tilt(eye: Ref[Eye], beam: Ref[RayFan], tilt: float) -> Vec:
+    """Return where one of a beam's rays comes through its portal."""
+    way, line = Vec((1 - tilt) * beam.east, tilt * beam.north), beam.portal.line
+    reach = (line.ax - eye.at.x) / way.x if beam.portal.east else (line.ay - eye.at.y) / way.y
+    return Vec(eye.at.x + way.x * reach, eye.at.y + way.y * reach)
+
+
+@kernel
+def look_around(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, east: int, north: int) -> None:
+    """Add what is seen in each quadrant that does not point against a direction."""
+    for quadrant in range(4):
+        eye.east, eye.north = 2 * (quadrant & 1) - 1, (quadrant & 2) - 1
+        if eye.east * east >= 0 and eye.north * north >= 0:
+            look_between(mesh, eye, home, 0.0, 1.0, Vec(FAR, FAR))
+
+
+@kernel
+def look_at(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, east: int, north: int, target: Vec) -> None:
+    """Do the same, but only along the line to a point."""
+    for quadrant in range(4):
+        eye.east, eye.north = 2 * (quadrant & 1) - 1, (quadrant & 2) - 1
+        ahead, aside = (target.x - eye.at.x) * eye.east, (target.y - eye.at.y) * eye.north
+        if eye.east * east >= 0 and eye.north * north >= 0 and ahead >= 0 and aside >= 0:
+            tilt = aside / (ahead + aside + TINY)
+            look_between(mesh, eye, home, max(tilt - HAIRLINE, 0.0), min(tilt + HAIRLINE, 1.0), target)
+
+
+@kernel
+def beam_into(eye: Ref[Eye], address: Address) -> int:
+    """Return the first beam that entered a region, or -1."""
+    for number in range(eye.beams.size):
+        if is_same_region(eye.beams.items[number].address, address):
+            return number
+    return -1
+
+
+@kernel
+def newest_within(mesh: Ref[Mesh], window: Window) -> int:
+    """Return the highest serial among some chunks."""
+    newest: int = 0
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            chunk = chunk_number(mesh.view.grid, across, up)
+            if chunk >= 0:
+                newest = max(newest, mesh.pieces[chunk].joins.serial)
+    return newest
+
+
+@kernel
+def with_chunk(mesh: Ref[Mesh], window: Window, chunk: int) -> Window:
+    """Widen a window of chunks to hold another."""
+    across, up = mesh.pieces[chunk].patch.left >> CHUNK_BITS, mesh.pieces[chunk].patch.bottom >> CHUNK_BITS
+    return Window(min(window.left, across), min(window.bottom, up), max(window.right, across), max(window.top, up))
+
+
+@kernel
+def facing(pivot: Ref[Pivot], arm: int) -> Vec:
+    """Return the direction from a pivot into one of its arms, or into its own square if it is no corner."""
+    if pivot.kind != AT_CORNER:
+        return Vec(pivot.east, pivot.north)
+    return Vec(pivot.east, -pivot.north) if arm else Vec(-pivot.east, pivot.north)
+
+
+@kernel
+def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int) -> None:
+    """Work out what is seen from a pivot through one arm."""
+    outlook, way = ref(pivot.outlooks[arm]), facing(pivot, arm)
+    open_eye(eye, pivot.at, True)
+    home = pivot.arms[arm] if pivot.kind == AT_CORNER else pivot.home
+    look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
+    free(outlook.sights)
+    sights: Array[Sight] = allocate(Sight, eye.sights.size)
+    onward, last = 0, eye.sights.size
+    window = with_chunk(mesh, Window(1 << 30, 1 << 30, -(1 << 30), -(1 << 30)), pivot.home.chunk)
+    for number in range(eye.beams.size):
+        window = with_chunk(mesh, window, eye.beams.items[number].address.chunk)
+    for number in range(eye.sights.size):
+        sight = eye.sights.items[number]
+        window = with_chunk(mesh, window, sight.chunk)
+        if sight.arm == HEAD_ON:
+            last -= 1
+            sights[last] = sight
+        else:
+            sight.arm = arm if sight.arm == TWIN else sight.arm
+            sights[onward] = sight
+            onward += 1
+    store(outlook, Outlook(sights, onward, eye.sights.size, window, newest_within(mesh, window), mesh.serial))
+
+
+@kernel
+def outlook_from(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int) -> Ref[Outlook]:
+    """Return what is seen from a pivot through one arm. Pass it to `put_away` after use."""
+    outlook = ref(pivot.outlooks[arm])
+    if outlook.checked != mesh.serial:
+        if outlook.checked and outlook.newest == newest_within(mesh, outlook.window):
+            outlook.checked = mesh.serial
+        else:
+            renew_outlook(mesh, eye, pivot, arm)
+    return outlook
+
+
+@kernel
+def put_away(outlook: Ref[Outlook]) -> None:
+    """Forget an outlook if it is too large to keep."""
+    if outlook.count > MAX_SIGHTS:
+        free(outlook.sights)
+        store(outlook, blank(Outlook))

@@ -1,0 +1,129 @@
+"""Works out which chunks of a mesh cannot be taken over from an earlier one."""
+
+from typing import Final
+
+from navplugin.grid.placing import snap_reach
+from navplugin.grid.raster import box_of
+from navplugin.grid.surfaces import CLEARANCE_CELLS, Grid, centre_of, chunk_number, window_in_grid
+from navplugin.grid.view import LinkLine, View
+from navplugin.native.dialect import Array, Byte, List, Ref, append, kernel, ref, struct
+from navplugin.native.geometry import Box, Point, box_around, widened
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
+from navplugin.search.graph import Mesh
+from navplugin.search.portals import MOORING_CELLS
+
+STALE_REGIONS: Final = 1  # a chunk's flags
+STALE_JOINS: Final = 2
+
+
+@struct
+class Staleness:
+    """The chunks to be built."""
+
+    flags: Array[Byte]  # by chunk
+    regions: List[int]
+    joins: List[int]
+
+
+@kernel
+def mark_chunk(stale: Ref[Staleness], chunk: int, flag: int) -> None:
+    """Note that a chunk needs new regions, or new joins."""
+    if chunk >= 0 and not stale.flags[chunk] & flag:
+        stale.flags[chunk] |= flag
+        append(int, ref(stale.regions) if flag == STALE_REGIONS else ref(stale.joins), chunk)
+
+
+@kernel
+def mark_chunks(stale: Ref[Staleness], grid: Ref[Grid], box: Box, flag: int) -> None:
+    """Do so for the chunks that a box touches."""
+    window = window_in_grid(grid, box, CHUNK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            mark_chunk(stale, chunk_number(grid, across, up), flag)
+
+
+@kernel
+def mark_changed(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> None:
+    """Note that the floor has changed within a box. Joins refer to the regions of the chunks all round."""
+    mark_chunks(stale, grid, box, STALE_REGIONS)
+    mark_chunks(stale, grid, widened(box, CHUNK * grid.lattice.cell), STALE_JOINS)
+
+
+@kernel
+def mark_rebuilt(stale: Ref[Staleness], mesh: Ref[Mesh], across: int, up: int) -> None:
+    """Note that the grid has rebuilt a chunk."""
+    lattice = ref(mesh.view.grid.lattice)
+    # An edit rebuilds the chunks within the clearance's reach, which is far enough for all but large agents.
+    margin = max(0.0, mesh.radius + (2 - CLEARANCE_CELLS) * lattice.cell)
+    first = Point(centre_of(lattice, across * CHUNK), centre_of(lattice, up * CHUNK), 0.0)
+    last = Point(first.x + (CHUNK - 1) * lattice.cell, first.y + (CHUNK - 1) * lattice.cell, 0.0)
+    mark_changed(stale, mesh.view.grid, box_around(first, last, margin))
+
+
+@kernel
+def mark_unshared(stale: Ref[Staleness], mesh: Ref[Mesh], grid: Ref[Grid], other: Ref[Grid]) -> None:
+    """Mark round each chunk of one grid that the other, which may number its chunks otherwise, does not share."""
+    for up in range(grid.bottom, grid.bottom + grid.depth):
+        for across in range(grid.left, grid.left + grid.width):
+            number, twin = chunk_number(grid, across, up), chunk_number(other, across, up)
+            if number >= 0 and (twin < 0 or grid.chunks[number] != other.chunks[twin]):
+                mark_rebuilt(stale, mesh, across, up)
+
+
+@kernel
+def are_numbered_alike(grid: Ref[Grid], other: Ref[Grid]) -> bool:
+    """Say whether two grids have chunks in the same places."""
+    if grid.table == other.table:
+        return True
+    if grid.left != other.left or grid.bottom != other.bottom or grid.width != other.width or grid.depth != other.depth:
+        return False
+    differences: int = 0
+    for index in range(grid.width * grid.depth):
+        differences |= grid.table[index] ^ other.table[index]
+    return differences == 0
+
+
+@kernel
+def mark_edits(stale: Ref[Staleness], mesh: Ref[Mesh], earlier: Ref[Mesh], is_renumbered: bool) -> None:
+    """Mark the chunks whose floor, doors or discs differ from those of an earlier mesh."""
+    view, before = mesh.view, earlier.view
+    grid, reach = view.grid, mesh.radius + 2 * view.grid.lattice.cell
+    if is_renumbered:
+        mark_unshared(stale, mesh, grid, before.grid)
+        mark_unshared(stale, mesh, before.grid, grid)
+    elif grid != before.grid:
+        chunks, known = grid.chunks, before.grid.chunks
+        for number in range(grid.count):
+            if chunks[number] != known[number]:
+                patch = earlier.pieces[number].patch
+                mark_rebuilt(stale, mesh, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
+    for door in range(view.door_count):
+        if door >= before.door_count or view.door_states[door] != before.door_states[door]:
+            mark_changed(stale, grid, box_of(ref(view.doors[door].line), reach))
+    for index in range(view.disc_count):
+        disc = view.discs[index]
+        mark_changed(stale, grid, box_around(disc.centre, disc.centre, disc.radius + reach))
+
+
+@kernel
+def has_stale_regions(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> bool:
+    """Say whether a box touches a chunk that needs new regions."""
+    window = window_in_grid(grid, box, CHUNK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            if chunk_number(grid, across, up) >= 0 and stale.flags[chunk_number(grid, across, up)] & STALE_REGIONS:
+                return True
+    return False
+
+
+@kernel
+def mark_mouths(stale: Ref[Staleness], mesh: Ref[Mesh], view: Ref[View], have_changed: bool) -> None:
+    """Mark the joins at both ends of a view's links: of all if they have changed, or else of those near an edit."""
+    grid = mesh.view.grid
+    reach = snap_reach(view, mesh.radius) + 2 * mesh.radius + (MOORING_CELLS + 2) * grid.lattice.cell
+    for index in range(view.link_count):
+        link: Ref[LinkLine] = ref(view.links[index])
+        start, end = box_around(link.start, link.start, reach), box_around(link.end, link.end, reach)
+        if have_changed or has_stale_regions(stale, grid, start) or has_stale_regions(stale, grid, end):
+            mark_chunks(stale, grid, start, STALE_JOINS)
+            mark_chunks(stale, grid, end, STALE_JOINS)

@@ -1,0 +1,42 @@
+"""Answers `World.find_path`."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from navplugin.errors import cost_table, key_set, positive
+from navplugin.grid.live import PLAIN, Access
+from navplugin.layout.parts import Part
+from navplugin.world.journeys import stages_of
+from navplugin.world.paths import Path
+from navplugin.world.places import PlaceLike, goal_of, point_of
+
+if TYPE_CHECKING:
+    from navplugin.world.world import World
+
+
+def find_path(
+    world: "World",
+    start: PlaceLike,
+    goal: PlaceLike,
+    radius: float,
+    speed: float,
+    keys: Iterable[str],
+    costs: Mapping[str, float] | None,
+) -> Path | None:
+    """Check the arguments of `World.find_path`, and return its answer."""
+    world._check_usable()
+    if type(radius) is not float or type(speed) is not float or (radius, speed) != world._queries.checked:
+        radius, speed = world._queries.checked = world._checked_radius(radius), positive("speed", speed)
+    access = Access(key_set("keys", keys), cost_table("costs", costs)) if keys or costs is not None else PLAIN
+    layout, view = world._layout, world._grid.view(access)
+    here = point_of("the start", start, layout, view, radius)
+    there = point_of("the goal", goal, layout, view, radius, here[2])
+    mesh = world._queries.mesh_now(view, radius, access)
+    if isinstance(goal, (str, Part)):
+        there = mesh.nearest_reachable(here, there, radius) or there
+        if not goal_of(goal, layout, view, radius, here[2]).is_met_at(there):
+            return None
+    walks = world._queries.finder.find(mesh, here, there, radius, speed)
+    if len(walks) > 1:
+        return Path(walks[0][1], stages_of(walks[1:], world._grid.links, view.links) or [])
+    return Path(walks[0][1]) if walks else None
