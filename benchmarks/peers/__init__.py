@@ -1,0 +1,1 @@
+"""Runs navplugin beside Recast, Detour, DetourCrowd, nano-astar and PandAI."""
