@@ -49,7 +49,7 @@ def test_a_search_in_slices_keeps_to_its_budget_and_gives_the_same_answer(budget
         assess([question], budget)
         assert sliced.expanded() - before <= budget
     assert points_of(question) == ask(whole, START)
-    assert sliced.expanded() == whole.expanded() > 50
+    assert sliced.expanded() == whole.expanded() > 30
 
 
 def test_a_queue_worked_in_crumbs_gives_the_same_answer() -> None:

@@ -32,7 +32,7 @@ def shut_and_ask(world: World, door: Door, x: float, y: float) -> None:
 
 def move_and_ask(world: World, crate: Obstacle, x: float, y: float) -> None:
     """Push a crate by a metre, and find the way past it."""
-    crate.move((1, 0))
+    world.layout.move(crate, (1, 0))
     world.find_path((x - 14, y), (x + 4, y), RADIUS)
 
 

@@ -60,8 +60,8 @@ class Polyline:
         p = self.points.items[self.points.size - 1]
         return p.x, p.y, p.z
 
-    def packed(self) -> bytearray:
-        """Return the points as doubles."""
+    def packed(self) -> Any:
+        """Return the points as a bytearray of doubles."""
         data: Annotated[Any, "writable bytes"] = bytearray(self.points.size * sizeof(Point))
         items = contents(Point, data)
         for index in range(self.points.size):
