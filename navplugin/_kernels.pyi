@@ -37,6 +37,7 @@ from navplugin.grid.surfaces import CLEARANCE_CELLS as CLEARANCE_CELLS
 from navplugin.grid.surfaces import OBSTACLE as OBSTACLE
 from navplugin.grid.surfaces import STRUCTURE as STRUCTURE
 from navplugin.grid.tile_edges import tile_edges as tile_edges
+from navplugin.grid.tile_edges import tile_walls as tile_walls
 from navplugin.grid.view import DOOR_BARRED as DOOR_BARRED
 from navplugin.grid.view import DOOR_OPEN as DOOR_OPEN
 from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE

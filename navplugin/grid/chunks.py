@@ -5,12 +5,13 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from navplugin._kernels import CHUNK, OBSTACLE, BuiltChunk, ChunkRaster
+from navplugin._kernels import CHUNK, OBSTACLE, BuiltChunk, ChunkRaster, tile_walls
 from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
 from navplugin.grid.sills import with_sills
 from navplugin.grid.walls import HEADROOM_SHARE, Structure, is_ramp, stop_at
 from navplugin.layout.baked import Baked
+from navplugin.layout.motion import AT_REST
 from navplugin.layout.outlines import Bounds, Slab, sides
 from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, Tiles
 
@@ -42,9 +43,17 @@ def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
 
 def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: Sequence[Doorway]) -> bytes:
     """Return the walls that floors have within a chunk's box."""
+    shape = floors[0].shape if len(floors) == 1 else None
+    if isinstance(shape, Tiles) and shape._pose == AT_REST:
+        return tile_walls(shape._walkable, shape.columns, shape.tile_size, box, stop_at(0.0, scale.headroom))
     structure = Structure(with_sills(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
     walls = list(structure.walls_in(box))
     return packed([*walls, *ceiling_walls(structure, box, walls)])
+
+
+def paint_tiles(raster: ChunkRaster, tiles: Tiles) -> None:
+    """Paint a tile map."""
+    raster.add_tiles(tiles._walkable, tiles.columns, frame_of(tiles._pose, tiles.tile_size))
 
 
 def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) -> None:
@@ -57,7 +66,7 @@ def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) 
         raster.cut_well(packed(slab.outline), slab.z, *slab.slope)
     for part, shape in floors:
         if isinstance(shape, Tiles):
-            raster.add_tiles(shape._walkable, shape.columns, frame_of(shape._pose, shape.tile_size))
+            paint_tiles(raster, shape)
         elif isinstance(part, Room) and isinstance(shape, Slab):
             raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
     for part, slab in corridors:
@@ -86,10 +95,13 @@ def build_chunk(
         costs: What some areas cost, by name, in place of their own.
     """
     raster, headroom, walls = ChunkRaster(*key, *scale), scale.headroom, list(walls)
-    doors = [fitting for fitting in fittings if isinstance(fitting, Doorway)]
-    left, bottom = (scale.origin + each * CHUNK * scale.cell for each in key)
-    columns = Bounds(left, bottom, left + (CHUNK - 1) * scale.cell, bottom + (CHUNK - 1) * scale.cell)
-    paint_floors(raster, columns, with_sills(floors, doors, scale.cell, headroom))
+    if len(floors) == 1 and isinstance(shape := floors[0].shape, Tiles):
+        paint_tiles(raster, shape)
+    else:
+        doors = [fitting for fitting in fittings if isinstance(fitting, Doorway)]
+        left, bottom = (scale.origin + each * CHUNK * scale.cell for each in key)
+        columns = Bounds(left, bottom, left + (CHUNK - 1) * scale.cell, bottom + (CHUNK - 1) * scale.cell)
+        paint_floors(raster, columns, with_sills(floors, doors, scale.cell, headroom))
     raster.settle()
     for fitting in fittings:
         if isinstance(fitting, Obstacle):

@@ -1,5 +1,6 @@
 """The kinds of floor that a chunk is built from: slabs, tile maps and baked terrain."""
 
+import functools
 import math
 from array import array
 from collections.abc import Iterator
@@ -121,6 +122,7 @@ class Floor(NamedTuple):
         return [inside for line in moved if (inside := clipped(line, box))]
 
 
+@functools.lru_cache(maxsize=16)  # every chunk of a floor asks for the same
 def frame_of(pose: Motion, unit: float) -> bytes:
     """Return the kernels' Frame for a floor that has a pose, and whose tiles or cells are `unit` wide."""
     back = pose.undone()

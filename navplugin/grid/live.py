@@ -28,6 +28,8 @@ from navplugin.layout.store import Ride
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
+AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))  # a chunk and its neighbours
+FITTINGS = (Door, Obstacle, Area)
 MAX_KEPT = 256  # views, and sets of chunks for other costs; any beyond are made again when they are next asked for
 
 
@@ -62,6 +64,11 @@ def line_of(door: Door) -> Line:
     return (*door.start[:2], *door.end[:2])
 
 
+def door_state(door: Door | None, keys: frozenset[str]) -> int:
+    """Return what a door, or a vacant number, is to the holder of some keys."""
+    return DOOR_OPEN if door is None or door.is_open else DOOR_OPENABLE if door.keys & keys else DOOR_BARRED
+
+
 class LiveGrid:
     """A layout's grid. Edits pile up until a view is asked for, which makes a new numbered snapshot of them."""
 
@@ -83,6 +90,10 @@ class LiveGrid:
         self._views: dict[Access, GridView] = {}
         self._snapshots: dict[Costs, Snapshot] = {}
         self._door_lines: bytes | None = None
+        self._plain: Snapshot | None = None  # None if chunks have come or gone since it was made
+        self._door_states: dict[frozenset[str], bytearray] = {}  # by keys
+        self._link_rows: dict[frozenset[str], bytes] = {}
+        self._fitting_count = 0
         for part in self._store.parts.values():
             if not isinstance(part, Module):
                 self.part_changed(part, True, None)
@@ -92,6 +103,7 @@ class LiveGrid:
         """Note that a part was added or removed."""
         cell, changes = self._scale.cell, self._note(part, within, opens=may_open(part, present))
         changes.rooms = changes.rooms or isinstance(part, Room)
+        self._fitting_count += isinstance(part, FITTINGS) * (1 if present else -1)
         if isinstance(part, Link):
             number = self._link_numbers.setdefault(part, next(self._link_counter))
             if present:
@@ -101,7 +113,7 @@ class LiveGrid:
         elif isinstance(part, Door):
             (self.doors.add if present else self.doors.remove)(part)
             self._door_heights.pop(part, None)
-            self._door_lines = None
+            self._door_lines, self._door_states = None, {}
             self._restructured.append(part._bounds().widened(cell))
         elif isinstance(part, Flooring):
             for floor, bounds in floors_of(part):
@@ -113,6 +125,9 @@ class LiveGrid:
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
         self._note(part, None, opens=is_on)
+        if isinstance(part, Door) and part in self.doors.numbers:
+            for keys, states in self._door_states.items():
+                states[self.doors.numbers[part]] = door_state(part, keys)
 
     def floors_moved(self, ride: Ride, undoes: Ride | None) -> None:
         """Note that whoever stood on some floors goes with them."""
@@ -148,7 +163,7 @@ class LiveGrid:
             self._views, self.number = {}, self.number + 1
         bounds = within or part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell if isinstance(part, Door) else 0)
         if isinstance(part, Link):
-            changes.links = True
+            changes.links, self._link_rows = True, {}
         else:
             changes.everywhere.append(bounds)
         if opens:
@@ -165,16 +180,7 @@ class LiveGrid:
     def _new_view(self, access: Access) -> GridView:
         """Return a view for an access, which is another's if they meet the layout alike."""
         keys, snapshot = access.keys, self._snapshot(access.costs)
-        states = bytes(
-            DOOR_OPEN if door is None or door.is_open else DOOR_OPENABLE if door.keys & keys else DOOR_BARRED
-            for door in self.doors.things
-        )
-        links = packed(
-            (*start, *end, link.duration, sign * number)
-            for number, link in sorted(self.links.items())
-            if link._admits(keys)
-            for start, end, sign in [(link.start, link.end, 1), (link.end, link.start, -1)][: 1 + link.two_way]
-        )
+        states, links = self._states_for(keys), self._links_for(keys)
         for view in self._views.values():
             if view.snapshot is snapshot and view.door_states == states and view.links == links:
                 return view
@@ -185,21 +191,42 @@ class LiveGrid:
             )
         return GridView(snapshot, self.number, self._door_lines, states, links)
 
+    def _states_for(self, keys: frozenset[str]) -> bytes:
+        if keys not in self._door_states:
+            if len(self._door_states) >= MAX_KEPT:
+                self._door_states.clear()
+            self._door_states[keys] = bytearray(door_state(door, keys) for door in self.doors.things)
+        return bytes(self._door_states[keys])
+
+    def _links_for(self, keys: frozenset[str]) -> bytes:
+        if keys not in self._link_rows:
+            if len(self._link_rows) >= MAX_KEPT:
+                self._link_rows.clear()
+            self._link_rows[keys] = packed(
+                (*start, *end, link.duration, sign * number)
+                for number, link in sorted(self.links.items())
+                if link._admits(keys)
+                for start, end, sign in [(link.start, link.end, 1), (link.end, link.start, -1)][: 1 + link.two_way]
+            )
+        return self._link_rows[keys]
+
     def _snapshot(self, costs: Costs) -> Snapshot:
         """Return the table of chunks for some costs. Those that the costs do not touch are shared."""
         parts = self._store.parts
         areas = [area for name, cost in costs if isinstance(area := parts.get(name), Area) and area.cost != cost]
-        costs = costs if areas else ()
+        if self._plain is None:
+            self._plain = Snapshot([self._chunks[key] for key in sorted(self._chunks)], *self._scale)
+        if not areas:
+            return self._plain
         if costs not in self._snapshots:
             known = self._repriced.pop(costs, {})
             keys = self._keys_near([area._bounds() for area in areas], self._scale.cell)
             own = self._repriced[costs] = {key: known.get(key) or self._build(key, costs) for key in keys}
-            chunks = self._chunks | own
             if len(self._repriced) > MAX_KEPT:
                 oldest = next(iter(self._repriced))
                 self._snapshots.pop(oldest, None)
                 del self._repriced[oldest]
-            self._snapshots[costs] = Snapshot([chunks[key] for key in sorted(chunks)], *self._scale)
+            self._snapshots[costs] = self._plain.replacing(list(own.values()))
         return self._snapshots[costs]
 
     def _chunk_of(self, coordinate: float) -> int:
@@ -232,13 +259,15 @@ class LiveGrid:
 
     def _fittings_at(self, key: Key) -> list[Part | Doorway]:
         """Return the obstacles, areas and doors within the clearance's reach of a chunk."""
+        if not self._fitting_count:
+            return []
         near = self._store.near(self._box(key).widened((CLEARANCE_CELLS + 1) * self._scale.cell))
         return [
             Doorway(line_of(part), self._door_heights[part], self.doors.numbers[part])
             if isinstance(part, Door)
             else part
             for part in near
-            if isinstance(part, Door | Obstacle | Area)
+            if isinstance(part, FITTINGS)
         ]
 
     def _refresh(self) -> None:
@@ -249,13 +278,18 @@ class LiveGrid:
         for key in self._keys_near(self._restructured, self._scale.cell):
             doors = [each for each in self._fittings_at(key) if isinstance(each, Doorway)]
             self._walls[key] = structure_walls(self._box(key), self._scale, self._floors.get(key, []), doors)
-        for key in self._keys_near(self._restructured + self._edited, (CLEARANCE_CELLS + 1) * self._scale.cell):
+        rebuilt = self._keys_near(self._restructured + self._edited, (CLEARANCE_CELLS + 1) * self._scale.cell)
+        for key in rebuilt:
+            if (key in self._floors) != (key in self._chunks):
+                self._plain = None
             if key in self._floors:
                 self._chunks[key] = self._build(key, ())
             else:
                 del self._chunks[key], self._walls[key]
             for chunks in self._repriced.values():
                 chunks.pop(key, None)
+        if self._plain is not None:
+            self._plain = self._plain.replacing([self._chunks[key] for key in rebuilt])
         self._edited, self._restructured, self._snapshots = [], [], {}
 
     def _place_doors(self) -> None:
@@ -275,5 +309,5 @@ class LiveGrid:
                 self._note(door, None, opens=True)
 
     def _build(self, key: Key, costs: Costs) -> BuiltChunk:
-        walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i in (-1, 0, 1) for j in (-1, 0, 1)]
+        walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i, j in AROUND]
         return build_chunk(key, self._scale, self._floors[key], walls, self._fittings_at(key), dict(costs))

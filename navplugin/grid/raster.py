@@ -49,9 +49,11 @@ from navplugin.native.geometry import (
     offset_from,
     round_down,
     turned,
+    widened,
 )
 from navplugin.native.sizes import CHUNK, SEAM_CELLS
 
+NO_WALL: Final = 1e9  # as a squared distance
 HEIGHT_SLACK: Final = 1e-4  # of the headroom: decks exactly that far apart stay apart, whatever the rounding
 
 
@@ -84,6 +86,12 @@ def box_of(line: Ref[Segment], margin: float) -> Box:
     return box_around(Point(line.ax, line.ay, 0.0), Point(line.bx, line.by, 0.0), margin)
 
 
+@kernel
+def is_whole(columns: float) -> bool:
+    """Say whether a position is that of a column's centre, but for rounding."""
+    return fabs(columns - round_down(columns + 0.5)) < 1e-9
+
+
 class ChunkRaster:
     """Call the `add_` methods and `cut_well`, then `settle`, then `cover` and `price`, then `finish`."""
 
@@ -93,6 +101,8 @@ class ChunkRaster:
     bottom: int
     heights: List[float]  # layer by layer, in the order painted
     inside: Annotated[Array[Byte], CHUNK_AREA]
+    squares: Annotated[Array[Single], CHUNK_AREA]  # on a flat chunk: of the distance to walls along an axis, in cells
+    offsets: Annotated[Array[Single], CHUNK]
 
     def __init__(self, across: int, up: int, cell: float, origin: float, headroom: float) -> None:
         self.built = BuiltChunk()
@@ -116,6 +126,9 @@ class ChunkRaster:
         """Paint the open tiles of a map."""
         tiles, own = contents(Byte, walkable), contents(Frame, frame)[0]
         rows: int = len(walkable) // columns
+        if own.turn.y == 0 and self.heights.size == 0:
+            self.add_upright_tiles(tiles, columns, rows, own)
+            return
         for index in range(CHUNK_AREA):
             at = self.centre_in(own, index)
             # A column on the edge between two tiles is floor if either tile is.
@@ -153,10 +166,18 @@ class ChunkRaster:
         chunk, painted = ref(self.built.data), self.heights.size // CHUNK_AREA
         chunk.height = allocate(float, self.heights.size)
         chunk.clearance = allocate(Single, self.heights.size)
+        height, clearance, most = chunk.height, chunk.clearance, CLEARANCE_CELLS * self.lattice.cell
         for index in range(self.heights.size):
-            chunk.height[index] = FAR
-            chunk.clearance[index] = CLEARANCE_CELLS * self.lattice.cell
+            height[index], clearance[index] = FAR, most
         chunk.lowest, chunk.highest = FAR, -FAR
+        if painted == 1:
+            lowest, highest = FAR, -FAR
+            for index in range(CHUNK_AREA):
+                level = height[index] = self.heights.items[index]
+                if level < FAR / 2 and not lowest <= level <= highest:
+                    lowest, highest = min(lowest, level), max(highest, level)
+            chunk.lowest, chunk.highest, chunk.layers = lowest, highest, 1 if lowest <= highest else 0
+            return
         for index in range(CHUNK_AREA):
             layer, level = 0, self.lowest_above(index, -FAR)
             for _ in range(painted):
@@ -193,10 +214,20 @@ class ChunkRaster:
         items = contents(Wall, walls)
         count: int = len(walls) // sizeof(Wall)
         with nogil:
+            chunk, near = ref(self.built.data), blank(List[Wall])
+            chunk.is_square, chunk.near_doors = chunk.lowest == chunk.highest, Window(CHUNK, CHUNK, -1, -1)
+            first, last = self.centre(0), self.centre(CHUNK_AREA - 1)
+            reach = widened(Box(first.x, first.y, last.x, last.y), (CLEARANCE_CELLS + 1) * self.lattice.cell)
+            for index in range(CHUNK_AREA):
+                self.squares[index] = NO_WALL
             for index in range(count):
-                self.limit_clearance(ref(items[index]))
-            self.file_walls(items, count)
-            self.built.data.sloped = self.has_slope()
+                if boxes_meet(reach, box_of(ref(items[index].line), 0.0)):
+                    self.limit_clearance(ref(items[index]))
+                    append(Wall, ref(near), items[index])
+            self.take_squares()
+            self.file_walls(near.items, near.size)
+            free(near.items)
+            chunk.sloped = chunk.lowest < chunk.highest and self.has_slope()
         return self.built
 
     @kernel
@@ -210,6 +241,31 @@ class ChunkRaster:
         """Return the centre of one of the chunk's columns, in a floor's own space."""
         at = turned(self.centre(index), frame.turn)
         return Vec(at.x + frame.shift.x, at.y + frame.shift.y)
+
+    @kernel
+    def add_upright_tiles(self, tiles: Array[Byte], columns: int, rows: int, frame: Frame) -> None:
+        """Paint a map that is not turned as the first layer. All columns of a row then lie on the same tile rows."""
+        spans: Array[Window] = allocate(Window, CHUNK)
+        for index in range(CHUNK):
+            at = self.centre_in(frame, index * (CHUNK + 1))
+            spans[index] = Window(
+                max(round_down(at.x - 1e-6), 0),
+                max(round_down(at.y - 1e-6), 0),
+                min(round_down(at.x + 1e-6), columns - 1),
+                min(round_down(at.y + 1e-6), rows - 1),
+            )
+        resize(float, ref(self.heights), CHUNK_AREA)
+        for row in range(CHUNK):
+            low, high = spans[row].bottom * columns, spans[row].top * columns
+            for column in range(CHUNK):
+                left, right = spans[column].left, spans[column].right
+                found = (
+                    spans[row].bottom <= spans[row].top
+                    and left <= right
+                    and tiles[low + left] | tiles[low + right] | tiles[high + left] | tiles[high + right] != 0
+                )
+                self.heights.items[row * CHUNK + column] = frame.level if found else FAR
+        free(spans)
 
     @kernel
     def add_surface(self, index: int, level: float) -> None:
@@ -271,8 +327,25 @@ class ChunkRaster:
         """Lower the clearance of the surfaces near a wall."""
         chunk = ref(self.built.data)
         window = self.columns_in(box_of(ref(wall.line), CLEARANCE_CELLS * self.lattice.cell))
-        if window.left <= window.right and window.bottom <= window.top and wall.kind >= 0:
-            chunk.has_doors = True
+        if window.left > window.right or window.bottom > window.top:
+            return
+        if wall.kind >= 0:
+            known_doors = chunk.near_doors
+            chunk.has_doors, chunk.near_doors = (
+                True,
+                Window(
+                    min(known_doors.left, window.left),
+                    min(known_doors.bottom, window.bottom),
+                    max(known_doors.right, window.right),
+                    max(known_doors.top, window.top),
+                ),
+            )
+        if chunk.lowest == chunk.highest and not wall.low < chunk.lowest < wall.high:
+            return
+        if chunk.lowest == chunk.highest and (wall.line.ax == wall.line.bx or wall.line.ay == wall.line.by):
+            self.limit_squares(box_of(ref(wall.line), 0.0), window)
+            return
+        chunk.is_square = False
         for layer in range(chunk.layers):
             for row in range(window.bottom, window.top + 1):
                 y = centre_of(ref(self.lattice), self.bottom + row)
@@ -283,6 +356,33 @@ class ChunkRaster:
                         offset = offset_from(ref(wall.line), centre_of(ref(self.lattice), self.left + column), y)
                         if dot(offset, offset) < known * known:
                             chunk.clearance[index] = sqrt(dot(offset, offset))
+
+    @kernel
+    def limit_squares(self, wall: Box, window: Window) -> None:
+        """Do the same for a wall along an axis, on a flat chunk. Whole rows are quickest, as they are vectorised."""
+        first, per_cell = self.centre(0), self.lattice.per_cell
+        left, right = (wall.left - first.x) * per_cell, (wall.right - first.x) * per_cell
+        bottom, top = (wall.bottom - first.y) * per_cell, (wall.top - first.y) * per_cell
+        if not (is_whole(left) and is_whole(right) and is_whole(bottom) and is_whole(top)):
+            self.built.data.is_square = False
+        for column in range(CHUNK):
+            across = max(left - column, column - right, 0.0)
+            self.offsets[column] = across * across
+        for row in range(window.bottom, window.top + 1):
+            up = max(bottom - row, row - top, 0.0)
+            rise: Single = up * up
+            for column in range(CHUNK):
+                self.squares[row * CHUNK + column] = min(
+                    self.squares[row * CHUNK + column], self.offsets[column] + rise
+                )
+
+    @kernel
+    def take_squares(self) -> None:
+        """Lower the clearances to what `limit_squares` has found."""
+        clearance, cell = self.built.data.clearance, self.lattice.cell
+        for index in range(CHUNK_AREA if self.built.data.layers else 0):
+            if self.squares[index] < CLEARANCE_CELLS * CLEARANCE_CELLS:
+                clearance[index] = min(clearance[index], sqrt(self.squares[index]) * cell)
 
     @kernel
     def file_walls(self, walls: Array[Wall], count: int) -> None:

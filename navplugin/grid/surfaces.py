@@ -23,6 +23,16 @@ OBSTACLE: Final = -2
 
 
 @struct
+class Window:
+    """A range of columns, blocks or chunks, with both ends included."""
+
+    left: int
+    bottom: int
+    right: int
+    top: int
+
+
+@struct
 class Wall:
     """A line that stops feet between two heights. Python packs these as seven doubles."""
 
@@ -44,6 +54,8 @@ class Chunk:
     lowest: float  # of its surfaces; above `highest` if it has none
     highest: float
     has_doors: bool
+    near_doors: Window  # its columns, from its corner, whose clearance a door may limit
+    is_square: bool  # it is flat, and its walls run along the axes between column centres
     walls: Array[Wall]  # block by block; a wall is repeated in each block that it touches
     block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
 
@@ -81,16 +93,6 @@ class Surface:
 
     chunk: Ref[Chunk]
     index: int
-
-
-@struct
-class Window:
-    """A range of columns, blocks or chunks, with both ends included."""
-
-    left: int
-    bottom: int
-    right: int
-    top: int
 
 
 @kernel

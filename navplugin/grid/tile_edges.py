@@ -1,6 +1,8 @@
 """Finds the edges between open and blocked tiles."""
 
-from navplugin.native.dialect import Array, Byte, contents, kernel
+from navplugin.grid.surfaces import Wall
+from navplugin.native.dialect import Array, Byte, ceil, contents, floor, kernel, sizeof, to_int
+from navplugin.native.geometry import Segment
 
 
 @kernel
@@ -32,3 +34,18 @@ def tile_edges(
                     edges.append((column, start, column, row))
                 start = row + 1
     return edges
+
+
+def tile_walls(
+    walkable: bytes, columns: int, size: float, box: tuple[float, float, float, float], stop: tuple[float, float, int]
+) -> bytes:
+    """Return the edges of the tiles that a box touches as packed walls, which all stop the same heights."""
+    left, bottom = to_int(floor(box[0] / size)), to_int(floor(box[1] / size))
+    edges = tile_edges(walkable, columns, left, bottom, to_int(ceil(box[2] / size)), to_int(ceil(box[3] / size)))
+    rows: bytes = bytes(len(edges) * sizeof(Wall))
+    walls, wall = contents(Wall, rows), Wall(Segment(0.0, 0.0, 0.0, 0.0), stop[0], stop[1], stop[2])
+    for index in range(len(edges)):
+        ax, ay, bx, by = edges[index]
+        wall.line = Segment(size * ax, size * ay, size * bx, size * by)
+        walls[index] = wall
+    return rows

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.raster import BuiltChunk
-from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of
+from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of, chunk_number
 from navplugin.native.dialect import (
     Array,
     Byte,
@@ -20,6 +20,7 @@ from navplugin.native.dialect import (
     to_int,
 )
 from navplugin.native.geometry import FAR, Point, Segment
+from navplugin.native.shelf import Shelf
 from navplugin.native.sizes import CHUNK
 
 DOOR_OPEN: Final = 0
@@ -80,16 +81,30 @@ def wall_stops(view: Ref[View], wall: Ref[Wall], z: float) -> bool:
     return wall.kind == STRUCTURE or not view.ignores_obstacles
 
 
+@kernel
+def sum_up_chunks(grid: Ref[Grid]) -> None:
+    """Work out what holds for a grid as a whole."""
+    lowest, highest, grid.sloped, grid.has_costs = FAR, -FAR, False, False
+    for number in range(grid.count):
+        chunk = grid.chunks[number]
+        grid.sloped = grid.sloped or chunk.sloped
+        if chunk.cost:
+            grid.has_costs = True
+        lowest, highest = min(lowest, chunk.lowest), max(highest, chunk.highest)
+    grid.level = lowest if lowest == highest else FAR
+
+
 class Snapshot:
     """Owns a table of chunks. It never changes, so any thread may read it."""
 
     data: Grid
-    chunks: Readable[list[BuiltChunk]]
+    shelf: Readable[Shelf]  # of the chunks, by number
+    table: bytes  # shared with those that are made by `replacing`
 
     def __init__(self, chunks: list[BuiltChunk], cell: float, origin: float, headroom: float) -> None:
         chunk: BuiltChunk
         grid = ref(self.data)
-        self.chunks = chunks
+        self.shelf = Shelf(chunks)
         grid.lattice, grid.count = Lattice(cell, 1 / cell, origin, headroom), len(chunks)
         right, top = -1, -1
         for number in range(grid.count):
@@ -99,22 +114,43 @@ class Snapshot:
             right = max(right, chunk.across) if number else chunk.across
             top = max(top, chunk.up) if number else chunk.up
         grid.width, grid.depth = right + 1 - grid.left, top + 1 - grid.bottom
-        grid.table = allocate(int, grid.width * grid.depth)
-        grid.chunks = allocate(Ref[Chunk], grid.count)
-        lowest, highest = FAR, -FAR
+        self.table = bytes(grid.width * grid.depth * sizeof(int))
+        grid.table, grid.chunks = contents(int, self.table), allocate(Ref[Chunk], grid.count)
         for number in range(grid.count):
             chunk = chunks[number]
             grid.chunks[number] = ref(chunk.data)
             grid.table[(chunk.up - grid.bottom) * grid.width + chunk.across - grid.left] = number + 1
-            grid.sloped = grid.sloped or chunk.data.sloped
-            if chunk.data.cost:
-                grid.has_costs = True
-            lowest, highest = min(lowest, chunk.data.lowest), max(highest, chunk.data.highest)
-        grid.level = lowest if lowest == highest else FAR
+        sum_up_chunks(grid)
 
     def __dealloc__(self) -> None:
-        free(self.data.table)
         free(self.data.chunks)
+
+    @property
+    def chunks(self) -> list[BuiltChunk]:
+        """The chunks, by number."""
+        return [chunk for page in self.shelf.pages for chunk in page]
+
+    def replacing(self, chunks: list[BuiltChunk]) -> "Snapshot":
+        """Return a snapshot with some chunks in place of those that this one has at the same coordinates."""
+        chunk: BuiltChunk
+        made: Snapshot = Snapshot.__new__(Snapshot)
+        made.data, made.table, made.shelf = self.data, self.table, self.shelf.copy()
+        known, fresh, is_alike = self.data.chunks, allocate(Ref[Chunk], self.data.count), True
+        made.data.chunks = fresh
+        for number in range(self.data.count):
+            fresh[number] = known[number]
+        for chunk in chunks:
+            place = chunk_number(ref(self.data), chunk.across, chunk.up)
+            if place < 0:
+                raise KeyError((chunk.across, chunk.up))
+            old, new = known[place], ref(chunk.data)
+            is_alike = is_alike and old.lowest == new.lowest and old.highest == new.highest and old.sloped == new.sloped
+            is_alike = is_alike and (not old.cost) == (not new.cost)
+            fresh[place] = new
+            made.shelf.put(place, chunk)
+        if not is_alike:
+            sum_up_chunks(ref(made.data))
+        return made
 
     def surfaces(self) -> list[tuple[float, float, float, float]]:
         """Return every surface's x, y, z and clearance."""

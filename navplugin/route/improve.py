@@ -2,10 +2,26 @@
 
 from typing import Final
 
+from navplugin.grid.raster import box_of
 from navplugin.grid.raycast import door_crossing, sees
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, nogil, ref
-from navplugin.native.geometry import FAR, Point, Vec, between, clamp, dot, shifted, span, towards, unit
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    Vec,
+    between,
+    box_around,
+    box_of_both,
+    boxes_meet,
+    clamp,
+    dot,
+    shifted,
+    span,
+    towards,
+    unit,
+)
 from navplugin.native.polyline import Polyline, add_distinct, copy_points
 from navplugin.route.drape import drape
 from navplugin.route.taut import tighten
@@ -70,12 +86,19 @@ def square_door(points: Ref[List[Point]], leg: int, door: int, walker: Ref[Walke
 @kernel
 def square_doors(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
     """Take each door squarely, where there is room to."""
+    view, near, box = walker.view, blank(List[int]), Box(FAR, FAR, -FAR, -FAR)
+    for index in range(points.size if view.door_count else 0):
+        box = box_of_both(box, box_around(points.items[index], points.items[index], DOORWAY_RADII * walker.radius))
+    for door in range(view.door_count):
+        if boxes_meet(box, box_of(ref(view.doors[door].line), 0.0)):
+            append(int, ref(near), door)
     leg = 1
     while leg < points.size:
-        for door in range(walker.view.door_count):
+        for index in range(near.size):
             if leg < points.size:
-                square_door(points, leg, door, walker)
+                square_door(points, leg, near.items[index], walker)
         leg += 1
+    free(near.items)
 
 
 @kernel

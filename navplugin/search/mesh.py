@@ -144,7 +144,7 @@ class RegionMesh:
         chunk: BuiltChunk
         for index in range(self.stale.regions.size):
             number, patch = self.stale.regions.items[index], OwnedPatch()
-            chunk = self.view.snapshot.chunks[number]
+            chunk = self.view.snapshot.shelf.get(number)
             patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
             self.data.pieces[number].patch = ref(patch.data)
             self.patches.put(number, patch)

@@ -27,7 +27,7 @@ from navplugin.native.dialect import (
     struct,
 )
 from navplugin.native.geometry import FAR, Point, norm, offset_from
-from navplugin.native.sizes import CHUNK
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.rectangles import Sheet, cut_rectangles
 
 FITS: Final = 1  # a surface's flags
@@ -66,7 +66,10 @@ def patch_point(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: in
 
 @kernel
 def is_roomy_step(near: float, far: float, radius: float, cell: float) -> bool:
-    """Say whether the clearances at a step's two ends, the lesser first, prove that a disc can take it."""
+    """Say whether the clearances at a step's two ends, the lesser first, prove that a disc can take it.
+
+    `cell` is the step's length, or 0 if no wall can be nearer its middle than its ends.
+    """
     is_wide = near * near >= radius * radius + cell * cell / 4 or far * far >= near * near + cell * cell
     return near >= radius and is_wide
 
@@ -78,7 +81,10 @@ def step_is_open(view: Ref[View], here: Surface, centre: Point, column: int, row
     if not there.chunk:
         return False
     a, b = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
-    if view.disc_count == 0 and is_roomy_step(min(a, b), max(a, b), radius, view.grid.lattice.cell):
+    is_square = here.chunk.is_square and there.chunk.is_square and here.chunk.lowest == there.chunk.lowest
+    if view.disc_count == 0 and is_roomy_step(
+        min(a, b), max(a, b), radius, 0.0 if is_square else view.grid.lattice.cell
+    ):
         return True
     end = surface_point(view.grid, column, row, there)
     return surface_fits(view, there, end, radius) and sweep(view, centre, end, radius).share >= 1
@@ -125,16 +131,20 @@ def doorway_at(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: int
 def find_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: float) -> None:
     """Fill in a patch's flags. The stored clearances settle most surfaces, which spares them the full test."""
     cell, height, clearance, flags = view.grid.lattice.cell, chunk.height, chunk.clearance, patch.flags
-    roomy = sqrt(radius * radius + cell * cell / 4) if view.disc_count == 0 and 2 * radius >= cell else FAR
-    cramped = 0.0 if chunk.has_doors else min(radius, CLEARANCE_CELLS * cell) * SNUG
+    roomy = radius if chunk.is_square else sqrt(radius * radius + cell * cell / 4)
+    roomy = roomy if view.disc_count == 0 and 2 * radius >= cell else FAR
+    least, doors = min(radius, CLEARANCE_CELLS * cell) * SNUG, chunk.near_doors
     for index in range(chunk.layers * CHUNK_AREA):
-        level = height[index]
+        level, column, row, cramped = height[index], index & (CHUNK - 1), index >> CHUNK_BITS & (CHUNK - 1), least
+        if chunk.has_doors and doors.left - 1 <= column <= doors.right and doors.bottom - 1 <= row <= doors.top:
+            cramped = 0.0  # the door may be open
         if level > FAR / 2 or clearance[index] < cramped:
             continue
-        is_inner = index & (CHUNK - 1) < CHUNK - 1 and index & (CHUNK_AREA - 1) < CHUNK_AREA - CHUNK
-        if is_inner and clearance[index] >= roomy and height[index + 1] == level and height[index + CHUNK] == level:
+        is_inner = column < CHUNK - 1 and row < CHUNK - 1
+        if is_inner and clearance[index] >= roomy:
             east, north = clearance[index + 1], clearance[index + CHUNK]
-            if (east >= roomy or east < cramped) and (north >= roomy or north < cramped):
+            is_level = height[index + 1] == level and height[index + CHUNK] == level
+            if is_level and (east >= roomy or east < cramped) and (north >= roomy or north < cramped):
                 flags[index] = FITS + OPEN_EAST * (east >= roomy) + OPEN_NORTH * (north >= roomy)
                 continue
         flags[index] = surface_flags(view, patch, chunk, index, radius)
