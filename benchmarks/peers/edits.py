@@ -45,9 +45,9 @@ def compare(walkable: NDArray[np.bool_], spots: list[tuple[float, float]], peer:
     for door, crate, (x, y) in zip(doors, crates, spots, strict=True):
         world.find_path((x - 4, y), (x + 4, y), RADIUS)
         moved = cpu_ms(move_and_ask, world, crate, x, y)
-        times.append((moved, cpu_ms(shut_and_ask, world, door, x, y), peer.rebuild(x, y)))
+        times.append((moved, cpu_ms(shut_and_ask, world, door, x, y)))
         door.open()
-    moved, shut, rebuilt = np.median(times, axis=0)
+    (moved, shut), rebuilt = np.median(times, axis=0), float(np.median([peer.rebuild(*spot) for spot in spots]))
     size = " x ".join(map(str, walkable.shape[::-1]))
     yield Row(f"Move an obstacle, then query, {size}", moved, "Recast, one tile", rebuilt, 0.5)
     yield Row(f"Shut a door, then query, {size}", shut, "Recast, one tile", rebuilt, 0.1)

@@ -369,12 +369,10 @@ class ChunkRaster:
             across = max(left - column, column - right, 0.0)
             self.offsets[column] = across * across
         for row in range(window.bottom, window.top + 1):
-            up = max(bottom - row, row - top, 0.0)
+            start, up = row * CHUNK, max(bottom - row, row - top, 0.0)
             rise: Single = up * up
             for column in range(CHUNK):
-                self.squares[row * CHUNK + column] = min(
-                    self.squares[row * CHUNK + column], self.offsets[column] + rise
-                )
+                self.squares[start + column] = min(self.squares[start + column], self.offsets[column] + rise)
 
     @kernel
     def take_squares(self) -> None:

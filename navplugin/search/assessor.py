@@ -21,7 +21,6 @@ from navplugin.search.survey import Survey, advance_survey
 
 UNLIMITED: Final[Readable[int]] = 1073741824  # as a budget
 WORK_LABELS: Final = 16  # aiming this many labels at a new start is one unit of a budget
-SURVEY_SLICE: Final = 20_000  # the most work that one question puts into landmarks
 
 
 class Assessor:
@@ -102,7 +101,7 @@ def work_on(asking: Ref[Asking], budget: int) -> int:
     """Spend some of a budget on a question, and return the rest."""
     search = asking.search
     if not asking.aimed:
-        asking.aimed, share, beams = True, min(budget // 2, SURVEY_SLICE), search.eye.work
+        asking.aimed, share, beams = True, budget // 2, search.eye.work
         budget += advance_survey(search.mesh, asking.survey, share) - share
         aim_search(search, terminus_at(search.mesh, asking.start, asking.radius))
         budget -= 1 + search.labels.size // WORK_LABELS + (search.eye.work - beams) // WORK_BEAMS

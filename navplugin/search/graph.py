@@ -154,6 +154,7 @@ class Mesh:
     view: Ref[View]
     radius: float
     serial: int  # higher than that of any mesh that it is derived from
+    is_original: bool  # it is derived from none
     pieces: Array[Piece]
     hops: List[Hop]
     effort: Long  # the work that searches have done on it, which decides what is worth preparing

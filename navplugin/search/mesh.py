@@ -4,9 +4,9 @@ from typing import Annotated, Any, Final
 
 from navplugin.grid.placing import snapped
 from navplugin.grid.raster import BuiltChunk
-from navplugin.grid.surfaces import centre_of, chunk_number
+from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_number
 from navplugin.grid.view import GridView
-from navplugin.native.dialect import Byte, Readable, allocate, fabs, free, kernel, nogil, ref
+from navplugin.native.dialect import Byte, Readable, Ref, allocate, fabs, free, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Point, clamp, round_down, span
 from navplugin.native.shelf import Shelf
 from navplugin.native.sizes import CHUNK
@@ -17,6 +17,7 @@ from navplugin.search.pivots import find_pivots
 from navplugin.search.portals import find_portals, moor
 from navplugin.search.regions import Patch, find_regions
 from navplugin.search.stale import (
+    STALE_FLOOR,
     STALE_JOINS,
     STALE_REGIONS,
     Staleness,
@@ -24,6 +25,7 @@ from navplugin.search.stale import (
     mark_chunk,
     mark_edits,
     mark_mouths,
+    overlaid_columns,
 )
 from navplugin.search.survey import Survey, end_survey
 
@@ -84,19 +86,18 @@ class RegionMesh:
     patches: Shelf
     joins: Shelf
     stale: Staleness
-    is_original: bool
     cursor: int  # counts through the stale regions, the hops, and the stale joins
 
     def __init__(self, view: GridView, radius: float, source: "RegionMesh | Lineage") -> None:
         """Start a mesh: from a finished one of the same layout and radius, with no discs, or as the first of a line."""
         known: RegionMesh = source if isinstance(source, RegionMesh) else self
         mesh, count = ref(self.data), view.data.grid.count
-        self.view, self.is_original = view, known is self
+        self.view, self.data.is_original = view, known is self
         self.lineage = source if isinstance(source, Lineage) else known.lineage
         self.lineage.serials += 1
         mesh.view, mesh.radius, mesh.serial = ref(view.data), radius, self.lineage.serials
         mesh.pieces, self.stale.flags = allocate(Piece, count), allocate(Byte, count)
-        if not self.is_original and are_numbered_alike(view.data.grid, known.data.view.grid):
+        if not self.data.is_original and are_numbered_alike(view.data.grid, known.data.view.grid):
             mark_edits(ref(self.stale), mesh, ref(known.data), False)
             mark_mouths(ref(self.stale), mesh, mesh.view, view.links != known.view.links)
             if view.links != known.view.links:
@@ -118,6 +119,7 @@ class RegionMesh:
         free(self.data.landmarks.first)
         free(self.data.landmarks.steps)
         free(self.stale.flags)
+        free(self.stale.overlays.items)
         free(self.stale.regions.items)
         free(self.stale.joins.items)
         end_survey(ref(self.survey))
@@ -126,13 +128,13 @@ class RegionMesh:
         """Take over what regions still hold from a mesh with other chunks, unless this is an original."""
         patch: OwnedPatch
         grid, stale = self.data.view.grid, ref(self.stale)
-        if not self.is_original:
+        if not self.data.is_original:
             mark_edits(stale, ref(self.data), ref(known.data), True)
         for up in range(grid.bottom, grid.bottom + grid.depth):
             for across in range(grid.left, grid.left + grid.width):
                 number = chunk_number(grid, across, up)
                 mark_chunk(stale, number, STALE_JOINS)  # they name chunks by number
-                if self.is_original:
+                if self.data.is_original:
                     mark_chunk(stale, number, STALE_REGIONS)
                 elif number >= 0 and not stale.flags[number] & STALE_REGIONS:
                     patch = known.patches.get(chunk_number(known.data.view.grid, across, up))
@@ -146,6 +148,7 @@ class RegionMesh:
             number, patch = self.stale.regions.items[index], OwnedPatch()
             chunk = self.view.snapshot.shelf.get(number)
             patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
+            self.keep_flags(number, ref(patch.data))
             self.data.pieces[number].patch = ref(patch.data)
             self.patches.put(number, patch)
         for index in range(self.stale.joins.size):
@@ -153,6 +156,19 @@ class RegionMesh:
             joins.data.serial = self.data.serial
             self.data.pieces[number].joins = ref(joins.data)
             self.joins.put(number, joins)
+
+    @kernel
+    def keep_flags(self, number: int, patch: Ref[Patch]) -> None:
+        """Give a new patch room for its flags, with those that still hold from the one that it replaces."""
+        grid, known = self.data.view.grid, self.data.pieces[number].patch
+        count = grid.chunks[number].layers * CHUNK_AREA
+        flags = allocate(Byte, count)
+        patch.flags, patch.unknown = flags, Window(0, 0, CHUNK - 1, CHUNK - 1)
+        if known and not self.stale.flags[number] & STALE_FLOOR:
+            known_flags = known.flags
+            patch.unknown = overlaid_columns(ref(self.stale), ref(grid.lattice), patch.left, patch.bottom)
+            for index in range(count):
+                flags[index] = known_flags[index]
 
     def size(self) -> float:
         """Return the radius that it is for."""
@@ -175,7 +191,7 @@ class RegionMesh:
                     budget -= CHUNK_WORK // 4
                 self.cursor += 1
             if self.cursor > regions.size + joins.size and not self.finished:
-                if self.is_original:  # after an edit, that waits until it is needed, as it takes in the whole mesh
+                if self.data.is_original:  # after an edit, that waits until it is needed, as it takes in the whole mesh
                     find_components(mesh)
                 self.finished = True
         return budget

@@ -4,13 +4,22 @@ from typing import Final
 
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface_near, surface_point
-from navplugin.native.dialect import Ref, allocate, append, blank, kernel, ref
+from navplugin.native.dialect import NULL, Array, Byte, Ref, allocate, append, blank, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Segment, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Address, Mesh, Mooring, Portal, is_same_region, region_at
 from navplugin.search.regions import OPEN_EAST, OPEN_NORTH
 
 MOORING_CELLS: Final = 3  # how far, beyond its radius, a point looks for a region
+
+
+@struct
+class Steps:
+    """The flags of a line of steps."""
+
+    flags: Array[Byte]
+    stride: int
+    flag: int
 
 
 @kernel
@@ -20,14 +29,21 @@ def step_target(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int
     index = region_at(mesh, here).layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
     if east + north > 0 and not patch.flags[index] & flag:  # a step is recorded at its west or south end
         return Address(-1, 0)
-    there = surface_near(grid, column + east, row + north, grid.chunks[here.chunk].height[index])
-    if not there.chunk:
-        return Address(-1, 0)
-    chunk = chunk_number(grid, (column + east) >> CHUNK_BITS, (row + north) >> CHUNK_BITS)
+    chunk, x, y = here.chunk, column + east, row + north
+    if (x ^ column | y ^ row) >> CHUNK_BITS:
+        chunk = chunk_number(grid, x >> CHUNK_BITS, y >> CHUNK_BITS)
+        if chunk < 0 or grid.chunks[chunk].layers == 0:
+            return Address(-1, 0)
+    target = (y & (CHUNK - 1)) * CHUNK + (x & (CHUNK - 1))
+    if grid.chunks[chunk].layers > 1 or grid.chunks[here.chunk].layers > 1:  # or else the flag says that they are near
+        there = surface_near(grid, x, y, grid.chunks[here.chunk].height[index])
+        if not there.chunk:
+            return Address(-1, 0)
+        target = there.index
     patch = mesh.pieces[chunk].patch
-    if patch.region_of[there.index] == 0 or (east + north < 0 and not patch.flags[there.index] & flag):
+    if east + north < 0 and not patch.flags[target] & flag:
         return Address(-1, 0)
-    return Address(chunk, patch.region_of[there.index] - 1)
+    return Address(chunk, patch.region_of[target] - 1) if patch.region_of[target] else Address(-1, 0)
 
 
 @kernel
@@ -37,17 +53,24 @@ def are_alike(mesh: Ref[Mesh], a: Address, b: Address) -> bool:
 
 
 @kernel
-def end_of_run(mesh: Ref[Mesh], here: Address, most: Portal) -> int:
-    """Return a step up to which a portal surely runs, given that its first is open. On one layer, flags tell that."""
-    chunks, columns, last = mesh.view.grid.chunks, region_at(mesh, most.to).columns, most.low
-    if chunks[here.chunk].layers == 1 and chunks[most.to.chunk].layers == 1:
-        is_back, limit = most.east + most.north < 0, min(most.high, columns.top if most.east else columns.right)
-        flags = mesh.pieces[most.to.chunk if is_back else here.chunk].patch.flags
-        line, flag = (most.edge - is_back) & (CHUNK - 1), OPEN_EAST if most.east else OPEN_NORTH
-        first, stride = line if most.east else line * CHUNK, CHUNK if most.east else 1
-        while last < limit and flags[first + ((last + 1) & (CHUNK - 1)) * stride] & flag:
-            last += 1
-    return last
+def side_steps(mesh: Ref[Mesh], here: Address, east: int, north: int, edge: int) -> Steps:
+    """Return where the steps across a line of a region's chunk are recorded, if only one layer can hold them."""
+    grid, patch, chunk = mesh.view.grid, mesh.pieces[here.chunk].patch, here.chunk
+    if (edge + east + north ^ edge) >> CHUNK_BITS:
+        chunk = chunk_number(grid, (patch.left >> CHUNK_BITS) + east, (patch.bottom >> CHUNK_BITS) + north)
+    if chunk < 0 or grid.chunks[chunk].layers != 1 or grid.chunks[here.chunk].layers != 1:
+        return Steps(NULL, 0, 0)
+    if east + north < 0:
+        patch, edge = mesh.pieces[chunk].patch, edge - 1
+    if east:
+        return Steps(patch.flags + (edge & (CHUNK - 1)), CHUNK, OPEN_EAST)
+    return Steps(patch.flags + (edge & (CHUNK - 1)) * CHUNK, 1, OPEN_NORTH)
+
+
+@kernel
+def is_step_open(steps: Steps, along: int) -> bool:
+    """Say whether the step at one row or column of a line is open."""
+    return steps.flags[(along & (CHUNK - 1)) * steps.stride] & steps.flag != 0
 
 
 @kernel
@@ -55,14 +78,18 @@ def add_side(mesh: Ref[Mesh], here: Address, east: int, north: int) -> None:
     """Add the portals on one side of a region."""
     columns, portals = region_at(mesh, here).columns, ref(mesh.pieces[here.chunk].joins.portals)
     if east:
-        edge, low, high = columns.right if east > 0 else columns.left, columns.bottom, columns.top
+        edge, along, high = columns.right if east > 0 else columns.left, columns.bottom, columns.top
     else:
-        edge, low, high = columns.top if north > 0 else columns.bottom, columns.left, columns.right
-    previous, along = Address(-1, 0), low
+        edge, along, high = columns.top if north > 0 else columns.bottom, columns.left, columns.right
+    previous, steps = Address(-1, 0), side_steps(mesh, here, east, north, edge)
     while along <= high:
-        to, last = step_target(mesh, here, edge if east else along, along if east else edge, east, north), along
+        to, last = Address(-1, 0), along
+        if not steps.flags or is_step_open(steps, along):
+            to = step_target(mesh, here, edge if east else along, along if east else edge, east, north)
         if to.chunk >= 0:
-            last = end_of_run(mesh, here, Portal(east, north, edge, along, high, False, to, blank(Segment)))
+            limit = min(high, region_at(mesh, to).columns.top if east else region_at(mesh, to).columns.right)
+            while steps.flags and last < limit and is_step_open(steps, last + 1):
+                last += 1
             if is_same_region(to, previous):
                 portals.items[portals.size - 1].high = last
             else:

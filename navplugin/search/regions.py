@@ -27,7 +27,7 @@ from navplugin.native.dialect import (
     struct,
 )
 from navplugin.native.geometry import FAR, Point, norm, offset_from
-from navplugin.native.sizes import CHUNK, CHUNK_BITS
+from navplugin.native.sizes import CHUNK
 from navplugin.search.rectangles import Sheet, cut_rectangles
 
 FITS: Final = 1  # a surface's flags
@@ -53,6 +53,7 @@ class Patch:
     left: int  # its first column and row
     bottom: int
     flags: Array[Byte]
+    unknown: Window  # the columns, from its corner, whose flags are yet to be worked out
     region_of: Array[Short]  # 1 + the surface's region, or 0
     regions: List[Region]
 
@@ -82,9 +83,8 @@ def step_is_open(view: Ref[View], here: Surface, centre: Point, column: int, row
         return False
     a, b = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
     is_square = here.chunk.is_square and there.chunk.is_square and here.chunk.lowest == there.chunk.lowest
-    if view.disc_count == 0 and is_roomy_step(
-        min(a, b), max(a, b), radius, 0.0 if is_square else view.grid.lattice.cell
-    ):
+    stride = 0.0 if is_square else view.grid.lattice.cell
+    if view.disc_count == 0 and is_roomy_step(min(a, b), max(a, b), radius, stride):
         return True
     end = surface_point(view.grid, column, row, there)
     return surface_fits(view, there, end, radius) and sweep(view, centre, end, radius).share >= 1
@@ -128,26 +128,27 @@ def doorway_at(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: int
 
 
 @kernel
-def find_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: float) -> None:
-    """Fill in a patch's flags. The stored clearances settle most surfaces, which spares them the full test."""
+def find_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int, radius: float) -> None:
+    """Fill in a layer's flags. The stored clearances settle most surfaces, which spares them the full test."""
     cell, height, clearance, flags = view.grid.lattice.cell, chunk.height, chunk.clearance, patch.flags
     roomy = radius if chunk.is_square else sqrt(radius * radius + cell * cell / 4)
     roomy = roomy if view.disc_count == 0 and 2 * radius >= cell else FAR
-    least, doors = min(radius, CLEARANCE_CELLS * cell) * SNUG, chunk.near_doors
-    for index in range(chunk.layers * CHUNK_AREA):
-        level, column, row, cramped = height[index], index & (CHUNK - 1), index >> CHUNK_BITS & (CHUNK - 1), least
-        if chunk.has_doors and doors.left - 1 <= column <= doors.right and doors.bottom - 1 <= row <= doors.top:
-            cramped = 0.0  # the door may be open
-        if level > FAR / 2 or clearance[index] < cramped:
-            continue
-        is_inner = column < CHUNK - 1 and row < CHUNK - 1
-        if is_inner and clearance[index] >= roomy:
-            east, north = clearance[index + 1], clearance[index + CHUNK]
-            is_level = height[index + 1] == level and height[index + CHUNK] == level
-            if is_level and (east >= roomy or east < cramped) and (north >= roomy or north < cramped):
-                flags[index] = FITS + OPEN_EAST * (east >= roomy) + OPEN_NORTH * (north >= roomy)
+    least, doors, unknown = min(radius, CLEARANCE_CELLS * cell) * SNUG, chunk.near_doors, patch.unknown
+    for row in range(unknown.bottom, unknown.top + 1):
+        for column in range(unknown.left, unknown.right + 1):
+            index, cramped = layer * CHUNK_AREA + row * CHUNK + column, least
+            if chunk.has_doors and doors.left - 1 <= column <= doors.right and doors.bottom - 1 <= row <= doors.top:
+                cramped = 0.0  # the door may be open
+            level, flags[index] = height[index], 0
+            if level > FAR / 2 or clearance[index] < cramped:
                 continue
-        flags[index] = surface_flags(view, patch, chunk, index, radius)
+            if column < CHUNK - 1 and row < CHUNK - 1 and clearance[index] >= roomy:
+                east, north = clearance[index + 1], clearance[index + CHUNK]
+                is_level = height[index + 1] == level and height[index + CHUNK] == level
+                if is_level and (east >= roomy or east < cramped) and (north >= roomy or north < cramped):
+                    flags[index] = FITS + OPEN_EAST * (east >= roomy) + OPEN_NORTH * (north >= roomy)
+                    continue
+            flags[index] = surface_flags(view, patch, chunk, index, radius)
 
 
 @kernel
@@ -197,12 +198,11 @@ def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int
 
 @kernel
 def find_regions(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: float) -> None:
-    """Fill in a new patch."""
-    patch.flags = allocate(Byte, chunk.layers * CHUNK_AREA)
+    """Fill in a new patch, which has room for its flags."""
     patch.region_of = allocate(Short, chunk.layers * CHUNK_AREA)
-    find_flags(view, patch, chunk, radius)
     boxes = blank(List[Window])
     for layer in range(chunk.layers):
+        find_flags(view, patch, chunk, layer, radius)
         sheet, boxes.size = sheet_of(view, patch, chunk, layer), 0
         cut_rectangles(ref(sheet), ref(boxes))
         for number in range(boxes.size):

@@ -4,7 +4,16 @@ from typing import Final
 
 from navplugin.grid.placing import snap_reach
 from navplugin.grid.raster import box_of
-from navplugin.grid.surfaces import CLEARANCE_CELLS, Grid, centre_of, chunk_number, window_in_grid
+from navplugin.grid.surfaces import (
+    CLEARANCE_CELLS,
+    Grid,
+    Lattice,
+    Window,
+    centre_of,
+    chunk_number,
+    window_in_grid,
+    window_of,
+)
 from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, Byte, List, Ref, append, kernel, ref, struct
 from navplugin.native.geometry import Box, Point, box_around, widened
@@ -14,6 +23,7 @@ from navplugin.search.portals import MOORING_CELLS
 
 STALE_REGIONS: Final = 1  # a chunk's flags
 STALE_JOINS: Final = 2
+STALE_FLOOR: Final = 4  # more has changed than doors and discs, so nothing of its patch holds
 
 
 @struct
@@ -23,6 +33,7 @@ class Staleness:
     flags: Array[Byte]  # by chunk
     regions: List[int]
     joins: List[int]
+    overlays: List[Box]  # where doors and discs have changed
 
 
 @kernel
@@ -30,7 +41,8 @@ def mark_chunk(stale: Ref[Staleness], chunk: int, flag: int) -> None:
     """Note that a chunk needs new regions, or new joins."""
     if chunk >= 0 and not stale.flags[chunk] & flag:
         stale.flags[chunk] |= flag
-        append(int, ref(stale.regions) if flag == STALE_REGIONS else ref(stale.joins), chunk)
+        if flag != STALE_FLOOR:
+            append(int, ref(stale.regions) if flag == STALE_REGIONS else ref(stale.joins), chunk)
 
 
 @kernel
@@ -44,9 +56,30 @@ def mark_chunks(stale: Ref[Staleness], grid: Ref[Grid], box: Box, flag: int) -> 
 
 @kernel
 def mark_changed(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> None:
-    """Note that the floor has changed within a box. Joins refer to the regions of the chunks all round."""
+    """Note that the floor has changed within a box. Joins name the regions of the four chunks beside theirs."""
+    side, near = CHUNK * grid.lattice.cell, widened(box, grid.lattice.cell)
     mark_chunks(stale, grid, box, STALE_REGIONS)
-    mark_chunks(stale, grid, widened(box, CHUNK * grid.lattice.cell), STALE_JOINS)
+    mark_chunks(stale, grid, Box(near.left - side, near.bottom, near.right + side, near.top), STALE_JOINS)
+    mark_chunks(stale, grid, Box(near.left, near.bottom - side, near.right, near.top + side), STALE_JOINS)
+
+
+@kernel
+def mark_overlay(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> None:
+    """Note that a door or a disc has changed what fits within a box."""
+    append(Box, ref(stale.overlays), box)
+    mark_changed(stale, grid, box)
+
+
+@kernel
+def overlaid_columns(stale: Ref[Staleness], lattice: Ref[Lattice], left: int, bottom: int) -> Window:
+    """Return the columns of a chunk, from its corner, where doors and discs have changed."""
+    found = Window(CHUNK, CHUNK, -1, -1)
+    for index in range(stale.overlays.size):
+        box = window_of(lattice, stale.overlays.items[index], 0)
+        if box.right >= left and box.left < left + CHUNK and box.top >= bottom and box.bottom < bottom + CHUNK:
+            found.left, found.bottom = min(found.left, box.left - left), min(found.bottom, box.bottom - bottom)
+            found.right, found.top = max(found.right, box.right - left), max(found.top, box.top - bottom)
+    return Window(max(found.left, 0), max(found.bottom, 0), min(found.right, CHUNK - 1), min(found.top, CHUNK - 1))
 
 
 @kernel
@@ -58,6 +91,7 @@ def mark_rebuilt(stale: Ref[Staleness], mesh: Ref[Mesh], across: int, up: int) -
     first = Point(centre_of(lattice, across * CHUNK), centre_of(lattice, up * CHUNK), 0.0)
     last = Point(first.x + (CHUNK - 1) * lattice.cell, first.y + (CHUNK - 1) * lattice.cell, 0.0)
     mark_changed(stale, mesh.view.grid, box_around(first, last, margin))
+    mark_chunks(stale, mesh.view.grid, box_around(first, last, margin), STALE_FLOOR)
 
 
 @kernel
@@ -99,10 +133,10 @@ def mark_edits(stale: Ref[Staleness], mesh: Ref[Mesh], earlier: Ref[Mesh], is_re
                 mark_rebuilt(stale, mesh, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
     for door in range(view.door_count):
         if door >= before.door_count or view.door_states[door] != before.door_states[door]:
-            mark_changed(stale, grid, box_of(ref(view.doors[door].line), reach))
+            mark_overlay(stale, grid, box_of(ref(view.doors[door].line), reach))
     for index in range(view.disc_count):
         disc = view.discs[index]
-        mark_changed(stale, grid, box_around(disc.centre, disc.centre, disc.radius + reach))
+        mark_overlay(stale, grid, box_around(disc.centre, disc.centre, disc.radius + reach))
 
 
 @kernel

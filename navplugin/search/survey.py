@@ -12,11 +12,13 @@ from navplugin.search.components import component_of, find_components
 from navplugin.search.graph import LANDMARKS, Mesh, Mooring, Pivot, in_columns, pivot_at, point_in
 from navplugin.search.landmarks import MAX_STEPS
 
-# It begins once searches have done so much work for each pivot. A small mesh is soon measured, so that starts early.
-# A large one waits until searches have cost about what the measuring will.
-SURVEY_PIVOTS: Final = 4096  # one more unit for each this many pivots,
-SURVEY_SHARE: Final = 32  # up to this
-SURVEY_CHUNKS: Final = 4  # and this much for each chunk, which pays for counting the pivots
+# A level that has just been loaded is measured early and at one go, if it is not large: like building its mesh, that
+# is paid once. Any other mesh may soon be edited away, so it waits until searches have cost what the measuring will.
+PROMPT_PIVOTS: Final = 8192  # the most that count as not large
+PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each pivot
+LATE_SHARE: Final = 32.0
+LATE_SLICE: Final = 1000  # the most work that one question then puts into it
+SURVEY_CHUNKS: Final = 0.5  # the work for each chunk that pays for counting the pivots
 
 
 @struct
@@ -38,6 +40,12 @@ def end_survey(survey: Ref[Survey]) -> None:
 
 
 @kernel
+def is_prompt(mesh: Ref[Mesh], survey: Ref[Survey]) -> bool:
+    """Say whether a mesh is measured early."""
+    return mesh.is_original and survey.pivots <= PROMPT_PIVOTS
+
+
+@kernel
 def is_survey_due(mesh: Ref[Mesh], survey: Ref[Survey]) -> bool:
     """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
     chunks = mesh.view.grid.count
@@ -48,7 +56,7 @@ def is_survey_due(mesh: Ref[Mesh], survey: Ref[Survey]) -> bool:
         for chunk in range(chunks):
             mesh.landmarks.first[chunk] = survey.pivots
             survey.pivots += mesh.pieces[chunk].joins.pivots.size
-    return 0 < survey.pivots <= mesh.effort // min(1 + survey.pivots // SURVEY_PIVOTS, SURVEY_SHARE)
+    return 0 < survey.pivots * (PROMPT_SHARE if is_prompt(mesh, survey) else LATE_SHARE) <= mesh.effort
 
 
 @kernel
@@ -102,6 +110,8 @@ def advance_survey(mesh: Ref[Mesh], survey: Ref[Survey], budget: int) -> int:
         survey.nearest = allocate(Single, survey.pivots)
         mesh.landmarks.steps = allocate(Short, LANDMARKS * survey.pivots)
         survey_from(mesh, ref(survey.search), in_largest_component(mesh))
+    kept = 0 if is_prompt(mesh, survey) else max(budget - LATE_SLICE, 0)
+    budget -= kept
     while budget > 0:
         budget = advance_search(ref(survey.search), budget)
         if survey.search.frontier.size == 0:
@@ -112,4 +122,4 @@ def advance_survey(mesh: Ref[Mesh], survey: Ref[Survey], budget: int) -> int:
                 end_survey(survey)
                 break
             survey_from(mesh, ref(survey.search), landmark)
-    return budget
+    return budget + kept
