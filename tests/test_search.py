@@ -1,9 +1,11 @@
 """The assessor: budgeted, resumable and shared."""
 
+import itertools
 import math
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,7 +13,19 @@ from conftest import Scene
 from ships import box, serpentine
 
 from navplugin import Layout, Outcome, World
-from navplugin._kernels import Assessor, GridView, Lineage, Polyline, Question, RegionMesh, RouteView, assess, smooth
+from navplugin._kernels import (
+    Assessor,
+    GridView,
+    Lineage,
+    Polyline,
+    Question,
+    RegionMesh,
+    RouteView,
+    assess,
+    first_blocked_leg,
+    smooth,
+)
+from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.search.queue import UNLIMITED, Request, SearchQueue
 
@@ -170,3 +184,107 @@ def test_kernels_release_the_gil() -> None:
     assert not lets_other_threads_run(lambda: sum(range(100)))
     assert lets_other_threads_run(lambda: RegionMesh(mesh.view, 0.4, Lineage(threading.Lock())).advance(UNLIMITED))
     assert lets_other_threads_run(lambda: ask(Assessor(mesh, (0.5, 120.5, 0), 0.4, 3), START))
+
+
+def cluttered(seed: int) -> tuple[Layout, list[tuple[Xyz, Xyz]]]:
+    rng = np.random.default_rng(seed)
+    walkable = rng.random((70, 70)) > rng.uniform(0.02, 0.25)
+    tiles = np.argwhere(walkable)[:, ::-1] + 0.5
+    return Layout.from_array(walkable), [((*a, 0), (*b, 0)) for a, b in rng.choice(tiles, (30, 2)).tolist()]
+
+
+def found(world: World, start: Xyz, goal: Xyz, radius: float = 0.4) -> list[list[float]] | None:
+    path = world.find_path(start, goal, radius)
+    return path.points.tolist() if path else None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_path_does_not_depend_on_what_was_asked_before(seed: int) -> None:
+    layout, trips = cluttered(seed)
+    seasoned = World(layout)
+    for trip in trips:
+        found(seasoned, *trip)
+    assert [found(seasoned, *trip) for trip in trips] == [found(World(layout), *trip) for trip in trips]
+
+
+@pytest.mark.parametrize(("seed", "radius"), [(0, 0.1), (1, 0.4), (2, 0.4), (3, 0.7)])
+def test_a_path_does_not_depend_on_what_was_edited_before(seed: int, radius: float) -> None:
+    (layout, trips), rng = cluttered(seed), np.random.default_rng(seed)
+    doors = [layout.add_door(f"door {x}", (x, y), (x + 0.3, y + 25)) for x, y in rng.uniform(0, 45, (6, 2)).tolist()]
+    crate, world = layout.add_obstacle("crate", box(5, 30, 9, 36)), World(layout)
+    lift = layout.add_link("lift", trips[0][0], trips[1][0], duration=1)
+    for door in doors * 2:
+        door.close() if door.is_open else door.open()
+        assert found(world, *trips[0], radius) == found(World(layout), *trips[0], radius)
+        lift.enable() if rng.random() < 0.5 else lift.disable()
+        layout.move(crate, (4.1, 0))
+        fresh = World(layout)
+        assert [found(world, *trip, radius) for trip in trips] == [found(fresh, *trip, radius) for trip in trips]
+
+
+def test_a_mesh_that_is_searched_often_gets_quicker_to_search() -> None:
+    walkable = np.ones((97, 97), bool)
+    walkable[::8] = walkable[:, ::8] = False
+    walkable[2::8, 8:-1:8] = walkable[8:-1:8, 3::8] = True
+    mesh, settled = mesh_of(Layout.from_array(walkable)), []
+    for _ in range(3):
+        assessor = Assessor(mesh, (92.5, 60.5, 0), 0.4, 3)
+        assert ask(assessor, (4.5, 4.5, 0))
+        settled.append(assessor.expanded())
+    assert settled[-1] < settled[0] / 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_paths_are_as_short_as_those_through_every_corner(seed: int) -> None:
+    rng, layout = np.random.default_rng(seed), Layout(cell_size=0.1)
+    layout.add_room("hall", box(0, 0, 24, 24))
+    corners = [(0.7, 0.7), (23.3, 23.3)]
+    for x, y in itertools.product(range(2, 22, 5), repeat=2):
+        left, bottom, right, top = np.add((x, y, x + 2, y + 2), rng.uniform(0, 1.8, 4)).tolist()
+        layout.add_obstacle(f"crate {x} {y}", box(left, bottom, right, top))
+        corners += box(left - 0.21, bottom - 0.21, right + 0.21, top + 0.21)
+    world = World(layout)
+    walker, lengths = RouteView(world._grid.view(), 0.2, 3), np.full((len(corners),) * 2, np.inf)
+    for (i, a), (j, b) in itertools.product(enumerate(corners), repeat=2):
+        if first_blocked_leg(Polyline([(*a, 0), (*b, 0)]), walker) < 0:
+            lengths[i, j] = math.dist(a, b)
+    for via in range(len(corners)):
+        lengths = np.minimum(lengths, lengths[:, via, None] + lengths[via])
+    for index, corner in enumerate(corners[1:], 1):
+        path = world.find_path(corners[0], corner, 0.2)
+        assert path
+        assert first_blocked_leg(Polyline(map(tuple, path.points)), walker) == -1
+        assert path.length <= 1.005 * lengths[0, index]
+
+
+@pytest.mark.parametrize("radius", [0.05, 0.2, 0.6])
+def test_a_path_turns_round_the_tip_of_a_thin_wall(radius: float) -> None:
+    layout = Layout(cell_size=0.5)
+    layout.add_room("hall", box(0, 0, 10, 10))
+    layout.add_door("screen", (5.25, 0), (5.25, 7.25)).close()
+    path = World(layout).find_path((4.25, 1.25), (6.25, 1.25), radius)
+    assert path
+    assert path.points[:, 1].max() == pytest.approx(7.25 + 1.03 * radius, abs=0.02)
+    assert path.length < 2 * math.hypot(1, 6) + 3.4 * radius
+
+
+def test_a_goal_that_an_edit_has_cut_off_is_given_up_without_searching_everything() -> None:
+    walkable = np.random.default_rng(0).random((100, 100)) > 0.1
+    walkable[2, 2] = walkable[90, 90] = True
+    layout = Layout.from_array(walkable)
+    grid, queue = LiveGrid(layout), SearchQueue(0.5)
+    queue.mesh_now(grid.view(), 0.4)
+    layout.add_obstacle("barricade", box(10, -1, 12, 101))
+    assessor = Assessor(queue.mesh_now(grid.view(), 0.4), (90.5, 90.5, 0), 0.4, 3)
+    assert ask(assessor, (2.5, 2.5, 0)) == []
+    assert assessor.expanded() < 200
+
+
+def test_two_threads_can_search_one_mesh() -> None:
+    layout, trips = cluttered(0)
+
+    def answers(mesh: RegionMesh) -> list[list[Xyz]]:
+        return [ask(Assessor(mesh, goal, 0.4, 3), start) for start, goal in trips]
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(answers, [mesh_of(layout)] * 2)) == [answers(mesh_of(layout))] * 2

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Final
 
+from navplugin.grid.squares import Squares, clear_squares, limit_squares, take_squares
 from navplugin.grid.surfaces import (
     BLOCK,
     BLOCKS,
@@ -53,7 +54,6 @@ from navplugin.native.geometry import (
 )
 from navplugin.native.sizes import CHUNK, SEAM_CELLS
 
-NO_WALL: Final = 1e9  # as a squared distance
 HEIGHT_SLACK: Final = 1e-4  # of the headroom: decks exactly that far apart stay apart, whatever the rounding
 
 
@@ -86,12 +86,6 @@ def box_of(line: Ref[Segment], margin: float) -> Box:
     return box_around(Point(line.ax, line.ay, 0.0), Point(line.bx, line.by, 0.0), margin)
 
 
-@kernel
-def is_whole(columns: float) -> bool:
-    """Say whether a position is that of a column's centre, but for rounding."""
-    return fabs(columns - round_down(columns + 0.5)) < 1e-9
-
-
 class ChunkRaster:
     """Call the `add_` methods and `cut_well`, then `settle`, then `cover` and `price`, then `finish`."""
 
@@ -101,8 +95,7 @@ class ChunkRaster:
     bottom: int
     heights: List[float]  # layer by layer, in the order painted
     inside: Annotated[Array[Byte], CHUNK_AREA]
-    squares: Annotated[Array[Single], CHUNK_AREA]  # on a flat chunk: of the distance to walls along an axis, in cells
-    offsets: Annotated[Array[Single], CHUNK]
+    squares: Squares
 
     def __init__(self, across: int, up: int, cell: float, origin: float, headroom: float) -> None:
         self.built = BuiltChunk()
@@ -218,13 +211,12 @@ class ChunkRaster:
             chunk.is_square, chunk.near_doors = chunk.lowest == chunk.highest, Window(CHUNK, CHUNK, -1, -1)
             first, last = self.centre(0), self.centre(CHUNK_AREA - 1)
             reach = widened(Box(first.x, first.y, last.x, last.y), (CLEARANCE_CELLS + 1) * self.lattice.cell)
-            for index in range(CHUNK_AREA):
-                self.squares[index] = NO_WALL
+            clear_squares(ref(self.squares), first, self.lattice.cell)
             for index in range(count):
                 if boxes_meet(reach, box_of(ref(items[index].line), 0.0)):
                     self.limit_clearance(ref(items[index]))
                     append(Wall, ref(near), items[index])
-            self.take_squares()
+            take_squares(ref(self.squares), chunk)
             self.file_walls(near.items, near.size)
             free(near.items)
             chunk.sloped = chunk.lowest < chunk.highest and self.has_slope()
@@ -343,7 +335,8 @@ class ChunkRaster:
         if chunk.lowest == chunk.highest and not wall.low < chunk.lowest < wall.high:
             return
         if chunk.lowest == chunk.highest and (wall.line.ax == wall.line.bx or wall.line.ay == wall.line.by):
-            self.limit_squares(box_of(ref(wall.line), 0.0), window)
+            if not limit_squares(ref(self.squares), box_of(ref(wall.line), 0.0), window):
+                chunk.is_square = False
             return
         chunk.is_square = False
         for layer in range(chunk.layers):
@@ -356,31 +349,6 @@ class ChunkRaster:
                         offset = offset_from(ref(wall.line), centre_of(ref(self.lattice), self.left + column), y)
                         if dot(offset, offset) < known * known:
                             chunk.clearance[index] = sqrt(dot(offset, offset))
-
-    @kernel
-    def limit_squares(self, wall: Box, window: Window) -> None:
-        """Do the same for a wall along an axis, on a flat chunk. Whole rows are quickest, as they are vectorised."""
-        first, per_cell = self.centre(0), self.lattice.per_cell
-        left, right = (wall.left - first.x) * per_cell, (wall.right - first.x) * per_cell
-        bottom, top = (wall.bottom - first.y) * per_cell, (wall.top - first.y) * per_cell
-        if not (is_whole(left) and is_whole(right) and is_whole(bottom) and is_whole(top)):
-            self.built.data.is_square = False
-        for column in range(CHUNK):
-            across = max(left - column, column - right, 0.0)
-            self.offsets[column] = across * across
-        for row in range(window.bottom, window.top + 1):
-            start, up = row * CHUNK, max(bottom - row, row - top, 0.0)
-            rise: Single = up * up
-            for column in range(CHUNK):
-                self.squares[start + column] = min(self.squares[start + column], self.offsets[column] + rise)
-
-    @kernel
-    def take_squares(self) -> None:
-        """Lower the clearances to what `limit_squares` has found."""
-        clearance, cell = self.built.data.clearance, self.lattice.cell
-        for index in range(CHUNK_AREA if self.built.data.layers else 0):
-            if self.squares[index] < CLEARANCE_CELLS * CLEARANCE_CELLS:
-                clearance[index] = min(clearance[index], sqrt(self.squares[index]) * cell)
 
     @kernel
     def file_walls(self, walls: Array[Wall], count: int) -> None:

@@ -6,7 +6,7 @@ from navplugin.native.polyline import Polyline
 from navplugin.route.smooth import smooth_points
 from navplugin.route.walker import Walker
 from navplugin.search.assessor import UNLIMITED, Asking, Reply, work_on
-from navplugin.search.astar import Search, begin_search, end_search, terminus_at
+from navplugin.search.labels import Search, begin_search, end_search, terminus_at
 from navplugin.search.mesh import RegionMesh
 
 

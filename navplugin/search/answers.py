@@ -7,8 +7,9 @@ from portal to portal through the regions, which is always clear, and left for t
 from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import TINY, Point, Vec, clamp
 from navplugin.native.polyline import add_distinct
-from navplugin.search.astar import OVER, Search, Terminus
+from navplugin.search.astar import OVER
 from navplugin.search.graph import AT_BORDER, AT_CORNER, Address, Mesh, Pivot, is_same_region, point_in
+from navplugin.search.labels import Search, Terminus
 from navplugin.search.pegs import Peg, add_peg, add_peg_near, stretch
 from navplugin.search.sight import Eye, beam_into, facing, look_at, open_eye
 

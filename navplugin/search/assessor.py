@@ -6,15 +6,9 @@ from navplugin.native.dialect import Array, Readable, Ref, allocate, free, kerne
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
 from navplugin.search.answers import Answer, end_answer, trace_answer
-from navplugin.search.astar import (
-    Search,
-    advance_search,
-    aim_search,
-    begin_search,
-    end_search,
-    is_answered,
-    terminus_at,
-)
+from navplugin.search.astar import advance_search, is_answered
+from navplugin.search.ends import aim_search
+from navplugin.search.labels import Search, begin_search, end_search, terminus_at
 from navplugin.search.mesh import RegionMesh
 from navplugin.search.sight import WORK_BEAMS
 from navplugin.search.survey import Survey, advance_survey

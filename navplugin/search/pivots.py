@@ -22,7 +22,7 @@ from navplugin.search.graph import (
 )
 from navplugin.search.portals import are_alike, step_target
 
-BORDER_SPACING: Final = 4  # columns between the places where a border may be crossed, at most
+BORDER_SPACING: Final = 4  # columns between the places where a long border may be crossed; on a short one it is two
 ALL_SQUARES: Final = 15
 
 
@@ -85,7 +85,7 @@ def add_corners(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -
 def add_crossings(mesh: Ref[Mesh], here: Address, portal: Ref[Portal]) -> None:
     """Add pivots along a border. The region beyond has its own at the same places."""
     length, line = portal.high - portal.low, portal.edge + 0.5 * (portal.east + portal.north)
-    gaps = (length + BORDER_SPACING - 1) // BORDER_SPACING
+    gaps = min((length + 1) // 2, length // BORDER_SPACING + 2)
     for number in range(gaps + 1):
         along = portal.low + length * number // max(gaps, 1)
         at = Vec(line, along) if portal.east else Vec(along, line)

@@ -26,7 +26,7 @@ SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agent
 MAX_MESHES = 32  # the most recently used are kept
 MAX_ASSESSORS = 16
 MAX_BATCH = 64  # questions in one call of the kernel
-POINT_PORTALS = 4  # refining one point of an answer takes about as long as settling this many portals
+POINT_WORK = 4  # refining one point of an answer takes about as long as settling this many pivots
 
 _Kept = TypeVar("_Kept")
 
@@ -96,7 +96,7 @@ class SearchQueue:
         self._waiting.append(request)
 
     def work(self, budget: int) -> None:
-        """Work until about `budget` portals are settled, or there is nothing left to do."""
+        """Work until about `budget` pivots are settled, or there is nothing left to do."""
         while budget > 0 and self.is_busy:
             if self._found:
                 budget = self._refine_found(budget)
@@ -153,7 +153,7 @@ class SearchQueue:
         while budget > 0 and self._found:
             if not (request := self._found.popleft()).withdrawn:
                 batch.append(request)
-                budget -= POINT_PORTALS * sum(map(len, request.lines()))
+                budget -= POINT_WORK * sum(map(len, request.lines()))
         if routed := [request for request in batch if request.answer]:
             try:
                 self._refine(routed)

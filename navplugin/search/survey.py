@@ -7,9 +7,10 @@ from typing import Final
 
 from navplugin.native.dialect import NULL, Array, Ref, Short, Single, allocate, blank, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import Vec
-from navplugin.search.astar import Search, Terminus, advance_search, begin_search, end_search, enter_frontier
+from navplugin.search.astar import advance_search
 from navplugin.search.components import component_of, find_components
 from navplugin.search.graph import LANDMARKS, Mesh, Mooring, Pivot, in_columns, pivot_at, point_in
+from navplugin.search.labels import Search, Terminus, begin_search, end_search, enter_frontier
 from navplugin.search.landmarks import MAX_STEPS
 
 # A level that has just been loaded is measured early and at one go, if it is not large: like building its mesh, that

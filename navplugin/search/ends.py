@@ -1,0 +1,173 @@
+"""Joins a search's two ends to the pivots in their sight.
+
+Looking all round is the dearest part of a search that landmarks guide, so each end then looks only where it must.
+"""
+
+from typing import Final
+
+from navplugin.native.dialect import Ref, allocate, append, fabs, free, kernel, ref
+from navplugin.native.geometry import FAR, Vec, norm
+from navplugin.native.heap import heap_push
+from navplugin.search.components import connects
+from navplugin.search.graph import (
+    AT_CORNER,
+    in_columns,
+    region_at,
+)
+from navplugin.search.labels import (
+    Bypass,
+    Search,
+    Terminus,
+    enter_frontier,
+    hop_length,
+    label_of,
+    offer,
+    try_as_answer,
+)
+from navplugin.search.landmarks import least_from_within, take_bearings
+from navplugin.search.sight import (
+    HEAD_ON,
+    WORK_BEAMS,
+    Eye,
+    beam_into,
+    follow_beam,
+    grained,
+    look_around,
+    look_at,
+    open_eye,
+    point_at_tilt,
+)
+
+SLACK_LENGTH: Final = 1e-6  # columns: rounding
+GLANCE_BEAMS: Final = 14  # in each quadrant: enough of a look from the start to take its bearings
+
+
+@kernel
+def find_bypasses(search: Ref[Search]) -> None:
+    """List the links that beat a straight walk from the start, which would otherwise make estimates too high."""
+    lattice, hops, found = ref(search.mesh.view.grid.lattice), ref(search.mesh.hops), ref(search.bypasses)
+    least, nearest = allocate(float, hops.size), Bypass(search.start.at, 0.0)
+    found.size = 0
+    for index in range(hops.size):
+        least[index] = FAR
+    for _ in range(hops.size):  # Dijkstra's search over the links alone, as if there were no walls
+        chosen = -1
+        for index in range(hops.size):
+            if least[index] >= 0:
+                start = in_columns(lattice, hops.items[index].boarding.point)
+                walk = norm(start.x - nearest.at.x, start.y - nearest.at.y)
+                least[index] = min(least[index], nearest.least + walk + hop_length(search, ref(hops.items[index])))
+                chosen = index if chosen < 0 or least[index] < least[chosen] else chosen
+        nearest, least[chosen] = Bypass(in_columns(lattice, hops.items[chosen].landing.point), least[chosen]), -1.0
+        if nearest.least < norm(nearest.at.x - search.start.at.x, nearest.at.y - search.start.at.y):
+            append(Bypass, found, nearest)
+    free(least)
+
+
+@kernel
+def queue_beams(search: Ref[Search], first: int, least: float) -> None:
+    """Queue those of the destination's beams that wait, from one on, by the least that a way along each can take."""
+    eye, start = ref(search.goal_eye), search.start.at
+    for number in range(first, eye.beams.size):
+        beam, estimate = ref(eye.beams.items[number]), least
+        if beam.portal and not beam.is_followed:
+            a, b = point_at_tilt(eye, beam, beam.low), point_at_tilt(eye, beam, beam.high)
+            middle, width = Vec((a.x + b.x) / 2, (a.y + b.y) / 2), fabs(a.x - b.x) + fabs(a.y - b.y)
+            rest = least_from_within(search.mesh, ref(search.bearings), beam.address, middle)
+            rest = max(rest, norm(start.x - middle.x, start.y - middle.y))
+            estimate = max(least, norm(middle.x - eye.at.x, middle.y - eye.at.y) + rest - width - SLACK_LENGTH)
+        if not beam.is_followed and estimate <= search.best_distance:
+            heap_push(ref(search.frontier), estimate, -1 - number)
+
+
+@kernel
+def glance_from_start(search: Ref[Search]) -> None:
+    """Note which pivots the start sees. With landmarks few are ever settled, so the far ones can wait until then."""
+    mesh, eye = search.mesh, ref(search.eye)
+    open_eye(eye, search.start.at, mesh.landmarks.are_known)
+    eye.most_beams = GLANCE_BEAMS if mesh.landmarks.are_known else -1
+    look_around(mesh, eye, search.start.mooring.address, 0, 0)
+    take_bearings(mesh, ref(eye.sights), not eye.is_cut_short, ref(search.bearings))
+    search.unseen = -1.0 if eye.is_cut_short else FAR
+    for number in range(1, search.labels.size):
+        search.labels.items[number].rest, search.labels.items[number].to_start = -1.0, search.unseen
+    for each in range(eye.sights.size):
+        sight = ref(eye.sights.items[each])
+        if sight.arm != HEAD_ON:
+            number = label_of(search, sight.chunk, sight.index)
+            search.labels.items[number].to_start = sight.length
+
+
+@kernel
+def look_from_start(search: Ref[Search], number: int) -> int:
+    """Find out whether a way can go straight on from a label to the start, and return the work that this took."""
+    label, eye, start = ref(search.labels.items[number]), ref(search.eye), ref(search.start)
+    dx, dy, beams = label.at.x - start.at.x, label.at.y - start.at.y, eye.work
+    label.to_start = FAR
+    may_turn = label.pivot.kind != AT_CORNER or dx * dy * label.pivot.east * label.pivot.north <= 0
+    if may_turn and label.rest <= grained(region_at(search.mesh, start.mooring.address).cost * norm(dx, dy)):
+        open_eye(eye, start.at, False)
+        look_at(search.mesh, eye, start.mooring.address, 0, 0, label.at)
+        for each in range(eye.sights.size):
+            if eye.sights.items[each].chunk == label.chunk and eye.sights.items[each].index == label.index:
+                label.to_start = eye.sights.items[each].length
+        try_as_answer(search, number)
+    return (eye.work - beams) // WORK_BEAMS
+
+
+@kernel
+def aim_search(search: Ref[Search], start: Terminus) -> None:
+    """Turn the search towards a start, keeping all that it has settled."""
+    mesh, eye, home, goal = search.mesh, ref(search.eye), start.mooring.address, ref(search.goal)
+    search.start, search.best, search.best_distance = start, -1, FAR
+    search.frontier.size, search.bypasses.size, search.may_be_cut_off = 0, 0, not mesh.component
+    if home.chunk < 0 or goal.mooring.address.chunk < 0:
+        return
+    if mesh.component and not connects(mesh, home, goal.mooring.address):
+        return
+    if mesh.hops.size > 0:
+        find_bypasses(search)
+    search.labels.items[0].rest, search.labels.items[0].to_start = -1.0, FAR
+    open_eye(eye, start.at, False)
+    look_at(mesh, eye, home, 0, 0, goal.at)
+    if beam_into(eye, goal.mooring.address) >= 0:
+        cost = region_at(mesh, home).cost
+        search.labels.items[0].to_start = grained(cost * norm(goal.at.x - start.at.x, goal.at.y - start.at.y))
+        if cost == 1 and search.bypasses.size == 0:
+            search.best, search.best_distance = 0, search.labels.items[0].to_start
+            return
+    glance_from_start(search)
+    queue_beams(search, 0, 0.0)
+    for number in range(search.labels.size):
+        if search.labels.items[number].distance < FAR:
+            enter_frontier(search, number)
+
+
+@kernel
+def offer_sights(search: Ref[Search], eye: Ref[Eye]) -> None:
+    """Offer the way to each pivot that has been seen from the destination."""
+    for each in range(eye.sights.size):
+        sight = ref(eye.sights.items[each])
+        offer(search, 0, label_of(search, sight.chunk, sight.index), sight.length, sight.arm, -1)
+
+
+@kernel
+def leave_goal(search: Ref[Search]) -> None:
+    """Look round from the destination: at once, or beam by beam if landmarks can tell which are worth following."""
+    if search.bearings.are_taken:
+        look_around(search.mesh, ref(search.goal_eye), search.goal.mooring.address, 0, 0)
+        queue_beams(search, 0, 0.0)
+    else:
+        open_eye(ref(search.eye), search.goal.at, search.is_survey)
+        look_around(search.mesh, ref(search.eye), search.goal.mooring.address, 0, 0)
+        offer_sights(search, ref(search.eye))
+
+
+@kernel
+def shine_from_goal(search: Ref[Search], number: int, estimate: float) -> None:
+    """Follow one of the destination's beams across its region."""
+    eye, known = ref(search.goal_eye), search.goal_eye.beams.size
+    eye.east, eye.north, eye.sights.size = eye.beams.items[number].east, eye.beams.items[number].north, 0
+    follow_beam(search.mesh, eye, number, region_at(search.mesh, search.goal.mooring.address).cost, Vec(FAR, FAR))
+    offer_sights(search, eye)
+    queue_beams(search, known, estimate)
