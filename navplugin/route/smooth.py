@@ -5,6 +5,7 @@ from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
 from navplugin.route.improve import finish_points
 from navplugin.route.pull import pull_points
+from navplugin.route.refract import refract
 from navplugin.route.taut import tighten
 from navplugin.route.walker import RouteView, Walker
 
@@ -23,6 +24,7 @@ def smooth_points(points: Ref[List[Point]], walker: Ref[Walker], is_taut: bool) 
     """Pull and improve one answer in place."""
     if not is_taut:
         pull_points(points, walker)
+        refract(points, walker)
         tighten(points, walker)
     finish_points(points, walker)
 

@@ -54,7 +54,7 @@ def walk_on(search: Ref[Search], number: int) -> int:
     if pivot.kind == AT_CORNER:
         before, turn = search.labels.items[label.parent].at, pivot.east * pivot.north * (2 * label.arm - 1)
         arm, came = 1 - label.arm, Vec((label.at.x - before.x) * turn, (label.at.y - before.y) * turn)
-    outlook = outlook_from(search.mesh, ref(search.eye), pivot, arm)
+    outlook = outlook_from(search.mesh, ref(search.eye), pivot, arm, search.is_survey)
     count = outlook.count if search.is_survey else outlook.onward
     for each in range(count):
         sight = ref(outlook.sights[each])

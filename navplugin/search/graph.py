@@ -62,6 +62,7 @@ class Outlook:
     sights: Array[Sight]  # those that a way can go on from come first
     onward: int  # how many those are
     count: int
+    is_thorough: bool  # it also has the corners that are met head on, which only a survey needs
     window: Window  # of chunks
     newest: int  # the highest serial in the window, which only meshes that agree there share
     checked: int  # the serial of the last mesh that it was found to hold for

@@ -23,6 +23,7 @@ from navplugin.search.graph import (
 from navplugin.search.portals import are_alike, step_target
 
 BORDER_SPACING: Final = 4  # columns between the places where a long border may be crossed; on a short one it is two
+STAIR_SPACING: Final = 4  # on a slanting border, every so many rows and columns have such a place
 ALL_SQUARES: Final = 15
 
 
@@ -82,15 +83,43 @@ def add_corners(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -
 
 
 @kernel
+def border_turn(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -> int:
+    """Return 1 if a border turns round this side's square at one end of a portal, -1 if round the other's, or 0."""
+    east, north, end = portal.east, portal.north, portal.high if way > 0 else portal.low
+    column, row = portal.edge if east else end, end if east else portal.edge
+    past_east, past_north = 0 if east else way, way if east else 0
+    beside = step_target(mesh, here, column, row, past_east, past_north)
+    opposite = step_target(mesh, portal.to, column + east, row + north, past_east, past_north)
+    if beside.chunk < 0 or opposite.chunk < 0:
+        return 0
+    if not is_same_region(even_step(mesh, beside, column + past_east, row + past_north, east, north), opposite):
+        return 0
+    return 1 if are_alike(mesh, beside, portal.to) else -1 if are_alike(mesh, beside, here) else 0
+
+
+@kernel
+def add_crossing(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], along: int) -> None:
+    """Add a pivot at one step of a border."""
+    line = portal.edge + 0.5 * (portal.east + portal.north)
+    at = Vec(line, along) if portal.east else Vec(along, line)
+    add_pivot(mesh, Marker(at, AT_BORDER, -portal.east, -portal.north, ALL_SQUARES, here, -1), portal.to, portal.to)
+
+
+@kernel
 def add_crossings(mesh: Ref[Mesh], here: Address, portal: Ref[Portal]) -> None:
-    """Add pivots along a border. The region beyond has its own at the same places."""
-    length, line = portal.high - portal.low, portal.edge + 0.5 * (portal.east + portal.north)
+    """Add pivots along a border. The region beyond has its own at the same places.
+
+    A slanting border is a staircase of portals, most of which get none: those at its ends keep the two sides joined.
+    """
+    if border_turn(mesh, here, portal, -1) * border_turn(mesh, here, portal, 1) < 0:
+        for along in range(portal.low, portal.high + 1):
+            if along % STAIR_SPACING == 0:
+                add_crossing(mesh, here, portal, along)
+        return
+    length = portal.high - portal.low
     gaps = min((length + 1) // 2, length // BORDER_SPACING + 2)
     for number in range(gaps + 1):
-        along = portal.low + length * number // max(gaps, 1)
-        at = Vec(line, along) if portal.east else Vec(along, line)
-        marker = Marker(at, AT_BORDER, -portal.east, -portal.north, ALL_SQUARES, here, -1)
-        add_pivot(mesh, marker, portal.to, portal.to)
+        add_crossing(mesh, here, portal, portal.low + length * number // max(gaps, 1))
 
 
 @kernel

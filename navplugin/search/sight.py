@@ -268,10 +268,10 @@ def facing(pivot: Ref[Pivot], arm: int) -> Vec:
 
 
 @kernel
-def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int) -> None:
+def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> None:
     """Work out what is seen from a pivot through one arm."""
     outlook, way = ref(pivot.outlooks[arm]), facing(pivot, arm)
-    open_eye(eye, pivot.at, True)
+    open_eye(eye, pivot.at, is_thorough)
     home = pivot.arms[arm] if pivot.kind == AT_CORNER else pivot.home
     look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
     free(outlook.sights)
@@ -290,18 +290,18 @@ def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int) -
             sight.arm = arm if sight.arm == TWIN else sight.arm
             sights[onward] = sight
             onward += 1
-    store(outlook, Outlook(sights, onward, eye.sights.size, window, newest_within(mesh, window), mesh.serial))
+    newest = newest_within(mesh, window)
+    store(outlook, Outlook(sights, onward, eye.sights.size, is_thorough, window, newest, mesh.serial))
 
 
 @kernel
-def outlook_from(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int) -> Ref[Outlook]:
+def outlook_from(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> Ref[Outlook]:
     """Return what is seen from a pivot through one arm. Pass it to `put_away` after use."""
     outlook = ref(pivot.outlooks[arm])
-    if outlook.checked != mesh.serial:
-        if outlook.checked and outlook.newest == newest_within(mesh, outlook.window):
-            outlook.checked = mesh.serial
-        else:
-            renew_outlook(mesh, eye, pivot, arm)
+    if outlook.checked and outlook.checked != mesh.serial and outlook.newest == newest_within(mesh, outlook.window):
+        outlook.checked = mesh.serial
+    if outlook.checked != mesh.serial or (is_thorough and not outlook.is_thorough):
+        renew_outlook(mesh, eye, pivot, arm, is_thorough)
     return outlook
 
 

@@ -5,7 +5,21 @@ Each landmark is the pivot furthest from those before it, in the component that 
 
 from typing import Final
 
-from navplugin.native.dialect import NULL, Array, Ref, Short, Single, allocate, blank, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    Long,
+    Ref,
+    Short,
+    Single,
+    allocate,
+    blank,
+    free,
+    kernel,
+    ref,
+    struct,
+    to_int,
+)
 from navplugin.native.geometry import Vec
 from navplugin.search.astar import advance_search
 from navplugin.search.components import component_of, find_components
@@ -16,6 +30,7 @@ from navplugin.search.landmarks import MAX_STEPS
 # A level that has just been loaded is measured early and at one go, if it is not large: like building its mesh, that
 # is paid once. Any other mesh may soon be edited away, so it waits until searches have cost what the measuring will.
 PROMPT_PIVOTS: Final = 8192  # the most that count as not large
+PROMPT_WORK: Final = 150_000  # and the most work that is done so, some 50 ms
 PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each pivot
 LATE_SHARE: Final = 32.0
 LATE_SLICE: Final = 1000  # the most work that one question then puts into it
@@ -27,6 +42,7 @@ class Survey:
     """How far the measuring has got."""
 
     pivots: int  # how many the mesh has
+    work: Long  # done so far
     measured: int  # searches finished. The first only finds the scale, and the first landmark
     nearest: Array[Single]  # by pivot: the distance to the nearest landmark. NULL unless it is under way
     search: Search
@@ -43,7 +59,8 @@ def end_survey(survey: Ref[Survey]) -> None:
 @kernel
 def is_prompt(mesh: Ref[Mesh], survey: Ref[Survey]) -> bool:
     """Say whether a mesh is measured early."""
-    return mesh.is_original and survey.pivots <= PROMPT_PIVOTS
+    is_small = survey.pivots <= PROMPT_PIVOTS and survey.work < PROMPT_WORK
+    return mesh.is_original and is_small and not mesh.view.grid.has_costs  # borders have many pivots in sight
 
 
 @kernel
@@ -57,7 +74,7 @@ def is_survey_due(mesh: Ref[Mesh], survey: Ref[Survey]) -> bool:
         for chunk in range(chunks):
             mesh.landmarks.first[chunk] = survey.pivots
             survey.pivots += mesh.pieces[chunk].joins.pivots.size
-    return 0 < survey.pivots * (PROMPT_SHARE if is_prompt(mesh, survey) else LATE_SHARE) <= mesh.effort
+    return 0 < survey.pivots * (PROMPT_SHARE if is_prompt(mesh, survey) else LATE_SHARE) <= mesh.effort - survey.work
 
 
 @kernel
@@ -111,8 +128,8 @@ def advance_survey(mesh: Ref[Mesh], survey: Ref[Survey], budget: int) -> int:
         survey.nearest = allocate(Single, survey.pivots)
         mesh.landmarks.steps = allocate(Short, LANDMARKS * survey.pivots)
         survey_from(mesh, ref(survey.search), in_largest_component(mesh))
-    kept = 0 if is_prompt(mesh, survey) else max(budget - LATE_SLICE, 0)
-    budget -= kept
+    share = min(budget, PROMPT_WORK - to_int(survey.work) if is_prompt(mesh, survey) else LATE_SLICE)
+    kept, budget = budget - share, share
     while budget > 0:
         budget = advance_search(ref(survey.search), budget)
         if survey.search.frontier.size == 0:
@@ -123,4 +140,5 @@ def advance_survey(mesh: Ref[Mesh], survey: Ref[Survey], budget: int) -> int:
                 end_survey(survey)
                 break
             survey_from(mesh, ref(survey.search), landmark)
+    survey.work += share - budget
     return budget + kept
