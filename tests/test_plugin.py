@@ -355,3 +355,33 @@ def test_the_game_may_animate_a_crossing(game: Game, animated: bool) -> None:
     node.set_z(9)
     game.run(lambda: not agent.crossing)
     assert tuple(node.get_pos()) == pytest.approx(agent.position)
+
+
+def test_a_crowd_is_planned_for_on_the_worker(game: Game) -> None:
+    game.nav.world.layout.add_room("hall", [(10, 0), (22, 0), (22, 12), (10, 12)])
+    middle = np.array([16, 6, 0])
+    ring = [5 * np.array([math.cos(angle), math.sin(angle), 0]) for angle in np.arange(12) * math.pi / 6]
+    orders = [game.nav.add_agent(game.node(tuple(middle + p))).go_to(middle - p) for p in ring]
+    game.run(lambda: all(order.outcome for order in orders))
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+    assert game.nav.world.stats.plans > 0
+    assert game.nav.world.stats.worker_seconds["planning"] > 0
+
+
+def test_a_node_removed_from_a_large_sleeping_crowd_takes_its_agent(game: Game) -> None:
+    game.nav.world.layout.add_room("hall", [(10, 0), (30, 0), (30, 20), (10, 20)])
+    nodes = [game.node((11 + x, 1 + y, 0)) for x in range(15) for y in range(10)]
+    for node in nodes:
+        game.nav.add_agent(node)
+    game.run(game.nav.world._table.is_asleep)
+    nodes[-1].remove_node()
+    game.frames(3)
+    assert len(game.nav.world.agents) == len(nodes) - 1
+
+
+def test_a_node_keeps_the_pitch_and_roll_that_the_game_gives_it(game: Game) -> None:
+    node = game.node()
+    node.set_hpr(0, 10, 20)
+    order = game.nav.add_agent(node).go_to(GOAL)
+    game.run(lambda: order.outcome)
+    assert (node.get_p(), node.get_r()) == pytest.approx((10, 20))

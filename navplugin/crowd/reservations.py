@@ -17,7 +17,7 @@ from navplugin.crowd.state import (
     mover_at,
 )
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import Array, List, Ref, append, fabs, free, kernel, ref, struct
+from navplugin.native.dialect import Array, List, Ref, append, fabs, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -26,6 +26,7 @@ from navplugin.native.geometry import (
     box_of_both,
     boxes_meet,
     closest_approach,
+    distance_to_box,
     distance_to_leg,
     dot,
     norm,
@@ -60,6 +61,7 @@ class Traffic:
     first: Annotated[Array[int], SLOTS + 1]
     last: Annotated[Array[int], SLOTS]  # one past those of a slot that are in focus
     rows: List[int]
+    earliest: List[int]  # for each of those
     headroom: float
 
 
@@ -152,6 +154,14 @@ def stranger_sweep(crowd: Ref[Crowd], planner: Ref[Mover], row: int, slot: int) 
 
 
 @kernel
+def earliest_meeting(planner: Ref[Mover], other: Ref[Mover]) -> int:
+    """Return a slot before which a planner cannot come near a team-mate's reservation; 0 for a stranger."""
+    if not cooperate(planner, other):
+        return 0
+    return to_int(min(distance_to_box(planner.here, other.plan.box) / (planner.speed * SLOT), SLOTS + 1.0)) - 1
+
+
+@kernel
 def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: int, traffic: Ref[Traffic]) -> None:
     """Collect the reservations that touch a box. After `notice` slots, team-mates' can be had for a toll."""
     planner = mover_at(crowd, row)
@@ -170,10 +180,15 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
         ):
             traffic.rows.items[count] = candidate
             count += 1
+    traffic.earliest.size = 0
+    for index in range(count):
+        append(int, ref(traffic.earliest), earliest_meeting(planner, mover_at(crowd, traffic.rows.items[index])))
     for slot in range(SLOTS):
         traffic.first[slot] = traffic.sweeps.size
         within = box_around(planner.here, planner.here, planner.speed * SLOT * (slot + 1))
         for index in range(count):
+            if traffic.earliest.items[index] > slot:
+                continue
             candidate = traffic.rows.items[index]
             if cooperate(planner, mover_at(crowd, candidate)):
                 taken = mate_sweep(
@@ -231,3 +246,4 @@ def free_traffic(traffic: Ref[Traffic]) -> None:
     """Free the traffic's memory."""
     free(traffic.sweeps.items)
     free(traffic.rows.items)
+    free(traffic.earliest.items)

@@ -205,6 +205,7 @@ class Crowd:
 
     rows: List[Mover]
     views: List[Ref[View]]  # one for each set of keys; the first has none, and is what stops every step
+    is_asleep: bool  # every agent is at rest, and nothing has been asked of any since
     ticks: int
     thought_at: int  # the tick for which agents were last reviewed and planned for
     now: float

@@ -27,7 +27,16 @@ from navplugin.crowd.state import (
     mover_at,
     walker_of,
 )
-from navplugin.crowd.tick import Workspace, decide_steps, file_everyone, finish_steps, is_asleep, keep_up, think
+from navplugin.crowd.tick import (
+    Workspace,
+    are_all_at_rest,
+    decide_steps,
+    file_everyone,
+    finish_steps,
+    keep_up,
+    think,
+    wake_crowd,
+)
 from navplugin.crowd.wishing import turn_between
 from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import sees
@@ -82,6 +91,7 @@ class CrowdTable:
     ) -> None:
         """Set what an agent is like."""
         mover = mover_at(ref(self.crowd), row)
+        wake_crowd(ref(self.crowd))
         mover.team, mover.view, mover.priority, mover.plan.stale = team, view, priority, True
         mover.speed, mover.acceleration, mover.turn_rate = speed, min(acceleration, FAR), min(turn_rate, FAR)
         if mover.kind == AGENT and span(mover.here, mover.there) > speed * TICK * (1 + 1e-6):
@@ -108,6 +118,7 @@ class CrowdTable:
     def hold_place(self, row: int) -> None:
         """Drop an agent's route, so that it stays at the end of the step that it is taking."""
         mover = mover_at(ref(self.crowd), row)
+        wake_crowd(ref(self.crowd))
         end_errand(ref(self.crowd), mover)
         aim_route(ref(mover.route), mover.there)
         mover.claimed = False
@@ -117,6 +128,7 @@ class CrowdTable:
     def begin_order(self, row: int, task: int, patience: float, target: int, reach: float) -> None:
         """Give an agent a new task. It keeps its old route until it is given another."""
         crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
+        wake_crowd(crowd)
         if mover.task == IDLE:
             mover.ordered_at = crowd.now
         mover.order += 1
@@ -205,6 +217,7 @@ class CrowdTable:
     ) -> None:
         """Tell agents where the layout has changed, after `set_views`; and where that may have opened a way."""
         crowd = ref(self.crowd)
+        wake_crowd(crowd)
         for opening, boxes in enumerate((edits, openings)):
             for left, bottom, right, top in boxes:
                 box = Box(left, bottom, right, top)
@@ -221,10 +234,14 @@ class CrowdTable:
 
     def begin_tick(self) -> bool:
         """Begin a tick, and say whether it has anything to do. If so, think or merge, and then decide the steps."""
-        if is_asleep(ref(self.crowd)):
-            return False
-        keep_up(ref(self.crowd))
-        return True
+        self.crowd.is_asleep = self.crowd.is_asleep or are_all_at_rest(ref(self.crowd))
+        if not self.crowd.is_asleep:
+            keep_up(ref(self.crowd))
+        return not self.crowd.is_asleep
+
+    def is_asleep(self) -> bool:
+        """Say whether every agent has been at rest for a while."""
+        return self.crowd.is_asleep
 
     def think(self) -> None:
         """Review, and plan."""
@@ -272,22 +289,6 @@ class CrowdTable:
         """Return the way that an agent faces, in degrees anticlockwise from +y."""
         mover = mover_at(ref(self.crowd), row)
         return turn_between(PI / 2, mover.facing + (mover.will_face - mover.facing) * self.share) * 180 / PI
-
-    def poses(self) -> list[tuple[int, float, float, float, float]]:
-        """Return the row, position and heading of each agent that has moved or turned since it was last returned."""
-        poses = []
-        for row in range(self.crowd.rows.size):
-            mover = mover_at(ref(self.crowd), row)
-            p, facing = (
-                between(mover.here, mover.there, self.share),
-                mover.facing + (mover.will_face - mover.facing) * self.share,
-            )
-            if (mover.kind == AGENT or mover.kind == RIDER) and (
-                span(p, mover.shown) > 0 or p.z != mover.shown.z or facing != mover.shown_facing
-            ):
-                mover.shown, mover.shown_facing = p, facing
-                poses.append((row, p.x, p.y, p.z, turn_between(PI / 2, facing) * 180 / PI))
-        return poses
 
     def route(self, row: int) -> Polyline:
         """Return what is left of an agent's route."""

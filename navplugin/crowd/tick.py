@@ -128,7 +128,7 @@ def finish_steps(crowd: Ref[Crowd]) -> None:
     """End the tick. The world then takes its notices and hands over new routes."""
     crowd.ticks += 1
     crowd.now = crowd.ticks * TICK
-    for row in range(crowd.rows.size):
+    for row in range(0 if crowd.is_asleep else crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT:
             finish_step(crowd, row)
@@ -182,16 +182,23 @@ def is_at_rest(mover: Ref[Mover]) -> bool:
 
 
 @kernel
-def is_asleep(crowd: Ref[Crowd]) -> bool:
-    """Say whether every agent is at rest, so that a tick has nothing to do."""
+def are_all_at_rest(crowd: Ref[Crowd]) -> bool:
+    """Say whether a tick would have nothing to do."""
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == RIDER or (mover.kind == AGENT and not is_at_rest(mover)):
             return False
-    for row in range(crowd.rows.size):
-        mover_at(crowd, row).progress.moved_at = crowd.now
-    crowd.thought_at = crowd.ticks
     return True
+
+
+@kernel
+def wake_crowd(crowd: Ref[Crowd]) -> None:
+    """Have ticks run again. The time asleep counts as no stall, and as no move of a body."""
+    if crowd.is_asleep:
+        crowd.is_asleep, crowd.thought_at = False, crowd.ticks
+        for row in range(crowd.rows.size):
+            mover = mover_at(crowd, row)
+            mover.progress.moved_at, mover.left_from = crowd.now, mover.here
 
 
 @kernel

@@ -2,8 +2,11 @@
 
 from panda3d.core import NodePath
 
+from navplugin._kernels import pose_nodes
 from navplugin.panda.nodes import NodeAgent, NodeBody
 from navplugin.world.world import World
+
+ASLEEP_NODES = 64  # while every agent is at rest, only this many nodes a frame are checked for having been removed
 
 
 class Followers:
@@ -15,12 +18,16 @@ class Followers:
         self._by_node: dict[NodePath, NodeAgent | NodeBody] = {}  # an agent or a body hides a point to chase
         self._parented: list[NodePath] = []  # the paths of agents, which are all checked in one call
         self._singles: list[NodeAgent | NodeBody] = []  # those that need a look of their own each frame
-        self._removals = world._removals
+        self._paths: list[NodePath | None] = []  # of agents, by row
+        self._removals, self._cursor = world._removals, 0
 
     def add(self, follower: NodeAgent | NodeBody) -> None:
         """Follow a node."""
         self._all.append(follower)
         self._by_node[follower._link._path] = follower
+        if isinstance(follower, NodeAgent):
+            self._paths += [None] * (follower._row + 1 - len(self._paths))
+            self._paths[follower._row] = follower._link._path
         if isinstance(follower, NodeAgent) and follower._link._had_parent:
             self._parented.append(follower._link._path)
         else:
@@ -33,7 +40,11 @@ class Followers:
 
     def read(self) -> None:
         """Follow what the game has done to its nodes."""
-        for follower in self._singles if all(map(NodePath.has_parent, self._parented)) else self._all:
+        paths = self._parented
+        if self._world._table.is_asleep() and len(paths) > ASLEEP_NODES:
+            self._cursor = self._cursor + ASLEEP_NODES if self._cursor + ASLEEP_NODES < len(paths) else 0
+            paths = paths[self._cursor : self._cursor + ASLEEP_NODES]
+        for follower in self._singles if all(map(NodePath.has_parent, paths)) else self._all:
             if follower._link.is_gone() or not (follower.radius or follower._chasers):
                 follower.remove()
             elif isinstance(follower, NodeBody) and follower._row >= 0:
@@ -45,18 +56,15 @@ class Followers:
         """Let go of the nodes of those that have been removed."""
         present, self._removals = [each for each in self._all if each._row >= 0], self._world._removals
         if len(present) < len(self._all):
-            self._all, self._by_node, self._parented, self._singles = [], {}, [], []
+            self._all, self._by_node, self._parented, self._singles, self._paths = [], {}, [], [], []
             for follower in present:
                 self.add(follower)
 
     def place(self) -> None:
         """Move and turn the node of each agent that has moved or turned."""
-        handles, root = self._world._handles, self._root
-        for row, x, y, z, heading in self._world._table.poses():
-            agent = handles[row]
+        if self._removals != self._world._removals:
+            self.forget_removed()
+        for row in pose_nodes(self._world._table, self._paths, self._root):
+            agent = self._world._agent(row)
             if isinstance(agent, NodeAgent) and (agent._crossing is None or agent._crossing.moves_node):
-                path = agent._link._path
-                if path.get_parent() == root:  # most are, and this is twice as quick
-                    path.set_pos_hpr(x, y, z, heading, path.get_p(), path.get_r())
-                else:
-                    agent._link.place(x, y, z, heading)
+                agent._link.place(*agent.position, agent.heading)

@@ -25,6 +25,8 @@ from navplugin.world.thinking import ThinkerAhead
 from navplugin.world.world import DEFAULT_SPEED, World
 
 TASK_SORT = 35  # after the game's tasks (0), intervals (20) and collisions (30); before the frame is drawn (50)
+ROUTING_SECONDS = 1e-4  # a tick spends this long making routes of answers,
+SECONDS_PER_ANSWER = 3e-6  # and this much longer for each that waits, so that a backlog clears
 
 
 class NavPlugin:
@@ -53,6 +55,7 @@ class NavPlugin:
         self._attachments = Attachments(layout)
         thinker = self._world._thinker = ThinkerAhead(self._world._table, lambda: self._worker.wake())
         self._worker = Worker(base.taskMgr, self._world._searches, thinker, self._world._worker_meter)
+        self._world._router.seconds_per_tick = lambda waiting: ROUTING_SECONDS + waiting * SECONDS_PER_ANSWER
         self._world._run_searches = self._worker.wake
         for kind in EventKind:
             self._world.on(kind, self._send)

@@ -2,6 +2,7 @@
 
 import enum
 import math
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -97,6 +98,7 @@ class Router:
     grid: LiveGrid
     report: Callable[[Exception], None]
     delay: float
+    seconds_per_tick: Callable[[int], float] = lambda _: math.inf  # for taking answers, given how many wait
     splices: int = 0
     needs: dict[Traveller, Need] = field(default_factory=dict)
     routeless: dict[Traveller, float] = field(default_factory=dict)  # since when
@@ -239,9 +241,12 @@ class Router:
         while self.queue.answered:
             self._answered.append(self.queue.answered.popleft())
         waiting, self._answered, points = self._answered, [], 0
+        deadline = time.perf_counter() + self.seconds_per_tick(len(waiting))
+        waiting.sort(key=lambda each: each in self._asked and self._asked[each].need != Need.ROUTE)
         for request in waiting:
             traveller = self._asked.get(request)
-            if traveller and (now < traveller.due or traveller.is_riding or points > POINTS_PER_TICK):
+            is_spent = points > POINTS_PER_TICK or (points > 0 and time.perf_counter() > deadline)
+            if traveller and (now < traveller.due or traveller.is_riding or is_spent):
                 self._answered.append(request)
             elif traveller:
                 del self._asked[request]

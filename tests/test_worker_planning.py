@@ -1,0 +1,96 @@
+"""Crowds whose planning is done a tick ahead on a copy, with a worker that is prompt, late or erratic."""
+
+import itertools
+import math
+import random
+
+import pytest
+from conftest import Scene
+from crowd.promises import Watch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from navplugin import Settings, World
+from navplugin.world.thinking import ThinkerAhead
+
+CORRIDOR = """
+    A.B..######..b.a.
+    C.D..........d.c.
+    E....######....e.
+    .f.g.######..G.F.
+    .h...######....H.
+"""
+
+
+def with_worker(world: World, watch: Watch, waits: list[int]) -> None:
+    """Have a world think ahead. The worker finishes each copy after the next of `waits` steps."""
+    thinker, turns = ThinkerAhead(world._table, lambda: None), itertools.cycle(waits)
+    world._thinker, left = thinker, next(turns)
+
+    def advance(dt: float) -> None:
+        nonlocal left
+        world.step(dt)
+        left -= thinker.is_busy
+        if left < 0:
+            thinker.work()
+            left = next(turns)
+
+    watch.advance = advance
+
+
+@pytest.mark.parametrize("waits", [[0], [2], [0, 7, 1, 0, 3], [12]], ids=str)
+def test_two_groups_swap_through_a_corridor_however_late_the_worker_is(scene: Scene, waits: list[int]) -> None:
+    world, _ = scene(CORRIDOR)
+    watch = Watch.of(scene)
+    with_worker(world, watch, waits)
+    watch.all_get_home(scene, "abcdefgh", 20 + 3 * max(waits))
+    assert world.stats.plans > 0
+
+
+def test_agents_set_off_and_stay_apart_though_the_worker_never_answers(scene: Scene) -> None:
+    world, agents = scene(CORRIDOR)
+    watch = Watch.of(scene)
+    with_worker(world, watch, [10**6])
+    watch.run(8)
+    assert world.stats.plans == 0
+    assert sum(watch.walked(agent) > 1 for agent in agents) >= 4
+
+
+def test_many_settle_round_one_point(scene: Scene) -> None:
+    world, agents = scene(CORRIDOR)
+    watch = Watch.of(scene)
+    with_worker(world, watch, [1, 3])
+    world.send_group(agents, scene["d"])
+    watch.all_arrive(25)
+    watch.run(3)
+    watch.all_stand_still(2)
+
+
+@given(seed=st.integers(0, 10**6))
+def test_whatever_the_game_does_while_the_worker_thinks_every_order_ends(seed: int) -> None:
+    rng, scene = random.Random(seed), Scene()
+    world, _ = scene(CORRIDOR, settings=Settings(seed=seed))
+    watch, spots = Watch.of(scene), [scene[mark] for mark in "ABCDEFGHabcdefgh"]
+    with_worker(world, watch, [rng.randrange(5) for _ in range(7)])
+    door = world.layout.add_door("door", (8, 1), (8, 2))
+    for _ in range(25):
+        agent, spot = rng.choice(world.agents), rng.choice(spots)
+        match rng.randrange(6):
+            case 0:
+                agent.remove()
+                world.add_agent(spot, radius=rng.choice([0.25, 0.4]))
+            case 1:
+                agent.teleport(spot)
+            case 2:
+                agent.chase(rng.choice([other for other in world.agents if other is not agent]))
+            case 3:
+                door.close() if door.is_open else door.open()
+            case _:
+                agent.go_to(spot)
+        watch.run(rng.uniform(0, 0.3))
+    door.open()
+    goals = rng.sample(spots, len(world.agents))
+    for agent, goal in zip(world.agents, goals, strict=True):
+        agent.go_to(goal)
+    watch.all_arrive(60)
+    assert all(math.dist(agent.position, goal) < 3 for agent, goal in zip(world.agents, goals, strict=True))
