@@ -58,7 +58,9 @@ def wait_beside(
     flood.lure, flood.lure_weight = near, LINK_LURE if mover.route.beyond > 0 else 0.0
     flood.barrier = Lane(near, near, room)
     if not find_spot(flood):
-        append(Point, ref(flood.way), mover.here)
+        flood.keep_out.items[0].room, flood.keep_out.items[1].room = room, room  # in a tight place, just clear will do
+        if not find_spot(flood):
+            append(Point, ref(flood.way), mover.here)
     begin_errand(crowd, mover, AWAITING, flood)
 
 

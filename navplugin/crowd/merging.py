@@ -54,7 +54,7 @@ def take_errand(crowd: Ref[Crowd], mover: Ref[Mover], twin: Ref[Mover], base: Ba
         return False
     route, until = mover.errand.route, mover.errand.until
     mover.errand = twin.errand
-    mover.errand.route, mover.errand.until = route, until
+    mover.errand.route, mover.errand.until = route, max(until, twin.errand.until)
     return True
 
 

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.crowd.boarding import wait_beside, who_stands_at
 from navplugin.crowd.chasing import pursue
 from navplugin.crowd.edits import note_floor
 from navplugin.crowd.errands import end_errand, review_errand
@@ -34,6 +35,7 @@ from navplugin.crowd.state import (
     Crowd,
     Mover,
     active_route,
+    cooperate,
     is_due,
     is_solid,
     mover_at,
@@ -41,13 +43,13 @@ from navplugin.crowd.state import (
     walker_of,
 )
 from navplugin.crowd.turns import Turns, take_turns
-from navplugin.crowd.wishing import make_wish, turn_to_course
+from navplugin.crowd.wishing import make_wish, step_towards, turn_to_course
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
 from navplugin.native.buckets import file_point, reset_buckets
-from navplugin.native.dialect import Ref, kernel, ref, struct
-from navplugin.native.geometry import TINY, Vec, span, towards
+from navplugin.native.dialect import List, Ref, blank, kernel, ref, struct
+from navplugin.native.geometry import TINY, Point, Vec, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
 
@@ -79,7 +81,7 @@ def regain_footing(crowd: Ref[Crowd], row: int) -> None:
     following = mover.route.stack.items[mover.route.stack.size - 1].point
     if mover.task == IDLE or not sees(crowd.views.items[mover.view], mover.here, following, mover.radius):
         aim_route(ref(mover.route), mover.here)
-        mover.claimed = False
+        mover.claimed, mover.is_new = False, True
         mover.task = HOLDING if mover.task == GOING else mover.task
     if mover.task != IDLE:
         notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
@@ -221,6 +223,15 @@ def keep_up(crowd: Ref[Crowd]) -> None:
 
 
 @kernel
+def clear_way_out(crowd: Ref[Crowd], mover: Ref[Mover], flood: Ref[Flood]) -> None:
+    """Send aside a team-mate that keeps an agent from walking out of a wall."""
+    other = who_stands_at(crowd, mover, step_towards(mover, mover.way_out, mover.radius / 2))
+    if other != NOBODY and cooperate(mover, mover_at(crowd, other)):
+        no_line = blank(List[Point])
+        wait_beside(crowd, other, mover.way_out, mover.here, mover.row, ref(no_line), flood)
+
+
+@kernel
 def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Do what is due for an agent before it plans."""
     mover = mover_at(crowd, row)
@@ -232,6 +243,8 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         move_over(crowd, row, 0.0, flood)
     mover.is_new = mover.is_new and mover.misplaced
     if is_due(crowd, row):
+        if mover.misplaced and mover.stood > SLOT_TICKS:
+            clear_way_out(crowd, mover, flood)
         if mover.claimed and span(mover.here, end_of(ref(mover.route))) > mover.radius / 2:
             trade_places(crowd, row)
         review_errand(crowd, mover)

@@ -44,6 +44,7 @@ FULL_WAIT: Final = 3.0  # and with a wait of this many seconds expected
 PACKED: Final = 5  # this many are let out first whatever the room,
 PACKED_SECONDS: Final = 60.0  # for no longer than this;
 PACKED_STALL: Final = 0.5  # and those who have been stuck in the passage for this many seconds back out
+IDLER_TURN: Final = 2.0  # seconds: an idler that is stuck this long keeps nobody waiting, as it cannot make them move
 EXIT_RADII: Final = 8.0  # how far beyond the mouth the way of those coming out is kept clear
 MOUTH_LURE: Final = 1.3  # how much nearness to the mouth counts in choosing where to wait, against the walk there
 DETOUR_WAIT: Final = 1.0  # seconds: a longer wait is worth a search for another way,
@@ -181,7 +182,8 @@ def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
     for index in range(turns.rivals.size):
         other = mover_at(crowd, turns.rivals.items[index])
         may_lose_turn = not is_inside(mover) and (is_inside(other) or other.priority > mover.priority)
-        wait = wait_for(mover, other) if not mover.passage.granted or may_lose_turn else 0.0
+        is_stuck = other.task == IDLE and mover.task != IDLE and crowd.now - other.progress.moved_at > IDLER_TURN
+        wait = wait_for(mover, other) if (not mover.passage.granted or may_lose_turn) and not is_stuck else 0.0
         if wait > longest and oppose(mover, other, headroom):
             longest, mover.progress.waits_for = wait, other.row
         elif longest < PLUG_WAIT and would_plug(mover, other):

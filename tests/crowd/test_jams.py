@@ -54,6 +54,19 @@ def test_two_idlers_that_cannot_both_get_home_come_to_rest(scene: Scene) -> None
     watch.all_stand_still(10)
 
 
-@pytest.mark.parametrize("seed", [9, 20], ids=["hemmed in by idlers round a crate", "waiting for a full room"])
+def test_two_under_one_crate_both_walk_out_by_a_narrow_strip_and_rest(scene: Scene) -> None:
+    world, _ = scene("..... .AB.. .....")
+    world.layout.add_obstacle("crate", [(1.2, 0), (4.9, 0), (4.9, 3), (1.2, 3)])
+    watch = Watch.of(scene)
+    watch.run(6)
+    assert all(agent.position[0] < 0.81 for agent in world.agents)
+    watch.all_stand_still(3)
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [9, 20, 126],
+    ids=["hemmed in by idlers round a crate", "waiting for a full room", "queuing in the way of an idler"],
+)
 def test_a_small_ship_that_is_a_fifth_covered(seed: int) -> None:
     assert run_seed(seed).fault == ""
