@@ -51,8 +51,8 @@ from navplugin.native.arguments import plain_point as plain_point
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
-from navplugin.route.finder import Finder as Finder
 from navplugin.panda.posing import pose_nodes as pose_nodes
+from navplugin.route.finder import Finder as Finder
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
 from navplugin.route.head import rejoin as rejoin
 from navplugin.route.head import split_head as split_head

@@ -31,7 +31,7 @@ def test_a_sleeping_crowd_wakes_for_an_order_an_edit_and_a_newcomer(scene: Scene
     world, (agent,) = scene("..... ..A.. ....1")
     for disturb in (
         lambda: world.add_agent(agent.position).go_to(agent.position),
-        lambda: world.layout.add_obstacle("crate", box(1.2, 0, 3.8, 3)),
+        lambda: world.layout.add_obstacle("crate", box(2.2, 1.2, 2.8, 1.8)),
         lambda: agent.go_to((agent.position[0], 0.5 if agent.position[1] > 1.5 else 2.5)),
     ):
         assert scene.run(15, world._table.is_asleep)
