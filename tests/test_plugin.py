@@ -385,3 +385,44 @@ def test_a_node_keeps_the_pitch_and_roll_that_the_game_gives_it(game: Game) -> N
     order = game.nav.add_agent(node).go_to(GOAL)
     game.run(lambda: order.outcome)
     assert (node.get_p(), node.get_r()) == pytest.approx((10, 20))
+
+
+def test_an_obstacle_whose_node_is_in_an_attached_room_moves_once(game: Game) -> None:
+    room, hull = game.nav.world.layout.add_room("pod", [(20, 0), (28, 0), (28, 4), (20, 4)]), game.node((20, 0, 0))
+    crate = game.base.loader.load_model("models/box").copy_to(hull)
+    crate.set_pos(2, 1, 0)
+    game.nav.attach(room, hull)
+    obstacle = game.nav.add_obstacle("crate", crate)
+    hull.set_x(23)
+    game.frames(2)
+    assert obstacle.outline[0] == pytest.approx((25, 1), abs=0.01)
+
+
+FLAT_OUT = """
+import random
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import ClockObject, load_prc_file_data
+from navplugin import Layout, NavPlugin
+
+load_prc_file_data("", "audio-library-name null")
+base, clock, rng = ShowBase(windowType="none"), ClockObject.get_global_clock(), random.Random(0)
+clock.set_mode(ClockObject.M_non_real_time)
+clock.set_dt(1 / 30)
+layout = Layout()
+layout.add_room("hall", [(0, 0), (20, 0), (20, 20), (0, 20)])
+nav, agents = NavPlugin(base, layout), []
+for x in range(10):
+    node = base.render.attach_new_node("unit")
+    node.set_pos(1 + x, 1, 0)
+    agents.append(nav.add_agent(node))
+for _ in range(12_000):
+    rng.choice(agents).go_to((rng.uniform(1, 19), rng.uniform(1, 19)))
+    base.taskMgr.step()
+nav.destroy()
+"""
+
+
+def test_a_worker_that_stops_and_starts_every_frame_does_not_crash_the_interpreter() -> None:
+    root = Path(navplugin.__file__).parents[1]
+    done = subprocess.run([sys.executable, "-c", FLAT_OUT], cwd=root, capture_output=True, timeout=HANG, check=False)
+    assert done.returncode == 0, done.stderr

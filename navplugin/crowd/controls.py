@@ -68,6 +68,10 @@ class LinkControls:
         progress = ref(mover_at(ref(self.table.crowd), row).progress)
         progress.hoped_at, progress.gained_at = self.table.crowd.now, self.table.crowd.now
 
+    def blocker(self, row: int) -> int:
+        """Return the row that an agent last waited for, or -1."""
+        return mover_at(ref(self.table.crowd), row).progress.waits_for
+
     def landing(self, row: int, end: tuple[float, float, float], will_veer: bool) -> tuple[float, float, float] | None:
         """Return where an agent would come off a link, if that is clear; or, if it will veer, the nearest that is."""
         crowd, mover = ref(self.table.crowd), mover_at(ref(self.table.crowd), row)
@@ -79,11 +83,11 @@ class LinkControls:
                 place = free_place_near(crowd, mover, place.point, ref(self.table.work.flood))
         return (place.point.x, place.point.y, place.point.z) if place.found else None
 
-    def end_place(self, row: int, end: tuple[float, float, float]) -> tuple[float, float, float]:
-        """Return where an agent fits at a link's end, whoever is there; or that end, if it fits nowhere near."""
+    def end_place(self, row: int, end: tuple[float, float, float]) -> tuple[float, float, float] | None:
+        """Return where an agent fits at a link's end, whoever is there; or None, if it fits nowhere near."""
         crowd = ref(self.table.crowd)
-        p = place_at_end(crowd, mover_at(crowd, row), Point(end[0], end[1], end[2])).point
-        return p.x, p.y, p.z
+        place = place_at_end(crowd, mover_at(crowd, row), Point(end[0], end[1], end[2]))
+        return (place.point.x, place.point.y, place.point.z) if place.found else None
 
     def shun(self, row: int, worth: float) -> None:
         """Have an agent's next detour avoid the link that it heads for, and be up to `worth` longer."""
@@ -121,8 +125,8 @@ class LinkControls:
         if span(mover.here, aim) > mover.radius:
             turn_to_course(mover)
 
-    def alight(self, row: int) -> None:
-        """Put a rider back in the crowd, where it is."""
+    def alight(self, row: int, is_across: bool) -> None:
+        """Put a rider back in the crowd, where it is. If it is not across, it must be put somewhere else at once."""
         crowd, mover = ref(self.table.crowd), mover_at(ref(self.table.crowd), row)
         mover.kind, mover.velocity, mover.stood, mover.is_new = AGENT, Vec(0.0, 0.0), 1000, mover.task == IDLE
         mover.task = HOLDING if mover.task == GOING else mover.task
@@ -133,7 +137,8 @@ class LinkControls:
             record(ref(mover.trail), mover.here)
         reserve_rest(crowd, mover)
         mover.plan.stale = True
-        check_footing(crowd, mover, mover.here)
+        if is_across:
+            check_footing(crowd, mover, mover.here)
 
 
 class RideControls:
@@ -145,14 +150,13 @@ class RideControls:
         self.table = table
 
     def rows_in(self, bounds: tuple[float, float, float, float]) -> list[int]:
-        """Return the agents that stand in a box, and those that have a goal, which may be in it."""
+        """Return the agents that stand in a box, and those that are on their way somewhere, which may be in it."""
         crowd, box, found = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
         for row in range(crowd.rows.size):
             mover = mover_at(crowd, row)
             is_near = boxes_meet(box, box_around(mover.here, mover.there, 0.0))
-            if (mover.kind == AGENT or mover.kind == RIDER) and (
-                is_near or (mover.task != IDLE and mover.task != CHASING)
-            ):
+            is_bound = mover.task != IDLE and (mover.task != CHASING or mover.route.beyond > 0 or mover.recording)
+            if mover.kind == RIDER or (mover.kind == AGENT and (is_near or is_bound)):
                 found.append(row)
         return found
 
@@ -207,6 +211,6 @@ class RoomControls:
         for row in range(count):
             mover = mover_at(ref(self.table.crowd), row)
             p = between(mover.here, mover.there, self.table.share)
-            if mover.kind == AGENT and has_changed_room(ref(self.rooms), mover, p):
+            if (mover.kind == AGENT or mover.kind == RIDER) and has_changed_room(ref(self.rooms), mover, p):
                 found.append((row, mover.room))
         return found

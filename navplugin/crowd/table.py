@@ -101,6 +101,12 @@ class CrowdTable:
     def remove(self, row: int) -> None:
         """Empty a row. Nobody may be chasing it."""
         vacate(mover_at(ref(self.crowd), row))
+        notices, kept = ref(self.crowd.notices), 0
+        for index in range(notices.size):
+            if notices.items[index].row != row:
+                notices.items[kept] = notices.items[index]
+                kept += 1
+        notices.size = kept
 
     def put(self, row: int, position: tuple[float, float, float]) -> None:
         """Put a row somewhere at once. An agent loses its route."""

@@ -94,6 +94,8 @@ def with_heights(line: Sequence[Xy], low: float, high: float, width: float) -> l
         runs.append([(a[0] + (b[0] - a[0]) * at / length, a[1] + (b[1] - a[1]) * at / length) for at in (first, last)])
         runs[-1] = runs[-1] if last > first else []
     total, climbed = sum(math.dist(*run) for run in runs if run), 0.0
+    if not total:
+        return []
     points = [(*line[0], low)]
     for run, end in zip(runs, line[1:], strict=True):
         if run:
@@ -101,7 +103,7 @@ def with_heights(line: Sequence[Xy], low: float, high: float, width: float) -> l
             climbed += math.dist(*run)
             points.append((*run[1], low + (high - low) * climbed / total))
         points.append((*end, points[-1][2]))
-    return points if total else []
+    return points
 
 
 def corridor_between(

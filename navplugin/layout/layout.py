@@ -28,7 +28,7 @@ from navplugin.errors import (
 from navplugin.layout.baked import Baked
 from navplugin.layout.connecting import corridor_between
 from navplugin.layout.motion import Motion
-from navplugin.layout.moving import move_parts
+from navplugin.layout.moving import move_parts, standing_on
 from navplugin.layout.outlines import Bounds, checked_outline, checked_points
 from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room, Tiles
 from navplugin.layout.store import MAX_OFFSET, PartStore, changed
@@ -250,15 +250,21 @@ class Layout:
             return self.add_module(name, outermost)
 
     def undock(self, module: Named) -> "Layout":
-        """Remove a module, and return its parts as a layout of their own, where they were. Agents stay behind."""
+        """Remove a module, and return its parts as a layout of their own, where they were.
+
+        The fittings that stand wholly on it go too. Agents stay behind.
+        """
         whole = self._part(module)
         if not isinstance(whole, Module):
             raise NavError(f"only a module can be undocked, and {whole._called()} is none")
         apart = Layout(self._cell_size, self._headroom)
         apart._origin = self._origin
-        for part in self._within([whole])[:-1]:
+        parts = self._within([whole])[:-1]
+        fittings = standing_on(self._store, parts, self._cell_size, self._headroom)
+        for part in (*parts, *fittings):
             apart._adopt(part, "", f"{whole.name}/", Motion())
-        self.remove(whole)
+        for part in (*fittings, whole):
+            self.remove(part)
         return apart
 
     def move(
@@ -267,7 +273,7 @@ class Layout:
         """Turn a part, a module or several of them, and then shift them. Their handles stay good.
 
         What stands on a moved floor goes along: agents, their goals, obstacles, areas, the ends of links, and doors
-        that do not lead to a floor that stays.
+        that do not lead to a floor that stays. Bodies are the game's to move.
 
         Args:
             parts: What to move.

@@ -6,45 +6,21 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol, TypeVar
 
 from navplugin._kernels import CHUNK
 from navplugin.errors import NavError, Xyz, check_thread
 from navplugin.layout.index import BoxIndex
-from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Fields, Flooring, Module, Part, Switched
+from navplugin.layout.rides import Passenger
+from navplugin.layout.rides import Ride as Ride
 
 MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
 MAX_SPAN = 50_000  # cells from one side of all floors to the other
 MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
 
 _PartT = TypeVar("_PartT", bound=Part)
-
-
-@dataclass(frozen=True, eq=False)
-class Ride:
-    """Floors as they were before they moved, and how they moved."""
-
-    floors: Sequence[Flooring]
-    motion: Motion
-    headroom: float
-
-    @cached_property
-    def bounds(self) -> Bounds:
-        """Where the floors were."""
-        return Bounds.of_all(floor._bounds() for floor in self.floors)
-
-    def carries(self, p: Xyz) -> bool:
-        """Say whether a point went along."""
-        is_near = bool(self.floors) and self.bounds.meets(Bounds(p[0], p[1], p[0], p[1]))
-        return is_near and any(floor._bears(p, self.headroom) for floor in self.floors)
-
-    def of_point(self, p: Xyz) -> Xyz:
-        """Return where a point is now."""
-        return self.motion.of_point(p) if self.carries(p) else p
 
 
 class Watcher(Protocol):
@@ -75,6 +51,8 @@ class PartStore:
         self.parts: dict[str, Part] = {}
         self.modules: dict[str, Module] = {}  # by the names of their parts
         self.watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
+        self.passengers: weakref.WeakKeyDictionary[Part, list[Passenger]] = weakref.WeakKeyDictionary()  # by foot
+        self.pinned: set[Part] = set()  # those that follow nodes
         self.thread = threading.get_ident()
         self._cell_size = cell_size
         self._index = BoxIndex[Part](2 * CHUNK * cell_size)
@@ -114,6 +92,16 @@ class PartStore:
         """Return the parts whose bounds meet a box, oldest first."""
         return sorted(self._index.near(box), key=self._ages.__getitem__)
 
+    def floors_under(self, p: Xyz, headroom: float) -> list[Flooring]:
+        """Return the floors that a point stands on."""
+        near = self._index.near(Bounds(p[0], p[1], p[0], p[1]))
+        return [part for part in near if isinstance(part, Flooring) and part._bears(p, headroom)]
+
+    def is_pinned(self, part: Part) -> bool:
+        """Say whether a part, or a module that it is in, follows a node."""
+        module = self.modules.get(part.name)
+        return part in self.pinned or (module is not None and self.is_pinned(module))
+
     def bounds_of(self, part: Part) -> Bounds | None:
         """Return the bounds of a part, or of all that a module holds, if it holds anything."""
         if not isinstance(part, Module):
@@ -149,7 +137,7 @@ class PartStore:
         for watcher in self.watchers:
             watcher.floors_moved(ride, undoes)
         if self._undo is not None:
-            moved = [changed(floor, floor._moved(ride.motion)) for floor in ride.floors]
+            moved = {floor: changed(floor, {}) for floor in ride.floors}
             self._undo.append(lambda: self.announce(Ride(moved, ride.motion.undone(), ride.headroom), ride))
 
     def check_size(self, what: str, pieces: Sequence[Bounds], replaced: Collection[Part] = ()) -> None:

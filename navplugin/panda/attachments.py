@@ -37,30 +37,36 @@ class Attachments:
     def add(self, part: Part, link: NodeLink) -> Callable[[], None]:
         """Attach a part, in place of any node that it followed. Return a function that ends this."""
         attachment = self._attached[part] = Attachment(link, pose_of(link))
+        self._layout._store.pinned.add(part)
 
         def detach() -> None:
             if self._attached.get(part) is attachment:
-                del self._attached[part]
+                self._detach(part)
 
         return detach
 
     def clear(self) -> None:
         """Leave every part where it is."""
-        self._attached.clear()
+        for part in list(self._attached):
+            self._detach(part)
 
     def follow(self) -> None:
         """Bring the parts up to date. One that cannot follow its node is left where it is, with an error."""
         for part, attachment in list(self._attached.items()):
             if self._layout._store.parts.get(part.name) is not part:
-                del self._attached[part]
+                self._detach(part)
             elif attachment.link.is_gone():
                 self._layout.remove(part)
             elif (pose := pose_of(attachment.link)) != attachment.pose:
                 try:
                     self._move(part, attachment, pose)
                 except NavError:
-                    del self._attached[part]
+                    self._detach(part)
                     raise
+
+    def _detach(self, part: Part) -> None:
+        del self._attached[part]
+        self._layout._store.pinned.discard(part)
 
     def _move(self, part: Part, attachment: Attachment, pose: Motion) -> None:
         before = attachment.pose

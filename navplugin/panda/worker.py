@@ -24,7 +24,8 @@ class Worker:
         self._task_manager, self._queue, self._thinker = task_manager, queue, thinker
         self._meter, self._behind = meter, 0.0
         self._chain = f"navplugin-searches-{next(_chain_numbers)}"
-        self._task: Any = None
+        # The chain's thread must never drop the last reference to a task: it would free it without the GIL.
+        self._tasks: list[Any] = []
         self._is_running = self._is_stopped = False
         task_manager.setupTaskChain(self._chain, numThreads=1, frameSync=False)
 
@@ -32,7 +33,8 @@ class Worker:
         """Start the task, if there is work and it has ended. This is for the main thread."""
         if self._has_work() and not self._is_running:
             self._is_running = True
-            self._task = self._task_manager.add(self._work, "navplugin-search", taskChain=self._chain)
+            self._tasks = [task for task in self._tasks if task.get_ref_count() > 1]
+            self._tasks.append(self._task_manager.add(self._work, "navplugin-work", taskChain=self._chain))
 
     def allow_for(self, seconds: float) -> None:
         """Note that game time has passed. If the worker has fallen far behind, let it have the GIL for a moment.
@@ -48,9 +50,9 @@ class Worker:
         self._is_stopped = True
         manager = self._task_manager.mgr
         if chain := manager.find_task_chain(self._chain):
-            if self._task:
-                self._task.remove()
             chain.stop_threads()
+            for task in self._tasks:
+                task.remove()
             manager.remove_task_chain(self._chain)
 
     def _has_work(self) -> bool:

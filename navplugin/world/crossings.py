@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from navplugin._kernels import TICK, TICK_RATE, LinkControls
 from navplugin.errors import Xyz
 from navplugin.layout.parts import Link
-from navplugin.layout.store import Ride
+from navplugin.layout.rides import Ride
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Agent, Body
 from navplugin.world.journeys import Stage
@@ -76,7 +76,7 @@ class Crossings:
         if self._is_due(crossing) and not self._claim_landing(crossing, waited):
             return False
         self._controls.board(agent._row)
-        self._controls.expect(agent._row, self._controls.end_place(agent._row, crossing._end))
+        self._expect(crossing)
         crossing._entry = self._placeholder(agent, crossing._start)
         self.by_link[stage.link] = agent._crossing = crossing
         self._world._router.board(agent._traveller)
@@ -89,7 +89,7 @@ class Crossings:
         for crossing in list(self.by_link.values()):
             agent = crossing._agent
             if crossing._ticks_left == 0:
-                self.end(crossing)
+                self.end(crossing, is_across=True)
                 self._world._router.alight(agent._traveller, crossing._stage)
                 continue
             if crossing._entry and not self._is_near(agent.position, crossing._start, agent):
@@ -100,23 +100,27 @@ class Crossings:
             else:
                 crossing._waited += TICK
 
-    def end(self, crossing: Crossing) -> None:
+    def end(self, crossing: Crossing, *, is_across: bool) -> None:
         """Put a rider back in the crowd, wherever it is."""
         agent, crossing._is_over = crossing._agent, True
         crossing._entry, crossing._landing = self._release(crossing._entry), self._release(crossing._landing)
         del self.by_link[crossing.link]
         agent._crossing, agent._traveller.is_riding = None, False
-        self._controls.alight(agent._row)
+        self._controls.alight(agent._row, is_across)
         self._world._events.post(Event(EventKind.LINK_LEFT, agent, agent.order, crossing))
 
     def carry(self, crossing: Crossing, ride: Ride) -> bool:
         """Move those of a crossing's ends that are on a moved floor, and say whether both were."""
-        both = ride.carries(crossing._start) and ride.carries(crossing._end)
+        agent, has_moved = crossing._agent, ride.carries(crossing._end)
+        both = has_moved and ride.carries(crossing._start)
         crossing._start, crossing._end = ride.of_point(crossing._start), ride.of_point(crossing._end)
         crossing._stage = crossing._stage.carried(ride)
         for body, place in ((crossing._entry, crossing._start), (crossing._landing, crossing._end)):
             if body:
                 self._world._table.put(body._row, place)
+        if has_moved and not both:
+            self._expect(crossing)
+            self._world._router.search_afresh(agent._traveller)
         return both
 
     def clear_end(self, agent: Agent, end: Xyz) -> None:
@@ -139,12 +143,17 @@ class Crossings:
     def _claim_landing(self, crossing: Crossing, waited: float) -> bool:
         agent, end = crossing._agent, crossing._end
         place = self._controls.landing(agent._row, end, waited >= VEER_SECONDS)
-        if place is None and (agent._crossing is None or waited < FORCE_SECONDS):
+        spot = self._controls.end_place(agent._row, end)
+        if place is None and (agent._crossing is None or (spot and waited < FORCE_SECONDS)):
             self.clear_end(agent, end)
             return False
-        crossing._end = place or self._controls.end_place(agent._row, end)
+        crossing._end = place or spot or end
         crossing._landing = self._placeholder(agent, crossing._end)
         return True
+
+    def _expect(self, crossing: Crossing) -> None:
+        row = crossing._agent._row
+        self._controls.expect(row, self._controls.end_place(row, crossing._end) or crossing._end)
 
     def _glide(self, crossing: Crossing) -> None:
         self._controls.glide(crossing._agent._row, crossing._end, 1 / crossing._ticks_left)

@@ -9,6 +9,7 @@ from navplugin._kernels import CHASING, HOLDING, CrowdTable, Polyline
 from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, positive, time_limit
 from navplugin.grid.live import Access
 from navplugin.layout.parts import Room
+from navplugin.layout.rides import Passenger
 from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
@@ -91,6 +92,7 @@ class Agent(_Handle):
         self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
         self._order: Order | None = None
         self._target: _Handle | None = None
+        self._passenger, self._goal_passenger = Passenger(), Passenger()
         self._crossing: Crossing | None = None
         self._last_room: Room | None = None  # that events have reported it in
 
@@ -102,12 +104,13 @@ class Agent(_Handle):
     @property
     def room(self) -> Room | None:
         """The room that it is in, if any."""
-        return self._world.layout.room_at(self.position)
+        position, changes = self.position, self._world._grid._changes
+        is_behind = changes is not None and changes.rides  # it moves with its room in the next step
+        return self._last_room if is_behind else self._world.layout.room_at(position)
 
     @property
     def has_floor(self) -> bool:
         """False while the floor under it is gone. It stays where it is until floor returns, or it is teleported."""
-        self._world._catch_up()
         return self._table().has_floor(self._row)
 
     @property
@@ -217,6 +220,7 @@ class Agent(_Handle):
         table, place = self._table(), self._world._agent_position(position, self._radius)
         self._leave_link()
         table.put(self._row, place)
+        self._passenger = Passenger()
         self._world._router.withdraw(self._traveller)
         self._traveller.searched_goal = None
         self._world._router.want(self._traveller, Need.ROUTE)
@@ -230,7 +234,7 @@ class Agent(_Handle):
 
     def _leave_link(self) -> None:
         if self._crossing:
-            self._world._queues.crossings.end(self._crossing)
+            self._world._queues.crossings.end(self._crossing, is_across=False)
 
     def _set_access(self, access: Access) -> None:
         self._table()
@@ -245,7 +249,7 @@ class Agent(_Handle):
 
     def _begin(self, task: int, patience: float, target: _Handle | None, reach: float) -> Order:
         self._close_order(Outcome.CANCELLED)
-        self._order, self._target = Order(), target
+        self._order, self._target, self._goal_passenger = Order(), target, Passenger()
         if target:
             target._chasers[self] = None
         self._table().begin_order(self._row, task, patience, target._row if target else -1, reach)

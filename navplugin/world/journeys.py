@@ -8,7 +8,7 @@ from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, 
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Link
-from navplugin.layout.store import Ride
+from navplugin.layout.rides import Ride
 
 
 class Stage(NamedTuple):
@@ -36,6 +36,11 @@ class Stage(NamedTuple):
 def carried_line(line: Polyline, ride: Ride) -> Polyline:
     """Return a line with its points on a moved floor moved."""
     return Polyline(map(ride.of_point, line.to_list()))
+
+
+def starts_ashore(stages: Sequence[Stage], ride: Ride) -> bool:
+    """Say whether there are stages, and a ride has left the place where the first is boarded alone."""
+    return bool(stages) and not ride.carries(stages[0].ends[0])
 
 
 def stages_of(onward: Sequence[tuple[int, Polyline]], links: Mapping[int, Link], rows: bytes) -> list[Stage] | None:

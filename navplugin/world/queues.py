@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from navplugin._kernels import PRIORITY_SECONDS, SLOT_TICKS, LinkControls
 from navplugin.layout.parts import Link
 from navplugin.world.crossings import Crossings
-from navplugin.world.handles import Agent
+from navplugin.world.handles import Agent, _Handle
 from navplugin.world.journeys import Stage
+from navplugin.world.orders import Outcome
 from navplugin.world.routing import Need
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 WAITING_WORTH = 0.25  # a second of having waited counts as being this many seconds nearer, so nobody starves
 STUCK_SECONDS = 3.0  # one whose turn it is, but who gets no nearer for this long, goes to the back
+JAM_PATIENCES = 12  # how many times its patience an agent waits in a queue that only team-mates hold up
 BOARDING_SECONDS = 0.7  # about what it takes the next to walk up
 DETOUR_SECONDS = 3.0  # a longer wait is worth a search for another way, this often
 
@@ -34,8 +36,12 @@ class Waiter(NamedTuple):
 class Queue:
     """Those who want one link."""
 
-    tickets: dict[Agent, float] = field(default_factory=dict)  # when each came
+    came_at: dict[Agent, float] = field(default_factory=dict)
+    tickets: dict[Agent, float] = field(default_factory=dict)  # the same, or when it last lost its turn
     asked_at: dict[Agent, float] = field(default_factory=dict)  # for another way
+    records: dict[Agent, float] = field(default_factory=dict)  # the nearest that each has been since the last crossing
+    advanced_at: float = 0.0
+    stranger: _Handle | None = None  # who has kept a holder from the link since then
     holder: Agent | None = None  # whose turn is next
     nearest: float = math.inf  # that the holder has been,
     nearer_at: float = 0.0  # and when
@@ -64,6 +70,7 @@ class LinkQueues:
     def _serve(self, link: Link, queue: Queue, waiters: list[Waiter]) -> None:
         now, crossing = self._world.time, self.crossings.by_link.get(link)
         queue.tickets = {each.agent: queue.tickets.get(each.agent, now) for each in waiters}
+        queue.came_at = {each.agent: queue.came_at.get(each.agent, now) for each in waiters}
         waiters.sort(key=lambda each: self._place(queue, each))
         first = self._holder(queue, waiters, crossing is not None)
         rider = crossing and Waiter(crossing._agent, crossing._stage, 0.0, True)
@@ -72,13 +79,19 @@ class LinkQueues:
             self._controls.call(first.agent._row)
         if crossing is None and first.is_there:
             if self.crossings.begin(first.agent, first.stage, now - queue.nearer_at):
-                queue.holder = None
+                queue.holder, queue.records = None, {}
         elif crossing is None and self._world._ticks % SLOT_TICKS == 0:
             self.crossings.clear_end(first.agent, first.stage.ends[1])
-        is_advancing = crossing is not None or queue.nearer_at == now
+        is_advancing = crossing is not None or self._is_record(queue, first)
+        if is_advancing:
+            queue.advanced_at, queue.stranger = now, None
+        else:
+            queue.stranger = self._stranger_before(first.agent) or queue.stranger
         for ahead, waiter in enumerate(waiters):
             if is_advancing:
                 self._controls.encourage(waiter.agent._row)
+            elif self._gives_up(queue, waiter.agent):
+                continue
             if (waiter is not first or not is_called) and (self._world._ticks + waiter.agent._row) % SLOT_TICKS == 0:
                 self._wait(waiter, rider or first)
                 self._look_elsewhere(queue, waiter, ahead + (rider is not None))
@@ -95,11 +108,33 @@ class LinkQueues:
             queue.nearest, queue.nearer_at = first.distance, now
         elif first and now - queue.nearer_at > STUCK_SECONDS and len(waiters) > 1:
             queue.tickets[first.agent], first = now, next(each for each in waiters if each is not first)
-            queue.holder, queue.nearest, queue.nearer_at = first.agent, first.distance, now - 1e-6
+            queue.holder, queue.nearest, queue.nearer_at = first.agent, first.distance, now
         elif first is None:
             first = waiters[0]
             queue.holder, queue.nearest, queue.nearer_at = first.agent, first.distance, now
         return first
+
+    def _is_record(self, queue: Queue, holder: Waiter) -> bool:
+        """Note how near a holder is, and say whether that is nearer than on any of its earlier turns."""
+        is_nearer = holder.distance < queue.records.get(holder.agent, math.inf) - holder.agent.radius / 2
+        if is_nearer:
+            queue.records = {each: record for each, record in queue.records.items() if each in queue.tickets}
+            queue.records[holder.agent] = holder.distance
+        return is_nearer
+
+    def _stranger_before(self, holder: Agent) -> _Handle | None:
+        """Return who holds an agent up, if that is a body or of another team."""
+        other = self._world._handles.get(self._controls.blocker(holder._row))
+        other = other._stands_for if other else None
+        return None if isinstance(other, Agent) and other.team == holder.team else other
+
+    def _gives_up(self, queue: Queue, agent: Agent) -> bool:
+        """End an order BLOCKED if its queue has stood too long. Taking turns to try would otherwise look like hope."""
+        patience = agent._traveller.patience * (1 if queue.stranger else JAM_PATIENCES) + STUCK_SECONDS
+        if self._world.time - max(queue.advanced_at, queue.came_at[agent]) <= patience:
+            return False
+        agent._finish(Outcome.BLOCKED, queue.stranger)
+        return True
 
     def _wait(self, waiter: Waiter, user: Waiter) -> None:
         """Keep a waiter off the link, and off the ways by which its present user comes and goes."""

@@ -3,7 +3,10 @@
 from typing import TYPE_CHECKING
 
 from navplugin._kernels import RideControls
-from navplugin.layout.store import Ride
+from navplugin.errors import Xyz
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.rides import Passenger, Ride
+from navplugin.world.places import goal_of
 
 if TYPE_CHECKING:
     from navplugin.world.world import World
@@ -12,11 +15,28 @@ if TYPE_CHECKING:
 def take_along(world: "World", ride: Ride) -> None:
     """Move whoever stood on the floors. The edit that comes with a ride then finds any route that it has cut."""
     controls, motion = RideControls(world._table), ride.motion
-    for row in controls.rows_in(ride.bounds):
+
+    def takes(passenger: Passenger, p: Xyz) -> bool:
+        is_near = ride.reach.meets(Bounds(p[0], p[1], p[0], p[1]))
+        return is_near and ride.takes(passenger, p, world.layout._store.floors_under(p, ride.headroom))
+
+    for row in controls.rows_in(ride.reach):
         agent = world._agent(row)
-        crossing = agent._crossing
-        is_aboard = world._queues.crossings.carry(crossing, ride) if crossing else ride.carries(agent.position)
+        crossing, traveller = agent._crossing, agent._traveller
+        is_aboard = (
+            world._queues.crossings.carry(crossing, ride) if crossing else takes(agent._passenger, agent.position)
+        )
         if is_aboard:
             controls.carry(row, motion[:3], motion.turn, motion.rotation())
             controls.set_waypoints(row, list(map(ride.of_point, controls.waypoints(row))))
-        world._router.carry(agent._traveller, ride, is_aboard)
+        goal_goes = traveller.goal is not None and takes(agent._goal_passenger, traveller.goal)
+        world._router.carry(traveller, ride, is_aboard, goal_goes)
+
+
+def follow_places(world: "World") -> None:
+    """Redirect those who were sent to a room or an area that is no longer round their goal."""
+    for traveller in list(world._router.sent_to_places):
+        goal = traveller.destination
+        place = goal.within if goal else None
+        if goal and place and world.layout._store.parts.get(place.name) is place and not goal.is_met_at(goal.point):
+            world._router.redirect(traveller, goal_of(place, world.layout, world._grid.view(), traveller.radius, 0.0))

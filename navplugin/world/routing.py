@@ -20,10 +20,10 @@ from navplugin._kernels import (
 from navplugin.errors import Xyz
 from navplugin.grid.live import Access, LiveGrid
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.store import Ride
+from navplugin.layout.rides import Ride
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
-from navplugin.world.journeys import Stage, carried_line, cost_of, stages_of, still_hold
+from navplugin.world.journeys import Stage, carried_line, cost_of, stages_of, starts_ashore, still_hold
 from navplugin.world.places import Goal
 
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
@@ -54,7 +54,7 @@ class Traveller:
     patience: float = math.inf
     onward: Sequence[Stage] = ()  # from the link at which its route ends
     is_riding: bool = False
-    rides: list[Ride] = field(default_factory=list)  # that it has been on since its request
+    rides: list[tuple[Ride, bool]] = field(default_factory=list)  # since its request, and whether it was aboard
     searched_goal: Xyz | None = None  # that its route was found for
     opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
     request: Request | None = None
@@ -102,6 +102,7 @@ class Router:
     splices: int = 0
     needs: dict[Traveller, Need] = field(default_factory=dict)
     routeless: dict[Traveller, float] = field(default_factory=dict)  # since when
+    sent_to_places: dict[Traveller, None] = field(default_factory=dict)  # to rooms or areas
     _asked: dict[Request, Traveller] = field(default_factory=dict)
     _answered: list[Request] = field(default_factory=list)
 
@@ -171,7 +172,9 @@ class Router:
 
     def alight(self, traveller: Traveller, stage: Stage) -> None:
         """Give an agent that has crossed a link the walk that follows it."""
-        if traveller.searched_goal is None:
+        if traveller.searched_goal is None or self.table.is_misplaced(traveller.row):
+            if not traveller.request:
+                self.want(traveller, Need.ROUTE)
             return
         walker, trail = self._walker(traveller), Polyline([stage.line.to_list()[0], self.table.position(traveller.row)])
         route = finish_route(stage.line, trail, walker)
@@ -182,22 +185,32 @@ class Router:
         if first_blocked_leg(trail, walker) < 0:
             self._follow(traveller, route, traveller.onward)
 
-    def carry(self, traveller: Traveller, ride: Ride, is_aboard: bool) -> None:
-        """Move an agent's goal if that is on a moved floor; and, if the agent is too, its way there."""
-        moved = traveller.destination and traveller.destination._replace(
-            point=ride.of_point(traveller.destination.point)
-        )
-        if is_aboard:
+    def search_afresh(self, traveller: Traveller) -> None:
+        """Start again any search that an agent has running, since its start no longer holds."""
+        if traveller.request:
+            self.withdraw(traveller)
+            self.want(traveller, Need.ROUTE)
+
+    def carry(self, traveller: Traveller, ride: Ride, is_aboard: bool, goal_goes: bool) -> None:
+        """Move as much of an agent's way as is on a moved floor: all if the agent is, else what lies beyond a link."""
+        goal = traveller.destination
+        moved = goal._replace(point=ride.motion.of_point(goal.point)) if goal and goal_goes else goal
+        traveller.rides += [(ride, is_aboard)] if traveller.request else []
+        if is_aboard or traveller.is_riding or starts_ashore(traveller.onward, ride):
             traveller.destination, traveller.goal = moved, moved.point if moved else None
-            traveller.searched_goal = traveller.searched_goal and ride.of_point(traveller.searched_goal)
+            if traveller.searched_goal and (goal_goes or not goal):
+                traveller.searched_goal = ride.of_point(traveller.searched_goal)
             traveller.onward = [stage.carried(ride) for stage in traveller.onward]
-            traveller.rides += [ride] if traveller.request else []
-        elif moved and moved != traveller.destination:
-            since = self.routeless.get(traveller)
-            self.table.suspend(traveller.row)
-            self.send_to(traveller, moved, traveller.patience)
-            if since is not None:
-                self.routeless[traveller] = since
+        elif moved and goal_goes:
+            self.redirect(traveller, moved)
+
+    def redirect(self, traveller: Traveller, destination: Goal) -> None:
+        """Move an order's goal. The time for which it has had no route still counts."""
+        since = self.routeless.get(traveller)
+        self.table.suspend(traveller.row)
+        self.send_to(traveller, destination, traveller.patience)
+        if since is not None:
+            self.routeless[traveller] = since
 
     def check_onward(self, travellers: Iterable[Traveller], edits: Sequence[Bounds]) -> None:
         """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
@@ -258,6 +271,9 @@ class Router:
     def _reset(self, traveller: Traveller, destination: Goal | None, target: int | None, patience: float) -> None:
         traveller.destination, traveller.target, traveller.patience = destination, target, patience
         traveller.goal = destination.point if destination else None
+        self.sent_to_places.pop(traveller, None)
+        if destination and destination.within:
+            self.sent_to_places[traveller] = None
         traveller.shortcuts, traveller.shortcuts_from, traveller.opened_view = 0, 0.0, None
         self.routeless.pop(traveller, None)
 
@@ -275,10 +291,11 @@ class Router:
             self.report(request.error)
         view, is_optional = self.grid.view(traveller.access), traveller.need != Need.ROUTE
         stages = stages_of(request.onward, self.grid.links, request.view.links)
-        for ride in traveller.rides:
-            answer = request.answer and carried_line(request.answer, ride)
-            request = replace(request, goal=ride.of_point(request.goal), answer=answer)
-            stages = stages and [stage.carried(ride) for stage in stages]
+        for ride, was_aboard in traveller.rides:
+            if was_aboard or starts_ashore(stages or (), ride):
+                answer = carried_line(request.answer, ride) if was_aboard and request.answer else request.answer
+                request = replace(request, goal=ride.of_point(request.goal), answer=answer)
+                stages = stages and [stage.carried(ride) for stage in stages]
         is_current = traveller.goal is None or request.goal == traveller.goal
         if not request.answer or stages is None or self._leads_astray(traveller, request.answer, stages, is_current):
             if is_current and not is_optional:

@@ -19,7 +19,7 @@ from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.places import PlaceLike, point_of
 from navplugin.world.queues import LinkQueues
-from navplugin.world.rides import take_along
+from navplugin.world.rides import follow_places, take_along
 from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Need, Router, smooth_answers
 from navplugin.world.settings import Settings
@@ -258,6 +258,7 @@ class World:
             self._thinker.note_ride()
         self._table.apply_edits(changes.everywhere, changes.opened)
         self._take_notices()
+        follow_places(self)
         if changes.links or self._grid.links:
             self._router.check_onward((agent._traveller for agent in self.agents), changes.everywhere)
         if changes.rooms:

@@ -311,3 +311,61 @@ def test_a_link_without_z_stands_on_the_floor_nearest_zero() -> None:
 def test_a_bad_link_names_its_cause(cause: str, options: dict[str, object]) -> None:
     with pytest.raises(NavError, match=cause):
         two_decks().add_link("vent", **{"start": (1, 1), "end": (2, 2), **options})
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_whole_queue_gives_up_on_a_link_that_a_body_stands_on(count: int) -> None:
+    world, _, _ = lift_world()
+    player = world.add_body((5, 5, 0))
+    for y in (3, 5, 7)[: count - 1]:
+        world.add_agent((1, y))
+    orders = world.send_group(world.agents, HIGH)
+    assert settle(world, 30) == ["blocked"] * count
+    assert player in [order.blocker for order in orders]
+
+
+def vent_world() -> tuple[World, Agent]:
+    layout = Layout()
+    layout.add_room("near", box(0, 0, 10, 10))
+    layout.add_room("far", box(20, 0, 30, 10))
+    layout.add_link("vent", (8, 5), (22, 5), 2)
+    world = World(layout)
+    agent = world.add_agent("near")
+    agent.go_to("far")
+    return world, agent
+
+
+@pytest.mark.parametrize("how", ["teleport", "remove"])
+def test_a_rider_that_is_taken_off_over_the_void_has_lost_no_floor(how: str) -> None:
+    world, agent = vent_world()
+    lost = heard(world, EventKind.FLOOR_LOST, EventKind.FLOOR_REGAINED)
+    assert run(world, 4, lambda: agent.crossing and agent.crossing.progress > 0.5)
+    agent.teleport("near") if how == "teleport" else agent.remove()
+    world.add_body((1, 1))
+    run(world, 0.5)
+    assert lost == []
+
+
+def test_a_link_to_a_room_that_keeps_moving_is_crossed_with_one_search() -> None:
+    world, agent = vent_world()
+    order = agent.order
+    assert run(world, 6, lambda: world.layout.move("far", (0, 0.02)) or order.outcome)
+    assert (order.outcome.value, agent.room.name, world.stats.searches) == ("arrived", "far", 1)
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_rider_lands_where_the_far_room_has_gone(is_stopped: bool) -> None:
+    world, agent = vent_world()
+    assert run(world, 4, lambda: agent.crossing and agent.crossing.progress > 0.3)
+    agent.stop() if is_stopped else agent.go_to((28, 8))
+    world.layout.move("far", (0, 30))
+    run(world, 6)
+    assert agent.position == pytest.approx((22, 35, 0) if is_stopped else (28, 38, 0))
+
+
+def test_a_rider_whose_far_room_is_removed_says_so_and_gives_up() -> None:
+    world, agent = vent_world()
+    assert run(world, 4, lambda: agent.crossing)
+    world.layout.remove("far")
+    assert settle(world, 9) == ["unreachable"]
+    assert not agent.has_floor

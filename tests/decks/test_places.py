@@ -193,3 +193,37 @@ def test_a_goal_slightly_in_a_wall_of_the_upper_deck_stays_on_it() -> None:
     agent.go_to((5, 10.3, 3))
     assert settle(world, 5) == ["arrived"]
     assert math.dist(agent.position, (5, 9.6, 3)) < 0.05
+
+
+def test_a_point_without_z_is_on_whatever_floor_is_there() -> None:
+    layout = Layout()
+    layout.add_room("hangar", box(0, 0, 20, 20), z=-3)
+    layout.add_room("gallery", box(0, 0, 10, 10))
+    layout.add_link("ladder", (1, 1, 0), (1, 1, -3))
+    world = World(layout)
+    assert world.find_path((5, 5), (10.3, 5)).points[[0, -1], 2].tolist() == [0, -3]
+    assert world.find_path((10.3, 5), (15, 5)).points[0].tolist() == [10.3, 5, -3]
+    assert world.add_agent((10.3, 5)).position == (10.3, 5, -3)
+
+
+def test_an_order_to_an_area_follows_it() -> None:
+    world = burning_hold()
+    pad, agent = world.layout.add_area("pad", box(5, 5, 7, 7), cost=1), world.add_agent((1, 1))
+    agent.go_to(pad)
+    run(world, 0.5)
+    world.layout.move(pad, (-4, 2))
+    assert settle(world, 4) == ["arrived"]
+    assert agent.position == pytest.approx((2, 8, 0))
+
+
+@pytest.mark.parametrize("degrees", [0, 5, 40])
+def test_connect_joins_stacked_rooms_or_says_that_it_cannot(degrees: float) -> None:
+    layout = Layout()
+    layout.add_room("a", box(-4, -4, 4, 4))
+    layout.add_room("b", turned(box(-4, -4, 4, 4), degrees), z=3)
+    try:
+        layout.connect("stairs", "a", "b")
+    except NavError:
+        assert list(layout) == ["a", "b"]
+    else:
+        assert World(layout).find_path("a", "b")

@@ -306,3 +306,40 @@ def test_any_sequence_of_edits_gives_the_same_grid_as_building_the_end_state_afr
         start, goal = ((rng.uniform(-12, 12), rng.uniform(-12, 12), rng.choice([0, 0, 3])) for _ in range(2))
         one, other = (world.find_path(start, goal) for world in (edited, fresh))
         assert (one and one.length) == (other and pytest.approx(other.length, rel=1e-3))
+
+
+def side_by_side() -> World:
+    layout = Layout()
+    layout.add_room("a", box(0, 0, 10, 10))
+    layout.add_room("b", box(12, 0, 22, 10))
+    layout.add_obstacle("crate", box(13, 1, 14, 2))
+    return World(layout)
+
+
+def test_two_rooms_that_swap_places_keep_their_own_contents() -> None:
+    world = side_by_side()
+    first, second = world.add_agent("a"), world.add_agent("b")
+    first.go_to((8, 8))
+    with world.layout.edit():
+        world.layout.move("a", (12, 0))
+        world.layout.move("b", (-12, 0))
+    assert settle(world, 3) == ["arrived"]
+    assert (first.position, second.position, world.layout["crate"].outline[0]) == ((20, 8, 0), (5, 5, 0), (1, 1))
+
+
+def test_a_floor_that_slides_into_a_room_and_back_sweeps_nothing_up() -> None:
+    world = side_by_side()
+    bystander = world.add_agent((14, 5))
+    for shift in [6, 0.5, -0.5, -6]:
+        world.layout.move("a", (shift, 0))
+        world.step(STEP)
+        assert bystander.position == (14, 5, 0)
+    assert world.layout["crate"].outline[0] == (13, 1)
+
+
+def test_a_fitting_that_is_in_no_module_is_undocked_with_the_floor_that_it_stands_on() -> None:
+    layout = station().layout
+    layout.add_obstacle("crate", box(6, 0, 7, 1))
+    layout.add_link("vent", (-2, 0), (2, 0))
+    assert "crate" in layout.undock("pod")
+    assert list(layout) == ["hub", "vent"]

@@ -1,0 +1,59 @@
+"""A move of some floors, and who and what goes along."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from navplugin.errors import Xyz
+from navplugin.layout.motion import Motion
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Flooring
+
+
+@dataclass(eq=False)
+class Passenger:
+    """What settles, where floors overlap, which of them something stands on."""
+
+    carrier: Collection[Flooring] = field(default=())  # that it last moved with
+    passed_by: Collection[Flooring] = field(default=())  # that have slid under it while it stood on another
+
+
+@dataclass(frozen=True, eq=False)
+class Ride:
+    """Floors that have moved, each with a copy of how it was before; and how they moved."""
+
+    floors: Mapping[Flooring, Flooring]
+    motion: Motion
+    headroom: float
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """Where the floors were."""
+        return Bounds.of_all(floor._bounds() for floor in self.floors.values())
+
+    @cached_property
+    def reach(self) -> Bounds:
+        """Where they were, and where they went."""
+        return Bounds.of_all([self.bounds, self.motion.of_bounds(self.bounds)])
+
+    def carries(self, p: Xyz) -> bool:
+        """Say whether a point was on the floors."""
+        is_near = self.bounds.meets(Bounds(p[0], p[1], p[0], p[1]))
+        return is_near and any(floor._bears(p, self.headroom) for floor in self.floors.values())
+
+    def of_point(self, p: Xyz) -> Xyz:
+        """Return where a point is now, if it went along with any floor that it was on."""
+        return self.motion.of_point(p) if self.carries(p) else p
+
+    def takes(self, passenger: Passenger, p: Xyz, under: Collection[Flooring]) -> bool:
+        """Decide whether something at a point goes along, given the floors that are under that point now."""
+        others = [floor for floor in under if floor not in self.floors]
+        is_anothers = any(floor in passenger.carrier for floor in others) or (
+            bool(others) and any(floor in self.floors for floor in passenger.passed_by)
+        )
+        if self.carries(p) and not is_anothers:
+            passenger.carrier, passenger.passed_by = self.floors, ()
+            return True
+        if self.carries(self.motion.undone().of_point(p)):
+            passenger.passed_by = self.floors
+        return False
