@@ -1,7 +1,8 @@
 """The peers that search tiles: nano-astar and PandAI."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,9 @@ def pandai_mesh(walkable: NDArray[np.bool_]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def pandai_timer(walkable: NDArray[np.bool_]) -> Callable[[Trip], float]:
-    """Return a function that times PandAI's search."""
+@contextmanager
+def pandai_timer(walkable: NDArray[np.bool_]) -> Iterator[Callable[[Trip], float]]:
+    """Provide a function that times PandAI's search."""
     from panda3d.ai import AICharacter, AIWorld
     from panda3d.core import LVecBase3f, NodePath
 
@@ -51,8 +53,11 @@ def pandai_timer(walkable: NDArray[np.bool_]) -> Callable[[Trip], float]:
         file.write_text(pandai_mesh(walkable), encoding="ascii")
         character.get_ai_behaviors().init_path_find(str(file))
 
-    def timer(trip: Trip, _alive: object = world) -> float:
+    def timer(trip: Trip) -> float:
         node.set_pos(*trip[0], 0)
         return cpu_ms(character.get_ai_behaviors().path_find_to, LVecBase3f(*trip[1], 0))
 
-    return timer
+    try:
+        yield timer
+    finally:
+        world.remove_ai_char("walker")

@@ -15,6 +15,7 @@ from navplugin import Layout, World
 DETOUR_MAPS = ("16room_000", "maze512-8-0", "den520d", "Berlin_0_256")  # those with a target against it
 QUERIES, ROUNDS = 100, 5
 CUT_OFF_MAP, SHORT_METRES = "16room_000", 20
+PART = 128  # tiles on each side of the goal that PandAI is given
 FIRST_PATH_MAP = "16room_000"
 
 Timer = Callable[[Trip], float]
@@ -65,16 +66,18 @@ def compare_cut_off(grids: Path) -> Iterator[Row]:
     mine, work = float(np.median(by_turns([ours], cut_off))), "A goal that cannot be reached"
     yield Row(work, mine, f"our paths under {SHORT_METRES} m", float(np.median(by_turns([ours], short))))
     yield Row(work, mine, "nano-astar", float(np.median(by_turns([nano_astar_timer(walkable)], cut_off[:5], 1))), None)
-    near = np.s_[max(row - 32, 0) : row + 32, max(column - 32, 0) : column + 32]
+    near = np.s_[max(row - PART, 0) : row + PART, max(column - PART, 0) : column + PART]
     yield pandai_row(walkable[near], (goal[0] - near[1].start, goal[1] - near[0].start), work)
 
 
 def pandai_row(walkable: NDArray[np.bool_], goal: tuple[float, float], work: str) -> Row:
-    """Return the same for PandAI, on a corner of the map: it takes minutes over the whole."""
-    starts = (np.argwhere(walkable)[::500, ::-1] + 0.5).tolist()
-    timers = [our_timer(World(Layout.from_array(walkable))), pandai_timer(walkable)]
-    ours, theirs = np.median(by_turns(timers, [((x, y), goal) for x, y in starts], 1), axis=(1, 2))
-    return Row(f"{work}, 64 x 64", ours, "PandAI", theirs, None)
+    """Return the same for PandAI, on a part of the map, as its file takes nine lines for each tile."""
+    tiles = (np.argwhere(walkable)[:, ::-1] + 0.5).tolist()
+    trips = [((x, y), goal) for x, y in tiles[:: len(tiles) // 5]]
+    with pandai_timer(walkable) as peer:
+        times = by_turns([our_timer(World(Layout.from_array(walkable))), peer], trips, 1)
+    ours, theirs = np.median(times, axis=(1, 2))
+    return Row(f"{work}, {walkable.shape[1]} x {walkable.shape[0]}", ours, "PandAI", theirs, None)
 
 
 def compare_first_path(grids: Path) -> Row:

@@ -4,11 +4,11 @@ from navplugin.native.dialect import fabs
 
 
 def plain_point(given: object, z: float, limit: float) -> tuple[float, float, float] | None:
-    """Return a tuple or list of 2 or 3 floats within a limit as 3, with `z` for a missing third; or else None."""
+    """Return a tuple or list of 2 or 3 plain numbers within a limit as 3, with `z` for a missing third; or None."""
     if not isinstance(given, (tuple, list)) or not 2 <= len(given) <= 3:
         return None
     for each in given:
-        if not isinstance(each, float):
+        if not isinstance(each, float) and not (isinstance(each, int) and -limit <= each <= limit):
             return None
     x: float = given[0]
     y: float = given[1]

@@ -10,8 +10,9 @@ from navplugin.native.polyline import add_distinct
 from navplugin.search.astar import OVER
 from navplugin.search.graph import AT_BORDER, AT_CORNER, Address, Mesh, Pivot, is_same_region, point_in
 from navplugin.search.labels import Search, Terminus
+from navplugin.search.outlooks import facing
 from navplugin.search.pegs import Peg, add_peg, add_peg_near, stretch
-from navplugin.search.sight import Eye, beam_into, facing, look_at, open_eye
+from navplugin.search.sight import Eye, beam_into, look_at, open_eye
 
 
 @struct

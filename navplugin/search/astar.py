@@ -7,7 +7,7 @@ asked before, change only how long it takes, and never its answer.
 
 from typing import Final
 
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.dialect import Array, Ref, kernel, ref
 from navplugin.native.geometry import Vec
 from navplugin.native.heap import heap_pop
 from navplugin.search.components import connects
@@ -20,6 +20,7 @@ from navplugin.search.graph import (
     AT_BORDER,
     AT_CORNER,
     AT_MOUTH,
+    Sight,
     is_same_region,
     region_at,
 )
@@ -30,20 +31,27 @@ from navplugin.search.labels import (
     label_of,
     offer,
 )
+from navplugin.search.outlooks import outlook_from, put_away
 from navplugin.search.pivots import column_moored_to, find_pivot
-from navplugin.search.sight import (
-    GRAIN,
-    HEAD_ON,
-    WORK_BEAMS,
-    grained,
-    outlook_from,
-    put_away,
-)
+from navplugin.search.sight import GRAIN, HEAD_ON, WORK_BEAMS, grained
 
 SLACK_TURN: Final = 1e-9  # square columns: a turn away from a corner by less than this is rounding
 COMPONENT_WORK: Final = 2  # for each chunk: the effort after which numbering the components is likely to pay
-WORK_SIGHTS: Final = 32  # trying this many sights is one unit of a budget
+WORK_SIGHTS: Final = 16  # trying this many sights is one unit of a budget
 OVER: Final = 1  # in place of an arm, where there is no corner: the way came over a border or by a link
+
+
+@kernel
+def offer_bends(search: Ref[Search], number: int, came: Vec, sights: Array[Sight], count: int) -> int:
+    """Offer a label's way along sights, up to the first that turns away from its corner, and return how many."""
+    at, distance = search.labels.items[number].at, search.labels.items[number].distance
+    for each in range(count):
+        sight = ref(sights[each])
+        if came.x * sight.dy - came.y * sight.dx < -SLACK_TURN:
+            return each
+        seen = label_for(search, sight.chunk, sight.index, Vec(at.x + sight.dx, at.y + sight.dy))
+        offer(search, number, seen, distance + sight.length, sight.arm, -1)
+    return count
 
 
 @kernel
@@ -55,12 +63,9 @@ def walk_on(search: Ref[Search], number: int) -> int:
         before, turn = search.labels.items[label.parent].at, pivot.east * pivot.north * (2 * label.arm - 1)
         arm, came = 1 - label.arm, Vec((label.at.x - before.x) * turn, (label.at.y - before.y) * turn)
     outlook = outlook_from(search.mesh, ref(search.eye), pivot, arm, search.is_survey)
-    count = outlook.count if search.is_survey else outlook.onward
-    for each in range(count):
-        sight = ref(outlook.sights[each])
-        if came.x * sight.dy - came.y * sight.dx >= -SLACK_TURN:
-            seen = label_for(search, sight.chunk, sight.index, Vec(label.at.x + sight.dx, label.at.y + sight.dy))
-            offer(search, number, seen, label.distance + sight.length, sight.arm, -1)
+    count = offer_bends(search, number, came, outlook.sights, outlook.onward)
+    if search.is_survey:
+        count += offer_bends(search, number, came, outlook.sights + outlook.onward, outlook.count - outlook.onward)
     put_away(outlook)
     return count
 

@@ -39,7 +39,7 @@ from navplugin.search.sight import (
 )
 
 SLACK_LENGTH: Final = 1e-6  # columns: rounding
-GLANCE_BEAMS: Final = 14  # in each quadrant: enough of a look from the start to take its bearings
+GLANCE_BEAMS: Final = 7  # in each quadrant: enough of a look from the start to take its bearings
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import Annotated, Final
 from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of
 from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, Byte, List, Long, Ref, Short, Single, kernel, ref, struct
-from navplugin.native.geometry import FAR, Point, Segment, Vec, clamp, round_down
+from navplugin.native.geometry import FAR, Point, Vec, clamp, round_down
 from navplugin.native.sizes import CHUNK
 from navplugin.search.regions import Patch, Region
 
@@ -39,7 +39,7 @@ class Portal:
     high: int
     is_border: bool  # the regions differ in cost or door
     to: Address
-    line: Segment  # the same, as the squares' common edge
+    ends: Annotated[Array[Vec], 2]  # of the squares' common edge, the low one first
 
 
 @struct
@@ -59,7 +59,7 @@ class Sight:
 class Outlook:
     """What is seen from a pivot. It is worked out when first needed, and holds until its window is edited."""
 
-    sights: Array[Sight]  # those that a way can go on from come first
+    sights: Array[Sight]  # first those that a way can go on from; in each lot, first those that it bends most to
     onward: int  # how many those are
     count: int
     is_thorough: bool  # it also has the corners that are met head on, which only a survey needs

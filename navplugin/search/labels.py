@@ -21,6 +21,7 @@ from navplugin.search.portals import moor
 from navplugin.search.sight import (
     HEAD_ON,
     Eye,
+    end_eye,
     open_eye,
 )
 
@@ -120,10 +121,8 @@ def end_search(search: Ref[Search]) -> None:
     free(search.frontier.items)
     free(search.first_slot.items)
     free(search.slots.items)
-    free(search.eye.beams.items)
-    free(search.eye.sights.items)
-    free(search.goal_eye.beams.items)
-    free(search.goal_eye.sights.items)
+    end_eye(ref(search.eye))
+    end_eye(ref(search.goal_eye))
     free(search.bypasses.items)
 
 

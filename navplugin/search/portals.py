@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface_near, surface_point
 from navplugin.native.dialect import NULL, Array, Byte, Ref, allocate, append, blank, kernel, ref, struct
-from navplugin.native.geometry import FAR, Point, Segment, round_down, span
+from navplugin.native.geometry import FAR, Point, Vec, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Address, Mesh, Mooring, Portal, is_same_region, region_at
 from navplugin.search.regions import OPEN_EAST, OPEN_NORTH
@@ -93,8 +93,10 @@ def add_side(mesh: Ref[Mesh], here: Address, east: int, north: int) -> None:
             if is_same_region(to, previous):
                 portals.items[portals.size - 1].high = last
             else:
-                is_border = not are_alike(mesh, here, to)
-                append(Portal, portals, Portal(east, north, edge, along, last, is_border, to, blank(Segment)))
+                portal = blank(Portal)
+                portal.east, portal.north, portal.edge, portal.low, portal.high = east, north, edge, along, last
+                portal.is_border, portal.to = not are_alike(mesh, here, to), to
+                append(Portal, portals, portal)
         previous, along = to, last + 1
 
 
@@ -112,7 +114,8 @@ def find_portals(mesh: Ref[Mesh], chunk: int) -> None:
     for number in range(joins.portals.size):
         portal = ref(joins.portals.items[number])
         line, low, high = portal.edge + 0.5 * (portal.east + portal.north), portal.low - 0.5, portal.high + 0.5
-        portal.line = Segment(line, low, line, high) if portal.east else Segment(low, line, high, line)
+        portal.ends[0] = Vec(line, low) if portal.east else Vec(low, line)
+        portal.ends[1] = Vec(line, high) if portal.east else Vec(high, line)
 
 
 @kernel

@@ -6,25 +6,21 @@ pivots a tilt is a quotient of exact numbers, so lines that graze a corner are j
 
 from typing import Final
 
-from navplugin.grid.surfaces import Window, chunk_number
 from navplugin.native.dialect import (
     NULL,
     Array,
     List,
     Long,
     Ref,
-    allocate,
     append,
-    blank,
+    fabs,
     free,
     kernel,
     ref,
-    store,
     struct,
-    to_int,
 )
 from navplugin.native.geometry import FAR, TINY, Vec, norm
-from navplugin.native.sizes import CHUNK_BITS
+from navplugin.native.heap import Entry
 from navplugin.search.graph import (
     AT_CORNER,
     HERE_SHIFT,
@@ -32,8 +28,6 @@ from navplugin.search.graph import (
     Joins,
     Marker,
     Mesh,
-    Outlook,
-    Pivot,
     Portal,
     Sight,
     is_same_region,
@@ -49,7 +43,6 @@ GRAIN: Final = 1 / 268435456  # columns. Lengths are whole multiples of this, so
 GRAIN_SHIFT: Final = 16777216.0  # adding this rounds to a grain
 HAIRLINE: Final = 1e-9  # half the width, in tilt, of a beam that is aimed at one point
 MERGE_BEAMS: Final = 4  # how many of the latest beams a new one may join
-MAX_SIGHTS: Final = 512  # a larger outlook is not kept
 WORK_BEAMS: Final = 8  # following this many beams is one unit of a budget
 
 
@@ -80,6 +73,7 @@ class Eye:
     is_cut_short: bool  # by that
     beams: List[RayFan]
     sights: List[Sight]
+    sorting: List[Entry]
     work: Long  # beams followed so far
 
 
@@ -87,6 +81,14 @@ class Eye:
 def grained(length: float) -> float:
     """Round a length up to a whole number of grains."""
     return (length + GRAIN_SHIFT) - GRAIN_SHIFT + GRAIN
+
+
+@kernel
+def end_eye(eye: Ref[Eye]) -> None:
+    """Free an eye's memory."""
+    free(eye.beams.items)
+    free(eye.sights.items)
+    free(eye.sorting.items)
 
 
 @kernel
@@ -118,7 +120,7 @@ def note_pivots(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float) -> Non
         dx, dy = marker.at.x - eye.at.x, marker.at.y - eye.at.y
         ahead, aside = dx * eye.east, dy * eye.north
         tilt = aside / (ahead + aside + TINY)
-        if min(ahead, aside, tilt - beam.low, beam.high - tilt) >= 0:
+        if (ahead >= 0) & (aside >= 0) & (tilt >= beam.low) & (tilt <= beam.high):
             arm = arm_towards(eye, marker, ahead, aside) if marker.kind == AT_CORNER else 0
             if arm >= 0 and (arm != HEAD_ON or eye.is_thorough):
                 index = marker.index
@@ -144,7 +146,7 @@ def add_beam(eye: Ref[Eye], beam: RayFan) -> None:
 @kernel
 def tilt_of(ahead: float, aside: float) -> float:
     """Return the tilt of the way to a point, or that of the quadrant's nearer edge if it lies outside."""
-    ahead, aside = max(ahead, 0.0), max(aside, 0.0)
+    ahead, aside = ahead + fabs(ahead), aside + fabs(aside)  # this takes no branch, as max might
     return aside / (ahead + aside + TINY)
 
 
@@ -157,10 +159,10 @@ def shine_through(joins: Ref[Joins], eye: Ref[Eye], number: int) -> None:
     count, skip = first[side + 1] - first[side], first[other] - first[side + 1]
     for each in range(count + first[other + 1] - first[other]):
         portal: Ref[Portal] = ref(joins.portals.items[first[side] + each + skip * (each >= count)])
-        line = portal.line
-        a = tilt_of((line.ax - at.x) * east, (line.ay - at.y) * north)
-        b = tilt_of((line.bx - at.x) * east, (line.by - at.y) * north)
-        low, high = max(beam.low, min(a, b)), min(beam.high, max(a, b))
+        lesser: int = (eye.north < 0) + (each >= count) * ((eye.east > 0) - (eye.north < 0))  # the end of less tilt
+        a, b = portal.ends[lesser], portal.ends[1 - lesser]
+        low = max(beam.low, tilt_of((a.x - at.x) * east, (a.y - at.y) * north))
+        high = min(beam.high, tilt_of((b.x - at.x) * east, (b.y - at.y) * north))
         if low < high and not portal.is_border:
             add_beam(eye, RayFan(low, high, portal.to, eye.east, eye.north, False, number, portal))
 
@@ -206,8 +208,8 @@ def look_between(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, low: float, high
 @kernel
 def point_at_tilt(eye: Ref[Eye], beam: Ref[RayFan], tilt: float) -> Vec:
     """Return where one of a beam's rays comes through its portal."""
-    way, line = Vec((1 - tilt) * beam.east, tilt * beam.north), beam.portal.line
-    reach = (line.ax - eye.at.x) / way.x if beam.portal.east else (line.ay - eye.at.y) / way.y
+    way, line = Vec((1 - tilt) * beam.east, tilt * beam.north), beam.portal.ends[0]
+    reach = (line.x - eye.at.x) / way.x if beam.portal.east else (line.y - eye.at.y) / way.y
     return Vec(eye.at.x + way.x * reach, eye.at.y + way.y * reach)
 
 
@@ -238,76 +240,3 @@ def beam_into(eye: Ref[Eye], address: Address) -> int:
         if is_same_region(eye.beams.items[number].address, address):
             return number
     return -1
-
-
-@kernel
-def newest_within(mesh: Ref[Mesh], window: Window) -> int:
-    """Return the highest serial among some chunks."""
-    newest: int = 0
-    for up in range(window.bottom, window.top + 1):
-        for across in range(window.left, window.right + 1):
-            chunk = chunk_number(mesh.view.grid, across, up)
-            if chunk >= 0:
-                newest = max(newest, mesh.pieces[chunk].joins.serial)
-    return newest
-
-
-@kernel
-def with_chunk(mesh: Ref[Mesh], window: Window, chunk: int) -> Window:
-    """Widen a window of chunks to hold another."""
-    across, up = mesh.pieces[chunk].patch.left >> CHUNK_BITS, mesh.pieces[chunk].patch.bottom >> CHUNK_BITS
-    return Window(min(window.left, across), min(window.bottom, up), max(window.right, across), max(window.top, up))
-
-
-@kernel
-def facing(pivot: Ref[Pivot], arm: int) -> Vec:
-    """Return the direction from a pivot into one of its arms, or into its own square if it is no corner."""
-    if pivot.kind != AT_CORNER:
-        return Vec(pivot.east, pivot.north)
-    return Vec(pivot.east, -pivot.north) if arm else Vec(-pivot.east, pivot.north)
-
-
-@kernel
-def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> None:
-    """Work out what is seen from a pivot through one arm."""
-    outlook, way = ref(pivot.outlooks[arm]), facing(pivot, arm)
-    open_eye(eye, pivot.at, is_thorough)
-    home = pivot.arms[arm] if pivot.kind == AT_CORNER else pivot.home
-    look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
-    free(outlook.sights)
-    sights: Array[Sight] = allocate(Sight, eye.sights.size)
-    onward, last = 0, eye.sights.size
-    window = with_chunk(mesh, Window(1 << 30, 1 << 30, -(1 << 30), -(1 << 30)), pivot.home.chunk)
-    for number in range(eye.beams.size):
-        window = with_chunk(mesh, window, eye.beams.items[number].address.chunk)
-    for number in range(eye.sights.size):
-        sight = eye.sights.items[number]
-        window = with_chunk(mesh, window, sight.chunk)
-        if sight.arm == HEAD_ON:
-            last -= 1
-            sights[last] = sight
-        else:
-            sight.arm = arm if sight.arm == TWIN else sight.arm
-            sights[onward] = sight
-            onward += 1
-    newest = newest_within(mesh, window)
-    store(outlook, Outlook(sights, onward, eye.sights.size, is_thorough, window, newest, mesh.serial))
-
-
-@kernel
-def outlook_from(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> Ref[Outlook]:
-    """Return what is seen from a pivot through one arm. Pass it to `put_away` after use."""
-    outlook = ref(pivot.outlooks[arm])
-    if outlook.checked and outlook.checked != mesh.serial and outlook.newest == newest_within(mesh, outlook.window):
-        outlook.checked = mesh.serial
-    if outlook.checked != mesh.serial or (is_thorough and not outlook.is_thorough):
-        renew_outlook(mesh, eye, pivot, arm, is_thorough)
-    return outlook
-
-
-@kernel
-def put_away(outlook: Ref[Outlook]) -> None:
-    """Forget an outlook if it is too large to keep."""
-    if outlook.count > MAX_SIGHTS:
-        free(outlook.sights)
-        store(outlook, blank(Outlook))

@@ -13,6 +13,8 @@ from navplugin.world.journeys import Stage, joined
 class Path:
     """A walkable line."""
 
+    __slots__ = ("__weakref__", "_line", "_points", "_stages")
+
     def __init__(self, line: Polyline, stages: Sequence[Stage] = ()) -> None:
         self._line = joined(line, stages) if stages else line
         self._stages = stages
