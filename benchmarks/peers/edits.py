@@ -14,7 +14,7 @@ from navplugin import Door, Layout, Obstacle, World
 
 MAP = "16room_000"
 ROOM = 16  # tiles from one of its walls to the next
-EDITS = 100
+EDITS, TURN = 100, 10  # in all, and before Recast has its turn
 LARGER = (2, 5)  # copies of the map, up and across
 
 
@@ -41,13 +41,15 @@ def compare(walkable: NDArray[np.bool_], spots: list[tuple[float, float]], peer:
     layout, corners = Layout.from_array(walkable), ((-9, -0.4), (-8, -0.4), (-8, 0.4), (-9, 0.4))
     doors = [layout.add_door(f"door {x} {y}", (x, y - 0.5), (x, y + 0.5)) for x, y in spots]
     crates = [layout.add_obstacle(f"crate {x} {y}", [(x + i, y + j) for i, j in corners]) for x, y in spots]
-    world, times = World(layout), []
+    world, times, rebuilds = World(layout), [], []
     for door, crate, (x, y) in zip(doors, crates, spots, strict=True):
         world.find_path((x - 4, y), (x + 4, y), RADIUS)
         moved = cpu_ms(move_and_ask, world, crate, x, y)
         times.append((moved, cpu_ms(shut_and_ask, world, door, x, y)))
         door.open()
-    (moved, shut), rebuilt = np.median(times, axis=0), float(np.median([peer.rebuild(*spot) for spot in spots]))
+        if len(times) % TURN == 0:
+            rebuilds += [peer.rebuild(*spot) for spot in spots[len(times) - TURN : len(times)]]
+    (moved, shut), rebuilt = np.median(times, axis=0), float(np.median(rebuilds))
     size = " x ".join(map(str, walkable.shape[::-1]))
     yield Row(f"Move an obstacle, then query, {size}", moved, "Recast, one tile", rebuilt, 0.5)
     yield Row(f"Shut a door, then query, {size}", shut, "Recast, one tile", rebuilt, 0.1)

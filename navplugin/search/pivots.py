@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.native.dialect import Byte, Ref, allocate, append, blank, kernel, ref
+from navplugin.native.dialect import Byte, Ref, allocate, append, blank, kernel, ref, struct
 from navplugin.native.geometry import Vec, round_down
 from navplugin.search.graph import (
     AT_BORDER,
@@ -25,6 +25,18 @@ from navplugin.search.portals import are_alike, step_target
 BORDER_SPACING: Final = 4  # columns between the places where a long border may be crossed; on a short one it is two
 STAIR_SPACING: Final = 4  # on a slanting border, every so many rows and columns have such a place
 ALL_SQUARES: Final = 15
+
+
+@struct
+class PortalEnd:
+    """The point at which a portal ends, and the two squares past it."""
+
+    at: Vec
+    east: int  # the way along the portal that leads past the end
+    north: int
+    beside: Address  # of the square on the portal's near side, if the step to it is open
+    opposite: Address  # and of that on its far side
+    are_joined: bool  # both are, they are alike, and the step between them is open
 
 
 @kernel
@@ -52,25 +64,34 @@ def add_pivot(mesh: Ref[Mesh], marker: Marker, first_arm: Address, second_arm: A
 
 
 @kernel
-def even_step(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int, north: int) -> Address:
-    """Return the region that a step leads to, if it is open and crosses no border."""
-    to = step_target(mesh, here, column, row, east, north)
-    return to if to.chunk >= 0 and are_alike(mesh, here, to) else Address(-1, 0)
+def if_alike(mesh: Ref[Mesh], address: Address, other: Address) -> Address:
+    """Return a region, if there is one and it is like another."""
+    return address if address.chunk >= 0 and are_alike(mesh, address, other) else Address(-1, 0)
+
+
+@kernel
+def past_end(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -> PortalEnd:
+    """Return what lies past the high (1) or low (-1) end of a portal."""
+    east, north, last = portal.east, portal.north, portal.high if way > 0 else portal.low
+    column, row = portal.edge if east else last, last if east else portal.edge
+    past_east, past_north = 0 if east else way, way if east else 0
+    beside = step_target(mesh, here, column, row, past_east, past_north)
+    opposite, are_joined = step_target(mesh, portal.to, column + east, row + north, past_east, past_north), False
+    if beside.chunk >= 0 and opposite.chunk >= 0 and are_alike(mesh, beside, opposite):
+        onward = step_target(mesh, beside, column + past_east, row + past_north, east, north)
+        are_joined = is_same_region(onward, opposite)
+    at = Vec(column + 0.5 * (east + past_east), row + 0.5 * (north + past_north))
+    return PortalEnd(at, past_east, past_north, beside, opposite, are_joined)
 
 
 @kernel
 def add_corners(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -> None:
-    """File the corners at the high (1) or low (-1) end of a portal. The squares on both its sides may own one."""
-    east, north, end = portal.east, portal.north, portal.high if way > 0 else portal.low
-    column, row = portal.edge if east else end, end if east else portal.edge
-    past_east, past_north = 0 if east else way, way if east else 0
-    beside = even_step(mesh, here, column, row, past_east, past_north)
-    opposite = even_step(mesh, portal.to, column + east, row + north, past_east, past_north)
-    if beside.chunk >= 0 and opposite.chunk >= 0:
-        round_about = even_step(mesh, beside, column + past_east, row + past_north, east, north)
-        if is_same_region(round_about, opposite):
-            return
-    at = Vec(column + 0.5 * (east + past_east), row + 0.5 * (north + past_north))
+    """File the corners at one end of a portal that is no border. The squares on both its sides may own one."""
+    end, east, north = past_end(mesh, here, portal, way), portal.east, portal.north
+    at, past_east, past_north = end.at, end.east, end.north
+    beside, opposite = if_alike(mesh, end.beside, here), if_alike(mesh, end.opposite, here)
+    if end.are_joined and beside.chunk >= 0:
+        return
     own_east, own_north = -east - past_east, -north - past_north
     squares, goes_on = square_bit(own_east, own_north), is_same_region(beside, here)
     if opposite.chunk >= 0:
@@ -85,16 +106,10 @@ def add_corners(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -
 @kernel
 def border_turn(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -> int:
     """Return 1 if a border turns round this side's square at one end of a portal, -1 if round the other's, or 0."""
-    east, north, end = portal.east, portal.north, portal.high if way > 0 else portal.low
-    column, row = portal.edge if east else end, end if east else portal.edge
-    past_east, past_north = 0 if east else way, way if east else 0
-    beside = step_target(mesh, here, column, row, past_east, past_north)
-    opposite = step_target(mesh, portal.to, column + east, row + north, past_east, past_north)
-    if beside.chunk < 0 or opposite.chunk < 0:
+    end = past_end(mesh, here, portal, way)
+    if not end.are_joined:
         return 0
-    if not is_same_region(even_step(mesh, beside, column + past_east, row + past_north, east, north), opposite):
-        return 0
-    return 1 if are_alike(mesh, beside, portal.to) else -1 if are_alike(mesh, beside, here) else 0
+    return 1 if are_alike(mesh, end.beside, portal.to) else -1 if are_alike(mesh, end.beside, here) else 0
 
 
 @kernel
