@@ -70,14 +70,19 @@ def take_progress(mover: Ref[Mover], twin: Ref[Mover]) -> None:
 
 
 @kernel
-def take_plan(crowd: Ref[Crowd], mover: Ref[Mover], twin: Ref[Mover], thought_at: int) -> None:
-    """Give an agent its copy's plan, without the slots that have ended since."""
+def take_plan(crowd: Ref[Crowd], mover: Ref[Mover], twin: Ref[Mover], thought_at: int, is_alike: bool) -> None:
+    """Give an agent its copy's plan, without the slots that have ended since, and the route that it mended for that."""
     mover.plan = twin.plan
     for index in range(INTENT):
         mover.intent[index] = twin.intent[index]
-    if twin.plan.age == 0:
-        walker = walker_of(crowd, mover)
-        mend(active_route(mover), ref(walker), mover.here)
+    route, mended = active_route(mover), active_route(twin)
+    if twin.plan.age == 0 and route.frayed:
+        if is_alike and mover.task != CHASING and span(mover.here, twin.here) == 0:
+            copy_waypoints(ref(mended.stack), ref(route.stack))
+            route.frayed = mended.frayed
+        else:
+            walker = walker_of(crowd, mover)
+            mend(route, ref(walker), mover.here)
     for _ in range(min(crowd.ticks // SLOT_TICKS - thought_at // SLOT_TICKS, SLOTS)):
         shift_window(ref(mover.plan))
         review_age(crowd, mover)
@@ -98,5 +103,5 @@ def merge_mover(
     if not take_errand(crowd, mover, twin, base, edited):
         return False
     take_progress(mover, twin)
-    take_plan(crowd, mover, twin, thought_at)
+    take_plan(crowd, mover, twin, thought_at, is_alike)
     return mover.order == base.order

@@ -227,7 +227,12 @@ def test_extras_mark_doors_obstacles_areas_links_and_seeds(tmp_path: Path) -> No
     assert (levels(layout, 10, 1), levels(layout, 1, 5)) == ([3], [])
     assert not joins(layout, (1, 1), (8, 5))
     gate.open()
-    assert joins(layout, (1, 1), (8, 5))
+    world = World(layout)
+    climber = world.add_agent((1, 1))
+    climber.go_to((11, 1, 3))
+    for _ in range(40):
+        world.step(0.25)
+    assert climber.position == pytest.approx((11, 1, 3))
 
 
 def test_seeds_reach_through_a_door_that_is_marked_on_a_whole_wall() -> None:
