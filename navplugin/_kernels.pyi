@@ -31,6 +31,7 @@ from navplugin.crowd.state import TICK_RATE as TICK_RATE
 from navplugin.crowd.table import CrowdTable as CrowdTable
 from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
+from navplugin.grid.placing import nearest_height as nearest_height
 from navplugin.grid.raster import BuiltChunk as BuiltChunk
 from navplugin.grid.raster import ChunkRaster as ChunkRaster
 from navplugin.grid.surfaces import CLEARANCE_CELLS as CLEARANCE_CELLS

@@ -2,14 +2,15 @@
 
     python -m benchmarks.peers [--data FOLDER] [--only PART ...] [--table FILE] [--chart FILE]
 
-All times are CPU time. The peers need a C++ compiler, Debian's librecast-dev, and nano-astar.
+Times are CPU time, but for the part "frames", which needs a quiet machine.
+The peers need a C++ compiler, Debian's librecast-dev, and nano-astar.
 """
 
 import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.peers import crowds, edits, importing, paths
+from benchmarks.peers import crowds, edits, frames, importing, paths, scaling
 from benchmarks.peers.report import HEADING, chart, table_line
 from benchmarks.peers.rows import Row
 
@@ -17,6 +18,8 @@ PARTS: dict[str, Callable[[Path], Iterable[Row]]] = {
     "paths": paths.measure,
     "edits": edits.measure,
     "crowds": crowds.measure,
+    "scaling": scaling.measure,
+    "frames": frames.measure,
     "import": importing.measure,
 }
 

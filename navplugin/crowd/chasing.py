@@ -16,9 +16,9 @@ from navplugin.crowd.state import (
     notify,
     walker_of,
 )
-from navplugin.grid.placing import HAIR_CELLS, pushed_clear
+from navplugin.grid.placing import HAIR_CELLS, on_meant_deck, pushed_clear
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import on_ground, on_nearest_deck
+from navplugin.grid.surfaces import on_ground
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, blank, cos, fabs, free, kernel, ref, sin
 from navplugin.native.geometry import FAR, PI, Point, Vec, box_around, shifted, span, towards, turned
@@ -118,7 +118,7 @@ def pursue(crowd: Ref[Crowd], row: int) -> None:
     """Bring a chaser's route up to date for this tick."""
     mover = mover_at(crowd, row)
     target, saw = mover_at(crowd, mover.target), mover.sees_target
-    centre = on_nearest_deck(crowd.views.items[0].grid, target.here, mover.radius)
+    centre = on_meant_deck(crowd.views.items[0].grid, target.here, mover.radius)
     distance, before = mover.radius + target.radius + mover.reach, distance_left(ref(mover.route), mover.here)
     on_time, old_end = (crowd.ticks + row) % SLOT_TICKS == 0, end_of(ref(mover.route))
     if saw or on_time or mover.plan.stale:

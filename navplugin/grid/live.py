@@ -19,12 +19,13 @@ from navplugin._kernels import (
     Snapshot,
 )
 from navplugin.grid.chunks import Key, Scale, build_chunk, floors_of, packed, structure_walls
+from navplugin.grid.floors import Doorway, Floor
 from navplugin.grid.numbering import Numbering
-from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, Doorway, Floor
+from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE
 from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Bounds, Line
 from navplugin.layout.parts import Area, Door, Flooring, Link, Module, Obstacle, Part, Room, Switched
-from navplugin.layout.store import Ride
+from navplugin.layout.rides import Ride
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 

@@ -5,12 +5,15 @@ from typing import Final
 from navplugin.grid.raycast import SNUG, away_from_wall, sees, sure_clearance, sweep, wall_distance
 from navplugin.grid.surfaces import (
     CLEARANCE_CELLS,
+    Grid,
     Surface,
     column_of,
     on_ground,
     on_nearest_deck,
+    surface_at,
     surface_near,
     surface_point,
+    surface_under,
 )
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import Ref, fabs, kernel, ref, struct, value_of
@@ -21,6 +24,7 @@ HAIR_CELLS: Final = 1e-3  # the radius of a ray that only asks whether a wall is
 SKIN: Final = 1.001  # of a radius: how far from a wall an agent is put, so that rounding never leaves it inside
 SNAP_RADII: Final = 2.0  # a goal this far from where an agent fits, plus SNAP_CELLS, is "slightly inside a wall"
 SNAP_CELLS: Final = 2.0
+LEVEL_HEADROOMS: Final = 0.125  # a point this near a floor's height is at that height
 MAX_RINGS: Final = 256  # columns; bounds the look for a place
 
 
@@ -128,10 +132,23 @@ def snap_reach(view: Ref[View], radius: float) -> float:
 
 
 @kernel
+def on_meant_deck(grid: Ref[Grid], p: Point, reach: float) -> Point:
+    """Return a point on the nearest deck; or as it is, if it is at the height of one that ends within reach."""
+    if p.z != grid.level and not surface_under(grid, p).chunk:
+        column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
+        rings = round_down(reach * grid.lattice.per_cell)
+        for j in range(row - rings, row + rings + 1):
+            for i in range(column - rings, column + rings + 1):
+                if surface_at(grid, i, j, p.z, LEVEL_HEADROOMS * grid.lattice.headroom).chunk:
+                    return p
+    return on_nearest_deck(grid, p, reach)
+
+
+@kernel
 def snapped(view: Ref[View], p: Point, radius: float) -> Place:
     """Return where a point given by the game puts an agent: on the nearest deck, and out of the walls."""
     reach = snap_reach(view, radius)
-    return nearest_place(view, on_nearest_deck(view.grid, p, reach), radius, reach)
+    return nearest_place(view, on_meant_deck(view.grid, p, reach), radius, reach)
 
 
 def fits_at(view: GridView, point: tuple[float, float, float], radius: float) -> bool:
@@ -145,10 +162,18 @@ def snap(view: GridView, point: tuple[float, float, float], radius: float) -> tu
     return (place.point.x, place.point.y, place.point.z) if place.found else None
 
 
+def nearest_height(view: GridView, point: tuple[float, float, float], radius: float) -> float:
+    """Return the height of the floor at a point, or beside it, that is nearest the point's own; or that."""
+    p = Point(point[0], point[1], point[2])
+    if p.z == view.data.grid.level:
+        return p.z
+    return on_nearest_deck(view.data.grid, p, snap_reach(ref(view.data), radius)).z
+
+
 def ground(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return a point at the height of the nearest deck, or None if it is neither on nor beside any floor."""
     bare = view.data
     bare.ignores_obstacles = True
     reach = snap_reach(ref(bare), radius)
-    p = on_nearest_deck(bare.grid, Point(point[0], point[1], point[2]), reach)
+    p = on_meant_deck(bare.grid, Point(point[0], point[1], point[2]), reach)
     return (p.x, p.y, p.z) if is_on_floor(ref(bare), p) or nearest_place(ref(bare), p, radius, reach).found else None

@@ -11,9 +11,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from navplugin._kernels import SEAM_CELLS, STRUCTURE
-from navplugin.grid.floors import Doorway as Doorway
-from navplugin.grid.floors import Floor as Floor
-from navplugin.grid.floors import Terrain, TerrainWall, clipped, section
+from navplugin.grid.floors import Doorway, Floor, Terrain, TerrainWall, clipped, section
 from navplugin.layout.baked import Baked
 from navplugin.layout.layout import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Line, Slab, distance_to_line, sides

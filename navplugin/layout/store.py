@@ -13,8 +13,7 @@ from navplugin.errors import NavError, Xyz, check_thread
 from navplugin.layout.index import BoxIndex
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Fields, Flooring, Module, Part, Switched
-from navplugin.layout.rides import Passenger
-from navplugin.layout.rides import Ride as Ride
+from navplugin.layout.rides import Passenger, Ride
 
 MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
 MAX_SPAN = 50_000  # cells from one side of all floors to the other

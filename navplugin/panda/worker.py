@@ -10,7 +10,7 @@ from navplugin.search.queue import SearchQueue
 from navplugin.world.stats import Meter, Work
 from navplugin.world.thinking import ThinkerAhead
 
-SLICE = 10_000  # portals, a few milliseconds: long against the wait for the GIL, short against a person's patience
+SLICE = 10_000  # pivots, a few milliseconds: long against the wait for the GIL, short against a person's patience
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
 

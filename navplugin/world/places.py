@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from navplugin._kernels import GridView, fits_at, ground, plain_point
+from navplugin._kernels import GridView, fits_at, ground, nearest_height, plain_point
 from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, point
 from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import contains, inner_point
@@ -49,12 +49,12 @@ def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
 
 
 def point_of(what: str, given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float = 0.0) -> Xyz:
-    """Return a place as a point. `z` stands in for a missing third number."""
-    if plain := plain_point(given, z, MAX_MAGNITUDE):
-        return plain
-    if isinstance(given, str | Part):
+    """Return a place as a point. Without a third number, it is on the floor nearest `z`."""
+    p = plain_point(given, z, MAX_MAGNITUDE)
+    if p is None and isinstance(given, str | Part):
         return middle_of(named_place(layout, given), view, radius)
-    return point(what, given, z)
+    p = p or point(what, given, z)
+    return p if len(given) == 3 else (p[0], p[1], nearest_height(view, p, radius))  # type: ignore[arg-type]
 
 
 def goal_of(given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float) -> Goal:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from navplugin import _kernels
-from navplugin._kernels import TICK, TICK_RATE, CrowdTable, ground
+from navplugin._kernels import TICK, TICK_RATE, CrowdTable, ground, nearest_height
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
@@ -27,7 +27,7 @@ from navplugin.world.stats import Meter, Stats, Work
 from navplugin.world.thinking import Thinker
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
-SEARCH_BUDGET = 50_000  # portals settled in one tick, some 15 ms, where there is no worker
+SEARCH_BUDGET = 50_000  # pivots settled in one tick, some 15 ms, where there is no worker
 MAX_RADIUS_CELLS = 64
 DEFAULT_SPEED = 3.0
 NEEDS = {
@@ -324,7 +324,7 @@ class World:
     def _body_position(self, position: PointLike, radius: float) -> Xyz:
         given = point("the position", position)
         self._catch_up()
-        return given if len(position) == 3 else ground(self._grid.view(), given, radius) or given
+        return given if len(position) == 3 else (*given[:2], nearest_height(self._grid.view(), given, radius))
 
     def _occupy(self, handle: _Handle, kind: int, position: Xyz, heading: float) -> None:
         handle._row = heapq.heappop(self._vacant_rows) if self._vacant_rows else len(self._handles)
