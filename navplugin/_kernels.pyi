@@ -4,11 +4,11 @@ from navplugin.baking.block import HALO_VOXELS as HALO_VOXELS
 from navplugin.baking.block import BlockBaker as BlockBaker
 from navplugin.baking.shells import ShellFinder as ShellFinder
 from navplugin.baking.spans import VOXELS as VOXELS
-from navplugin.crowd.controls import LinkControls as LinkControls
-from navplugin.crowd.controls import RideControls as RideControls
-from navplugin.crowd.controls import RoomControls as RoomControls
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
+from navplugin.crowd.link_controls import LinkControls as LinkControls
 from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
+from navplugin.crowd.riding import RideControls as RideControls
+from navplugin.crowd.rooms import RoomControls as RoomControls
 from navplugin.crowd.shadow import Shadow as Shadow
 from navplugin.crowd.state import AGENT as AGENT
 from navplugin.crowd.state import BODY as BODY

@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from navplugin.crowd.state import Mover
-from navplugin.native.dialect import Array, Ref, fabs, kernel, ref, store, struct, to_int, value_of
-from navplugin.native.geometry import FAR, Box, Point, Segment, distance_to_box, norm, offset_from, span
+from navplugin.crowd.state import AGENT, RIDER, UNSEEN_ROOM, Mover, mover_at
+from navplugin.crowd.table import CrowdTable
+from navplugin.native.dialect import Array, Ref, contents, fabs, kernel, ref, sizeof, store, struct, to_int, value_of
+from navplugin.native.geometry import FAR, Box, Point, Segment, between, distance_to_box, norm, offset_from, span
 
 NO_ROOM: Final = -1
-UNSEEN_ROOM: Final = -2  # the room of an agent that has yet to be looked at
 
 
 @struct
@@ -63,3 +63,38 @@ def has_changed_room(rooms: Ref[Rooms], mover: Ref[Mover], p: Point) -> bool:
             mover.room, nearest = index, rise
             mover.room_slack = min(mover.room_slack, rooms.headroom / 2 - rise)
     return mover.room != before
+
+
+class RoomControls:
+    """Finds the agents that have changed rooms."""
+
+    table: CrowdTable
+    rooms: Rooms
+    shapes: bytes
+    sides: bytes
+    has_looked: bool
+
+    def __init__(self, table: CrowdTable, shapes: bytes, sides: bytes, headroom: float) -> None:
+        """Take packed rooms. Every agent counts as having changed."""
+        self.table, self.shapes, self.sides = table, shapes, sides
+        self.rooms = Rooms(
+            contents(RoomShape, shapes),
+            len(shapes) // sizeof(RoomShape),
+            contents(Segment, sides),
+            len(sides) // sizeof(Segment),
+            headroom,
+        )
+        for row in range(table.crowd.rows.size):
+            table.crowd.rows.items[row].room = UNSEEN_ROOM
+
+    def changes(self) -> list[tuple[int, int]]:
+        """Return the row and the room, or -1, of each agent whose room is not what was last returned."""
+        found = []
+        count: int = 0 if self.table.crowd.is_asleep and self.has_looked else self.table.crowd.rows.size
+        self.has_looked = True
+        for row in range(count):
+            mover = mover_at(ref(self.table.crowd), row)
+            p = between(mover.here, mover.there, self.table.share)
+            if (mover.kind == AGENT or mover.kind == RIDER) and has_changed_room(ref(self.rooms), mover, p):
+                found.append((row, mover.room))
+        return found

@@ -19,6 +19,7 @@ WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 INTENT: Final = 4  # samples of an agent's route that its team-mates look at
 BUDGET_ROWS: Final = 1000.0  # budgets grow in proportion beyond this many rows
 NOBODY: Final = -1
+UNSEEN_ROOM: Final = -2  # the room of an agent that has yet to be looked at
 
 VACANT: Final = 0  # what a row is
 AGENT: Final = 1

@@ -10,7 +10,6 @@ from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.planning import set_off
 from navplugin.crowd.progress import move_end, restart_progress
 from navplugin.crowd.reservations import change_aim, reserve_rest
-from navplugin.crowd.rooms import UNSEEN_ROOM
 from navplugin.crowd.stalls import STALL_SECONDS
 from navplugin.crowd.state import (
     AGENT,
@@ -20,6 +19,7 @@ from navplugin.crowd.state import (
     NOBODY,
     RIDER,
     TICK,
+    UNSEEN_ROOM,
     Crowd,
     Mover,
     chance,

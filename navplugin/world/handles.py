@@ -14,7 +14,7 @@ from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.places import PlaceLike, goal_of
-from navplugin.world.routing import Need, Traveller
+from navplugin.world.travellers import Need, Traveller
 
 if TYPE_CHECKING:
     from navplugin.world.crossings import Crossing

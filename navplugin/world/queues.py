@@ -11,7 +11,7 @@ from navplugin.world.crossings import Crossings
 from navplugin.world.handles import Agent, _Handle
 from navplugin.world.journeys import Stage
 from navplugin.world.orders import Outcome
-from navplugin.world.routing import Need
+from navplugin.world.travellers import Need
 
 if TYPE_CHECKING:
     from navplugin.world.world import World

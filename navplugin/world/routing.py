@@ -1,6 +1,5 @@
 """Asks for searches on agents' behalf, and turns the answers into their routes."""
 
-import enum
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -18,52 +17,19 @@ from navplugin._kernels import (
     smooth,
 )
 from navplugin.errors import Xyz
-from navplugin.grid.live import Access, LiveGrid
+from navplugin.grid.live import LiveGrid
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.rides import Ride
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.world.journeys import Stage, carried_line, cost_of, stages_of, starts_ashore, still_hold
 from navplugin.world.places import Goal
+from navplugin.world.travellers import Need, Traveller
 
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
 POINTS_PER_ANSWER = 4  # what taking any answer is worth
 TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
 SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
-
-
-class Need(enum.IntEnum):
-    """Why an agent wants a search. The greater need wins."""
-
-    SHORTCUT = 1
-    DETOUR = 2
-    ROUTE = 3
-
-
-@dataclass(eq=False)
-class Traveller:
-    """What routing knows about one agent."""
-
-    row: int
-    radius: float
-    speed: float
-    access: Access
-    goal: Xyz | None = None  # of a `go_to`
-    target: int | None = None  # the row that it chases
-    destination: Goal | None = None  # which ends of a route will do for that goal
-    patience: float = math.inf
-    onward: Sequence[Stage] = ()  # from the link at which its route ends
-    is_riding: bool = False
-    rides: list[tuple[Ride, bool]] = field(default_factory=list)  # since its request, and whether it was aboard
-    searched_goal: Xyz | None = None  # that its route was found for
-    opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
-    request: Request | None = None
-    need: Need = Need.ROUTE  # that the request is for
-    worth: float = 0.0  # how much longer a detour may be
-    due: float = 0.0  # when the answer may be taken
-    restarts: int = 0  # requests withdrawn since the last answer
-    shortcuts: int = 0
-    shortcuts_from: float = 0.0
 
 
 def walker_for(request: Request, view: GridView) -> RouteView:

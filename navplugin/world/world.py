@@ -21,10 +21,11 @@ from navplugin.world.places import PlaceLike, point_of
 from navplugin.world.queues import LinkQueues
 from navplugin.world.rides import follow_places, take_along
 from navplugin.world.rooms import RoomWatch
-from navplugin.world.routing import Need, Router, smooth_answers
+from navplugin.world.routing import Router, smooth_answers
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Meter, Stats, Work
 from navplugin.world.thinking import Thinker
+from navplugin.world.travellers import Need
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
 SEARCH_BUDGET = 50_000  # pivots settled in one tick, some 15 ms, where there is no worker

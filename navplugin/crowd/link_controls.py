@@ -1,4 +1,4 @@
-"""What the world's helpers may do to a crowd table: one small class for links, one for rides, and one for rooms."""
+"""What the world's queues and crossings may do to a crowd."""
 
 from navplugin.crowd.boarding import (
     BOARDING_RADII,
@@ -10,18 +10,15 @@ from navplugin.crowd.boarding import (
 )
 from navplugin.crowd.edits import check_footing
 from navplugin.crowd.errands import end_errand
-from navplugin.crowd.progress import shift_progress
 from navplugin.crowd.reservations import reserve_rest
-from navplugin.crowd.riding import Carriage, carry_mover
-from navplugin.crowd.rooms import UNSEEN_ROOM, Rooms, RoomShape, has_changed_room
 from navplugin.crowd.state import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, mover_at
 from navplugin.crowd.table import CrowdTable
 from navplugin.crowd.wishing import turn_to_course
 from navplugin.grid.view import Disc
-from navplugin.native.dialect import append, contents, ref, sizeof
-from navplugin.native.geometry import FAR, PI, Box, Point, Segment, Vec, between, box_around, boxes_meet, span
+from navplugin.native.dialect import append, ref
+from navplugin.native.geometry import FAR, Point, Vec, between, span
 from navplugin.native.polyline import Polyline
-from navplugin.route.route import distance_left, end_of, push_waypoint
+from navplugin.route.route import distance_left, end_of
 from navplugin.route.trail import record
 
 
@@ -139,78 +136,3 @@ class LinkControls:
         mover.plan.stale = True
         if is_across:
             check_footing(crowd, mover, mover.here)
-
-
-class RideControls:
-    """Takes agents along with floors."""
-
-    table: CrowdTable
-
-    def __init__(self, table: CrowdTable) -> None:
-        self.table = table
-
-    def rows_in(self, bounds: tuple[float, float, float, float]) -> list[int]:
-        """Return the agents that stand in a box, and those that are on their way somewhere, which may be in it."""
-        crowd, box, found = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
-        for row in range(crowd.rows.size):
-            mover = mover_at(crowd, row)
-            is_near = boxes_meet(box, box_around(mover.here, mover.there, 0.0))
-            is_bound = mover.task != IDLE and (mover.task != CHASING or mover.route.beyond > 0 or mover.recording)
-            if mover.kind == RIDER or (mover.kind == AGENT and (is_near or is_bound)):
-                found.append(row)
-        return found
-
-    def carry(self, row: int, shift: tuple[float, float, float], degrees: float, turn: tuple[float, float]) -> None:
-        """Turn a row about the origin, by an angle with this cosine and sine, and then shift it. Its route stays."""
-        by = Carriage(degrees * PI / 180, Vec(turn[0], turn[1]), Point(shift[0], shift[1], shift[2]))
-        carry_mover(ref(by), mover_at(ref(self.table.crowd), row))
-
-    def waypoints(self, row: int) -> list[tuple[float, float, float]]:
-        """Return an agent's waypoints, from the end back."""
-        stack = ref(mover_at(ref(self.table.crowd), row).route.stack)
-        return [(stack.items[n].point.x, stack.items[n].point.y, stack.items[n].point.z) for n in range(stack.size)]
-
-    def set_waypoints(self, row: int, points: list[tuple[float, float, float]]) -> None:
-        """Move the waypoints that `waypoints` gave, as neither a gain nor a loss."""
-        mover = mover_at(ref(self.table.crowd), row)
-        before = mover.route.stack.items[mover.route.stack.size - 1].to_go
-        mover.route.stack.size = 0
-        mover.aims += 1  # whatever a copy has thought meanwhile was for where it stood before
-        for x, y, z in points:
-            push_waypoint(ref(mover.route), Point(x, y, z))
-        shift_progress(mover, mover.route.stack.items[mover.route.stack.size - 1].to_go - before)
-
-
-class RoomControls:
-    """Finds the agents that have changed rooms."""
-
-    table: CrowdTable
-    rooms: Rooms
-    shapes: bytes
-    sides: bytes
-    has_looked: bool
-
-    def __init__(self, table: CrowdTable, shapes: bytes, sides: bytes, headroom: float) -> None:
-        """Take packed rooms. Every agent counts as having changed."""
-        self.table, self.shapes, self.sides = table, shapes, sides
-        self.rooms = Rooms(
-            contents(RoomShape, shapes),
-            len(shapes) // sizeof(RoomShape),
-            contents(Segment, sides),
-            len(sides) // sizeof(Segment),
-            headroom,
-        )
-        for row in range(table.crowd.rows.size):
-            table.crowd.rows.items[row].room = UNSEEN_ROOM
-
-    def changes(self) -> list[tuple[int, int]]:
-        """Return the row and the room, or -1, of each agent whose room is not what was last returned."""
-        found = []
-        count: int = 0 if self.table.crowd.is_asleep and self.has_looked else self.table.crowd.rows.size
-        self.has_looked = True
-        for row in range(count):
-            mover = mover_at(ref(self.table.crowd), row)
-            p = between(mover.here, mover.there, self.table.share)
-            if (mover.kind == AGENT or mover.kind == RIDER) and has_changed_room(ref(self.rooms), mover, p):
-                found.append((row, mover.room))
-        return found
