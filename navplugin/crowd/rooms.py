@@ -72,7 +72,6 @@ class RoomControls:
     rooms: Rooms
     shapes: bytes
     sides: bytes
-    has_looked: bool
 
     def __init__(self, table: CrowdTable, shapes: bytes, sides: bytes, headroom: float) -> None:
         """Take packed rooms. Every agent counts as having changed."""
@@ -90,9 +89,7 @@ class RoomControls:
     def changes(self) -> list[tuple[int, int]]:
         """Return the row and the room, or -1, of each agent whose room is not what was last returned."""
         found = []
-        count: int = 0 if self.table.crowd.is_asleep and self.has_looked else self.table.crowd.rows.size
-        self.has_looked = True
-        for row in range(count):
+        for row in range(self.table.crowd.rows.size):
             mover = mover_at(ref(self.table.crowd), row)
             p = between(mover.here, mover.there, self.table.share)
             if (mover.kind == AGENT or mover.kind == RIDER) and has_changed_room(ref(self.rooms), mover, p):

@@ -17,7 +17,7 @@ def pose_nodes(table: CrowdTable, paths: list[Any], root: Any) -> list[int]:
     """
     others = []
     count: int = len(paths)
-    for row in range(0 if table.crowd.is_asleep else min(count, table.crowd.rows.size)):
+    for row in range(min(count, table.crowd.rows.size)):
         mover = mover_at(ref(table.crowd), row)
         if mover.kind != AGENT and mover.kind != RIDER:
             continue

@@ -196,17 +196,22 @@ class World:
         self._is_stepping = True
         try:
             due = self._share + seconds * TICK_RATE
+            was_asleep = self._table.is_asleep()
             while due > 1 - 1e-9:
-                due -= 1
-                self._tick()
+                due, self._ticks, self._share = due - 1, self._ticks + 1, 0.0
+                if was_asleep:
+                    self._table.finish_tick()
+                else:
+                    self._tick()
             self._share = max(due, 0.0)
             self._table.show(self._share)
-            meter.switch(Work.PLANNING)
-            self._thinker.look_ahead()
-            meter.switch(Work.NODES)
-            before_events()
-            meter.switch(Work.EVENTS)
-            self._rooms.report()
+            if not was_asleep:
+                meter.switch(Work.PLANNING)
+                self._thinker.look_ahead()
+                meter.switch(Work.NODES)
+                before_events()
+                meter.switch(Work.EVENTS)
+                self._rooms.report()
             self._events.deliver()
         finally:
             meter.switch(None)
@@ -214,8 +219,6 @@ class World:
 
     def _tick(self) -> None:
         meter, table = self._meter, self._table
-        self._ticks += 1
-        self._share = 0.0
         meter.switch(Work.MOVEMENT)
         table.finish_tick()
         self._take_notices()
