@@ -375,7 +375,7 @@ def test_a_node_removed_from_a_large_sleeping_crowd_takes_its_agent(game: Game) 
         game.nav.add_agent(node)
     game.run(game.nav.world._table.is_asleep)
     nodes[-1].remove_node()
-    game.frames(3)
+    game.frames(5)
     assert len(game.nav.world.agents) == len(nodes) - 1
 
 

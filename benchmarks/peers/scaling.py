@@ -1,6 +1,7 @@
 """Ten times the agents on ten times the floor. Each crowd runs in a process of its own, so its memory can be read."""
 
 import multiprocessing
+import resource
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,8 +20,6 @@ MEMORY_LIMIT = 500  # MB
 
 def run_copies(data: Path, rows: int, columns: int) -> tuple[float, float]:
     """Return the CPU milliseconds of a frame, and the process's peak memory in MB."""
-    import resource  # Windows has none, and can still run the other rows
-
     walkable, trips = read_map(data / "mapf" / f"{MAP}.map"), read_trips(data / "mapf" / f"{MAP}-random-1.scen")
     world, spent = World(Layout.from_array(np.tile(walkable, (rows, columns)))), 0.0
     for row, column in np.ndindex(rows, columns):
@@ -34,7 +33,7 @@ def run_copies(data: Path, rows: int, columns: int) -> tuple[float, float]:
 
 def measure(data: Path) -> Iterator[Row]:
     """Yield the row."""
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+    with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:  # others inherit the peak
         (one, _), (ten, memory) = (pool.apply(run_copies, (data, *copies)) for copies in ((1, 1), COPIES))
     note = f"{memory:.0f} MB at most; the limit is {MEMORY_LIMIT}"
     yield Row("10,000 agents on ten times the floor, a frame", ten, "our 1,000", one, 12, note)

@@ -6,7 +6,7 @@ from navplugin._kernels import pose_nodes
 from navplugin.panda.nodes import NodeAgent, NodeBody
 from navplugin.world.world import World
 
-ASLEEP_NODES = 64  # while every agent is at rest, only this many nodes a frame are checked for having been removed
+ASLEEP_NODES = 32  # while every agent is at rest, only this many nodes a frame are checked for having been removed
 
 
 class Followers:

@@ -167,9 +167,10 @@ class NavPlugin:
 
     def _update(self, _task: Any) -> int:
         world, dt = self._world, max(0.0, ClockObject.get_global_clock().get_dt())
-        self._worker.allow_for(dt)
         try:
-            world._meter.switch(Work.NODES)
+            if not world._table.is_asleep():  # then counting the time would double it
+                self._worker.allow_for(dt)
+                world._meter.switch(Work.NODES)
             self._attachments.follow()
             self._followers.read()
             world._ask_early()

@@ -15,6 +15,8 @@ class PStatsMeter(Meter):
 
     def switch(self, work: Work | None) -> Work | None:
         """Count time from now on under a kind of work, or under none; and return the kind that ends."""
+        if work is self._work:
+            return work
         if self._running is not None:
             self._running.stop()
             self._running = None

@@ -221,7 +221,7 @@ class Router:
             self._answered.append(self.queue.answered.popleft())
         waiting, self._answered, points = self._answered, [], 0
         deadline = time.perf_counter() + self.seconds_per_tick(len(waiting))
-        waiting.sort(key=lambda each: each in self._asked and self._asked[each].need != Need.ROUTE)
+        waiting.sort(key=self._leisure)
         for request in waiting:
             traveller = self._asked.get(request)
             is_spent = points > POINTS_PER_TICK or (points > 0 and time.perf_counter() > deadline)
@@ -233,6 +233,13 @@ class Router:
                 trail = self.table.end_trail(traveller.row)
                 points += points_worth(request, trail)
                 self._take(traveller, request, trail, now)
+
+    def _leisure(self, request: Request) -> int:
+        """Return how well an answer can wait: least for an agent that has no route, most if it is only an option."""
+        traveller = self._asked.get(request)
+        if traveller is None or traveller.need != Need.ROUTE:
+            return 2
+        return traveller.searched_goal is not None
 
     def _reset(self, traveller: Traveller, destination: Goal | None, target: int | None, patience: float) -> None:
         traveller.destination, traveller.target, traveller.patience = destination, target, patience
