@@ -1,7 +1,6 @@
 """`Baking`: a bake that runs on a thread of its own while the game goes on."""
 
 import atexit
-import itertools
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
@@ -13,11 +12,10 @@ from navplugin.baking.job import Job
 from navplugin.errors import NavError, PointLike, check_thread
 from navplugin.layout.layout import Layout
 from navplugin.panda.baking import Source
+from navplugin.panda.chains import Chain
 from navplugin.panda.scenes import Scene
 
 TASK_SORT = -5  # before the game's tasks (0), so that one which awaits the bake goes on in the same frame
-
-_chain_numbers = itertools.count(1)  # chains belong to the whole process, so each bake's needs its own name
 
 
 class Baking:
@@ -55,14 +53,13 @@ class Baking:
             Scene(source, root), {**recipe, "up": up, "geometry": geometry}, seeds, name, into, region
         )
         self._steps: Iterator[float] = self._job.work()
-        self._thread, self._tasks = threading.get_ident(), base.taskMgr
+        self._thread = threading.get_ident()
         self._progress, self._is_working, self._is_cancelled = 0.0, True, False
         self._layout: Layout | None = None
         self._error: BaseException | None = None
-        self._chain = f"navplugin-baking-{next(_chain_numbers)}"
-        self._tasks.setupTaskChain(self._chain, numThreads=1, frameSync=False)
-        self._worker = self._tasks.add(self._work, "navplugin-bake", taskChain=self._chain)
-        self._watcher = self._tasks.add(self._watch, "navplugin-bake-watch", sort=TASK_SORT)
+        self._chain = Chain(base.taskMgr, "baking")
+        self._chain.start(self._work)
+        self._watcher = base.taskMgr.add(self._watch, "navplugin-bake-watch", sort=TASK_SORT)
         self._exit_callbacks = getattr(base, "finalExitCallbacks", [])  # `base.destroy()` calls these
         self._exit_callbacks.append(self._abandon)
         atexit.register(self._abandon)
@@ -128,11 +125,8 @@ class Baking:
 
     def _tear_down(self) -> None:
         """Wait for the step under way, and remove the tasks and the chain."""
-        self._worker.remove()
+        self._chain.close()
         self._watcher.remove()
-        if chain := self._tasks.mgr.find_task_chain(self._chain):
-            chain.stop_threads()
-            self._tasks.mgr.remove_task_chain(self._chain)
         self._job, self._steps = None, iter(())
         atexit.unregister(self._abandon)
         if self._abandon in self._exit_callbacks:

@@ -1,11 +1,11 @@
 """Runs searches, and the crowd's thinking, on a threaded task chain."""
 
-import itertools
 import time
 from typing import Any
 
 from direct.task import Task
 
+from navplugin.panda.chains import Chain
 from navplugin.search.queue import SearchQueue
 from navplugin.world.stats import Meter, Work
 from navplugin.world.thinking import ThinkerAhead
@@ -14,27 +14,20 @@ SLICE = 10_000  # pivots, a few milliseconds: long against the wait for the GIL,
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
 
-_chain_numbers = itertools.count(1)  # chains belong to the whole process, so each plugin's needs its own name
-
 
 class Worker:
     """Its task ends when there is no work, since an idle task either spins, or blocks and hangs the exit."""
 
     def __init__(self, task_manager: Any, queue: SearchQueue, thinker: ThinkerAhead, meter: Meter) -> None:
-        self._task_manager, self._queue, self._thinker = task_manager, queue, thinker
+        self._chain, self._queue, self._thinker = Chain(task_manager, "work"), queue, thinker
         self._meter, self._behind = meter, 0.0
-        self._chain = f"navplugin-searches-{next(_chain_numbers)}"
-        # The chain's thread must never drop the last reference to a task: it would free it without the GIL.
-        self._tasks: list[Any] = []
         self._is_running = self._is_stopped = False
-        task_manager.setupTaskChain(self._chain, numThreads=1, frameSync=False)
 
     def wake(self) -> None:
         """Start the task, if there is work and it has ended. This is for the main thread."""
         if self._has_work() and not self._is_running:
             self._is_running = True
-            self._tasks = [task for task in self._tasks if task.get_ref_count() > 1]
-            self._tasks.append(self._task_manager.add(self._work, "navplugin-work", taskChain=self._chain))
+            self._chain.start(self._work)
 
     def allow_for(self, seconds: float) -> None:
         """Note that game time has passed. If the worker has fallen far behind, let it have the GIL for a moment.
@@ -48,12 +41,7 @@ class Worker:
     def stop(self) -> None:
         """Wait for the slice under way, and remove the task and the chain."""
         self._is_stopped = True
-        manager = self._task_manager.mgr
-        if chain := manager.find_task_chain(self._chain):
-            chain.stop_threads()
-            for task in self._tasks:
-                task.remove()
-            manager.remove_task_chain(self._chain)
+        self._chain.close()
 
     def _has_work(self) -> bool:
         return self._queue.is_busy or self._thinker.is_busy
