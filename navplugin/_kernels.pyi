@@ -17,7 +17,6 @@ from navplugin.crowd.state import HOLDING as HOLDING
 from navplugin.crowd.state import MARK as MARK
 from navplugin.crowd.state import NOTICE_ARRIVED as NOTICE_ARRIVED
 from navplugin.crowd.state import NOTICE_BLOCKED as NOTICE_BLOCKED
-from navplugin.crowd.state import NOTICE_DOOR_OPENED as NOTICE_DOOR_OPENED
 from navplugin.crowd.state import NOTICE_DOOR_OPENING as NOTICE_DOOR_OPENING
 from navplugin.crowd.state import NOTICE_FLOOR_LOST as NOTICE_FLOOR_LOST
 from navplugin.crowd.state import NOTICE_FLOOR_REGAINED as NOTICE_FLOOR_REGAINED

@@ -156,12 +156,6 @@ def fits_at(view: GridView, point: tuple[float, float, float], radius: float) ->
     return fits(ref(view.data), Point(point[0], point[1], point[2]), radius)
 
 
-def snap(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
-    """Return the nearest place to a point where an agent fits, if there is one close by."""
-    place = snapped(ref(view.data), Point(point[0], point[1], point[2]), radius)
-    return (place.point.x, place.point.y, place.point.z) if place.found else None
-
-
 def nearest_height(view: GridView, point: tuple[float, float, float], radius: float) -> float:
     """Return the height of the floor at a point, or beside it, that is nearest the point's own; or that."""
     p = Point(point[0], point[1], point[2])

@@ -21,6 +21,7 @@ STUCK_SECONDS = 3.0  # one whose turn it is, but who gets no nearer for this lon
 JAM_PATIENCES = 12  # how many times its patience an agent waits in a queue that only team-mates hold up
 BOARDING_SECONDS = 0.7  # about what it takes the next to walk up
 DETOUR_SECONDS = 3.0  # a longer wait is worth a search for another way, this often
+DETOUR_SHARE = 0.8  # of the wait: the most that the other way may take longer
 
 
 class Waiter(NamedTuple):
@@ -148,5 +149,5 @@ class LinkQueues:
         wait = (ahead - 0.5) * (waiter.stage.link.duration + BOARDING_SECONDS)
         if wait > DETOUR_SECONDS and now - queue.asked_at.get(agent, -math.inf) > DETOUR_SECONDS:
             queue.asked_at = {each: at for each, at in queue.asked_at.items() if each in queue.tickets} | {agent: now}
-            self._controls.shun(agent._row, 0.8 * wait * agent.speed)
+            self._controls.shun(agent._row, DETOUR_SHARE * wait * agent.speed)
             self._world._router.want(agent._traveller, Need.DETOUR)
