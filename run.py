@@ -23,7 +23,7 @@ from building.sources import WeaveError, kernel_sources
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"demo": [], "test": ["test"], "dev": ["test", "dev", "bench"]}
+EXTRAS = {"demo": [], "test": ["zstd", "test"], "dev": ["zstd", "test", "dev", "bench"]}
 
 
 def fingerprint(root: Path) -> str:

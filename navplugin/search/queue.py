@@ -11,7 +11,6 @@ from navplugin._kernels import (
     DOOR_OPENABLE,
     UNLIMITED,
     Assessor,
-    Finder,
     GridView,
     Lineage,
     Polyline,
@@ -73,8 +72,6 @@ class SearchQueue:
 
     def __init__(self, cell_size: float, refine: Callable[[list[Request]], None] = lambda _: None) -> None:
         self.searches = 0
-        self.finder = Finder()  # for questions that cannot wait
-        self.checked = (math.nan, math.nan)  # the radius and speed of the last such, which need no second check
         self.answered: deque[Request] = deque()
         self._size_step = cell_size / SIZES_PER_CELL
         self._refine = refine

@@ -25,8 +25,8 @@ def find_path(
 ) -> Path | None:
     """Check the arguments of `World.find_path`, and return its answer."""
     world._check_usable()
-    if type(radius) is not float or type(speed) is not float or (radius, speed) != world._queries.checked:
-        radius, speed = world._queries.checked = world._checked_radius(radius), positive("speed", speed)
+    if type(radius) is not float or type(speed) is not float or (radius, speed) != world._last_checked:
+        radius, speed = world._last_checked = world._checked_radius(radius), positive("speed", speed)
     access = Access(key_set("keys", keys), cost_table("costs", costs)) if keys or costs is not None else PLAIN
     layout, view = world._layout, world._grid.view(access)
     here = point_of("the start", start, layout, view, radius)
@@ -36,7 +36,7 @@ def find_path(
         there = mesh.nearest_reachable(here, there, radius) or there
         if not goal_of(goal, layout, view, radius, here[2]).is_met_at(there):
             return None
-    walks = world._queries.finder.find(mesh, here, there, radius, speed)
+    walks = world._finder.find(mesh, here, there, radius, speed)
     if len(walks) > 1:
         return Path(walks[0][1], stages_of(walks[1:], world._grid.links, view.links) or [])
     return Path(walks[0][1]) if walks else None

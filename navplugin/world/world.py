@@ -1,12 +1,13 @@
 """The world: a layout with agents in it, stepped by the game."""
 
 import heapq
+import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from navplugin import _kernels
-from navplugin._kernels import TICK, TICK_RATE, CrowdTable, ground, nearest_height
+from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Finder, ground, nearest_height
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
@@ -60,6 +61,8 @@ class World:
         self._grid, self._events = LiveGrid(layout), Dispatcher()
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
+        self._finder = Finder()
+        self._last_checked = (math.nan, math.nan)  # `find_path`'s radius and speed, which need no second check
         self._router = Router(
             self._table, self._searches, self._grid, self._events.post_error, float(self._settings.search_delay)
         )
