@@ -1,12 +1,11 @@
 """The few walls within a stride of a place, against which a planner can try many steps cheaply."""
 
-from navplugin.grid.placing import SKIN
 from navplugin.grid.raycast import SNUG, is_sloped, sure_clearance, walls_in_block
-from navplugin.grid.sliding import deflected
+from navplugin.grid.sliding import deflected, kept_share, short_of_wall
 from navplugin.grid.surfaces import BLOCK_BITS, window_in_grid
 from navplugin.grid.view import View, wall_stops
 from navplugin.native.dialect import Array, List, Ref, append, kernel, ref, sqrt, struct
-from navplugin.native.geometry import Point, Segment, Vec, box_around, dot, offset_from, shifted, touch_segment
+from navplugin.native.geometry import TINY, Point, Segment, Vec, box_around, dot, offset_from, shifted, touch_segment
 
 
 @struct
@@ -44,7 +43,7 @@ def gather_walls(view: Ref[View], p: Point, radius: float, stride: float, found:
                         twin.ax == line.ax and twin.ay == line.ay and twin.bx == line.bx and twin.by == line.by
                     )
                 if is_new:
-                    distance = sqrt(dot(offset, offset)) + 1e-30
+                    distance = sqrt(dot(offset, offset)) + TINY
                     toward = Vec(-offset.x / distance, -offset.y / distance)
                     append(NearWall, found, NearWall(line, toward, max(0.0, distance - radius)))
     return True
@@ -71,5 +70,5 @@ def slide_among(
         turn = deflected(walls[touched].line, start, heading, share * length, length, radius)
         if dot(turn, direction) * full <= share * length * dot(heading, direction):
             break
-        heading, length = turn, full * min(1.0, 1.3 * dot(turn, direction))
-    return shifted(start, heading, max(0.0, share * length - (SKIN - 1) * radius))
+        heading, length = turn, full * kept_share(turn, direction)
+    return short_of_wall(start, heading, share * length, radius)

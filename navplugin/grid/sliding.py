@@ -32,6 +32,18 @@ def deflected(line: Ref[Segment], start: Point, direction: Vec, travel: float, l
 
 
 @kernel
+def kept_share(turn: Vec, direction: Vec) -> float:
+    """Return how much of a step's length is left once it has been turned from its direction."""
+    return min(1.0, 1.3 * dot(turn, direction))
+
+
+@kernel
+def short_of_wall(start: Point, heading: Vec, travel: float, radius: float) -> Point:
+    """Return the end of a step that stops just before the wall that it would touch after `travel`."""
+    return shifted(start, heading, max(0.0, travel - (SKIN - 1) * radius))
+
+
+@kernel
 def slide(view: Ref[View], start: Point, direction: Vec, length: float, radius: float) -> Point:
     """Return the end of a clear, straight step: as given, or turned along a wall and the shorter the more it turns."""
     heading, full = direction, length
@@ -45,6 +57,6 @@ def slide(view: Ref[View], start: Point, direction: Vec, length: float, radius: 
         turn = deflected(ref(hit.wall.line), start, heading, hit.share * length, length, radius)
         if dot(turn, direction) * full <= hit.share * length * dot(heading, direction):
             break
-        heading, length = turn, full * min(1.0, 1.3 * dot(turn, direction))
-    end = shifted(start, heading, max(0.0, hit.share * length - (SKIN - 1) * radius))
+        heading, length = turn, full * kept_share(turn, direction)
+    end = short_of_wall(start, heading, hit.share * length, radius)
     return Point(end.x, end.y, hit.z)

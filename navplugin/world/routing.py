@@ -163,7 +163,7 @@ class Router:
         moved = goal._replace(point=ride.motion.of_point(goal.point)) if goal and goal_goes else goal
         traveller.rides += [(ride, is_aboard)] if traveller.request else []
         if is_aboard or traveller.is_riding or starts_ashore(traveller.onward, ride):
-            traveller.destination, traveller.goal = moved, moved.point if moved else None
+            traveller.destination = moved
             if traveller.searched_goal and (goal_goes or not goal):
                 traveller.searched_goal = ride.of_point(traveller.searched_goal)
             traveller.onward = [stage.carried(ride) for stage in traveller.onward]
@@ -243,7 +243,6 @@ class Router:
 
     def _reset(self, traveller: Traveller, destination: Goal | None, target: int | None, patience: float) -> None:
         traveller.destination, traveller.target, traveller.patience = destination, target, patience
-        traveller.goal = destination.point if destination else None
         self.sent_to_places.pop(traveller, None)
         if destination and destination.within:
             self.sent_to_places[traveller] = None

@@ -30,9 +30,8 @@ class Traveller:
     radius: float
     speed: float
     access: Access
-    goal: Xyz | None = None  # of a `go_to`
     target: int | None = None  # the row that it chases
-    destination: Goal | None = None  # which ends of a route will do for that goal
+    destination: Goal | None = None  # of a `go_to`
     patience: float = math.inf
     onward: Sequence[Stage] = ()  # from the link at which its route ends
     is_riding: bool = False
@@ -46,3 +45,8 @@ class Traveller:
     restarts: int = 0  # requests withdrawn since the last answer
     shortcuts: int = 0
     shortcuts_from: float = 0.0
+
+    @property
+    def goal(self) -> Xyz | None:
+        """The point of its destination."""
+        return self.destination.point if self.destination else None
