@@ -65,7 +65,7 @@ def frames_beside(model: NodePath, options: dict[str, Any]) -> str:
     load_prc_file_data("", "audio-library-name null")
     base, late, began = ShowBase(windowType="none"), [], time.perf_counter()
     baking = Baking(base, model, **options)
-    while not baking.done:
+    while not baking.is_done:
         base.taskMgr.step()
         time.sleep(FRAME)
         late.append(1000 * (time.perf_counter() - began - FRAME))

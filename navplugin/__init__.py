@@ -10,9 +10,9 @@ if importlib.util.find_spec("navplugin._kernels") is None:
     )
 
 from navplugin.errors import NavError
-from navplugin.layout.baked import Baked
+from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room
+from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
 from navplugin.world.crossings import Crossing
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Agent, Body
@@ -44,7 +44,7 @@ else:
 __all__ = [
     "Agent",
     "Area",
-    "Baked",
+    "BakedFloor",
     "Baking",
     "Body",
     "Corridor",
@@ -64,6 +64,7 @@ __all__ = [
     "Room",
     "Settings",
     "Stats",
+    "TileFloor",
     "World",
     "bake",
 ]

@@ -1,18 +1,22 @@
 """The package's exception, and the checks on input that raise it."""
 
+import difflib
 import itertools
 import math
 import reprlib
 import threading
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import Any, TypeAlias
+
+import numpy as np
 
 Xyz: TypeAlias = tuple[float, float, float]
 PointLike: TypeAlias = Any  # 2 or 3 numbers; Panda's vectors fit no narrower type
 
 MAX_MAGNITUDE = 1e12  # no coordinate, size or time is this large on purpose, and its square is still exact enough
 MAX_KEYS = 10_000  # of one agent or door
+MAX_HINTED = 200  # characters of a name; comparing two takes time that grows with the square
 
 
 class NavError(Exception):
@@ -25,6 +29,19 @@ def shown(value: object) -> str:
         return reprlib.repr(value)
     except ValueError:  # Python refuses to print a huge whole number
         return f"a huge {type(value).__name__}"
+
+
+def hint(name: object, names: Iterable[str]) -> str:
+    """Return a suggestion for a name that is not among some, if one is like it."""
+    likely = difflib.get_close_matches(name, names, 1) if isinstance(name, str) and len(name) <= MAX_HINTED else []
+    return f" (did you mean {likely[0]!r}?)" if likely else ""
+
+
+def truth(what: str, value: Any) -> bool:
+    """Return a value that is True or False, also as numpy has them."""
+    if not isinstance(value, bool | np.bool_):
+        raise NavError(f"{what} must be True or False, not {shown(value)}")
+    return bool(value)
 
 
 def number(what: str, value: Any) -> float:

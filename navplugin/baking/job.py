@@ -15,10 +15,11 @@ from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
 from navplugin.baking.patches import PatchRange, bake_patches, halo_of, patch_at
 from navplugin.baking.pruning import pruned
-from navplugin.errors import NavError, check_thread, listed, point, positive, shown
+from navplugin.errors import NavError, listed, point, positive, shown
 from navplugin.grid.sills import sill_sources
-from navplugin.layout.baked import SAMPLE_MARGIN, Baked, Mark, Patch, PatchKey, Recipe, extent_of
-from navplugin.layout.layout import STEP_HEADROOMS, Layout
+from navplugin.layout.baked import SAMPLE_MARGIN, BakedFloor, Mark, Patch, PatchKey, Recipe, extent_of
+from navplugin.layout.corridors import STEP_HEADROOMS
+from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Bounds, checked_points
 from navplugin.layout.parts import Fields
 
@@ -49,15 +50,22 @@ class Floor(NamedTuple):
 
 
 class Job:
-    """A bake. `options` are the recipe's, with None for those that were not given."""
+    """A bake. An option of None counts as not given."""
 
     def __init__(
-        self, model: Model, options: Mapping[str, Any], seeds: Any, name: str, into: Layout | None, region: Any
+        self,
+        model: Model,
+        *,
+        seeds: Any = None,
+        name: str = "level",
+        into: Layout | None = None,
+        region: Any = None,
+        **recipe: Any,
     ) -> None:
         if into is not None and not isinstance(into, Layout):
             raise NavError(f"into must be a Layout, not {shown(into)}")
         self._model, self._name, self._ticket = model, name, next(_tickets)
-        given = {key: value for key, value in options.items() if value is not None}
+        given = {key: value for key, value in recipe.items() if value is not None}
         self._part = None if region is None else _baked_part(into, name)
         self._recipe = _recipe(given, into, self._part)
         self._layout = Layout(self._recipe.cell_size, self._recipe.agent_height) if into is None else into
@@ -116,7 +124,7 @@ class Job:
                 if self._doubt:
                     warnings.warn(f"{self._model.called} may be baked wrongly: {self._doubt}", stacklevel=3)
                 layout._claim("baked floor", self._name)
-                self._add_marks(layout._store.add(Baked(self._name, self._recipe, *self._floor)), ())
+                self._add_marks(layout._store.add(BakedFloor(self._name, self._recipe, *self._floor)), ())
             else:
                 self._mend()
         return layout
@@ -166,7 +174,7 @@ class Job:
         store.reshape(part, fields, self._reach_of(part, keys) if floor.extent == part._extent else None)
         self._add_marks(part, former)
 
-    def _reach_of(self, part: Baked, keys: Sequence[PatchKey]) -> Bounds:
+    def _reach_of(self, part: BakedFloor, keys: Sequence[PatchKey]) -> Bounds:
         """Return bounds in the layout that hold all that changes with some patches."""
         corner = part._extent[:2]
         changed = PatchRange(*map(int, Bounds.around(keys or [[each // PATCH for each in corner]])))
@@ -175,12 +183,12 @@ class Job:
         sills = [each.widened(margin) for near in self._layout._store.near(box) for each in sill_sources(near)]
         return Bounds.of_all([box, *filter(box.meets, sills)])
 
-    def _add_marks(self, part: Baked, former: Sequence[Mark]) -> None:
+    def _add_marks(self, part: BakedFloor, former: Sequence[Mark]) -> None:
         """Bring a floor's marked parts up to date. One whose mark is unchanged stays as the game has left it."""
         layout, prefix = self._layout, part.name[: part.name.rfind("/") + 1]  # as `dock` names them
         for mark in former:
             old = layout._store.parts.get(prefix + mark.name)
-            if mark not in part._marks and old and type(old).__name__.lower() == mark.kind:
+            if mark not in part._marks and old and old._kind() == mark.kind:
                 layout.remove(old)
         for mark in part._marks:
             if mark not in former and mark.kind != "seed":
@@ -189,17 +197,16 @@ class Job:
                     layout._store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
 
 
-def _baked_part(layout: Layout | None, name: str) -> Baked:
+def _baked_part(layout: Layout | None, name: str) -> BakedFloor:
     if layout is None:
         raise NavError("a region can only be baked again into the layout that has it; give that as into")
-    check_thread("a layout", layout._store.thread)
     part = layout[name]
-    if not isinstance(part, Baked):
+    if not isinstance(part, BakedFloor):
         raise NavError(f"only a baked floor can be baked again, and {part._called()} is none")
     return part
 
 
-def _recipe(given: Mapping[str, Any], into: Layout | None, part: Baked | None) -> Recipe:
+def _recipe(given: Mapping[str, Any], into: Layout | None, part: BakedFloor | None) -> Recipe:
     """Return the options that were given, with those of the floor, the layout or the defaults for the rest."""
     measures = {} if into is None else {"cell_size": into.cell_size, "agent_height": into.headroom}
     options = {**DEFAULTS, **(part._recipe._asdict() if part else measures), **given}

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from navplugin.cli.survey import NOWHERE, Survey
 from navplugin.errors import Xyz
-from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Corridor, Flooring, Part, Room
 
 TERRAIN_SAMPLES = 200  # points of an island that are looked at
@@ -58,8 +57,7 @@ def _is_ground(part: Part) -> bool:
 
 def floors_at(survey: Survey, point: Xyz) -> list[Flooring]:
     """Return the parts that a point stands on."""
-    near = survey.layout._store.near(Bounds.around([point]))
-    return [part for part in near if isinstance(part, Flooring) and part._bears(point, survey.layout.headroom)]
+    return survey.layout._store.floors_under(point, survey.layout.headroom)
 
 
 def between(start: Xyz, end: Xyz, share: float) -> Xyz:

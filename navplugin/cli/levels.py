@@ -19,7 +19,6 @@ MAP_OPTIONS = ("tile_size", "blocking", "flip_y")
 MENTION = re.compile(
     r'\b(up|geometry)="(\w+)"|`(blocking)`|(?<![`\'"/\\])\b(cell_size|agent_height|max_step|max_slope|tile_size|flip_y)\b(?![`\'"./\\])'
 )
-PART_WORDS = {"Tiles": "tile floor", "Baked": "baked floor"}
 
 
 def open_level(options: argparse.Namespace) -> Layout:
@@ -39,8 +38,8 @@ def open_level(options: argparse.Namespace) -> Layout:
 
 def inventory(layout: Layout) -> str:
     """Return how many parts of each kind a layout has."""
-    counts = Counter(type(layout[name]).__name__ for name in layout)
-    return ", ".join(counted(count, PART_WORDS.get(kind, kind.lower())) for kind, count in counts.items()) or "no parts"
+    counts = Counter(layout[name]._kind() for name in layout)
+    return ", ".join(counted(count, kind) for kind, count in counts.items()) or "no parts"
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,10 +10,10 @@ from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
 from navplugin.grid.sills import with_sills
 from navplugin.grid.walls import HEADROOM_SHARE, Structure, is_ramp, stop_at
-from navplugin.layout.baked import Baked
+from navplugin.layout.baked import BakedFloor
 from navplugin.layout.motion import AT_REST
 from navplugin.layout.outlines import Bounds, Slab, sides
-from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, Tiles
+from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, TileFloor
 
 Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
 
@@ -33,8 +33,8 @@ def packed(rows: Iterable[Iterable[float]]) -> bytes:
 
 def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
     """Return a part's pieces of floor, with the bounds of each."""
-    if isinstance(part, Tiles | Baked):
-        return [(Floor(part, Terrain(part) if isinstance(part, Baked) else part), part._bounds())]
+    if isinstance(part, TileFloor | BakedFloor):
+        return [(Floor(part, Terrain(part) if isinstance(part, BakedFloor) else part), part._bounds())]
     slabs = (
         part._slabs if isinstance(part, Corridor) else [Slab(part.outline, part.z)] if isinstance(part, Room) else []
     )
@@ -44,14 +44,14 @@ def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
 def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: Sequence[Doorway]) -> bytes:
     """Return the walls that floors have within a chunk's box."""
     shape = floors[0].shape if len(floors) == 1 else None
-    if isinstance(shape, Tiles) and shape._pose == AT_REST:
+    if isinstance(shape, TileFloor) and shape._pose == AT_REST:
         return tile_walls(shape._walkable, shape.columns, shape.tile_size, box, stop_at(0.0, scale.headroom))
     structure = Structure(with_sills(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
     walls = list(structure.walls_in(box))
     return packed([*walls, *ceiling_walls(structure, box, walls)])
 
 
-def paint_tiles(raster: ChunkRaster, tiles: Tiles) -> None:
+def paint_tiles(raster: ChunkRaster, tiles: TileFloor) -> None:
     """Paint a tile map."""
     raster.add_tiles(tiles._walkable, tiles.columns, frame_of(tiles._pose, tiles.tile_size))
 
@@ -65,7 +65,7 @@ def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) 
     for _, slab in corridors if terrains else ():
         raster.cut_well(packed(slab.outline), slab.z, *slab.slope)
     for part, shape in floors:
-        if isinstance(shape, Tiles):
+        if isinstance(shape, TileFloor):
             paint_tiles(raster, shape)
         elif isinstance(part, Room) and isinstance(shape, Slab):
             raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
@@ -95,7 +95,7 @@ def build_chunk(
         costs: What some areas cost, by name, in place of their own.
     """
     raster, headroom, walls = ChunkRaster(*key, *scale), scale.headroom, list(walls)
-    if len(floors) == 1 and isinstance(shape := floors[0].shape, Tiles):
+    if len(floors) == 1 and isinstance(shape := floors[0].shape, TileFloor):
         paint_tiles(raster, shape)
     else:
         doors = [fitting for fitting in fittings if isinstance(fitting, Doorway)]

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from navplugin._kernels import FloorSampler, tile_edges
-from navplugin.layout.baked import Baked
+from navplugin.layout.baked import BakedFloor
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds, Line, Slab, contains, sides
-from navplugin.layout.parts import Part, Tiles
+from navplugin.layout.parts import Part, TileFloor
 
 WALL_CLIMB_HEADROOMS = 0.25  # a baked wall is cut into pieces that climb no more, so that none reaches another deck
 
@@ -40,7 +40,7 @@ class TerrainWall(NamedTuple):
 class Terrain:
     """A baked floor in the layout's space. Any change to the part makes a new one."""
 
-    def __init__(self, part: Baked) -> None:
+    def __init__(self, part: BakedFloor) -> None:
         self.pose, self.cell, self.headroom = part._pose, part._recipe.cell_size, part._recipe.agent_height
         self._part, self._back = part, part._pose.undone()
         self._window: tuple[Bounds, FloorSampler] | None = None
@@ -82,7 +82,7 @@ class Floor(NamedTuple):
     """A piece of a part's floor."""
 
     part: Part
-    shape: Slab | Tiles | Terrain
+    shape: Slab | TileFloor | Terrain
 
     def heights_at(self, x: float, y: float) -> list[float]:
         """Return the floor's heights at a point: none if the point is off it."""
@@ -94,7 +94,9 @@ class Floor(NamedTuple):
     def level_at(self, x: float, y: float) -> float:
         """Return the height of the plane of a slab or a tile map at a point, which may be off the floor."""
         shape = self.shape
-        return shape.height_at(x, y) if isinstance(shape, Slab) else shape._pose.z if isinstance(shape, Tiles) else 0.0
+        return (
+            shape.height_at(x, y) if isinstance(shape, Slab) else shape._pose.z if isinstance(shape, TileFloor) else 0.0
+        )
 
     def heights_in(self, box: Bounds) -> tuple[float, float]:
         """Return a range that holds the floor's heights within a box."""

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from navplugin.grid.floors import Doorway, Floor, Terrain, crosses, section
-from navplugin.layout.layout import STEP_HEADROOMS
+from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Line, Slab, Xy
 from navplugin.layout.parts import Corridor, Door, Part
 

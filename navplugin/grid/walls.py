@@ -12,10 +12,10 @@ from typing import NamedTuple, TypeAlias
 
 from navplugin._kernels import SEAM_CELLS, STRUCTURE
 from navplugin.grid.floors import Doorway, Floor, Terrain, TerrainWall, clipped, section
-from navplugin.layout.baked import Baked
-from navplugin.layout.layout import STEP_HEADROOMS
+from navplugin.layout.baked import BakedFloor
+from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Line, Slab, distance_to_line, sides
-from navplugin.layout.parts import Corridor, Part, Tiles
+from navplugin.layout.parts import Corridor, Part, TileFloor
 
 WallRow: TypeAlias = tuple[float, ...]  # a line and a stop, which make the kernels' Wall
 Stack: TypeAlias = list[tuple[float, Part]]  # the floors at a point: the height and the part of each
@@ -88,7 +88,9 @@ def is_ramp(part: Part) -> bool:
 def cuts_away(lower: Part, upper: Part) -> bool:
     """Say whether a floor removes another that leaves it no headroom: a ramp does, and any corridor a baked floor."""
     return (
-        isinstance(lower, Corridor) if isinstance(upper, Baked) else is_ramp(lower) and not isinstance(upper, Corridor)
+        isinstance(lower, Corridor)
+        if isinstance(upper, BakedFloor)
+        else is_ramp(lower) and not isinstance(upper, Corridor)
     )
 
 
@@ -140,7 +142,7 @@ class Structure:
 
     def walls_in(self, box: Bounds) -> Iterator[WallRow]:
         """Yield the walls within a box."""
-        if len(self.floors) == 1 and isinstance(self.floors[0].shape, Tiles):
+        if len(self.floors) == 1 and isinstance(self.floors[0].shape, TileFloor):
             stop = stop_at(self.floors[0].level_at(0, 0), self.headroom)
             yield from ((*side, *stop) for side in self.floors[0].sides_in(box))
             return

@@ -110,7 +110,7 @@ def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
 
 
 @dataclass(frozen=True, eq=False)
-class Baked(Flooring):
+class BakedFloor(Flooring):
     """The floor that `bake` makes of a model."""
 
     _recipe: Recipe = field(repr=False)
@@ -166,7 +166,7 @@ class Baked(Flooring):
         return HEADER.pack(SIGNATURE, VERSION, len(body)) + zlib.compress(body)
 
     @classmethod
-    def _from_stored(cls, name: str, data: bytes, pose: Motion) -> "Baked":
+    def _from_stored(cls, name: str, data: bytes, pose: Motion) -> "BakedFloor":
         """Return the floor that `_stored` made some bytes of. Every number is checked, as kernels check none."""
         try:
             body = _inflated(data)

@@ -5,9 +5,12 @@ import math
 from collections.abc import Iterator, Sequence
 
 from navplugin.errors import Xyz
+from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Outline, Xy, contains, distance_to_line, overlap, sides
 from navplugin.layout.parts import Room
+from navplugin.layout.store import PartStore
 
+CONNECTING_SLOPE = 1.0  # the steepest ramp that is made
 MOUTHS_PER_WALL = 5  # places tried along each wall
 MAX_WALLS = 24  # of a room: only the longest are tried
 BEND_WIDTHS = 2.0  # a bend counts as this much extra length,
@@ -131,3 +134,14 @@ def corridor_between(
             inner = points[1:-1] if rise == 0 else points
             return [(x, y, first.z), *inner, (u, v, second.z)]
     return None
+
+
+def connection(
+    store: PartStore, first: Room, second: Room, width: float, cell_size: float, headroom: float
+) -> list[Xyz] | None:
+    """Return the points of a corridor between two of a layout's rooms, if one can be laid."""
+    low, high = min(first.z, second.z) - headroom, max(first.z, second.z) + headroom
+    near = store.near(Bounds.of_all([first._bounds(), second._bounds()]).widened(5 * width))
+    others = [each for each in near if isinstance(each, Room) and low < each.z < high and each not in (first, second)]
+    slope = min(CONNECTING_SLOPE, 0.99 * headroom * STEP_HEADROOMS / cell_size)
+    return corridor_between(first, second, others, width, slope, cell_size / 8)

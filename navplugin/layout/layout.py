@@ -1,7 +1,5 @@
 """The layout: a level as named parts."""
 
-import difflib
-import itertools
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,36 +9,33 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navplugin._kernels import SEAM_CELLS
 from navplugin.errors import (
     NavError,
     PointLike,
     Xyz,
     at_least,
-    check_thread,
+    hint,
     key_set,
     listed,
     number,
     point,
     positive,
     shown,
+    truth,
 )
-from navplugin.layout.baked import Baked
-from navplugin.layout.connecting import corridor_between
+from navplugin.layout import modules
+from navplugin.layout.connecting import connection
+from navplugin.layout.corridors import checked_corridor
 from navplugin.layout.motion import Motion
-from navplugin.layout.moving import move_parts, standing_on
-from navplugin.layout.outlines import Bounds, checked_outline, checked_points
-from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room, Tiles
-from navplugin.layout.store import MAX_OFFSET, PartStore, changed
+from navplugin.layout.moving import move_parts
+from navplugin.layout.outlines import Bounds, checked_outline
+from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room, TileFloor
+from navplugin.layout.store import MAX_OFFSET, PartStore
 
 Named: TypeAlias = str | Part  # a part, or its name
 
-MAX_RAMP_SLABS = 10_000
 MAX_LISTED = 1_000_000  # parts in one call
-STEP_HEADROOMS = 0.25  # floors that differ by no more than this share of the headroom join
 CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
-CONNECTING_SLOPE = 1.0  # the steepest ramp that `connect` makes
-ROUNDING = 1 + 1e-6  # a ramp at the very limit is still accepted after it has been turned, saved and loaded
 
 
 class Layout:
@@ -85,7 +80,7 @@ class Layout:
         layout._store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
         if tiles.dtype.kind == "f" and np.isnan(tiles).any():
             raise NavError("walkable holds NaN, which is neither open nor blocked")
-        layout._store.add(Tiles("tiles", rows, columns, size, (tiles != 0).tobytes()))
+        layout._store.add(TileFloor("tiles", rows, columns, size, (tiles != 0).tobytes()))
         return layout
 
     @staticmethod
@@ -140,16 +135,10 @@ class Layout:
         Differing z makes a ramp, which may be no steeper than a quarter of the headroom in one cell. A ramp
         makes a stairwell in any room that it comes up through.
         """
-        what, step = self._claim("corridor", name), self._headroom * STEP_HEADROOMS
-        line = checked_points(what, points, 2, SEAM_CELLS * self._cell_size)
-        width = positive(f"the width of {what}", width)
-        self._floor_height(what, line[0][2])
-        for a, b in itertools.pairwise(line):
-            if abs(b[2] - a[2]) > ROUNDING * step * math.dist(a[:2], b[:2]) / self._cell_size:
-                raise NavError(f"{what} is too steep from {a} to {b}; lengthen it, or use a smaller cell_size")
-        if sum(abs(b[2] - a[2]) for a, b in itertools.pairwise(line)) > MAX_RAMP_SLABS * step / 2:
-            raise NavError(f"{what} climbs more than the limit of {MAX_RAMP_SLABS * step / 2:g}")
-        return self._store.add(Corridor(name, tuple(line), width, step / 2))
+        what = self._claim("corridor", name)
+        corridor = checked_corridor(name, points, width, self._cell_size, self._headroom)
+        self._floor_height(what, corridor.points[0][2])
+        return self._store.add(corridor)
 
     def add_door(
         self, name: str, start: PointLike, end: PointLike, keys: Sequence[str] = (), open_time: float = 0
@@ -197,10 +186,8 @@ class Layout:
         what = self._claim("link", name)
         a, b = self._on_floor(f"the start of {what}", start), self._on_floor(f"the end of {what}", end)
         positive(f"the length of {what}", math.dist(a, b))
-        if not isinstance(two_way, bool | np.bool_):
-            raise NavError(f"two_way of {what} must be True or False, not {shown(two_way)}")
         held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
-        return self._store.add(Link(name, a, b, held, seconds, bool(two_way)))
+        return self._store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way)))
 
     def connect(self, name: str, first: Named, second: Named, *, width: float = 2) -> Corridor:
         """Add a short corridor between two rooms, which passes through no other. It is a ramp if their z differs.
@@ -209,14 +196,10 @@ class Layout:
         """
         what = self._claim("corridor", name)
         a, b = self._room(what, first), self._room(what, second)
-        width, headroom = positive(f"the width of {what}", width), self._headroom
+        width = positive(f"the width of {what}", width)
         if a is b:
             raise NavError(f"{what} must connect two different rooms, not {a.name!r} with itself")
-        low, high = min(a.z, b.z) - headroom, max(a.z, b.z) + headroom
-        near = self._store.near(Bounds.of_all([a._bounds(), b._bounds()]).widened(5 * width))
-        others = [each for each in near if isinstance(each, Room) and low < each.z < high and each not in (a, b)]
-        slope = min(CONNECTING_SLOPE, 0.99 * headroom * STEP_HEADROOMS / self._cell_size)
-        points = corridor_between(a, b, others, width, slope, self._cell_size / 8)
+        points = connection(self._store, a, b, width, self._cell_size, self._headroom)
         if points is None:
             raise NavError(
                 f"{what} cannot get from {a.name!r} to {b.name!r} with two bends, clear of other rooms and at a"
@@ -241,13 +224,9 @@ class Layout:
         what = self._claim("module", name)
         if not isinstance(other, Layout):
             raise NavError(f"{what} must be made of a Layout, not {shown(other)}")
+        other._store.check_thread()
         motion = Motion(*point(f"the place of {what}", at), number(f"the turn of {what}", turn) % 360)
-        parts = list(other._store.parts.values())
-        outermost = [f"{name}/{part.name}" for part in parts if part.name not in other._store.modules]
-        with self.edit():
-            for part in parts:
-                self._adopt(part, f"{name}/", "", motion)
-            return self.add_module(name, outermost)
+        return modules.dock(self, name, other, motion)
 
     def undock(self, module: Named) -> "Layout":
         """Remove a module, and return its parts as a layout of their own, where they were.
@@ -259,12 +238,7 @@ class Layout:
             raise NavError(f"only a module can be undocked, and {whole._called()} is none")
         apart = Layout(self._cell_size, self._headroom)
         apart._origin = self._origin
-        parts = self._within([whole])[:-1]
-        fittings = standing_on(self._store, parts, self._cell_size, self._headroom)
-        for part in (*parts, *fittings):
-            apart._adopt(part, "", f"{whole.name}/", Motion())
-        for part in (*fittings, whole):
-            self.remove(part)
+        modules.undock(self, whole, apart)
         return apart
 
     def move(
@@ -281,7 +255,8 @@ class Layout:
             turn: In degrees anticlockwise, as Panda3D's H.
             about: The point to turn about; the middle of their bounds by default.
         """
-        moving = [part for part in self._within(self._listed(parts)) if not isinstance(part, Module)]
+        given = modules.with_contents(self._store, self._listed(parts))
+        moving = [part for part in given if not isinstance(part, Module)]
         shift, turn = point("by", by), number("turn", turn)
         pivot = None if about is None else point("about", about)
         if moving and (any(shift) or turn % 360):
@@ -292,7 +267,7 @@ class Layout:
 
     def remove(self, name: Named) -> None:
         """Remove a part; or a module, with all its parts."""
-        for part in self._within([self._part(name)])[::-1]:
+        for part in modules.with_contents(self._store, [self._part(name)])[::-1]:
             self._store.remove(part)
 
     def edit(self) -> AbstractContextManager[None]:
@@ -300,10 +275,12 @@ class Layout:
 
         Within it `find_path` sees the edits so far, so a game can refuse one that would cut a way.
         """
+        self._store.check_thread()
         return self._store.as_one()
 
     def room_at(self, position: PointLike) -> Room | None:
         """Return the room that holds a point, if any. Without z, it is the one nearest 0."""
+        self._store.check_thread()
         x, y, z = point("the position", position)
         rooms = [
             each for each in self._store.near(Bounds(x, y, x, y)) if isinstance(each, Room) and each._levels_at(x, y)
@@ -315,20 +292,22 @@ class Layout:
     def __getitem__(self, name: str) -> Any:
         """Return the part with a name."""
         if name not in self:
-            raise NavError(f"no part is named {shown(name)}{_hint(name, self._store.parts)}")
+            raise NavError(f"no part is named {shown(name)}{hint(name, self._store.parts)}")
         return self._store.parts[name]
 
     def __contains__(self, name: object) -> bool:
         """Say whether a part has this name."""
+        self._store.check_thread()
         return isinstance(name, str) and name in self._store.parts
 
     def __iter__(self) -> Iterator[str]:
         """Iterate over the parts' names, oldest first. Parts may be added and removed meanwhile."""
+        self._store.check_thread()
         return iter(list(self._store.parts))
 
     def _claim(self, kind: str, name: str) -> str:
         """Check that a name is free, and return what messages call the part."""
-        check_thread("a layout", self._store.thread)
+        self._store.check_thread()
         if not isinstance(name, str) or not name:
             raise NavError(f"a {kind}'s name must be a string that is not empty, not {shown(name)}")
         if name in self._store.parts:
@@ -351,7 +330,6 @@ class Layout:
 
     def _part(self, given: Named) -> Part:
         """Return one of this layout's parts, given as itself or by name."""
-        check_thread("a layout", self._store.thread)
         part: Part = self[given.name if isinstance(given, Part) else given]
         if isinstance(given, Part) and part is not given:
             raise NavError(f"{given._called()} is not a part of this layout")
@@ -360,43 +338,13 @@ class Layout:
     def _room(self, what: str, given: Named) -> Room:
         if isinstance(given, str) and not isinstance(self._store.parts.get(given), Room):
             rooms = [name for name, part in self._store.parts.items() if isinstance(part, Room)]
-            raise NavError(f"{what} leads to {given!r}, but no room has that name{_hint(given, rooms)}")
+            raise NavError(f"{what} leads to {given!r}, but no room has that name{hint(given, rooms)}")
         room = self._part(given)
         if not isinstance(room, Room):
             raise NavError(f"{what} leads to {room._called()}, which is not a room")
         return room
 
     def _listed(self, parts: Named | Iterable[Named]) -> list[Part]:
+        self._store.check_thread()
         given = [parts] if isinstance(parts, str | Part) else listed("parts", parts, MAX_LISTED)
         return list(dict.fromkeys(map(self._part, given)))
-
-    def _within(self, parts: Sequence[Part]) -> list[Part]:
-        """Return some parts and all that their modules hold, each module after its own parts."""
-        found, pending = [], list(parts)
-        while pending:
-            found.append(part := pending.pop())
-            if isinstance(part, Module):
-                pending += [self._store.parts[name] for name in part.parts]
-        return list(dict.fromkeys(reversed(found)))
-
-    def _adopt(self, part: Part, prefix: str, old_prefix: str, motion: Motion) -> None:
-        """Add a moved and renamed copy of another layout's part."""
-        name = prefix + (part.name.removeprefix(old_prefix) or part.name)
-        if isinstance(part, Module):
-            self.add_module(name, [prefix + (each.removeprefix(old_prefix) or each) for each in part.parts])
-        elif isinstance(part, Corridor):  # how steep it may be, and how it is cut up, depends on the layout
-            self.add_corridor(name, map(motion.of_point, part.points), part.width)
-        elif isinstance(part, Baked) and part._recipe.agent_height > self._headroom:
-            raise NavError(
-                f"{part._called()} was baked for agents {part._recipe.agent_height:g} high, which is more than this"
-                f" layout's headroom of {self._headroom:g}; bake it again with that agent_height"
-            )
-        else:
-            self._claim(type(part).__name__.lower(), name)
-            self._store.add(changed(part, {"name": name, **part._moved(motion)}))
-
-
-def _hint(name: object, names: Iterable[str]) -> str:
-    """Return a suggestion for a name that is not among some, if one is like it."""
-    likely = difflib.get_close_matches(name, names, 1) if isinstance(name, str) else []
-    return f" (did you mean {likely[0]!r}?)" if likely else ""

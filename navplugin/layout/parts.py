@@ -1,6 +1,7 @@
 """The parts of a layout. `Layout.add_*` makes them, and only their layout changes them."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,9 +20,13 @@ class Part:
 
     name: str
 
+    def _kind(self) -> str:
+        """Return its class in words, as "baked floor"."""
+        return re.sub(r"\B(?=[A-Z])", " ", type(self).__name__).lower()
+
     def _called(self) -> str:
         """Return what messages call it."""
-        return f"{type(self).__name__.lower()} {self.name!r}"
+        return f"{self._kind()} {self.name!r}"
 
     def _bounds(self) -> Bounds:
         raise NotImplementedError
@@ -123,7 +128,7 @@ class Corridor(Flooring):
 
 
 @dataclass(frozen=True, eq=False)
-class Tiles(Flooring):
+class TileFloor(Flooring):
     """The floor that `Layout.from_array` makes."""
 
     rows: int

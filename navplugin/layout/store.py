@@ -67,10 +67,14 @@ class PartStore:
         """Whether edits are being made as one, and may yet be taken back."""
         return self._undo is not None
 
+    def check_thread(self) -> None:
+        """Refuse a call from any thread but the one that made the layout."""
+        check_thread("a layout", self.thread)
+
     @contextlib.contextmanager
     def as_one(self) -> Iterator[None]:
         """Take back the changes made within, if an exception leaves it."""
-        check_thread("a layout", self.thread)
+        self.check_thread()
         outer, undo = self._undo, list[Callable[[], None]]()
         self._undo = undo
         try:
@@ -217,7 +221,7 @@ class PartStore:
             watcher.part_changed(part, False, within)
 
     def _flip(self, part: Switched, state: str, value: bool) -> None:
-        check_thread("a layout", self.thread)
+        self.check_thread()
         if getattr(part, state) != value:
             vars(part)[state] = value
             for watcher in self.watchers:

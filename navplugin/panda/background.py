@@ -2,56 +2,36 @@
 
 import atexit
 import threading
-from collections.abc import Generator, Iterable, Iterator
-from typing import Any
+from collections.abc import Generator, Iterator
+from typing import Any, Unpack
 
 from direct.task import Task
-from panda3d.core import NodePath
 
 from navplugin.baking.job import Job
-from navplugin.errors import NavError, PointLike, check_thread
+from navplugin.errors import NavError, check_thread, shown
 from navplugin.layout.layout import Layout
-from navplugin.panda.baking import Source
+from navplugin.panda.baking import BakeOptions, Source, job_for
 from navplugin.panda.chains import Chain
-from navplugin.panda.scenes import Scene
 
 TASK_SORT = -5  # before the game's tasks (0), so that one which awaits the bake goes on in the same frame
 
 
 class Baking:
-    """A bake under way. Await it in a task for the layout, or poll `done` and then ask for the `result`.
+    """A bake under way. Await it in a task for the layout, or poll `is_done` and then ask for the `result`.
 
     The model is baked as it is now; the game may change it meanwhile. `into` is changed in one step, on the main
     thread, once the rest is done.
 
     Args:
         base: The ShowBase.
-        source: As for `bake`, as are all the options.
+        source: As for `bake`.
+        **options: Those of `bake`, except `progress`.
     """
 
-    def __init__(
-        self,
-        base: Any,
-        source: Source,
-        *,
-        cell_size: float | None = None,
-        agent_height: float | None = None,
-        max_step: float | None = None,
-        max_slope: float | None = None,
-        up: str | None = None,
-        geometry: str | None = None,
-        seeds: Iterable[PointLike] | None = None,
-        root: NodePath | None = None,
-        name: str = "level",
-        into: Layout | None = None,
-        region: Iterable[PointLike] | None = None,
-    ) -> None:
+    def __init__(self, base: Any, source: Source, **options: Unpack[BakeOptions]) -> None:
         if not hasattr(base, "taskMgr"):
-            raise NavError(f"base must be a ShowBase, not {base!r}")
-        recipe = {"cell_size": cell_size, "agent_height": agent_height, "max_step": max_step, "max_slope": max_slope}
-        self._job: Job | None = Job(
-            Scene(source, root), {**recipe, "up": up, "geometry": geometry}, seeds, name, into, region
-        )
+            raise NavError(f"base must be a ShowBase, not {shown(base)}")
+        self._job: Job | None = job_for(source, options)
         self._steps: Iterator[float] = self._job.work()
         self._thread = threading.get_ident()
         self._progress, self._is_working, self._is_cancelled = 0.0, True, False
@@ -70,15 +50,15 @@ class Baking:
         return 1.0 if self._layout is not None else self._progress
 
     @property
-    def done(self) -> bool:
+    def is_done(self) -> bool:
         """Whether it has finished, failed or been cancelled."""
         return self._job is None or self._is_cancelled
 
     def result(self) -> Layout:
         """Return the layout, or raise what stopped the bake."""
         check_thread("a bake", self._thread)
-        if self._is_cancelled or not self.done:
-            raise NavError("the bake was cancelled" if self.done else "the bake is not done yet; await it first")
+        if self._is_cancelled or not self.is_done:
+            raise NavError("the bake was cancelled" if self.is_done else "the bake is not done yet; await it first")
         if self._layout is None:
             raise self._error or NavError("the bake was interrupted")
         return self._layout
@@ -86,10 +66,10 @@ class Baking:
     def cancel(self) -> None:
         """Stop the bake without waiting, and leave `into` as it is. Once it is done, this does nothing."""
         check_thread("a bake", self._thread)
-        self._is_cancelled = self._is_cancelled or not self.done
+        self._is_cancelled = self._is_cancelled or not self.is_done
 
     def __await__(self) -> Generator[None, None, Layout]:
-        while not self.done:
+        while not self.is_done:
             yield None
         return self.result()
 
@@ -119,7 +99,7 @@ class Baking:
         return Task.done
 
     def _abandon(self) -> None:
-        self._is_cancelled = self._is_cancelled or not self.done
+        self._is_cancelled = self._is_cancelled or not self.is_done
         if self._job is not None:
             self._tear_down()
 

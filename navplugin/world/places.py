@@ -34,7 +34,7 @@ def named_place(layout: Layout, given: Part | str) -> Room | Area:
     """Return a room or an area, given as itself or by name."""
     part = layout._part(given)
     if not isinstance(part, Room | Area):
-        raise NavError(f"a place must be a point, a room or an area, but {part.name!r} is a {type(part).__name__}")
+        raise NavError(f"a place must be a point, a room or an area, and {part._called()} is none")
     return part
 
 

@@ -80,7 +80,7 @@ def test_frames_go_on_while_it_bakes_the_model_as_it_was(base: ShowBase, gate: t
     with pytest.raises(NavError, match="not done yet"):
         baking.result()
     gate.set()
-    run(base, lambda: shares.append(baking.progress) or baking.done)
+    run(base, lambda: shares.append(baking.progress) or baking.is_done)
     assert shares == sorted(shares)
     assert any(0.1 < share < 0.9 for share in shares)
     assert baking.progress == 1
@@ -108,7 +108,7 @@ def test_cancelling_does_not_wait_and_changes_nothing(base: ShowBase, gate: thre
     baking = Baking(base, model(ground(0, 0, 9, 9)), into=layout)
     base.taskMgr.step()
     baking.cancel()
-    assert baking.done
+    assert baking.is_done
     with pytest.raises(NavError, match="cancelled"):
         baking.result()
     gate.set()
@@ -124,7 +124,7 @@ def test_two_regions_are_baked_again_at_once_while_the_floor_moves(base: ShowBas
     both = [Baking(base, level, into=layout, region=[(x, 3), (x + 2, 5)]) for x in (3, 50)]
     layout.move("level", (0, 20, 1))
     gate.set()
-    run(base, lambda: all(each.done for each in both))
+    run(base, lambda: all(each.is_done for each in both))
     assert [each.result() for each in both] == [layout, layout]
     assert [levels(layout, x, 24) for x in (4, 30, 51)] == [[4], [1], [4]]
 
@@ -137,7 +137,7 @@ def test_the_later_of_two_bakes_of_one_place_wins_whichever_ends_first(base: Sho
     node("mud", block(3, 1, 5, 3), level, nav="area")
     bake(level, into=layout, region=[(3, 3), (5, 5)])
     gate.set()
-    run(base, lambda: earlier.done)
+    run(base, lambda: earlier.is_done)
     assert levels(earlier.result(), 4, 4) == [3]
     assert "mud" in layout
 
@@ -147,12 +147,12 @@ def test_a_floor_that_is_removed_meanwhile_is_reported(base: ShowBase) -> None:
     layout = bake(level)
     baking = Baking(base, level, into=layout, region=[(0, 0), (1, 1)])
     layout.remove("level")
-    run(base, lambda: baking.done)
+    run(base, lambda: baking.is_done)
     with pytest.raises(NavError, match="has been removed"):
         baking.result()
 
 
-@pytest.mark.parametrize("ending", ["pass", "base.destroy(); assert baking.done", "base.userExit()"])
+@pytest.mark.parametrize("ending", ["pass", "base.destroy(); assert baking.is_done", "base.userExit()"])
 def test_a_game_can_quit_in_the_middle_of_a_bake(ending: str) -> None:
     code = f"""
 from direct.showbase.ShowBase import ShowBase

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from levels import add_thing, block, clutter, ground, joins, leaks, levels, model, node, rectangle, surfaces, two_yards
 
-from navplugin import Baked, Layout, NavError, World, bake
+from navplugin import BakedFloor, Layout, NavError, World, bake
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.baked import HEADER
 from navplugin.layout.motion import AT_REST, Motion
@@ -279,7 +279,7 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
 )
 def test_spoilt_data_is_refused(spoil: Any, message: str) -> None:
     with pytest.raises(NavError, match=message):
-        Baked._from_stored("level", spoil(bake(model(*two_yards()))["level"]._stored()), AT_REST)
+        BakedFloor._from_stored("level", spoil(bake(model(*two_yards()))["level"]._stored()), AT_REST)
 
 
 def test_data_with_any_number_changed_is_refused_or_makes_a_grid() -> None:
@@ -290,7 +290,7 @@ def test_data_with_any_number_changed_is_refused_or_makes_a_grid() -> None:
         body[chance.choice(place)] = chance.choice([1, 57, 128, 255])
         layout = Layout()
         try:
-            layout._store.add(Baked._from_stored("level", data[: HEADER.size] + zlib.compress(body), AT_REST))
+            layout._store.add(BakedFloor._from_stored("level", data[: HEADER.size] + zlib.compress(body), AT_REST))
         except NavError:
             refused += 1
         else:

@@ -8,15 +8,15 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin.errors import NavError, point, shown
-from navplugin.layout.baked import Baked
+from navplugin.errors import NavError, hint, point, shown
+from navplugin.layout.baked import BakedFloor
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, REQUIRED, SETTINGS, VERSION, Key
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.text_maps import Legend, walkable_rows
 from navplugin.layout.files.toml_lines import Document, Place, parse_toml
-from navplugin.layout.layout import Layout, _hint
+from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import Tiles
+from navplugin.layout.parts import TileFloor
 
 SHAPES = ("outline", "points", "between", "start", "parts", "rows", "data")  # what a part is refused for, if it is
 
@@ -98,10 +98,10 @@ def _checked(
 
 
 def _unknown(key: str, known: list[str], part: str | None) -> str:
-    hint = _hint(key.lower(), known) or f"; it may have {', '.join(known)}"
+    advice = hint(key.lower(), known) or f"; it may have {', '.join(known)}"
     if key in SETTINGS:
-        hint = "; that belongs at the top of the file, before the first part"
-    return f"{part or 'a layout'} cannot have {shown(key)}{hint}"
+        advice = "; that belongs at the top of the file, before the first part"
+    return f"{part or 'a layout'} cannot have {shown(key)}{advice}"
 
 
 def _in_workable_order(entries: list[Entry]) -> Iterator[Entry]:
@@ -156,10 +156,10 @@ def _add(layout: Layout, entry: Entry) -> None:
             rows = [(entry.line_of("rows") + n, row.strip()) for n, row in enumerate(values["rows"].split("\n"), 1)]
             tiles = walkable_rows(entry.source, [row for row in rows if row[1]], Legend(BLOCKED_TILE, OPEN_TILE))
             layout._store.add(
-                Tiles(name, len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
+                TileFloor(name, len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
             )
         case "baked":
-            layout._store.add(Baked._from_stored(name, _decoded(what, values["data"]), _pose(values)))
+            layout._store.add(BakedFloor._from_stored(name, _decoded(what, values["data"]), _pose(values)))
 
 
 def _add_corridor(layout: Layout, what: str, name: str, points: Any, between: Any, width: float) -> None:

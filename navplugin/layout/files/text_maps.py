@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navplugin.errors import NavError, shown
+from navplugin.errors import NavError, hint, shown
 from navplugin.layout.files.limits import MAX_TILES, check_limit
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.tile_floors import MapOptions, Walkable, tile_layout
-from navplugin.layout.layout import Layout, _hint
+from navplugin.layout.layout import Layout
 from navplugin.layout.store import MAX_SPAN
 
 Row = tuple[int, str]  # a line's number, and its text
@@ -92,8 +92,8 @@ def _read_header(source: Source, lines: Iterator[Row]) -> tuple[int, int, int]:
         value = "".join(rest).strip()
         with source.at(line):
             if word not in MOVING_AI_HEADER:
-                hint = _hint(word[:20], MOVING_AI_HEADER)
-                raise NavError(f"the header has the lines type, height, width and map, not {shown(text)}{hint}")
+                meant = hint(word[:20], MOVING_AI_HEADER)
+                raise NavError(f"the header has the lines type, height, width and map, not {shown(text)}{meant}")
             if word in ("height", "width"):
                 if not re.fullmatch(r"[0-9]{1,9}", value) or not 0 < int(value) <= MAX_SPAN:
                     raise NavError(f"the {word} must be a whole number from 1 to {MAX_SPAN:,}, not {shown(value)}")

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from navplugin.errors import NavError, Xyz, listed, positive, shown
+from navplugin.errors import NavError, Xyz, listed, positive, shown, truth
 from navplugin.layout.files.limits import MAX_PARTS
 from navplugin.layout.layout import CELLS_PER_TILE, Layout
 from navplugin.layout.motion import Motion
@@ -37,10 +37,9 @@ class MapOptions:
             blocking = [blocking] if isinstance(blocking, str) else listed("blocking", blocking, MAX_PARTS)
             if not all(isinstance(each, str) for each in blocking):
                 raise NavError(f"blocking must be names of layers, or characters, not {shown(blocking)}")
-        if not isinstance(flip_y, bool | np.bool_):
-            raise NavError(f"flip_y must be True or False, not {shown(flip_y)}")
         tile = None if tile_size is None else positive("tile_size", tile_size)
-        return cls(tile, None if cell_size is None else positive("cell_size", cell_size), blocking, bool(flip_y))
+        cell = None if cell_size is None else positive("cell_size", cell_size)
+        return cls(tile, cell, blocking, truth("flip_y", flip_y))
 
     def given(self) -> list[str]:
         """Return the names of those that were given."""

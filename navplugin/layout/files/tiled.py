@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navplugin.errors import shown
+from navplugin.errors import hint, shown
 from navplugin.layout.files.limits import MAX_LAYER_TILES, MAX_TILES, check_limit
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.tile_floors import MapOptions, Walkable, tile_layout
@@ -18,7 +18,7 @@ from navplugin.layout.files.tiled_data import tile_ids
 from navplugin.layout.files.tiled_nodes import LAYER_TYPES, Node, parse_tiled
 from navplugin.layout.files.tiled_objects import Furnisher, Projection
 from navplugin.layout.files.tiled_sets import Tilesets, collides
-from navplugin.layout.layout import Layout, _hint
+from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Bounds, Xy
 
 BLOCKING_WORD = re.compile(r"walls?|collisions?|collides?|colliders?|blocking|blocked|obstacles?|solids?")
@@ -120,7 +120,7 @@ def _check_names(root: Node, layers: list[Layer], blocking: list[str]) -> None:
     names = {name for layer in layers for name in (layer.path, layer.node.text("name"))}
     for name in blocking:
         if name not in names:
-            raise root.error(f"no layer is named {shown(name)}{_hint(name, names) or f'; it has {_listing(layers)}'}")
+            raise root.error(f"no layer is named {shown(name)}{hint(name, names) or f'; it has {_listing(layers)}'}")
 
 
 def _listing(layers: list[Layer]) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from navplugin.errors import NavError, check_thread, shown
-from navplugin.layout.baked import Baked
+from navplugin.errors import NavError, shown
+from navplugin.layout.baked import BakedFloor
 from navplugin.layout.files.formats import FOREIGN, is_model
 from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSION
@@ -16,7 +16,7 @@ from navplugin.layout.files.storage import write_atomically
 from navplugin.layout.files.toml_lines import check_toml_size
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Part, Room, Tiles
+from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Part, Room, TileFloor
 
 HEADING = "# A navplugin layout. Z is up, and points are at foot level."
 LINE_LENGTH = 100  # characters; a longer list gets a line for each item
@@ -30,7 +30,7 @@ class Block(str):
 
 def save_layout(layout: Layout, path: Path) -> None:
     """Write a layout to a file, unless that would make a file that cannot be loaded."""
-    check_thread("a layout", layout._store.thread)
+    layout._store.check_thread()
     check_destination(path)
     with Source(path).at(None):
         try:
@@ -87,10 +87,10 @@ def _described(part: Part) -> tuple[str, dict[str, Any]]:
             return "link", {"start": part.start, "end": part.end, "keys": sorted(part.keys), **use}
         case Module():
             return "module", {"parts": part.parts}
-        case Tiles():
+        case TileFloor():
             rows = _block(part._walkable.translate(TILE_MARKS), part.columns)
             return "tiles", {**_placed(part._pose), "tile_size": part.tile_size, "rows": rows}
-        case Baked():
+        case BakedFloor():
             return "baked", {**_placed(part._pose), "data": _block(base64.b64encode(part._stored()), LINE_LENGTH)}
     raise NavError(f"the format has no place for {part._called()}")
 
