@@ -94,9 +94,9 @@ class Floor(NamedTuple):
     def level_at(self, x: float, y: float) -> float:
         """Return the height of the plane of a slab or a tile map at a point, which may be off the floor."""
         shape = self.shape
-        return (
-            shape.height_at(x, y) if isinstance(shape, Slab) else shape._pose.z if isinstance(shape, TileFloor) else 0.0
-        )
+        if isinstance(shape, Slab):
+            return shape.height_at(x, y)
+        return shape._pose.z if isinstance(shape, TileFloor) else 0.0
 
     def heights_in(self, box: Bounds) -> tuple[float, float]:
         """Return a range that holds the floor's heights within a box."""

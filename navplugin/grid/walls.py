@@ -87,11 +87,9 @@ def is_ramp(part: Part) -> bool:
 
 def cuts_away(lower: Part, upper: Part) -> bool:
     """Say whether a floor removes another that leaves it no headroom: a ramp does, and any corridor a baked floor."""
-    return (
-        isinstance(lower, Corridor)
-        if isinstance(upper, BakedFloor)
-        else is_ramp(lower) and not isinstance(upper, Corridor)
-    )
+    if isinstance(upper, BakedFloor):
+        return isinstance(lower, Corridor)
+    return is_ramp(lower) and not isinstance(upper, Corridor)
 
 
 def stop_at(z: float, headroom: float, kind: int = STRUCTURE) -> Stop:

@@ -50,7 +50,7 @@ def test_a_sealed_room_is_unreachable() -> None:
     assert world.find_path("bridge", "galley") is None
 
 
-@pytest.mark.parametrize(("name", "cause"), [("gally", "did you mean 'galley'"), ("spine", "is a Corridor")])
+@pytest.mark.parametrize(("name", "cause"), [("gally", "did you mean 'galley'"), ("spine", "corridor .spine. is none")])
 def test_a_name_that_is_no_room_is_refused_and_the_order_stands(name: str, cause: str) -> None:
     agent = World(ship()).add_agent("bridge")
     order = agent.go_to((1, 1))
