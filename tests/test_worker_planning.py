@@ -24,7 +24,7 @@ CORRIDOR = """
 
 def with_worker(world: World, watch: Watch, waits: list[int]) -> None:
     """Have a world think ahead. The worker finishes each copy after the next of `waits` steps."""
-    thinker, turns = ThinkerAhead(world._table, lambda: None), itertools.cycle(waits)
+    thinker, turns = ThinkerAhead(world._table, world._events.post_error), itertools.cycle(waits)
     world._thinker, left = thinker, next(turns)
 
     def advance(dt: float) -> None:

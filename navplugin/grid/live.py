@@ -1,11 +1,12 @@
 """Keeps a grid up to date with its layout, rebuilding only the chunks that an edit touches."""
 
+import bisect
 import itertools
 import math
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from navplugin._kernels import (
@@ -82,6 +83,7 @@ class LiveGrid:
         self._store, self._scale = layout._store, Scale(layout.cell_size, layout._origin, layout.headroom)
         self._floors: defaultdict[Key, list[Floor]] = defaultdict(list)
         self._door_heights: dict[Door, float] = {}
+        self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
         self._walls: dict[Key, bytes] = {}  # of the structure alone, so that moving a crate does not redo them
         self._chunks: dict[Key, BuiltChunk] = {}
         self._repriced: dict[Costs, dict[Key, BuiltChunk]] = {}  # the chunks that differ for those costs
@@ -114,6 +116,7 @@ class LiveGrid:
         elif isinstance(part, Door):
             (self.doors.add if present else self.doors.remove)(part)
             self._door_heights.pop(part, None)
+            self._shifted.pop(part, None)
             self._door_lines, self._door_states = None, {}
             self._restructured.append(part._bounds().widened(cell))
         elif isinstance(part, Flooring):
@@ -138,11 +141,18 @@ class LiveGrid:
         else:
             rides.append(ride)
 
+    def changes(self) -> Changes | None:
+        """Return what has changed since changes were last taken. Asking for views meanwhile makes no difference."""
+        if (known := self._changes) is None:
+            return None
+        self._refresh()
+        doors = [door for door, height in self._shifted.items() if height != self._door_heights[door]]
+        boxes = sorted(map(self._reach_of, doors))
+        return replace(known, everywhere=known.everywhere + boxes, opened=known.opened + boxes) if boxes else known
+
     def take_changes(self) -> Changes | None:
         """Return what has changed since this was last called, if anything."""
-        if self._changes is not None:
-            self._refresh()
-        changes, self._changes = self._changes, None
+        changes, self._changes, self._shifted = self.changes(), None, {}
         return changes
 
     def view(self, access: Access = PLAIN) -> GridView:
@@ -158,11 +168,14 @@ class LiveGrid:
         self._changes = self._changes or Changes()
         return self._changes
 
+    def _reach_of(self, part: Part) -> Bounds:
+        return part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell if isinstance(part, Door) else 0)
+
     def _note(self, part: Part, within: Bounds | None, *, opens: bool) -> Changes:
         changes = self._pending()
         if self._views:
             self._views, self.number = {}, self.number + 1
-        bounds = within or part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell if isinstance(part, Door) else 0)
+        bounds = within or self._reach_of(part)
         if isinstance(part, Link):
             changes.links, self._link_rows = True, {}
         else:
@@ -174,7 +187,9 @@ class LiveGrid:
     def _file_floor(self, floor: Floor, bounds: Bounds, present: bool) -> None:
         for key in self._keys_in(bounds.widened(self._scale.cell)):
             others = [each for each in self._floors[key] if present or each.part is not floor.part]
-            self._floors[key] = [*others, floor] if present else others
+            if present:  # by age, so that the grid depends on the layout alone, and not on the edits that led to it
+                bisect.insort(others, floor, key=lambda each: self._store.age_of(each.part))
+            self._floors[key] = others
             if not self._floors[key]:
                 del self._floors[key]
 
@@ -305,9 +320,10 @@ class LiveGrid:
             levels = [level for level in levels if not door._has_z or abs(level - z) < headroom * HEADROOM_SHARE]
             height = min([(abs(level - z), level) for level in levels], default=(0, z))[1]
             if height != self._door_heights.get(door):
+                if door in self._door_heights:
+                    self._shifted.setdefault(door, self._door_heights[door])
                 self._door_heights[door], self._door_lines = height, None
                 self._restructured.append(door._bounds().widened(cell))
-                self._note(door, None, opens=True)
 
     def _build(self, key: Key, costs: Costs) -> BuiltChunk:
         walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i, j in AROUND]

@@ -130,6 +130,10 @@ class Snapshot:
         """The chunks, by number."""
         return [chunk for page in self.shelf.pages for chunk in page]
 
+    def chunk_count(self) -> int:
+        """Return how many chunks it has."""
+        return self.data.count
+
     def replacing(self, chunks: list[BuiltChunk]) -> "Snapshot":
         """Return a snapshot with some chunks in place of those that this one has at the same coordinates."""
         chunk: BuiltChunk

@@ -95,6 +95,10 @@ class PartStore:
         """Return the parts whose bounds meet a box, oldest first."""
         return sorted(self._index.near(box), key=self._ages.__getitem__)
 
+    def age_of(self, part: Part) -> int:
+        """Return a number that is greater for a part that was added later."""
+        return self._ages[part]
+
     def floors_under(self, p: Xyz, headroom: float) -> list[Flooring]:
         """Return the floors that a point stands on."""
         near = self._index.near(Bounds(p[0], p[1], p[0], p[1]))

@@ -21,12 +21,9 @@ from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Work
-from navplugin.world.thinking import ThinkerAhead
 from navplugin.world.world import DEFAULT_SPEED, World
 
 TASK_SORT = 35  # after the game's tasks (0), intervals (20) and collisions (30); before the frame is drawn (50)
-ROUTING_SECONDS = 1e-4  # a tick spends this long making routes of answers,
-SECONDS_PER_ANSWER = 3e-6  # and this much longer for each that waits, so that a backlog clears
 
 
 class NavPlugin:
@@ -53,10 +50,9 @@ class NavPlugin:
         self._followers = Followers(self._world, self._root)
         self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
         self._attachments = Attachments(layout)
-        thinker = self._world._thinker = ThinkerAhead(self._world._table, lambda: self._worker.wake())
-        self._worker = Worker(base.taskMgr, self._world._searches, thinker, self._world._worker_meter)
-        self._world._router.seconds_per_tick = lambda waiting: ROUTING_SECONDS + waiting * SECONDS_PER_ANSWER
-        self._world._run_searches = self._worker.wake
+        self._worker = Worker(base.taskMgr, self._world)
+        if self._world._lockstep:
+            self._world._lockstep.read_nodes = self._read_nodes
         for kind in EventKind:
             self._world.on(kind, self._send)
         self._task = base.taskMgr.add(self._update, "navplugin-step", sort=TASK_SORT)
@@ -171,13 +167,17 @@ class NavPlugin:
             if not world._table.is_asleep():  # then counting the time would double it
                 self._worker.allow_for(dt)
                 world._meter.switch(Work.NODES)
-            self._attachments.follow()
-            self._followers.read()
+            if not world._lockstep:
+                self._read_nodes()
             world._ask_early()
             world._step(dt, self._followers.place)
         finally:
             world._meter.switch(None)
         return Task.cont
+
+    def _read_nodes(self) -> None:
+        self._attachments.follow()
+        self._followers.read()
 
     def _send(self, event: Event) -> None:
         self._messenger.send(event.kind.value, [event])

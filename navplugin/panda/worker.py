@@ -6,22 +6,31 @@ from typing import Any
 from direct.task import Task
 
 from navplugin.panda.chains import Chain
-from navplugin.search.queue import SearchQueue
-from navplugin.world.stats import Meter, Work
+from navplugin.world.stats import Work
 from navplugin.world.thinking import ThinkerAhead
+from navplugin.world.world import World
 
 SLICE = 10_000  # pivots, a few milliseconds: long against the wait for the GIL, short against a person's patience
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
+ROUTING_SECONDS = 1e-4  # a tick spends this long making routes of answers,
+SECONDS_PER_ANSWER = 3e-6  # and this much longer for each that waits, so that a backlog clears
 
 
 class Worker:
     """Its task ends when there is no work, since an idle task either spins, or blocks and hangs the exit."""
 
-    def __init__(self, task_manager: Any, queue: SearchQueue, thinker: ThinkerAhead, meter: Meter) -> None:
-        self._chain, self._queue, self._thinker = Chain(task_manager, "work"), queue, thinker
-        self._meter, self._behind = meter, 0.0
+    def __init__(self, task_manager: Any, world: World) -> None:
+        """Take a world's searching and thinking over. Outside lockstep, it then has each result whenever that comes."""
+        if not isinstance(world._thinker, ThinkerAhead):
+            world._thinker = ThinkerAhead(world._table, world._events.post_error)
+        if not world.settings.lockstep:
+            world._router.drop_timetable()
+            world._router.seconds_per_tick = lambda waiting: ROUTING_SECONDS + waiting * SECONDS_PER_ANSWER
+        self._chain, self._queue, self._thinker = Chain(task_manager, "work"), world._searches, world._thinker
+        self._meter, self._behind = world._worker_meter, 0.0
         self._is_running = self._is_stopped = False
+        world._run_searches = self._thinker.wake = self.wake
 
     def wake(self) -> None:
         """Start the task, if there is work and it has ended. This is for the main thread."""

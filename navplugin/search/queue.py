@@ -25,6 +25,7 @@ SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agent
 MAX_MESHES = 32  # the most recently used are kept
 MAX_ASSESSORS = 16
 MAX_BATCH = 64  # questions in one call of the kernel
+FINISHING_SLICE = 2_000  # pivots: the most that is spent on others, in finishing one request
 POINT_WORK = 4  # refining one point of an answer takes about as long as settling this many pivots
 
 _Kept = TypeVar("_Kept")
@@ -51,6 +52,7 @@ class Request:
     avoid: list[tuple[float, float, float, float]] = field(default_factory=list)  # discs: x, y, z, radius
     near_enough: bool = False  # whether the nearest reachable place will do
     withdrawn: bool = False
+    is_answered: bool = False
     answer: Polyline | None = None  # empty if there is no route
     onward: list[tuple[int, Polyline]] = field(default_factory=list)  # beyond each link, by the link's number
     error: Exception | None = None
@@ -63,7 +65,7 @@ class Request:
 
 
 class SearchQueue:
-    """Answers requests in order, a slice at a time. One thread may `submit` while another calls `work`.
+    """Answers requests in order, a slice at a time. One thread may `submit` while others call `work`.
 
     Args:
         cell_size: The grid's.
@@ -74,7 +76,7 @@ class SearchQueue:
         self.searches = 0
         self.answered: deque[Request] = deque()
         self._size_step = cell_size / SIZES_PER_CELL
-        self._refine = refine
+        self._refine, self._lock = refine, threading.Lock()
         self._waiting: deque[Request] = deque()
         self._asked: list[Request] = []
         self._found: deque[Request] = deque()
@@ -94,13 +96,19 @@ class SearchQueue:
 
     def work(self, budget: int) -> None:
         """Work until about `budget` pivots are settled, or there is nothing left to do."""
-        while budget > 0 and self.is_busy:
-            if self._found:
-                budget = self._refine_found(budget)
-            else:
-                while budget > 0 and self._waiting and len(self._asked) < MAX_BATCH:
-                    budget = self._prepare_next(budget)
-                budget = self._assess_asked(max(budget, 1))
+        with self._lock:
+            self._work(budget)
+
+    def finish(self, request: Request) -> None:
+        """See that a submitted request is answered: wait for another thread's slice, and do what is left."""
+        if not request.is_answered:
+            with self._lock:
+                while not request.is_answered and self.is_busy:
+                    self._work(FINISHING_SLICE)
+
+    def size_for(self, radius: float) -> float:
+        """Return the radius of the mesh that serves an agent."""
+        return max(1, math.ceil(radius / self._size_step - 1e-7)) * self._size_step
 
     def mesh_now(self, view: GridView, radius: float, access: Access = PLAIN) -> RegionMesh:
         """Return a finished mesh at once. The queue must be this thread's alone."""
@@ -111,6 +119,20 @@ class SearchQueue:
                 mesh.advance(UNLIMITED)
             self._latest, self._latest_radius = mesh, radius
         return mesh
+
+    def _work(self, budget: int) -> None:
+        while budget > 0 and self.is_busy:
+            if self._found:
+                budget = self._refine_found(budget)
+            else:
+                while budget > 0 and self._waiting and len(self._asked) < MAX_BATCH:
+                    budget = self._prepare_next(budget)
+                budget = self._assess_asked(max(budget, 1))
+
+    def _hand_over(self, requests: list[Request]) -> None:
+        self.answered.extend(requests)
+        for request in requests:
+            request.is_answered = True
 
     def _prepare_next(self, budget: int) -> int:
         """Work towards asking the first waiting request, and return what is left of the budget."""
@@ -124,7 +146,7 @@ class SearchQueue:
                 self._asked.append(request)
         except Exception as error:  # it is raised where the answer is taken, which may be another thread
             request.error = error
-            self.answered.append(request)
+            self._hand_over([request])
         self._waiting.popleft()
         return budget - 1
 
@@ -158,15 +180,12 @@ class SearchQueue:
                 routed[0].error, routed[0].answer = error, None
                 batch, rest = [each for each in batch if not each.answer], routed[1:]
                 self._found.extendleft(reversed(rest))
-        self.answered.extend(batch)
+        self._hand_over(batch)
         return budget
-
-    def _size(self, radius: float) -> float:
-        return max(1, math.ceil(radius / self._size_step - 1e-7)) * self._size_step
 
     def _mesh(self, view: GridView, radius: float, access: Access) -> RegionMesh:
         """Return the mesh for a view, or the unfinished one that it will be derived from."""
-        size = self._size(radius)
+        size = self.size_for(radius)
         key = (size, access)
         mesh = self._meshes.get(key)
         if mesh is None or (mesh.view is not view and mesh.finished):
@@ -184,7 +203,7 @@ class SearchQueue:
             if not mesh.finished:
                 return 0
             if mesh.view is request.view and request.avoid:
-                request.mesh = RegionMesh(request.view.avoiding(request.avoid), self._size(request.radius), mesh)
+                request.mesh = RegionMesh(request.view.avoiding(request.avoid), mesh.size(), mesh)
             elif mesh.view is request.view:
                 request.mesh = mesh
         return budget if request.mesh.finished else request.mesh.advance(budget)

@@ -29,8 +29,14 @@ class _Handle:
     def __init__(self, world: "World", radius: float) -> None:
         self._world, self._radius = world, radius
         self._row = -1  # until the world gives it one, and again once it is removed
+        self._id = 0
         self._chasers: dict[Agent, None] = {}
         self._stands_for: _Handle = self  # a body that keeps a rider's place stands for the rider
+
+    @property
+    def id(self) -> int:
+        """A number that no other in its world ever has. It is the same in a saved game, and `world[id]` finds it."""
+        return self._id
 
     @property
     def radius(self) -> float:

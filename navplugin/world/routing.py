@@ -24,6 +24,7 @@ from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.world.journeys import Stage, carried_line, cost_of, stages_of, starts_ashore, still_hold
 from navplugin.world.places import Goal
+from navplugin.world.timetable import Timetable
 from navplugin.world.travellers import Need, Traveller
 
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
@@ -64,6 +65,7 @@ class Router:
     grid: LiveGrid
     report: Callable[[Exception], None]
     delay: float
+    timetable: Timetable | None = None  # without, answers are taken as they come
     seconds_per_tick: Callable[[int], float] = lambda _: math.inf  # for taking answers, given how many wait
     splices: int = 0
     needs: dict[Traveller, Need] = field(default_factory=dict)
@@ -214,10 +216,14 @@ class Router:
             traveller.request, traveller.need, traveller.due = request, need, now + self.delay - 1e-9
             self._asked[request] = traveller
             self.queue.submit(request)
+            if self.timetable:
+                self.timetable.book(request)
 
     def take_answers(self, now: float) -> None:
         """Make routes of the answers that are due."""
-        while self.queue.answered:
+        if self.timetable:
+            self._answered += self.timetable.advance()
+        while not self.timetable and self.queue.answered:
             self._answered.append(self.queue.answered.popleft())
         waiting, self._answered, points = self._answered, [], 0
         deadline = time.perf_counter() + self.seconds_per_tick(len(waiting))
@@ -233,6 +239,13 @@ class Router:
                 trail = self.table.end_trail(traveller.row)
                 points += points_worth(request, trail)
                 self._take(traveller, request, trail, now)
+
+    def drop_timetable(self) -> None:
+        """Take answers as they come, from now on."""
+        if self.timetable:
+            self._answered += [each.request for each in self.timetable.bookings if each.request.is_answered]
+            self.queue.answered.clear()
+        self.timetable = None
 
     def _leisure(self, request: Request) -> int:
         """Return how well an answer can wait: least for an agent that has no route, most if it is only an option."""
@@ -275,7 +288,7 @@ class Router:
             return
         walker = walker_for(request, view)
         route = finish_route(request.answer, trail, walker)
-        if view is not request.view and not (
+        if view.number != request.view.number and not (
             first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, traveller.access.keys, None)
         ):
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
@@ -320,7 +333,7 @@ class Router:
         if not self._is_near(traveller, traveller.searched_goal):
             self.table.hold_place(traveller.row)
             traveller.searched_goal = None
-        if self.grid.view(traveller.access) is not request.view and not request.error:
+        if self.grid.view(traveller.access).number != request.view.number and not request.error:
             self.want(traveller, Need.ROUTE)
         elif self.needs.get(traveller) == Need.ROUTE:
             del self.needs[traveller]

@@ -1,6 +1,7 @@
 """Where the crowd's reviewing and planning is done: in the tick, or a tick ahead on a worker."""
 
 import enum
+import threading
 from collections.abc import Callable
 
 from navplugin._kernels import CrowdTable, Shadow
@@ -33,13 +34,22 @@ class _Phase(enum.Enum):
 
 
 class ThinkerAhead(Thinker):
-    """Has a worker think for the next tick on a copy. If that is late, agents keep to the plans that they have."""
+    """Has a worker think for the next tick on a copy. If that is late, agents keep to the plans that they have.
 
-    def __init__(self, table: CrowdTable, wake: Callable[[], None]) -> None:
+    Args:
+        table: The crowd.
+        report: Is given, on the main thread, whatever the thinking raised.
+        is_lockstep: Whether a tick waits for a worker that is late, or does the thinking if no worker has begun it.
+    """
+
+    def __init__(self, table: CrowdTable, report: Callable[[Exception], None], *, is_lockstep: bool = False) -> None:
         super().__init__(table)
-        self._shadow, self._phase, self._wake = Shadow(), _Phase.SPENT, wake
+        self.wake: Callable[[], None] = lambda: None  # starts the worker
+        self._shadow, self._phase, self._lock = Shadow(), _Phase.SPENT, threading.Lock()
+        self._report, self._is_lockstep = report, is_lockstep
         self._is_wanted = self._is_outdated = False
         self._ride_ticks = 0
+        self._error: Exception | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -47,20 +57,31 @@ class ThinkerAhead(Thinker):
         return self._phase is _Phase.COPIED
 
     def work(self) -> None:
-        """Think, if there is a copy to think on. This is for the worker."""
-        if self._phase is _Phase.COPIED:
-            self._shadow.think()
-            self._phase = _Phase.THOUGHT
+        """Think, if there is a copy to think on; or wait for the thread that is doing so."""
+        if self.is_busy:
+            with self._lock:
+                if self.is_busy:
+                    try:
+                        self._shadow.think()
+                    except Exception as error:
+                        self._error = error
+                    self._phase = _Phase.THOUGHT
 
     def think(self) -> None:
         """Take what the worker has thought, if it is ready."""
+        if self._is_lockstep:
+            self.work()
+        is_thought = self._phase is _Phase.THOUGHT
+        if is_thought and self._error:
+            self._report(self._error)
+            self._error, self._is_outdated = None, True
         self._is_wanted = self._table.row_count() > FEW_ROWS and self._ride_ticks == 0
         self._ride_ticks = max(0, self._ride_ticks - 1)
         if not self._is_wanted:
             self._is_outdated = True
             self._table.think()
             return
-        if self._phase is _Phase.THOUGHT:
+        if is_thought:
             if not self._is_outdated:
                 self._shadow.merge(self._table)
             self._phase = _Phase.SPENT
@@ -71,7 +92,7 @@ class ThinkerAhead(Thinker):
         if self._is_wanted and self._phase is _Phase.SPENT:
             self._shadow.copy(self._table)
             self._phase, self._is_wanted, self._is_outdated = _Phase.COPIED, False, False
-        self._wake()
+        self.wake()
 
     def note_ride(self) -> None:
         """Think in the tick for a while."""

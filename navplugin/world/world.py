@@ -4,11 +4,12 @@ import heapq
 import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from numbers import Integral
+from typing import Any, TypeVar
 
 from navplugin import _kernels
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Finder, ground, nearest_height
-from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive
+from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.search.queue import SearchQueue
@@ -16,6 +17,7 @@ from navplugin.world.events import Dispatcher, Event, EventKind
 from navplugin.world.finding import find_path
 from navplugin.world.groups import send_group
 from navplugin.world.handles import DEFAULT_PATIENCE, Agent, Body, _Handle
+from navplugin.world.lockstep import Lockstep
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.places import PlaceLike, point_of
@@ -25,11 +27,11 @@ from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Router, smooth_answers
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Meter, Stats, Work
-from navplugin.world.thinking import Thinker
+from navplugin.world.thinking import Thinker, ThinkerAhead
+from navplugin.world.timetable import LOCKSTEP_LEAD, SEARCH_BUDGET, Timetable
 from navplugin.world.travellers import Need
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
-SEARCH_BUDGET = 50_000  # pivots settled in one tick, some 15 ms, where there is no worker
 MAX_RADIUS_CELLS = 64
 DEFAULT_SPEED = 3.0
 NEEDS = {
@@ -58,7 +60,7 @@ class World:
         check_thread("a layout", layout._store.thread)
         self._layout, self._settings = layout, settings or Settings()
         self._thread, self._is_closed, self._is_stepping = threading.get_ident(), False, False
-        self._grid, self._events = LiveGrid(layout), Dispatcher()
+        self._grid, self._events = LiveGrid(layout), Dispatcher(is_prompt=self._settings.lockstep)
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
         self._finder = Finder()
@@ -68,7 +70,12 @@ class World:
         )
         self._run_searches: Callable[[], None] = lambda: self._searches.work(SEARCH_BUDGET)
         self._thinker, self._meter, self._worker_meter = Thinker(self._table), Meter(), Meter()
-        self._removals = 0
+        self._lockstep = Lockstep(self) if self._settings.lockstep else None
+        self._router.timetable = Timetable(self._searches, layout.cell_size, LOCKSTEP_LEAD if self._lockstep else 0)
+        if self._lockstep:
+            self._thinker = ThinkerAhead(self._table, self._events.post_error, is_lockstep=True)
+        self._removals = self._last_id = 0
+        self._by_id: dict[int, _Handle] = {}
         self._handles: dict[int, _Handle] = {}
         self._vacant_rows: list[int] = []
         self._teams: dict[str, int] = {}
@@ -94,9 +101,26 @@ class World:
         return (self._ticks + self._share) * TICK
 
     @property
+    def tick(self) -> int:
+        """The ticks simulated so far. There are 30 in a second."""
+        return self._ticks
+
+    @property
     def agents(self) -> list[Agent]:
         """The agents, oldest first."""
         return [handle for handle in self._handles.values() if isinstance(handle, Agent)]
+
+    @property
+    def bodies(self) -> list[Body]:
+        """The bodies, oldest first."""
+        return [each for each in self._handles.values() if isinstance(each, Body) and each._stands_for is each]
+
+    def __getitem__(self, number: int) -> Any:
+        """Return the agent or body that has an `id`."""
+        handle = self._by_id.get(number) if isinstance(number, Integral) else None
+        if handle is None or handle._stands_for is not handle:
+            raise NavError(f"no agent or body of this world has the id {shown(number)}")
+        return handle
 
     @property
     def stats(self) -> Stats:
@@ -185,40 +209,55 @@ class World:
         self._check_usable()
         return self._events.subscribe(kind, callback)
 
+    def on_tick(self, callback: Callable[[int], object]) -> Callable[[], None]:
+        """In lockstep, call `callback(tick)` after each tick and its events. Return a function that ends this."""
+        self._check_usable()
+        if not self._lockstep:
+            raise NavError("only a world with Settings(lockstep=True) stops at every tick")
+        return self._events.subscribe_to_ticks(callback)
+
     def step(self, dt: float) -> None:
         """Move everyone on by `dt` seconds, or by 0.25 if it is more, and then call the callbacks."""
         self._step(dt, lambda: None)
 
     def _step(self, dt: float, before_events: Callable[[], None]) -> None:
-        seconds, meter = min(at_least("dt", dt, 0), MAX_STEP), self._meter
-        self._catch_up()
+        seconds = min(at_least("dt", dt, 0), MAX_STEP)
+        self._check_usable()
         if self._layout._store.is_editing:
             raise NavError("a world cannot be stepped within `with layout.edit()`; leave the block first")
         if self._is_stepping:
             raise NavError("a world cannot be stepped from one of its own callbacks")
         self._is_stepping = True
         try:
-            due = self._share + seconds * TICK_RATE
-            was_asleep = self._table.is_asleep()
-            while due > 1 - 1e-9:
-                due, self._ticks, self._share = due - 1, self._ticks + 1, 0.0
-                if was_asleep:
-                    self._table.finish_tick()
-                else:
-                    self._tick()
-            self._share = max(due, 0.0)
-            self._table.show(self._share)
-            if not was_asleep:
-                meter.switch(Work.PLANNING)
-                self._thinker.look_ahead()
-                meter.switch(Work.NODES)
-                before_events()
-                meter.switch(Work.EVENTS)
-                self._rooms.report()
-            self._events.deliver()
+            self._events.resume()
+            (self._lockstep.step if self._lockstep else self._advance)(seconds, before_events)
         finally:
-            meter.switch(None)
+            self._meter.switch(None)
             self._is_stepping = False
+
+    def _advance(self, seconds: float, before_events: Callable[[], None]) -> None:
+        meter = self._meter
+        self._catch_up()
+        due = self._share + seconds * TICK_RATE
+        was_asleep = self._table.is_asleep()
+        while due > 1 - 1e-9:
+            due, self._ticks, self._share = due - 1, self._ticks + 1, 0.0
+            if was_asleep:
+                self._table.finish_tick()
+            else:
+                self._tick()
+        self._share = max(due, 0.0)
+        self._table.show(self._share)
+        if not was_asleep:
+            meter.switch(Work.PLANNING)
+            self._thinker.look_ahead()
+            meter.switch(Work.NODES)
+            before_events()
+            meter.switch(Work.EVENTS)
+            self._rooms.report()
+        if self._lockstep:
+            self._events.post_tick(self._ticks)
+        self._events.deliver()
 
     def _tick(self) -> None:
         meter, table = self._meter, self._table
@@ -243,7 +282,7 @@ class World:
 
     def _ask_early(self) -> None:
         """Start the searches for new orders without waiting for a tick. That makes a run depend on its frame rate."""
-        if self._router.needs:
+        if self._router.needs and not self._lockstep:
             self._catch_up()
             self._meter.switch(Work.SEARCHES)
             self._router.ask(self.time)
@@ -335,7 +374,8 @@ class World:
 
     def _occupy(self, handle: _Handle, kind: int, position: Xyz, heading: float) -> None:
         handle._row = heapq.heappop(self._vacant_rows) if self._vacant_rows else len(self._handles)
-        self._handles[handle._row] = handle
+        handle._id = self._last_id = self._last_id + 1
+        self._handles[handle._row] = self._by_id[handle._id] = handle
         self._table.add(handle._row, kind, position, handle.radius, heading)
 
     def _place_agent(self, agent: _AgentT, position: PlaceLike, heading: float) -> _AgentT:
@@ -353,7 +393,7 @@ class World:
 
     def _vacate(self, handle: _Handle) -> None:
         self._table.remove(handle._row)
-        del self._handles[handle._row]
+        del self._handles[handle._row], self._by_id[handle._id]
         heapq.heappush(self._vacant_rows, handle._row)
         handle._row = -1
         self._removals += 1
