@@ -13,6 +13,7 @@ from navplugin.errors import NavError
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
+from navplugin.world.activity import Activity
 from navplugin.world.crossings import Crossing
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Agent, Body
@@ -42,6 +43,7 @@ else:
 
 
 __all__ = [
+    "Activity",
     "Agent",
     "Area",
     "BakedFloor",

@@ -7,10 +7,12 @@ from navplugin.baking.spans import VOXELS as VOXELS
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
 from navplugin.crowd.link_controls import LinkControls as LinkControls
 from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
+from navplugin.crowd.reasons import Reasons as Reasons
 from navplugin.crowd.riding import RideControls as RideControls
 from navplugin.crowd.rooms import RoomControls as RoomControls
 from navplugin.crowd.shadow import Shadow as Shadow
 from navplugin.crowd.state import AGENT as AGENT
+from navplugin.crowd.state import AWAITING as AWAITING
 from navplugin.crowd.state import BODY as BODY
 from navplugin.crowd.state import CHASING as CHASING
 from navplugin.crowd.state import HOLDING as HOLDING
@@ -24,10 +26,18 @@ from navplugin.crowd.state import NOTICE_TARGET_REACHED as NOTICE_TARGET_REACHED
 from navplugin.crowd.state import NOTICE_WANTS_DETOUR as NOTICE_WANTS_DETOUR
 from navplugin.crowd.state import NOTICE_WANTS_ROUTE as NOTICE_WANTS_ROUTE
 from navplugin.crowd.state import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
+from navplugin.crowd.state import PASSING as PASSING
 from navplugin.crowd.state import SLOT_TICKS as SLOT_TICKS
 from navplugin.crowd.state import TICK as TICK
 from navplugin.crowd.state import TICK_RATE as TICK_RATE
 from navplugin.crowd.table import CrowdTable as CrowdTable
+from navplugin.crowd.tracings import TRACE_ERRANDS as TRACE_ERRANDS
+from navplugin.crowd.tracings import TRACE_FEET as TRACE_FEET
+from navplugin.crowd.tracings import TRACE_RESERVATIONS as TRACE_RESERVATIONS
+from navplugin.crowd.tracings import TRACE_ROUTES as TRACE_ROUTES
+from navplugin.crowd.tracings import TRACE_TRAILS as TRACE_TRAILS
+from navplugin.crowd.tracings import Tracings as Tracings
+from navplugin.grid.cells import trace_chunk as trace_chunk
 from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.placing import nearest_height as nearest_height
@@ -51,6 +61,7 @@ from navplugin.native.arguments import plain_point as plain_point
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
+from navplugin.native.strokes import StrokeList as StrokeList
 from navplugin.panda.posing import pose_nodes as pose_nodes
 from navplugin.route.finder import Finder as Finder
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
@@ -67,5 +78,6 @@ from navplugin.search.assessor import UNLIMITED as UNLIMITED
 from navplugin.search.assessor import Assessor as Assessor
 from navplugin.search.assessor import Question as Question
 from navplugin.search.assessor import assess as assess
+from navplugin.search.frontier import trace_search as trace_search
 from navplugin.search.mesh import Lineage as Lineage
 from navplugin.search.mesh import RegionMesh as RegionMesh

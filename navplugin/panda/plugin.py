@@ -2,7 +2,7 @@
 
 import atexit
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from direct.task import Task
 from panda3d.core import ClockObject, NodePath
@@ -22,6 +22,9 @@ from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Work
 from navplugin.world.world import DEFAULT_SPEED, World
+
+if TYPE_CHECKING:
+    from navplugin.panda.overlay import Overlay
 
 TASK_SORT = 35  # after the game's tasks (0), intervals (20) and collisions (30); before the frame is drawn (50)
 
@@ -46,7 +49,8 @@ class NavPlugin:
             raise NavError(f"root must be a NodePath that is not empty, not {root!r}")
         self._root = NodePath(self._root)  # the game may empty its own copy
         self._world = World(layout, settings)
-        self._messenger = base.messenger
+        self._base, self._messenger = base, base.messenger
+        self._overlay: Overlay | None = None
         self._followers = Followers(self._world, self._root)
         self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
         self._attachments = Attachments(layout)
@@ -130,6 +134,38 @@ class NavPlugin:
         """Call `callback(event)` on the main thread whenever that happens. Return a function that ends this."""
         return self._world.on(kind, callback)
 
+    def show_overlay(
+        self,
+        *layers: str,
+        agents: Iterable[Agent] | None = None,
+        heights: tuple[float, float] | None = None,
+        see_through: bool = False,
+        legend: bool = True,
+    ) -> dict[str, tuple[float, float, float]]:
+        """Draw what the plugin is doing, in place of any overlay that is shown. Return the colours, by their meanings.
+
+        Args:
+            layers: Any of "grid", "frontier", "routes", "trails", "splices", "reservations" and "labels"; none for all.
+            agents: Those to show; None for all, including any that are added later.
+            heights: The lowest and the highest floor to show, as for one deck.
+            see_through: Whether it shows through the game's walls and decks.
+            legend: Whether the colours are listed on the screen.
+        """
+        from navplugin.panda.overlay import Overlay, checked_options
+
+        self._world._check_usable()
+        options = checked_options(self._world, layers, agents, heights, see_through, legend)
+        self._overlay = self._overlay or Overlay(self._base, self._world, self._root)
+        self._overlay.show(options)
+        return options.colours
+
+    def hide_overlay(self) -> None:
+        """Remove the overlay, if one is shown."""
+        if self._overlay:
+            self._world._check_usable()
+            self._overlay.destroy()
+            self._overlay = None
+
     def destroy(self) -> None:
         """End every order CANCELLED, and remove the tasks and the thread.
 
@@ -137,6 +173,7 @@ class NavPlugin:
         """
         if not self._world._is_closed:
             self._world._check_usable()
+            self.hide_overlay()
             self._task.remove()
             self._worker.stop()
             atexit.unregister(self._worker.stop)

@@ -10,8 +10,8 @@ from navplugin.errors import NavError, PointLike, Xyz, point
 from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Xy, inner_point
 from navplugin.layout.parts import Door, Room
+from navplugin.panda.quads import Quads, beams
 from navplugin.panda.viewer_camera import OrbitCamera
-from navplugin.panda.viewer_quads import Quads, beams
 from navplugin.panda.viewer_sketch import Sketch
 from navplugin.panda.viewer_surfaces import spelled
 from navplugin.world.paths import Path
@@ -146,7 +146,8 @@ class Viewer:
 
     def _draw_level(self) -> None:
         self._level.remove_node()
-        self._level = self._base.render.attach_new_node(self._quads.up_to(self._highest()).node(self._origin))
+        shown = self._quads.between(-math.inf, self._highest())
+        self._level = self._base.render.attach_new_node(shown.node(self._origin))
         self.draw_marks()
 
     def _rooms_in_sight(self) -> list[Room]:

@@ -75,6 +75,7 @@ class SearchQueue:
     def __init__(self, cell_size: float, refine: Callable[[list[Request]], None] = lambda _: None) -> None:
         self.searches = 0
         self.answered: deque[Request] = deque()
+        self.watch: Callable[[Request], None] | None = None  # `work` shows it each request after each slice
         self._size_step = cell_size / SIZES_PER_CELL
         self._refine, self._lock = refine, threading.Lock()
         self._waiting: deque[Request] = deque()
@@ -158,6 +159,8 @@ class SearchQueue:
         except Exception as error:
             asked[0].error, asked[0].question = error, None
         for request in asked:
+            if watch := self.watch:
+                watch(request)
             if request.question and request.question.is_answered():
                 (_, request.answer), *request.onward = request.question.reply.walks() or [(0, Polyline())]
                 request.question = None

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from navplugin._kernels import CHASING, HOLDING, CrowdTable, Polyline
 from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, positive, time_limit
 from navplugin.grid.live import Access
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Door, Link, Room
 from navplugin.layout.rides import Passenger
+from navplugin.world.activity import Activity, explain
 from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
@@ -146,6 +147,16 @@ class Agent(_Handle):
     def order(self) -> Order | None:
         """The order that it is following, or None while it is idle."""
         return self._order
+
+    @property
+    def activity(self) -> Activity:
+        """What it is doing, or why it is not getting on."""
+        return explain(self)[0]
+
+    @property
+    def waiting_for(self) -> "Agent | Body | Door | Link | None":
+        """Who or what is the cause of its `activity`, if anything is."""
+        return explain(self)[1]
 
     @property
     def team(self) -> str:

@@ -68,6 +68,7 @@ class Router:
     timetable: Timetable | None = None  # without, answers are taken as they come
     seconds_per_tick: Callable[[int], float] = lambda _: math.inf  # for taking answers, given how many wait
     splices: int = 0
+    watch: Callable[[Traveller, Polyline, Polyline, Polyline, Sequence[Stage]], None] | None = None  # sees each splice
     needs: dict[Traveller, Need] = field(default_factory=dict)
     routeless: dict[Traveller, float] = field(default_factory=dict)  # since when
     sent_to_places: dict[Traveller, None] = field(default_factory=dict)  # to rooms or areas
@@ -78,6 +79,12 @@ class Router:
     def waiting(self) -> int:
         """How many agents want a search, or are waiting for one's answer."""
         return len({*self.needs, *self._asked.values()})
+
+    def set_delay(self, delay: float) -> None:
+        """Change how long answers are held back, also for the searches under way."""
+        for traveller in self._asked.values():
+            traveller.due += delay - self.delay
+        self.delay = delay
 
     def send_to(self, traveller: Traveller, destination: Goal, patience: float) -> None:
         """Route an agent to a goal, by mending its route or its search if that is for much the same place."""
@@ -304,6 +311,8 @@ class Router:
         traveller.searched_goal, traveller.opened_view = request.goal, None
         if traveller.goal is None and math.dist(last_point(route, stages), request.goal) > traveller.radius:
             self.routeless[traveller] = now  # as near as it can get, until a way opens
+        if self.watch:
+            self.watch(traveller, trail, request.answer, route, stages)
         self._follow(traveller, route, stages)
         self.splices += len(trail) > 1
 

@@ -4,6 +4,7 @@ import heapq
 import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -92,8 +93,19 @@ class World:
 
     @property
     def settings(self) -> Settings:
-        """The settings that it was made with."""
+        """The settings that it was made with, and its present `search_delay`."""
         return self._settings
+
+    @property
+    def search_delay(self) -> float:
+        """The least seconds for which each search's answer is held back. Setting it affects those under way too."""
+        return self._router.delay
+
+    @search_delay.setter
+    def search_delay(self, seconds: float) -> None:
+        self._check_usable()
+        self._settings = replace(self._settings, search_delay=at_least("search_delay", seconds, 0))
+        self._router.set_delay(self._settings.search_delay)
 
     @property
     def time(self) -> float:

@@ -1,11 +1,20 @@
-"""Coloured four-sided faces in arrays, of which the viewer's whole picture is made."""
+"""Coloured four-sided faces in arrays, of which the viewer's and the overlay's pictures are made."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import ColorAttrib, Geom, GeomNode, GeomTriangles, GeomVertexData, GeomVertexFormat, Triangulator
+from panda3d.core import (
+    ColorAttrib,
+    Geom,
+    GeomLines,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexData,
+    GeomVertexFormat,
+    Triangulator,
+)
 
 from navplugin.layout.outlines import Outline
 from navplugin.panda.viewer_surfaces import Floats
@@ -39,9 +48,9 @@ class Quads(NamedTuple):
         """Return several groups as one."""
         return cls(*map(np.concatenate, zip(cls.of(np.zeros((0, 4, 3)), 0, 0), *groups, strict=True)))
 
-    def up_to(self, height: float) -> "Quads":
-        """Return those on floors no higher than some height."""
-        kept = self.decks <= height
+    def between(self, low: float, high: float) -> "Quads":
+        """Return those on floors within some heights."""
+        kept = (low <= self.decks) & (self.decks <= high)
         return Quads(*(each[kept] for each in self))
 
     def node(self, origin: Floats) -> GeomNode:
@@ -49,20 +58,28 @@ class Quads(NamedTuple):
         normals = np.cross(self.corners[:, 2] - self.corners[:, 0], self.corners[:, 3] - self.corners[:, 1])
         facing = abs(normals @ LIGHT) / np.linalg.norm(normals, axis=1).clip(1e-300) / LIGHT[2]
         shaded = self.colours * (AMBIENT + (1 - AMBIENT) * facing[:, None])
-        vertices = np.zeros((len(self.corners), 4), VERTEX)
-        vertices["position"] = self.corners - origin
-        vertices["colour"] = np.pad(shaded.clip(0, 1), ((0, 0), (0, 1)), constant_values=1)[:, None] * 255
-        data = GeomVertexData("quads", GeomVertexFormat.get_v3c4(), Geom.UH_static)
-        data.modify_array_handle(0).copy_data_from(vertices.tobytes())
-        triangles = GeomTriangles(Geom.UH_static)
-        triangles.set_index_type(Geom.NT_uint32)
-        indices = 4 * np.arange(len(vertices))[:, None] + (0, 1, 2, 0, 2, 3)
-        triangles.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint32).tobytes())
-        geom, node = Geom(data), GeomNode("quads")
-        geom.add_primitive(triangles)
-        node.add_geom(geom)
+        node = GeomNode("quads")
+        node.add_geom(painted(self.corners - origin, shaded, 1.0))
         node.set_attrib(ColorAttrib.make_vertex())
         return node
+
+
+def painted(corners: Floats, colours: ArrayLike, opacities: ArrayLike) -> Geom:
+    """Return faces of four corners each, or lines of two. Each has a colour and an opacity, or all share one."""
+    vertices = np.empty(corners.shape[:2], VERTEX)
+    vertices["position"] = corners
+    vertices["colour"][..., :3] = np.clip(colours, 0, 1).reshape(-1, 1, 3) * 255
+    vertices["colour"][..., 3] = np.clip(opacities, 0, 1).reshape(-1, 1) * 255
+    data = GeomVertexData("painted", GeomVertexFormat.get_v3c4(), Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(vertices.tobytes())
+    is_faces = corners.shape[1] == 4
+    primitive = GeomTriangles(Geom.UH_static) if is_faces else GeomLines(Geom.UH_static)
+    primitive.set_index_type(Geom.NT_uint32)
+    indices = corners.shape[1] * np.arange(len(vertices))[:, None] + ((0, 1, 2, 0, 2, 3) if is_faces else (0, 1))
+    primitive.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint32).tobytes())
+    geom = Geom(data)
+    geom.add_primitive(primitive)
+    return geom
 
 
 def beams(starts: ArrayLike, ends: ArrayLike, width: float, height: float, colour: Colour, decks: ArrayLike) -> Quads:

@@ -1,0 +1,183 @@
+"""The facts from which the world tells why an agent is not moving. Nothing here changes the crowd."""
+
+from typing import Final
+
+from navplugin.crowd.errands import distance_along
+from navplugin.crowd.rank import wants_to_move
+from navplugin.crowd.stalls import LOOK_RADII, first_in_the_way
+from navplugin.crowd.state import (
+    AGENT,
+    CHASING,
+    IDLE,
+    NO_ERRAND,
+    NOBODY,
+    QUEUING,
+    SLOTS,
+    TICK,
+    WALKING_SHARE,
+    Crowd,
+    Mover,
+    active_route,
+    cooperate,
+    is_prey,
+    is_solid,
+    mover_at,
+    rows_near,
+    same_deck,
+    stride_of,
+)
+from navplugin.crowd.table import CrowdTable
+from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, ref
+from navplugin.native.geometry import FAR, distance_to_leg, span
+from navplugin.route.route import distance_left
+
+BREATH_TICKS: Final = 12  # a shorter stop is part of a walk
+SHUFFLING_SECONDS: Final = 0.8  # steps that have gained nothing for this long are no walk,
+PROMISE_SLOTS: Final = 3  # unless the plan is to go on briskly for this many slots:
+BRISK_SHARE: Final = 0.6  # at this share of its speed
+OFF_POST_RADII: Final = 0.25  # nearer than this to the end of its route, an agent is there
+MEETING_SLOTS: Final = 8  # a team-mate that will cross its route within this many slots may be what it waits for
+
+
+@kernel
+def is_under_way(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
+    """Say whether an agent is walking somewhere. A short stop does not end that, and a jostle does not begin it."""
+    step = span(mover.here, mover.there)
+    if step > 0 and mover.wish_ahead >= 0 and span(mover.there, mover.wish) == 0:
+        return True
+    if mover.stood >= BREATH_TICKS and step <= WALKING_SHARE * mover.speed * TICK:
+        return False
+    left = distance_left(active_route(mover), mover.here)
+    is_brisk = left - mover.plan.to_go[PROMISE_SLOTS] >= min(left, BRISK_SHARE * PROMISE_SLOTS * stride_of(mover))
+    is_gaining = mover.stood < BREATH_TICKS and crowd.now - mover.progress.moved_at < SHUFFLING_SECONDS
+    return mover.misplaced or is_gaining or (is_brisk and mover.plan.is_kept and not mover.plan.is_obsolete)
+
+
+@kernel
+def will_cross(mover: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether a team-mate is soon to be on the next part of an agent's route."""
+    room = mover.radius + other.radius
+    for slot in range(1, min(MEETING_SLOTS, SLOTS) + 1):
+        if 0 <= distance_along(active_route(mover), mover.here, other.plan.knots[slot], room) < LOOK_RADII * room / 2:
+            return True
+    return False
+
+
+@kernel
+def nearest_concerned(crowd: Ref[Crowd], mover: Ref[Mover], is_mate_wanted: bool) -> int:
+    """Return the nearest who may be why an agent keeps off its route, or NOBODY. Those who will cross it come first."""
+    near, found, least = blank(List[int]), NOBODY, FAR
+    reach = LOOK_RADII * mover.radius + crowd.widest
+    rows_near(crowd, mover.here, reach, ref(near))
+    for index in range(near.size):
+        other = mover_at(crowd, near.items[index])
+        is_mate = cooperate(mover, other)
+        if other == mover or not is_solid(other) or is_prey(mover, other) or (is_mate_wanted and not is_mate):
+            continue
+        gap = span(mover.here, other.here) - mover.radius - other.radius
+        if gap < reach and same_deck(crowd, mover.here, other.here):
+            matters = is_mate and (wants_to_move(other) if is_mate_wanted else will_cross(mover, other))
+            place = gap if matters else gap + reach
+            if (matters or gap < 2 * mover.radius) and place < least:
+                found, least = other.row, place
+    free(near.items)
+    return found
+
+
+@kernel
+def first_before_target(crowd: Ref[Crowd], mover: Ref[Mover]) -> int:
+    """Return the nearest who stands between a chaser and its target, or NOBODY."""
+    near, found, least, target = blank(List[int]), NOBODY, FAR, mover_at(crowd, mover.target)
+    rows_near(crowd, mover.here, span(mover.here, target.here), ref(near))
+    for index in range(near.size):
+        other = mover_at(crowd, near.items[index])
+        if other != mover and other != target and is_solid(other) and same_deck(crowd, mover.here, other.here):
+            is_between = distance_to_leg(mover.here, target.here, other.here) < 2 * (mover.radius + other.radius)
+            is_ahead = span(other.here, target.here) < span(mover.here, target.here)
+            if is_between and is_ahead and span(mover.here, other.here) < least:
+                found, least = other.row, span(mover.here, other.here)
+    free(near.items)
+    return found
+
+
+class Reasons:
+    """Answers questions about one agent of a crowd, as it is now. A row of -1 is nobody."""
+
+    table: CrowdTable
+    row: int
+
+    def __init__(self, table: CrowdTable, row: int) -> None:
+        self.table, self.row = table, row
+
+    @kernel
+    def mover(self) -> Ref[Mover]:
+        """Look the agent up."""
+        return mover_at(ref(self.table.crowd), self.row)
+
+    def is_walking(self) -> bool:
+        """Say whether it is on its way somewhere."""
+        return is_under_way(ref(self.table.crowd), self.mover())
+
+    def is_turning(self) -> bool:
+        """Say whether it is turning."""
+        return fabs(self.mover().will_face - self.mover().facing) > 0
+
+    def is_stalled(self) -> bool:
+        """Say whether it has gained nothing for a while."""
+        return self.table.crowd.now - self.mover().progress.moved_at > SHUFFLING_SECONDS
+
+    def is_at_end(self) -> bool:
+        """Say whether it is at the end of its route. An idle agent's ends at its post."""
+        return distance_left(ref(self.mover().route), self.mover().here) <= OFF_POST_RADII * self.mover().radius
+
+    def is_idle(self) -> bool:
+        """Say whether the crowd has no task for it."""
+        return self.mover().task == IDLE
+
+    def is_at_target(self) -> bool:
+        """Say whether it has come within reach of the target that it chases."""
+        return self.mover().task == CHASING and self.mover().at_target
+
+    def has_lost_sight(self) -> bool:
+        """Say whether it is a chaser that does not see its target, and is about to ask for a search."""
+        return self.mover().task == CHASING and not self.mover().sees_target and self.mover().goal.x == FAR
+
+    def door(self) -> int:
+        """Return the number of the door that it is opening, or -1."""
+        return self.mover().door
+
+    def errand(self) -> int:
+        """Return why it has left its route, if it has."""
+        return self.mover().errand.kind
+
+    def partner(self) -> int:
+        """Return whom it is letting by, if its errand is that."""
+        return self.mover().errand.partner
+
+    def is_kept_out(self) -> bool:
+        """Say whether it is not its turn at a passage."""
+        mover = self.mover()
+        is_refused = mover.passage.samples.size > 0 and not mover.passage.granted and mover.passage.wait > 0
+        return mover.errand.kind == QUEUING or (mover.errand.kind == NO_ERRAND and is_refused)
+
+    def last_waited_for(self) -> int:
+        """Return who last kept it from a passage, from the far end of a link, or from its route."""
+        return self.mover().progress.waits_for
+
+    def in_the_way(self) -> int:
+        """Return who stands on the next part of its route, or else is about to, or else is close by."""
+        crowd, mover = ref(self.table.crowd), self.mover()
+        found = NOBODY
+        if mover.kind == AGENT and not mover.misplaced:
+            found = first_in_the_way(crowd, self.row)
+        if found == NOBODY or not is_solid(mover_at(crowd, found)) or is_prey(mover, mover_at(crowd, found)):
+            found = nearest_concerned(crowd, mover, False)
+        return found
+
+    def passer_by(self) -> int:
+        """Return the team-mate for whom an idle agent is most likely to have left its post."""
+        return nearest_concerned(ref(self.table.crowd), self.mover(), True)
+
+    def before_target(self) -> int:
+        """Return who stands between it and the target that it chases."""
+        return first_before_target(ref(self.table.crowd), self.mover()) if self.mover().task == CHASING else NOBODY

@@ -1,0 +1,110 @@
+"""The overlay's grid: a node for each chunk, door and link, which is drawn again only when that has changed."""
+
+import time
+from collections import deque
+from collections.abc import Hashable
+
+import numpy as np
+from panda3d.core import NodePath
+
+from navplugin._kernels import CLEARANCE_CELLS, BuiltChunk, GridView, Tracings, trace_chunk
+from navplugin.layout.parts import Door, Link
+from navplugin.panda.overlay_pen import SIZE, START, VALUE, Heights, Pen, blank_node, strokes_of
+from navplugin.panda.quads import Colour, Quads
+from navplugin.panda.sketching import LINK, OPEN_DOOR, SHUT_DOOR, Cells, Fixtures
+from navplugin.panda.viewer_surfaces import Floats
+from navplugin.world.world import World
+
+NO_ROOM, SOME_ROOM, MUCH_ROOM = (0.85, 0.3, 0.25), (0.75, 0.7, 0.3), (0.15, 0.42, 0.5)
+COVERED, COSTLY = (0.35, 0.08, 0.1), (0.75, 0.35, 0.7)
+LEGEND: dict[str, Colour] = {
+    "little clearance": NO_ROOM,
+    "full clearance": MUCH_ROOM,
+    "obstacle": COVERED,
+    "costly area": COSTLY,
+    "open door": OPEN_DOOR,
+    "shut door": SHUT_DOOR,
+    "link": LINK,
+}
+RULING = (0.2, 0.24, 0.27)  # of the cells' edges; not black, since Panda3D's software renderer blends no lines
+FLOOR_OPACITY, RULING_OPACITY = 0.5, 0.4
+FRAME_SECONDS = 0.004  # a frame draws changed pieces for this long, and leaves the rest to the next;
+FIRST_SECONDS = 0.25  # but the first goes on for this long, so that a level of ordinary size appears whole
+
+
+class GridLayer:
+    """The floor by its clearance, with the cells' edges, walls, doors and links."""
+
+    def __init__(self, world: World, parent: NodePath, heights: Heights) -> None:
+        self._world, self._heights, self._tracings = world, heights, Tracings(world._table)
+        self.node = parent.attach_new_node("grid")
+        self._floors, self._parts = self.node.attach_new_node("floors"), self.node.attach_new_node("parts")
+        self._view: GridView | None = None
+        self._wanted: dict[Hashable, object] = {}  # what each chunk's place, door and link should be drawn from
+        self._drawn: dict[Hashable, NodePath] = {}
+        self._due: deque[Hashable] = deque()
+
+    def update(self) -> None:
+        """Draw some of what has changed."""
+        deadline = time.perf_counter() + (FRAME_SECONDS if self._view else FIRST_SECONDS)
+        if (view := self._tracings.view()) is not self._view:
+            self._view = view
+            self._compare(view)
+        if self._due:
+            with_doors_open = GridView(view.snapshot, view.number, view.doors, bytes(len(view.door_states)), b"")
+            fixtures = Fixtures(self._world.layout, with_doors_open)
+            self._draw(self._due.popleft(), fixtures)
+            while self._due and time.perf_counter() < deadline:
+                self._draw(self._due.popleft(), fixtures)
+
+    def _compare(self, view: GridView) -> None:
+        """Remove what has gone, and queue what is new or different. What was queued already keeps its turn."""
+        grid = self._world._grid
+        wanted: dict[Hashable, object] = {(chunk.across, chunk.up): chunk for chunk in view.snapshot.chunks}
+        for door in filter(None, grid.doors.things):
+            wanted[door] = (door.start, door.end, door.is_open, grid._door_heights.get(door))
+        for link in grid.links.values():
+            wanted[link] = (link.start, link.end, link.is_enabled)
+        for key in self._drawn.keys() - wanted.keys():
+            self._drawn.pop(key).remove_node()
+        changed = [key for key, source in wanted.items() if source != self._wanted.get(key)]
+        self._wanted = wanted
+        self._due = deque(key for key in dict.fromkeys([*self._due, *changed]) if key in wanted)
+
+    def _draw(self, key: Hashable, fixtures: Fixtures) -> None:
+        source, pen = self._wanted[key], Pen(self._heights)
+        if isinstance(source, BuiltChunk):
+            self._draw_chunk(source, fixtures, pen)
+        elif isinstance(key, Door | Link):
+            self._draw_solid(fixtures.door(key) if isinstance(key, Door) else fixtures.link(key), pen)
+        parent = self._floors if isinstance(source, BuiltChunk) else self._parts
+        if key not in self._drawn:
+            self._drawn[key] = blank_node(parent, "piece")
+        pen.put_on(self._drawn[key])
+
+    def _draw_chunk(self, chunk: BuiltChunk, fixtures: Fixtures, pen: Pen) -> None:
+        surfaces, layout = self._heights.cut(strokes_of(trace_chunk(fixtures.view, chunk))), fixtures.layout
+        if not len(surfaces):
+            return
+        cells = Cells(surfaces[:, START], layout)
+        clearances, is_costly = surfaces[cells.order, SIZE], surfaces[cells.order, VALUE] > 1
+        bands = np.where(clearances < 0, -1, np.floor(clearances / layout.cell_size + 1e-3))
+        corners, first = cells.runs(2 * bands + is_costly)
+        pen.faces(corners, floor_colours(bands[first], is_costly[first]), FLOOR_OPACITY)
+        alike = np.zeros(len(surfaces))
+        across = cells.runs(alike)[0][:, :2]
+        up = Cells(surfaces[:, [1, 0, 2]], layout).runs(alike)[0][:, :2, [1, 0, 2]]  # the same, with x for y
+        pen.faces(np.concatenate([across, up]), RULING, RULING_OPACITY)
+        walls = self._world._grid._walls.get((chunk.across, chunk.up), b"")
+        self._draw_solid(fixtures.walls(walls, on_slopes=cells.is_sloped), pen)
+
+    def _draw_solid(self, quads: Quads, pen: Pen) -> None:
+        shown = quads.between(*self._heights)
+        pen.faces(shown.corners, shown.colours, 1.0)
+
+
+def floor_colours(bands: Floats, is_costly: Floats) -> Floats:
+    """Return the colours of cells with so many whole cells of clearance, or -1 if they are under an obstacle."""
+    stops, palette = (-1, 0, 2, CLEARANCE_CELLS), np.array([COVERED, NO_ROOM, SOME_ROOM, MUCH_ROOM])
+    colours = np.stack([np.interp(bands, stops, channel) for channel in palette.T], axis=1)
+    return np.where((is_costly * (bands >= 0))[:, None], 0.3 * colours + 0.7 * np.array(COSTLY), colours)

@@ -1,0 +1,155 @@
+"""The overlay's colours, and the pen with which its layers draw lines and marks on the floor."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import BitMask32, ColorAttrib, Geom, GeomNode, NodePath
+
+from navplugin._kernels import Polyline, StrokeList
+from navplugin.panda.quads import Colour, painted
+from navplugin.panda.viewer_surfaces import Floats
+
+START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of strokes
+STEEP = 2.0  # a stroke that climbs this many times as far as it runs is drawn upright
+RING_SIDES = 12
+CASING: Colour = (0.03, 0.03, 0.06)  # round a line, so that it shows on any floor
+
+
+class Heights(NamedTuple):
+    """The heights of the floors on which things are drawn."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def cut(self, strokes: Floats) -> Floats:
+        """Return the strokes, or the parts of them, that lie within these heights."""
+        if self == Heights():
+            return strokes
+        z = strokes[:, [2, 5]]
+        strokes = strokes.compress((z.max(axis=1) >= self.low) & (z.min(axis=1) <= self.high), axis=0)
+        start, along = strokes[:, START].copy(), strokes[:, END] - strokes[:, START]
+        sloped, z = along[:, 2] != 0, strokes[:, [2, 5]].clip(self.low, self.high)
+        for end, heights in zip((START, END), z.T, strict=True):
+            shares = (heights - start[:, 2])[sloped] / along[sloped, 2]
+            strokes[sloped, end] = start[sloped] + shares[:, None] * along[sloped]
+        return strokes
+
+
+def strokes_of(found: StrokeList) -> Floats:
+    """Return a row for each of a kernel's strokes: its start, its end, its size and its value."""
+    return np.frombuffer(found.packed()).reshape(-1, 8)
+
+
+def strokes_between(starts: ArrayLike, ends: ArrayLike, size: ArrayLike, value: ArrayLike = 0.0) -> Floats:
+    """Return a stroke from each of some points to each of some others."""
+    first = np.reshape(starts, (-1, 3))
+    strokes = np.empty((len(first), 8))
+    strokes[:, START], strokes[:, END] = first, np.reshape(ends, (-1, 3))
+    strokes[:, SIZE], strokes[:, VALUE] = size, value
+    return strokes
+
+
+def strokes_along(line: Polyline, size: float) -> Floats:
+    """Return a stroke for each leg of a line."""
+    points = np.frombuffer(line.packed()).reshape(-1, 3)
+    return strokes_between(points[:-1], points[1:], size)
+
+
+def gathered(groups: Iterable[Floats]) -> Floats:
+    """Return several arrays of strokes as one."""
+    return np.concatenate([np.zeros((0, 8)), *groups])
+
+
+def rings(strokes: Floats, radius: float) -> Floats:
+    """Return strokes round the end of each stroke, at a radius in its sizes. They keep its size and value."""
+    angles = np.linspace(0, 2 * math.pi, RING_SIDES + 1)
+    circle = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1)
+    points = strokes[:, None, END] + radius * strokes[:, SIZE, None, None] * circle
+    return strokes_between(points[:, :-1], points[:, 1:], *strokes[:, [SIZE, VALUE]].repeat(RING_SIDES, axis=0).T)
+
+
+def dashed(strokes: Floats, period: float) -> Floats:
+    """Return a chain of strokes as dashes, one for each period in its sizes."""
+    if not len(strokes):
+        return strokes
+    points, size = np.vstack([strokes[:1, START], strokes[:, END]]), strokes[0, SIZE]
+    walked = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
+    starts = np.arange(0, walked[-1], period * size)
+    ends = [np.stack([np.interp(at, walked, axis) for axis in points.T], axis=1) for at in (starts, starts + size)]
+    return strokes_between(ends[0], ends[1], size)
+
+
+def ribbons(strokes: Floats, width: float, overhang: float) -> Floats:
+    """Return the corners of a flat face along each stroke. The width and the overhang at its ends are in its sizes."""
+    start, end, size = strokes[:, START], strokes[:, END], strokes[:, SIZE, None]
+    along = end - start
+    run = np.hypot(along[:, :1], along[:, 1:2])
+    flat = np.where(STEEP * run > abs(along[:, 2:]), along * (1, 1, 0) / run.clip(1e-300), (math.sqrt(0.5),) * 2 + (0,))
+    aside, beyond = flat[:, [1, 0, 2]] * (-1, 1, 0) * (size * width / 2), flat * (size * overhang)
+    return np.stack([start - beyond - aside, end + beyond - aside, end + beyond + aside, start - beyond + aside], 1)
+
+
+def blank_node(parent: NodePath, name: str) -> NodePath:
+    """Add a node for geoms that have their own colours, and that no ray of the game's can hit."""
+    node = GeomNode(name)
+    node.set_attrib(ColorAttrib.make_vertex())
+    node.set_into_collide_mask(BitMask32.all_off())
+    return parent.attach_new_node(node)
+
+
+class Pen:
+    """Collects what one node is to show. What is drawn later lies on top.
+
+    Attributes:
+        is_fine: Whether lines are a pixel wide, which costs a software renderer far less than faces do.
+    """
+
+    def __init__(self, heights: Heights, *, is_fine: bool = False) -> None:
+        self.heights, self.is_fine = heights, is_fine
+        self._geoms: list[Geom] = []
+
+    def lines(self, strokes: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
+        """Draw strokes in one colour; or in several, of which each stroke's value picks one."""
+        strokes, palette = self.heights.cut(strokes), np.asarray(colours)
+        self._add(strokes, palette if palette.ndim == 1 else palette[strokes[:, VALUE].astype(int)], width, opacity)
+
+    def cased_lines(self, strokes: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
+        """Draw strokes with a dark edge."""
+        if not self.is_fine:
+            self.lines(strokes, CASING, width + 0.14, opacity**2)
+        self.lines(strokes, colour, width, opacity)
+
+    def fading_bands(self, strokes: Floats, colour: Colour, width: float, first: float, last: float) -> None:
+        """Draw strokes with gaps between them, and an opacity that goes from first to last as their values do to 1."""
+        strokes = self.heights.cut(strokes)
+        inset = 0.08 * (strokes[:, END] - strokes[:, START])
+        shorter = strokes_between(strokes[:, START] + inset, strokes[:, END] - inset, strokes[:, SIZE])
+        self._add(shorter, colour, width, first + (last - first) * strokes[:, VALUE], overhang=0.0)
+
+    def dots(self, strokes: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
+        """Draw a diamond at the end of each stroke."""
+        points = self.heights.cut(strokes_between(strokes[:, END], strokes[:, END], strokes[:, SIZE]))
+        self.faces(ribbons(points, width, width / 2), colour, opacity)
+
+    def faces(self, corners: Floats, colours: ArrayLike, opacities: ArrayLike) -> None:
+        """Draw faces of four corners, or fine lines of two, whatever their heights."""
+        if len(corners):
+            self._geoms.append(painted(corners, colours, opacities))
+
+    def put_on(self, path: NodePath) -> None:
+        """Replace what a node shows."""
+        node = path.node()
+        assert isinstance(node, GeomNode)
+        node.remove_all_geoms()
+        for geom in self._geoms:
+            node.add_geom(geom)
+
+    def _add(
+        self, strokes: Floats, colours: ArrayLike, width: float, opacities: ArrayLike, overhang: float = 0.3
+    ) -> None:
+        if len(strokes):
+            corners = strokes[:, :6].reshape(-1, 2, 3) if self.is_fine else ribbons(strokes, width, overhang * width)
+            self.faces(corners, colours, opacities)

@@ -1,0 +1,146 @@
+"""The overlay's layers that show what is over in a moment: searches, and splices. Each records only while it is on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from navplugin._kernels import Polyline, StrokeList, Tracings, trace_search
+from navplugin.panda.overlay_pen import (
+    CASING,
+    VALUE,
+    Pen,
+    dashed,
+    gathered,
+    rings,
+    strokes_along,
+    strokes_between,
+    strokes_of,
+)
+from navplugin.panda.quads import Colour
+from navplugin.panda.viewer_surfaces import Floats
+from navplugin.search.queue import Request
+from navplugin.world.journeys import Stage, joined
+from navplugin.world.travellers import Traveller
+from navplugin.world.world import World
+
+SETTLED, FRONTIER = (0.55, 0.5, 1.0), (1.0, 0.95, 0.55)
+OLD_PATH, TRAIL, RAW_ANSWER, PULLED_ROUTE = (0.85, 0.85, 0.85), (1.0, 0.62, 0.1), (0.95, 0.25, 0.8), (0.3, 1.0, 0.4)
+FRONTIER_LEGEND: dict[str, Colour] = {"settled": SETTLED, "frontier": FRONTIER}
+SPLICE_LEGEND: dict[str, Colour] = {
+    "old path": OLD_PATH,
+    "trail": TRAIL,
+    "raw answer": RAW_ANSWER,
+    "pulled route": PULLED_ROUTE,
+}
+MAX_SEARCHES, MAX_SPLICES = 6, 8  # shown at once: more could not be told apart
+SEARCH_SECONDS = 0.6  # a search is shown for this long after its answer is taken,
+SPLICE_SECONDS = 2.5  # and a splice for this long;
+FADE_SECONDS = 0.5  # of which this is spent fading
+
+
+def opacity_until(end: float, now: float) -> float:
+    """Return the opacity of something that will be gone at a time."""
+    return min(1.0, (end - now) / FADE_SECONDS)
+
+
+@dataclass
+class Search:
+    """A search as it last was."""
+
+    traveller: Traveller
+    request: Request
+    tree: StrokeList
+    until: float | None = None  # set once its answer has been taken
+
+
+class FrontierLayer:
+    """The pivots that searches have settled, and those that wait.
+
+    A search's own thread copies it out between two slices, so nothing is read while it changes and no frame waits.
+    """
+
+    def __init__(self, world: World, is_shown: Callable[[int], bool]) -> None:
+        self._world, self._is_shown = world, is_shown
+        self._searches: dict[Traveller, Search] = {}  # both threads use it, each in single operations
+        world._searches.watch = self._copy
+
+    def close(self) -> None:
+        """Stop recording."""
+        self._world._searches.watch = None
+
+    def draw(self, pen: Pen) -> None:
+        """Draw the searches that are running or held back, and those that have just ended."""
+        now = self._world.time
+        for traveller, search in self._searches.copy().items():
+            if search.until is None and traveller.request is not search.request:
+                search.until = now + SEARCH_SECONDS
+            opacity = 1.0 if search.until is None else opacity_until(search.until, now)
+            if opacity <= 0:
+                if self._searches.get(traveller) is search:
+                    del self._searches[traveller]
+            elif self._is_shown(traveller.row):
+                tree, goal = strokes_of(search.tree), search.request.goal
+                settled, waiting = tree[tree[:, VALUE] == 1], tree[tree[:, VALUE] == 0]
+                pen.lines(waiting, FRONTIER, 0.08, 0.5 * opacity)
+                pen.lines(
+                    gathered([settled, rings(strokes_between(goal, goal, traveller.radius), 1.5)]),
+                    SETTLED,
+                    0.22,
+                    opacity,
+                )
+                pen.dots(tree, CASING, 0.85, opacity)
+                pen.dots(settled, SETTLED, 0.65, opacity)
+                pen.dots(waiting, FRONTIER, 0.65, opacity)
+
+    def _copy(self, request: Request) -> None:
+        traveller, question = self._world._router._asked.get(request), request.question
+        has_room = traveller in self._searches or len(self._searches) < MAX_SEARCHES
+        if traveller and question and has_room and self._is_shown(traveller.row):
+            self._searches[traveller] = Search(traveller, request, trace_search(question.assessor, request.radius))
+
+
+class Splice(NamedTuple):
+    """The lines that met when an answer was taken."""
+
+    old_path: Floats
+    trail: Floats
+    raw_answer: Floats
+    pulled_route: Floats
+    until: float
+
+
+class SpliceLayer:
+    """Each agent's latest splice."""
+
+    def __init__(self, world: World, is_shown: Callable[[int], bool]) -> None:
+        self._world, self._is_shown, self._tracings = world, is_shown, Tracings(world._table)
+        self._splices: dict[Traveller, Splice] = {}
+        world._router.watch = self._record
+
+    def close(self) -> None:
+        """Stop recording."""
+        self._world._router.watch = None
+
+    def draw(self, pen: Pen) -> None:
+        """Draw the lines from the widest to the narrowest, so that each shows where they run together."""
+        now = self._world.time
+        self._splices = {each: splice for each, splice in self._splices.items() if splice.until > now}
+        for traveller, splice in self._splices.items():
+            if self._is_shown(traveller.row):
+                opacity, start = opacity_until(splice.until, now), splice.trail[:1, :3]
+                asked_at = rings(strokes_between(start, start, traveller.radius), 1.0)
+                pen.cased_lines(splice.raw_answer, RAW_ANSWER, 0.9, opacity)
+                pen.cased_lines(gathered([splice.trail, asked_at]), TRAIL, 0.55, opacity)
+                pen.cased_lines(splice.old_path, OLD_PATH, 0.4, opacity)
+                pen.cased_lines(splice.pulled_route, PULLED_ROUTE, 0.28, opacity)
+
+    def _record(
+        self, traveller: Traveller, trail: Polyline, answer: Polyline, route: Polyline, stages: Sequence[Stage]
+    ) -> None:
+        row, radius = traveller.row, traveller.radius
+        has_room = traveller in self._splices or len(self._splices) < MAX_SPLICES
+        if len(trail) > 1 and has_room and self._is_shown(row) and not self._tracings.steers_straight(row):
+            old, *others = (self._world._table.route(row), trail, joined(answer, stages), joined(route, stages))
+            walked, raw, pulled = (strokes_along(line, radius) for line in others)
+            until = self._world.time + SPLICE_SECONDS
+            self._splices[traveller] = Splice(dashed(strokes_along(old, radius), 2.0), walked, raw, pulled, until)
