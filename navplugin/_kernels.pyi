@@ -4,6 +4,9 @@ from navplugin.baking.block import HALO_VOXELS as HALO_VOXELS
 from navplugin.baking.block import BlockBaker as BlockBaker
 from navplugin.baking.shells import ShellFinder as ShellFinder
 from navplugin.baking.spans import VOXELS as VOXELS
+from navplugin.crowd.displacing import FOLLOWED as FOLLOWED
+from navplugin.crowd.displacing import RELAPSED as RELAPSED
+from navplugin.crowd.displacing import BodyControls as BodyControls
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
 from navplugin.crowd.link_controls import LinkControls as LinkControls
 from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS

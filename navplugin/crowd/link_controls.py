@@ -10,12 +10,13 @@ from navplugin.crowd.boarding import (
 )
 from navplugin.crowd.edits import check_footing
 from navplugin.crowd.errands import end_errand
+from navplugin.crowd.offers import NEAR_RADII
 from navplugin.crowd.reservations import reserve_rest
-from navplugin.crowd.state import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, mover_at
+from navplugin.crowd.state import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, Push, mover_at
 from navplugin.crowd.table import CrowdTable
 from navplugin.crowd.wishing import turn_to_course
 from navplugin.grid.view import Disc
-from navplugin.native.dialect import append, ref
+from navplugin.native.dialect import append, blank, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, span
 from navplugin.native.polyline import Polyline
 from navplugin.route.route import distance_left, end_of
@@ -39,7 +40,8 @@ class LinkControls:
             if is_bound and not mover.misplaced:
                 left = distance_left(ref(mover.route), mover.here)
                 if left < NEARING_RADII * mover.radius or mover.errand.kind == AWAITING:
-                    found.append((row, left, left <= BOARDING_RADII * mover.radius))
+                    reach = NEAR_RADII if mover.drive.by_game else BOARDING_RADII
+                    found.append((row, left, left <= reach * mover.radius))
         return found
 
     def wait(
@@ -110,6 +112,7 @@ class LinkControls:
         mover = mover_at(ref(self.table.crowd), row)
         self.table.hold_place(row)
         mover.kind, mover.passage.samples.size, mover.sees_target = RIDER, 0, False
+        mover.push, mover.drive.offer, mover.drive.stray = blank(Push), Vec(0.0, 0.0), Vec(0.0, 0.0)
 
     def expect(self, row: int, landing: tuple[float, float, float]) -> None:
         """Have a rider's searches start from where it will land."""
@@ -130,6 +133,7 @@ class LinkControls:
         self.table.hold_place(row)
         self.encourage(row)
         mover.shown.z = FAR  # so that its node is put here, whatever the game has done with that
+        mover.drive.has_alighted = is_across and mover.drive.by_game
         if mover.recording:
             record(ref(mover.trail), mover.here)
         reserve_rest(crowd, mover)

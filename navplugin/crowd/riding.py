@@ -45,6 +45,7 @@ def carry_mover(by: Ref[Carriage], mover: Ref[Mover]) -> None:
     mover.left_from, mover.wish = carried_point(by, mover.left_from), carried_point(by, mover.wish)
     mover.way_out, mover.gathering = carried_point(by, mover.way_out), carried_point(by, mover.gathering)
     mover.velocity, mover.course = turned(mover.velocity, by.turn), turned(mover.course, by.turn)
+    mover.drive.offer, mover.push.left = turned(mover.drive.offer, by.turn), turned(mover.push.left, by.turn)
     mover.facing, mover.will_face = mover.facing + by.angle, mover.will_face + by.angle
     mover.plan.box, mover.passage.box = carried_box(by, mover.plan.box), carried_box(by, mover.passage.box)
     for index in range(SLOTS + 1):

@@ -135,6 +135,42 @@ class Progress:
 
 
 @struct
+class Drive:
+    """What is known of a body that the game moves for its agent."""
+
+    by_game: bool
+    offer: Vec  # the velocity that the game is asked for,
+    climb: float  # and how fast the floor rises along it
+    stray: Vec  # from the agent, which is clear of walls, to the body
+    lift: float  # of the body, above the floor
+    motion: Vec  # its real velocity, steadied
+    moved: Vec  # since it last heeded an offer,
+    unheeded: float  # for how many seconds it has had them since,
+    asked_at: float  # and when it last had one
+    is_stuck: bool  # its team does not count on it to make way
+    has_alighted: bool  # and the game has yet to say where it is
+    relapses: int  # crossings in a row after which it was somewhere else
+
+
+@struct
+class Push:
+    """Knock-back."""
+
+    left: Vec  # how far it has yet to go,
+    ticks: int  # and in how many more ticks
+    is_acting: bool  # this tick's step is part of it
+
+
+@struct
+class Gait:
+    """What an agent's animation should show."""
+
+    pace: float
+    is_walking: bool
+    hold: int  # ticks before that may change again
+
+
+@struct
 class Mover:
     """An agent, a body or a mark."""
 
@@ -198,6 +234,9 @@ class Mover:
     errand: Errand
     passage: Passage
     progress: Progress
+    drive: Drive
+    push: Push
+    gait: Gait
 
 
 @struct
@@ -270,8 +309,8 @@ def is_solid(mover: Ref[Mover]) -> bool:
 
 @kernel
 def cooperate(a: Ref[Mover], b: Ref[Mover]) -> bool:
-    """Say whether an agent can ask another to make way: a team-mate, unless it is chasing that one."""
-    return a.kind == AGENT and b.kind == AGENT and a.team == b.team and not is_prey(a, b)
+    """Say whether an agent can ask another to make way: a team-mate that it is not chasing, and that is not stuck."""
+    return a.kind == AGENT and b.kind == AGENT and a.team == b.team and not is_prey(a, b) and not b.drive.is_stuck
 
 
 @kernel

@@ -22,6 +22,7 @@ from navplugin.crowd.state import (
     UNSEEN_ROOM,
     Crowd,
     Mover,
+    Push,
     chance,
     is_solid,
     mover_at,
@@ -115,6 +116,7 @@ class CrowdTable:
         if mover.kind == AGENT:
             mover.left_from, mover.misplaced, mover.is_new, mover.sees_target = mover.here, False, True, False
             mover.task = HOLDING if mover.task == GOING else mover.task
+            mover.push, mover.drive.offer, mover.drive.stray = blank(Push), Vec(0.0, 0.0), Vec(0.0, 0.0)
             self.hold_place(row)
             reserve_rest(crowd, mover)
             check_footing(crowd, mover, mover.here)
@@ -150,7 +152,7 @@ class CrowdTable:
         mover.order += 1
         mover.task, mover.recording, mover.sees_target = IDLE, False, False
         self.hold_place(row)
-        mover.claimed, mover.is_new = arrived, not arrived
+        mover.claimed, mover.is_new, mover.drive.offer = arrived, not arrived, Vec(0.0, 0.0)
 
     def retarget(self, row: int, goal: tuple[float, float, float]) -> bool:
         """Carry an agent's route on to a goal close to its end, if that end can see it."""
@@ -288,7 +290,10 @@ class CrowdTable:
 
     def velocity(self, row: int) -> tuple[float, float, float]:
         """Return an agent's velocity."""
-        a, b = mover_at(ref(self.crowd), row).here, mover_at(ref(self.crowd), row).there
+        mover = mover_at(ref(self.crowd), row)
+        a, b = mover.here, mover.there
+        if mover.kind == AGENT and mover.drive.by_game:
+            return mover.velocity.x, mover.velocity.y, mover.drive.climb
         return (b.x - a.x) / TICK, (b.y - a.y) / TICK, (b.z - a.z) / TICK
 
     def heading(self, row: int) -> float:

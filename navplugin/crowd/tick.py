@@ -7,9 +7,12 @@ from navplugin.crowd.chasing import pursue
 from navplugin.crowd.edits import note_floor
 from navplugin.crowd.errands import end_errand, review_errand
 from navplugin.crowd.flows import Flows, look_for_other_ways
+from navplugin.crowd.gait import note_pace
 from navplugin.crowd.moving import MoveCheck, move_all
+from navplugin.crowd.offers import finish_offer, offer_steps
 from navplugin.crowd.planning import plan_all
 from navplugin.crowd.plans import REPLAN_SLOTS, Planning
+from navplugin.crowd.pushing import decide_pushes, finish_push, wish_as_pushed
 from navplugin.crowd.reservations import reserve_rest, shift_window
 from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, is_still_settling, move_over, trade_places
 from navplugin.crowd.spots import Flood
@@ -108,6 +111,11 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
         if mover.errand.kind != NO_ERRAND:
             tether(ref(mover.route), ref(walker), start, mover.here)
     mover.wish_ahead = -1
+    note_pace(mover, 0.0 if mover.push.is_acting else length / TICK)
+    if mover.push.is_acting:
+        finish_push(crowd, mover)
+    if mover.drive.by_game:
+        finish_offer(crowd, mover, start)
     if (
         mover.misplaced
         and (length > 0 or span(mover.here, mover.way_out) == 0)
@@ -136,6 +144,7 @@ def finish_steps(crowd: Ref[Crowd]) -> None:
             finish_step(crowd, row)
         elif mover.kind == RIDER:
             mover.here, mover.left_from, mover.facing = mover.there, mover.there, mover.will_face
+            note_pace(mover, 0.0)
         elif mover.kind == BODY:
             moved = span(mover.left_from, mover.here)
             pace = 1 / TICK if moved < JUMP_RADII * mover.radius else 0.0
@@ -178,7 +187,7 @@ def is_at_rest(mover: Ref[Mover]) -> bool:
         and mover.errand.kind == NO_ERRAND
         and mover.stood > SLOTS * SLOT_TICKS
         and mover.plan.age > SLOTS
-        and not (mover.plan.stale or mover.is_new or mover.misplaced)
+        and not (mover.plan.stale or mover.is_new or mover.misplaced or mover.push.ticks > 0)
         and span(mover.here, end_of(ref(mover.route))) == 0
     )
 
@@ -268,12 +277,23 @@ def think(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
 @kernel
 def decide_steps(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     """Decide everyone's next step."""
+    has_pushes, has_offers = False, False
     for row in range(crowd.rows.size):
-        if mover_at(crowd, row).kind == AGENT:
-            make_wish(crowd, row)
+        mover = mover_at(crowd, row)
+        if mover.kind == AGENT:
+            if mover.push.ticks > 0:
+                wish_as_pushed(crowd, mover)
+            else:
+                make_wish(crowd, row)
+            has_pushes, has_offers = has_pushes or mover.push.is_acting, has_offers or mover.drive.by_game
+    if has_pushes:
+        decide_pushes(crowd, check)
     move_all(crowd, check)
+    if has_offers:
+        offer_steps(crowd, check)
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT and span(mover.here, mover.there) > 0:
             mover.there = on_ground(crowd.views.items[0].grid, mover.there)
-            turn_to_course(mover)
+            if not mover.push.is_acting:
+                turn_to_course(mover)

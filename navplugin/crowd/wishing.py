@@ -7,6 +7,7 @@ from navplugin.crowd.state import (
     CHASING,
     NOTICE_DOOR_OPENED,
     NOTICE_DOOR_OPENING,
+    SLOT,
     TICK,
     WALKING_SHARE,
     Crowd,
@@ -89,8 +90,12 @@ def follow_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
 @kernel
 def follow_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Wish for the next step towards where the plan has the agent at the end of this slot."""
-    knot = mover.plan.knots[1]
-    length = min(span(mover.here, knot) * TICK / slot_seconds(crowd, 0), mover.speed * TICK)
+    knot, seconds = mover.plan.knots[1], slot_seconds(crowd, 0)
+    if mover.drive.by_game:  # it is never quite where its plan has it, so a near aim would swing about
+        knot, seconds = between(knot, mover.plan.knots[2], 1 - seconds / SLOT), SLOT
+        if span(mover.plan.knots[0], knot) == 0:
+            return
+    length = min(span(mover.here, knot) * TICK / seconds, mover.speed * TICK)
     mover.wish = step_towards(mover, knot, length * (1 + 1e-9))
 
 
@@ -110,12 +115,13 @@ def limit_wish(mover: Ref[Mover]) -> None:
         if excess > 0:
             speed *= max(0.0, 1 - excess / (PI / 3))  # it turns on the spot until it faces roughly the right way
             velocity = Vec(speed * cos(mover.will_face), speed * sin(mover.will_face))
-    change = norm(velocity.x - mover.velocity.x, velocity.y - mover.velocity.y)
+    last = mover.drive.offer if mover.drive.by_game else mover.velocity
+    change = norm(velocity.x - last.x, velocity.y - last.y)
     arrives = span(mover.wish, end_of(active_route(mover))) == 0 and speed <= 3 * mover.acceleration * TICK
     if change > mover.acceleration * TICK and not arrives:
         share = mover.acceleration * TICK / change
-        velocity.x = mover.velocity.x + (velocity.x - mover.velocity.x) * share
-        velocity.y = mover.velocity.y + (velocity.y - mover.velocity.y) * share
+        velocity.x = last.x + (velocity.x - last.x) * share
+        velocity.y = last.y + (velocity.y - last.y) * share
     if velocity.x != wanted.x or velocity.y != wanted.y:
         mover.wish, mover.wish_ahead = shifted(mover.here, velocity, TICK), -1
 

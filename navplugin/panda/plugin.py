@@ -101,7 +101,7 @@ class NavPlugin:
             turn_rate=turn_rate,
             costs=costs,
         )
-        self._followers.add(self._world._place_agent(agent, link.position(), link.heading()))
+        self._followers.add(self._world._place_agent(agent, link.position(), link.heading(), False))
         return agent
 
     def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:

@@ -5,8 +5,20 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from navplugin._kernels import CHASING, HOLDING, CrowdTable, Polyline
-from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, positive, time_limit
+from navplugin._kernels import CHASING, FOLLOWED, HOLDING, RELAPSED, BodyControls, CrowdTable, Polyline
+from navplugin.errors import (
+    NavError,
+    PointLike,
+    Xyz,
+    at_least,
+    cost_table,
+    key_set,
+    number,
+    point,
+    positive,
+    time_limit,
+    truth,
+)
 from navplugin.grid.live import Access
 from navplugin.layout.parts import Door, Link, Room
 from navplugin.layout.rides import Passenger
@@ -22,6 +34,8 @@ if TYPE_CHECKING:
     from navplugin.world.world import World
 
 DEFAULT_PATIENCE = 5.0  # seconds
+MAX_PUSH_SECONDS = 60.0
+MAX_PUSH_RADII = 1000.0
 
 
 class _Handle:
@@ -105,8 +119,31 @@ class Agent(_Handle):
 
     @property
     def position(self) -> Xyz:
-        """Where its feet are."""
+        """Where its feet are. Set this to say where the game has moved it; it keeps its route if it can."""
         return self._table().position(self._row)
+
+    @position.setter
+    def position(self, position: PointLike) -> None:
+        self._displace(point("the position", self._in_layout(position), self.position[2]))
+
+    @property
+    def moved_by_game(self) -> bool:
+        """Whether it only offers a `desired_velocity`, and the game sets its `position`. It can be set."""
+        return self._controls().is_moved_by_game(self._row)
+
+    @moved_by_game.setter
+    def moved_by_game(self, by_game: bool) -> None:
+        self._controls().hand_over(self._row, truth("moved_by_game", by_game))
+
+    @property
+    def desired_velocity(self) -> Xyz:
+        """How the game should move it, if it is `moved_by_game`; otherwise its velocity."""
+        return self._controls().desired_velocity(self._row)
+
+    @property
+    def current_speed(self) -> float:
+        """How fast it walks, steadied for an animation. It is exactly 0 while it stands, rides a link or is pushed."""
+        return self._controls().pace(self._row)
 
     @property
     def room(self) -> Room | None:
@@ -211,7 +248,7 @@ class Agent(_Handle):
         self._table()
         self._world._catch_up()
         height = (self._crossing.end if self._crossing else self.position)[2]
-        where = goal_of(goal, self._world.layout, self._world._grid.view(), self._radius, height)
+        where = goal_of(self._in_layout(goal), self._world.layout, self._world._grid.view(), self._radius, height)
         patience = time_limit("patience", patience)
         order = self._begin(HOLDING, patience, None, 0.0)
         self._world._router.send_to(self._traveller, where, patience)
@@ -234,9 +271,37 @@ class Agent(_Handle):
 
     def teleport(self, position: PlaceLike) -> None:
         """Put it somewhere at once. Its order carries on from there."""
-        table, place = self._table(), self._world._agent_position(position, self._radius)
+        self._table()
+        place = self._world._agent_position(self._in_layout(position), self._radius)
         self._leave_link()
-        table.put(self._row, place)
+        self._start_afresh(place)
+
+    def push(self, offset: PointLike, *, duration: float = 0.25) -> None:
+        """Knock it back by an offset along the floor. It slides along walls, stops at others, and keeps its order."""
+        controls, (x, y, _) = self._controls(), point("the offset", self._in_layout(offset))
+        if (seconds := at_least("duration", duration, 0)) > MAX_PUSH_SECONDS:
+            raise NavError(f"duration is {seconds:g}, which is over the limit of {MAX_PUSH_SECONDS:g} seconds")
+        if math.hypot(x, y) > MAX_PUSH_RADII * self._radius:
+            raise NavError(f"the offset is over the limit of {MAX_PUSH_RADII:g} times the agent's radius")
+        controls.push(self._row, x, y, seconds)
+
+    def _in_layout(self, given: PlaceLike) -> PlaceLike:
+        """Return a place that the game has given, as the world takes it."""
+        return given
+
+    def _controls(self) -> BodyControls:
+        return BodyControls(self._table())
+
+    def _displace(self, position: Xyz) -> None:
+        self._world._catch_up()
+        result = self._controls().displace(self._row, position)
+        if result != FOLLOWED:
+            self._start_afresh(self.position)
+        if result == RELAPSED:
+            self._finish(Outcome.BLOCKED)
+
+    def _start_afresh(self, place: Xyz) -> None:
+        self._table().put(self._row, place)
         self._passenger = Passenger()
         self._world._router.withdraw(self._traveller)
         self._traveller.searched_goal = None

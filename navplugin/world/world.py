@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from navplugin import _kernels
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Finder, ground, nearest_height
-from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown
+from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown, truth
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.search.queue import SearchQueue
@@ -154,6 +154,7 @@ class World:
         acceleration: float | None = None,
         turn_rate: float | None = None,
         costs: Mapping[str, float] | None = None,
+        moved_by_game: bool = False,
     ) -> Agent:
         """Add an agent. One put in a wall, or on a team-mate, walks clear.
 
@@ -167,6 +168,7 @@ class World:
             acceleration: A limit, in units a second squared. It still stops dead rather than hit anything.
             turn_rate: A limit, in degrees a second.
             costs: What some areas cost it, by their names, in place of their own `cost`.
+            moved_by_game: It only offers a `desired_velocity`; the game moves it, and sets its `position`.
         """
         agent = Agent(
             self,
@@ -179,7 +181,7 @@ class World:
             turn_rate=turn_rate,
             costs=costs,
         )
-        return self._place_agent(agent, position, 0.0)
+        return self._place_agent(agent, position, 0.0, moved_by_game)
 
     def add_body(self, position: PointLike, radius: float = 0.4) -> Body:
         """Add a disc that the game moves. It may be anywhere, also off the floor."""
@@ -390,10 +392,12 @@ class World:
         self._handles[handle._row] = self._by_id[handle._id] = handle
         self._table.add(handle._row, kind, position, handle.radius, heading)
 
-    def _place_agent(self, agent: _AgentT, position: PlaceLike, heading: float) -> _AgentT:
+    def _place_agent(self, agent: _AgentT, position: PlaceLike, heading: float, by_game: bool) -> _AgentT:
+        truth("moved_by_game", by_game)
         self._occupy(agent, _kernels.AGENT, self._agent_position(position, agent.radius), heading)
         agent._traveller.row, agent._last_room = agent._row, agent.room
         agent._equip()
+        agent._controls().hand_over(agent._row, by_game)
         return agent
 
     def _place_body(self, body: _BodyT, position: PointLike) -> _BodyT:
