@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.crowd.errands import distance_along, give_way, go_round
 from navplugin.crowd.progress import note_gains
 from navplugin.crowd.rank import rank_of, seniority, wants_to_move
-from navplugin.crowd.settling import SETTLE_FOR_LESS, gather_together, settle_for_less
+from navplugin.crowd.settling import SETTLE_FOR_LESS, gather_together, is_settled, settle_for_less
 from navplugin.crowd.spots import Flood
 from navplugin.crowd.state import (
     AGENT,
@@ -130,7 +130,7 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
             return
         if not (yields and give_way(crowd, row, other_row, flood)) and (yields or not opposed):
             ask_for_detour(crowd, row)
-    elif gather_together(mover, other) and not wants_to_move(other):
+    elif gather_together(mover, other) and is_settled(other) and not wants_to_move(other):
         if crowd.now - mover.progress.moved_at > SETTLE_FOR_LESS:
             settle_for_less(crowd, row, flood)
     elif not wants_to_move(other):

@@ -172,11 +172,13 @@ def file_everyone(crowd: Ref[Crowd]) -> None:
 
 @kernel
 def review_age(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
-    """Mark a plan stale if it is old, and the agent has somewhere to go."""
+    """Mark a plan stale if it is old and the agent has somewhere to go, or if it is about to step off its place."""
     is_urgent = mover.errand.kind == PASSING or crowd.now - mover.progress.moved_at > RETRY_AFTER
     limit = RETRY_SLOTS if mover.plan.is_held_up and is_urgent else REPLAN_SLOTS
-    if mover.plan.age >= limit and distance_left(active_route(mover), mover.here) > 0:
-        mover.plan.stale = True
+    if distance_left(active_route(mover), mover.here) > 0:
+        mover.plan.stale = mover.plan.stale or mover.plan.age >= limit
+    elif span(mover.here, mover.plan.knots[1]) > 0:
+        mover.plan.stale = True  # whoever it was to make way for may have changed course since
 
 
 @kernel

@@ -2,11 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 from conftest import Scene
 from promises import Watch, apart, gap, outline, walls_round
 
-from navplugin import Layout, World
+from navplugin import Layout, Settings, World
 
 HALL = (-15, -6, 15, 6)
 
@@ -72,3 +73,17 @@ def test_a_pack_follows_a_target_that_jumps_away() -> None:
     target.position = (12, 0)
     watch.run(8)
     assert max(gap(chaser, target) for chaser in pack) < 1.3, watch.where()
+
+
+@pytest.mark.parametrize("seed", [41, 64, 67, 82, 147])
+def test_a_throng_through_one_door_packs_round_the_point_and_none_stops_short(scene: Scene, seed: int) -> None:
+    rows = ["." * 9 + "##" + "." * 9] * 9
+    rows[4] = "." * 20
+    world, _ = scene("\n".join(rows), settings=Settings(seed=seed))
+    for x, y in np.ndindex(5, 6):
+        world.add_agent((x + 0.5, y + 0.5)).go_to((15.5, 4.5))
+    watch = Watch.of(scene)
+    watch.all_arrive(30)
+    watch.run(1)
+    assert max(apart(agent.position, (15.5, 4.5)) for agent in world.agents) < 3.5
+    watch.all_stand_still(2)
