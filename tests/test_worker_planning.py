@@ -6,9 +6,9 @@ import random
 
 import pytest
 from conftest import Scene
-from crowd.promises import Watch
 from hypothesis import given
 from hypothesis import strategies as st
+from promises import Watch
 
 from navplugin import Settings, World
 from navplugin.world.thinking import ThinkerAhead

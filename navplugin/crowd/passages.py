@@ -2,11 +2,12 @@
 
 from typing import Final
 
-from navplugin.crowd.state import NO_ERRAND, Crowd, Mover, Passage, Sample, walker_of
+from navplugin.crowd.errands import distance_along
+from navplugin.crowd.state import NO_ERRAND, QUEUING, Crowd, Mover, Passage, Sample, walker_of
 from navplugin.grid.raycast import sure_clearance, sweep
 from navplugin.grid.view import View
-from navplugin.native.dialect import Ref, append, fabs, kernel, ref, to_int
-from navplugin.native.geometry import Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, span
+from navplugin.native.dialect import Ref, append, fabs, floor, kernel, ref, to_int
+from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, span
 from navplugin.route.route import cursor_at, left_from, mend, walked_on
 
 APPROACH_RADII: Final = 9.0  # how far ahead an agent looks for a passage
@@ -60,9 +61,13 @@ def find_passage(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     approach = (
         APPROACH_RADII * mover.radius * (QUEUE_LENGTH if known or (mover.plan.is_held_up and mover.stood > 0) else 1.0)
     )
+    # One that waits further back, in another narrow place, still waits for the same passage.
+    mouth = distance_along(route, mover.here, passage.mouth, mover.radius) if mover.errand.kind == QUEUING else -1.0
+    # Samples are counted from the route's end, so that they stay put, and a crossing is either always found or never.
+    ahead, stride = 0.0, left_from(route, cursor) / mover.radius
+    stride = (stride - floor(stride - 1e-6)) * mover.radius
     passage.samples.size = 0
-    for index in range(PASSAGE_SAMPLES):
-        ahead = index * mover.radius
+    for _ in range(PASSAGE_SAMPLES):
         if left_from(route, cursor) == 0 or (passage.samples.size == 0 and ahead > approach):
             break
         width = width_at(view, cursor.point, cursor.direction, mover.radius, roomy if passage.samples.size else narrow)
@@ -71,10 +76,14 @@ def find_passage(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
             add_sample(passage, Sample(cursor.point, cursor.direction, width), ahead, mover.radius)
             same = same or (known and span(cursor.point, old_exit) < 3 * mover.radius)
         elif passage.samples.size > 0 and (width >= roomy or wide_for >= BAY_SAMPLES):
-            break
-        cursor = walked_on(route, cursor, mover.radius)
+            if ahead > mouth + mover.radius / 2:
+                break
+            passage.samples.size = 0
+        cursor = walked_on(route, cursor, stride)
+        ahead, stride = ahead + stride, mover.radius
     if not same:
         passage.ticket, passage.granted, passage.is_full = crowd.now, False, False
+        passage.deferred_at = FAR
 
 
 @kernel

@@ -3,6 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.bargains import bargain
+from navplugin.crowd.beam import REVERSAL_COS, REVERSAL_TICKS
 from navplugin.crowd.footings import survey
 from navplugin.crowd.lanes import lay_guide
 from navplugin.crowd.plans import REPLAN_SLOTS, Planning, first_conflict, is_unopposed, search_plan, shortfall
@@ -13,10 +14,12 @@ from navplugin.crowd.reservations import (
 )
 from navplugin.crowd.state import (
     AGENT,
+    NO_ERRAND,
     SLOT,
     SLOT_TICKS,
     SLOTS,
     Crowd,
+    Mover,
     active_route,
     cooperate,
     mover_at,
@@ -38,6 +41,13 @@ WAKE_STRIDES: Final = 1.0  # a new plan that gets this much further wakes those 
 
 
 @kernel
+def would_twitch(mover: Ref[Mover]) -> bool:
+    """Say whether its errand would turn an agent round with no stop between."""
+    is_sharp = dot(way_ahead(mover), mover.course) < REVERSAL_COS
+    return is_sharp and mover.errand.kind != NO_ERRAND and mover.stood < REVERSAL_TICKS
+
+
+@kernel
 def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     """Give an agent the best plan that it can get: its route, a way round the others, or a bargain."""
     mover, walker, traffic = mover_at(crowd, row), walker_of(crowd, mover_at(crowd, row)), ref(planning.traffic)
@@ -45,7 +55,8 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     mend(active_route(mover), ref(walker), mover.here)
     reserve_route(crowd, mover)
     gather_traffic(crowd, row, mover.plan.box, FAR, 0, traffic)
-    if not lay_guide(ref(planning.beam.ground.guide), crowd, mover) and is_unopposed(mover, traffic):
+    keeps_right = lay_guide(ref(planning.beam.ground.guide), crowd, mover)
+    if not (keeps_right or would_twitch(mover)) and is_unopposed(mover, traffic):
         return
     survey(ref(planning.beam.ground), crowd, mover)
     ideal = shortfall(ref(mover.plan))
@@ -80,7 +91,7 @@ def set_off(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
             reserve_route(crowd, mover)
             start = box_around(mover.here, mover.plan.knots[SET_OFF_SLOTS], mover.radius)
             gather_traffic(crowd, row, start, FAR, 0, ref(planning.traffic))
-            if first_conflict(mover, ref(planning.traffic)) < SET_OFF_SLOTS:
+            if first_conflict(mover, ref(planning.traffic)) < SET_OFF_SLOTS or would_twitch(mover):
                 mover.plan = old
             mover.plan.stale, mover.plan.is_obsolete, mover.plan.is_unseen = True, True, False
 

@@ -107,10 +107,12 @@ class Passage:
     box: Box
     entry: float  # how far ahead it starts and ends
     exit: float
+    mouth: Point  # where it started when the agent joined its queue
     ticket: float  # when the agent came up to it
     granted: bool
     asked_at: float  # for another way
     is_full: bool  # there is no room beyond it
+    deferred_at: float  # when it last began to let out those beyond; FAR if it never has
     wait: float  # the seconds that it expects to wait
 
 

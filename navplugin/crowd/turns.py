@@ -27,7 +27,7 @@ from navplugin.grid.sliding import slide
 from navplugin.grid.view import Disc, View
 from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
-from navplugin.native.geometry import Point, Vec, box_around, boxes_meet, span, widened
+from navplugin.native.geometry import FAR, Point, Vec, box_around, boxes_meet, span, widened
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
@@ -107,6 +107,22 @@ def would_plug(mover: Ref[Mover], other: Ref[Mover]) -> bool:
 
 
 @kernel
+def would_cut_in(mover: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether an agent would enter its passage just ahead of one of higher priority."""
+    if other.priority <= mover.priority or ticket_of(other) > ticket_of(mover) or not other.passage.granted:
+        return False
+    same_mouth = span(mover.passage.samples.items[0].point, other.passage.samples.items[0].point) < 2 * mover.radius
+    lead = other.passage.entry / other.speed - mover.passage.entry / mover.speed
+    return same_mouth and not (is_inside(mover) or is_inside(other)) and -GAP_SECONDS < lead < PLUG_WAIT
+
+
+@kernel
+def lets_by(mover: Ref[Mover], other: Ref[Mover]) -> bool:
+    """Say whether an agent should let another who goes the same way in first."""
+    return would_plug(mover, other) or would_cut_in(mover, other)
+
+
+@kernel
 def past_the_mouth(view: Ref[View], mover: Ref[Mover], end: Ref[Sample], sign: float) -> Point:
     """Return a point a little way on from (1), or back from (-1), one end of a passage."""
     outwards = Vec(end.direction.x * sign, end.direction.y * sign)
@@ -115,14 +131,18 @@ def past_the_mouth(view: Ref[View], mover: Ref[Mover], end: Ref[Sample], sign: f
 
 @kernel
 def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: Ref[Sample], sign: float) -> int:
-    """Count the team-mates with orders who stand beyond one end of a passage."""
+    """Count the team-mates with orders who stand beyond one end of a passage.
+
+    Those who came to theirs after the agent began to let others out do not count, or a stream would starve it.
+    """
     view, count, reach = crowd.views.items[0], 0, MOUTH_RADII * mover.radius
     centre = past_the_mouth(view, mover, end, sign)
     turns.near.size = 0
     find_in(ref(crowd.near), box_around(centre, centre, reach), ref(turns.near))
     for index in range(turns.near.size):
         other = mover_at(crowd, turns.near.items[index])
-        if cooperate(mover, other) and other.task != IDLE and span(other.here, centre) < reach:
+        is_late = sign > 0 and other.passage.samples.size > 0 and other.passage.ticket > mover.passage.deferred_at
+        if cooperate(mover, other) and other.task != IDLE and not is_late and span(other.here, centre) < reach:
             count += sees(view, centre, other.here, mover.radius / 8)
     return count
 
@@ -176,7 +196,11 @@ def find_rivals(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> None
 def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
     """Let an agent into its passage, or work out how long it must wait, and for whom."""
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
+    if is_inside(mover) and crowd.now - mover.progress.moved_at > PACKED_STALL:
+        mover.passage.deferred_at = FAR  # it has tried, and there is still no room
     mover.passage.is_full = is_full_beyond(crowd, turns, mover)
+    if mover.passage.is_full:
+        mover.passage.deferred_at = min(mover.passage.deferred_at, crowd.now)
     longest = FULL_WAIT if mover.passage.is_full else 0.0
     find_rivals(crowd, turns, mover)
     for index in range(turns.rivals.size):
@@ -186,7 +210,7 @@ def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
         wait = wait_for(mover, other) if (not mover.passage.granted or may_lose_turn) and not is_stuck else 0.0
         if wait > longest and oppose(mover, other, headroom):
             longest, mover.progress.waits_for = wait, other.row
-        elif longest < PLUG_WAIT and would_plug(mover, other):
+        elif longest < PLUG_WAIT and lets_by(mover, other):
             longest, mover.progress.waits_for = PLUG_WAIT, other.row
     mover.passage.wait, mover.passage.granted = longest, longest == 0
     if longest > 0:
@@ -201,7 +225,7 @@ def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood
     find_rivals(crowd, turns, mover)
     for index in range(turns.rivals.size):
         other = mover_at(crowd, turns.rivals.items[index])
-        if other.passage.granted and (oppose(mover, other, headroom) or would_plug(mover, other)):
+        if other.passage.granted and (oppose(mover, other, headroom) or lets_by(mover, other)):
             length, room = other.passage.exit + EXIT_RADII * other.radius, LANE_MARGIN * (mover.radius + other.radius)
             keep_off_route(flood, ref(other.route), other.here, length, room)
     if mover.errand.kind == QUEUING and not is_in_lanes(flood, ref(flood.keep_out), end_of(ref(mover.errand.route))):
@@ -213,6 +237,7 @@ def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood
     flood.lure, flood.lure_weight = mover.passage.samples.items[0].point, MOUTH_LURE
     flood.barrier = Lane(flood.lure, flood.lure, 1.5 * mover.radius)
     if find_spot(flood):
+        mover.passage.mouth = mover.passage.mouth if mover.errand.kind == QUEUING else flood.lure
         begin_errand(crowd, mover, QUEUING, flood)
 
 

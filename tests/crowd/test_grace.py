@@ -91,3 +91,22 @@ def test_acceleration_is_limited_on_a_winding_route(scene: Scene) -> None:
     watch.all_get_home(scene, "a", 30)
     watch.run(0.5)
     assert sharpest(np.diff(velocities(watch, agent), prepend=0)) <= 1.2 * ACCELERATION
+
+
+@pytest.mark.parametrize("start", [1.5, 1.63, 1.76])
+def test_one_that_finds_the_next_aisle_taken_waits_for_it_without_dithering(scene: Scene, start: float) -> None:
+    world, _ = scene("""
+        ...###.#################...
+        ...###.#################...
+        ...........................
+        ...###.#################...
+        ...###.#################...
+    """)
+    late, early = world.add_agent((start, 2.5)), world.add_agent((22.5, 2.5))
+    late.go_to((25.5, 2.5))
+    early.go_to((6.5, 0.5))
+    watch = Watch.of(scene)
+    watch.all_arrive(20)
+    steps = velocities(watch, late)
+    walked = steps[abs(steps) > 0.3]
+    assert ((walked[2:] / walked[:-2]).real < 0).sum() <= 4  # to the side and back, each seen over two steps

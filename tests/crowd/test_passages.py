@@ -139,7 +139,8 @@ def test_a_low_priority_is_not_starved_by_bosses_that_go_to_and_fro(scene: Scene
     assert all(np.ptp(np.array(watch.tracks[boss])[:through, 0]) > 6 for boss in bosses)
 
 
-def test_a_lone_agent_gets_its_turn_against_a_steady_stream(scene: Scene) -> None:
+@pytest.mark.parametrize("beat_seconds", [0.5, 0.6, 0.7])
+def test_a_lone_agent_gets_its_turn_against_a_steady_stream(scene: Scene, beat_seconds: float) -> None:
     world, (lone,) = scene("""
         ......#####......
         ......#####.....A
@@ -149,12 +150,12 @@ def test_a_lone_agent_gets_its_turn_against_a_steady_stream(scene: Scene) -> Non
     """)
     lone.stop()
     watch, order, passed = Watch.of(scene), None, 0
-    for beat in range(40):
+    for beat in range(round(24 / beat_seconds)):
         if all(apart(agent.position, scene["1"]) > 0.9 for agent in world.agents):
             world.add_agent(scene["1"]).go_to(scene["2"])
         if beat == 6:
             order = lone.go_to(scene["a"])
-        watch.run(0.6)
+        watch.run(beat_seconds)
         for agent in world.agents[1:]:
             if agent.position[0] > 14:
                 agent.remove()
