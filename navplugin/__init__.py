@@ -14,6 +14,7 @@ from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
 from navplugin.world.activity import Activity
+from navplugin.world.answers import Hit, Noise
 from navplugin.world.crossings import Crossing
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Agent, Body
@@ -54,11 +55,13 @@ __all__ = [
     "Door",
     "Event",
     "EventKind",
+    "Hit",
     "Layout",
     "Link",
     "Module",
     "NavError",
     "NavPlugin",
+    "Noise",
     "Obstacle",
     "Order",
     "Outcome",

@@ -4,6 +4,7 @@ from navplugin.baking.block import HALO_VOXELS as HALO_VOXELS
 from navplugin.baking.block import BlockBaker as BlockBaker
 from navplugin.baking.shells import ShellFinder as ShellFinder
 from navplugin.baking.spans import VOXELS as VOXELS
+from navplugin.crowd.bystanders import discs_near as discs_near
 from navplugin.crowd.displacing import FOLLOWED as FOLLOWED
 from navplugin.crowd.displacing import RELAPSED as RELAPSED
 from navplugin.crowd.displacing import BodyControls as BodyControls
@@ -66,6 +67,15 @@ from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.strokes import StrokeList as StrokeList
 from navplugin.panda.posing import pose_nodes as pose_nodes
+from navplugin.queries.escaping import MARGIN_SHARE as MARGIN_SHARE
+from navplugin.queries.escaping import Escape as Escape
+from navplugin.queries.gliding import slide_disc as slide_disc
+from navplugin.queries.hearing import Earshot as Earshot
+from navplugin.queries.hearing import view_over as view_over
+from navplugin.queries.hiding import Hideouts as Hideouts
+from navplugin.queries.picking import Lottery as Lottery
+from navplugin.queries.picking import nearest_spot as nearest_spot
+from navplugin.queries.rays import cast_ray as cast_ray
 from navplugin.route.finder import Finder as Finder
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
 from navplugin.route.head import rejoin as rejoin

@@ -19,7 +19,7 @@ from navplugin.crowd.state import (
     notify,
     walker_of,
 )
-from navplugin.grid.placing import SKIN, fits, is_on_floor, nearest_place, snap_reach
+from navplugin.grid.placing import SKIN, WAY_OUT_CELLS, fits, is_on_floor, nearest_place, snap_reach
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, kernel, ref, value_of
@@ -27,7 +27,6 @@ from navplugin.native.geometry import FAR, Box, Point, between, box_around, boxe
 from navplugin.route.route import Route, aim_route, cost_left, end_of
 
 CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
-WAY_OUT_CELLS: Final = 200.0  # how far an agent under an obstacle looks for the way out
 
 
 @kernel

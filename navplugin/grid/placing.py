@@ -25,6 +25,7 @@ SKIN: Final = 1.001  # of a radius: how far from a wall an agent is put, so that
 SNAP_RADII: Final = 2.0  # a goal this far from where an agent fits, plus SNAP_CELLS, is "slightly inside a wall"
 SNAP_CELLS: Final = 2.0
 LEVEL_HEADROOMS: Final = 0.125  # a point this near a floor's height is at that height
+WAY_OUT_CELLS: Final = 200.0  # how far an agent under an obstacle looks for the way out
 MAX_RINGS: Final = 256  # columns; bounds the look for a place
 
 
@@ -49,6 +50,8 @@ def surface_fits(view: Ref[View], surface: Surface, centre: Point, radius: float
             return False
     if clearance >= radius * SNUG:
         return True
+    if view.clears > 0:  # the stored clearance may be from an obstacle that it passes over
+        return wall_distance(view, centre, radius) >= radius * SNUG
     stored_is_exact = clearance < CLEARANCE_CELLS * cell * SNUG and not surface.chunk.has_doors
     return clearance >= 0 and not stored_is_exact and wall_distance(view, centre, radius) >= radius * SNUG
 
@@ -63,7 +66,9 @@ def is_on_floor(view: Ref[View], p: Point) -> bool:
     for j in range(row - 1, row + 2):
         for i in range(column - 1, column + 2):
             surface = surface_near(grid, i, j, p.z)
-            if surface.chunk and (view.ignores_obstacles or surface.chunk.clearance[surface.index] >= 0):
+            if surface.chunk and (
+                view.ignores_obstacles or view.clears > 0 or surface.chunk.clearance[surface.index] >= 0
+            ):
                 centre, seam = surface_point(grid, i, j, surface), 3 * SEAM_CELLS * grid.lattice.cell
                 if wall_distance(view, centre, 2 * seam) > seam and sees(
                     view, p, centre, HAIR_CELLS * grid.lattice.cell

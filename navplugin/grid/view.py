@@ -69,6 +69,7 @@ class View:
     discs: Array[Disc]
     disc_count: int
     ignores_obstacles: bool  # for walking out of one
+    clears: float  # it passes over obstacles up to this high, as sight and sound do
 
 
 @kernel
@@ -78,7 +79,7 @@ def wall_stops(view: Ref[View], wall: Ref[Wall], z: float) -> bool:
         return False
     if wall.kind >= 0:
         return view.door_states[to_int(wall.kind)] == DOOR_BARRED
-    return wall.kind == STRUCTURE or not view.ignores_obstacles
+    return wall.kind == STRUCTURE or not (view.ignores_obstacles or z + view.clears >= wall.high)
 
 
 @kernel

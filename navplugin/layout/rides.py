@@ -41,6 +41,10 @@ class Ride:
         is_near = self.bounds.meets(Bounds(p[0], p[1], p[0], p[1]))
         return is_near and any(floor._bears(p, self.headroom) for floor in self.floors.values())
 
+    def is_near(self, p: Xyz) -> bool:
+        """Say whether a point is anywhere near where the floors were, or went."""
+        return self.reach.meets(Bounds(p[0], p[1], p[0], p[1]))
+
     def of_point(self, p: Xyz) -> Xyz:
         """Return where a point is now, if it went along with any floor that it was on."""
         return self.motion.of_point(p) if self.carries(p) else p

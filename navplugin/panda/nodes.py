@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from panda3d.core import NodePath
 
-from navplugin.errors import NavError, PointLike, at_least
+from navplugin.errors import NavError, PointLike, Xyz, at_least
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy
 from navplugin.world.handles import Agent, Body
@@ -66,6 +66,14 @@ class NodeBody(Body):
         """The node that it follows."""
         return self._link.node
 
+    def slide_to(self, end: PointLike) -> Xyz:
+        """Slide it, and its node, from where the node is towards a point; and return where they get to."""
+        self._table()
+        self.position = self._link.position()
+        where = super().slide_to(end)
+        self._link.place(*where, self._link.heading())
+        return where
+
 
 class NodeAgent(Agent):
     """An agent that moves and turns a node."""
@@ -83,7 +91,10 @@ class NodeAgent(Agent):
         """Chase an agent, a body or any node. A node that is neither's is a point, and in nobody's way."""
         self._table()
         at_least("reach", reach, 0)
-        return super().chase(self._plugin._target_for(target) if isinstance(target, NodePath) else target, reach)
+        return super().chase(self._as_target(target), reach)
+
+    def _as_target(self, given: Any) -> Any:
+        return self._plugin._target_for(given) if isinstance(given, NodePath) else given
 
     def teleport(self, position: PlaceLike) -> None:
         """Put it, and its node, somewhere at once. Its order carries on from there."""

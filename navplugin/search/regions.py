@@ -134,11 +134,12 @@ def find_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int
     roomy = radius if chunk.is_square else sqrt(radius * radius + cell * cell / 4)
     roomy = roomy if view.disc_count == 0 and 2 * radius >= cell else FAR
     least, doors, unknown = min(radius, CLEARANCE_CELLS * cell) * SNUG, chunk.near_doors, patch.unknown
+    least = -FAR if view.clears > 0 else least  # an obstacle that it passes over may be what cramps a surface
     for row in range(unknown.bottom, unknown.top + 1):
         for column in range(unknown.left, unknown.right + 1):
             index, cramped = layer * CHUNK_AREA + row * CHUNK + column, least
             if chunk.has_doors and doors.left - 1 <= column <= doors.right and doors.bottom - 1 <= row <= doors.top:
-                cramped = 0.0  # the door may be open
+                cramped = min(least, 0.0)  # the door may be open
             level, flags[index] = height[index], 0
             if level > FAR / 2 or clearance[index] < cramped:
                 continue

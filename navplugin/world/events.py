@@ -22,6 +22,7 @@ class EventKind(enum.StrEnum):
     BLOCKED = "nav-blocked"
     LOST = "nav-lost"
     TARGET_REACHED = "nav-target-reached"
+    POST_REACHED = "nav-post-reached"
     DOOR_OPENING = "nav-door-opening"
     DOOR_OPENED = "nav-door-opened"
     LINK_ENTERED = "nav-link-entered"
@@ -40,7 +41,7 @@ class Event:
         kind: What happened.
         agent: To whom.
         order: The order that it was following.
-        other: The blocker, the target, the door, the crossing or the room, if the kind has one.
+        other: The blocker, the target, the post's index, the door, the crossing or the room, if the kind has one.
     """
 
     kind: EventKind

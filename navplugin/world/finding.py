@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from navplugin.errors import cost_table, key_set, positive
+from navplugin._kernels import nearest_spot
+from navplugin.errors import cost_table, key_set, positive, truth
 from navplugin.grid.live import PLAIN, Access
 from navplugin.layout.parts import Part
 from navplugin.world.journeys import stages_of
@@ -22,6 +23,7 @@ def find_path(
     speed: float,
     keys: Iterable[str],
     costs: Mapping[str, float] | None,
+    partial: bool,
 ) -> Path | None:
     """Check the arguments of `World.find_path`, and return its answer."""
     world._check_usable()
@@ -32,11 +34,14 @@ def find_path(
     here = point_of("the start", start, layout, view, radius)
     there = point_of("the goal", goal, layout, view, radius, here[2])
     mesh = world._queries.mesh_now(view, radius, access)
-    if isinstance(goal, (str, Part)):
+    is_complete = True
+    if partial is not False and truth("partial", partial) and (nearest := nearest_spot(mesh, there, radius, here)):
+        there, is_complete = nearest[0], goal_of(goal, layout, view, radius, here[2]).is_met_by(*nearest)
+    elif isinstance(goal, (str, Part)):
         there = mesh.nearest_reachable(here, there, radius) or there
         if not goal_of(goal, layout, view, radius, here[2]).is_met_at(there):
             return None
     walks = world._finder.find(mesh, here, there, radius, speed)
     if len(walks) > 1:
-        return Path(walks[0][1], stages_of(walks[1:], world._grid.links, view.links) or [])
-    return Path(walks[0][1]) if walks else None
+        return Path(walks[0][1], stages_of(walks[1:], world._grid.links, view.links) or [], is_complete)
+    return Path(walks[0][1], (), is_complete) if walks else None

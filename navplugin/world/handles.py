@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from navplugin._kernels import CHASING, FOLLOWED, HOLDING, RELAPSED, BodyControls, CrowdTable, Polyline
+from navplugin._kernels import FOLLOWED, RELAPSED, BodyControls, CrowdTable, Polyline, discs_near, slide_disc
 from navplugin.errors import (
     NavError,
     PointLike,
@@ -23,10 +23,12 @@ from navplugin.grid.live import Access
 from navplugin.layout.parts import Door, Link, Room
 from navplugin.layout.rides import Passenger
 from navplugin.world.activity import Activity, explain
+from navplugin.world.duties import giving
+from navplugin.world.duties.legs import run_after, stand, walk
 from navplugin.world.events import Event, EventKind
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
-from navplugin.world.places import PlaceLike, goal_of
+from navplugin.world.places import Goal, PlaceLike, goal_of, one_or_more
 from navplugin.world.travellers import Need, Traveller
 
 if TYPE_CHECKING:
@@ -63,7 +65,8 @@ class _Handle:
         if self._row >= 0:
             self._table()
             for chaser in list(self._chasers):
-                chaser._finish(Outcome.LOST, self)
+                if not self._world._roster.goes_on_without(chaser, self):
+                    chaser._finish(Outcome.LOST, self)
             self._world._vacate(self)
 
     def _table(self) -> CrowdTable:
@@ -85,6 +88,14 @@ class Body(_Handle):
     @position.setter
     def position(self, position: PointLike) -> None:
         self._table().put(self._row, self._world._body_position(position, self._radius))
+
+    def slide_to(self, end: PointLike) -> Xyz:
+        """Move it towards a point, sliding along walls and round agents and bodies; and return where it gets to."""
+        world, here = self._world, self.position
+        there = point("the end", end, here[2])
+        others = discs_near(self._table(), self._row, here, math.dist(here[:2], there[:2]) + self._radius)
+        self.position = where = slide_disc(world._grid.view().avoiding(others), here, there, self._radius)
+        return where
 
 
 class Agent(_Handle):
@@ -113,6 +124,7 @@ class Agent(_Handle):
         self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
         self._order: Order | None = None
         self._target: _Handle | None = None
+        self._reach = 0.0  # at which it stops short of that
         self._passenger, self._goal_passenger = Passenger(), Passenger()
         self._crossing: Crossing | None = None
         self._last_room: Room | None = None  # that events have reported it in
@@ -240,29 +252,91 @@ class Agent(_Handle):
     def costs(self, costs: Mapping[str, float] | None) -> None:
         self._set_access(self._traveller.access._replace(costs=cost_table("costs", costs)))
 
-    def go_to(self, goal: PlaceLike, *, patience: float = DEFAULT_PATIENCE) -> Order:
+    def go_to(self, goal: PlaceLike, *, patience: float = DEFAULT_PATIENCE, partial: bool = False) -> Order:
         """Walk to a point, or as near as the agent fits; or into a room. Many sent to one place settle round it.
 
         With no route, or shut in by others, it waits for `patience` seconds and then ends UNREACHABLE or BLOCKED.
+        With `partial`, one that has no route first walks as near as it can, and waits there.
         """
-        self._table()
-        self._world._catch_up()
-        height = (self._crossing.end if self._crossing else self.position)[2]
-        where = goal_of(self._in_layout(goal), self._world.layout, self._world._grid.view(), self._radius, height)
-        patience = time_limit("patience", patience)
-        order = self._begin(HOLDING, patience, None, 0.0)
-        self._world._router.send_to(self._traveller, where, patience)
+        where, patience = self._goal(goal), time_limit("patience", patience)
+        if truth("partial", partial):
+            return giving.approach(self, where, patience)
+        order = self._begin(None, 0.0)
+        walk(self, where, patience)
+        self._world._roster.shelve(self)
         return order
 
     def chase(self, target: "Agent | Body", reach: float = 0.2) -> Order:
         """Close on a target to a gap of `reach`, rim to rim, or as near as it can; and keep doing so."""
-        self._table()
-        if not isinstance(target, _Handle) or target._world is not self._world or target is self:
-            raise NavError(f"the target must be another agent or a body of the same world, not {target!r}")
-        target._table()
-        order = self._begin(CHASING, math.inf, target, at_least("reach", reach, 0))
-        self._world._router.send_after(self._traveller, target._row)
+        reach = at_least("reach", reach, 0)
+        order = self._begin(self._checked_target(target), reach)
+        run_after(self)
+        self._world._roster.shelve(self)
         return order
+
+    def follow(self, target: Any, *, distance: float = 2) -> Order:
+        """Keep about `distance` from an agent or a body, centre to centre. Rest with it, and make room for it."""
+        return giving.follow(self, target, distance)
+
+    def flee(self, threats: Any, *, distance: float = 10) -> Order:
+        """Run whenever a threat is within a walk of `distance`. Threats are one or more agents, bodies or places."""
+        self._table()
+        given = [self._as_target(each) for each in one_or_more("the threats", threats)]
+        handles = [self._checked_target(each) for each in given if isinstance(each, _Handle)]
+        return giving.flee(self, handles, [each for each in given if not isinstance(each, _Handle)], distance)
+
+    def patrol(
+        self,
+        places: Iterable[PlaceLike],
+        *,
+        wait: float | tuple[float, float] = 0,
+        back_and_forth: bool = False,
+        patience: float = DEFAULT_PATIENCE,
+    ) -> Order:
+        """Walk from post to post, round and round, with a POST_REACHED event at each.
+
+        Args:
+            places: Two or more posts.
+            wait: The seconds at each, or the least and the most.
+            back_and_forth: After the last post, go back through the others instead of on to the first.
+            patience: After this long it skips a post. The order fails when there is no other left to try.
+        """
+        return giving.patrol(self, places, wait, patience, back_and_forth)
+
+    def wander(
+        self,
+        around: PlaceLike | None = None,
+        *,
+        within: float | None = None,
+        wait: float | tuple[float, float] = (1, 3),
+        patience: float = DEFAULT_PATIENCE,
+    ) -> Order:
+        """Walk to one random spot after another.
+
+        Args:
+            around: A point, which by default is where it is; or a room or an area, which the spots are all in.
+            within: The longest walk from there to a spot. By default that is 10, or all of the room.
+            wait: The seconds at each spot, or the least and the most.
+            patience: After this long it tries another spot. The order fails if three in a row do.
+        """
+        return giving.wander(self, around, within, wait, patience)
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether it is between `pause` and `resume`."""
+        return self in self._world._roster.pauses
+
+    def pause(self) -> None:
+        """Stand still until `resume`. It keeps its order, or any given meanwhile, and makes way for nobody."""
+        self._table()
+        self._world._catch_up()
+        self._world._roster.pause(self)
+
+    def resume(self) -> None:
+        """Carry on after `pause`."""
+        self._table()
+        self._world._catch_up()
+        self._world._roster.resume(self)
 
     def stop(self) -> None:
         """End its order CANCELLED, and stand."""
@@ -305,12 +379,14 @@ class Agent(_Handle):
         self._passenger = Passenger()
         self._world._router.withdraw(self._traveller)
         self._traveller.searched_goal = None
+        self._world._roster.unsettle(self)
         self._world._router.want(self._traveller, Need.ROUTE)
 
     def remove(self) -> None:
         """Take it out of the world. Its order ends CANCELLED, and chases after it LOST."""
         if self._row >= 0:
             self.stop()
+            self._world._roster.pauses.pop(self, None)
             self._leave_link()
         super().remove()
 
@@ -327,14 +403,33 @@ class Agent(_Handle):
 
     def _equip(self) -> None:
         team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.access)
+        team = -1 - self._row if self.is_paused else team  # a team of its own, so that nobody pushes it
         self._table().equip(self._row, team, view, self.speed, self._acceleration, self._turn_rate, self._priority)
 
-    def _begin(self, task: int, patience: float, target: _Handle | None, reach: float) -> Order:
+    def _goal(self, place: PlaceLike, height: float | None = None) -> Goal:
+        """Return a place as a goal. Without a z, it is on the deck nearest a height, or else the agent's."""
+        self._table()
+        self._world._catch_up()
+        height = (self._crossing.end if self._crossing else self.position)[2] if height is None else height
+        return goal_of(self._in_layout(place), self._world.layout, self._world._grid.view(), self._radius, height)
+
+    def _as_target(self, given: Any) -> Any:
+        """Return the agent or body that something of the engine's stands for. Anything else stays as it is."""
+        return given
+
+    def _checked_target(self, given: Any) -> _Handle:
+        self._table()
+        target = self._as_target(given)
+        if not isinstance(target, _Handle) or target._world is not self._world or target is self:
+            raise NavError(f"the target must be another agent or a body of the same world, not {target!r}")
+        target._table()
+        return target
+
+    def _begin(self, target: _Handle | None, reach: float) -> Order:
         self._close_order(Outcome.CANCELLED)
-        self._order, self._target, self._goal_passenger = Order(), target, Passenger()
+        self._order, self._target, self._reach = Order(), target, reach
         if target:
             target._chasers[self] = None
-        self._table().begin_order(self._row, task, patience, target._row if target else -1, reach)
         return self._order
 
     def _close_order(self, outcome: Outcome) -> None:
@@ -343,13 +438,18 @@ class Agent(_Handle):
         if self._target:
             del self._target._chasers[self]
         self._order = self._target = None
+        self._world._roster.dismiss(self)
 
     def _finish(self, outcome: Outcome, other: _Handle | None = None) -> None:
+        """End the walk that it is on, and with that its order, unless that is a standing one that goes on."""
+        if not self._world._roster.goes_on_after(self, outcome):
+            self._end_order(outcome, other)
+
+    def _end_order(self, outcome: Outcome, other: _Handle | None = None) -> None:
         """End the order, if there is one, and stand."""
         if order := self._order:
             order._blocker = other if outcome is Outcome.BLOCKED else None
             self._close_order(outcome)
-            self._world._router.release(self._traveller)
-            self._world._table.end_order(self._row, outcome is Outcome.ARRIVED)
+            stand(self, outcome is Outcome.ARRIVED)
             if outcome is not Outcome.CANCELLED:
                 self._world._events.post(Event(EventKind[outcome.name], self, order, other))

@@ -13,9 +13,10 @@ from navplugin.world.journeys import Stage, joined
 class Path:
     """A walkable line."""
 
-    __slots__ = ("__weakref__", "_line", "_points", "_stages")
+    __slots__ = ("__weakref__", "_is_complete", "_line", "_points", "_stages")
 
-    def __init__(self, line: Polyline, stages: Sequence[Stage] = ()) -> None:
+    def __init__(self, line: Polyline, stages: Sequence[Stage] = (), is_complete: bool = True) -> None:
+        self._is_complete = is_complete
         self._line = joined(line, stages) if stages else line
         self._stages = stages
         self._points: NDArray[np.float64] | None = None
@@ -36,6 +37,11 @@ class Path:
     def links(self) -> tuple[Link, ...]:
         """The links that it crosses, in order."""
         return tuple(stage.link for stage in self._stages)
+
+    @property
+    def is_complete(self) -> bool:
+        """False for a partial path, which ends as near to its goal as it can."""
+        return self._is_complete
 
     def __repr__(self) -> str:
         """Show the length."""

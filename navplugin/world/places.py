@@ -1,12 +1,13 @@
 """Turns what a game names as a place, a point or a room, into a point."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from navplugin._kernels import GridView, fits_at, ground, nearest_height, plain_point
-from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, point
+from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, listed, point, shown
 from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import contains, inner_point
 from navplugin.layout.parts import Area, Part, Room
@@ -14,6 +15,7 @@ from navplugin.world.spreading import distances, lattice_within
 
 PlaceLike: TypeAlias = PointLike | Room | Area | str
 
+MAX_PLACES = 10_000  # posts of one patrol, threats or viewers
 ROOM_SAMPLES = 2_000  # about how many spots are tried in a room whose middle is blocked
 
 
@@ -29,6 +31,10 @@ class Goal(NamedTuple):
         is_inside = self.within is None or contains(self.within.outline, end[0], end[1])
         return is_inside and abs(end[2] - self.point[2]) < self.deck
 
+    def is_met_by(self, nearest: Xyz, is_at_point: bool) -> bool:
+        """Say whether the nearest place that can be reached will do, given whether that stands for the point itself."""
+        return (is_at_point or self.within is not None) and self.is_met_at(nearest)
+
 
 def named_place(layout: Layout, given: Part | str) -> Room | Area:
     """Return a room or an area, given as itself or by name."""
@@ -36,6 +42,16 @@ def named_place(layout: Layout, given: Part | str) -> Room | Area:
     if not isinstance(part, Room | Area):
         raise NavError(f"a place must be a point, a room or an area, and {part._called()} is none")
     return part
+
+
+def one_or_more(what: str, given: Any) -> list[Any]:
+    """Return a place, an agent or the like, or several of them, as a list that is not empty."""
+    if isinstance(given, str | Part) or not (hasattr(given, "__iter__") or hasattr(given, "__len__")):
+        return [given]
+    items = listed(what, given, MAX_PLACES)
+    if not items:
+        raise NavError(f"{what} must be one or more, not {shown(given)}")
+    return [given] if isinstance(items[0], Real) else items
 
 
 def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from navplugin._kernels import RideControls
 from navplugin.errors import Xyz
-from navplugin.layout.outlines import Bounds
 from navplugin.layout.rides import Passenger, Ride
 from navplugin.world.places import goal_of
 
@@ -17,8 +16,7 @@ def take_along(world: "World", ride: Ride) -> None:
     controls, motion = RideControls(world._table), ride.motion
 
     def takes(passenger: Passenger, p: Xyz) -> bool:
-        is_near = ride.reach.meets(Bounds(p[0], p[1], p[0], p[1]))
-        return is_near and ride.takes(passenger, p, world.layout._store.floors_under(p, ride.headroom))
+        return ride.is_near(p) and ride.takes(passenger, p, world.layout._store.floors_under(p, ride.headroom))
 
     for row in controls.rows_in(ride.reach):
         agent = world._agent(row)
@@ -31,6 +29,7 @@ def take_along(world: "World", ride: Ride) -> None:
             controls.set_waypoints(row, list(map(ride.of_point, controls.waypoints(row))))
         goal_goes = traveller.goal is not None and takes(agent._goal_passenger, traveller.goal)
         world._router.carry(traveller, ride, is_aboard, goal_goes)
+    world._roster.carry(ride)
 
 
 def follow_places(world: "World") -> None:

@@ -14,6 +14,7 @@ from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, p
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.search.queue import SearchQueue
+from navplugin.world.duties.roster import Roster
 from navplugin.world.events import Dispatcher, Event, EventKind
 from navplugin.world.finding import find_path
 from navplugin.world.groups import send_group
@@ -22,6 +23,7 @@ from navplugin.world.lockstep import Lockstep
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.places import PlaceLike, point_of
+from navplugin.world.queries import Queries
 from navplugin.world.queues import LinkQueues
 from navplugin.world.rides import follow_places, take_along
 from navplugin.world.rooms import RoomWatch
@@ -50,7 +52,7 @@ _AgentT = TypeVar("_AgentT", bound=Agent)
 _BodyT = TypeVar("_BodyT", bound=Body)
 
 
-class World:
+class World(Queries):
     """Agents on a layout, with no engine and no threads. The same calls always give the same run."""
 
     def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
@@ -64,7 +66,8 @@ class World:
         self._grid, self._events = LiveGrid(layout), Dispatcher(is_prompt=self._settings.lockstep)
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
-        self._finder = Finder()
+        self._finder, self._roster = Finder(), Roster(self)
+        super().__init__(int(self._settings.seed), layout.cell_size)
         self._last_checked = (math.nan, math.nan)  # `find_path`'s radius and speed, which need no second check
         self._router = Router(
             self._table, self._searches, self._grid, self._events.post_error, float(self._settings.search_delay)
@@ -196,13 +199,15 @@ class World:
         speed: float = DEFAULT_SPEED,
         keys: Iterable[str] = (),
         costs: Mapping[str, float] | None = None,
+        partial: bool = False,
     ) -> Path | None:
         """Return, at once, the route that an agent would take; or None if there is none.
 
         Each end is a point, a room or a room's name. The options are those of `add_agent`; `speed` weighs the time
-        that doors and links take against distance.
+        that doors and links take against distance. With `partial`, a goal that cannot be reached gives the route to the
+        nearest place that can.
         """
-        return find_path(self, start, goal, radius, speed, keys, costs)
+        return find_path(self, start, goal, radius, speed, keys, costs, partial)
 
     def send_group(
         self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE
@@ -253,7 +258,7 @@ class World:
         meter = self._meter
         self._catch_up()
         due = self._share + seconds * TICK_RATE
-        was_asleep = self._table.is_asleep()
+        was_asleep = self._table.is_asleep() and not self._roster.duties
         while due > 1 - 1e-9:
             due, self._ticks, self._share = due - 1, self._ticks + 1, 0.0
             if was_asleep:
@@ -281,6 +286,7 @@ class World:
         self._catch_up()
         self._queues.advance()
         meter.switch(Work.SEARCHES)
+        self._roster.advance()
         self._router.ask(self.time)
         self._run_searches()
         meter.switch(Work.ROUTES)

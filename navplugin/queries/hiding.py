@@ -1,0 +1,150 @@
+"""Finds a place that no viewer sees any of."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from navplugin.grid.placing import is_on_floor
+from navplugin.grid.raycast import sweep
+from navplugin.grid.view import GridView, View
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref, sqrt, to_int
+from navplugin.native.geometry import FAR, Point, Vec, dot, shifted, span, towards, turned, unit
+from navplugin.queries.rays import eye_at, hair_of, looking_from
+from navplugin.queries.spread import (
+    COARSE_STRIDE,
+    FINE_STRIDE,
+    LINKS_ONWARD,
+    NO_FOOTHOLD,
+    Dread,
+    Spread,
+    begin_spread,
+    berth_of,
+    column_point,
+    end_spread,
+    foothold_at,
+    last_foothold,
+    seed_spread,
+    spread_until,
+    stop_along,
+    stops_along,
+)
+from navplugin.search.graph import Address, Mooring, region_at
+from navplugin.search.mesh import RegionMesh
+
+MAX_SCREENS: Final = 64  # walls that it may take to hide one disc
+DECK_RAYS: Final = 8  # across a disc that a deck hides
+WARY_SHARE: Final = 0.5  # of how far it looks: coming nearer than this to a viewer counts against a place
+
+
+@kernel
+def slope_past(eye: Point, ahead: Vec, x: float, y: float, margin: float) -> float:
+    """Return the tangent of the angle from a direction, anticlockwise, that passes a point by a margin."""
+    offset = Vec(x - eye.x, y - eye.y)
+    along, aside = dot(offset, ahead), ahead.x * offset.y - ahead.y * offset.x
+    if along <= margin:
+        return FAR if aside > 0 else -FAR
+    return (aside + margin) / along
+
+
+@kernel
+def is_hidden(view: Ref[View], eye: Point, centre: Point, radius: float) -> bool:
+    """Say whether all of a disc is hidden. Each ray just passes the wall that stopped the last, to miss no slit."""
+    distance, hair, deck = span(eye, centre), hair_of(view), view.grid.lattice.headroom / 2
+    if distance <= radius:
+        return fabs(eye.z - centre.z) >= deck
+    ahead, widest = towards(eye, centre), radius / sqrt(distance * distance - radius * radius)
+    slope = -widest
+    for _ in range(MAX_SCREENS):
+        turn = unit(1.0, slope)
+        aside = distance * turn.y
+        rim = distance * turn.x - sqrt(max(0.0, radius * radius - aside * aside))
+        hit = sweep(view, eye, shifted(eye, turned(ahead, turn), rim), hair)
+        if hit.wall:
+            line = hit.wall.line
+            past = max(
+                slope_past(eye, ahead, line.ax, line.ay, 2 * hair), slope_past(eye, ahead, line.bx, line.by, 2 * hair)
+            )
+            slope = max(past, slope + hair / distance)
+        elif fabs(hit.z - centre.z) >= deck:
+            slope += 2 * widest / DECK_RAYS
+        else:
+            return False
+        if slope > widest:
+            return True
+    return False
+
+
+class Hideouts:
+    """The search for the nearest hidden place, allowing for how near the way there comes to a viewer."""
+
+    mesh: RegionMesh
+    plain: GridView
+    sight: View
+    eyes: List[Point]
+    walks: Spread
+    threats: Spread
+    dread: Dread
+    radius: float
+    best: Mooring
+    least: float
+
+    def __init__(
+        self,
+        mesh: RegionMesh,
+        plain: GridView,
+        viewers: Sequence[tuple[float, float, float]],
+        radius: float,
+        height: float,
+    ) -> None:
+        self.mesh, self.plain, self.sight, self.radius = mesh, plain, looking_from(ref(plain.data), height), radius
+        begin_spread(ref(self.walks), ref(mesh.data), FINE_STRIDE, LINKS_ONWARD)
+        begin_spread(ref(self.threats), ref(mesh.data), COARSE_STRIDE, LINKS_ONWARD)
+        for x, y, z in viewers:
+            eye = eye_at(ref(self.sight), Point(x, y, z))
+            seed_spread(ref(self.threats), berth_of(ref(mesh.data), eye, radius), 0.0)
+            if is_on_floor(ref(self.sight), eye):
+                append(Point, ref(self.eyes), eye)
+
+    def __dealloc__(self) -> None:
+        end_spread(ref(self.walks))
+        end_spread(ref(self.threats))
+        free(self.eyes.items)
+
+    def find(self, start: tuple[float, float, float], limit: float) -> tuple[float, float, float] | None:
+        """Return the best place within a walk of `limit`, if there is any. Call this once."""
+        walks, calm = ref(self.walks), blank(Dread)
+        home = berth_of(walks.mesh, Point(start[0], start[1], start[2]), self.radius)
+        self.dread, self.least = Dread(ref(self.threats), WARY_SHARE * limit, 2 * self.radius), FAR
+        with nogil:
+            spread_until(ref(self.threats), ref(calm), self.dread.scale + self.dread.touch, FAR)
+            seed_spread(walks, home, 0.0)
+            spread_until(walks, ref(self.dread), limit, FAR)
+            self.try_place(home, limit)
+            for index in range(walks.regions.size):
+                self.try_region(walks.regions.items[index], limit)
+        return (self.best.point.x, self.best.point.y, self.best.point.z) if self.least < FAR else None
+
+    @kernel
+    def try_region(self, address: Address, limit: float) -> None:
+        """Try a region's columns, about a radius apart and right up to its sides, unless none can be the best."""
+        mesh, cheapest, index = self.walks.mesh, FAR, last_foothold(ref(self.walks), address)
+        while index != NO_FOOTHOLD:
+            foothold = ref(self.walks.footholds.items[index])
+            cheapest, index = min(cheapest, foothold.cost + foothold.risk), foothold.sibling
+        box = region_at(mesh, address).columns
+        stride: int = max(1, to_int(self.radius * mesh.view.grid.lattice.per_cell + 0.5))
+        for up in range(stops_along(box.bottom, box.top, stride) if cheapest < self.least else 0):
+            for across in range(stops_along(box.left, box.right, stride)):
+                column = stop_along(box.left, box.right, stride, across)
+                row = stop_along(box.bottom, box.top, stride, up)
+                self.try_place(Mooring(address, column_point(mesh, address, column, row)), limit)
+
+    @kernel
+    def try_place(self, at: Mooring, limit: float) -> None:
+        """Keep a place if it is the best yet, and hidden."""
+        way = foothold_at(ref(self.walks), ref(self.dread), at.address, at.point)
+        if way.cost > limit or way.cost + way.risk >= self.least:
+            return
+        for index in range(self.eyes.size):
+            if not is_hidden(ref(self.sight), self.eyes.items[index], at.point, self.radius):
+                return
+        self.best, self.least = at, way.cost + way.risk

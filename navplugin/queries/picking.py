@@ -1,0 +1,206 @@
+"""Picks a point of the floor: the nearest to another, or one at random."""
+
+from typing import Final
+
+from navplugin.grid.raycast import sees
+from navplugin.grid.surfaces import on_ground
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    Byte,
+    List,
+    Ref,
+    Unsigned,
+    append,
+    blank,
+    fabs,
+    free,
+    kernel,
+    nogil,
+    ref,
+    struct,
+)
+from navplugin.native.geometry import FAR, Box, Point, Vec, box_around, box_of_both, span
+from navplugin.queries.gliding import glide_along
+from navplugin.queries.spread import (
+    FINE_STRIDE,
+    LINKS_ONWARD,
+    LINKS_RETURNING,
+    NO_FOOTHOLD,
+    Dread,
+    Spread,
+    begin_spread,
+    berth_of,
+    cost_at,
+    end_spread,
+    last_foothold,
+    seed_spread,
+    spread_until,
+)
+from navplugin.search.components import component_of, components_from
+from navplugin.search.graph import Address, Mesh, Mooring, in_columns, is_same_region, point_in, region_at
+from navplugin.search.mesh import OTHER_DECK, RegionMesh
+from navplugin.search.portals import moor
+
+MAX_DRAWS: Final = 200  # for one random point. Most draws succeed, so all fail only where there is next to no floor
+NEARER_GLIDES: Final = 3
+
+
+@struct
+class Plot:
+    """The part of a region that points are drawn from."""
+
+    address: Address
+    box: Box
+    total: float  # its area, and that of all before it
+
+
+@kernel
+def is_reached(mesh: Ref[Mesh], reached: Array[Byte], address: Address) -> bool:
+    """Say whether there is a region, and it is in one of some components; NULL stands for all."""
+    return address.chunk >= 0 and (not reached or reached[component_of(mesh, address)] != 0)
+
+
+@kernel
+def nearest_berth(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: float) -> Mooring:
+    """Return the place in some components that is nearest a point, however far that is."""
+    best, least, at = Mooring(Address(-1, 0), target), FAR, in_columns(ref(mesh.view.grid.lattice), target)
+    for chunk in range(mesh.view.grid.count):
+        for region in range(mesh.pieces[chunk].patch.regions.size):
+            address = Address(chunk, region)
+            if is_reached(mesh, reached, address):
+                p = point_in(mesh, address, at)
+                distance = span(p, target) + OTHER_DECK * fabs(p.z - target.z)
+                if distance < least:
+                    best, least = Mooring(address, p), distance
+    for _ in range(NEARER_GLIDES if least < FAR else 0):  # from the column's centre right up to the wall
+        share = min(1.0, 2 * mesh.view.grid.lattice.cell / (span(best.point, target) + 1e-30))
+        move = Vec((target.x - best.point.x) * share, (target.y - best.point.y) * share)
+        p = glide_along(mesh.view, best.point, move, radius)
+        if span(p, target) < span(best.point, target) and is_reached(mesh, reached, moor(mesh, p, radius).address):
+            best.point = p
+    return best
+
+
+def nearest_spot(
+    mesh: RegionMesh, target: tuple[float, float, float], radius: float, start: tuple[float, float, float] | None
+) -> tuple[tuple[float, float, float], bool] | None:
+    """Return the nearest place to a point that can be reached from a start, if one is given; or None.
+
+    With it comes whether an agent sent to the point would take that place for it.
+    """
+    data, p = ref(mesh.data), Point(target[0], target[1], target[2])
+    reached: Array[Byte] = NULL
+    if start is not None:
+        home = berth_of(data, Point(start[0], start[1], start[2]), radius).address
+        if home.chunk < 0:
+            return None
+        reached = components_from(data, home)
+    berth = berth_of(data, p, radius)
+    is_there = is_reached(data, reached, berth.address)
+    if not is_there:
+        with nogil:
+            berth = nearest_berth(data, reached, berth.point, radius)
+    free(reached)
+    return ((berth.point.x, berth.point.y, berth.point.z), is_there) if berth.address.chunk >= 0 else None
+
+
+class Lottery:
+    """Draws points, evenly by area, from the floor that can be reached from a start."""
+
+    mesh: RegionMesh
+    spread: Spread
+    plots: List[Plot]
+    radius: float
+    limit: float
+    random: Unsigned
+
+    def __init__(
+        self, mesh: RegionMesh, start: tuple[float, float, float], radius: float, limit: float, must_return: bool
+    ) -> None:
+        """Take the floor within a walk of `limit`; with `must_return`, none that lies beyond a one-way link."""
+        data, spread, calm = ref(mesh.data), ref(self.spread), blank(Dread)
+        self.mesh, self.radius, self.limit = mesh, radius, min(limit, FAR)
+        home = berth_of(data, Point(start[0], start[1], start[2]), radius)
+        with nogil:
+            if self.limit < FAR:
+                begin_spread(spread, data, FINE_STRIDE, LINKS_RETURNING if must_return else LINKS_ONWARD)
+                seed_spread(spread, home, 0.0)
+                spread_until(spread, ref(calm), limit, FAR)
+                for index in range(spread.regions.size):
+                    self.add_plot(spread.regions.items[index], self.walked_box(spread.regions.items[index]))
+            elif home.address.chunk >= 0:
+                reached = components_from(data, home.address)
+                for chunk in range(data.view.grid.count):
+                    for region in range(data.pieces[chunk].patch.regions.size):
+                        if is_reached(data, reached, Address(chunk, region)):
+                            self.add_plot(Address(chunk, region), Box(-FAR, -FAR, FAR, FAR))
+                free(reached)
+
+    def __dealloc__(self) -> None:
+        end_spread(ref(self.spread))
+        free(self.plots.items)
+
+    @kernel
+    def walked_box(self, address: Address) -> Box:
+        """Return a box round all of a region that is within the limit."""
+        box, index = Box(FAR, FAR, -FAR, -FAR), last_foothold(ref(self.spread), address)
+        while index != NO_FOOTHOLD:
+            foothold = ref(self.spread.footholds.items[index])
+            box = box_of_both(box, box_around(foothold.point, foothold.point, self.limit - foothold.cost))
+            index = foothold.sibling
+        return box
+
+    @kernel
+    def add_plot(self, address: Address, within: Box) -> None:
+        """Add the part of a region that is in a box."""
+        mesh = ref(self.mesh.data)
+        low, high = point_in(mesh, address, Vec(-FAR, -FAR)), point_in(mesh, address, Vec(FAR, FAR))
+        box = box_around(low, high, mesh.view.grid.lattice.cell / 2)
+        box.left, box.bottom = max(box.left, within.left), max(box.bottom, within.bottom)
+        box.right, box.top = min(box.right, within.right), min(box.top, within.top)
+        if box.left <= box.right and box.bottom <= box.top:
+            total = self.plots.items[self.plots.size - 1].total if self.plots.size else 0.0
+            append(Plot, ref(self.plots), Plot(address, box, total + (box.right - box.left) * (box.top - box.bottom)))
+
+    @kernel
+    def share(self) -> float:
+        """Return the next number from 0 to 1 (xorshift)."""
+        self.random ^= self.random << 13
+        self.random ^= self.random >> 17
+        self.random ^= self.random << 5
+        return self.random / 4294967296.0
+
+    @kernel
+    def any_plot(self) -> Ref[Plot]:
+        """Draw a plot, by area."""
+        low, high = 0, self.plots.size - 1
+        wanted = self.share() * self.plots.items[high].total
+        while low < high:
+            middle = (low + high) // 2
+            if self.plots.items[middle].total < wanted:
+                low = middle + 1
+            else:
+                high = middle
+        return ref(self.plots.items[low])
+
+    def work(self) -> int:
+        """Return how much work it took to make."""
+        return self.spread.work + self.plots.size
+
+    def draw(self, seed: Unsigned) -> tuple[tuple[float, float, float], float] | None:
+        """Return a point and what the floor costs there, or None if there is no floor to draw from."""
+        mesh, self.random = ref(self.mesh.data), seed | 1
+        for _ in range(MAX_DRAWS if self.plots.size else 0):
+            plot = self.any_plot()
+            x = plot.box.left + self.share() * (plot.box.right - plot.box.left)
+            p = Point(x, plot.box.bottom + self.share() * (plot.box.top - plot.box.bottom), 0.0)
+            inner = point_in(mesh, plot.address, in_columns(ref(mesh.view.grid.lattice), p))
+            p = on_ground(mesh.view.grid, Point(p.x, p.y, inner.z))
+            if (
+                (self.limit >= FAR or cost_at(ref(self.spread), plot.address, p) <= self.limit)
+                and sees(mesh.view, inner, p, self.radius)
+                and is_same_region(moor(mesh, p, self.radius).address, plot.address)
+            ):
+                return (p.x, p.y, p.z), region_at(mesh, plot.address).cost
+        return None

@@ -1,0 +1,86 @@
+"""Checks the arguments of standing orders, and gives them."""
+
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from navplugin.errors import NavError, at_least, listed, positive, shown, time_limit, truth
+from navplugin.layout.parts import Part
+from navplugin.world.dice import Dice
+from navplugin.world.duties.legs import anchor_of, stand
+from navplugin.world.duties.state import Anchor, Approach, Duty, Flee, Follow, Patrol, Wander
+from navplugin.world.orders import Order
+from navplugin.world.places import MAX_PLACES, Goal, PlaceLike
+
+if TYPE_CHECKING:
+    from navplugin.world.handles import Agent, _Handle
+
+WANDER_WITHIN = 10.0  # round a point, unless the game says otherwise
+
+
+def give(agent: "Agent", duty: Duty, target: "_Handle | None" = None, reach: float = 0.0) -> Order:
+    """Replace an agent's order with a duty. A game may do that every frame, so it keeps what it can of its walk."""
+    roster, is_same_target = agent._world._roster, target is agent._target
+    old, order = roster.duties.get(agent), agent._begin(target, reach)
+    if isinstance(duty, Flee) and isinstance(old, Flee):
+        duty.is_walking, duty.aim = old.is_walking, old.aim
+    elif isinstance(duty, Follow) and isinstance(old, Follow) and is_same_target and duty.distance == old.distance:
+        duty = old
+    elif isinstance(duty, Flee | Follow) or not is_same_target:
+        stand(agent)
+    roster.assign(agent, duty, old.due if old and isinstance(duty, Flee | Follow) and type(old) is type(duty) else None)
+    return order
+
+
+def wait_range(wait: Any) -> tuple[float, float]:
+    """Return seconds, or a pair of them, as the least and the most."""
+    pair = [wait, wait] if isinstance(wait, Real) or not hasattr(wait, "__iter__") else listed("wait", wait, 2)
+    if len(pair) < 2:
+        raise NavError(f"wait must be seconds, or a pair of the least and the most, not {shown(wait)}")
+    least = at_least("wait", pair[0], 0)
+    return least, at_least("the most of wait", pair[1], least)
+
+
+def new_dice(agent: "Agent") -> Dice:
+    """Return a sequence for one duty, so that no agent's draws depend on another's."""
+    dice = agent._world._dice
+    return Dice(dice.roll() << 32 | dice.roll())
+
+
+def patrol(agent: "Agent", places: Any, wait: Any, patience: float, back_and_forth: bool) -> Order:
+    """Give `Agent.patrol`."""
+    posts: list[Anchor] = []
+    for place in listed("the posts", places, MAX_PLACES):
+        posts.append(anchor_of(agent._goal(place, posts[-1].point[2] if posts else None)))
+    if len(posts) < 2:
+        raise NavError(f"a patrol needs two or more posts, not {len(posts)}")
+    wait, patience = wait_range(wait), time_limit("patience", patience)
+    back_and_forth = truth("back_and_forth", back_and_forth)
+    duty = Patrol(posts=posts, wait=wait, patience=patience, back_and_forth=back_and_forth, dice=new_dice(agent))
+    return give(agent, duty)
+
+
+def wander(agent: "Agent", around: PlaceLike | None, within: float | None, wait: Any, patience: float) -> Order:
+    """Give `Agent.wander`."""
+    here = agent._crossing.end if agent._crossing else agent.position
+    home = Anchor(here) if around is None else anchor_of(agent._goal(around))
+    usual = None if isinstance(around, str | Part) else WANDER_WITHIN
+    within = usual if within is None else positive("within", within)
+    wait, patience = wait_range(wait), time_limit("patience", patience)
+    return give(agent, Wander(home=home, within=within, wait=wait, patience=patience, dice=new_dice(agent)))
+
+
+def approach(agent: "Agent", goal: Goal, patience: float) -> Order:
+    """Give a partial `Agent.go_to`."""
+    return give(agent, Approach(goal=anchor_of(goal), patience=patience))
+
+
+def flee(agent: "Agent", threats: "list[_Handle]", places: list[PlaceLike], distance: float) -> Order:
+    """Give `Agent.flee`."""
+    spots = [Anchor(agent._world._where("a threat", agent._in_layout(each), 0.0, agent.position[2])) for each in places]
+    return give(agent, Flee(threats=list(dict.fromkeys(threats)), spots=spots, distance=positive("distance", distance)))
+
+
+def follow(agent: "Agent", target: Any, distance: float) -> Order:
+    """Give `Agent.follow`."""
+    distance, leader = at_least("distance", distance, 0), agent._checked_target(target)
+    return give(agent, Follow(distance=distance), leader, max(0.0, distance - agent.radius - leader.radius))

@@ -1,0 +1,120 @@
+"""Duties that keep a distance: fleeing, and following."""
+
+import math
+from typing import TYPE_CHECKING
+
+from navplugin._kernels import MARGIN_SHARE, TICK, Escape
+from navplugin.errors import Xyz
+from navplugin.world.duties.legs import LEG_WORK, Shift, goal_at, run_after, stand
+from navplugin.world.duties.state import Anchor, Flee, Follow
+from navplugin.world.orders import Outcome
+
+if TYPE_CHECKING:
+    from navplugin.world.handles import Agent
+
+FLEE_TICKS = 8  # between looks at the threats
+LEG_SECONDS = (
+    1.5  # of running. The router takes the shortest way to a leg's end, which over a long one may be no escape
+)
+RENEW_SECONDS = 0.8  # before the end of a leg, the next is added, so that it never slows
+LEG_PATIENCE = 1.5  # seconds, after which it thinks again
+LOYALTY = 0.4  # of the safe distance: how much better another way must be, for it to turn
+THREAT_WORK = 10
+FLEE_WORK = 600  # for looking a way up
+FOLLOW_TICKS = 5  # between looks at the target
+SLACK_SHARE = 0.25  # of its distance: how far the target may draw away from a follower at rest
+STILL_RADII = 0.125  # whoever moves less than this between two looks is standing
+PACK_RADII = 9.0  # beyond its distance: the outermost ring of a pack
+CROWDED_RADII = 0.5  # a follower makes room for a target whose rim is this near its own
+
+
+def escape_from(shift: Shift, agent: "Agent", threats: tuple[Xyz, ...], distance: float) -> Escape:
+    """Return the ways to flee from some points."""
+
+    def make() -> Escape:
+        made = Escape(shift.mesh_for(agent), threats, agent.radius, distance)
+        shift.escapes.append(made)
+        return made
+
+    shift.work += FLEE_WORK
+    return shift.shared(agent, (threats, distance), make)
+
+
+def advance_flight(shift: Shift, agent: "Agent", duty: Flee) -> None:
+    """Look at the threats: stay, keep to the way that it has, carry that on, or take a better one."""
+    world, traveller, here = shift.world, agent._traveller, agent.position
+    duty.due = shift.now + FLEE_TICKS
+    threats = (*(world._table.position(each._row) for each in duty.threats), *(each.point for each in duty.spots))
+    shift.work += THREAT_WORK * len(threats)
+    safe = duty.distance * (MARGIN_SHARE if duty.is_walking else 1)
+    is_awaiting = duty.is_walking and traveller.searched_goal != traveller.goal and traveller.request
+    if agent._crossing or is_awaiting or min(math.dist(here, each) for each in threats) >= safe:
+        return
+    escape = escape_from(shift, agent, threats, duty.distance)
+    if escape.distance_at(here) >= safe:
+        return
+    start, delay = here, world._router.delay
+    if duty.is_walking and traveller.goal and len(route := agent.route._line) > 1:
+        if escape.regret(route) <= LOYALTY * duty.distance:
+            start = traveller.goal
+            is_far_enough = escape.distance_at(start) >= safe - agent.radius
+            if is_far_enough or route.length() > agent.speed * (RENEW_SECONDS + delay):
+                return
+        else:
+            duty.aim = None
+    aim = escape.aim_from(start, max(agent.speed * (LEG_SECONDS + delay), 4 * agent.radius))
+    if duty.aim and math.dist(aim, duty.aim.point) < 2 * agent.radius:
+        return  # it is cornered, and as near that place as the others let it be
+    if math.dist(aim, start) > agent.radius:
+        duty.aim, duty.is_walking = Anchor(aim), True
+        shift.walk(agent, goal_at(agent, duty.aim), LEG_PATIENCE + delay)
+    elif duty.is_walking and start is here:
+        duty.is_walking = False
+        stand(agent)
+
+
+def end_flight_leg(agent: "Agent", duty: Flee, outcome: Outcome) -> bool:
+    """Think again at once. A flight never fails: one who is cornered stands, and waits for a chance."""
+    duty.due, duty.aim = agent._world._ticks, duty.aim if outcome is Outcome.ARRIVED else None
+    return True
+
+
+def advance_following(shift: Shift, agent: "Agent", duty: Follow) -> None:
+    """Look at the target: set off after it, come to rest, or make room for it."""
+    world, target, radius = shift.world, agent._target, agent.radius
+    assert target
+    here, there = agent.position, world._table.position(target._row)
+    before, duty.last_seen, duty.due = duty.last_seen, (here, there), shift.now + FOLLOW_TICKS
+    gap, touch, slack = math.dist(here, there), radius + target.radius, max(SLACK_SHARE * duty.distance, radius)
+    if agent._crossing or (duty.is_backing and gap < duty.distance + slack):
+        return
+    is_crowded = target.radius and gap < touch + CROWDED_RADII * radius and duty.distance > touch + 2 * radius
+    if is_crowded and not duty.is_backing and make_room(shift, agent, duty, there):
+        return
+    if duty.is_walking and not duty.is_backing:
+        still = min(STILL_RADII * radius, agent.speed * TICK)
+        is_still = before and math.dist(here, before[0]) < still and math.dist(there, before[1]) < still
+        if is_still and gap < max(duty.distance, touch) + PACK_RADII * radius and world.can_see(here, there):
+            duty.is_walking, duty.rest_gap = False, max(gap, duty.distance)
+            stand(agent)
+    elif duty.rest_gap < 0 or gap > duty.rest_gap + slack or not world.can_see(here, there):
+        duty.is_walking, duty.is_backing, duty.last_seen = True, False, None
+        run_after(agent)
+        shift.work += LEG_WORK
+
+
+def make_room(shift: Shift, agent: "Agent", duty: Follow, there: Xyz) -> bool:
+    """Back off from a target that has walked up to a follower, and say whether there was anywhere to go."""
+    here = agent.position
+    aim = escape_from(shift, agent, (there,), duty.distance / MARGIN_SHARE).aim_from(here, duty.distance)
+    if math.dist(aim, here) <= agent.radius:
+        return False
+    duty.is_walking, duty.is_backing, duty.rest_gap = True, True, duty.distance
+    shift.walk(agent, goal_at(agent, Anchor(aim)), LEG_PATIENCE)
+    return True
+
+
+def end_following_leg(agent: "Agent", duty: Follow, _outcome: Outcome) -> bool:
+    """Rest, after making room. Following ends only if the target is lost."""
+    duty.due, duty.is_backing = agent._world._ticks, False
+    return True

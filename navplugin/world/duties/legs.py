@@ -1,0 +1,99 @@
+"""What every duty is carried out with: legs, and one tick's share of work."""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from navplugin._kernels import CHASING, HOLDING, TICK_RATE, Escape, RegionMesh
+from navplugin.layout.parts import Area, Room
+from navplugin.layout.rides import Passenger
+from navplugin.world.duties.state import Anchor
+from navplugin.world.places import Goal, goal_of
+
+if TYPE_CHECKING:
+    from navplugin.world.handles import Agent
+    from navplugin.world.world import World
+
+NEVER = 2**62  # a tick: when a duty is due that only the end of its leg can change
+TICK_WORK = (
+    40_000  # for all duties in one tick, in footholds of a spread: about a millisecond. The rest wait their turn
+)
+LOOK_WORK = 200  # what looking at any duty is worth,
+LEG_WORK = 1_500  # and setting out on a leg, with the search that it leads to
+
+_Shared = TypeVar("_Shared")
+
+
+def ticks_in(seconds: float) -> int:
+    """Return the ticks that take at least some seconds."""
+    return math.ceil(min(seconds * TICK_RATE - 1e-9, NEVER))
+
+
+def anchor_of(goal: Goal) -> Anchor:
+    """Return a goal in the form in which it is remembered."""
+    return Anchor(goal.point, goal.within.name if goal.within else None)
+
+
+def place_of(world: "World", anchor: Anchor) -> Room | Area | None:
+    """Return the room or area that an anchor stands for, if the layout still has it."""
+    part = world._layout._store.parts.get(anchor.place) if anchor.place is not None else None
+    return part if isinstance(part, Room | Area) else None
+
+
+def goal_at(agent: "Agent", anchor: Anchor) -> Goal:
+    """Return an anchor as a goal, in the layout as it is now."""
+    world = agent._world
+    goal = goal_of(place_of(world, anchor) or anchor.point, world._layout, world._grid.view(), agent.radius, 0.0)
+    anchor.point = goal.point if goal.within else anchor.point
+    return goal
+
+
+def walk(agent: "Agent", goal: Goal, patience: float) -> None:
+    """Send an agent to a goal, under the order that it has."""
+    agent._goal_passenger = Passenger()
+    agent._world._table.begin_order(agent._row, HOLDING, patience, -1, 0.0)
+    agent._world._router.send_to(agent._traveller, goal, patience)
+
+
+def run_after(agent: "Agent") -> None:
+    """Send an agent after its target, under the order that it has."""
+    assert agent._target
+    agent._world._table.begin_order(agent._row, CHASING, math.inf, agent._target._row, agent._reach)
+    agent._world._router.send_after(agent._traveller, agent._target._row)
+
+
+def stand(agent: "Agent", has_arrived: bool = False) -> None:
+    """Have an agent stand as an idle one does, whatever becomes of its order."""
+    agent._world._router.release(agent._traveller)
+    agent._world._table.end_order(agent._row, has_arrived)
+
+
+class Shift:
+    """One tick's work on duties. Work is counted and never timed, and nothing outlasts the tick, so runs repeat."""
+
+    def __init__(self, world: "World") -> None:
+        self.world, self.now, self.work = world, world._ticks, 0
+        self.escapes: list[Escape] = []  # their work grows as they are used
+        self._shared: dict[Hashable, Any] = {}
+
+    def spent(self) -> int:
+        """Return the work done so far."""
+        return self.work + sum(each.work() for each in self.escapes)
+
+    def mesh_for(self, agent: "Agent") -> RegionMesh:
+        """Return the floor as an agent meets it."""
+        access = agent._traveller.access
+        return self.world._queries.mesh_now(self.world._grid.view(access), agent.radius, access)
+
+    def shared(self, agent: "Agent", key: Hashable, make: Callable[[], _Shared]) -> _Shared:
+        """Return something that all agents of one size and access can use in this tick, making it if need be."""
+        key = (agent.radius, agent._traveller.access, key)
+        if key not in self._shared:
+            self._shared[key] = make()
+        found: _Shared = self._shared[key]
+        return found
+
+    def walk(self, agent: "Agent", goal: Goal, patience: float) -> None:
+        """Set an agent out on a leg."""
+        walk(agent, goal, patience)
+        self.work += LEG_WORK

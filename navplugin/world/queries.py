@@ -1,0 +1,213 @@
+"""The questions that a game can ask a world about its floor. Each is answered at once."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias, cast
+
+from navplugin._kernels import (
+    DOOR_BARRED,
+    DOOR_OPENABLE,
+    OBSTACLE,
+    Earshot,
+    GridView,
+    Hideouts,
+    Lottery,
+    RegionMesh,
+    cast_ray,
+    nearest_spot,
+    slide_disc,
+    view_over,
+)
+from navplugin.errors import NavError, Xyz, at_least, key_set, positive, shown
+from navplugin.grid.live import Access
+from navplugin.grid.walls import HEADROOM_SHARE
+from navplugin.layout.outlines import Bounds, distance_to_line, sides
+from navplugin.layout.parts import Door, Obstacle, Part
+from navplugin.search.queue import SearchQueue
+from navplugin.world.answers import Hit, Noise
+from navplugin.world.dice import Dice
+from navplugin.world.handles import Agent, Body
+from navplugin.world.places import PlaceLike, one_or_more, point_of
+
+if TYPE_CHECKING:
+    from navplugin.world.world import World
+
+Whereabouts: TypeAlias = PlaceLike | Agent | Body
+
+
+class Queries:
+    """The part of `World` that answers questions. Wherever it takes a place, an agent or a body will do too."""
+
+    def __init__(self, seed: int, cell_size: float) -> None:
+        self._dice = Dice(seed)
+        self._noise_meshes = SearchQueue(cell_size)
+        self._noise_views: tuple[GridView, GridView] | None = None  # the plain view, and what noise makes of it
+
+    def nearest_point(
+        self,
+        place: Whereabouts,
+        *,
+        radius: float = 0.4,
+        within: float | None = None,
+        reachable_from: Whereabouts | None = None,
+        keys: Iterable[str] = (),
+    ) -> Xyz | None:
+        """Return the nearest point at which an agent fits, or None if there is none.
+
+        Args:
+            place: Anywhere, on the floor or off it.
+            radius: The agent's.
+            within: The most that the answer may be from `place`.
+            reachable_from: Only points that can be reached from here count.
+            keys: The agent's, for `reachable_from`.
+        """
+        radius, mesh = self._mesh_for(radius, keys)
+        most = math.inf if within is None else at_least("within", within, 0)
+        start = None if reachable_from is None else self._where("reachable_from", reachable_from, radius)
+        target = self._where("the place", place, radius, start[2] if start else 0.0)
+        found = nearest_spot(mesh, target, radius, start)
+        return found[0] if found and math.dist(found[0], target) <= most else None
+
+    def random_point(
+        self, start: Whereabouts, *, radius: float = 0.4, within: float | None = None, keys: Iterable[str] = ()
+    ) -> Xyz | None:
+        """Return a point that an agent can reach from `start`, drawn evenly by area; or None if it fits nowhere there.
+
+        `within` limits the walk. The draws follow from the world's seed.
+        """
+        radius, mesh = self._mesh_for(radius, keys)
+        limit = math.inf if within is None else positive("within", within)
+        drawn = Lottery(mesh, self._where("the start", start, radius), radius, limit, False).draw(self._dice.roll())
+        return drawn[0] if drawn else None
+
+    def raycast(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> Hit | None:
+        """Follow the floor straight from `start` to `end`, and return the first wall, shut door or obstacle, if any.
+
+        Args:
+            start: Where it starts. One that is in a wall or off the floor is a hit at distance 0.
+            end: With a z, the ray must also end up on that deck.
+            radius: Of the disc that is swept.
+            height: How far above the floor it runs. It passes over obstacles that are no higher.
+        """
+        here, radius, found = self._cast(start, end, radius, height)
+        if found is None:
+            return None
+        point, normal, kind = found
+        return Hit(point, normal, math.dist(here[:2], point[:2]), self._part_hit(kind, point, normal, radius))
+
+    def can_see(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> bool:
+        """Say whether `raycast` would hit nothing. Agents and bodies never block sight."""
+        return self._cast(start, end, radius, height)[2] is None
+
+    def walking_distance(
+        self, start: Whereabouts, goal: Whereabouts, *, radius: float = 0.4, keys: Iterable[str] = ()
+    ) -> float | None:
+        """Return the length of the route that an agent would take, or None if there is none."""
+        ends = (self._own(each).position if isinstance(each, Agent | Body) else each for each in (start, goal))
+        path = self._world().find_path(next(ends), next(ends), radius=radius, keys=keys)
+        return None if path is None else path.length
+
+    def noise(self, source: Whereabouts, carry: float, *, door_loss: float = 0.3) -> Noise:
+        """Spread a noise round corners, along ramps and through links, for any number of listeners to look up.
+
+        Args:
+            source: Where it is made.
+            carry: How far it travels. Its loudness falls steadily from 1 to 0 over that distance.
+            door_loss: The loudness, from 0 to 1, that each shut door takes away.
+        """
+        here, carry = self._where("the source", source, 0.0), positive("carry", carry)
+        if (loss := at_least("door_loss", door_loss, 0)) > 1:
+            raise NavError(f"door_loss must be from 0 to 1, not {shown(door_loss)}")
+        plain = self._world()._grid.view()
+        mesh = self._noise_meshes.mesh_now(self._noise_view(plain), 0.0)
+        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry)
+
+    def hiding_spot(
+        self,
+        start: Whereabouts,
+        viewer: Whereabouts | Iterable[Whereabouts],
+        *,
+        radius: float = 0.4,
+        within: float = 15,
+        keys: Iterable[str] = (),
+        height: float = 0,
+    ) -> Xyz | None:
+        """Return a place near `start` where no part of an agent can be seen, or None if there is none.
+
+        Args:
+            start: Where the agent is. It is the answer if it is hidden already.
+            viewer: One or several. A place is preferred if the way there leads no nearer to any.
+            radius: The agent's.
+            within: The longest walk to consider.
+            keys: The agent's.
+            height: Obstacles no higher than this give no cover.
+        """
+        radius, mesh = self._mesh_for(radius, keys)
+        here, limit = self._where("the start", start, radius), positive("within", within)
+        eyes = [self._where("a viewer", each, 0.0, here[2]) for each in one_or_more("the viewer", viewer)]
+        return Hideouts(mesh, self._world()._grid.view(), eyes, radius, self._clears(height)).find(here, limit)
+
+    def slide(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0.4) -> Xyz:
+        """Return where a disc gets to on its way from `start` to `end`, sliding along walls and following ramps.
+
+        One that starts in a wall, a shut door or an obstacle walks out by the nearest way instead.
+        """
+        radius = self._world()._checked_radius(radius)
+        here = self._where("the start", start, radius)
+        return slide_disc(self._world()._grid.view(), here, self._where("the end", end, radius, here[2]), radius)
+
+    def _world(self) -> "World":
+        return cast("World", self)
+
+    def _own(self, handle: Agent | Body) -> Agent | Body:
+        if handle._world is not self:
+            raise NavError(f"{handle!r} belongs to another world")
+        return handle
+
+    def _where(self, what: str, given: Whereabouts, radius: float, z: float = 0.0) -> Xyz:
+        world = self._world()
+        if isinstance(given, Agent | Body):
+            return self._own(given).position
+        world._check_usable()
+        return point_of(what, given, world._layout, world._grid.view(), radius, z)
+
+    def _mesh_for(self, radius: float, keys: Iterable[str]) -> tuple[float, RegionMesh]:
+        world = self._world()
+        world._check_usable()
+        radius, access = world._checked_radius(radius), Access(key_set("keys", keys))
+        return radius, world._queries.mesh_now(world._grid.view(access), radius, access)
+
+    def _clears(self, height: float) -> float:
+        """Return a height above the floor, kept just under that of the obstacles that fill the headroom."""
+        return min(at_least("height", height, 0), self._world()._layout.headroom * HEADROOM_SHARE**2)
+
+    def _cast(
+        self, start: Whereabouts, end: Whereabouts, radius: float, height: float
+    ) -> tuple[Xyz, float, tuple[Xyz, Xyz, int] | None]:
+        world = self._world()
+        radius = world._checked_radius(radius) if at_least("radius", radius, 0) else 0.0
+        here = self._where("the start", start, radius)
+        there = self._where("the end", end, radius, here[2])
+        has_deck = isinstance(end, Agent | Body | Part | str) or len(end) == 3
+        return here, radius, cast_ray(world._grid.view(), here, there, radius, self._clears(height), has_deck)
+
+    def _part_hit(self, kind: int, point: Xyz, normal: Xyz, radius: float) -> Door | Obstacle | None:
+        world = self._world()
+        if kind != OBSTACLE:
+            return world._grid.doors.things[kind] if kind >= 0 else None
+        x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, world._layout.headroom
+        near = world._layout._store.near(Bounds(x, y, x, y).widened(radius + world._layout.cell_size))
+        return min(
+            (each for each in near if isinstance(each, Obstacle) and -headroom < point[2] - each.z < each.height),
+            key=lambda each: min(distance_to_line(side, x, y) for side in sides(each.outline)),
+            default=None,
+        )
+
+    def _noise_view(self, plain: GridView) -> GridView:
+        """Return the layout as noise meets it: every door and enabled link lets it by, and it goes over obstacles."""
+        if self._noise_views is None or self._noise_views[0] is not plain:
+            grid = self._world()._grid
+            keyed = grid.view(Access(frozenset().union(*(link.keys for link in grid.links.values()))))
+            states = keyed.door_states.replace(bytes([DOOR_BARRED]), bytes([DOOR_OPENABLE]))
+            self._noise_views = plain, view_over(keyed, states, self._clears(self._world()._layout.headroom))
+        return self._noise_views[1]
