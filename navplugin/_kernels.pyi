@@ -31,6 +31,7 @@ from navplugin.crowd.state import NOTICE_WANTS_DETOUR as NOTICE_WANTS_DETOUR
 from navplugin.crowd.state import NOTICE_WANTS_ROUTE as NOTICE_WANTS_ROUTE
 from navplugin.crowd.state import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
 from navplugin.crowd.state import PASSING as PASSING
+from navplugin.crowd.state import QUEUING as QUEUING
 from navplugin.crowd.state import SLOT_TICKS as SLOT_TICKS
 from navplugin.crowd.state import TICK as TICK
 from navplugin.crowd.state import TICK_RATE as TICK_RATE

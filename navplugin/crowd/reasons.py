@@ -4,15 +4,13 @@ from typing import Final
 
 from navplugin.crowd.errands import distance_along
 from navplugin.crowd.rank import wants_to_move
-from navplugin.crowd.stalls import LOOK_RADII, first_in_the_way
+from navplugin.crowd.stalls import LOOK_RADII, STALL_SECONDS, first_in_the_way
 from navplugin.crowd.state import (
     AGENT,
     CHASING,
     IDLE,
-    NO_ERRAND,
     NOBODY,
-    QUEUING,
-    SLOTS,
+    SLOT_TICKS,
     TICK,
     WALKING_SHARE,
     Crowd,
@@ -28,57 +26,59 @@ from navplugin.crowd.state import (
 )
 from navplugin.crowd.table import CrowdTable
 from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, ref
-from navplugin.native.geometry import FAR, distance_to_leg, span
+from navplugin.native.geometry import FAR, distance_to_leg, norm, span
 from navplugin.route.route import distance_left
 
-BREATH_TICKS: Final = 12  # a shorter stop is part of a walk
-SHUFFLING_SECONDS: Final = 0.8  # steps that have gained nothing for this long are no walk,
-PROMISE_SLOTS: Final = 3  # unless the plan is to go on briskly for this many slots:
-BRISK_SHARE: Final = 0.6  # at this share of its speed
+BREATH_TICKS: Final = 12  # a shorter stop is part of a walk,
+RESUMING_SLOTS: Final = 2  # and so is one that is planned to end within this many slots after that
 OFF_POST_RADII: Final = 0.25  # nearer than this to the end of its route, an agent is there
+CLOSE_RADII: Final = 2.0  # anyone within this gap may be what holds an agent up
+SETTLED_TICKS: Final = 45  # an idler that has stood this long, with nobody to let by, is no longer making way
 MEETING_SLOTS: Final = 8  # a team-mate that will cross its route within this many slots may be what it waits for
 
 
 @kernel
-def is_under_way(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
-    """Say whether an agent is walking somewhere. A short stop does not end that, and a jostle does not begin it."""
+def is_under_way(mover: Ref[Mover]) -> bool:
+    """Say whether an agent is walking, or has only stopped for a moment."""
     step = span(mover.here, mover.there)
-    if step > 0 and mover.wish_ahead >= 0 and span(mover.there, mover.wish) == 0:
+    is_speeding_up = mover.acceleration < FAR and step > norm(mover.velocity.x, mover.velocity.y) * TICK
+    is_unhindered = step > 0 and (mover.wish_ahead >= 0 or is_speeding_up) and span(mover.there, mover.wish) == 0
+    if is_unhindered or step > WALKING_SHARE * mover.speed * TICK or mover.stood < BREATH_TICKS:
         return True
-    if mover.stood >= BREATH_TICKS and step <= WALKING_SHARE * mover.speed * TICK:
-        return False
-    left = distance_left(active_route(mover), mover.here)
-    is_brisk = left - mover.plan.to_go[PROMISE_SLOTS] >= min(left, BRISK_SHARE * PROMISE_SLOTS * stride_of(mover))
-    is_gaining = mover.stood < BREATH_TICKS and crowd.now - mover.progress.moved_at < SHUFFLING_SECONDS
-    return mover.misplaced or is_gaining or (is_brisk and mover.plan.is_kept and not mover.plan.is_obsolete)
+    will_go_on = span(mover.here, mover.plan.knots[RESUMING_SLOTS]) > stride_of(mover) / 2
+    return will_go_on and mover.stood < BREATH_TICKS + RESUMING_SLOTS * SLOT_TICKS
 
 
 @kernel
 def will_cross(mover: Ref[Mover], other: Ref[Mover]) -> bool:
     """Say whether a team-mate is soon to be on the next part of an agent's route."""
     room = mover.radius + other.radius
-    for slot in range(1, min(MEETING_SLOTS, SLOTS) + 1):
+    for slot in range(1, MEETING_SLOTS + 1):
         if 0 <= distance_along(active_route(mover), mover.here, other.plan.knots[slot], room) < LOOK_RADII * room / 2:
             return True
     return False
 
 
 @kernel
-def nearest_concerned(crowd: Ref[Crowd], mover: Ref[Mover], is_mate_wanted: bool) -> int:
-    """Return the nearest who may be why an agent keeps off its route, or NOBODY. Those who will cross it come first."""
+def nearest_concerned(crowd: Ref[Crowd], mover: Ref[Mover], is_giving_way: bool) -> int:
+    """Return the nearest who may be why an agent is held up, or else why it is giving way; or NOBODY.
+
+    A team-mate that will cross its route, or that wants to get by, comes before any that is only close.
+    """
     near, found, least = blank(List[int]), NOBODY, FAR
     reach = LOOK_RADII * mover.radius + crowd.widest
     rows_near(crowd, mover.here, reach, ref(near))
     for index in range(near.size):
         other = mover_at(crowd, near.items[index])
         is_mate = cooperate(mover, other)
-        if other == mover or not is_solid(other) or is_prey(mover, other) or (is_mate_wanted and not is_mate):
+        if other == mover or not is_solid(other) or is_prey(mover, other) or (is_giving_way and not is_mate):
             continue
         gap = span(mover.here, other.here) - mover.radius - other.radius
         if gap < reach and same_deck(crowd, mover.here, other.here):
-            matters = is_mate and (wants_to_move(other) if is_mate_wanted else will_cross(mover, other))
+            matters = is_mate and (wants_to_move(other) if is_giving_way else will_cross(mover, other))
             place = gap if matters else gap + reach
-            if (matters or gap < 2 * mover.radius) and place < least:
+            is_close = gap < CLOSE_RADII * mover.radius and not (is_giving_way and mover.stood > SETTLED_TICKS)
+            if (matters or is_close) and place < least:
                 found, least = other.row, place
     free(near.items)
     return found
@@ -116,15 +116,16 @@ class Reasons:
 
     def is_walking(self) -> bool:
         """Say whether it is on its way somewhere."""
-        return is_under_way(ref(self.table.crowd), self.mover())
+        return is_under_way(self.mover())
 
     def is_turning(self) -> bool:
-        """Say whether it is turning."""
-        return fabs(self.mover().will_face - self.mover().facing) > 0
+        """Say whether it has a turn rate, and is turning as fast as that allows."""
+        mover = self.mover()
+        return mover.turn_rate < FAR and fabs(mover.will_face - mover.facing) > 0.999 * mover.turn_rate * TICK
 
     def is_stalled(self) -> bool:
         """Say whether it has gained nothing for a while."""
-        return self.table.crowd.now - self.mover().progress.moved_at > SHUFFLING_SECONDS
+        return self.table.crowd.now - self.mover().progress.moved_at > STALL_SECONDS
 
     def is_at_end(self) -> bool:
         """Say whether it is at the end of its route. An idle agent's ends at its post."""
@@ -157,8 +158,7 @@ class Reasons:
     def is_kept_out(self) -> bool:
         """Say whether it is not its turn at a passage."""
         mover = self.mover()
-        is_refused = mover.passage.samples.size > 0 and not mover.passage.granted and mover.passage.wait > 0
-        return mover.errand.kind == QUEUING or (mover.errand.kind == NO_ERRAND and is_refused)
+        return mover.passage.samples.size > 0 and not mover.passage.granted and mover.passage.wait > 0
 
     def last_waited_for(self) -> int:
         """Return who last kept it from a passage, from the far end of a link, or from its route."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from direct.task import Task
-from panda3d.core import NodePath, TransparencyAttrib
+from panda3d.core import ModelNode, NodePath, TransparencyAttrib
 
 from navplugin.baking.marks import IGNORE, TAG
 from navplugin.errors import NavError, listed, number, shown
@@ -123,10 +123,10 @@ class Overlay:
         self._node.remove_node()
         self._screen.node.remove_node()
 
-    def _is_shown(self, row: int) -> bool:
-        """Say whether an agent is among the chosen. Any thread may ask."""
-        rows = self._rows
-        return rows is None or row in rows
+    def _is_shown(self, row: int, z: float) -> bool:
+        """Say whether an agent is among the chosen, and a height among those shown. Any thread may ask."""
+        rows, (low, high) = self._rows, self.options.heights
+        return (rows is None or row in rows) and low <= z <= high
 
     def _chosen_agents(self) -> list[Agent]:
         if self.options.agents is None:
@@ -161,7 +161,9 @@ class Overlay:
 
 def plain_node(parent: NodePath, lift: float) -> NodePath:
     """Add a node that shows its own colours whatever the game's lights and shaders, and that a bake leaves out."""
-    node = parent.attach_new_node("navplugin-overlay")
+    holder = ModelNode("navplugin-overlay")
+    holder.set_preserve_transform(ModelNode.PT_no_touch)  # the game may flatten its root
+    node = parent.attach_new_node(holder)
     node.set_z(lift)
     node.set_tag(TAG, IGNORE)
     for switch_off in (node.set_light_off, node.set_shader_off, node.set_fog_off, node.set_material_off):

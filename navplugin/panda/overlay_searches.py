@@ -7,6 +7,8 @@ from typing import NamedTuple
 from navplugin._kernels import Polyline, StrokeList, Tracings, trace_search
 from navplugin.panda.overlay_pen import (
     CASING,
+    END,
+    START,
     VALUE,
     Pen,
     dashed,
@@ -59,7 +61,7 @@ class FrontierLayer:
     A search's own thread copies it out between two slices, so nothing is read while it changes and no frame waits.
     """
 
-    def __init__(self, world: World, is_shown: Callable[[int], bool]) -> None:
+    def __init__(self, world: World, is_shown: Callable[[int, float], bool]) -> None:
         self._world, self._is_shown = world, is_shown
         self._searches: dict[Traveller, Search] = {}  # both threads use it, each in single operations
         world._searches.watch = self._copy
@@ -78,7 +80,7 @@ class FrontierLayer:
             if opacity <= 0:
                 if self._searches.get(traveller) is search:
                     del self._searches[traveller]
-            elif self._is_shown(traveller.row):
+            elif self._is_shown(traveller.row, search.request.start[2]):
                 tree, goal = strokes_of(search.tree), search.request.goal
                 settled, waiting = tree[tree[:, VALUE] == 1], tree[tree[:, VALUE] == 0]
                 pen.lines(waiting, FRONTIER, 0.08, 0.5 * opacity)
@@ -95,7 +97,7 @@ class FrontierLayer:
     def _copy(self, request: Request) -> None:
         traveller, question = self._world._router._asked.get(request), request.question
         has_room = traveller in self._searches or len(self._searches) < MAX_SEARCHES
-        if traveller and question and has_room and self._is_shown(traveller.row):
+        if traveller and question and has_room and self._is_shown(traveller.row, request.start[2]):
             self._searches[traveller] = Search(traveller, request, trace_search(question.assessor, request.radius))
 
 
@@ -112,7 +114,7 @@ class Splice(NamedTuple):
 class SpliceLayer:
     """Each agent's latest splice."""
 
-    def __init__(self, world: World, is_shown: Callable[[int], bool]) -> None:
+    def __init__(self, world: World, is_shown: Callable[[int, float], bool]) -> None:
         self._world, self._is_shown, self._tracings = world, is_shown, Tracings(world._table)
         self._splices: dict[Traveller, Splice] = {}
         world._router.watch = self._record
@@ -126,8 +128,8 @@ class SpliceLayer:
         now = self._world.time
         self._splices = {each: splice for each, splice in self._splices.items() if splice.until > now}
         for traveller, splice in self._splices.items():
-            if self._is_shown(traveller.row):
-                opacity, start = opacity_until(splice.until, now), splice.trail[:1, :3]
+            if self._is_shown(traveller.row, splice.trail[-1, END][2]):
+                opacity, start = opacity_until(splice.until, now), splice.trail[0, START]
                 asked_at = rings(strokes_between(start, start, traveller.radius), 1.0)
                 pen.cased_lines(splice.raw_answer, RAW_ANSWER, 0.9, opacity)
                 pen.cased_lines(gathered([splice.trail, asked_at]), TRAIL, 0.55, opacity)
@@ -139,7 +141,8 @@ class SpliceLayer:
     ) -> None:
         row, radius = traveller.row, traveller.radius
         has_room = traveller in self._splices or len(self._splices) < MAX_SPLICES
-        if len(trail) > 1 and has_room and self._is_shown(row) and not self._tracings.steers_straight(row):
+        is_wanted = has_room and len(trail) > 1 and self._is_shown(row, trail.last()[2])
+        if is_wanted and not self._tracings.steers_straight(row):
             old, *others = (self._world._table.route(row), trail, joined(answer, stages), joined(route, stages))
             walked, raw, pulled = (strokes_along(line, radius) for line in others)
             until = self._world.time + SPLICE_SECONDS

@@ -12,7 +12,7 @@ from navplugin.panda.overlay_pen import CASING
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer_surfaces import Floats
 from navplugin.world.activity import Activity, Cause
-from navplugin.world.handles import Agent
+from navplugin.world.handles import Agent, Body
 
 TEXT_SHARE, LEAST_PIXELS = 1 / 46, 12  # the text's height: this share of the window's, but no less than this
 MAX_LABELS, MAX_TRIED = 32, 80  # in one frame: labels shown, and those for which room is looked for
@@ -38,13 +38,13 @@ class Label(NamedTuple):
     colour: Colour
 
 
-def name_of(thing: Cause) -> str:
-    """Return the name of a part, or of an agent's or a body's node; or failing that say what it is."""
+def name_of(thing: Agent | Body | Door | Link) -> str:
+    """Return the name of a part, or of an agent's or a body's node; or failing that its id."""
     if isinstance(thing, Door | Link):
         return thing.name
     node = getattr(thing, "node", None)
     name = "" if node is None or node.is_empty() else node_name(node)
-    return name or ("an agent" if isinstance(thing, Agent) else "a body")
+    return name or f"{'agent' if isinstance(thing, Agent) else 'body'} {thing.id}"
 
 
 def node_name(node: NodePath) -> str:
@@ -170,4 +170,4 @@ class Labels:
         reason = label.activity.value
         if label.cause is not None:
             reason = f"{PHRASES[label.activity]} {spelled(name_of(label.cause))}"
-        return f"{spelled(name_of(label.agent))}: {reason}" if hasattr(label.agent, "node") else reason
+        return f"{spelled(name_of(label.agent))}: {reason}"

@@ -3,7 +3,7 @@
 import enum
 from typing import TYPE_CHECKING, TypeAlias, cast
 
-from navplugin._kernels import AWAITING, PASSING, Reasons
+from navplugin._kernels import AWAITING, PASSING, QUEUING, Reasons
 from navplugin.layout.parts import Door, Link
 from navplugin.world.travellers import Need
 
@@ -54,7 +54,7 @@ def explain(agent: "Agent") -> tuple[Activity, Cause]:
         return (Activity.QUEUING, link) if link else (Activity.MAKING_WAY, _handle(agent, facts.passer_by()))
     if facts.is_idle():
         return _without_task(agent, facts)
-    if facts.is_kept_out():
+    if facts.errand() == QUEUING or (facts.is_kept_out() and not facts.is_walking()):
         return Activity.QUEUING, _handle(agent, facts.last_waited_for())
     return (Activity.MOVING, None) if facts.is_walking() else _standing(agent, facts)
 
