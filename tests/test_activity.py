@@ -145,7 +145,7 @@ def test_one_of_two_queues_at_a_passage_for_the_other(scene):
 
 
 def test_an_idler_makes_way_for_the_walker_and_is_then_idle_again(scene):
-    world, (walker, idler) = scene("""
+    _, (walker, idler) = scene("""
         #####.#####
         A....B....a
     """)
@@ -160,7 +160,7 @@ def test_one_queues_for_a_link_while_another_is_on_it():
     first, second = world.add_agent((5, 4)), world.add_agent((3, 4))
     first.go_to((1, 1, 4))
     second.go_to((1, 7, 4))
-    story_of(first, 2.3)
+    story_of(first, 1)
     assert (first.activity, first.waiting_for) == (Activity.ON_LINK, None)
     assert (second.activity, second.waiting_for) == (Activity.QUEUING, layout["lift"])
 
@@ -204,6 +204,24 @@ def test_an_agent_with_no_way_out_of_an_obstacle_is_stuck():
     agent = world.add_agent((5, 0))
     layout.add_obstacle("rubble", box(-1, -2, 13, 2))
     assert story_of(agent, 1) == [(Activity.STUCK, None)]
+
+
+def test_a_push_interrupts_a_walk(scene):
+    _, (agent,) = scene("...A......a")
+    scene.run(0.3)
+    agent.push((-2, 0), duration=0.5)
+    assert story_of(agent, 1.5) == [(Activity.PUSHED, None), (Activity.MOVING, None)]
+
+
+def test_an_agent_that_the_game_moves_is_stuck_only_while_the_game_does_not(scene):
+    world, (agent,) = scene("A.........a", moved_by_game=True)
+    assert story_of(agent, 3) == [(Activity.MOVING, None), (Activity.STUCK, None)]
+    seen = []
+    while agent.order and len(seen) < 300:
+        agent.position = [at + speed * TICK for at, speed in zip(agent.position, agent.desired_velocity, strict=True)]
+        world.step(TICK)
+        seen.append(agent.activity)
+    assert [activity for activity, _ in itertools.groupby(seen)] == [Activity.STUCK, Activity.MOVING, Activity.IDLE]
 
 
 def test_a_removed_agent_has_no_activity(scene):

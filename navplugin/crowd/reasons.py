@@ -41,6 +41,8 @@ MEETING_SLOTS: Final = 8  # a team-mate that will cross its route within this ma
 def is_under_way(mover: Ref[Mover]) -> bool:
     """Say whether an agent is walking, or has only stopped for a moment."""
     step = span(mover.here, mover.there)
+    if mover.drive.by_game and (mover.drive.offer.x != 0 or mover.drive.offer.y != 0):
+        return True
     is_speeding_up = mover.acceleration < FAR and step > norm(mover.velocity.x, mover.velocity.y) * TICK
     is_unhindered = step > 0 and (mover.wish_ahead >= 0 or is_speeding_up) and span(mover.there, mover.wish) == 0
     if is_unhindered or step > WALKING_SHARE * mover.speed * TICK or mover.stood < BREATH_TICKS:
@@ -117,6 +119,14 @@ class Reasons:
     def is_walking(self) -> bool:
         """Say whether it is on its way somewhere."""
         return is_under_way(self.mover())
+
+    def is_pushed(self) -> bool:
+        """Say whether it is being knocked back."""
+        return self.mover().push.ticks > 0 or self.mover().push.is_acting
+
+    def is_unheeded(self) -> bool:
+        """Say whether it has a task, but the game has long failed to move it as it asks."""
+        return self.mover().drive.by_game and self.mover().drive.is_stuck and self.mover().task != IDLE
 
     def is_turning(self) -> bool:
         """Say whether it has a turn rate, and is turning as fast as that allows."""

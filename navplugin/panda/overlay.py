@@ -8,7 +8,7 @@ from direct.task import Task
 from panda3d.core import ModelNode, NodePath, TransparencyAttrib
 
 from navplugin.baking.marks import IGNORE, TAG
-from navplugin.errors import NavError, listed, number, shown
+from navplugin.errors import NavError, listed, number, shown, truth
 from navplugin.panda import overlay_agents, overlay_grid, overlay_searches
 from navplugin.panda.overlay_agents import ReasonLayer, draw_reservations, draw_routes, draw_trails
 from navplugin.panda.overlay_grid import GridLayer
@@ -69,7 +69,7 @@ def checked_options(
         raise NavError(f"heights must be the lowest and the highest to show, as in (-1, 1), not {shown(heights)}")
     in_order = tuple(layer for layer in LEGENDS if layer in layers or not layers)
     unique = None if chosen is None else tuple(dict.fromkeys(chosen))
-    return Options(in_order, unique, Heights(*ends), bool(see_through), bool(legend))
+    return Options(in_order, unique, Heights(*ends), truth("see_through", see_through), truth("legend", legend))
 
 
 class Overlay:

@@ -40,7 +40,9 @@ CALM, BUSY, PATIENT, TROUBLED = (0.75, 0.8, 0.85), (0.45, 0.9, 1.0), (1.0, 0.85,
 PALETTE = (CALM, BUSY, PATIENT, TROUBLED)
 COLOURS = {
     **dict.fromkeys(Activity, CALM),
-    **dict.fromkeys([Activity.SEARCHING, Activity.TURNING, Activity.OPENING_DOOR, Activity.ON_LINK], BUSY),
+    **dict.fromkeys(
+        [Activity.SEARCHING, Activity.TURNING, Activity.PUSHED, Activity.OPENING_DOOR, Activity.ON_LINK], BUSY
+    ),
     **dict.fromkeys([Activity.QUEUING, Activity.MAKING_WAY, Activity.WAITING], PATIENT),
     **dict.fromkeys([Activity.NO_ROUTE, Activity.BLOCKED, Activity.NO_FLOOR, Activity.STUCK], TROUBLED),
 }

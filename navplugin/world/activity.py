@@ -29,6 +29,7 @@ class Activity(enum.Enum):
     WAITING = "waiting"
     BLOCKED = "blocked"
     AT_TARGET = "at its target"
+    PUSHED = "pushed"
     NO_FLOOR = "no floor"
     STUCK = "stuck"
 
@@ -41,6 +42,10 @@ def explain(agent: "Agent") -> tuple[Activity, Cause]:
         return Activity.ON_LINK, None if crossing._is_gliding else _handle(agent, facts.last_waited_for())
     if not table.has_floor(agent._row):
         return Activity.NO_FLOOR, None
+    if facts.is_pushed():
+        return Activity.PUSHED, None
+    if facts.is_unheeded():
+        return Activity.STUCK, None
     if table.is_misplaced(agent._row):
         return (Activity.MOVING, None) if facts.is_walking() else _held_up(agent, facts.in_the_way(), Activity.STUCK)
     if agent.is_paused:
