@@ -67,7 +67,8 @@ from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.strokes import StrokeList as StrokeList
-from navplugin.panda.posing import pose_nodes as pose_nodes
+from navplugin.panda.posing import Puppet as Puppet
+from navplugin.panda.posing import Puppeteer as Puppeteer
 from navplugin.queries.escaping import MARGIN_SHARE as MARGIN_SHARE
 from navplugin.queries.escaping import Escape as Escape
 from navplugin.queries.gliding import slide_disc as slide_disc

@@ -173,6 +173,10 @@ class BodyControls:
         clear_the_way(crowd, ref(self.table.work.check), mover.row, self.table.share)
         return is_followed
 
+    def has_alighted(self, row: int) -> bool:
+        """Say whether an agent has come off a link since the game last said where its body is."""
+        return mover_at(ref(self.table.crowd), row).drive.has_alighted
+
     def lift(self, row: int) -> float:
         """Return how far above its feet the game last put an agent's body."""
         return mover_at(ref(self.table.crowd), row).drive.lift

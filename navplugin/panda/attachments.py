@@ -8,7 +8,7 @@ from navplugin.errors import NavError
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.parts import Part
-from navplugin.panda.nodes import NodeLink
+from navplugin.panda.node_links import NodeLink
 
 STILL_CELLS = 0.01  # a part follows once any of it is this far behind; less is rounding, or a body at rest trembling
 

@@ -1,12 +1,13 @@
 """Agents and bodies that belong to NodePaths."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from panda3d.core import NodePath
 
-from navplugin.errors import NavError, PointLike, Xyz, at_least
-from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Xy
+from navplugin._kernels import TICK
+from navplugin.errors import PointLike, Xyz, at_least, point
+from navplugin.panda.node_links import AgentLink, NodeLink
 from navplugin.world.handles import Agent, Body
 from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
@@ -15,51 +16,12 @@ if TYPE_CHECKING:
     from navplugin.panda.plugin import NavPlugin
 
 
-class NodeLink:
-    """A game's node, as seen from the plugin's root."""
-
-    def __init__(self, node: NodePath, root: NodePath) -> None:
-        if not isinstance(node, NodePath) or node.is_empty():
-            raise NavError(f"expected a NodePath that is not empty, not {node!r}")
-        self.node, self._root = node, root
-        self._path, self._had_parent = NodePath(node), node.has_parent()  # `remove_node` empties the game's copy
-
-    def is_gone(self) -> bool:
-        """Say whether the game has removed the node, or detached it."""
-        return self.node.is_empty() or (self._had_parent and not self._path.has_parent())
-
-    def position(self) -> PointLike:
-        """Return where the node is."""
-        return self._path.get_pos(self._root)
-
-    def heading(self) -> float:
-        """Return the way that the node faces."""
-        return self._path.get_h(self._root)
-
-    def footprint(self) -> tuple[list[Xy], float, float]:
-        """Return the outline, the z and the height of the node's bounding box, turned as the node is."""
-        upright = self._root.attach_new_node("upright")
-        upright.set_h(self.heading())
-        bounds = self._path.get_tight_bounds(upright)
-        upright.remove_node()
-        if not bounds:
-            raise NavError(f"{self._path} has no visible geometry to take a size from; add an obstacle and attach it")
-        (left, bottom, low), (right, top, high) = bounds
-        corners = ((left, bottom), (right, bottom), (right, top), (left, top))
-        return list(Motion(turn=self.heading()).of_outline(corners)), low, high - low
-
-    def place(self, x: float, y: float, z: float, heading: float) -> None:
-        """Move and turn the node."""
-        self._path.set_pos(self._root, x, y, z)
-        self._path.set_h(self._root, heading)
-
-
 class NodeBody(Body):
     """A body that follows a node."""
 
     def __init__(self, plugin: "NavPlugin", link: NodeLink, radius: float) -> None:
         super().__init__(plugin.world, radius)
-        self._link = link
+        self._plugin, self._link = plugin, link
 
     @property
     def node(self) -> NodePath:
@@ -70,15 +32,15 @@ class NodeBody(Body):
         """Slide it, and its node, from where the node is towards a point; and return where they get to."""
         self._table()
         self.position = self._link.position()
-        where = super().slide_to(end)
-        self._link.place(*where, self._link.heading())
+        where = super().slide_to(self._plugin._as_place(end))
+        self._link.move(where)
         return where
 
 
 class NodeAgent(Agent):
     """An agent that moves and turns a node."""
 
-    def __init__(self, plugin: "NavPlugin", link: NodeLink, **traits: Any) -> None:
+    def __init__(self, plugin: "NavPlugin", link: AgentLink, **traits: Any) -> None:
         super().__init__(plugin.world, **traits)
         self._plugin, self._link = plugin, link
 
@@ -86,6 +48,12 @@ class NodeAgent(Agent):
     def node(self) -> NodePath:
         """The node that it moves."""
         return self._link.node
+
+    @property
+    def desired_velocity(self) -> Xyz:
+        """How the game should move its node, if it is `moved_by_game`. It is zero while the plugin is paused."""
+        velocity = super().desired_velocity
+        return (0.0, 0.0, 0.0) if self._plugin.is_paused else velocity
 
     def chase(self, target: Agent | Body | NodePath, reach: float = 0.2) -> Order:
         """Chase an agent, a body or any node. A node that is neither's is a point, and in nobody's way."""
@@ -99,4 +67,48 @@ class NodeAgent(Agent):
     def teleport(self, position: PlaceLike) -> None:
         """Put it, and its node, somewhere at once. Its order carries on from there."""
         super().teleport(position)
-        self._link.place(*self.position, self.heading)
+        self._put_node(self._body_at())
+
+    def _in_layout(self, given: PlaceLike) -> PlaceLike:
+        return self._plugin._as_place(given)
+
+    def _displace(self, position: Xyz) -> None:
+        super()._displace(position)
+        if not self._crossing:
+            self._put_node(position if self.moved_by_game else self.position)
+
+    def _body_at(self) -> Xyz:
+        """Return where its node belongs: one that the game moves stays as high above the floor as it was."""
+        x, y, z = self.position
+        return x, y, z + self._controls().lift(self._row)
+
+    def _put_node(self, position: Xyz) -> None:
+        self._link.catch_up()
+        self._link.place(position, self.heading)
+
+    def _follow_node(self) -> None:
+        """Take in whatever the game has done to its node."""
+        if self._link.is_gone():
+            self.remove()
+            return
+        is_moved, is_reparented = self._link.catch_up()
+        if not self._crossing and (is_moved or self.moved_by_game):
+            position = point(f"the position of {self.node}", self._link.position())
+            is_kept = is_reparented and math.dist(position, self.position) < self.speed * TICK  # by `wrt_reparent_to`
+            if self.moved_by_game or not is_kept:
+                super()._displace(position)
+        if not self.moved_by_game:
+            self._show()
+
+    def _pose_node(self) -> None:
+        """Move and turn its node, unless the game has just done something to that."""
+        if self._link.is_disturbed() and not self.moved_by_game:
+            self._follow_node()
+        else:
+            self._show()
+
+    def _show(self) -> None:
+        if self._crossing and not self._crossing.moves_node:
+            return
+        is_ours = self._crossing or not self.moved_by_game or self._controls().has_alighted(self._row)
+        self._link.place(self._body_at() if is_ours else None, self.heading)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from direct.task import Task
-from panda3d.core import ModelNode, NodePath, TransparencyAttrib
+from panda3d.core import LMatrix4, ModelNode, NodePath, TransparencyAttrib
 
 from navplugin.baking.marks import IGNORE, TAG
 from navplugin.errors import NavError, listed, number, shown, truth
@@ -75,7 +75,10 @@ def checked_options(
 class Overlay:
     """Draws a world under the node that its layout is relative to, once a frame."""
 
-    def __init__(self, base: Any, world: World, frame: NodePath) -> None:
+    def __init__(self, base: Any, world: World, root: NodePath, axes: LMatrix4) -> None:
+        frame = root.attach_new_node(ModelNode("navplugin-layout"))
+        frame.node().set_preserve_transform(ModelNode.PT_no_touch)
+        frame.set_mat(axes)
         self.options = Options((), None, Heights(), False, False)
         self._world, self._frame, self._screen = world, frame, Screen(base)
         self._node = plain_node(frame, LIFT_HEADROOMS * world.layout.headroom)
@@ -120,7 +123,7 @@ class Overlay:
         self._task.remove()
         for recorder in self._recorders.values():
             recorder.close()
-        self._node.remove_node()
+        self._frame.remove_node()
         self._screen.node.remove_node()
 
     def _is_shown(self, row: int, z: float) -> bool:

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from direct.task import Task
-from panda3d.core import ClockObject, NodePath
+from panda3d.core import ClockObject, LVecBase3d, LVecBase3f, LVector3, NodePath
 
-from navplugin.errors import NavError
+from navplugin.errors import NavError, PointLike, Xyz, at_least, point, shown, truth
 from navplugin.layout.layout import Layout, Named
 from navplugin.layout.parts import Obstacle
 from navplugin.panda.attachments import Attachments
+from navplugin.panda.axes import Axes
 from navplugin.panda.followers import Followers
-from navplugin.panda.nodes import NodeAgent, NodeBody, NodeLink
+from navplugin.panda.node_links import AgentLink, NodeLink
+from navplugin.panda.nodes import NodeAgent, NodeBody
 from navplugin.panda.pstats import PStatsMeter
+from navplugin.panda.timing import MAX_TIME_SCALE, Timing
 from navplugin.panda.worker import Worker
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import DEFAULT_PATIENCE, Agent
@@ -37,10 +40,21 @@ class NavPlugin:
         layout: The level.
         root: The node that the layout's coordinates are relative to; `base.render` by default. It may move.
         settings: As for `World`.
+        up: The root's axis that points up from the floor: "z", "y", "-y" (for a 2D game in the XZ plane) or "-z".
+            By default it is Panda3D's own, which is "y" in Ursina. Only nodes are affected: every point that is given
+            or returned is the layout's, in which z is up.
+        clock: The clock that it runs by; the global one by default.
     """
 
     def __init__(
-        self, base: Any, layout: Layout, root: NodePath | None = None, settings: Settings | None = None
+        self,
+        base: Any,
+        layout: Layout,
+        root: NodePath | None = None,
+        settings: Settings | None = None,
+        *,
+        up: str | None = None,
+        clock: ClockObject | None = None,
     ) -> None:
         if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
             raise NavError(f"base must be a ShowBase, not {base!r}")
@@ -48,10 +62,11 @@ class NavPlugin:
         if not isinstance(self._root, NodePath) or self._root.is_empty():
             raise NavError(f"root must be a NodePath that is not empty, not {root!r}")
         self._root = NodePath(self._root)  # the game may empty its own copy
+        self._axes, self._timing = Axes(up), Timing(clock)
         self._world = World(layout, settings)
         self._base, self._messenger = base, base.messenger
         self._overlay: Overlay | None = None
-        self._followers = Followers(self._world, self._root)
+        self._followers = Followers(self._world, self._root, self._axes)
         self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
         self._attachments = Attachments(layout)
         self._worker = Worker(base.taskMgr, self._world)
@@ -69,6 +84,43 @@ class NavPlugin:
         """The world that it steps."""
         return self._world
 
+    @property
+    def time_scale(self) -> float:
+        """How many seconds pass in the world for each of the clock's, from 0 to 100. It can be set."""
+        return self._timing.scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._world._check_usable()
+        if at_least("time_scale", scale, 0) > MAX_TIME_SCALE:
+            raise NavError(f"time_scale is {shown(scale)}, which is over the limit of {MAX_TIME_SCALE:g}")
+        self._timing.scale = float(scale)
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether `pause` has stopped the world's time."""
+        return self._timing.is_paused
+
+    def pause(self) -> None:
+        """Stop the world's time. Orders and edits can still be made, and nodes are still followed."""
+        self._world._check_usable()
+        self._timing.is_paused = True
+
+    def resume(self) -> None:
+        """Have the world's time run on from where it stopped."""
+        self._world._check_usable()
+        self._timing.is_paused = False
+
+    def to_layout(self, given: NodePath | PointLike) -> Xyz:
+        """Return where a node is, or a point or a vector in the root's own axes, in the layout's coordinates."""
+        if isinstance(given, NodePath):
+            return self._link_to(given).position()
+        return self._axes.to_layout(point("the point", given))
+
+    def to_scene(self, given: PointLike) -> LVector3:
+        """Return a point or a vector of the layout in the root's own axes."""
+        return LVector3(*self._axes.to_scene(point("the point", given)))
+
     def add_agent(
         self,
         nodepath: NodePath,
@@ -81,12 +133,20 @@ class NavPlugin:
         acceleration: float | None = None,
         turn_rate: float | None = None,
         costs: Mapping[str, float] | None = None,
+        moved_by_game: bool = False,
+        forward: str | None = None,
+        turns: bool = True,
     ) -> NodeAgent:
-        """Add an agent where a node is. From then on it moves the node, and turns its +Y the way that it walks.
+        """Add an agent where a node is. From then on it moves the node, and turns it the way that it walks.
 
-        The options are those of `World.add_agent`. Removing the node removes the agent.
+        Removing the node removes the agent. The options are those of `World.add_agent`, and two more: `forward` is
+        the node's own axis along which the model faces, such as "-y", if that is not the layout's +y; and `turns=False`
+        leaves the node's angles alone, as for a sprite.
+
+        One that is `moved_by_game` follows its node, whose origin may then be anywhere above its feet.
         """
-        link = self._new_link(nodepath)
+        self._check_free(nodepath)
+        link = AgentLink(nodepath, self._root, self._axes, forward, truth("turns", turns))
         if nodepath.is_ancestor_of(self._root):
             raise NavError(f"{nodepath} cannot be an agent: moving it would move the root, and so the whole layout")
         agent = NodeAgent(
@@ -101,12 +161,15 @@ class NavPlugin:
             turn_rate=turn_rate,
             costs=costs,
         )
-        self._followers.add(self._world._place_agent(agent, link.position(), link.heading(), False))
+        self._followers.add(self._world._place_agent(agent, link.position(), link.heading(), moved_by_game))
+        if moved_by_game:
+            agent._follow_node()
         return agent
 
     def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:
         """Make a node that the game moves solid. Removing the node removes the body."""
-        return self._add_body(self._new_link(nodepath), self._world._checked_radius(radius))
+        self._check_free(nodepath)
+        return self._add_body(self._link_to(nodepath), self._world._checked_radius(radius))
 
     def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
         """Have a part or a module move and turn as a node does from now on. Return a function that ends this.
@@ -114,12 +177,12 @@ class NavPlugin:
         Removing the node removes the part.
         """
         self._world._check_usable()
-        return self._attachments.add(self._world.layout._part(part), NodeLink(nodepath, self._root))
+        return self._attachments.add(self._world.layout._part(part), self._link_to(nodepath))
 
     def add_obstacle(self, name: str, nodepath: NodePath) -> Obstacle:
         """Add an obstacle the size of a node's bounding box, and attach it to the node."""
         self._world._check_usable()
-        link = NodeLink(nodepath, self._root)
+        link = self._link_to(nodepath)
         obstacle = self._world.layout.add_obstacle(name, *link.footprint())
         self._attachments.add(obstacle, link)
         return obstacle
@@ -128,7 +191,7 @@ class NavPlugin:
         self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE
     ) -> list[Order]:
         """Send agents to settle round a point, or to spread over a room, as `World.send_group` does."""
-        return self._world.send_group(agents, destination, patience=patience)
+        return self._world.send_group(agents, self._as_place(destination), patience=patience)
 
     def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call `callback(event)` on the main thread whenever that happens. Return a function that ends this."""
@@ -155,7 +218,7 @@ class NavPlugin:
 
         self._world._check_usable()
         options = checked_options(self._world, layers, agents, heights, see_through, legend)
-        self._overlay = self._overlay or Overlay(self._base, self._world, self._root)
+        self._overlay = self._overlay or Overlay(self._base, self._world, self._root, self._axes.matrix())
         self._overlay.show(options)
         return options.colours
 
@@ -183,12 +246,23 @@ class NavPlugin:
             self._followers.forget_removed()
             self._attachments.clear()
 
-    def _new_link(self, node: NodePath) -> NodeLink:
+    def _link_to(self, node: NodePath) -> NodeLink:
+        return NodeLink(node, self._root, self._axes)
+
+    def _as_place(self, given: PlaceLike) -> PlaceLike:
+        """Return where a node is, or anything else as it is; but refuse what is likely to be in the scene's axes."""
+        if isinstance(given, LVecBase3f | LVecBase3d) and not self._axes.is_plain:
+            raise NavError(
+                f"places are in the layout's coordinates, in which z is up, but in this scene {self._axes.name} is."
+                f" Give nav.to_layout({given}), or the node itself"
+            )
+        return self.to_layout(given) if isinstance(given, NodePath) else given
+
+    def _check_free(self, node: NodePath) -> None:
         self._world._check_usable()
-        link, known = NodeLink(node, self._root), self._followers.of(node) if isinstance(node, NodePath) else None
+        known = self._followers.of(NodePath(node)) if isinstance(node, NodePath) else None
         if known and known.radius:
             raise NavError(f"{node} already has an agent or a body")
-        return link
 
     def _add_body(self, link: NodeLink, radius: float) -> NodeBody:
         body = self._world._place_body(NodeBody(self, link, radius), link.position())
@@ -196,18 +270,20 @@ class NavPlugin:
         return body
 
     def _target_for(self, node: NodePath) -> NodeAgent | NodeBody:
-        return self._followers.of(node) or self._add_body(NodeLink(node, self._root), 0.0)
+        return self._followers.of(NodePath(node)) or self._add_body(self._link_to(node), 0.0)
 
     def _update(self, _task: Any) -> int:
-        world, dt = self._world, max(0.0, ClockObject.get_global_clock().get_dt())
+        world, steps = self._world, self._timing.steps()
         try:
             if not world._table.is_asleep():  # then counting the time would double it
-                self._worker.allow_for(dt)
+                self._worker.allow_for(sum(steps))
                 world._meter.switch(Work.NODES)
             if not world._lockstep:
                 self._read_nodes()
             world._ask_early()
-            world._step(dt, self._followers.place)
+            for seconds in steps:
+                if not world._is_closed:  # a callback may destroy the plugin
+                    world._step(seconds, self._followers.place)
         finally:
             world._meter.switch(None)
         return Task.cont

@@ -1,0 +1,138 @@
+"""A game's node as the layout sees it, whatever its parents are and whichever way is up."""
+
+from panda3d.core import LMatrix4, LPoint3, LQuaternion, LVecBase3, LVector3, NodePath, heads_up
+
+from navplugin._kernels import Puppet
+from navplugin.errors import NavError, Xyz, shown
+from navplugin.layout.motion import Motion
+from navplugin.layout.outlines import Xy
+from navplugin.panda.axes import Axes
+
+SAME_ANGLE = 1e-3  # degrees
+
+
+class NodeLink:
+    """A game's node, as seen from the plugin's root."""
+
+    def __init__(self, node: NodePath, root: NodePath, axes: Axes) -> None:
+        if not isinstance(node, NodePath) or node.is_empty():
+            raise NavError(f"expected a NodePath that is not empty, not {shown(node)}")
+        self.node, self._root, self._axes = node, root, axes
+        self._path = NodePath(node)  # `remove_node` empties the game's copy
+        self._top = self._path.get_top()
+        self._had_parent = self._was_in_scene = False
+        self.is_gone()
+
+    def is_gone(self) -> bool:
+        """Say whether the game has removed the node or detached it, or done that to one above it."""
+        path = self._path
+        if self.node.is_empty():
+            return True
+        if not path.has_parent():
+            return self._had_parent
+        self._had_parent = True
+        if path.is_same_graph(self._root):
+            self._was_in_scene, self._top = True, path.get_top()
+            return False
+        return self._was_in_scene and path.get_top() != self._top  # else it is the root that has been detached
+
+    def position(self) -> Xyz:
+        """Return where the node is."""
+        return self._axes.to_layout(self._path.get_pos(self._root))
+
+    def heading(self) -> float:
+        """Return how far the node is turned about the up axis."""
+        return self._path.get_hpr(self._root)[self._axes.angle] * self._axes.angle_sign
+
+    def footprint(self) -> tuple[list[Xy], float, float]:
+        """Return the outline, the z and the height of the node's bounding box, turned as the node is."""
+        upright, hpr = self._root.attach_new_node("upright"), LVecBase3()
+        hpr[self._axes.angle] = self.heading() * self._axes.angle_sign
+        upright.set_hpr(hpr)
+        bounds = self._path.get_tight_bounds(upright)
+        upright.remove_node()
+        if not bounds:
+            raise NavError(f"{self._path} has no visible geometry to take a size from; add an obstacle and attach it")
+        (left, right), (bottom, top), (low, high) = map(sorted, zip(*map(self._axes.to_layout, bounds), strict=True))
+        corners = ((left, bottom), (right, bottom), (right, top), (left, top))
+        return list(Motion(turn=self.heading()).of_outline(corners)), low, high - low
+
+    def move(self, position: Xyz) -> None:
+        """Move the node, and change nothing else about it."""
+        inverse = LMatrix4()
+        if inverse.invert_from(self._path.get_parent().get_transform(self._root).get_mat()):
+            self._path.set_pos(inverse.xform_point(LPoint3(*self._axes.to_scene(position))))
+
+
+class AgentLink(NodeLink):
+    """The node of an agent. Only its own position and angles are ever set, so its scale and shear cannot creep."""
+
+    def __init__(self, node: NodePath, root: NodePath, axes: Axes, forward: str | None, turns: bool) -> None:
+        super().__init__(node, root, axes)
+        self._front, self._turns = axes.front(forward), turns
+        self.puppet = Puppet(self._path, axes.heading_of(self._front), turns)
+        self._lean = LVecBase3()  # its angles relative to the root; the one that turns it is overwritten
+        self._angles: LVecBase3 | None = None  # its own, as they were when that was worked out or it was last turned
+        self._hang()
+        self._note_lean()
+        self.puppet.note(*self._path.get_pos())
+
+    def heading(self) -> float:
+        """Return the way that the model faces."""
+        return self._axes.heading_of(self._space.xform_vec(self._path.get_quat().xform(self._front)))
+
+    def is_disturbed(self) -> bool:
+        """Say whether the game has moved or reparented the node since it was last seen to."""
+        return self._path.get_parent() != self._parent or not self.puppet.is_in_place()
+
+    def catch_up(self) -> tuple[bool, bool]:
+        """Take in what the game has done. Say whether it has set the node's position, and whether its parent."""
+        is_moved, is_reparented = not self.puppet.is_in_place(), self._path.get_parent() != self._parent
+        if not (is_moved and is_reparented):  # else its angles are relative to the new parent too
+            self._note_lean()
+        self._hang()
+        self._note_lean()
+        self.puppet.note(*self._path.get_pos())
+        return is_moved, is_reparented
+
+    def place(self, position: Xyz | None, heading: float) -> None:
+        """Turn the node, if it is to be turned; and move it, unless the position is None."""
+        path, axes = self._path, self._axes
+        if self._inverse is None:  # a parent has shrunk to nothing
+            return
+        if position is not None:
+            local = self._inverse.xform_point(LPoint3(*axes.to_scene(position)))
+            path.set_pos(local)
+            self.puppet.note(*local)
+        if self._turns:
+            self._note_lean()
+            self._lean[axes.angle] = axes.angle_sign * ((heading - axes.heading_of(self._front) + 180) % 360 - 180)
+            angles = self._carried(self._lean, self._inverse)
+            if not angles.almost_equal(path.get_hpr(), SAME_ANGLE):
+                path.set_hpr(angles)
+            self._angles = LVecBase3(path.get_hpr())
+
+    def _hang(self) -> None:
+        self._parent = self._path.get_parent()
+        space, inverse = self._parent.get_transform(self._root), LMatrix4()
+        self._space = LMatrix4(space.get_mat())
+        self._inverse = None if space.is_singular() or not inverse.invert_from(self._space) else inverse
+        is_loose = not (self._path.has_parent() and self._path.is_same_graph(self._root))
+        self.puppet.hang(self._parent, space, self._parent == self._root, is_loose)
+
+    def _note_lean(self) -> None:
+        """Keep whatever pitch and roll the game has given the node."""
+        angles = LVecBase3(self._path.get_hpr())
+        if self._turns and self._inverse is not None and not (self._angles is not None and angles == self._angles):
+            self._lean, self._angles = self._carried(angles, self._space), angles
+
+    def _carried(self, angles: LVecBase3, matrix: LMatrix4) -> LVecBase3:
+        """Return angles in another space: those with which the model's front and top point the same ways."""
+        if matrix.is_identity():
+            return LVecBase3(angles)
+        turn, own, new = LQuaternion(), LQuaternion(), LQuaternion()
+        turn.set_hpr(angles)
+        front, top = (LVector3(matrix.xform_vec(turn.xform(each))) for each in (self._front, self._axes.up))
+        heads_up(own, self._front, self._axes.up)
+        heads_up(new, front.normalized(), top.normalized())
+        return (own.conjugate() * new).get_hpr()
