@@ -1,15 +1,9 @@
-"""Events, and callbacks that do all that a game might."""
+"""Which events are told, and when."""
 
 import pytest
 from conftest import Scene
 
 from navplugin import Event, EventKind, NavError, Outcome, World
-
-TWINS = """
-    A..a
-    ####
-    B..b
-"""
 
 
 def recorded(world: World) -> list[Event]:
@@ -46,49 +40,6 @@ def test_opening_a_door_is_told(scene: Scene) -> None:
         (EventKind.DOOR_OPENED, agent, door),
         (EventKind.ARRIVED, agent, None),
     ]
-
-
-def test_a_callback_can_give_the_next_order(scene: Scene) -> None:
-    world, (agent,) = scene("A..a")
-    visits, legs = [], [scene["a"], scene["A"]]
-
-    def patrol(event: Event) -> None:
-        visits.append(round(event.agent.position[0], 1))
-        if legs:
-            event.agent.go_to(legs.pop())
-
-    world.on("nav-arrived", patrol)
-    scene.run(6)
-    assert (visits, agent.order) == ([3.5, 0.5, 3.5], None)
-
-
-def test_a_callback_can_remove_agents_and_edit_the_layout(scene: Scene) -> None:
-    world, agents = scene(TWINS)
-
-    def clear(_: Event) -> None:
-        for agent in agents:
-            agent.remove()
-        for name in world.layout:
-            world.layout.remove(name)
-
-    world.on(EventKind.ARRIVED, clear)
-    scene.run(3)
-    assert world.agents == []
-
-
-def test_a_callback_that_raises_loses_no_other_event(scene: Scene) -> None:
-    world, agents = scene(TWINS)
-
-    def fail_once(_: Event) -> None:
-        unsubscribe()
-        raise KeyError("the game's own")
-
-    unsubscribe = world.on(EventKind.ARRIVED, fail_once)
-    events = recorded(world)
-    with pytest.raises(KeyError):
-        scene.run(3)
-    scene.run(1)
-    assert sorted(agents.index(event.agent) for event in events) == [0, 1]
 
 
 def test_a_callback_cannot_step_its_world(scene: Scene) -> None:

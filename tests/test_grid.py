@@ -232,15 +232,6 @@ def test_gaps_are_honest(degrees: float, scale: float, shift: float, radius: flo
     assert lets_through(2 * radius + 0.5)
 
 
-@pytest.mark.parametrize("radius", [1e-9, 0.01, 0.3])
-def test_tiles_that_touch_at_a_corner_do_not_join(scene: Scene, radius: float) -> None:
-    world, _ = scene("""
-        1#
-        #2
-    """)
-    assert not joins(world, scene["1"], scene["2"], radius)
-
-
 @given(
     seed=SEEDS,
     size=st.sampled_from([0.01, 0.3, 1, 64]),

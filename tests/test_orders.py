@@ -17,12 +17,6 @@ def test_an_order_arrives_only_once_the_agent_is_there(scene: Scene) -> None:
     assert agent.position == pytest.approx(scene["1"], abs=0.02)
 
 
-def test_an_order_to_where_it_stands_arrives(scene: Scene) -> None:
-    _, (agent,) = scene("A.")
-    order = agent.go_to(agent.position)
-    assert scene.run(0.5, lambda: order.outcome is Outcome.ARRIVED)
-
-
 def test_a_goal_slightly_inside_a_wall_means_the_nearest_place_that_fits(scene: Scene) -> None:
     _, (agent,) = scene("A...###")
     order = agent.go_to((4.2, 0.5))

@@ -64,7 +64,8 @@ def snuggle(flood: Ref[Flood], centre: Point) -> Point:
 @kernel
 def holds_place(mover: Ref[Mover], other: Ref[Mover]) -> bool:
     """Say whether an agent must leave another the end of its route. One that was never sent there yields it."""
-    return cooperate(mover, other) and (other.claimed or (other.task == IDLE and mover.task == IDLE))
+    are_idlers = other.kind == AGENT and other.task == IDLE and mover.task == IDLE  # of any teams
+    return are_idlers or (cooperate(mover, other) and other.claimed)
 
 
 @kernel

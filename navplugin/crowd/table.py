@@ -183,6 +183,15 @@ class CrowdTable:
         """Return what the way costs beyond the link that an agent is heading for; 0 if it is heading for none."""
         return mover_at(ref(self.crowd), row).route.beyond
 
+    def rows_with_links_ahead(self) -> list[int]:
+        """Return the agents that are heading for a link, or are on one."""
+        found = []
+        for row in range(self.crowd.rows.size):
+            mover = mover_at(ref(self.crowd), row)
+            if mover.kind == RIDER or (mover.kind == AGENT and mover.route.beyond > 0):
+                found.append(row)
+        return found
+
     def suspend(self, row: int) -> None:
         """Note that an agent's route no longer leads to its goal."""
         mover = mover_at(ref(self.crowd), row)

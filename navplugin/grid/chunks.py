@@ -1,6 +1,7 @@
 """Turns the parts in and around one chunk into its surfaces."""
 
 import itertools
+import math
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -24,6 +25,16 @@ class Scale(NamedTuple):
     cell: float
     origin: float  # the centre of column 0 and row 0
     headroom: float
+
+    def window(self, bounds: Bounds) -> tuple[range, range]:
+        """Return the chunk coordinates that a box touches."""
+        left, bottom, right, top = (math.floor((each - self.origin) / self.cell + 0.5) // CHUNK for each in bounds)
+        return range(left, right + 1), range(bottom, top + 1)
+
+    def box(self, key: Key) -> Bounds:
+        """Return the ground that a chunk covers."""
+        left, bottom = (self.origin + (each * CHUNK - 0.5) * self.cell for each in key)
+        return Bounds(left, bottom, left + CHUNK * self.cell, bottom + CHUNK * self.cell)
 
 
 def packed(rows: Iterable[Iterable[float]]) -> bytes:

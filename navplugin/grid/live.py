@@ -5,12 +5,11 @@ import itertools
 import math
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from navplugin._kernels import (
-    CHUNK,
     CLEARANCE_CELLS,
     DOOR_BARRED,
     DOOR_OPEN,
@@ -20,6 +19,7 @@ from navplugin._kernels import (
     Snapshot,
 )
 from navplugin.grid.chunks import Key, Scale, build_chunk, floors_of, packed, structure_walls
+from navplugin.grid.dirty import DirtyBoxes
 from navplugin.grid.floors import Doorway, Floor
 from navplugin.grid.numbering import Numbering
 from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE
@@ -32,6 +32,7 @@ Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
 AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))  # a chunk and its neighbours
 FITTINGS = (Door, Obstacle, Area)
+MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as the one box round them all
 MAX_KEPT = 256  # views, and sets of chunks for other costs; any beyond are made again when they are next asked for
 
 
@@ -74,7 +75,8 @@ def door_state(door: Door | None, keys: frozenset[str]) -> int:
 class LiveGrid:
     """A layout's grid. Edits pile up until a view is asked for, which makes a new numbered snapshot of them."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, is_inhabited: Callable[[], bool] = lambda: True) -> None:
+        self._is_inhabited = is_inhabited  # whether there is anyone whom a moved floor could take along
         self.number = 0
         self.doors = Numbering[Door]()
         self.links: dict[int, Link] = {}  # by number, from 1. A link keeps its number, and no other ever gets it
@@ -87,8 +89,7 @@ class LiveGrid:
         self._walls: dict[Key, bytes] = {}  # of the structure alone, so that moving a crate does not redo them
         self._chunks: dict[Key, BuiltChunk] = {}
         self._repriced: dict[Costs, dict[Key, BuiltChunk]] = {}  # the chunks that differ for those costs
-        self._edited: list[Bounds] = []
-        self._restructured: list[Bounds] = []
+        self._edited, self._restructured = DirtyBoxes(self._scale.window), DirtyBoxes(self._scale.window)
         self._changes: Changes | None = Changes(rooms=True)
         self._views: dict[Access, GridView] = {}
         self._snapshots: dict[Costs, Snapshot] = {}
@@ -118,13 +119,13 @@ class LiveGrid:
             self._door_heights.pop(part, None)
             self._shifted.pop(part, None)
             self._door_lines, self._door_states = None, {}
-            self._restructured.append(part._bounds().widened(cell))
+            self._restructured.add(part._bounds().widened(cell))
         elif isinstance(part, Flooring):
             for floor, bounds in floors_of(part):
                 self._file_floor(floor, bounds, present)
-                self._restructured.append(within or bounds)
+                self._restructured.add(within or bounds)
         else:
-            self._edited.append(part._bounds().widened(cell))
+            self._edited.add(part._bounds().widened(cell))
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
@@ -138,7 +139,7 @@ class LiveGrid:
         rides = self._pending().rides
         if rides and rides[-1] is undoes:
             rides.pop()
-        else:
+        elif self._is_inhabited():
             rides.append(ride)
 
     def changes(self) -> Changes | None:
@@ -182,6 +183,9 @@ class LiveGrid:
             changes.everywhere.append(bounds)
         if opens:
             changes.opened.append(bounds)
+        for boxes in (changes.everywhere, changes.opened):
+            if len(boxes) > MAX_NOTED:
+                boxes[:] = [Bounds.of_all(boxes)]
         return changes
 
     def _file_floor(self, floor: Floor, bounds: Bounds, present: bool) -> None:
@@ -245,22 +249,14 @@ class LiveGrid:
             self._snapshots[costs] = self._plain.replacing(list(own.values()))
         return self._snapshots[costs]
 
-    def _chunk_of(self, coordinate: float) -> int:
-        return math.floor((coordinate - self._scale.origin) / self._scale.cell + 0.5) // CHUNK
-
-    def _window(self, bounds: Bounds) -> tuple[range, range]:
-        """Return the chunk coordinates that a box touches."""
-        left, bottom, right, top = map(self._chunk_of, bounds)
-        return range(left, right + 1), range(bottom, top + 1)
-
     def _keys_in(self, bounds: Bounds) -> Iterator[Key]:
-        return itertools.product(*self._window(bounds))
+        return itertools.product(*self._scale.window(bounds))
 
     def _keys_near(self, boxes: Iterable[Bounds], margin: float) -> set[Key]:
         """Return the chunks near some boxes that have floor, or had it."""
         found: set[Key] = set()
         for bounds in boxes:
-            across, up = self._window(bounds.widened(margin))
+            across, up = self._scale.window(bounds.widened(margin))
             if len(across) * len(up) <= len(self._floors):
                 keys: Iterable[Key] = itertools.product(across, up)
             else:  # an obstacle may be far larger than the ship
@@ -268,16 +264,11 @@ class LiveGrid:
             found.update(key for key in keys if key in self._floors or key in self._chunks)
         return found
 
-    def _box(self, key: Key) -> Bounds:
-        cell, origin, _ = self._scale
-        left, bottom = (origin + (each * CHUNK - 0.5) * cell for each in key)
-        return Bounds(left, bottom, left + CHUNK * cell, bottom + CHUNK * cell)
-
     def _fittings_at(self, key: Key) -> list[Part | Doorway]:
         """Return the obstacles, areas and doors within the clearance's reach of a chunk."""
         if not self._fitting_count:
             return []
-        near = self._store.near(self._box(key).widened((CLEARANCE_CELLS + 1) * self._scale.cell))
+        near = self._store.near(self._scale.box(key).widened((CLEARANCE_CELLS + 1) * self._scale.cell))
         return [
             Doorway(line_of(part), self._door_heights[part], self.doors.numbers[part])
             if isinstance(part, Door)
@@ -293,8 +284,8 @@ class LiveGrid:
         self._place_doors()
         for key in self._keys_near(self._restructured, self._scale.cell):
             doors = [each for each in self._fittings_at(key) if isinstance(each, Doorway)]
-            self._walls[key] = structure_walls(self._box(key), self._scale, self._floors.get(key, []), doors)
-        rebuilt = self._keys_near(self._restructured + self._edited, (CLEARANCE_CELLS + 1) * self._scale.cell)
+            self._walls[key] = structure_walls(self._scale.box(key), self._scale, self._floors.get(key, []), doors)
+        rebuilt = self._keys_near([*self._restructured, *self._edited], (CLEARANCE_CELLS + 1) * self._scale.cell)
         for key in rebuilt:
             if (key in self._floors) != (key in self._chunks):
                 self._plain = None
@@ -306,7 +297,9 @@ class LiveGrid:
                 chunks.pop(key, None)
         if self._plain is not None:
             self._plain = self._plain.replacing([self._chunks[key] for key in rebuilt])
-        self._edited, self._restructured, self._snapshots = [], [], {}
+        self._edited.clear()
+        self._restructured.clear()
+        self._snapshots = {}
 
     def _place_doors(self) -> None:
         """Stand each door near an edit on the floor nearest the height that it was given, and never on another deck."""
@@ -323,7 +316,7 @@ class LiveGrid:
                 if door in self._door_heights:
                     self._shifted.setdefault(door, self._door_heights[door])
                 self._door_heights[door], self._door_lines = height, None
-                self._restructured.append(door._bounds().widened(cell))
+                self._restructured.add(door._bounds().widened(cell))
 
     def _build(self, key: Key, costs: Costs) -> BuiltChunk:
         walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i, j in AROUND]

@@ -30,6 +30,7 @@ from navplugin.world.travellers import Need, Traveller
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
 POINTS_PER_ANSWER = 4  # what taking any answer is worth
 TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
+THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
 SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
 
 
@@ -99,6 +100,8 @@ class Router:
                 or self.table.retarget(traveller.row, destination.point)
             )
         ):
+            return
+        if self._stay(traveller, destination.point):
             return
         self.want(traveller, Need.ROUTE)
         request = traveller.request
@@ -273,6 +276,19 @@ class Router:
     def _is_near(traveller: Traveller, goal: Xyz | None) -> bool:
         """Say whether a goal is much the same as an agent's own."""
         return bool(traveller.goal and goal and math.dist(traveller.goal, goal) <= traveller.radius)
+
+    def _stay(self, traveller: Traveller, goal: Xyz) -> bool:
+        """If an agent is at its goal already, give it the route of no length, which needs no search."""
+        table, row = self.table, traveller.row
+        if math.dist(table.position(row), goal) > THERE_RADII * traveller.radius or traveller.is_riding:
+            return False
+        table.hold_place(row)
+        if not table.retarget(row, goal):
+            return False
+        self.withdraw(traveller)
+        self.needs.pop(traveller, None)
+        traveller.searched_goal, traveller.onward = goal, ()
+        return True
 
     def _walker(self, traveller: Traveller) -> RouteView:
         return RouteView(self.grid.view(traveller.access), traveller.radius, traveller.speed)

@@ -63,7 +63,8 @@ class World(Queries):
         check_thread("a layout", layout._store.thread)
         self._layout, self._settings = layout, settings or Settings()
         self._thread, self._is_closed, self._is_stepping = threading.get_ident(), False, False
-        self._grid, self._events = LiveGrid(layout), Dispatcher(is_prompt=self._settings.lockstep)
+        self._grid = LiveGrid(layout, lambda: bool(self._handles))
+        self._events = Dispatcher(is_prompt=self._settings.lockstep)
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
         self._finder, self._roster = Finder(), Roster(self)
@@ -326,7 +327,8 @@ class World(Queries):
         self._take_notices()
         follow_places(self)
         if changes.links or self._grid.links:
-            self._router.check_onward((agent._traveller for agent in self.agents), changes.everywhere)
+            bound = (self._agent(row)._traveller for row in self._table.rows_with_links_ahead())
+            self._router.check_onward(bound, changes.everywhere)
         if changes.rooms:
             self._rooms.forget()
         if changes.opened:

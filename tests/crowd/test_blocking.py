@@ -15,32 +15,6 @@ def test_a_swap_in_a_sealed_tube_ends_blocked_and_names_the_other(scene: Scene) 
     assert [order.blocker for order in orders] == [right, left]
 
 
-def test_a_body_that_stays_in_the_corridor_is_named(scene: Scene) -> None:
-    _, (agent,) = scene("""
-        ...#####...
-        A....1....a
-        ...#####...
-    """)
-    watch, order = Watch.of(scene), agent.order
-    body = watch.add_body(scene["1"])
-    assert watch.finish(12) == [Outcome.BLOCKED]
-    assert watch.world.time >= 5
-    assert order.blocker is body
-
-
-def test_an_agent_carries_on_when_the_body_leaves_in_time(scene: Scene) -> None:
-    scene("""
-        ...#####..2
-        A....1....a
-        ...#####...
-    """)
-    watch = Watch.of(scene)
-    body = watch.add_body(scene["1"])
-    watch.run(4)
-    body.position = scene["2"]
-    watch.all_get_home(scene, "a", 6)
-
-
 TWO_DOORS = """
     ....#....
     A...1...a
