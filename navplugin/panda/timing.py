@@ -19,6 +19,7 @@ class Timing:
         if not isinstance(self._clock, ClockObject):
             raise NavError(f"clock must be a ClockObject, not {shown(clock)}")
         self._frame, self._time = self._clock.get_frame_count() - 1, self._clock.get_frame_time()
+        self._is_own = clock is not None  # then the game ticks it, and may leave off
         self.scale, self.is_paused = 1.0, False
 
     def steps(self) -> list[float]:
@@ -33,4 +34,5 @@ class Timing:
         clock = self._clock
         if clock.get_mode() == ClockObject.M_slave:
             return float(clock.get_frame_time() - self._time)
-        return float(clock.get_dt()) if clock.get_frame_count() != self._frame else 0.0
+        has_ticked = clock.get_frame_count() != self._frame or not self._is_own
+        return float(clock.get_dt()) if has_ticked else 0.0
