@@ -206,6 +206,38 @@ def test_an_agent_with_no_way_out_of_an_obstacle_is_stuck():
     assert story_of(agent, 1) == [(Activity.STUCK, None)]
 
 
+def test_a_paused_agent_says_so_and_blocks_its_team(scene):
+    _, (walker, paused) = scene("A...B....a")
+    paused.pause()
+    assert story_of(walker, 3) == [(Activity.MOVING, None), (Activity.BLOCKED, paused)]
+    assert paused.activity is Activity.PAUSED
+    walker.pause()
+    assert (walker.activity, walker.waiting_for) == (Activity.PAUSED, None)
+
+
+def test_a_patrol_rests_at_its_posts(scene):
+    _, (agent,) = scene("A..1...2")
+    agent.patrol([scene["1"], scene["2"]], wait=1)
+    assert agent.activity is Activity.SEARCHING
+    assert story_of(agent, 4) == [(Activity.MOVING, None), (Activity.RESTING, None)] * 2
+
+
+def test_one_that_flees_rests_when_safe_and_a_follower_is_at_its_target(scene):
+    world, (timid, loyal) = scene("......A.1.......B")
+    player = world.add_body(scene["1"])
+    timid.flee(player, distance=4)
+    loyal.follow(player)
+    told = stories(world, 5)
+    assert [spell[0] for spell in told[timid]] == [Activity.MOVING, Activity.RESTING]
+    assert [spell[0] for spell in told[loyal]] == [Activity.MOVING, Activity.AT_TARGET]
+
+
+def test_a_partial_walk_ends_with_no_route(scene):
+    _, (agent,) = scene("A...#.1")
+    agent.go_to(scene["1"], partial=True)
+    assert story_of(agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
+
+
 def test_a_push_interrupts_a_walk(scene):
     _, (agent,) = scene("...A......a")
     scene.run(0.3)

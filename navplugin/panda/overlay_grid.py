@@ -26,7 +26,7 @@ LEGEND: dict[str, Colour] = {
     "shut door": SHUT_DOOR,
     "link": LINK,
 }
-RULING = (0.2, 0.24, 0.27)  # of the cells' edges; not black, since Panda3D's software renderer blends no lines
+RULING = (0.24, 0.33, 0.38)  # of the cells' edges; not black, since Panda3D's software renderer blends no lines
 FLOOR_OPACITY, RULING_OPACITY = 0.5, 0.4
 FRAME_SECONDS = 0.004  # a frame draws changed pieces for this long, and leaves the rest to the next;
 FIRST_SECONDS = 0.25  # but the first goes on for this long, so that a level of ordinary size appears whole

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from navplugin._kernels import AWAITING, PASSING, QUEUING, Reasons
 from navplugin.layout.parts import Door, Link
+from navplugin.world.duties.state import Approach, Follow
 from navplugin.world.travellers import Need
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ class Activity(enum.Enum):
 
     MOVING = "moving"
     IDLE = "idle"
+    RESTING = "resting"
     PAUSED = "paused"
     SEARCHING = "searching"
     NO_ROUTE = "no route"
@@ -32,6 +34,9 @@ class Activity(enum.Enum):
     PUSHED = "pushed"
     NO_FLOOR = "no floor"
     STUCK = "stuck"
+
+
+BETWEEN_LEGS: dict[type, Activity] = {Follow: Activity.AT_TARGET, Approach: Activity.NO_ROUTE}
 
 
 def explain(agent: "Agent") -> tuple[Activity, Cause]:
@@ -66,11 +71,17 @@ def explain(agent: "Agent") -> tuple[Activity, Cause]:
 
 def _without_task(agent: "Agent", facts: Reasons) -> tuple[Activity, Cause]:
     """Explain an agent that has nowhere to go but back to its post."""
-    if facts.is_at_end():
+    if not facts.is_at_end():
+        if other := _handle(agent, facts.passer_by()):
+            return Activity.MAKING_WAY, other
+        if facts.is_walking():
+            return Activity.MOVING, None
+    duty = agent._world._roster.duties.get(agent)
+    if duty is None:
         return Activity.IDLE, None
-    if other := _handle(agent, facts.passer_by()):
-        return Activity.MAKING_WAY, other
-    return Activity.MOVING if facts.is_walking() else Activity.IDLE, None
+    if duty.due <= agent._world._ticks:  # it has yet to choose where to go
+        return Activity.SEARCHING, None
+    return BETWEEN_LEGS.get(type(duty), Activity.RESTING), None
 
 
 def _standing(agent: "Agent", facts: Reasons) -> tuple[Activity, Cause]:
@@ -101,7 +112,14 @@ def _held_up(agent: "Agent", row: int, otherwise: Activity) -> tuple[Activity, C
     other = _handle(agent, row)
     if other is None:
         return otherwise, None
-    return Activity.WAITING if getattr(other, "team", None) == agent.team else Activity.BLOCKED, other
+    return Activity.WAITING if _will_make_way(other, agent) else Activity.BLOCKED, other
+
+
+def _will_make_way(other: "Agent | Body", agent: "Agent") -> bool:
+    """Say whether someone is a team-mate that an agent can count on."""
+    if getattr(other, "team", None) != agent.team or other in agent._world._roster.pauses:
+        return False
+    return not Reasons(agent._world._table, other._row).is_unheeded()
 
 
 def _handle(agent: "Agent", row: int) -> "Agent | Body | None":
