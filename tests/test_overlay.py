@@ -11,15 +11,19 @@ import pytest
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import (
     AmbientLight,
+    Camera,
     CardMaker,
     ClockObject,
     CollisionHandlerQueue,
     CollisionNode,
     CollisionRay,
     CollisionTraverser,
+    FrameBufferProperties,
     GeomNode,
     GeomVertexReader,
+    GraphicsPipe,
     OrthographicLens,
+    WindowProperties,
     load_prc_file_data,
 )
 
@@ -59,9 +63,9 @@ def base():
 
 
 class Game:
-    def __init__(self, base, layout, settings=None):
+    def __init__(self, base, layout, **options):
         self.base, self.layout, self.root = base, layout, base.render.attach_new_node("ship")
-        self.nav = NavPlugin(base, layout, root=self.root, settings=settings)
+        self.nav = NavPlugin(base, layout, root=self.root, **options)
 
     def agent(self, position, name="unit", **traits):
         node = self.root.attach_new_node(name)
@@ -72,6 +76,7 @@ class Game:
         """Run frames, each of which waits for the worker's searches."""
         deadline = time.monotonic() + HANG
         for _ in range(max(1, round(seconds * 30))):
+            ClockObject.get_global_clock().tick()
             self.base.taskMgr.step()
             while self.nav.world._searches.is_busy:
                 assert time.monotonic() < deadline
@@ -110,8 +115,8 @@ class Game:
 def start(base):
     games = []
 
-    def started(layout=None, settings=None):
-        games.append(Game(base, layout or hold(), settings))
+    def started(layout=None, **options):
+        games.append(Game(base, layout or hold(), **options))
         return games[-1]
 
     yield started
@@ -133,6 +138,37 @@ def test_a_route_is_drawn_where_it_leads_whatever_the_lights_and_wherever_the_ro
     game.root.set_y(5)
     assert game.shows(route, (13, 8))
     assert not game.shows(route, (13, 3))
+
+
+def test_where_y_is_up_it_lies_on_that_floor_and_labels_find_their_agents(start):
+    game = start(up="y")
+    game.root.set_p(90)  # which turns that floor to the camera
+    game.nav.world.add_agent((2, 3)).go_to((14, 3))
+    idler = game.nav.world.add_agent((8, 13))
+    route = game.nav.show_overlay("routes", "labels", legend=False)["route"]
+    game.run(0.3)
+    assert game.shows(route, (13, 3))
+    assert game.labels() == [f"agent {idler.id}: idle"]
+    assert game.picture()[:, 11 * PIXELS // SIDE : round(12.4 * PIXELS / SIDE)].any()
+
+
+def test_colours_come_out_alike_on_an_srgb_buffer(start, base, monkeypatch):
+    wanted = FrameBufferProperties()
+    wanted.set_rgb_color(True)
+    wanted.set_srgb_color(True)
+    size, flags = WindowProperties(size=(PIXELS, PIXELS)), GraphicsPipe.BF_refuse_window
+    buffer = base.graphicsEngine.make_output(base.win.pipe, "srgb", 0, wanted, size, flags)
+    camera = base.camera.attach_new_node(Camera("srgb", base.camNode.get_lens()))
+    buffer.make_display_region().set_camera(camera)
+    monkeypatch.setattr(base, "win", buffer)
+    monkeypatch.setattr(base, "cam", camera)
+    game = start()
+    game.agent((2, 3)).go_to((14, 3))
+    route = game.nav.show_overlay("routes", legend=False)["route"]
+    game.run(0.3)
+    is_alike = buffer.get_fb_properties().srgb_color and game.shows(route, (13, 3))
+    base.graphicsEngine.remove_window(buffer)
+    assert is_alike
 
 
 def test_a_splice_shows_its_four_lines_and_then_goes(start):

@@ -54,11 +54,12 @@ class Stage:
         text = TextNode("caption")
         text.set_text(words)
         text.set_align(TextNode.A_center)
-        self.root.attach_new_node(text).set_pos_hpr_scale((x, y, 2), (0, -90, 0), 0.5)
+        self.root.attach_new_node(text).set_pos_hpr_scale((x, y, 2), (0, -90, 0), (0.5, 0.5, 0.5))
 
     def run(self, seconds: float) -> None:
         """Run some frames."""
         for _ in range(round(seconds * RATE)):
+            ClockObject.get_global_clock().tick()
             self.base.taskMgr.step()
 
     def save(self, name: str) -> None:

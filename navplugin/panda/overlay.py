@@ -76,8 +76,8 @@ class Overlay:
     """Draws a world under the node that its layout is relative to, once a frame."""
 
     def __init__(self, base: Any, world: World, root: NodePath, axes: LMatrix4) -> None:
-        frame = root.attach_new_node(ModelNode("navplugin-layout"))
-        frame.node().set_preserve_transform(ModelNode.PT_no_touch)
+        frame = root.attach_new_node(ModelNode("navplugin-overlay"))
+        frame.node().set_preserve_transform(ModelNode.PT_no_touch)  # the game may flatten its root
         frame.set_mat(axes)
         self.options = Options((), None, Heights(), False, False)
         self._world, self._frame, self._screen = world, frame, Screen(base)
@@ -89,17 +89,18 @@ class Overlay:
         self._legend: Legend | None = None
         self._recorders: dict[str, FrontierLayer | SpliceLayer | ReasonLayer] = {}
         self._rows: frozenset[int] | None = None  # of the chosen agents
-        self._frames = 0
+        self._frames, self._gamma = 0, 1.0
         self._task = base.taskMgr.add(self._update, "navplugin-overlay", sort=TASK_SORT)
 
     def show(self, options: Options) -> None:
         """Change what is shown. A layer that stays keeps what it has recorded."""
-        former, self.options = self.options, options
-        if self._grid and ("grid" not in options.layers or options.heights != former.heights):
+        former, gamma = self.options, self._gamma
+        self.options, self._gamma = options, self._screen.gamma()
+        if self._grid and ("grid" not in options.layers or (options.heights, self._gamma) != (former.heights, gamma)):
             self._grid.node.remove_node()
             self._grid = None
         if "grid" in options.layers and not self._grid:
-            self._grid = GridLayer(self._world, self._node, options.heights)
+            self._grid = GridLayer(self._world, self._node, options.heights, self._gamma)
         makers: dict[str, Callable[[], FrontierLayer | SpliceLayer | ReasonLayer]] = {
             "frontier": lambda: FrontierLayer(self._world, self._is_shown),
             "splices": lambda: SpliceLayer(self._world, self._is_shown),
@@ -148,7 +149,7 @@ class Overlay:
             reasons.ask(agents)
         for turn, layer in enumerate(self.options.layers):
             if layer in self._sheets and (self._frames + turn) % (1 + len(agents) // AGENTS_PER_FRAME) == 0:
-                pen = Pen(heights, is_fine=len(agents) > MANY_AGENTS and layer != "splices")
+                pen = Pen(heights, self._gamma, is_fine=len(agents) > MANY_AGENTS and layer != "splices")
                 if layer in AGENT_LINES:
                     AGENT_LINES[layer](self._world, agents, pen)
                 else:
@@ -164,9 +165,7 @@ class Overlay:
 
 def plain_node(parent: NodePath, lift: float) -> NodePath:
     """Add a node that shows its own colours whatever the game's lights and shaders, and that a bake leaves out."""
-    holder = ModelNode("navplugin-overlay")
-    holder.set_preserve_transform(ModelNode.PT_no_touch)  # the game may flatten its root
-    node = parent.attach_new_node(holder)
+    node = parent.attach_new_node("layers")
     node.set_z(lift)
     node.set_tag(TAG, IGNORE)
     for switch_off in (node.set_light_off, node.set_shader_off, node.set_fog_off, node.set_material_off):

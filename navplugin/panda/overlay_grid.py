@@ -35,8 +35,8 @@ FIRST_SECONDS = 0.25  # but the first goes on for this long, so that a level of 
 class GridLayer:
     """The floor by its clearance, with the cells' edges, walls, doors and links."""
 
-    def __init__(self, world: World, parent: NodePath, heights: Heights) -> None:
-        self._world, self._heights, self._tracings = world, heights, Tracings(world._table)
+    def __init__(self, world: World, parent: NodePath, heights: Heights, gamma: float) -> None:
+        self._world, self._heights, self._gamma, self._tracings = world, heights, gamma, Tracings(world._table)
         self.node = parent.attach_new_node("grid")
         self._floors, self._parts = self.node.attach_new_node("floors"), self.node.attach_new_node("parts")
         self._view: GridView | None = None
@@ -72,7 +72,7 @@ class GridLayer:
         self._due = deque(key for key in dict.fromkeys([*self._due, *changed]) if key in wanted)
 
     def _draw(self, key: Hashable, fixtures: Fixtures) -> None:
-        source, pen = self._wanted[key], Pen(self._heights)
+        source, pen = self._wanted[key], Pen(self._heights, self._gamma)
         if isinstance(source, BuiltChunk):
             self._draw_chunk(source, fixtures, pen)
         elif isinstance(key, Door | Link):

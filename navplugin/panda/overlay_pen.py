@@ -105,10 +105,11 @@ class Pen:
 
     Attributes:
         is_fine: Whether lines are a pixel wide, which costs a software renderer far less than faces do.
+        gamma: The power that colours are raised to, so that they come out as the legend has them.
     """
 
-    def __init__(self, heights: Heights, *, is_fine: bool = False) -> None:
-        self.heights, self.is_fine = heights, is_fine
+    def __init__(self, heights: Heights, gamma: float = 1.0, *, is_fine: bool = False) -> None:
+        self.heights, self.gamma, self.is_fine = heights, gamma, is_fine
         self._geoms: list[Geom] = []
 
     def lines(self, strokes: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
@@ -137,7 +138,7 @@ class Pen:
     def faces(self, corners: Floats, colours: ArrayLike, opacities: ArrayLike) -> None:
         """Draw faces of four corners, or fine lines of two, whatever their heights."""
         if len(corners):
-            self._geoms.append(painted(corners, colours, opacities))
+            self._geoms.append(painted(corners, np.power(colours, self.gamma), opacities))
 
     def put_on(self, path: NodePath) -> None:
         """Replace what a node shows."""

@@ -18,6 +18,7 @@ TEXT_SHARE, LEAST_PIXELS = 1 / 46, 12  # the text's height: this share of the wi
 MAX_LABELS, MAX_TRIED = 32, 80  # in one frame: labels shown, and those for which room is looked for
 MAX_NAME = 24  # characters
 LINE = 1.25  # of the text's height, from one line to the next
+SCREEN_GAMMA = 2.2
 CARD = (*CASING, 0.72)
 PHRASES = {
     Activity.OPENING_DOOR: "opening",
@@ -92,8 +93,8 @@ class Screen:
 
     def project(self, points: Floats, frame: NodePath) -> Floats:
         """Return where points of a frame are seen through `base.cam`; NaN for those out of its view."""
-        camera = self._base.cam
-        if camera is None or camera.is_empty() or not isinstance(camera.node(), Camera):
+        camera = self._camera()
+        if camera is None:
             return np.full((len(points), 2), np.nan)
         matrix = np.array(frame.get_mat(camera) * camera.node().get_lens().get_projection_mat())
         clip = points @ matrix[:3] + matrix[3]
@@ -103,6 +104,12 @@ class Screen:
         left, right, bottom, top = regions[0].get_dimensions() if len(regions) else (0, 1, 0, 1)
         return np.array((shares * (right - left, top - bottom) + (left, bottom)) * self.size)
 
+    def gamma(self) -> float:
+        """Return the gamma that the scene's colours will be given, as by simplepbr or an sRGB window; 1 for none."""
+        camera = self._camera()
+        buffers = [region.window.get_fb_properties() for region in camera.node().display_regions] if camera else []
+        return SCREEN_GAMMA if any(each.float_color or each.srgb_color for each in buffers) else 1.0
+
     def add_text(self, parent: NodePath, colour: Colour) -> tuple[TextNode, NodePath]:
         """Add a line of text on a dark card."""
         text = TextNode("text")
@@ -110,6 +117,10 @@ class Screen:
         text.set_card_color(*CARD)
         text.set_card_as_margin(0.25, 0.25, 0.1, 0.1)
         return text, parent.attach_new_node(text)
+
+    def _camera(self) -> Any:
+        camera = self._base.cam
+        return camera if camera and isinstance(camera.node(), Camera) else None
 
 
 class Legend:
