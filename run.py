@@ -1,7 +1,8 @@
 """Runs the demo or the tests from a checkout, on a machine that has only Python 3.11 or later.
 
     python run.py demo [flags]         play the demo; --help lists its flags
-    python run.py test [pytest args]   run the tests
+    python run.py test [pytest args]   run the tests; with --checked, on kernels that check every index
+    python run.py freeze               freeze the demo into a program that needs no Python
     python run.py dev                  install the linters and the benchmarks' peers
 
 Each first makes .venv, installs what it needs there, and compiles the kernels if their sources have changed.
@@ -23,7 +24,7 @@ from building.sources import WeaveError, kernel_sources
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"demo": [], "test": ["zstd", "test"], "dev": ["zstd", "test", "dev", "bench"]}
+EXTRAS = {"demo": [], "test": ["zstd", "test"], "freeze": ["freeze"], "dev": ["zstd", "test", "dev", "bench"]}
 
 
 def fingerprint(root: Path) -> str:
@@ -92,8 +93,13 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"run.py: {error}")
     if command == "demo":
         return launch("demo_ship", rest)
+    if command == "freeze":
+        os.environ["PYTHONPATH"] = str(ROOT)  # `building` is not installed
+        return launch("building.freeze", rest)
     if command == "test":
         os.chdir(ROOT)
+        if "--checked" in rest:
+            return launch("building.checked", ["-m", "pytest", *(each for each in rest if each != "--checked")])
         return launch("pytest", rest)
     return 0
 

@@ -6,7 +6,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-from building.compilers import GCC_FLAGS, MSVC_FLAGS, compile_with_zig, has_working_compiler
+from building.compilers import CHECKED_FLAGS, GCC_FLAGS, MSVC_FLAGS, compile_with_zig, has_working_compiler
 from building.sources import kernel_sources
 from building.weave import weave
 
@@ -18,13 +18,19 @@ DIRECTIVES = {"language_level": 3, "infer_types": True, "cdivision": True, "auto
 class BuildKernels(build_ext):
     """Weaves the kernel sources, translates them to C and compiles that."""
 
+    user_options = [*build_ext.user_options, ("checked", None, "check every index, and use AddressSanitizer")]  # noqa: RUF012
+    checked = False
+
     def build_extension(self, ext: Extension) -> None:
         """Build `navplugin._kernels`."""
         from Cython.Build import cythonize  # only now, so that the other commands work without it
 
-        module = Extension(ext.name, [weave(PACKAGE, WOVEN / PACKAGE).as_posix()])
+        module = Extension(ext.name, [weave(PACKAGE, WOVEN / PACKAGE, checked=self.checked).as_posix()])
         ext.sources = cythonize([module], include_path=[str(WOVEN)], compiler_directives=DIRECTIVES)[0].sources
-        if has_working_compiler():
+        if self.checked:
+            ext.extra_compile_args = ext.extra_link_args = CHECKED_FLAGS
+            super().build_extension(ext)
+        elif has_working_compiler():
             ext.extra_compile_args = MSVC_FLAGS if self.compiler.compiler_type == "msvc" else GCC_FLAGS
             super().build_extension(ext)
         else:

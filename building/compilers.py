@@ -14,6 +14,7 @@ from setuptools.errors import BaseError, CCompilerError, CompileError, PlatformE
 ZIG = "ziglang>=0.13,<0.18"  # Zig is not yet stable, so a new version is tried before it is allowed
 # Fused multiply-adds round differently from one processor to the next, which would break determinism.
 GCC_FLAGS = ["-O2", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused"]
+CHECKED_FLAGS = [*GCC_FLAGS, "-O1", "-g1", "-w", "-fsanitize=address", "-fno-omit-frame-pointer"]  # the last -O counts
 MSVC_FLAGS = ["/fp:precise"]
 PROBE = "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n"
 

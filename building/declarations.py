@@ -10,10 +10,12 @@ C_TYPES = {
     "Unsigned": "unsigned int",
     "Single": "float",
 }
-PREAMBLE = '''\
+PREAMBLE = """\
 from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
-from libc.stdlib cimport free, realloc
 from libc.string cimport memset
+"""
+MEMORY = '''\
+from libc.stdlib cimport free, realloc
 
 cdef extern from *:
     """
@@ -42,6 +44,10 @@ cdef inline void append_{name}({name}_list* values, {name} value) noexcept nogil
     reserve_{name}(values, values.size + 1)
     values.items[values.size] = value
     values.size += 1
+
+cdef inline {name} pop_{name}({name}_list* values) noexcept nogil:
+    values.size -= 1
+    return values.items[values.size]
 
 cdef inline void resize_{name}({name}_list* values, int size) noexcept nogil:
     reserve_{name}(values, size)

@@ -16,6 +16,11 @@ def parse(path: Path) -> ast.Module:
     return ast.parse(path.read_text(encoding="utf-8"), str(path))
 
 
+def expression(text: str) -> ast.expr:
+    """Parse one expression."""
+    return ast.parse(text, mode="eval").body
+
+
 def kernel_sources(package: Path) -> list[Path]:
     """Return the package's kernel sources, each after those that it imports."""
     paths, imports = {}, {}

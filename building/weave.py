@@ -9,8 +9,9 @@ import operator
 from collections.abc import Callable
 from pathlib import Path
 
-from building.declarations import BLANK, C_TYPES, LIST, PREAMBLE
-from building.sources import WeaveError, kernel_sources, parse
+from building.checks import CHECKED_MEMORY, IndexChecker
+from building.declarations import BLANK, C_TYPES, LIST, MEMORY, PREAMBLE
+from building.sources import WeaveError, expression, kernel_sources, parse
 
 KERNEL_DECORATORS = ("cython.cfunc", "cython.inline", "cython.nogil", "cython.exceptval(check=False)")
 OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
@@ -19,11 +20,6 @@ OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-
-
-def expression(text: str) -> ast.expr:
-    """Parse one expression."""
-    return ast.parse(text, mode="eval").body
 
 
 def take_decorator(node: ast.FunctionDef | ast.ClassDef, name: str) -> bool:
@@ -58,11 +54,11 @@ class Weaver(ast.NodeTransformer):
         """Return an error that says where in the source it is."""
         return WeaveError(f"{self.path}, line {node.lineno}: {message}")
 
-    def weave(self, path: Path) -> str:
+    def weave(self, path: Path, source: ast.Module) -> str:
         """Return one source's part of the woven module."""
         self.path = path
         parts = [f"# {path.parent.name}/{path.name}"]
-        for node in parse(path).body:
+        for node in source.body:
             match node:
                 case ast.ImportFrom(names=names) if any(each.asname not in (None, each.name) for each in names):
                     raise self.fault(node, "kernel sources share one namespace, so import names without `as`")
@@ -194,6 +190,8 @@ class Weaver(ast.NodeTransformer):
                 return expression(f"cython.cast(c_int, cython.sizeof({self.c_type(expression(kind))}))")
             case "append" | "resize", [kind, values, value]:
                 return expression(f"{name}_{self.c_type(expression(kind))}({values}, {value})")
+            case "pop", [kind, values]:
+                return expression(f"pop_{self.c_type(expression(kind))}({values})")
             case "allocate", [kind, count]:
                 memory = f"zeroed(({count}) * cython.sizeof({self.c_type(expression(kind))}))"
                 return expression(f"cython.cast({self.c_type(expression(f'Array[{kind}]'))}, {memory})")
@@ -203,15 +201,25 @@ class Weaver(ast.NodeTransformer):
         return node
 
 
-def weave(package: Path, folder: Path) -> Path:
-    """Write the woven module and its declarations into `folder`, and return the module's path."""
-    weaver = Weaver()
-    body = "\n\n".join(["import cython", *(weaver.weave(path) for path in kernel_sources(package))]) + "\n"
+def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
+    """Write the woven module and its declarations into `folder`, and return the module's path.
+
+    A `checked` module tests every index, and must be compiled with AddressSanitizer.
+    """
+    weaver, sources = Weaver(), {path: parse(path) for path in kernel_sources(package)}
+    if checked:
+        checker = IndexChecker(sources.values())
+        for path, source in sources.items():
+            checker.add_checks(source, path.relative_to(package.parent).as_posix())
+    body = "\n\n".join(["import cython", *(weaver.weave(*each) for each in sources.items())]) + "\n"
     module = folder / "_kernels.py"
     folder.mkdir(parents=True, exist_ok=True)
     for path, text in (
         (module, body),
-        (module.with_suffix(".pxd"), "\n".join([PREAMBLE, *weaver.declarations.values()])),
+        (
+            module.with_suffix(".pxd"),
+            "\n".join([PREAMBLE, CHECKED_MEMORY if checked else MEMORY, *weaver.declarations.values()]),
+        ),
     ):
         if not path.exists() or path.read_text(encoding="utf-8") != text:  # an untouched file is not compiled again
             path.write_text(text, encoding="utf-8")

@@ -11,7 +11,7 @@ from navplugin.crowd.rank import rank_of
 from navplugin.crowd.state import AGENT, TICK, WALKING_SHARE, Crowd, Mover, cooperate, mover_at, same_deck
 from navplugin.grid.sliding import slide
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, cos, kernel, ref, sin, struct
+from navplugin.native.dialect import List, Ref, append, cos, kernel, pop, ref, sin, struct
 from navplugin.native.geometry import Point, Vec, between, box_around, closest_approach, dot, span, towards, turned
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
@@ -54,8 +54,7 @@ def can_push(crowd: Ref[Crowd], check: Ref[MoveCheck], mover: Ref[Mover], row: i
 def undo_since(crowd: Ref[Crowd], check: Ref[MoveCheck], count: int) -> None:
     """Take back the decisions after the first `count`."""
     while check.decisions.size > count:
-        check.decisions.size -= 1
-        mover = mover_at(crowd, check.decisions.items[check.decisions.size])
+        mover = mover_at(crowd, pop(int, ref(check.decisions)))
         mover.there, mover.decided = mover.here, False
 
 
@@ -167,8 +166,7 @@ def clear_the_way(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, share: flo
     pending.size = 0
     append(int, pending, row)
     while pending.size > 0:
-        pending.size -= 1
-        still = mover_at(crowd, pending.items[pending.size])
+        still = mover_at(crowd, pop(int, pending))
         reach = still.radius + crowd.widest + crowd.fastest * TICK
         find_in(ref(crowd.near), box_around(still.here, still.here, reach), neighbours)
         for index in range(neighbours.size):

@@ -87,9 +87,9 @@ def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
                 is_avoided = is_avoided or span(mover.avoid.items[disc].centre, other.here) < other.radius
             if is_avoided:
                 append(Disc, ref(mover.avoid), Disc(other.here, other.radius))
-    mover.avoid.size -= known
-    for index in range(mover.avoid.size):
+    for index in range(mover.avoid.size - known):
         mover.avoid.items[index] = mover.avoid.items[known + index]
+    mover.avoid.size -= known
     mover.detour_worth, mover.progress.detour_at = FAR, crowd.now
     notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)
 

@@ -63,6 +63,9 @@ def allocate(kind: type[_T], count: int) -> Array[_T]:
     """Return `count` zeroed values, for the caller to free."""
 
 def append(kind: type[_T], to: Ref[List[_T]], value: _T) -> None: ...
+def pop(kind: type[_T], values: Ref[List[_T]]) -> _T:
+    """Remove and return the last item of a list that is not empty."""
+
 def resize(kind: type[_T], values: Ref[List[_T]], size: int) -> None:
     """Set a list's size. New items are zero."""
 

@@ -1,6 +1,6 @@
 """A binary min-heap of numbered items."""
 
-from navplugin.native.dialect import List, Ref, append, kernel, struct
+from navplugin.native.dialect import List, Ref, append, kernel, pop, struct
 
 
 @struct
@@ -26,8 +26,9 @@ def heap_push(heap: Ref[List[Entry]], key: float, item: int) -> None:
 def heap_pop(heap: Ref[List[Entry]]) -> Entry:
     """Remove and return the entry with the least key. The heap must not be empty."""
     least = heap.items[0]
-    heap.size -= 1
-    last = heap.items[heap.size]
+    last = pop(Entry, heap)
+    if heap.size == 0:
+        return least
     index: int = 0
     child: int = 1
     while child < heap.size:

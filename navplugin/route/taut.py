@@ -153,8 +153,8 @@ def wrap(bend: Ref[Bend], candidates: Ref[List[Knot]], least_leg: float, hull: R
         if chosen < 0:
             break
         append(Knot, hull, candidates.items[chosen])
+        candidates.items[chosen] = candidates.items[candidates.size - 1]
         candidates.size -= 1
-        candidates.items[chosen] = candidates.items[candidates.size]
         here = aim
 
 

@@ -154,8 +154,8 @@ def trace_answer(search: Ref[Search], answer: Ref[Answer], radius: float) -> Non
         last, end = first, search.goal
         while last > 0 and labels[last].hop < 0:
             last = labels[last].parent
-        hop = ref(search.mesh.hops.items[max(labels[last].hop, 0)])
         if last > 0:
+            hop = ref(search.mesh.hops.items[labels[last].hop])
             end = Terminus(hop.start, hop.boarding, labels[last].at)
         walk = Walk(points.size, link, False)
         append(Point, points, start.point)

@@ -1,6 +1,6 @@
 """Works out what can be reached from where, so that "unreachable" needs no search."""
 
-from navplugin.native.dialect import Array, Byte, List, Ref, allocate, append, blank, free, kernel, ref
+from navplugin.native.dialect import Array, Byte, List, Ref, allocate, append, blank, free, kernel, pop, ref
 from navplugin.search.graph import Address, Mesh
 
 
@@ -28,8 +28,7 @@ def find_components(mesh: Ref[Mesh]) -> None:
                 mesh.component[mesh.first_region[chunk] + region] = count
                 append(Address, ref(stack), Address(chunk, region))
             while stack.size > 0:
-                stack.size -= 1
-                here = stack.items[stack.size]
+                here = pop(Address, ref(stack))
                 joins = mesh.pieces[here.chunk].joins
                 for index in range(joins.first_portal[4 * here.region], joins.first_portal[4 * here.region + 4]):
                     there = joins.portals.items[index].to

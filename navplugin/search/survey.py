@@ -81,7 +81,8 @@ def is_survey_due(mesh: Ref[Mesh], survey: Ref[Survey]) -> bool:
 def in_largest_component(mesh: Ref[Mesh]) -> Ref[Pivot]:
     """Return a pivot of the component that has the most."""
     find_components(mesh)
-    counts, most, found = allocate(int, mesh.component_count + 1), 0, pivot_at(mesh, 0, 0)
+    counts, most = allocate(int, mesh.component_count + 1), 0
+    found: Ref[Pivot] = NULL
     for chunk in range(mesh.view.grid.count):
         for index in range(mesh.pieces[chunk].joins.pivots.size):
             component = component_of(mesh, pivot_at(mesh, chunk, index).home)
