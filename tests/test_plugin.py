@@ -1,10 +1,12 @@
 """The plugin, in a real ShowBase with no window and a real threaded task chain."""
 
+import gc
 import math
 import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -426,3 +428,15 @@ def test_a_worker_that_stops_and_starts_every_frame_does_not_crash_the_interpret
     root = Path(navplugin.__file__).parents[1]
     done = subprocess.run([sys.executable, "-c", FLAT_OUT], cwd=root, capture_output=True, timeout=HANG, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_destroyed_plugin_is_freed(base: ShowBase) -> None:
+    game = Game(base)
+    game.nav.add_agent(game.node()).go_to(GOAL)
+    game.frames(3)
+    game.nav.destroy()
+    game.frames(1)
+    world = weakref.ref(game.nav.world)
+    del game
+    gc.collect()
+    assert world() is None

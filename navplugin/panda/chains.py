@@ -29,3 +29,4 @@ class Chain:
             for task in self._tasks:
                 task.remove()
             manager.remove_task_chain(self._name)
+        self._tasks = []  # the garbage collector cannot see into a task, so it would never free whoever made one

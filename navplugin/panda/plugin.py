@@ -238,6 +238,7 @@ class NavPlugin:
             self._world._check_usable()
             self.hide_overlay()
             self._task.remove()
+            del self._task  # it refers back to this plugin, in a way that the garbage collector cannot see
             self._worker.stop()
             atexit.unregister(self._worker.stop)
             if self.destroy in self._exit_callbacks:
