@@ -86,7 +86,7 @@ class Puppeteer:
                 is_sound = puppet.path.get_parent() == puppet.parent and puppet.is_in_place()
             else:
                 is_sound = crowd.is_asleep or puppet.path.has_parent()
-            if is_sound and not puppet.is_child and not self.shares_parent(puppet, sound):
+            if is_sound and not puppet.is_child and (sound is None or not self.shares_parent(puppet, sound)):
                 parent = puppet.parent
                 is_sound = parent.is_same_graph(self.root) and parent.get_transform(self.root) == puppet.space
                 sound = puppet if is_sound else None
@@ -95,9 +95,9 @@ class Puppeteer:
                 rows.append(row)
         return rows
 
-    def shares_parent(self, puppet: Puppet, other: "Puppet | None") -> bool:
+    def shares_parent(self, puppet: Puppet, other: Puppet) -> bool:
         """Say whether two nodes were last seen under one parent, as it was then."""
-        return other is not None and puppet.parent == other.parent and puppet.space == other.space
+        return bool(puppet.parent == other.parent and puppet.space == other.space)
 
     def pose(self, puppets: list[Any]) -> list[int]:
         """Move and turn the nodes of those that have moved or turned. Return the rows of any that are less simple."""
