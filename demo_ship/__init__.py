@@ -1,4 +1,4 @@
-"""ship-chase: monsters hunt the player through a ship whose doors and crates keep changing.
+"""ship-chase: lead a crew to the escape pod, through a ship full of monsters.
 
-`ship.py` and `game.py` show how a game uses navplugin. The other modules are the game's own business.
+`monsters.py`, `crew.py`, `player.py` and `game.py` show how a game uses navplugin. All drawing is in `view/`.
 """

@@ -1,5 +1,6 @@
 """Loading the glTF models."""
 
+import functools
 from pathlib import Path
 
 import gltf
@@ -17,7 +18,13 @@ def model_file(name: str) -> Path:
     raise FileNotFoundError(f"the model {name}.glb is in neither {FOLDERS[0]} nor {FOLDERS[1]}")
 
 
-def load_model(name: str) -> NodePath:
+def copy_model(name: str, parent: NodePath) -> NodePath:
+    """Put a copy of a model under a node."""
+    return _load_model(name).copy_to(parent)
+
+
+@functools.cache
+def _load_model(name: str) -> NodePath:
     """Load a model, to be drawn in its vertex colours: unlike glTF's materials, those need no shaders."""
     model = NodePath(gltf.load_model(Filename.from_os_specific(str(model_file(name)))))
     model.set_material_off(1)

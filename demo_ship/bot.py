@@ -1,88 +1,124 @@
-"""A stand-in for the player, who flees, shuts doors and drops crates."""
+"""A stand-in for the player, who fetches the crew, dodges monsters and shuts doors on them."""
 
+import contextlib
 import itertools
 import math
 import random
 
-from demo_ship import player
-from demo_ship.game import SKITTER, Game
-from demo_ship.geometry import Point, between, crossing, direction, distance_to
-from demo_ship.ship import doorway
+import numpy as np
 
-THINK_TIME = 0.6  # seconds between choices of a room to run to
-ROOMS_WEIGHED = 4  # besides the present goal; a few at a time keeps the frames even, and the bot fallible
-LOYALTY = 1.0  # seconds of lead that the present goal is credited with, against dithering
+from demo_ship import player
+from demo_ship.crew import STRAYING, Plight
+from demo_ship.game import ARM_REACH, CREW_NEEDED, Game
+from demo_ship.geometry import Point, Xyz, crossing, direction, moved
+from demo_ship.monsters import Mood
+from demo_ship.ship import DOOR_KEY, LIFT_KEY, centre, doorway
+from navplugin import NavError
+
+THINK_TIME = 0.3  # seconds between routes
 ELBOW_ROOM = 0.1  # metres added to the player's radius, so that routes do not scrape the walls
-ARRIVAL = 0.15  # metres from a route's point at which the next is headed for
-ALARM = 14.0  # metres: with a monster this near, doors are shut and crates dropped
-DOOR_CLEARANCE = 0.8  # metres past a door at which it is shut
-DOOR_TIME = 9.0  # seconds until a door is opened again, or the bot would end up sealed in
-CRATE_TIME = 4.0  # seconds between crates
-CRATES_KEPT = 4  # likewise: more would plug every corridor
+ARRIVAL = 0.3  # metres from a route's point at which the next is headed for
+WARINESS = 3.2  # metres within which it steers away from a monster
+DREAD = 70.0  # metres that it would walk rather than straight through a monster
+FORESIGHT = 16  # metres of a route that are checked for monsters
+DETOURS = 3  # weighed at a time: a few keep the frames even, and the bot fallible
+LOYALTY, VIA_REACHED = 4.0, 2.5  # metres: credited to the present detour, against dithering; and from its room's middle
+EARSHOT = 8.0  # metres within which a monster that is not hunting makes it sneak
+DOOR_CLEARANCE = 0.9  # metres from a door at which it may be shut
 
 
 class Bot:
-    """Plays by the player's rules, but for opening doors and clearing crates from afar, as a click does."""
+    """Plays by the player's rules, but knows where everyone is."""
 
-    def __init__(self, game: Game, seed: int) -> None:
-        self._game, self._random = game, random.Random(seed)
-        self._goal = self._last_position = game.player.position
-        self._route: list[Point] = []
-        self._passed: str | None = None  # doors go by name, since reloading the ship replaces them
-        self._reopen_at: dict[str, float] = {}
-        self._think_at = self._crate_at = 0.0
+    def __init__(self, game: Game) -> None:
+        self._game, self._think_at = game, 0.0
+        self._route: list[Xyz] = []
+        self._via: Xyz | None = None
+        self._chance = random.Random(game.seed)
+        self.is_sneaking = False
 
     def wish(self) -> Point:
         """Act, and return the way to walk in this frame."""
-        now, here = self._game.nav.world.time, self._game.player.position
-        self._work_doors(now, here)
-        self._work_crates(now, here)
-        if now >= self._think_at:
-            self._think_at = now + THINK_TIME
-            self._choose_route(here)
+        game, here = self._game, self._game.player.position
+        if game.ending or game.player.is_riding:
+            return 0, 0
+        if game.world.time >= self._think_at:
+            self._think_at = game.world.time + THINK_TIME
+            self._think(here)
         while self._route and math.dist(here, self._route[0]) < ARRIVAL:
             del self._route[0]
-        return direction(here, self._route[0]) if self._route else (0, 0)
+        if any(point[2] != here[2] for point in self._route[:2]) and game.player.lift_here(game.ship.lifts):
+            game.use()
+            self._route = []
+        return self._dodging(here, direction(here[:2], self._route[0][:2]) if self._route else (0, 0))
 
-    def _choose_route(self, here: Point) -> None:
-        spots = list(self._game.ship.plan.spots.values())
-        others = self._random.sample(spots, min(ROOMS_WEIGHED, len(spots)))
-        best, self._route = -math.inf, []
-        for goal, bonus in [(self._goal, LOYALTY), *((spot, 0.0) for spot in others)]:
-            path = self._game.nav.world.find_path(here, goal, radius=player.RADIUS + ELBOW_ROOM)
-            if path and path.length > ARRIVAL * 2:
-                route = [(float(x), float(y)) for x, y, _ in path.points]
-                if (lead := self._lead(route) + bonus) > best:
-                    best, self._goal, self._route = lead, goal, route
+    def _think(self, here: Xyz) -> None:
+        game = self._game
+        self._choose_route(here, self._goal(here))
+        near = [monster for monster in game.monsters if math.dist(monster.agent.position, here) < EARSHOT]
+        hunters = [monster for monster in near if monster.mood is Mood.HUNTING]
+        self.is_sneaking = bool(near) and all(monster.mood is Mood.PATROLLING for monster in near)
+        if door := game.ship.door_near(here, ARM_REACH):
+            legs = zip(self._route, self._route[1:12], strict=False)
+            is_ahead = any(crossing((a[:2], b[:2]), doorway(door)) is not None for a, b in legs)
+            is_chased = (hunters or game.launch_at) and not game.count(Plight.FOLLOWING, Plight.BOARDING)
+            if is_ahead if not door.is_open else is_chased and not is_ahead and self._is_clear_of(centre(door)):
+                game.work_door(door)
+        if self.is_sneaking:
+            with contextlib.suppress(NavError):  # the last one was thrown too lately
+                game.throw_lure(moved(here[:2], game.player.facing, -8))
 
-    def _lead(self, route: list[Point]) -> float:
-        """Return the least time, in seconds, by which the bot would beat the monsters to a point of a route."""
-        walked, least = 0.0, math.inf
-        for start, end in itertools.pairwise(route):
-            metres = math.ceil(math.dist(start, end))
-            for step in range(1, metres + 1):
-                walked += math.dist(start, end) / metres
-                theirs = self._game.danger_distance(between(start, end, step / metres)) / SKITTER.speed
-                least = min(least, theirs - walked / player.SPEED / 2)  # halved, since walls hold them up as well
-        return least
+    def _choose_route(self, here: Xyz, goal: Xyz) -> None:
+        """Weigh the straight way against a few that go through other rooms, and keep to the cheapest."""
+        rooms = [centre(room) for room in self._game.ship.rooms if room.z == here[2]]
+        kept = [self._via] if self._via and math.dist(here, self._via) > VIA_REACHED else []
+        best, self._route = math.inf, []
+        for via in [*kept, None, *self._chance.sample(rooms, min(DETOURS, len(rooms)))]:
+            legs = [self._path(*leg) for leg in itertools.pairwise([here, via, goal] if via else [here, goal])]
+            route = [point for leg in legs for point in leg]
+            if all(legs) and (cost := self._cost(route) - LOYALTY * (via in kept)) < best:
+                best, self._route, self._via = cost, route, via
 
-    def _work_doors(self, now: float, here: Point) -> None:
-        stride, self._last_position = (self._last_position, here), here
-        doors = self._game.ship.doors
-        if math.dist(*stride) < DOOR_CLEARANCE:  # more is a beam to safety
-            crossed = (name for name, door in doors.items() if crossing(stride, doorway(door)) is not None)
-            self._passed = next(crossed, self._passed)
-        if (name := self._passed) and name in doors and distance_to(doorway(doors[name]), here) > DOOR_CLEARANCE:
-            self._passed = None
-            if doors[name].is_open and self._game.danger_distance(here) < ALARM:
-                self._game.toggle_door(doors[name])
-                self._reopen_at[name] = now + DOOR_TIME
-        for name in [name for name, due in self._reopen_at.items() if due <= now and name in doors]:
-            doors[name].open()
-            del self._reopen_at[name]
+    def _path(self, start: Xyz, goal: Xyz) -> list[Xyz]:
+        path = self._game.world.find_path(
+            start, goal, radius=player.RADIUS + ELBOW_ROOM, speed=player.RUN_SPEED, keys=(DOOR_KEY, LIFT_KEY)
+        )
+        return [(x, y, z) for x, y, z in path.points.tolist()] if path else []
 
-    def _work_crates(self, now: float, here: Point) -> None:
-        if now >= self._crate_at and self._game.danger_distance(here) < ALARM:
-            self._crate_at = now + (CRATE_TIME if self._game.drop_crate_behind() else THINK_TIME)
-            if len(self._game.ship.crates) > CRATES_KEPT:
-                self._game.ship.remove_crate(next(iter(self._game.ship.crates)))
+    def _cost(self, route: list[Xyz]) -> float:
+        """Return a route's length, and more for each monster that its first stretch passes close to."""
+        points = np.array(route)
+        walked = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
+        ahead = np.stack([np.interp(np.arange(2, FORESIGHT), walked, axis) for axis in points.T], axis=1)
+        threats = [monster.agent.position for monster in self._game.monsters if monster.mood is not Mood.FRIGHTENED]
+        gaps = [np.linalg.norm(ahead - threat, axis=1).min() for threat in threats]
+        return float(walked[-1] + sum(DREAD * max(0, 1 - gap / WARINESS) for gap in gaps))
+
+    def _is_clear_of(self, place: Xyz) -> bool:
+        return math.dist(place, self._game.player.position) > DOOR_CLEARANCE
+
+    def _goal(self, here: Xyz) -> Xyz:
+        game = self._game
+        found = game.count(Plight.FOLLOWING, Plight.BOARDING, Plight.SAVED)
+        if game.is_drill:  # a tour, for the monsters to follow
+            return centre(game.ship.rooms[int(game.world.time / 6) * 3 % len(game.ship.rooms)])
+        strays = [mate.position for mate in game.crew if mate.plight in (*STRAYING, Plight.COCOONED)]
+        if found >= CREW_NEEDED or not strays:
+            return centre(game.ship.pod)
+
+        def distance(place: Xyz) -> float:
+            walk = game.world.walking_distance(here, place, radius=player.RADIUS, keys=(DOOR_KEY, LIFT_KEY))
+            return math.inf if walk is None else walk
+
+        return min(strays, key=distance)
+
+    def _dodging(self, here: Xyz, way: Point) -> Point:
+        """Bend a way round the monsters that are near."""
+        for monster in self._game.monsters:
+            there = monster.agent.position
+            gap = math.dist(here, there) - monster.breed.radius
+            if gap < WARINESS and monster.mood is not Mood.FRIGHTENED and self._game.world.can_see(here, there):
+                (x, y), push = direction(there[:2], here[:2]), 1.4 * (1 - gap / WARINESS)
+                side = math.copysign(1, x * way[1] - y * way[0])
+                way = moved(moved(way, (x, y), push), (-y, x), side * push * 0.7)
+        return way

@@ -1,19 +1,18 @@
 """The keyboard and the mouse."""
 
+import enum
+from collections.abc import Callable
 from typing import cast
 
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ButtonThrower, KeyboardButton, ModifierButtons
 
-from demo_ship.camera import Camera
-from demo_ship.game import REFUSED, Game
-from demo_ship.geometry import Point
-from demo_ship.ship import CRATE_SIZE
-
-ARM_REACH = 3.5  # metres within which a key works a door or a crate: enough to shut a door at a run
-DOOR_CLICK_REACH = 0.9  # metres
-CLICK_HEIGHT = 0.6  # metres: doors and crates are clicked on their bodies, not at their feet
+from demo_ship.game import LURE_RANGE
+from demo_ship.geometry import Point, Xyz, moved
+from demo_ship.inspector import Sight
+from demo_ship.session import Session
+from demo_ship.tools import Tool
 
 WALK_KEYS = {
     (0, 1): (KeyboardButton.ascii_key("w"), KeyboardButton.up()),
@@ -23,50 +22,85 @@ WALK_KEYS = {
 }
 
 
-class Controls(DirectObject):
-    """Turns keys and clicks into the player's actions."""
+class Exit(enum.Enum):
+    """Why the player ends a session, by the key that does it."""
 
-    def __init__(self, base: ShowBase, game: Game, camera: Camera) -> None:
-        self.wants_to_quit = False
-        self._game, self._camera, self._messenger = game, camera, base.messenger
-        self._input = base.mouseWatcherNode
+    RESTART = "r"
+    NEW_SHIP = "n"
+    QUIT = "escape"
+
+
+class Controls(DirectObject):
+    """Turns keys and clicks into what a session does."""
+
+    def __init__(self, base: ShowBase, session: Session) -> None:
+        self.exit: Exit | None = None
+        self._session, self._input = session, base.mouseWatcherNode
         self._input.set_modifier_buttons(ModifierButtons())  # or E with Shift held would be "shift-e"
         for path in base.dataRoot.find_all_matches("**/+ButtonThrower"):
             cast(ButtonThrower, path.node()).set_modifier_buttons(ModifierButtons())
-        self.accept("e", self._work_door)
-        self.accept("space", game.drop_crate_behind)
-        self.accept("x", self._lift_crate)
-        self.accept("mouse1", self._click)
-        self.accept("escape", self._quit)
+        game, inspector = session.game, session.inspector
+        actions: dict[str, Callable[[], object]] = {
+            "e": lambda: self._play(game.use),
+            "space": lambda: self._play(game.drop_crate),
+            "q": lambda: self._play(
+                lambda: game.throw_lure(moved(game.player.position[:2], game.player.facing, LURE_RANGE))
+            ),
+            "mouse1": self._press,
+            "mouse1-up": lambda: self._build(session.toolbox.release),
+            "mouse3": lambda: self._build(session.toolbox.remove),
+            "b": session.toggle_building,
+            "f5": lambda: session.attempt(session.save),
+            "tab": lambda: setattr(session.camera, "shows_all", not session.camera.shows_all),
+            "p": session.toggle_bot,
+            "l": lambda: inspector.toggle(Sight.ROUTES),
+            "t": lambda: inspector.toggle(Sight.SPLICES),
+            "o": lambda: inspector.toggle(Sight.EVERYTHING),
+            "z": lambda: inspector.change_delay(-1),
+            "x": lambda: inspector.change_delay(1),
+            "m": game.swarm.grow,
+            **{button.name: lambda: None for buttons in WALK_KEYS.values() for button in buttons},
+        }
+        for key, action in actions.items():
+            self.accept(key, self._act, [action])
+        for number, tool in enumerate(Tool, 1):
+            self.accept(str(number), setattr, [session.toolbox, "tool", tool])
+        for reason in Exit:
+            self.accept(reason.value, setattr, [self, "exit", reason])
+        self.accept("h", lambda: game.nav.resume() if game.nav.is_paused else game.nav.pause())
 
-    def wish(self) -> Point:
-        """Return the way that the held keys point."""
+    def update(self, dt: float) -> None:
+        """Play a frame as the held keys and the mouse say."""
         held = [way for way, keys in WALK_KEYS.items() if any(map(self._input.is_button_down, keys))]
-        return sum(x for x, _ in held), sum(y for _, y in held)
+        wish: Point = sum(x for x, _ in held), sum(y for _, y in held)
+        self._point()
+        self._session.update(wish, self._input.is_button_down(KeyboardButton.shift()), dt)
 
-    def _work_door(self) -> None:
-        if door := self._game.ship.door_near(self._game.player.position, ARM_REACH):
-            self._game.toggle_door(door)
-        else:
-            self._messenger.send(REFUSED, ["No door within reach"])
+    def _act(self, action: Callable[[], object]) -> None:
+        self._session.game.nav.resume()  # any key puts the help away
+        action()
 
-    def _lift_crate(self) -> None:
-        if crate := self._game.ship.crate_near(self._game.player.position, ARM_REACH):
-            self._game.ship.remove_crate(crate)
-        else:
-            self._messenger.send(REFUSED, ["No crate within reach"])
+    def _play(self, action: Callable[[], None]) -> None:
+        if not self._session.game.ending:
+            self._session.attempt(action)
 
-    def _click(self) -> None:
-        if not self._input.has_mouse():
-            return
-        ship, pointer = self._game.ship, self._input.get_mouse()
-        point = self._camera.point_under(pointer, CLICK_HEIGHT)
-        if crate := ship.crate_near(point, CRATE_SIZE * 0.75):
-            ship.remove_crate(crate)
-        elif door := ship.door_near(point, DOOR_CLICK_REACH):
-            self._game.toggle_door(door)
-        else:
-            self._game.drop_crate(self._camera.point_under(pointer, 0))
+    def _build(self, edit: Callable[[], None]) -> None:
+        if self._session.toolbox.is_open:
+            self._point()
+            self._session.build(edit)
 
-    def _quit(self) -> None:
-        self.wants_to_quit = True
+    def _press(self) -> None:
+        game = self._session.game
+        if self._session.toolbox.is_open:
+            self._point()
+            self._session.toolbox.press()
+        elif place := self._under_mouse(game.player.deck):
+            self._play(lambda: game.throw_lure(place[:2]))
+
+    def _point(self) -> None:
+        """Move the cursor. A drag keeps to the deck that it began on."""
+        toolbox = self._session.toolbox
+        toolbox.point_at(self._under_mouse(toolbox.anchor[2] if toolbox.anchor else None))
+
+    def _under_mouse(self, z: float | None) -> Xyz | None:
+        return self._session.camera.place_under(self._input.get_mouse(), z) if self._input.has_mouse() else None

@@ -19,6 +19,7 @@ from panda3d.core import (
 SIZE = (1280, 720)  # pixels
 OVERSAMPLING = 2  # screenshots are drawn this much larger and shrunk, since software renderers do not smooth edges
 SOFTWARE = "p3tinydisplay"  # Panda3D's own renderer, which needs no drivers
+NO_BUFFER = "neither EGL nor Panda3D's software renderer can draw a picture here"
 
 CONFIG = """
 audio-library-name null
@@ -59,6 +60,8 @@ def open_buffer(base: ShowBase) -> bool:
     for kind, module in (("eglGraphicsPipe", "p3headlessgl"), ("TinyOffscreenGraphicsPipe", SOFTWARE)):
         pipe = GraphicsPipeSelection.get_global_ptr().make_pipe(kind, module)
         if _open(base, module, pipe, type="offscreen", size=size):
+            assert base.win is not None
+            base.win.set_active(False)  # a frame is drawn only to be saved
             base.adjustWindowAspectRatio(SIZE[0] / SIZE[1])
             return True
     return False
@@ -69,6 +72,7 @@ def save_screenshot(base: ShowBase, file: Path) -> bool:
     assert base.win is not None
     base.win.set_active(True)
     base.graphicsEngine.render_frame()
+    base.win.set_active(False)
     large, small = PNMImage(), PNMImage(*SIZE)
     if not base.win.get_screenshot(large):
         return False

@@ -1,106 +1,133 @@
-"""The rules: who hunts the player, what the player can do about it, and what a catch means."""
+"""The rules: find the crew, lead them to the escape pod, and hold out there until it launches."""
 
-import functools
+import enum
 import itertools
 import math
 import random
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath
 
 from demo_ship import player
-from demo_ship.geometry import Point, contains, distance_to, edges, moved, rectangle
-from demo_ship.ship import CRATE_SIZE, CROWBAR, SHIP_FILE, Ship
-from demo_ship.watching import FileWatch
-from navplugin import Agent, Door, Event, EventKind, NavError, NavPlugin, Settings
+from demo_ship.builder import Builder
+from demo_ship.crew import Crewmate, Plight
+from demo_ship.geometry import Point, Xyz, direction, moved
+from demo_ship.monsters import BRUTE, SKITTER, STALKER, Breed, Monster, Mood, Prey
+from demo_ship.ship import Ship, centre
+from demo_ship.swarm import Swarm
+from navplugin import Door, Event, EventKind, Link, NavError, NavPlugin, Obstacle, Room, Settings
 
-CLAW_REACH = 0.15  # metres, rim to rim
-HEAD_START = 16.0  # metres from the player within which no monster starts
-MAX_DT = 0.25  # seconds: the world drops the rest of a longer frame, so the player must too
+PACK = (BRUTE, STALKER, SKITTER)  # on each deck
+CREW = ("Ada", "Bo", "Cyd", "Dee", "Eli", "Fay")
+CREW_NEEDED = 4
+SHIELDS = 3
+HEAD_START = 15.0  # metres from the player within which no monster starts
+BEAT_ROOMS = 3
+LAUNCH_TIME = 12.0  # seconds of alarm, in which every monster hunts the player
+GRACE_TIME = 3.0  # seconds after a hit in which there is no other
+BLAST_RANGE = 6.0  # metres within which a shield that breaks frightens monsters
+THINK_TIME = 0.15  # seconds between looks, for monsters and crew
+STEP_TIME = 0.75  # seconds between a runner's noises
+STEP_CARRY, LURE_CARRY = 9.0, 24.0  # metres of walking distance at which each noise dies away
+LURE_RANGE, LURE_TIME = 10.0, 5.0  # metres that one can be thrown, and seconds until the next can be
+ARM_REACH = 2.8  # metres within which the player works a door or lifts a crate: enough to shut a door at a run
 CRATE_THROWS = (1.45, 1.9, 2.4)  # metres behind the player at which a dropped crate may land, best first
-START_ROOM = "mess"  # in a ship that has none, the first room
+CRATES_CARRIED = 3
+MAX_DT = 0.25  # seconds: the world drops the rest of a longer frame, so the player must too
 
 # Sent to Panda3D's messenger, for whoever draws the game.
-CAUGHT = "ship-caught"
-REFUSED = "ship-refused"  # with the reason
-RELOADED = "ship-reloaded"
+NEWS = "ship-news"  # with a line of text
+NOISE = "ship-noise"  # with the place, and how far it carries
+HIT = "ship-hit"
+TIDINGS = {Plight.FOLLOWING: "{} follows you", Plight.SAVED: "{} is aboard", Plight.LOST: "{} is lost"}
+
+
+class Ending(enum.Enum):
+    """How a game ended."""
+
+    ESCAPED = "escaped"
+    KILLED = "killed"
+    CREW_LOST = "too few of the crew are left"
 
 
 @dataclass(frozen=True)
-class Breed:
-    """A kind of monster. Units are metres, seconds and degrees."""
+class Lure:
+    """A noisemaker that has been thrown."""
 
-    model: str
-    radius: float
-    speed: float
-    turn_rate: float
-    keys: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Monster:
-    """A node, and the agent that moves it."""
-
-    breed: Breed
-    node: NodePath
-    agent: Agent
-
-    @property
-    def position(self) -> Point:
-        """Where it is on the deck."""
-        return self.agent.position[:2]
-
-
-SKITTER = Breed("skitter", radius=0.42, speed=3.3, turn_rate=720)
-BRUTE = Breed("brute", radius=0.75, speed=2.3, turn_rate=360, keys=(CROWBAR,))
-PACK = (SKITTER, SKITTER, SKITTER, SKITTER, BRUTE, BRUTE)
+    start: Xyz
+    end: Xyz
+    time: float
 
 
 class Game:
     """A game in progress. It draws nothing and reads no keys."""
 
-    def __init__(self, base: ShowBase, seed: int, file: Path = SHIP_FILE) -> None:
-        self._watch = FileWatch(file)
-        self.ship = Ship(file)
-        self.fault = ""  # why the file could not be reloaded, until it can
-        spots = list(self.ship.plan.spots.values())
-        start = self.ship.plan.spots.get(START_ROOM, spots[0])
+    def __init__(self, base: ShowBase, ship: Ship, settings: Settings) -> None:
+        self.ship, self.seed, self._messenger = ship, settings.seed, base.messenger
+        self._chance = random.Random(self.seed)
         self.root = base.render.attach_new_node("ship")
-        self.player = player.Player(self.root.attach_new_node("player"), start)
-        self.tally: Counter[str] = Counter()
-        self._messenger = base.messenger
-        self._is_caught = False
+        self.nav = NavPlugin(base, ship.layout, root=self.root, settings=settings)
+        self.world = self.nav.world
+        self.shields, self.crates, self.tally = SHIELDS, CRATES_CARRIED, Counter[str]()
+        self.ending: Ending | None = None
+        self.launch_at: float | None = None
+        self.lure: Lure | None = None
+        self.is_harmless = False  # while building, say: nobody is hurt, and the game does not end
+        self.is_drill = False  # every monster hunts the player
+        self.hit_at = self._think_at = self._step_at = -math.inf
 
-        self.nav = NavPlugin(base, self.ship.layout, root=self.root, settings=Settings(seed=seed))
-        self.nav.add_body(self.player.node, radius=player.RADIUS)
+        self.player = player.Player(self.nav, self.root.attach_new_node("player"), self._spot_in(ship.pod))
+        self.builder, self.swarm = Builder(ship, self.world, self.player), Swarm(self.nav, self.root, ship, self.seed)
+        rooms = self._chance.sample(ship.rooms, len(ship.rooms))
+        far = [room for room in rooms if math.dist(centre(room), self.player.position) > HEAD_START] or rooms
+        lairs = [lair for each in _by_deck(far) for lair in zip(PACK, itertools.cycle(each))]
+        self.monsters = [self._release(breed, room) for breed, room in lairs]
+        quiet = [room for room in far if all(room is not lair for _, lair in lairs)] or rooms
+        cabins = itertools.cycle(map(itertools.cycle, _by_deck(quiet)))  # in turn, so that one deck's are not enough
+        self.crew = [Crewmate(self.nav, self._node_in(next(next(cabins)), name), name) for name in CREW]
         self.nav.on(EventKind.TARGET_REACHED, self._on_reached)
-        self.nav.on(EventKind.DOOR_OPENED, self._on_pried)
-        lairs = [spot for spot in spots if math.dist(spot, start) > HEAD_START]
-        lairs = lairs or [max(spots, key=lambda spot: math.dist(spot, start))]
-        random.Random(seed).shuffle(lairs)
-        self.monsters = [self._release(breed, lair) for breed, lair in zip(PACK, itertools.cycle(lairs))]
+        self.nav.on(EventKind.DOOR_OPENED, self._on_opened)
+        self.nav.on(EventKind.LINK_ENTERED, self._on_link)
+        self.nav.on(EventKind.FLOOR_LOST, lambda event: event.agent.teleport(self._spot_in(self._far_room())))
 
-    def _release(self, breed: Breed, lair: Point) -> Monster:
-        node = self.root.attach_new_node(breed.model)
-        node.set_pos(*lair, 0)
-        agent = self.nav.add_agent(node, breed.radius, breed.speed, keys=breed.keys, turn_rate=breed.turn_rate)
-        agent.chase(self.player.node, reach=CLAW_REACH)  # the only order that it ever needs
-        return Monster(breed, node, agent)
+    def update(self, wish: Point, is_sneaking: bool, dt: float) -> None:
+        """Play the game's part of a frame. The plugin moves everyone but the player by itself."""
+        now = self.world.time
+        self.player.update((0, 0) if self.ending else wish, is_sneaking, min(dt, MAX_DT))
+        self.swarm.update()
+        if self.player.is_running and now >= self._step_at:
+            self._step_at = now + STEP_TIME
+            self._make_noise(self.player.position, STEP_CARRY)
+        if now >= self._think_at:
+            self._think_at = now + THINK_TIME
+            self._think()
 
-    def update(self, wish: Point, dt: float) -> None:
-        """Play the player's part of a frame. The plugin moves the monsters by itself."""
-        if self._watch.was_saved(dt):
-            self._reload()
-        if self._is_caught:
-            self._beam_to_safety()
-        walls = [(line, 0.0) for line in self.ship.barriers()]
-        discs = [((monster.position, monster.position), monster.breed.radius) for monster in self.monsters]
-        self.player.walk(wish, min(dt, MAX_DT), walls + discs)
+    def count(self, *plights: Plight) -> int:
+        """Return how many of the crew are in some plights."""
+        return sum(mate.plight in plights for mate in self.crew)
 
-    def toggle_door(self, door: Door) -> None:
+    def within_reach(self) -> Link | Door | Obstacle | None:
+        """Return what `use` would use."""
+        here = self.player.position
+        near = [each for each in (self.ship.door_near(here, ARM_REACH), self.ship.crate_near(here, ARM_REACH)) if each]
+        nearest = min(near, key=lambda part: math.dist(centre(part), here), default=None)
+        return self.player.lift_here(self.ship.lifts) or nearest
+
+    def use(self) -> None:
+        """Ride the lift, work the door or lift the crate that is nearest."""
+        match self.within_reach():
+            case Link() as lift:
+                self.player.ride(lift)
+            case Door() as door:
+                self.work_door(door)
+            case Obstacle() as crate:
+                with self.ship.edit() as layout:
+                    layout.remove(crate)
+                self.crates += 1
+
+    def work_door(self, door: Door) -> None:
         """Shut an open door, or open a shut one."""
         if door.is_open:
             door.close()
@@ -108,60 +135,128 @@ class Game:
         else:
             door.open()
 
-    def drop_crate(self, *places: Point) -> bool:
-        """Drop a crate on the first of some places that has room, and say whether one had."""
-        for centre in places:
-            outline, here = rectangle(centre, CRATE_SIZE, CRATE_SIZE), self.player.position
-            on_player = contains(outline, here) or any(distance_to(e, here) < player.RADIUS for e in edges(outline))
-            if not on_player and self.ship.has_room_for_crate(centre):
-                self.ship.add_crate(centre)
-                self.tally["crates dropped"] += 1
-                return True
-        self._messenger.send(REFUSED, ["No room for a crate there"])
-        return False
+    def drop_crate(self) -> None:
+        """Drop a crate in the player's wake, or raise NavError to say why not."""
+        hero = self.player
+        places = [(*moved(hero.position[:2], hero.facing, -throw), hero.deck) for throw in CRATE_THROWS]
+        if not self.crates or hero.is_riding:
+            raise NavError("You have no crate to drop")
+        self.builder.add_crate(next(filter(self.builder.fits_crate, places), places[0]))
+        self.crates -= 1
 
-    def drop_crate_behind(self) -> bool:
-        """Drop a crate in the player's wake, and say whether there was room."""
-        return self.drop_crate(*(moved(self.player.position, self.player.facing, -throw) for throw in CRATE_THROWS))
+    def throw_lure(self, towards: Point) -> None:
+        """Throw a noisemaker, which falls at the first wall in its way; or raise NavError to say why not."""
+        if self.player.is_riding or (self.lure and self.world.time < self.lure.time + LURE_TIME):
+            raise NavError("The next lure is not ready")
+        here = self.player.position
+        distance = min(math.dist(here[:2], towards), LURE_RANGE)
+        aim = (*moved(here[:2], direction(here[:2], towards), distance), here[2])
+        hit = self.world.raycast(here, aim, radius=0.25)
+        self.lure = Lure(here, hit.point if hit else aim, self.world.time)
+        self._make_noise(self.lure.end, LURE_CARRY)
 
-    def danger_distance(self, point: Point) -> float:
-        """Return how far the nearest monster is from a point, walls or no walls."""
-        return min((math.dist(point, monster.position) for monster in self.monsters), default=math.inf)
+    def settle_in(self) -> None:
+        """After the ship has been replaced, put the player on its floor and give the monsters new beats."""
+        deck = self.ship.decks.get(self.player.deck)
+        if not (deck and deck.has_floor_at(self.player.position[:2])):
+            self.player.put(self._spot_in(self.ship.pod))
+        for monster in self.monsters:
+            monster.beat = self._beat(monster.breed, monster.agent.position)
 
     def close(self) -> None:
         """Stop the plugin and its worker, and empty the scene."""
         self.nav.destroy()
         self.root.remove_node()
 
-    def _reload(self) -> None:
-        """Take in the ship's file. Monsters keep their orders, and only those who have lost their floor are moved."""
-        try:
-            self.ship.reload()
-        except NavError as error:
-            self.fault = str(error)
-            return
-        self.fault, plan = "", self.ship.plan
+    def _think(self) -> None:
+        is_about = not self.ending and not self.player.is_riding
+        prey: list[Prey] = [*([self.player] * (not self.ending)), *(mate for mate in self.crew if mate.is_prey)]
         for monster in self.monsters:
-            if not plan.is_clear(monster.position):
-                monster.agent.teleport(max(plan.spots.values(), key=functools.partial(math.dist, self.player.position)))
-        if not plan.is_clear(self.player.position):
-            self._put_in_safest_room()
-        self._messenger.send(RELOADED)
+            if is_about and (self.is_drill or self.launch_at) and monster.mood is not Mood.FRIGHTENED:
+                monster.hunt(self.player)
+            else:
+                monster.think(prey[:1] if self.is_harmless else prey)
+        for mate in [mate for mate in self.crew if not mate.is_gone]:
+            before = mate.plight
+            mate.think(self.player, self.monsters, self.ship.pod)
+            if mate.plight is not before and mate.plight in TIDINGS:
+                self._messenger.send(NEWS, [TIDINGS[mate.plight].format(mate.name)])
+        if not self.ending and not self.is_harmless:
+            self._judge()
 
-    def _on_reached(self, _event: Event) -> None:
-        self._is_caught = True  # several monsters may arrive in one frame, and that is one catch
+    def _judge(self) -> None:
+        is_in_pod = self.ship.layout.room_at(self.player.position) is self.ship.pod
+        if len(self.crew) - self.count(Plight.LOST) < CREW_NEEDED:
+            self.ending = Ending.CREW_LOST
+        elif self.launch_at is None:
+            if is_in_pod and self.count(Plight.SAVED) >= CREW_NEEDED:
+                self.launch_at = self.world.time + LAUNCH_TIME
+        elif is_in_pod and self.world.time >= self.launch_at:
+            self.ending = Ending.ESCAPED
 
-    def _on_pried(self, _event: Event) -> None:
-        self.tally["doors pried"] += 1
+    def _make_noise(self, source: Xyz, carry: float) -> None:
+        noise = self.world.noise(source, carry)
+        for monster in self.monsters:
+            monster.hear(noise, source)
+        self._messenger.send(NOISE, [source, carry])
 
-    def _beam_to_safety(self) -> None:
-        self._is_caught = False
-        self.tally["catches"] += 1
-        self._put_in_safest_room()
-        self._messenger.send(CAUGHT)
+    def _on_reached(self, event: Event) -> None:
+        monster = self._monster_of(event)
+        if monster is None:  # one of the crew has caught up with the player
+            return
+        if isinstance(prey := monster.prey, Crewmate) and prey.is_prey and not self.is_harmless:
+            prey.cocoon()
+            monster.frighten(prey)  # it slinks off, so that a rescue is possible
+            self.tally["crew caught"] += 1
+            self._messenger.send(NEWS, [f"{prey.name} is cocooned. Go and free them"])
+        elif prey is self.player and not self.ending:
+            self._take_hit()
 
-    def _put_in_safest_room(self) -> None:
-        refuge = max(self.ship.plan.spots.values(), key=self.danger_distance)
-        while crate := self.ship.crate_near(refuge, CRATE_SIZE + player.RADIUS):
-            self.ship.remove_crate(crate)
-        self.player.put(refuge)
+    def _take_hit(self) -> None:
+        for monster in self.monsters:
+            if math.dist(monster.agent.position, self.player.position) < BLAST_RANGE:
+                monster.frighten(self.player)
+        if self.world.time > self.hit_at + GRACE_TIME:
+            self.hit_at = self.world.time
+            self.tally["hits"] += 1
+            self.shields -= not self.is_harmless
+            self.ending = None if self.shields else Ending.KILLED
+            self._messenger.send(HIT)
+
+    def _on_opened(self, event: Event) -> None:
+        if self._monster_of(event):
+            self.tally["doors pried"] += 1
+
+    def _on_link(self, event: Event) -> None:
+        self.tally["lift rides" if event.other.link in self.ship.lifts else "vent crawls"] += 1
+
+    def _monster_of(self, event: Event) -> Monster | None:
+        return next((monster for monster in self.monsters if monster.agent is event.agent), None)
+
+    def _release(self, breed: Breed, lair: Room) -> Monster:
+        node = self._node_in(lair, breed.name)
+        return Monster(self.nav, node, breed, self._beat(breed, self._spot_in(lair)))
+
+    def _beat(self, breed: Breed, start: Xyz) -> list[Xyz]:
+        """Choose some rooms of a deck to patrol. A skitter's take it through a vent."""
+        rooms = [room for room in self.ship.rooms if room.z == start[2]] or self.ship.rooms
+        vents = [vent for vent in self.ship.vents if vent.start[2] == start[2] and vent.keys <= set(breed.keys)]
+        ends = [end for vent in self._chance.sample(vents, min(1, len(vents))) for end in (vent.start, vent.end)]
+        beat = [room for end in ends if (room := self.ship.layout.room_at(end))]
+        beat += [room for room in self._chance.sample(rooms, len(rooms)) if room not in beat]
+        return [self._spot_in(room) for room in [*beat, self.ship.pod][:BEAT_ROOMS]]
+
+    def _far_room(self) -> Room:
+        return max(self.ship.rooms, key=lambda room: math.dist(centre(room)[:2], self.player.position[:2]))
+
+    def _node_in(self, room: Room, name: str) -> NodePath:
+        node = self.root.attach_new_node(name)
+        node.set_pos(*self._spot_in(room))
+        return node
+
+    def _spot_in(self, room: Room) -> Xyz:
+        return self.world.nearest_point(centre(room), radius=BRUTE.radius) or centre(room)
+
+
+def _by_deck(rooms: list[Room]) -> list[list[Room]]:
+    return [[room for room in rooms if room.z == z] for z in sorted({room.z for room in rooms})]

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 Point = tuple[float, float]
+Xyz = tuple[float, float, float]
 Segment = tuple[Point, Point]
 Outline = Sequence[Point]
 
@@ -30,6 +31,16 @@ def moved(point: Point, way: Point, distance: float) -> Point:
 def heading_of(way: Point) -> float:
     """Return the H, in degrees, that turns a node's +Y along a vector."""
     return math.degrees(math.atan2(-way[0], way[1]))
+
+
+def way_of(heading: float) -> Point:
+    """Return the unit vector along the +Y of a node with this H."""
+    return -math.sin(math.radians(heading)), math.cos(math.radians(heading))
+
+
+def turn_between(heading: float, other: float) -> float:
+    """Return the shorter turn from one H to another, in degrees."""
+    return (other - heading + 180) % 360 - 180
 
 
 def outward(edge: Segment) -> Point:
@@ -79,6 +90,28 @@ def contains(outline: Outline, point: Point) -> bool:
 def rectangle(centre: Point, width: float, depth: float) -> Outline:
     """Return a rectangle, whose width is along x."""
     return [(centre[0] + x * width / 2, centre[1] + y * depth / 2) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+
+
+def circle(centre: Point, radius: float, sides: int = 20) -> Outline:
+    """Return a regular polygon."""
+    return [moved(centre, way_of(360 * side / sides), radius) for side in range(sides)]
+
+
+def bounds(points: Sequence[Point]) -> Segment:
+    """Return the low and the high corner of the box round some points."""
+    xs, ys = zip(*points, strict=True)
+    return (min(xs), min(ys)), (max(xs), max(ys))
+
+
+def middle(outline: Outline) -> Point:
+    """Return the middle of the box round an outline."""
+    return between(*bounds(outline), 0.5)
+
+
+def boxes_meet(first: Segment, second: Segment, margin: float) -> bool:
+    """Say whether two boxes, as `bounds` gives them, come within a margin of each other."""
+    ((left, bottom), (right, top)), (low, high) = first, second
+    return left - margin < high[0] and low[0] < right + margin and bottom - margin < high[1] and low[1] < top + margin
 
 
 def anticlockwise(outline: Outline) -> Outline:

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from demo_ship import display
+from demo_ship.filming import film
+from demo_ship.generator import make_layout
 from demo_ship.headless import play_headless
-from demo_ship.ship import SHIP_FILE
+from demo_ship.ship import Ship, read_ship
+from demo_ship.storage import ShipFile
 from demo_ship.windowed import play_in_window
 from navplugin import NavError
 
@@ -23,14 +26,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parse(argv)
     base = display.start_engine()
     try:
+        ship = read_ship(options.ship) if options.ship else Ship(make_layout(options.seed))
+        setting = base, ship, options.seed, ShipFile(options.ship)
+        if options.film:
+            return film(*setting, options.film)
         if options.headless:
-            return play_headless(
-                base, options.seconds or DEFAULT_SECONDS, options.seed, options.ship, options.screenshot
-            )
+            return play_headless(*setting, options.seconds or DEFAULT_SECONDS, options.screenshot)
         if display.open_window(base):
-            return play_in_window(base, options.seed, options.ship)
+            return play_in_window(*setting)
         print(f"There is no display to open a window on, so here is a headless run of {FALLBACK_SECONDS:g} seconds.")
-        return play_headless(base, FALLBACK_SECONDS, options.seed, options.ship, None)
+        return play_headless(*setting, FALLBACK_SECONDS, None)
     except NavError as error:
         print(f"ship-chase: {error}", file=sys.stderr)
         return 1
@@ -42,11 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="ship-chase", description="Monsters hunt you through a ship.")
+    parser = argparse.ArgumentParser(prog="ship-chase", description="Lead a crew to the escape pod.")
     parser.add_argument(
         "--ship",
         type=Path,
-        default=SHIP_FILE,
         metavar="FILE",
         help="a layout file to play, which is reloaded whenever it is saved",
     )
@@ -54,10 +58,15 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument(
         "--seconds", type=_seconds, metavar="N", help=f"game time to play headless (default: {DEFAULT_SECONDS:g})"
     )
-    parser.add_argument("--seed", type=int, default=0, metavar="S", help="varies the monsters and the bot (default: 0)")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="S", help="makes the ship, and places everyone (default: 0)"
+    )
     parser.add_argument("--screenshot", type=_picture, metavar="FILE", help="save the last frame of a headless run")
+    parser.add_argument("--film", type=_folder, metavar="FOLDER", help="save the frames of a short headless tour")
     options = parser.parse_args(argv)
-    for flag in ("seconds", "screenshot"):
+    if options.film and (options.seconds or options.screenshot):
+        parser.error("--film plays a tour of its own, so it takes neither --seconds nor --screenshot")
+    for flag in ("seconds", "screenshot", "film"):
         if getattr(options, flag) is not None and not options.headless:
             parser.error(f"--{flag} needs --headless")
     return options
@@ -71,6 +80,12 @@ def _seconds(text: str) -> float:
     if not 0 < seconds < math.inf:
         raise argparse.ArgumentTypeError(f"must be a number of seconds above 0, not {text!r}")
     return seconds
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {text!r}")
+    return Path(text)
 
 
 def _picture(text: str) -> Path:

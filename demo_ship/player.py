@@ -1,69 +1,74 @@
-"""The player: a disc that the game moves, and that slides along whatever it meets."""
+"""The player: a body that the game moves, and that the plugin keeps out of walls and monsters."""
 
 import math
-from collections.abc import Iterable, Sequence
 
 from panda3d.core import NodePath
 
-from demo_ship.geometry import HAIR, Point, Segment, direction, distance_to, heading_of, moved, nearest_on
+from demo_ship.geometry import Point, Xyz, direction, heading_of, moved, turn_between
+from navplugin import Link, NavPlugin
 
-RADIUS = 0.38  # metres
-SPEED = 5.0  # metres a second: faster than any monster, so only being cornered is fatal
+RADIUS = 0.36  # metres
+RUN_SPEED, SNEAK_SPEED = 4.8, 2.3  # metres a second: running outpaces every monster, but they hear it
 TURN_RATE = 900.0  # degrees a second
-STRIDE = 0.1  # metres between collision checks: well under the radius, so that no wall can be jumped
-PUSH_ROUNDS = 4  # in a corner, the push from one wall undoes some of the push from the other
-SLACK = 0.005  # metres of overlap that may be left after those rounds
-
-Solid = tuple[Segment, float]  # a line and its thickness to each side: a wall has no thickness, a disc no length
+LIFT_REACH = 1.3  # metres from the middle of a lift's pad
 
 
 class Player:
-    """Where the player is, kept on a node so that the plugin can follow it."""
+    """Walks, and rides lifts."""
 
-    def __init__(self, node: NodePath, position: Point) -> None:
+    def __init__(self, nav: NavPlugin, node: NodePath, place: Xyz) -> None:
         self.node = node
         self.facing: Point = (1, 0)
-        self._position = position
-        self.put(position)
+        self.is_running = self.is_sneaking = False
+        self.put(place)
+        self.body = nav.add_body(node, radius=RADIUS)
 
     @property
-    def position(self) -> Point:
-        """Where the player is."""
-        return self._position
+    def position(self) -> Xyz:
+        """Where the player's feet are."""
+        x, y, z = self.node.get_pos()
+        return x, y, z
 
-    def put(self, position: Point) -> None:
+    @property
+    def is_riding(self) -> bool:
+        """Whether the player is in a lift."""
+        return self._ride is not None
+
+    def put(self, place: Xyz) -> None:
         """Put the player somewhere, whatever is in the way."""
-        self._position = position
-        self.node.set_pos(*position, 0)
+        self.node.set_pos(*place)
+        self.deck = place[2]  # the z of the deck that the player is on, or on the way to
+        self._ride: tuple[Xyz, Xyz, float] | None = None  # from, to, and the seconds that it takes
+        self._ridden = 0.0
 
-    def walk(self, wish: Point, dt: float, solids: Iterable[Solid]) -> None:
+    def lift_here(self, lifts: list[Link]) -> Link | None:
+        """Return the lift whose pad the player stands on."""
+        near = (lift for lift in lifts for end in (lift.start, lift.end) if math.dist(end, self.position) < LIFT_REACH)
+        return None if self._ride else next(near, None)
+
+    def ride(self, lift: Link) -> None:
+        """Set off for a lift's other end. Links carry agents only, so the game moves the player itself."""
+        end = lift.end if lift.start[2] == self.deck else lift.start
+        self._ride, self._ridden, self.deck = (self.position, end, lift.duration), 0.0, end[2]
+
+    def update(self, wish: Point, is_sneaking: bool, dt: float) -> None:
         """Walk for dt seconds the way that `wish` points. With (0, 0), only step out of a door that has shut."""
-        way, distance = direction((0, 0), wish), SPEED * dt
-        strides = math.ceil(distance / STRIDE)
-        reach = RADIUS + strides * STRIDE
-        near = [
-            (line, thickness) for line, thickness in solids if distance_to(line, self._position) < reach + thickness
-        ]
-        for _ in range(strides):
-            self.put(_slide(self._position, moved(self._position, way, distance / strides), near))
+        way = direction((0, 0), wish)
+        self.is_sneaking, self.is_running = is_sneaking, any(way) and not is_sneaking and not self._ride
+        if self._ride:
+            self._go_on_riding(*self._ride, dt)
+            return
+        stride = (SNEAK_SPEED if is_sneaking else RUN_SPEED) * dt
+        self.body.slide_to((*moved(self.position[:2], way, stride), self.deck))
         if any(way):
             self.facing = way
-        turn = (heading_of(self.facing) - self.node.get_h() + 180) % 360 - 180
+        turn = turn_between(self.node.get_h(), heading_of(self.facing))
         self.node.set_h(self.node.get_h() + min(max(turn, -TURN_RATE * dt), TURN_RATE * dt))
 
-
-def _slide(start: Point, end: Point, solids: Sequence[Solid]) -> Point:
-    """Return where one stride really ends."""
-    for _ in range(PUSH_ROUNDS):
-        for line, thickness in solids:
-            touch = nearest_on(line, end)
-            if math.dist(touch, end) < RADIUS + thickness:
-                end = moved(touch, direction(touch, end), RADIUS + thickness)
-    if math.dist(start, end) > STRIDE + HAIR:
-        end = moved(start, direction(start, end), STRIDE)
-    # Wedged between two things, the pushes never agree: stand still rather than squeeze through.
-    return end if _overlap(end, solids) <= max(SLACK, _overlap(start, solids)) else start
-
-
-def _overlap(position: Point, solids: Sequence[Solid]) -> float:
-    return max((RADIUS + thickness - distance_to(line, position) for line, thickness in solids), default=0)
+    def _go_on_riding(self, start: Xyz, end: Xyz, duration: float, dt: float) -> None:
+        self._ridden += dt
+        if self._ridden >= duration:
+            self.put(end)
+        else:
+            share = (1 - math.cos(math.pi * self._ridden / duration)) / 2
+            self.node.set_pos(*(a + (b - a) * share for a, b in zip(start, end, strict=True)))

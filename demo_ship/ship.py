@@ -1,93 +1,171 @@
-"""The ship as it is now: a navplugin layout, and the doors and crates that change it."""
+"""The ship: a navplugin layout, with its parts sorted by what they are to the game."""
 
 import itertools
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
-from demo_ship.geometry import Point, Segment, crossing, distance_to, edges, rectangle
-from demo_ship.plan import Plan
-from navplugin import Door, Layout, NavError, Obstacle
+from demo_ship.decks import DECK_NAMES, LOWER, UPPER, Deck
+from demo_ship.geometry import Segment, Xyz, between, middle
+from navplugin import Area, Corridor, Door, Layout, Link, Module, NavError, Obstacle, Room
 
-SHIP_FILE = Path(__file__).resolve().with_name("ship.toml")
-MODULE = "ship"  # all that the file holds is one module, so it can be swapped while the crates stay
-CROWBAR = "crowbar"  # the key that the file gives its doors
-CRATE_SIZE = 1.2  # metres: in mid-corridor it stops everyone; against the wall, only brutes
-MAX_CRATES = 12  # one more removes the oldest
+POD = "escape pod"  # the room that the crew must reach
+CRATE = "crate"  # how the name of an obstacle that can be lifted begins
+CRATE_SIZE = 1.2  # metres: in mid-corridor it stops all but skitters; against the wall, only brutes
+CORRIDOR_WIDTH = 2.4  # metres: a brute and a skitter can just pass each other
+DOOR_KEY, VENT_KEY, LIFT_KEY = "door", "vent", "lift"
+DOOR_TIME = 2.0  # seconds in which a brute pries a door open, or one of the crew unlocks it
+VENT_SPEED = 4.0  # metres a second
+LIFT_TIME = 1.6  # seconds
+
+Fitting = Door | Obstacle | Link | Area
+_PartT = TypeVar("_PartT")
+_NearT = TypeVar("_NearT", Door, Obstacle)
 
 
 def doorway(door: Door) -> Segment:
-    """Return the line of a door on the deck."""
+    """Return the line of a door on its deck."""
     return door.start[:2], door.end[:2]
 
 
+def centre(part: Room | Door | Obstacle | Area) -> Xyz:
+    """Return the middle of a part."""
+    if isinstance(part, Door):
+        return *between(*doorway(part), 0.5), part.start[2]
+    return *middle(part.outline), part.z
+
+
+def add_door(layout: Layout, name: str, line: Segment, z: float) -> Door:
+    """Add a door that brutes and the crew can open."""
+    return layout.add_door(name, (*line[0], z), (*line[1], z), keys=[DOOR_KEY], open_time=DOOR_TIME)
+
+
+def add_vent(layout: Layout, name: str, start: Xyz, end: Xyz) -> Link:
+    """Add a duct that only skitters fit through."""
+    return layout.add_link(name, start, end, duration=math.dist(start, end) / VENT_SPEED, keys=[VENT_KEY])
+
+
 class Ship:
-    """The layout that the monsters find their way in, and the same things as segments for the player to bump into."""
+    """A layout of rooms and corridors on the demo's decks. Any other raises NavError."""
 
-    def __init__(self, file: Path = SHIP_FILE) -> None:
-        self.file = file
-        self._saved, self.plan = self._read()
-        self.layout = Layout(self._saved.cell_size, self._saved.headroom)
-        self.layout.dock(MODULE, self._saved)
-        self.doors = self._find_doors()
-        self.crates: dict[Obstacle, Point] = {}  # with their centres, oldest first
-        self._crate_numbers = itertools.count(1)
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.decks: dict[float, Deck] = {}  # by z
+        self._survey()
 
-    def reload(self) -> None:
-        """Become what the file now says; or, if it is faulty, raise NavError and stay the same."""
-        saved, plan = self._read()
-        worked = {name: door.is_open for name, door in self.doors.items() if door.is_open != self._saved[name].is_open}
-        with self.layout.edit():  # all or nothing, and monsters never see the ship half built
-            self.layout.remove(MODULE)
-            self.layout.dock(MODULE, saved)
-        self._saved, self.plan = saved, plan
-        self.doors = self._find_doors()
-        for name in worked.keys() & self.doors.keys():  # they stay as the player left them
-            (self.doors[name].open if worked[name] else self.doors[name].close)()
-        for crate in [crate for crate, centre in self.crates.items() if not plan.is_clear(centre)]:
-            self.remove_crate(crate)
+    @contextmanager
+    def edit(self) -> Iterator[Layout]:
+        """Edit the layout in a `with` block. An edit that leaves no playable ship is taken back, and raises."""
+        with self.layout.edit():
+            yield self.layout
+            self._survey()
 
-    def _read(self) -> tuple[Layout, Plan]:
-        saved = Layout.load(self.file)
-        try:
-            return saved, Plan(saved)
-        except NavError as error:
-            raise NavError(f"{self.file}: {error}") from None
+    def snapshot(self) -> Layout:
+        """Return a copy of the layout as it is now."""
+        layout = Layout(self.layout.cell_size, self.layout.headroom)
+        for name in self.layout:
+            _copy(self.layout[name], layout)
+        return layout
 
-    def _find_doors(self) -> dict[str, Door]:
-        """Return the doors, by the names that they have in the file."""
-        return {name: part for name in self._saved if isinstance(part := self.layout[f"{MODULE}/{name}"], Door)}
+    def load(self, file: Path) -> None:
+        """Become what a file says; or, if it is faulty, raise NavError and stay the same."""
+        saved = read_ship(file).layout
+        with self.edit() as layout:  # all or nothing, and monsters never see the ship half built
+            for name in layout:
+                if name in layout:  # a module takes its parts with it
+                    layout.remove(name)
+            for name in saved:
+                _copy(saved[name], layout)
 
-    def barriers(self) -> list[Segment]:
-        """Return every wall, shut door, and side of a fixture or crate."""
-        shut = [doorway(door) for door in self.doors.values() if not door.is_open]
-        return [*self.plan.solids, *shut, *(edge for crate in self.crates for edge in edges(crate.outline))]
+    def door_near(self, place: Xyz, reach: float) -> Door | None:
+        """Return the nearest door, if its middle is within reach."""
+        return _nearest(self.doors, place, reach)
 
-    def door_near(self, point: Point, reach: float) -> Door | None:
-        """Return the nearest door, if it is within reach."""
-        door = min(self.doors.values(), key=lambda door: distance_to(doorway(door), point), default=None)
-        return door if door and distance_to(doorway(door), point) <= reach else None
+    def crate_near(self, place: Xyz, reach: float) -> Obstacle | None:
+        """Return the nearest crate, if its middle is within reach."""
+        return _nearest(self.crates, place, reach)
 
-    def crate_near(self, point: Point, reach: float) -> Obstacle | None:
-        """Return the nearest crate, if its centre is within reach."""
-        distances = {crate: math.dist(centre, point) for crate, centre in self.crates.items()}
-        return min((crate for crate in distances if distances[crate] <= reach), key=distances.__getitem__, default=None)
+    def free_name(self, kind: str) -> str:
+        """Return a name for a new part."""
+        return next(name for number in itertools.count(1) if (name := f"{kind} {number}") not in self.layout)
 
-    def has_room_for_crate(self, centre: Point) -> bool:
-        """Say whether a crate would stand on clear floor, out of every doorway."""
-        outline = rectangle(centre, CRATE_SIZE, CRATE_SIZE)
-        if not self.plan.is_clear(centre):
-            return False
-        lines = [*self.barriers(), *map(doorway, self.doors.values())]
-        return all(crossing(side, line) is None for side in edges(outline) for line in lines)
+    def every(self, kind: type[_PartT]) -> list[_PartT]:
+        """Return the parts of one kind."""
+        return [part for name in self.layout if isinstance(part := self.layout[name], kind)]
 
-    def add_crate(self, centre: Point) -> None:
-        """Put a crate down. Monsters heed it from their next step, and one that it lands on walks out."""
-        if len(self.crates) == MAX_CRATES:
-            self.remove_crate(next(iter(self.crates)))
-        outline = rectangle(centre, CRATE_SIZE, CRATE_SIZE)
-        self.crates[self.layout.add_obstacle(f"crate {next(self._crate_numbers)}", outline)] = centre
+    def _survey(self) -> None:
+        """Sort the parts. A deck whose parts are the same is kept, so that its picture is too."""
+        crates = [part for part in self.every(Obstacle) if part.name.startswith(CRATE)]
+        by_deck: dict[float, list[Any]] = {}
+        for part in self.every(object):
+            if (z := _deck_of(part)) is not None and part not in crates:
+                by_deck.setdefault(z, []).append(part)
+        rooms = self.every(Room)
+        if len(rooms) < 2 or POD not in [room.name for room in rooms]:
+            raise NavError(f"a ship needs a room named {POD!r}, and at least one other")
+        self.decks = {
+            z: old if (old := self.decks.get(z)) and old.parts == parts else Deck(z, parts, self.layout.cell_size)
+            for z, parts in sorted(by_deck.items())
+        }
+        self.pod: Room = self.layout[POD]
+        self.rooms = [room for room in rooms if room is not self.pod]
+        self.doors, self.crates = self.every(Door), crates
+        self.vents = [link for link in self.every(Link) if link.start[2] == link.end[2]]
+        self.lifts = [link for link in self.every(Link) if link.start[2] != link.end[2]]
 
-    def remove_crate(self, crate: Obstacle) -> None:
-        """Take a crate away."""
-        self.layout.remove(crate.name)
-        del self.crates[crate]
+
+def read_ship(file: Path) -> Ship:
+    """Return the ship that a file holds."""
+    layout = Layout.load(file)
+    try:
+        return Ship(layout)
+    except NavError as error:
+        raise NavError(f"{file}: {error}") from None
+
+
+def _nearest(parts: list[_NearT], place: Xyz, reach: float) -> _NearT | None:
+    distances = {part: math.dist(centre(part), place) for part in parts}
+    return min((part for part in parts if distances[part] <= reach), key=distances.__getitem__, default=None)
+
+
+def _deck_of(part: object) -> float | None:
+    """Return the z of the deck that a part is drawn with, if there is one."""
+    match part:
+        case Room() | Obstacle() | Area():
+            heights = {part.z}
+        case Corridor():
+            heights = {z for _, _, z in part.points}
+        case Door() | Link():
+            heights = {part.start[2], part.end[2]}
+        case Module():
+            return None
+        case _:
+            raise NavError("the demo plays rooms and corridors, not tiles or a baked floor; try `navplugin view`")
+    if isinstance(part, Link) and heights <= DECK_NAMES.keys():
+        return None
+    if len(heights) > 1 or not heights <= DECK_NAMES.keys():
+        raise NavError(f"{part.name!r} is on neither deck: those are at z = {LOWER:g} and z = {UPPER:g}")
+    return heights.pop()
+
+
+def _copy(part: object, layout: Layout) -> None:
+    """Add a part of another layout under its own name, which `Layout.dock` would change."""
+    match part:
+        case Room():
+            layout.add_room(part.name, part.outline, part.z)
+        case Corridor():
+            layout.add_corridor(part.name, part.points, part.width)
+        case Obstacle():
+            layout.add_obstacle(part.name, part.outline, part.z, part.height)
+        case Area():
+            layout.add_area(part.name, part.outline, part.cost, part.z)
+        case Door():
+            door = layout.add_door(part.name, part.start, part.end, sorted(part.keys), part.open_time)
+            if not part.is_open:
+                door.close()
+        case Link():
+            link = layout.add_link(part.name, part.start, part.end, part.duration, part.two_way, keys=sorted(part.keys))
+            if not part.is_enabled:
+                link.disable()

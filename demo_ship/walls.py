@@ -11,6 +11,8 @@ from demo_ship.geometry import (
     Segment,
     anticlockwise,
     between,
+    bounds,
+    boxes_meet,
     contains,
     crossing,
     direction,
@@ -47,18 +49,20 @@ def find_walls(
     """Return the walls that have space behind them, and those that have floor on both sides."""
     ways = [floor for corridor in corridors for floor in corridor_floors(*corridor)]
     mouths = [_across((line[a], line[b]), 0, width) for line, width in corridors for a, b in ((0, 1), (-1, -2))]
-    sides = [side for floor in (*rooms, *ways) for side in edges(floor)]
-    room_sides = sum(map(len, rooms))
+    floors = [(floor, bounds(floor), number < len(rooms)) for number, floor in enumerate((*rooms, *ways))]
     walls, partitions = [], []
-    for number, side in enumerate(sides):
-        doors = [door for door in doorways if _is_along(door, side, cell_size / 2)]
-        for piece in _pieces(side, sides, [end for door in doors for end in door]):
+    for side, is_of_room in ((side, is_room) for floor, _, is_room in floors for side in edges(floor)):
+        box = bounds(side)
+        near = [(floor, is_room) for floor, other, is_room in floors if boxes_meet(box, other, 2 * SEAM)]
+        doors = [door for door in doorways if is_of_room and _is_along(door, side, cell_size / 2)]
+        others = [other for floor, _ in near for other in edges(floor)]
+        for piece in _pieces(side, others, [end for door in doors for end in door]):
             middle = between(*piece, 0.5)
             inner, outer = (moved(middle, outward(side), distance) for distance in (-SEAM, SEAM))
-            if not any(contains(floor, outer) for floor in (*rooms, *ways)):
+            if not any(contains(floor, outer) for floor, _ in near):
                 walls.append(piece)
-            elif number < room_sides and not (
-                all(any(contains(floor, each) for floor in ways) for each in (inner, outer))
+            elif is_of_room and not (
+                all(any(contains(floor, each) for floor, is_room in near if not is_room) for each in (inner, outer))
                 or any(distance_to(mouth, middle) < SEAM for mouth in mouths)
                 or any(0 < _share_along(door, middle) < 1 for door in doors)
             ):

@@ -1,8 +1,8 @@
 """Write the demo's glTF models: `python models/make_models.py [FOLDER]`. Every run writes the same bytes.
 
 Models are drawn here as Panda3D sees them: in metres, standing on z = 0 and facing +Y. Fixtures and the crate are one
-metre square. The demo leaves parts named "glow" unlit, swings "limbs_a" against "limbs_b", and slides "left" and
-"right".
+metre square. The demo leaves parts named "glow" unlit, and slides "left" and "right". It animates each "leg", "arm",
+"paddle" (a leg that sticks out sideways) and "tail"; the number after such a name is its side of the stride, 1 or -1.
 """
 
 import itertools
@@ -24,6 +24,7 @@ FLOAT, VERTEX_BUFFER = 5126, 34962  # glTF's codes
 
 DARK, STEEL, PALE = (0.16, 0.18, 0.23), (0.45, 0.5, 0.58), (0.92, 0.94, 0.97)
 ORANGE, YELLOW, CYAN = (0.95, 0.5, 0.12), (1.0, 0.85, 0.2), (0.4, 0.95, 1.0)
+BLUE, GREEN = (0.15, 0.5, 1.0), (0.25, 0.9, 0.4)
 
 
 class Part:
@@ -108,53 +109,106 @@ def encode(parts: Sequence[Part]) -> bytes:
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
+def _person(body: Part, suit: Rgb, trim: Rgb) -> Iterator[Part]:
+    """Draw a trunk, and yield its limbs."""
+    body.rod((0, 0, 0.68), (0, 0, 1.28), [0.2, 0.26, 0.27], suit)
+    body.rod((0, 0, 0.72), (0, 0, 0.8), [0.235, 0.24], DARK)
+    for side in (-1, 1):
+        arm, leg = Part(f"arm {-side}", (0, 0, 1.2)), Part(f"leg {side}", (0, 0, 0.7))
+        arm.rod((side * 0.3, 0, 1.28), (side * 0.35, 0.06, 0.8), [0.11, 0.09, 0.08], suit, sides=5)
+        arm.box((side * 0.35, 0.08, 0.74), (0.14, 0.15, 0.15), trim)
+        leg.rod((side * 0.13, 0, 0.72), (side * 0.13, 0, 0.1), [0.125, 0.1], suit, sides=5)
+        leg.box((side * 0.13, 0.05, 0.09), (0.18, 0.32, 0.16), trim)
+        yield from (arm, leg)
+
+
 def player(body: Part, glow: Part) -> Iterator[Part]:
     """An astronaut."""
-    body.rod((0, 0, 0.65), (0, 0, 1.3), [0.22, 0.3, 0.3], PALE)
-    body.blob((0, 0, 1.5), (0.28, 0.28, 0.27), PALE)
-    body.box((0, -0.26, 1.05), (0.42, 0.22, 0.55), (0.15, 0.5, 1.0))
-    glow.blob((0, 0.14, 1.53), (0.21, 0.19, 0.15), CYAN)
-    glow.rod((0, 0, 0.06), (0, 0, 0.08), [0.44, 0.44], (0.2, 0.65, 1.0), sides=16)
-    for side, name in ((-1, "limbs_a"), (1, "limbs_b")):
-        body.rod((side * 0.3, 0, 1.25), (side * 0.33, 0.15, 0.75), [0.1, 0.08], ORANGE, sides=5)
-        leg = Part(name, (0, 0, 0.7))
-        leg.rod((side * 0.14, 0, 0.7), (side * 0.14, 0, 0.1), [0.13, 0.1], PALE, sides=5)
-        leg.box((side * 0.14, 0.05, 0.1), (0.19, 0.32, 0.16), ORANGE)
-        yield leg
+    body.blob((0, 0, 1.52), (0.28, 0.28, 0.27), PALE)
+    body.box((0, -0.27, 1.08), (0.42, 0.22, 0.55), BLUE)
+    glow.blob((0, 0.14, 1.55), (0.21, 0.19, 0.15), CYAN)
+    glow.box((0, -0.3, 1.36), (0.26, 0.1, 0.03), CYAN)
+    yield from _person(body, PALE, BLUE)
+
+
+def crew(body: Part, glow: Part) -> Iterator[Part]:
+    """One of the crew, in overalls and a cap."""
+    body.blob((0, 0.02, 1.46), (0.2, 0.2, 0.21), (0.85, 0.62, 0.45))
+    body.blob((0, -0.01, 1.58), (0.22, 0.22, 0.13), PALE)
+    body.box((0, 0.22, 1.56), (0.26, 0.18, 0.04), GREEN)
+    glow.box((0, 0.25, 1.1), (0.16, 0.04, 0.1), PALE)
+    yield from _person(body, GREEN, DARK)
+
+
+def cocoon(body: Part, glow: Part) -> None:
+    """What a monster leaves one of the crew in."""
+    body.rod((0, 0, 0), (0, 0, 1.35), [0.5, 0.34, 0.44, 0.42, 0.24], (0.8, 0.76, 0.66))
+    for z, radius, lean in ((0.45, 0.41, 0.03), (0.75, 0.47, -0.03), (1.05, 0.44, 0.02)):
+        glow.rod((-lean / 2, 0, z), (lean / 2, 0, z + 0.07), [radius, radius], (1, 0.4, 0.75))
 
 
 def skitter(body: Part, glow: Part) -> Iterator[Part]:
     """A small monster on six legs."""
-    red, maroon = (0.95, 0.16, 0.22), (0.5, 0.07, 0.14)
-    body.blob((0, -0.13, 0.55), (0.3, 0.34, 0.27), red)
-    body.blob((0, 0.24, 0.5), (0.2, 0.2, 0.17), maroon)
-    body.rod((0, -0.3, 0.7), (0, -0.15, 1.2), [0.11, 0.08, 0.01], PALE, sides=5)
-    tripods = [Part("limbs_a", (0, 0, 0.5)), Part("limbs_b", (0, 0, 0.5))]
+    red, maroon = (1, 0.2, 0.22), (0.55, 0.07, 0.14)
+    body.blob((0, -0.13, 0.42), (0.25, 0.3, 0.22), red)
+    body.blob((0, 0.22, 0.38), (0.18, 0.18, 0.15), maroon)
+    tail = Part("tail 1", (0, -0.3, 0.5))
+    tail.rod((0, -0.33, 0.48), (0, -0.5, 0.85), [0.1, 0.07], maroon, sides=5)
+    tail.rod((0, -0.52, 0.83), (0, -0.15, 1.05), [0.09, 0.01], PALE, sides=5)
+    yield tail
     for side in (-1, 1):
-        glow.blob((side * 0.1, 0.34, 0.62), (0.065, 0.065, 0.065), YELLOW)
-        body.rod((side * 0.12, 0.35, 0.42), (side * 0.05, 0.55, 0.35), [0.05, 0.01], PALE, sides=4)
-        for pair, y in enumerate((-0.28, 0, 0.28)):
-            knee, limbs = (side * 0.42, y, 0.7), tripods[(pair + (side > 0)) % 2]
-            limbs.rod((side * 0.15, y / 2, 0.5), knee, [0.05, 0.05], maroon, sides=4)
-            limbs.rod(knee, (side * 0.46, y * 1.2, 0), [0.055, 0.02], red, sides=4)
-    yield from tripods
+        glow.blob((side * 0.09, 0.31, 0.5), (0.06, 0.06, 0.06), YELLOW)
+        body.rod((side * 0.12, 0.32, 0.32), (side * 0.05, 0.55, 0.27), [0.05, 0.01], PALE, sides=4)
+        for pair, y in enumerate((-0.26, 0, 0.26)):
+            hip, knee = (side * 0.14, y / 2, 0.38), (side * 0.38, y, 0.6)
+            leg = Part(f"paddle {(-1) ** pair * side}", hip)
+            leg.rod(hip, knee, [0.05, 0.05], maroon, sides=4)
+            leg.rod(knee, (side * 0.5, y * 1.4, 0), [0.055, 0.02], red, sides=4)
+            yield leg
+
+
+def stalker(body: Part, glow: Part) -> Iterator[Part]:
+    """A lean monster on two legs, with great ears."""
+    amber, rust = (1, 0.55, 0.1), (0.55, 0.22, 0.06)
+    body.rod((0, -0.4, 0.85), (0, 0.35, 1.25), [0.16, 0.33, 0.3, 0.15], amber)
+    body.rod((0, 0.25, 1.38), (0, 0.85, 1.25), [0.15, 0.22, 0.15, 0.06], rust, sides=6)
+    for y, z in ((0.1, 1.38), (-0.1, 1.3), (-0.3, 1.12)):
+        body.rod((0, y, z), (0, y - 0.2, z + 0.25), [0.08, 0.01], DARK, sides=4)
+    tail = Part("tail 1", (0, -0.35, 0.9))
+    tail.rod((0, -0.35, 0.88), (0, -1.15, 1.05), [0.16, 0.1, 0.07, 0.01], rust, sides=5)
+    yield tail
+    for side in (-1, 1):
+        glow.blob((side * 0.13, 0.58, 1.46), (0.06, 0.08, 0.06), (0.9, 1, 0.6))
+        body.rod((side * 0.1, 0.4, 1.45), (side * 0.55, 0.25, 1.95), [0.05, 0.18, 0.12, 0.01], PALE, sides=4)
+        arm, leg = Part(f"arm {-side}", (0, 0.2, 1.15)), Part(f"leg {side}", (0, -0.1, 0.95))
+        arm.rod((side * 0.25, 0.2, 1.15), (side * 0.36, 0.3, 0.75), [0.08, 0.06], rust, sides=4)
+        arm.rod((side * 0.36, 0.3, 0.78), (side * 0.28, 0.55, 0.5), [0.07, 0.01], PALE, sides=4)
+        leg.rod((side * 0.24, -0.15, 1), (side * 0.32, 0.12, 0.55), [0.18, 0.1], amber, sides=5)
+        leg.rod((side * 0.32, 0.12, 0.58), (side * 0.28, -0.15, 0.05), [0.09, 0.06], rust, sides=4)
+        leg.box((side * 0.28, 0, 0.05), (0.18, 0.36, 0.1), DARK)
+        yield from (arm, leg)
 
 
 def brute(body: Part, glow: Part) -> Iterator[Part]:
     """A large monster, with claws fit for doors."""
-    violet, plum = (0.6, 0.25, 0.85), (0.34, 0.13, 0.52)
+    violet, plum = (0.66, 0.28, 0.95), (0.4, 0.15, 0.6)
     body.blob((0, -0.1, 1.15), (0.6, 0.58, 0.62), violet)
     body.blob((0, 0.42, 1.4), (0.3, 0.3, 0.27), plum)
     for y, z in ((0.05, 1.7), (-0.25, 1.65), (-0.5, 1.4)):
         body.rod((0, y, z), (0, y - 0.18, z + 0.38), [0.13, 0.01], YELLOW, sides=4)
-    limbs = [Part("limbs_a", (0, 0, 1.1)), Part("limbs_b", (0, 0, 1.1))]
-    for side, arm, leg in ((-1, limbs[0], limbs[1]), (1, limbs[1], limbs[0])):
+    for side in (-1, 1):
         glow.blob((side * 0.13, 0.64, 1.52), (0.075, 0.075, 0.075), YELLOW)
         body.rod((side * 0.2, 0.4, 1.55), (side * 0.42, 0.6, 1.95), [0.09, 0.01], PALE, sides=4)
-        arm.rod((side * 0.52, 0.1, 1.45), (side * 0.58, 0.3, 0.5), [0.22, 0.16, 0.21], plum, sides=6)
-        arm.rod((side * 0.58, 0.3, 0.55), (side * 0.42, 0.65, 0.3), [0.15, 0.01], YELLOW, sides=4)
+        arm, leg = Part(f"arm {-side}", (side * 0.5, 0.1, 1.4)), Part(f"leg {side}", (0, -0.2, 0.8))
+        arm.rod((side * 0.52, 0.1, 1.55), (side * 0.6, 0.25, 0.55), [0.25, 0.17, 0.23], plum, sides=6)
+        arm.rod((side * 0.6, 0.25, 0.6), (side * 0.46, 0.5, 0.2), [0.17, 0.01], YELLOW, sides=4)
         leg.rod((side * 0.28, -0.2, 0.8), (side * 0.3, -0.2, 0), [0.22, 0.16, 0.2], plum, sides=6)
-    yield from limbs
+        yield from (arm, leg)
+
+
+def mite(body: Part, glow: Part) -> None:
+    """A hatchling, of few triangles since there are hundreds."""
+    body.rod((0, -0.26, 0.14), (0, 0.22, 0.14), [0.03, 0.22, 0.1], (1, 0.45, 0.7), sides=4)
 
 
 def door(body: Part, glow: Part) -> Iterator[Part]:
@@ -226,6 +280,36 @@ def console(body: Part, glow: Part) -> None:
         glow.box((x, y, 0.81), (0.38, 0.36, 0.03), ORANGE if number == 2 else (0.25, 0.65, 1))
 
 
+def locker(body: Part, glow: Part) -> None:
+    """A rack of lockers."""
+    body.box((0, 0, 0.08), (1, 1, 0.16), DARK)
+    for x in (-0.33, 0, 0.33):
+        body.box((x, 0.05, 0.7), (0.3, 0.85, 1.2), (0.3, 0.45, 0.5))
+        glow.box((x, -0.2, 1.3), (0.14, 0.1, 0.02), YELLOW if x else CYAN)
+
+
+def grille(body: Part, glow: Part) -> None:
+    """The mouth of a vent."""
+    body.box((0, 0, 0.02), (1.1, 1.1, 0.04), STEEL)
+    glow.box((0, 0, 0.03), (0.9, 0.9, 0.04), (0.75, 0.12, 0.1))
+    for y in (-0.33, -0.11, 0.11, 0.33):
+        body.box((0, y, 0.05), (0.95, 0.13, 0.04), DARK)
+
+
+def pad(body: Part, glow: Part) -> None:
+    """Where a lift stops."""
+    glow.rod((0, 0, 0), (0, 0, 0.04), [0.9, 0.9], CYAN, sides=16)
+    body.rod((0, 0, 0), (0, 0, 0.06), [0.78, 0.78], DARK, sides=16)
+    for way in (-1, 1):
+        glow.rod((0, way * 0.08, -0.1), (0, way * 0.6, 0.03), [0.36, 0.06], CYAN, sides=3)
+
+
+def lure(body: Part, glow: Part) -> None:
+    """A noisemaker."""
+    body.rod((0, 0, 0), (0, 0, 0.16), [0.2, 0.16], STEEL)
+    glow.blob((0, 0, 0.2), (0.13, 0.13, 0.13), YELLOW)
+
+
 def thruster(body: Part, glow: Part) -> None:
     """A nozzle and its flame, pointing along -X."""
     body.rod((0, 0, 0), (-2.2, 0, 0), [1.1, 1.3, 1.8], (0.26, 0.3, 0.38), sides=10)
@@ -235,8 +319,9 @@ def thruster(body: Part, glow: Part) -> None:
 
 # Each draws on the two parts that all models have, and yields any others.
 MODELS: tuple[Callable[[Part, Part], Iterator[Part] | None], ...] = (
-    *(player, skitter, brute, door, crate),
-    *(reactor, tank, table, bed, planter, console, thruster),
+    *(player, crew, cocoon, skitter, stalker, brute, mite),
+    *(door, crate, grille, pad, lure),
+    *(reactor, tank, table, bed, planter, console, locker, thruster),
 )
 
 
@@ -245,7 +330,7 @@ def main(folder: Path) -> None:
     for draw in MODELS:
         body, glow = Part("body"), Part("glow")
         moving = list(draw(body, glow) or ())
-        (folder / f"{draw.__name__}.glb").write_bytes(encode([body, glow, *moving]))
+        (folder / f"{draw.__name__}.glb").write_bytes(encode([part for part in (body, glow, *moving) if part.rows]))
 
 
 if __name__ == "__main__":

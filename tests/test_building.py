@@ -166,7 +166,7 @@ def test_a_wheel_gets_the_python_modules_and_models_but_no_kernel_source(checkou
     modules = {*checkout.glob("navplugin/**/*.py"), *checkout.glob("demo_ship/**/*.py")}
     interpreted = {path.relative_to(checkout) for path in modules - set(kernel_sources(checkout / "navplugin"))}
     models = {Path("demo_ship/models", path.name) for path in checkout.glob("models/*.glb")}
-    assert packed == interpreted | models | {Path("navplugin/py.typed"), Path("demo_ship/ship.toml")}
+    assert packed == interpreted | models | {Path("navplugin/py.typed")}
     assert Path("navplugin/world/world.py") in packed
     assert Path("navplugin/search/astar.py") not in packed
 

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from panda3d.core import Filename, PNMImage
 
+from demo_ship.generator import make_layout
 from navplugin import Layout, World
 from navplugin.cli.main import main
 from navplugin.cli.progress import ProgressBar
@@ -85,7 +86,7 @@ def faults(command, tmp_path):
 
 def test_a_sound_ship_has_no_faults_though_a_door_is_shut(ship, faults):
     assert faults(ship, "--radius", 0.7) == []
-    assert faults(Layout.load(ROOT / "demo_ship" / "ship.toml"), "--radius", 0.75) == []
+    assert faults(make_layout(0), "--radius", 0.75) == []
 
 
 def test_sealed_rooms_are_named_together(ship, faults):
@@ -301,6 +302,7 @@ def test_without_a_display_view_suggests_a_picture():
 PICKING = """
 import sys
 from panda3d.core import LPoint2, LPoint3
+from demo_ship.generator import make_layout
 from navplugin import Layout
 from navplugin.panda.viewer import Viewer
 from navplugin.panda.viewer_display import engine, open_buffer

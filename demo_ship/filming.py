@@ -1,0 +1,44 @@
+"""A short tour, played by the bot and saved as frames, from which the README's animation is made."""
+
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from direct.showbase.ShowBase import ShowBase
+
+from demo_ship import display
+from demo_ship.headless import FRAME_RATE, bot_session, play_frame
+from demo_ship.inspector import Sight
+from demo_ship.session import Session
+from demo_ship.ship import Ship
+from demo_ship.storage import ShipFile
+
+FILM_RATE = 12  # frames saved in a second of game time
+LEAD_IN = 3.0  # seconds played before the first
+SCENES: tuple[tuple[Callable[[Session], object], float], ...] = (  # what begins each, and its seconds
+    (lambda session: session.inspector.toggle(Sight.ROUTES), 4.0),
+    (lambda session: setattr(session.camera, "shows_all", True), 2.0),
+    (lambda session: session.inspector.toggle(Sight.SPLICES), 5.0),
+)
+
+
+def film(base: ShowBase, ship: Ship, seed: int, file: ShipFile, folder: Path) -> int:
+    """Save the tour in a folder as 000.png, 001.png and so on, and return the exit status."""
+    if not display.open_buffer(base):
+        print(f"ship-chase: {display.NO_BUFFER}", file=sys.stderr)
+        return 1
+    with closing(bot_session(base, ship, seed, file)) as session:
+        for _ in range(round(LEAD_IN * FRAME_RATE)):
+            play_frame(base, session)
+        cues = [begin if frame == 0 else None for begin, seconds in SCENES for frame in range(int(seconds * FILM_RATE))]
+        for number, cue in enumerate(cues):
+            if cue:
+                cue(session)
+            for _ in range(FRAME_RATE // FILM_RATE):
+                play_frame(base, session)
+            if not display.save_screenshot(base, picture := folder / f"{number:03}.png"):
+                print(f"ship-chase: could not write {picture}", file=sys.stderr)
+                return 1
+    print(f"{len(cues)} frames, {FILM_RATE} to the second: {folder}")
+    return 0

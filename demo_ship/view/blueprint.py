@@ -1,0 +1,75 @@
+"""Build mode's ghosts: what the tool would add, and what the right button would remove."""
+
+import itertools
+import math
+
+from panda3d.core import NodePath
+
+from demo_ship.builder import PICK_REACH
+from demo_ship.game import Game
+from demo_ship.geometry import HAIR, Outline, Segment, Xyz, between, bounds, circle, edges, rectangle
+from demo_ship.ship import CORRIDOR_WIDTH, CRATE_SIZE, doorway
+from demo_ship.tools import Tool, Toolbox
+from demo_ship.view.mesh import Mesh
+from demo_ship.view.palette import CYAN, RED, WHITE
+from demo_ship.walls import corridor_floors
+from navplugin import Corridor, Door, Link
+
+LINE = 0.14  # metres wide
+
+
+class Blueprint:
+    """Drawn over everything else."""
+
+    def __init__(self, game: Game, toolbox: Toolbox) -> None:
+        self._root, self._builder, self._toolbox = game.root, game.builder, toolbox
+        self._node: NodePath = NodePath()
+
+    def update(self) -> None:
+        """Follow the cursor."""
+        self._node.remove_node()
+        anchor, cursor = self._toolbox.anchor, self._toolbox.cursor
+        if not (self._toolbox.is_open and cursor):
+            return
+        ghosts, (shapes, fits) = Mesh("ghosts"), self._shapes(anchor or cursor, cursor)
+        for side in (side for outline in ([] if anchor else self._hovered(cursor)) for side in edges(outline)):
+            ghosts.add_flat(_strip(side, LINE), cursor[2], (*WHITE, 0.6))
+        for outline in shapes:
+            ghosts.add_flat(outline, cursor[2], (*(CYAN if fits else RED), 0.45))
+        ghosts.add_flat(circle(cursor[:2], 0.22, 8), cursor[2], WHITE)
+        self._node = ghosts.attach_to(self._root, is_clear=True)
+        self._node.set_depth_test(False)
+        self._node.set_bin("fixed", 10)
+
+    def _shapes(self, start: Xyz, end: Xyz) -> tuple[list[Outline], bool]:
+        """Return what the tool would cover, and whether it fits there."""
+        line, is_dragged = (start[:2], end[:2]), math.dist(start, end) > HAIR
+        match self._toolbox.tool:
+            case Tool.ROOM if is_dragged:
+                (left, bottom), (right, top) = bounds(line)
+                outline = rectangle(between(*line, 0.5), right - left + LINE, top - bottom + LINE)
+                return [outline], not self._builder.room_fault(start, end)
+            case Tool.CORRIDOR | Tool.VENT if is_dragged:
+                return [_strip(line, CORRIDOR_WIDTH if self._toolbox.tool is Tool.CORRIDOR else 0.6)], True
+            case Tool.DOOR if across := self._builder.door_line(end):
+                return [_strip(across, 0.5)], True
+            case Tool.CRATE:
+                return [rectangle(end[:2], CRATE_SIZE, CRATE_SIZE)], self._builder.fits_crate(end)
+        return [], True
+
+    def _hovered(self, place: Xyz) -> list[Outline]:
+        match part := self._builder.part_at(place):
+            case None:
+                return []
+            case Door():
+                return [_strip(doorway(part), PICK_REACH)]
+            case Link():
+                return [circle(end[:2], PICK_REACH, 12) for end in (part.start, part.end)]
+            case Corridor():
+                return [_strip((a[:2], b[:2]), part.width) for a, b in itertools.pairwise(part.points)]
+            case _:
+                return [part.outline]
+
+
+def _strip(line: Segment, width: float) -> Outline:
+    return corridor_floors(line, width)[0]

@@ -1,0 +1,333 @@
+"""The demo's rules and modes, played with real key events in a real engine that has no window."""
+
+import math
+from contextlib import ExitStack, closing
+
+import pytest
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import ClockObject, MouseWatcher
+
+from demo_ship import crew, swarm
+from demo_ship.controls import Controls, Exit
+from demo_ship.crew import Plight
+from demo_ship.decks import LOWER, UPPER
+from demo_ship.game import CRATES_CARRIED, CREW_NEEDED, LAUNCH_TIME, NEWS, SHIELDS, Ending
+from demo_ship.generator import make_layout
+from demo_ship.geometry import rectangle
+from demo_ship.monsters import BRUTE, SKITTER, STALKER, Mood
+from demo_ship.session import Session
+from demo_ship.ship import LIFT_KEY, POD, Ship, add_door, add_vent
+from demo_ship.storage import ShipFile
+from demo_ship.tools import Tool
+from navplugin import Activity, Layout, Settings
+
+DT = 1 / 15
+CELL, HOLD, LOFT = (-40, 0, LOWER), (-14, 0, LOWER), (0, 0, UPPER)
+
+
+def small_ship():
+    """Cell - (door) - hold - (door) - pod, with a vent from the hold to the pod, and a lift from the pod to a loft."""
+    layout = Layout(cell_size=0.2)
+    for name, (x, y, z) in {"cell": CELL, "hold": HOLD, POD: (0, 0, LOWER), "loft": LOFT}.items():
+        layout.add_room(name, rectangle((x, y), 8, 8), z)
+    layout.add_corridor("spine", [(-10, 0), (-4, 0)], 2.4)
+    layout.add_corridor("tunnel", [(-36, 0), (-18, 0)], 2.4)
+    add_door(layout, "hatch", ((-7, -1.2), (-7, 1.2)), LOWER)
+    add_vent(layout, "duct", (-11, 3, LOWER), (-3, 3, LOWER))
+    layout.add_link("lift", (3, 3, LOWER), (3, 3, UPPER), duration=1, keys=[LIFT_KEY])
+    return layout
+
+
+@pytest.fixture(scope="module")
+def base():
+    clock = ClockObject.get_global_clock()
+    mode, base = clock.get_mode(), ShowBase(windowType="none")
+    base.mouseWatcherNode = MouseWatcher()
+    clock.set_mode(ClockObject.M_non_real_time)
+    clock.set_dt(DT)
+    yield base
+    base.destroy()
+    clock.set_mode(mode)
+
+
+class Table:
+    """A session, and a person at it."""
+
+    def __init__(self, base, layout, seed):
+        self.base, self.news = base, []
+        self.session = Session(base, Ship(layout), Settings(seed=seed, lockstep=True), ShipFile(None))
+        self.game, self.controls = self.session.game, Controls(base, self.session)
+        self.ship, self.player = self.game.ship, self.game.player
+        self.controls.accept(NEWS, self.news.append)
+
+    def close(self):
+        self.controls.ignore_all()
+        self.session.close()
+
+    def play(self, seconds, until=lambda: False, wish=(0, 0), sneaking=False):
+        for _ in range(round(seconds / DT)):
+            if until():
+                return True
+            self.session.update(wish, sneaking, DT)
+            self.base.taskMgr.step()
+        return bool(until())
+
+    def press(self, *keys):
+        for key in keys:
+            self.base.messenger.send(key)
+
+    def keep_only(self, breed=None, at=HOLD):
+        """Take away all monsters but one, which is put somewhere; and put the crew out of the way."""
+        kept = [monster for monster in self.game.monsters if monster.breed is breed][:1]
+        for monster in [monster for monster in self.game.monsters if monster not in kept]:
+            monster.agent.teleport(CELL)
+            monster.agent.pause()
+            monster.think = monster.hear = monster.hunt = lambda *_: None
+        for mate in self.game.crew:
+            mate.agent.teleport(LOFT)
+        for monster in kept:
+            monster.agent.teleport(at)
+            return monster
+        return None
+
+    def build(self, tool, start, end=None):
+        toolbox = self.session.toolbox
+        toolbox.tool = tool
+        toolbox.point_at(start)
+        toolbox.press()
+        toolbox.point_at(end or start)
+        self.session.build(toolbox.release)
+
+    def remove(self, place):
+        self.session.toolbox.point_at(place)
+        self.session.build(self.session.toolbox.remove)
+
+
+@pytest.fixture
+def start(base):
+    with ExitStack() as stack:
+        yield lambda layout, seed=0: stack.enter_context(closing(Table(base, layout, seed)))
+
+
+@pytest.fixture
+def table(start):
+    return start(small_ship())
+
+
+def test_a_shut_door_stops_the_player_and_its_leaves_slide_open(table):
+    table.keep_only()
+    table.ship.layout["hatch"].close()
+    table.play(2, wish=(-1, 0))
+    leaf = table.game.root.find("**/right")
+    assert (table.player.position[0], leaf.get_x()) == (pytest.approx(-7 + table.player.body.radius, abs=0.05), 0)
+    table.press("e")
+    table.play(1, wish=(-1, 0))
+    assert table.player.position[0] < -10
+    assert leaf.get_x() > 1
+
+
+def test_crates_are_dropped_until_none_is_left_and_picked_up_again(table):
+    table.keep_only()
+    table.player.put((-20, 0, LOWER))
+    for _ in range(CRATES_CARRIED + 1):
+        table.play(0.5, wish=(-1, 0))
+        table.press("space")
+    assert (len(table.ship.crates), table.news) == (CRATES_CARRIED, ["You have no crate to drop"])
+    table.play(1, wish=(1, 0))
+    table.press("e")
+    assert (len(table.ship.crates), table.game.crates) == (CRATES_CARRIED - 1, 1)
+
+
+@pytest.mark.parametrize(("sneaking", "mood"), [(False, Mood.INVESTIGATING), (True, Mood.PATROLLING)])
+def test_a_stalker_hears_a_runner_round_a_corner_but_not_one_who_sneaks(table, sneaking, mood):
+    stalker = table.keep_only(STALKER, (-11, -3, LOWER))
+    stalker.agent.pause()
+    table.player.put((-6, 0, LOWER))
+    table.play(0.4, wish=(1, 0), sneaking=sneaking)
+    assert stalker.mood is mood
+
+
+def test_a_lure_falls_at_the_wall_and_draws_a_monster(table):
+    stalker = table.keep_only(STALKER)
+    table.game.throw_lure((0, -30))
+    assert table.game.lure.end == pytest.approx((0, -3.75, 0), abs=0.05)
+    table.player.put((-3, -3, UPPER))
+    assert table.play(10, until=lambda: math.dist(stalker.agent.position, table.game.lure.end) < 1)
+
+
+@pytest.mark.parametrize(("breed", "way_in"), [(BRUTE, "doors pried"), (SKITTER, "vent crawls"), (STALKER, None)])
+def test_each_breed_has_its_own_answer_to_a_shut_door(table, breed, way_in):
+    table.keep_only(breed)
+    table.ship.layout["hatch"].close()
+    table.press("t", "z", "z", "z")
+    assert table.play(10, until=lambda: table.game.tally["hits"]) == bool(way_in)
+    assert [way for way in ("doors pried", "vent crawls") if table.game.tally[way]] == [way_in] * bool(way_in)
+    assert table.game.shields == SHIELDS
+
+
+def test_each_hit_costs_a_shield_and_the_last_ends_the_game(table):
+    skitter = table.keep_only(SKITTER, (1.2, 0, LOWER))
+    assert table.play(3, until=lambda: table.game.shields == SHIELDS - 1)
+    assert table.play(2, until=lambda: math.dist(skitter.agent.position, table.player.position) > 3)
+    table.game.shields = 1
+    table.play(3)
+    skitter.hunt(table.player)
+    skitter.agent.teleport((1.2, 0, LOWER))
+    assert table.play(3, until=lambda: table.game.ending is Ending.KILLED)
+
+
+def test_the_crew_follow_by_the_lift_and_the_pod_launches(table):
+    table.keep_only()
+    table.player.put((3, 3, LOWER))
+    table.press("e")
+    assert table.play(2, until=lambda: table.player.position == (3, 3, UPPER))
+    for mate in table.game.crew[:CREW_NEEDED]:
+        mate.agent.teleport((1.8, 2, UPPER))
+        assert table.play(1, until=lambda mate=mate: mate.plight is Plight.FOLLOWING)
+    table.player.put((-2, -2, LOWER))
+    assert table.play(30, until=lambda: table.game.launch_at)
+    assert table.game.tally["lift rides"] >= CREW_NEEDED
+    assert not table.play(LAUNCH_TIME - 1, until=lambda: table.game.ending)
+    assert table.play(2, until=lambda: table.game.ending is Ending.ESCAPED)
+
+
+def test_one_of_the_crew_flees_a_monster_and_hides_from_it(table):
+    brute, mate = table.keep_only(BRUTE, (-12, 3, LOWER)), table.game.crew[0]
+    brute.agent.pause()
+    table.player.put((-3, -3, UPPER))
+    mate.agent.teleport((-16, 0, LOWER))
+    assert table.play(1, until=lambda: mate.plight is Plight.FLEEING)
+    assert table.play(6, until=lambda: mate.plight is Plight.HIDING and mate.agent.order is None)
+    assert not table.game.world.can_see(brute.agent.position, mate.position)
+
+
+def test_the_cocooned_can_be_freed_in_time_and_are_lost_otherwise(table, monkeypatch):
+    monkeypatch.setattr(crew, "COCOON_TIME", 2)
+    table.keep_only()
+    freed, *others = table.game.crew[:4]
+    freed.agent.teleport((-13, 1, LOWER))
+    for mate in (freed, *others):
+        mate.cocoon()
+    table.player.put(HOLD)
+    assert table.play(3, until=lambda: table.game.ending is Ending.CREW_LOST)
+    assert [mate.plight for mate in (freed, *others)] == [Plight.FOLLOWING, *[Plight.LOST] * 3]
+
+
+def test_a_monster_hunts_through_a_room_that_is_built_and_survives_its_removal(table):
+    stalker, names = table.keep_only(STALKER), set(table.ship.layout)
+    table.ship.layout["hatch"].close()
+    table.press("t", "z", "z", "z", "b")
+    assert table.play(2, until=lambda: stalker.agent.activity is Activity.NO_ROUTE)
+    table.build(Tool.ROOM, (-11, -13, LOWER), (-3, -8, LOWER))
+    table.build(Tool.CORRIDOR, HOLD, (-7, -10, LOWER))
+    table.build(Tool.CORRIDOR, (-7, -10, LOWER), (0, 0, LOWER))
+    assert table.play(10, until=lambda: stalker.agent.room and stalker.agent.room.name == "cabin 1")
+    assert min(floor.get_tight_bounds()[0].y for floor in table.game.root.find_all_matches("**/floor")) == -13
+    table.remove((-7, -12, LOWER))
+    table.play(0.5)
+    assert stalker.agent.has_floor
+    assert set(table.ship.layout) - names == {"corridor 1", "corridor 2"}
+    assert table.news == []
+
+
+def test_doors_crates_and_vents_are_added_and_go_with_their_floor(table):
+    table.keep_only()
+    names = set(table.ship.layout)
+    table.build(Tool.DOOR, (-30, 0.5, LOWER))
+    table.build(Tool.CRATE, (-25, 0, LOWER))
+    table.build(Tool.VENT, (-22, 0, LOWER), HOLD)
+    assert set(table.ship.layout) - names == {"door 1", "crate 1", "vent 1"}
+    assert not table.game.world.can_see((-32, 1, 0), (-28, 1, 0))
+    table.remove((-33, 0, LOWER))
+    assert set(table.ship.layout) == names - {"tunnel"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "places", "reason"),
+    [
+        (Tool.ROOM, [(5, 5, 0), (6, 12, 0)], "at least 3 by 3"),
+        (Tool.ROOM, [(4, 0, 0), (10, 5, 0)], "too close to the escape pod"),
+        (Tool.ROOM, [(30, 10, 0), (60, 16, 0)], "too far"),
+        (Tool.CORRIDOR, [(-2, -2, 0), (2, 2, 0)], "from one room to another"),
+        (Tool.DOOR, [HOLD], "needs a corridor"),
+        (Tool.DOOR, [(-7, 0, 0)], "a door there already"),
+        *((Tool.CRATE, [(x, y, 0)], "no room") for x, y in [(-7, 0), (-14, 4), (3, 3), (20, 0)]),
+        (Tool.VENT, [HOLD, (-14, 9, 0)], "clear floor"),
+        (None, [(20, 0, 0)], "nothing there"),
+        (None, [(0, -2, 0)], "escape pod has to stay"),
+        (None, [LOFT], "lift stands on that"),
+        (None, [(-5, 0, 0)], "standing on that"),
+    ],
+)
+def test_an_edit_that_cannot_be_made_says_why_and_changes_nothing(table, tool, places, reason):
+    names = set(table.ship.layout)
+    table.player.put((-8.5, 0, LOWER))
+    table.build(tool, *places) if tool else table.remove(*places)
+    assert reason in table.news[0]
+    assert set(table.ship.layout) == names
+
+
+def test_saving_spares_other_files_and_the_saved_ship_is_watched(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ship-0.toml").write_text("someone else's")
+    table.keep_only()
+    table.build(Tool.CRATE, (-25, 0, LOWER))
+    table.press("f5", "f5")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["ship-0-2.toml", "ship-0.toml"]
+    assert (tmp_path / "ship-0.toml").read_text() == "someone else's"
+    file, text = table.session.file.path, table.session.file.path.read_text()
+
+    file.write_text(text.replace("outline", "outlin", 1))
+    assert table.play(1, until=lambda: table.session.fault)
+    assert table.session.fault.startswith("ship-0-2.toml, line")
+    assert "hold" in table.ship.layout
+
+    table.player.put(HOLD)
+    table.ship.layout.remove("crate 1")
+    moved = Layout.load(file.write_text(text) and file)
+    moved.move("hold", (0, 12))
+    moved.save(file)
+    assert table.play(1, until=lambda: "crate 1" in table.ship.layout)
+    assert not table.session.fault
+    assert table.ship.layout.room_at(table.player.position) is table.ship.pod
+
+
+def test_splices_are_shown_with_a_delay_and_a_legend_until_switched_off(table):
+    table.press("t", "x")
+    assert table.game.world.search_delay == 1.5
+    assert list(table.session.inspector.legend) == ["old path", "trail", "raw answer", "pulled route"]
+    assert table.play(6, until=lambda: table.game.world.stats.splices)
+    table.press("o")
+    assert (table.game.world.search_delay, table.game.is_drill) == (0, False)
+    table.play(0.2)
+    table.press("o")
+    assert table.game.root.find("**/navplugin-overlay").is_empty()
+
+
+def test_the_stress_key_adds_broods_that_walk_and_then_removes_them(start, monkeypatch):
+    monkeypatch.setattr(swarm, "MOST", swarm.BROOD)
+    table = start(make_layout(0))
+    agents = len(table.game.world.agents)
+    table.press("m")
+    table.play(3)
+    assert len(table.game.world.agents) == agents + swarm.BROOD
+    assert sum(any(mite.velocity) for mite in table.game.swarm.mites) > swarm.BROOD / 3
+    table.press("m")
+    table.play(0.2)
+    assert len(table.game.world.agents) == agents
+
+
+def test_the_help_pauses_the_game_until_a_key_is_pressed(table):
+    table.press("h")
+    table.play(1, wish=(1, 0))
+    assert (table.game.world.time, table.player.position) == (0, (0, 0, 0))
+    table.press("w", "r")
+    assert table.play(1, until=lambda: table.game.world.time)
+    assert table.controls.exit is Exit.RESTART
+
+
+def test_the_bot_can_win(start):
+    table = start(make_layout(0))
+    table.press("p")
+    assert table.play(150, until=lambda: table.game.ending)
+    assert table.game.ending is Ending.ESCAPED
