@@ -206,6 +206,16 @@ def test_an_agent_with_no_way_out_of_an_obstacle_is_stuck():
     assert story_of(agent, 1) == [(Activity.STUCK, None)]
 
 
+def test_an_agent_under_a_dropped_crate_is_moving_from_the_first_frame():
+    world = World(layout := hall())
+    agent = world.add_agent((5, 0))
+    story_of(agent, 1)
+    layout.add_obstacle("crate", box(4, -1, 6, 1))
+    world.step(0.001)
+    assert agent.activity is Activity.MOVING
+    assert story_of(agent, 2) == [(Activity.MOVING, None), (Activity.IDLE, None)]
+
+
 def test_a_paused_agent_says_so_and_blocks_its_team(scene):
     _, (walker, paused) = scene("A...B....a")
     paused.pause()

@@ -43,6 +43,8 @@ def is_under_way(mover: Ref[Mover]) -> bool:
     step = span(mover.here, mover.there)
     if mover.drive.by_game and (mover.drive.offer.x != 0 or mover.drive.offer.y != 0):
         return True
+    if mover.misplaced and span(mover.here, mover.way_out) > 0 and span(mover.here, mover.wish) == 0:
+        return True  # it has only just been caught
     is_speeding_up = mover.acceleration < FAR and step > norm(mover.velocity.x, mover.velocity.y) * TICK
     is_unhindered = step > 0 and (mover.wish_ahead >= 0 or is_speeding_up) and span(mover.there, mover.wish) == 0
     if is_unhindered or step > WALKING_SHARE * mover.speed * TICK or mover.stood < BREATH_TICKS:

@@ -96,7 +96,7 @@ class GridLayer:
         up = Cells(surfaces[:, [1, 0, 2]], layout).runs(alike)[0][:, :2, [1, 0, 2]]  # the same, with x for y
         pen.faces(np.concatenate([across, up]), RULING, RULING_OPACITY)
         walls = self._world._grid._walls.get((chunk.across, chunk.up), b"")
-        self._draw_solid(fixtures.walls(walls, on_slopes=cells.is_sloped), pen)
+        self._draw_solid(fixtures.walls(walls, 0.0, on_slopes=cells.is_sloped), pen)
 
     def _draw_solid(self, quads: Quads, pen: Pen) -> None:
         shown = quads.between(*self._heights)

@@ -76,8 +76,8 @@ class Fixtures(NamedTuple):
         found = ground(self.view, point, self.layout.cell_size / 8)
         return found if found and abs(found[2] - point[2]) < within else point
 
-    def walls(self, packed: bytes, *, on_slopes: bool) -> Quads:
-        """Return low walls for the structure among some of the kernels' walls."""
+    def walls(self, packed: bytes, headrooms: float, *, on_slopes: bool) -> Quads:
+        """Return bars of some height for the structure among some of the kernels' walls."""
         headroom, walls = self.layout.headroom, np.frombuffer(packed).reshape(-1, 7)
         walls = walls[walls[:, 6] == STRUCTURE]
         z = walls[:, 5] - headroom / 2
@@ -85,7 +85,7 @@ class Fixtures(NamedTuple):
         if on_slopes:  # a wall only knows the heights between which it stops feet
             for points in (starts, ends):
                 points[:, 2] = [self.grounded((x, y, z), headroom)[2] for x, y, z in points.tolist()]
-        return beams(starts, ends, WALL_CELLS * self.layout.cell_size, WALL_HEADROOMS * headroom, WALL, z)
+        return beams(starts, ends, WALL_CELLS * self.layout.cell_size, headrooms * headroom, WALL, z)
 
     def door(self, door: Door) -> Quads:
         """Return a sill for an open door, and a higher bar for a shut one."""

@@ -40,7 +40,8 @@ class Sketch:
 
     def quads(self, radius: float) -> Quads:
         """Return the whole picture, with the floor darker where an agent does not fit."""
-        walls = self._fixtures().walls(b"".join(self._world._grid._walls.values()), on_slopes=self._cells.is_sloped)
+        packed = b"".join(self._world._grid._walls.values())
+        walls = self._fixtures().walls(packed, WALL_HEADROOMS, on_slopes=self._cells.is_sloped)
         return Quads.joined([self._floor(radius), walls, *map(self._part, self._layout._store.parts.values())])
 
     def hit(self, start: Floats, way: Floats, highest: float) -> Xyz | None:

@@ -55,8 +55,8 @@ def explain(agent: "Agent") -> tuple[Activity, Cause]:
         return (Activity.MOVING, None) if facts.is_walking() else _held_up(agent, facts.in_the_way(), Activity.STUCK)
     if agent.is_paused:
         return Activity.PAUSED, None
-    if facts.door() >= 0 and agent._order:
-        return Activity.OPENING_DOOR, world._grid.doors.things[facts.door()]
+    if facts.door() >= 0 and agent._order and (door := world._grid.doors.things[facts.door()]):
+        return Activity.OPENING_DOOR, door
     if facts.errand() == PASSING:
         return Activity.MAKING_WAY, _handle(agent, facts.partner())
     if facts.errand() == AWAITING:
