@@ -5,6 +5,7 @@ One module lets the C compiler inline across files, and spares each file a hand-
 """
 
 import ast
+import json
 import operator
 from collections.abc import Callable
 from pathlib import Path
@@ -47,6 +48,7 @@ class Weaver(ast.NodeTransformer):
     def __init__(self) -> None:
         self.declarations = {f"c_{name}": f"ctypedef {c} c_{name}\n" for name, c in C_TYPES.items()}
         self.constants: dict[str, float] = {}
+        self.structs: dict[str, dict[str, object]] = {}
         self.owners: dict[str, Path] = {}
         self.path = Path()  # of the source being woven
 
@@ -111,10 +113,20 @@ class Weaver(ast.NodeTransformer):
                 return "list"
         return "object"
 
+    def described(self, node: ast.expr) -> object:
+        """Return a field's type as JSON holds it."""
+        match node:
+            case ast.Subscript(value=ast.Name(id="List"), slice=item):
+                return ["list", self.described(item)]
+            case ast.Subscript(value=ast.Name(id="Annotated"), slice=ast.Tuple(elts=[ast.Subscript(slice=item), size])):
+                return ["array", self.described(item), self.evaluate(size)]
+        return node.id if isinstance(node, ast.Name) else ["pointer"]
+
     def declare_struct(self, node: ast.ClassDef) -> None:
         """Declare a class of annotated fields as a C struct."""
         fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
         lines = "".join(f"    {self.c_type(each.annotation)} {ast.unparse(each.target)}\n" for each in fields)
+        self.structs[node.name] = {ast.unparse(each.target): self.described(each.annotation) for each in fields}
         self.declarations[node.name] = f"cdef struct {node.name}:\n{lines}\n{BLANK.format(name=node.name)}"
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
@@ -212,6 +224,7 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
         for path, source in sources.items():
             checker.add_checks(source, path.relative_to(package.parent).as_posix())
     body = "\n\n".join(["import cython", *(weaver.weave(*each) for each in sources.items())]) + "\n"
+    body += f"\nSTRUCTS = {json.dumps(weaver.structs)!r}\n"  # saved games go by these
     module = folder / "_kernels.py"
     folder.mkdir(parents=True, exist_ok=True)
     for path, text in (

@@ -9,6 +9,12 @@ from navplugin.crowd.displacing import FOLLOWED as FOLLOWED
 from navplugin.crowd.displacing import RELAPSED as RELAPSED
 from navplugin.crowd.displacing import BodyControls as BodyControls
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
+from navplugin.crowd.images import gather_items as gather_items
+from navplugin.crowd.images import image_of as image_of
+from navplugin.crowd.images import is_shadow_edited as is_shadow_edited
+from navplugin.crowd.images import restore_shadow as restore_shadow
+from navplugin.crowd.images import restore_table as restore_table
+from navplugin.crowd.images import scatter_items as scatter_items
 from navplugin.crowd.link_controls import LinkControls as LinkControls
 from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
 from navplugin.crowd.reasons import Reasons as Reasons
@@ -20,9 +26,12 @@ from navplugin.crowd.state import AWAITING as AWAITING
 from navplugin.crowd.state import BODY as BODY
 from navplugin.crowd.state import CHASING as CHASING
 from navplugin.crowd.state import HOLDING as HOLDING
+from navplugin.crowd.state import IDLE as IDLE
 from navplugin.crowd.state import MARK as MARK
+from navplugin.crowd.state import NO_ERRAND as NO_ERRAND
 from navplugin.crowd.state import NOTICE_ARRIVED as NOTICE_ARRIVED
 from navplugin.crowd.state import NOTICE_BLOCKED as NOTICE_BLOCKED
+from navplugin.crowd.state import NOTICE_DOOR_OPENED as NOTICE_DOOR_OPENED
 from navplugin.crowd.state import NOTICE_DOOR_OPENING as NOTICE_DOOR_OPENING
 from navplugin.crowd.state import NOTICE_FLOOR_LOST as NOTICE_FLOOR_LOST
 from navplugin.crowd.state import NOTICE_FLOOR_REGAINED as NOTICE_FLOOR_REGAINED
@@ -32,9 +41,12 @@ from navplugin.crowd.state import NOTICE_WANTS_ROUTE as NOTICE_WANTS_ROUTE
 from navplugin.crowd.state import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
 from navplugin.crowd.state import PASSING as PASSING
 from navplugin.crowd.state import QUEUING as QUEUING
+from navplugin.crowd.state import RIDER as RIDER
 from navplugin.crowd.state import SLOT_TICKS as SLOT_TICKS
+from navplugin.crowd.state import SLOTS as SLOTS
 from navplugin.crowd.state import TICK as TICK
 from navplugin.crowd.state import TICK_RATE as TICK_RATE
+from navplugin.crowd.state import VACANT as VACANT
 from navplugin.crowd.table import CrowdTable as CrowdTable
 from navplugin.crowd.tracings import TRACE_ERRANDS as TRACE_ERRANDS
 from navplugin.crowd.tracings import TRACE_FEET as TRACE_FEET
@@ -63,6 +75,7 @@ from navplugin.layout.sampling import PATCH as PATCH
 from navplugin.layout.sampling import WALL_TICKS as WALL_TICKS
 from navplugin.layout.sampling import FloorSampler as FloorSampler
 from navplugin.native.arguments import plain_point as plain_point
+from navplugin.native.geometry import FAR as FAR
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
@@ -96,3 +109,5 @@ from navplugin.search.assessor import assess as assess
 from navplugin.search.frontier import trace_search as trace_search
 from navplugin.search.mesh import Lineage as Lineage
 from navplugin.search.mesh import RegionMesh as RegionMesh
+
+STRUCTS: str  # JSON: the types of the fields of every `@struct`, by name

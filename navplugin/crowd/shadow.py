@@ -30,7 +30,7 @@ class Shadow:
         for index in range(live.views.size):
             append(Ref[View], ref(crowd.views), live.views.items[index])
         crowd.ticks, crowd.thought_at, crowd.contended_at = live.ticks, live.thought_at, live.contended_at
-        crowd.random = live.random
+        crowd.random, self.work.planning.plans = live.random, 0
         resize(Mover, ref(crowd.rows), live.rows.size)
         resize(Base, ref(self.bases), live.rows.size)
         for row in range(live.rows.size):
@@ -57,7 +57,6 @@ class Shadow:
         live.thought_at, live.contended_at = crowd.thought_at, crowd.contended_at
         live.random = crowd.random
         table.work.planning.plans += self.work.planning.plans
-        self.work.planning.plans = 0
         if self.work.flows.is_fresh:
             flows: Flows = table.work.flows
             table.work.flows = self.work.flows

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import struct
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -17,6 +18,8 @@ from navplugin.layout.outlines import Bounds, Slab, sides
 from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, TileFloor
 
 Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
+
+WALL_ROW = struct.Struct("7d")  # a line, and its `Stop`
 
 
 class Scale(NamedTuple):
@@ -60,6 +63,14 @@ def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: S
     structure = Structure(with_sills(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
     walls = list(structure.walls_in(box))
     return packed([*walls, *ceiling_walls(structure, box, walls)])
+
+
+def differing_walls(first: bytes, second: bytes) -> list[Bounds]:
+    """Return the bounds of each wall that only one of two results of `structure_walls` has."""
+    if first == second:
+        return []
+    rows = set(WALL_ROW.iter_unpack(first)) ^ set(WALL_ROW.iter_unpack(second))
+    return [Bounds.around([row[:2], row[2:4]]) for row in rows]
 
 
 def paint_tiles(raster: ChunkRaster, tiles: TileFloor) -> None:

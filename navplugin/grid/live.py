@@ -18,7 +18,7 @@ from navplugin._kernels import (
     GridView,
     Snapshot,
 )
-from navplugin.grid.chunks import Key, Scale, build_chunk, floors_of, packed, structure_walls
+from navplugin.grid.chunks import Key, Scale, build_chunk, differing_walls, floors_of, packed, structure_walls
 from navplugin.grid.dirty import DirtyBoxes
 from navplugin.grid.floors import Doorway, Floor
 from navplugin.grid.numbering import Numbering
@@ -81,7 +81,7 @@ class LiveGrid:
         self.doors = Numbering[Door]()
         self.links: dict[int, Link] = {}  # by number, from 1. A link keeps its number, and no other ever gets it
         self._link_numbers: weakref.WeakKeyDictionary[Link, int] = weakref.WeakKeyDictionary()
-        self._link_counter = itertools.count(1)
+        self._last_link = 0
         self._store, self._scale = layout._store, Scale(layout.cell_size, layout._origin, layout.headroom)
         self._floors: defaultdict[Key, list[Floor]] = defaultdict(list)
         self._door_heights: dict[Door, float] = {}
@@ -109,7 +109,8 @@ class LiveGrid:
         changes.rooms = changes.rooms or isinstance(part, Room)
         self._fitting_count += isinstance(part, FITTINGS) * (1 if present else -1)
         if isinstance(part, Link):
-            number = self._link_numbers.setdefault(part, next(self._link_counter))
+            self._last_link += part not in self._link_numbers
+            number = self._link_numbers.setdefault(part, self._last_link)
             if present:
                 self.links[number] = part
             else:
@@ -155,6 +156,14 @@ class LiveGrid:
         """Return what has changed since this was last called, if anything."""
         changes, self._changes, self._shifted = self.changes(), None, {}
         return changes
+
+    def renumber(self, doors: list[Door | None]) -> None:
+        """Give doors these numbers, and links those in `_link_numbers`, as they had in a saved game."""
+        for number, door in enumerate(doors):
+            if door and self.doors.numbers[door] != number:
+                self._restructured.add(door._bounds().widened(self._scale.cell))
+        self.doors, self.links = Numbering(doors), {self._link_numbers[link]: link for link in self.links.values()}
+        self._views, self._door_lines, self._door_states, self._link_rows = {}, None, {}, {}
 
     def view(self, access: Access = PLAIN) -> GridView:
         """Return the layout as it is now, as one kind of agent meets it."""
@@ -284,7 +293,11 @@ class LiveGrid:
         self._place_doors()
         for key in self._keys_near(self._restructured, self._scale.cell):
             doors = [each for each in self._fittings_at(key) if isinstance(each, Doorway)]
-            self._walls[key] = structure_walls(self._scale.box(key), self._scale, self._floors.get(key, []), doors)
+            walls = structure_walls(self._scale.box(key), self._scale, self._floors.get(key, []), doors)
+            # A wall whose far end has moved is rounded differently all along, also in the chunks that copy it.
+            for bounds in differing_walls(self._walls.get(key, walls), walls):
+                self._edited.add(bounds)
+            self._walls[key] = walls
         rebuilt = self._keys_near([*self._restructured, *self._edited], (CLEARANCE_CELLS + 1) * self._scale.cell)
         for key in rebuilt:
             if (key in self._floors) != (key in self._chunks):

@@ -1,7 +1,7 @@
 """Gives doors and links the numbers that kernels know them by."""
 
 import heapq
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 _Thing = TypeVar("_Thing", bound=Hashable)
@@ -10,10 +10,10 @@ _Thing = TypeVar("_Thing", bound=Hashable)
 class Numbering(Generic[_Thing]):
     """Things by number. A number that is given up is used again."""
 
-    def __init__(self) -> None:
-        self.things: list[_Thing | None] = []
-        self.numbers: dict[_Thing, int] = {}
-        self._vacant: list[int] = []
+    def __init__(self, things: Iterable[_Thing | None] = ()) -> None:
+        self.things = list(things)
+        self.numbers = {thing: number for number, thing in enumerate(self.things) if thing is not None}
+        self._vacant = [number for number, thing in enumerate(self.things) if thing is None]
 
     def add(self, thing: _Thing) -> None:
         """Give a thing a number."""

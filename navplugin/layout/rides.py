@@ -56,8 +56,8 @@ class Ride:
             bool(others) and any(floor in self.floors for floor in passenger.passed_by)
         )
         if self.carries(p) and not is_anothers:
-            passenger.carrier, passenger.passed_by = self.floors, ()
+            passenger.carrier, passenger.passed_by = self.floors.keys(), ()
             return True
         if self.carries(self.motion.undone().of_point(p)):
-            passenger.passed_by = self.floors
+            passenger.passed_by = self.floors.keys()
         return False

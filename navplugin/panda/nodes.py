@@ -1,7 +1,7 @@
 """Agents and bodies that belong to NodePaths."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from panda3d.core import NodePath
 
@@ -23,6 +23,12 @@ class NodeBody(Body):
         super().__init__(plugin.world, radius)
         self._plugin, self._link = plugin, link
 
+    @classmethod
+    def _made_of(cls, body: Any, plugin: "NavPlugin", link: NodeLink) -> "NodeBody":
+        """Turn a body that has no node into one that has, in place: orders and the game already refer to it."""
+        body.__class__, body._plugin, body._link = cls, plugin, link
+        return cast(NodeBody, body)
+
     @property
     def node(self) -> NodePath:
         """The node that it follows."""
@@ -43,6 +49,13 @@ class NodeAgent(Agent):
     def __init__(self, plugin: "NavPlugin", link: AgentLink, **traits: Any) -> None:
         super().__init__(plugin.world, **traits)
         self._plugin, self._link = plugin, link
+
+    @classmethod
+    def _made_of(cls, agent: Any, plugin: "NavPlugin", link: AgentLink) -> "NodeAgent":
+        """Turn an agent that has no node into one that has, in place: orders and the game already refer to it."""
+        agent.__class__, agent._plugin, agent._link = cls, plugin, link
+        agent._show()
+        return cast(NodeAgent, agent)
 
     @property
     def node(self) -> NodePath:

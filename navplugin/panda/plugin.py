@@ -1,8 +1,9 @@
 """The plugin: a world that steps itself in Panda3D's task manager."""
 
 import atexit
+import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from direct.task import Task
 from panda3d.core import ClockObject, LVecBase3d, LVecBase3f, LVector3, NodePath
@@ -56,6 +57,26 @@ class NavPlugin:
         up: str | None = None,
         clock: ClockObject | None = None,
     ) -> None:
+        self._start(base, lambda: World(layout, settings), root, up, clock)
+
+    @classmethod
+    def load(
+        cls,
+        base: Any,
+        file: str | os.PathLike[str] | BinaryIO | bytes,
+        root: NodePath | None = None,
+        *,
+        up: str | None = None,
+        clock: ClockObject | None = None,
+    ) -> "NavPlugin":
+        """Make a plugin whose world is a saved one. Its agents and bodies have no nodes until `bind` gives them."""
+        plugin = cls.__new__(cls)
+        plugin._start(base, lambda: World.load(file), root, up, clock)
+        return plugin
+
+    def _start(
+        self, base: Any, make_world: Callable[[], World], root: NodePath | None, up: str | None, clock: Any
+    ) -> None:
         if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
             raise NavError(f"base must be a ShowBase, not {base!r}")
         self._root = base.render if root is None else root
@@ -63,12 +84,12 @@ class NavPlugin:
             raise NavError(f"root must be a NodePath that is not empty, not {root!r}")
         self._root = NodePath(self._root)  # the game may empty its own copy
         self._axes, self._timing = Axes(up), Timing(clock)
-        self._world = World(layout, settings)
+        self._world = make_world()
         self._base, self._messenger = base, base.messenger
         self._overlay: Overlay | None = None
         self._followers = Followers(self._world, self._root, self._axes)
         self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
-        self._attachments = Attachments(layout)
+        self._attachments = Attachments(self._world.layout)
         self._worker = Worker(base.taskMgr, self._world)
         if self._world._lockstep:
             self._world._lockstep.read_nodes = self._read_nodes
@@ -111,6 +132,18 @@ class NavPlugin:
         self._world._check_usable()
         self._timing.is_paused = False
 
+    def step(self, dt: float) -> None:
+        """Run the world on by `dt` seconds, as `World.step` does, and its nodes with it.
+
+        A game that steps the plugin itself sets `time_scale` to 0, so that frames add no time of their own.
+        """
+        self._world._check_usable()
+        self._run([at_least("dt", dt, 0)])
+
+    def save(self, file: str | os.PathLike[str] | BinaryIO) -> None:
+        """Write the world as `World.save` does. Nodes are the game's to save, with the `id` of each one's agent."""
+        self._world.save(file)
+
     def to_layout(self, given: NodePath | PointLike) -> Xyz:
         """Return where a node is, or a point or a vector in the root's own axes, in the layout's coordinates."""
         if isinstance(given, NodePath):
@@ -146,9 +179,7 @@ class NavPlugin:
         One that is `moved_by_game` follows its node, whose origin may then be anywhere above its feet.
         """
         self._check_free(nodepath)
-        link = AgentLink(nodepath, self._root, self._axes, forward, truth("turns", turns))
-        if nodepath.is_ancestor_of(self._root):
-            raise NavError(f"{nodepath} cannot be an agent: moving it would move the root, and so the whole layout")
+        link = self._agent_link(nodepath, forward, turns)
         agent = NodeAgent(
             self,
             link,
@@ -170,6 +201,21 @@ class NavPlugin:
         """Make a node that the game moves solid. Removing the node removes the body."""
         self._check_free(nodepath)
         return self._add_body(self._link_to(nodepath), self._world._checked_radius(radius))
+
+    def bind(self, number: int, nodepath: NodePath, *, forward: str | None = None, turns: bool = True) -> Any:
+        """Give a node to the agent or body with an `id`, which has none, as after `load`; and return that.
+
+        The node of an agent is put where the agent is, unless the game moves it. The options are those of `add_agent`.
+        """
+        self._check_free(nodepath)
+        handle = self._world[number]
+        if isinstance(handle, NodeAgent | NodeBody):
+            raise NavError(f"the agent or body with the id {number} already has a node")
+        if isinstance(handle, Agent):
+            self._followers.add(NodeAgent._made_of(handle, self, self._agent_link(nodepath, forward, turns)))
+        else:
+            self._followers.add(NodeBody._made_of(handle, self, self._link_to(nodepath)))
+        return handle
 
     def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
         """Have a part or a module move and turn as a node does from now on. Return a function that ends this.
@@ -250,6 +296,12 @@ class NavPlugin:
     def _link_to(self, node: NodePath) -> NodeLink:
         return NodeLink(node, self._root, self._axes)
 
+    def _agent_link(self, node: NodePath, forward: str | None, turns: bool) -> AgentLink:
+        link = AgentLink(node, self._root, self._axes, forward, truth("turns", turns))
+        if node.is_ancestor_of(self._root):
+            raise NavError(f"{node} cannot be an agent: moving it would move the root, and so the whole layout")
+        return link
+
     def _as_place(self, given: PlaceLike) -> PlaceLike:
         """Return where a node is, or anything else as it is; but refuse what is likely to be in the scene's axes."""
         if isinstance(given, LVecBase3f | LVecBase3d) and not self._axes.is_plain:
@@ -274,7 +326,11 @@ class NavPlugin:
         return self._followers.of(NodePath(node)) or self._add_body(self._link_to(node), 0.0)
 
     def _update(self, _task: Any) -> int:
-        world, steps = self._world, self._timing.steps()
+        self._run(self._timing.steps())
+        return Task.cont
+
+    def _run(self, steps: list[float]) -> None:
+        world = self._world
         try:
             if not world._table.is_asleep():  # then counting the time would double it
                 self._worker.allow_for(sum(steps))
@@ -287,7 +343,6 @@ class NavPlugin:
                     world._step(seconds, self._followers.place)
         finally:
             world._meter.switch(None)
-        return Task.cont
 
     def _read_nodes(self) -> None:
         self._attachments.follow()

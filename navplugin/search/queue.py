@@ -107,6 +107,12 @@ class SearchQueue:
                 while not request.is_answered and self.is_busy:
                     self._work(FINISHING_SLICE)
 
+    def finish_all(self) -> None:
+        """Answer every request, here or by waiting for another thread."""
+        with self._lock:
+            while self.is_busy:
+                self._work(UNLIMITED)
+
     def size_for(self, radius: float) -> float:
         """Return the radius of the mesh that serves an agent."""
         return max(1, math.ceil(radius / self._size_step - 1e-7)) * self._size_step

@@ -28,6 +28,7 @@ class Lockstep:
             self.owed = max(self.owed - 1, 0.0)
             world._advance(TICK, place_nodes)
             if not world._is_closed:
+                world._catch_up()  # now, whether or not reading nodes would
                 self.read_nodes()  # those that callbacks have moved, before anyone is drawn walking into them
         if self.owed and not world._is_closed and not world._table.is_asleep():
             world._table.show(self.owed)

@@ -25,7 +25,7 @@ from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.queue import SearchQueue
 from navplugin.world.answers import Hit, Noise
-from navplugin.world.dice import Dice
+from navplugin.world.dice import WORD, Dice
 from navplugin.world.handles import Agent, Body
 from navplugin.world.places import PlaceLike, one_or_more, point_of
 
@@ -39,7 +39,7 @@ class Queries:
     """The part of `World` that answers questions. Wherever it takes a place, an agent or a body will do too."""
 
     def __init__(self, seed: int, cell_size: float) -> None:
-        self._dice = Dice(seed)
+        self._dice = Dice(seed % WORD)
         self._noise_meshes = SearchQueue(cell_size)
         self._noise_views: tuple[GridView, GridView] | None = None  # the plain view, and what noise makes of it
 

@@ -22,6 +22,7 @@ from navplugin.layout.outlines import Bounds
 from navplugin.layout.rides import Ride
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
+from navplugin.world.hindsight import Hindsight
 from navplugin.world.journeys import Stage, carried_line, cost_of, stages_of, starts_ashore, still_hold
 from navplugin.world.places import Goal
 from navplugin.world.timetable import Timetable
@@ -73,6 +74,7 @@ class Router:
     needs: dict[Traveller, Need] = field(default_factory=dict)
     routeless: dict[Traveller, float] = field(default_factory=dict)  # since when
     sent_to_places: dict[Traveller, None] = field(default_factory=dict)  # to rooms or areas
+    hindsight: Hindsight | None = None  # of the layout that each `opened_view` is of
     _asked: dict[Request, Traveller] = field(default_factory=dict)
     _answered: list[Request] = field(default_factory=list)
 
@@ -201,6 +203,7 @@ class Router:
 
         They search the layout as it is now, since a door that flaps may be shut whenever their turn comes.
         """
+        self.hindsight = Hindsight.from_now(self.grid._store) if self.routeless else None
         for traveller in self.routeless:
             traveller.opened_view = self.grid.view(traveller.access)
             self.want(traveller, Need.ROUTE)

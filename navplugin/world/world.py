@@ -2,11 +2,12 @@
 
 import heapq
 import math
+import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from navplugin import _kernels
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Finder, ground, nearest_height
@@ -239,6 +240,25 @@ class World(Queries):
     def step(self, dt: float) -> None:
         """Move everyone on by `dt` seconds, or by 0.25 if it is more, and then call the callbacks."""
         self._step(dt, lambda: None)
+
+    def save(self, file: str | os.PathLike[str] | BinaryIO) -> None:
+        """Write the world and its layout to a path, or into an open binary file. A failure leaves an old file whole."""
+        from navplugin.world.saving import games  # only for those who save
+
+        games.save_world(self, file)
+
+    @staticmethod
+    def load(file: str | os.PathLike[str] | BinaryIO | bytes) -> "World":
+        """Read a saved world, which carries on exactly as the original does. It has no callbacks yet."""
+        from navplugin.world.saving import games
+
+        return games.load_world(file)
+
+    def checksum(self) -> int:
+        """Return a number by which two worlds can be compared. It covers the whole crowd, and which doors are open."""
+        from navplugin.world.saving import games
+
+        return games.checksum(self)
 
     def _step(self, dt: float, before_events: Callable[[], None]) -> None:
         seconds = min(at_least("dt", dt, 0), MAX_STEP)

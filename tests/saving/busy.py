@@ -1,6 +1,7 @@
 """A busy game that can be played on any copy of a world: each turn depends only on a seed and on what is there."""
 
 import contextlib
+import io
 import random
 
 from ships import box
@@ -70,6 +71,13 @@ def give_order(world: World, rng: random.Random) -> None:
             lambda: agent.go_to(rng.choice(ROOMS)),
             lambda: agent.chase(other),
             lambda: world.send_group(rng.sample(world.agents, 4), rng.choice([place, "loft", "vault"])),
+            lambda: agent.go_to(place, partial=True),
+            lambda: agent.patrol([place, rng.choice(ROOMS), spot(world.layout, rng)], wait=(0, 0.5), patience=1),
+            lambda: agent.wander(rng.choice([None, "raft", "vault"]), wait=(0, 0.5)),
+            lambda: agent.flee([other, place], distance=6),
+            lambda: agent.follow(other),
+            lambda: agent.go_to(world.random_point(agent) or place),
+            agent.resume if agent.is_paused else agent.pause,
             agent.stop,
         ]
     )()
@@ -77,7 +85,7 @@ def give_order(world: World, rng: random.Random) -> None:
 
 def change_cast(world: World, rng: random.Random) -> None:
     agent, place = rng.choice(world.agents), spot(world.layout, rng)
-    match rng.randrange(7):
+    match rng.randrange(9):
         case 0:
             recruit(world, rng).go_to(place)
             agent.remove()
@@ -88,6 +96,10 @@ def change_cast(world: World, rng: random.Random) -> None:
         case 3:
             world.bodies[0].remove()
             world.add_body(place)
+        case 4:
+            agent.push((rng.uniform(-1, 1), rng.uniform(-1, 1)))
+        case 5:
+            agent.moved_by_game = not agent.moved_by_game
         case _:
             x, y, z = world.bodies[0].position
             world.bodies[0].position = (x + rng.uniform(-0.3, 0.3), y + rng.uniform(-0.3, 0.3), z)
@@ -122,6 +134,9 @@ def edit(layout: Layout, rng: random.Random) -> None:
 def play_turn(world: World, seed: int, turn: int) -> None:
     """Do what the game does at one moment. A move that cannot be made just now is left out."""
     rng = random.Random(seed * 1_000_003 + turn)
+    for agent in world.agents:
+        if agent.moved_by_game:
+            agent.position = [p + v / 30 for p, v in zip(agent.position, agent.desired_velocity, strict=True)]
     while rng.random() < 0.4:
         with contextlib.suppress(NavError):
             rng.choice([give_order, change_cast, lambda world, rng: edit(world.layout, rng)])(world, rng)
@@ -131,13 +146,19 @@ def peek(world: World, rng: random.Random) -> None:
     """Ask what only one player's machine might."""
     start, goal = spot(world.layout, rng), spot(world.layout, rng)
     world.find_path(start, goal, rng.choice([0.25, 0.4]), keys=rng.choice([(), "crowbar", str(rng.random())]))
+    rng.choice([world.can_see, world.walking_distance, world.hiding_spot, world.slide])(start, goal)
+
+
+def saved(world: World) -> bytes:
+    world.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def seen(world: World) -> list:
     """Return all that a game can see of a world's agents, by other means than its checksum."""
     agents = [
         (
-            *(each.id, each.position, each.heading, each.velocity, each.has_floor, each.order is None),
+            *(each.id, each.position, each.heading, each.velocity, each.has_floor, each.activity),
             *(each.route.points.tolist(), each.room and each.room.name, each.crossing and each.crossing.progress),
         )
         for each in world.agents
@@ -146,13 +167,13 @@ def seen(world: World) -> list:
     return [world.time, agents, [(each.id, each.position) for each in world.bodies], doors]
 
 
-def listen(world: World) -> list:
+def listen(world: World, heard: list | None = None) -> list:
     """Return a list to which the world's events are added, as plain values."""
-    heard = []
+    heard = [] if heard is None else heard
 
     def note(event: Event) -> None:
         other = getattr(event.other, "link", event.other)
-        named = getattr(other, "name", None) or getattr(other, "id", None)
+        named = getattr(other, "name", None) or getattr(other, "id", other)
         heard.append((world.tick, event.kind.name, event.agent.id, event.order and event.order.outcome, named))
 
     for kind in EventKind:

@@ -1,6 +1,8 @@
-"""Lockstep: a plugin with its real worker and a plain world agree bit for bit."""
+"""Lockstep: a plugin with its real worker and a plain world agree bit for bit, and either can be saved."""
 
+import io
 import itertools
+import math
 import random
 import threading
 import time
@@ -8,7 +10,7 @@ import time
 import pytest
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, load_prc_file_data
-from saving.busy import busy_world, listen, peek, play_turn, populate, seen, ship
+from saving.busy import busy_world, listen, peek, play_turn, populate, saved, seen, ship
 
 from navplugin import NavError, NavPlugin, Outcome, Settings, World
 from navplugin.search import queue
@@ -44,7 +46,7 @@ def plugin(base):
 def record(world: World, seed: int) -> tuple[list, list]:
     """Have the busy game played at each tick. Return the lists that get its states and its events."""
     states = []
-    world.on_tick(lambda tick: (states.append(seen(world)), play_turn(world, seed, tick)))
+    world.on_tick(lambda tick: (states.append((world.checksum(), seen(world))), play_turn(world, seed, tick)))
     return states, listen(world)
 
 
@@ -179,3 +181,51 @@ def test_ticks_are_reported_only_in_lockstep():
         World(ship()).on_tick(print)
     with pytest.raises(NavError, match="lockstep must be True or False"):
         Settings(lockstep="yes")
+
+
+def test_a_game_steps_a_loaded_plugin_itself_and_its_nodes_keep_in_step_with_the_original(base):
+    world, ticks = busy_world(4, lockstep=True), range(20, 70)
+    for tick in range(ticks.start):
+        world.step(1 / 30)
+        play_turn(world, 4, tick)
+    nav = NavPlugin.load(base, saved(world))
+    try:
+        nav.time_scale, agents = 0, nav.world.agents
+        nodes = [base.render.attach_new_node("unit") for _ in agents]
+        pairs = [(agent, node) for agent, node in zip(agents, nodes, strict=True) if not agent.moved_by_game]
+        assert all(nav.bind(agent.id, node) is agent and agent.node == node for agent, node in pairs)
+        for tick in ticks:
+            for each in (nav, world):
+                each.step(1 / 30)
+            base.taskMgr.step()
+            assert (nav.world.tick, nav.world.checksum()) == (tick + 1, world.checksum())
+            assert all(math.dist(node.get_pos(), agent.position) < 1e-4 for agent, node in pairs)
+    finally:
+        nav.destroy()
+
+
+def test_a_plugin_that_is_saved_while_its_worker_is_busy_carries_on_with_new_nodes(base, plugin):
+    nav, player = plugin(), base.render.attach_new_node("player")
+    player.set_pos(20, 8, 0)
+    for row in range(8):
+        (node := base.render.attach_new_node("monster")).set_pos(1, 1 + row, 0)
+        agent = nav.add_agent(node)
+        agent.go_to("loft") if row else agent.chase(player)
+    base.taskMgr.step()
+    nav.save(file := io.BytesIO())
+    nav.destroy()
+    nav = NavPlugin.load(base, file.getvalue())
+    try:
+        nodes = [nav.bind(agent.id, base.render.attach_new_node("monster")).node for agent in nav.world.agents]
+        nav.bind(nav.world.bodies[0].id, player)
+        with pytest.raises(NavError, match="already has a node"):
+            nav.bind(nav.world.agents[0].id, base.render.attach_new_node("twin"))
+        player.set_pos(20, 1, 0)
+        orders = [agent.order for agent in nav.world.agents[1:]]
+        while nav.world.time < 60 and not (all(each.outcome for each in orders) and nodes[0].get_distance(player) < 1):
+            base.taskMgr.step()
+            time.sleep(0.001 * nav.world._searches.is_busy)
+        assert [node.get_z() for node in nodes] == [0] + [3] * 7
+        assert nodes[0].get_distance(player) < 1
+    finally:
+        nav.destroy()

@@ -34,7 +34,7 @@ def save_layout(layout: Layout, path: Path) -> None:
     check_destination(path)
     with Source(path).at(None):
         try:
-            write_atomically(path, _encoded(layout))
+            write_atomically(path, text_of(layout).encode())
         except NavError as error:
             raise NavError(f"cannot be saved: {error}") from None
         except OSError as error:
@@ -48,7 +48,8 @@ def check_destination(path: Path) -> None:
         raise Source(path).error(None, cause)
 
 
-def _encoded(layout: Layout) -> bytes:
+def text_of(layout: Layout) -> str:
+    """Return a layout as TOML, unless that could not be loaded."""
     lines = [HEADING, f"version = {VERSION}", _line("cell_size", layout.cell_size), _line("headroom", layout.headroom)]
     if layout._origin:
         lines.append(_line("grid_origin", layout._origin))
@@ -56,10 +57,10 @@ def _encoded(layout: Layout) -> bytes:
         kind, values = _described(part)
         lines += ["", f"[[{kind}]]", _line("name", part.name), *_lines(kind, values)]
     text = "\n".join([*lines, ""])
-    check_limit("bytes", len(data := text.encode()), MAX_BYTES)
+    check_limit("bytes", len(text.encode()), MAX_BYTES)
     check_limit("lines", text.count("\n"), MAX_LINES)
     check_toml_size(text)
-    return data
+    return text
 
 
 def _lines(kind: str, values: dict[str, Any]) -> Iterator[str]:

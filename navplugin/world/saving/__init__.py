@@ -1,0 +1,1 @@
+"""Saved games: a world as bytes, and back."""

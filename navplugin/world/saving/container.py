@@ -1,0 +1,90 @@
+"""The bytes of a saved game: a header, and two packed JSON documents. `docs/saving.md` describes them."""
+
+import hashlib
+import io
+import json
+import struct
+import zlib
+from typing import Any, NamedTuple, Protocol
+
+from navplugin.errors import NavError
+from navplugin.layout.files.limits import MAX_BYTES, check_limit
+
+MAGIC = b"navplugin world\n"
+VERSION = 1
+HEADER = struct.Struct("<16sIII32s")  # the magic, the version, each document's packed size, and their SHA-256
+VERSION_END = len(MAGIC) + 4  # every version begins alike as far as this
+MAX_UNPACKED = 128 * 2**20  # bytes of one document
+MAX_VALUES = 10_000_000  # commas and opening brackets in one, each of which becomes a Python object
+PACKING = 1  # zlib's fastest, since a game saves in mid-play
+
+
+class Readable(Protocol):
+    """A binary file that is open for reading."""
+
+    def read(self, size: int, /) -> bytes:
+        """Return up to `size` bytes."""
+
+
+class Packed(NamedTuple):
+    """The documents, still packed."""
+
+    lasting: bytes
+    working: bytes
+
+
+def pack(document: Any) -> bytes:
+    """Return a document's bytes, unless `unpack` would refuse them."""
+    text = json.dumps(document, separators=(",", ":"), check_circular=False).encode()
+    _check_size(text)
+    return zlib.compress(text, PACKING)
+
+
+def unpack(data: bytes) -> Any:
+    """Return the document that some bytes hold."""
+    try:
+        text = zlib.decompressobj().decompress(data, MAX_UNPACKED + 1)
+        _check_size(text)
+        return json.loads(text)
+    except (zlib.error, ValueError, RecursionError):
+        raise NavError("it is damaged: its contents are not packed JSON") from None
+
+
+def sealed(packed: Packed) -> bytes:
+    """Return a whole file."""
+    body = b"".join(packed)
+    check_limit("bytes", HEADER.size + len(body), MAX_BYTES)
+    return HEADER.pack(MAGIC, VERSION, *map(len, packed), hashlib.sha256(body).digest()) + body
+
+
+def unsealed(stream: Readable) -> Packed:
+    """Read a saved game, and nothing that follows it."""
+    head = _read(stream, HEADER.size)
+    if not head or not MAGIC.startswith(head[: len(MAGIC)]):
+        raise NavError("it is not a saved world" if head else "it is empty")
+    version = int.from_bytes(head[len(MAGIC) : VERSION_END], "little")
+    if version > VERSION:
+        raise NavError(f"it is of version {version}, and this navplugin reads up to version {VERSION}; upgrade it")
+    if len(head) < HEADER.size:
+        raise NavError(f"it is cut short, after {len(head)} bytes")
+    _, _, first, second, digest = HEADER.unpack(head)
+    check_limit("bytes", size := HEADER.size + first + second, MAX_BYTES)
+    body = _read(stream, first + second)
+    if len(body) < first + second:
+        raise NavError(f"it is cut short: {HEADER.size + len(body):,} of its {size:,} bytes are there")
+    if version == 0 or hashlib.sha256(body).digest() != digest:
+        raise NavError("it is damaged: its contents do not match its header")
+    return Packed(body[:first], body[first:])
+
+
+def _check_size(text: bytes) -> None:
+    check_limit("bytes when unpacked", len(text), MAX_UNPACKED)
+    check_limit("values", sum(map(text.count, (b",", b"[", b"{"))), MAX_VALUES)
+
+
+def _read(stream: Readable, size: int) -> bytes:
+    """Read as many bytes as there are, up to `size`. A pipe or a socket gives them a few at a time."""
+    found = io.BytesIO()
+    while found.tell() < size and (more := stream.read(size - found.tell())):
+        found.write(more)
+    return found.getvalue()

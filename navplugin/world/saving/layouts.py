@@ -1,0 +1,45 @@
+"""Keeps a layout, or one part that is in none, as the text of a layout file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from navplugin.errors import NavError
+from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
+from navplugin.layout.files.reading import read_layout
+from navplugin.layout.files.source import Source
+from navplugin.layout.files.writing import text_of
+from navplugin.layout.layout import Layout
+from navplugin.layout.parts import Part
+from navplugin.layout.store import changed
+
+
+def layout_from(text: object) -> Layout:
+    """Return the layout that `text_of` was given."""
+    if not isinstance(text, str):
+        raise NavError("its layout is missing")
+    check_limit("bytes of layout", len(text), MAX_BYTES)
+    check_limit("lines of layout", text.count("\n"), MAX_LINES)
+    return read_layout(Source(Path("its layout"), text))
+
+
+def layout_with(parts: Iterable[Part], like: Layout) -> Layout:
+    """Return a layout of copies of some parts, on another's grid."""
+    layout = Layout(like.cell_size, like.headroom)
+    layout._origin = like._origin
+    for part in parts:
+        layout._store.add(changed(part, {}))
+    return layout
+
+
+def text_of_stray(part: Part, like: Layout) -> str:
+    """Return a part that has been removed, or a copy of how one was, as text."""
+    return text_of(layout_with([part], like))
+
+
+def stray_from(text: object, like: Layout) -> Part:
+    """Return the part that `text_of_stray` was given."""
+    layout = layout_from(text)
+    if len(layout._store.parts) != 1 or (layout.cell_size, layout.headroom) != (like.cell_size, like.headroom):
+        raise NavError("a former part is not one part of this layout")
+    stray: Part = changed(layout[next(iter(layout))], {})
+    return stray

@@ -1,0 +1,66 @@
+"""Orders in the lasting state: each as the call that would give it again."""
+
+from collections.abc import Callable
+from typing import Any
+
+from navplugin.errors import NavError, Xyz, shown
+from navplugin.world.duties.legs import anchor_of, place_of
+from navplugin.world.duties.state import Anchor, Approach, Flee, Follow, Patrol, Wander
+from navplugin.world.handles import Agent
+from navplugin.world.saving.crowd_checks import MOST
+from navplugin.world.saving.tables import Table, finite_or_none
+
+
+def describe_order(agent: Agent, carried: Callable[[Xyz], Xyz]) -> dict[str, Any] | None:
+    """Return an agent's order, if it has one."""
+    roster, traveller = agent._world._roster, agent._traveller
+
+    def place(anchor: Anchor) -> str | Xyz | None:
+        return anchor.place if place_of(agent._world, anchor) else carried(anchor.point)
+
+    def go_to(goal: Anchor, patience: float, *, partial: bool = False) -> dict[str, Any]:
+        return {"kind": "go_to", "goal": place(goal), "patience": finite_or_none(patience), "partial": partial}
+
+    match duty := roster.duties.get(agent):
+        case Patrol():
+            posts = {"places": list(map(place, duty.posts)), "back_and_forth": duty.back_and_forth, "turn": duty.turn}
+            return {"kind": "patrol", **posts, "wait": duty.wait, "patience": finite_or_none(duty.patience)}
+        case Wander():
+            home = {"around": place(duty.home), "within": duty.within}
+            return {"kind": "wander", **home, "wait": duty.wait, "patience": finite_or_none(duty.patience)}
+        case Flee():
+            threats = {"threats": [each.id for each in duty.threats], "places": list(map(place, duty.spots))}
+            return {"kind": "flee", **threats, "distance": duty.distance}
+        case Follow() if agent._target:
+            return {"kind": "follow", "target": agent._target.id, "distance": duty.distance}
+        case Approach():
+            return go_to(duty.goal, duty.patience, partial=True)
+    if agent._target:
+        return {"kind": "chase", "target": agent._target.id, "reach": agent._reach}
+    if agent.order and (pause := roster.pauses.get(agent)) and pause.goal:
+        return go_to(pause.goal, pause.patience)
+    return go_to(anchor_of(traveller.destination), traveller.patience) if traveller.destination else None
+
+
+def give_order(agent: Agent, order: Table) -> None:
+    """Give an agent an order that `describe_order` returned."""
+    world, take = agent._world, order.take
+    match take("kind"):
+        case "go_to":
+            agent.go_to(take("goal"), patience=order.limit("patience"), partial=take("partial"))
+        case "chase":
+            agent.chase(world[take("target")], reach=take("reach"))
+        case "follow":
+            agent.follow(world[take("target")], distance=take("distance"))
+        case "flee":
+            threats = [world[each] for each in take("threats", list)]
+            agent.flee(threats + take("places", list), distance=take("distance"))
+        case "wander":
+            agent.wander(take("around"), within=take("within"), wait=take("wait"), patience=order.limit("patience"))
+        case "patrol":
+            pace = {"wait": take("wait"), "back_and_forth": take("back_and_forth"), "patience": order.limit("patience")}
+            agent.patrol(take("places"), **pace)
+            if isinstance(duty := world._roster.duties[agent], Patrol):
+                duty.turn = order.count("turn", MOST)
+        case kind:
+            raise NavError(f"there is no such order as {shown(kind)}")
