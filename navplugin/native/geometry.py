@@ -211,8 +211,8 @@ def touch_segment(line: Ref[Segment], start: Point, move: Vec, radius: float) ->
     if side < 0:
         side, rate = -side, -rate
     side -= radius * norm(along.x, along.y)
-    if side >= 0 and rate > 0:
-        share = side / rate
+    if rate > 0:
+        share = max(side, 0.0) / rate  # rounding can put a disc that just touches on either side of zero
         if 0 <= dot(from_a, along) + share * dot(move, along) <= dot(along, along):
             return share
     return min(touch_disc(from_a, move, radius), touch_disc(from_b, move, radius))

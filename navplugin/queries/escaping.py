@@ -37,7 +37,7 @@ from navplugin.search.graph import Address, Mooring, region_at
 from navplugin.search.mesh import RegionMesh
 from navplugin.search.portals import moor
 
-FORESIGHT: Final = 3.0  # times the safe distance: how far from the threats it looks,
+FORESIGHT: Final = 6.0  # times the safe distance: how far from the threats it looks,
 LEAST_FORESIGHT: Final = 1.5  # or only this far, once it has taken
 FORESIGHT_WORK: Final = 20_000  # this much work
 OPEN_SHARE: Final = 0.9  # of that: places any further off are all as good

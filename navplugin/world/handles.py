@@ -404,7 +404,8 @@ class Agent(_Handle):
     def _equip(self) -> None:
         team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.access)
         team = -1 - self._row if self.is_paused else team  # a team of its own, so that nobody pushes it
-        self._table().equip(self._row, team, view, self.speed, self._acceleration, self._turn_rate, self._priority)
+        speed = self._world._roster.top_speed(self)
+        self._table().equip(self._row, team, view, speed, self._acceleration, self._turn_rate, self._priority)
 
     def _goal(self, place: PlaceLike, height: float | None = None) -> Goal:
         """Return a place as a goal. Without a z, it is on the deck nearest a height, or else the agent's."""

@@ -1,5 +1,6 @@
 """Duties that keep a distance: fleeing, and following."""
 
+import bisect
 import math
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,13 @@ FOLLOW_TICKS = 5  # between looks at the target
 SLACK_SHARE = 0.25  # of its distance: how far the target may draw away from a follower at rest
 STILL_RADII = 0.125  # whoever moves less than this between two looks is standing
 PACK_RADII = 9.0  # beyond its distance: the outermost ring of a pack
-CROWDED_RADII = 0.5  # a follower makes room for a target whose rim is this near its own
+CLOSING_SECONDS = 0.5  # a follower walks at the speed that would close up in this long,
+SLOWEST_SHARE = 0.2  # but at no less than this share of its own
+CHANGE_SHARE = 0.2  # of its own speed: the most by which that changes at one look
+FILE_RADII = 2.5  # on the move, each of a pack keeps this much further back than the one before,
+FILE_MOST = 15.0  # up to this
+CROWDED_RADII = 1.0  # a follower makes room for a target whose rim is this near its own,
+ASIDE_RADII = 3.0  # by stepping this far aside
 
 
 def escape_from(shift: Shift, agent: "Agent", threats: tuple[Xyz, ...], distance: float) -> Escape:
@@ -80,33 +87,65 @@ def end_flight_leg(agent: "Agent", duty: Flee, outcome: Outcome) -> bool:
 
 
 def advance_following(shift: Shift, agent: "Agent", duty: Follow) -> None:
-    """Look at the target: set off after it, come to rest, or make room for it."""
-    world, target, radius = shift.world, agent._target, agent.radius
-    assert target
-    here, there = agent.position, world._table.position(target._row)
-    before, duty.last_seen, duty.due = duty.last_seen, (here, there), shift.now + FOLLOW_TICKS
-    gap, touch, slack = math.dist(here, there), radius + target.radius, max(SLACK_SHARE * duty.distance, radius)
-    if agent._crossing or (duty.is_backing and gap < duty.distance + slack):
+    """Look at the target, and choose what to do and how fast."""
+    assert agent._target
+    here, there = agent.position, shift.world._table.position(agent._target._row)
+    before, duty.last_seen, duty.due = duty.last_seen or (here, there), (here, there), shift.now + FOLLOW_TICKS
+    still = min(STILL_RADII * agent.radius, agent.speed * TICK)
+    is_led = math.dist(there, before[1]) >= still
+    if not agent._crossing:
+        choose_following(shift, agent, duty, there, before[1], not is_led and math.dist(here, before[0]) < still)
+    is_chasing = duty.is_walking and not duty.is_backing
+    top_speed = following_speed(shift, agent, duty, there, is_led) if is_chasing else math.inf
+    if top_speed != duty.top_speed:
+        duty.top_speed = top_speed
+        agent._equip()
+
+
+def choose_following(shift: Shift, agent: "Agent", duty: Follow, there: Xyz, was: Xyz, is_still: bool) -> None:
+    """Set off after the target, come to rest, or make room for it. It `was` somewhere else at the last look."""
+    assert agent._target
+    world, here, radius, size = shift.world, agent.position, agent.radius, agent._target.radius
+    gap, touch, slack = math.dist(here, there), radius + size, max(SLACK_SHARE * duty.distance, radius)
+    if duty.is_backing and gap < duty.distance + slack:
         return
-    is_crowded = target.radius and gap < touch + CROWDED_RADII * radius and duty.distance > touch + 2 * radius
-    if is_crowded and not duty.is_backing and make_room(shift, agent, duty, there):
+    is_crowded = size and gap < touch + CROWDED_RADII * radius and duty.distance > touch + 2 * radius
+    if is_crowded and not duty.is_backing and make_room(shift, agent, duty, there, was):
         return
     if duty.is_walking and not duty.is_backing:
-        still = min(STILL_RADII * radius, agent.speed * TICK)
-        is_still = before and math.dist(here, before[0]) < still and math.dist(there, before[1]) < still
         if is_still and gap < max(duty.distance, touch) + PACK_RADII * radius and world.can_see(here, there):
             duty.is_walking, duty.rest_gap = False, max(gap, duty.distance)
             stand(agent)
     elif duty.rest_gap < 0 or gap > duty.rest_gap + slack or not world.can_see(here, there):
-        duty.is_walking, duty.is_backing, duty.last_seen = True, False, None
+        duty.is_walking, duty.is_backing = True, False
         run_after(agent)
         shift.work += LEG_WORK
 
 
-def make_room(shift: Shift, agent: "Agent", duty: Follow, there: Xyz) -> bool:
-    """Back off from a target that has walked up to a follower, and say whether there was anywhere to go."""
+def following_speed(shift: Shift, agent: "Agent", duty: Follow, there: Xyz, is_led: bool) -> float:
+    """Return a speed that falls as a follower closes up. At its own it would catch up, stop and start again."""
+    target, position, route = agent._target, shift.world._table.position, agent.route._line
+    assert target
+    behind = route.length() + math.dist(route.last(), there) - duty.distance
+    if is_led:  # a pack strings out, so that they do not all jostle for the first place
+        pack = (math.dist(position(each._row), there) for each in target._chasers)
+        ahead = bisect.bisect_left(shift.shared(agent, target, lambda: sorted(pack)), math.dist(agent.position, there))
+        behind -= min(FILE_RADII * ahead, FILE_MOST) * agent.radius
+    wanted, change = max(behind / CLOSING_SECONDS, SLOWEST_SHARE * agent.speed), CHANGE_SHARE * agent.speed
+    if duty.top_speed < math.inf:
+        wanted = min(max(wanted, duty.top_speed - change), duty.top_speed + change)
+    return min(wanted, agent.speed)
+
+
+def make_room(shift: Shift, agent: "Agent", duty: Follow, there: Xyz, was: Xyz) -> bool:
+    """Step aside from a target that has walked up to a follower, or else back off. Say whether it could."""
     here = agent.position
-    aim = escape_from(shift, agent, (there,), duty.distance / MARGIN_SHARE).aim_from(here, duty.distance)
+    course = complex(*there[:2]) - complex(*was[:2]) or complex(*here[:2]) - complex(*there[:2]) or 1
+    side = (complex(*here[:2]) - complex(*there[:2])) / course
+    step = course / abs(course) * ASIDE_RADII * agent.radius * (1j if side.imag >= 0 else -1j)
+    aim = (here[0] + step.real, here[1] + step.imag, here[2])
+    if not shift.world.can_see(here, aim[:2], radius=agent.radius):
+        aim = escape_from(shift, agent, (there,), duty.distance / MARGIN_SHARE).aim_from(here, duty.distance)
     if math.dist(aim, here) <= agent.radius:
         return False
     duty.is_walking, duty.is_backing, duty.rest_gap = True, True, duty.distance

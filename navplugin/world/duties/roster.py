@@ -54,6 +54,8 @@ class Roster:
         self.duties[agent], duty.due = duty, self._world._ticks if due is None else due
         for threat in duty.threats if isinstance(duty, Flee) else ():
             threat._chasers[agent] = None
+        if isinstance(duty, Follow):
+            agent._equip()
         if agent in self.pauses:
             self.pauses[agent], duty.due = Pause(self._world._ticks), self._world._ticks
 
@@ -62,6 +64,13 @@ class Roster:
         duty = self.duties.pop(agent, None)
         for threat in duty.threats if isinstance(duty, Flee) else ():
             del threat._chasers[agent]
+        if isinstance(duty, Follow):
+            agent._equip()
+
+    def top_speed(self, agent: "Agent") -> float:
+        """Return the speed that an agent keeps to for now."""
+        duty = self.duties.get(agent)
+        return min(agent.speed, duty.top_speed) if isinstance(duty, Follow) else agent.speed
 
     def goes_on_after(self, agent: "Agent", outcome: Outcome) -> bool:
         """Take the end of an agent's walk, and say whether that was only a leg of a duty that goes on."""

@@ -1,5 +1,6 @@
 """All that standing orders and pauses remember, as plain data. Times are in ticks, unless they say otherwise."""
 
+import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -68,6 +69,7 @@ class Follow(Schedule):
     """Keeps near the agent's target: by a chase while that moves, and at rest while it stands."""
 
     distance: float
+    top_speed: float = math.inf  # that it keeps to for now, so as to match the target's pace
     is_backing: bool = False  # the leg is to make room for the target
     rest_gap: float = -1.0  # how far off the target was when it came to rest; negative to set off at once
     last_seen: tuple[Xyz, Xyz] | None = None  # where it and the target were at the last look
