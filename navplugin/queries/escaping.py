@@ -1,14 +1,15 @@
 """The way to flee from some threats, from anywhere near them. All who flee from the same share one.
 
-One spread gives each place's distance from the threats. A second runs back from every place, which starts the
-cheaper the further off it is. It looks well beyond where a walker would be safe, so an open way beats a dead end.
+One spread gives each place's distance from the threats. It goes on well beyond where a walker would be safe, to tell an
+open way from a dead end. A second runs back towards the threats from every place near them, and from every way out,
+each of which starts the cheaper the further off it leads.
 """
 
 from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import blank, kernel, nogil, ref, to_int
+from navplugin.native.dialect import allocate, blank, free, kernel, nogil, ref, to_int
 from navplugin.native.geometry import FAR, Point, between, span
 from navplugin.native.polyline import Polyline
 from navplugin.native.sizes import CHUNK
@@ -16,6 +17,7 @@ from navplugin.queries.spread import (
     COARSE_STRIDE,
     LINKS_BACKWARD,
     LINKS_ONWARD,
+    NEAR_SHARE,
     NO_FOOTHOLD,
     Dread,
     Foothold,
@@ -28,6 +30,7 @@ from navplugin.queries.spread import (
     end_spread,
     fear_at,
     foothold_at,
+    is_near_threat,
     seed_spread,
     spread_until,
     stop_along,
@@ -38,12 +41,12 @@ from navplugin.search.mesh import RegionMesh
 from navplugin.search.portals import moor
 
 FORESIGHT: Final = 6.0  # times the safe distance: how far from the threats it looks,
-LEAST_FORESIGHT: Final = 1.5  # or only this far, once it has taken
-FORESIGHT_WORK: Final = 20_000  # this much work
+FORESIGHT_WORK: Final = 8_000  # unless that takes more work than this
 OPEN_SHARE: Final = 0.9  # of that: places any further off are all as good
 GAIN: Final = 2.5  # a unit further from the threats is worth a walk of this many
 MARGIN_SHARE: Final = 1.25  # of the safe distance: how far off a walker stops, so that it need not start again at once
 SEED_SHARE: Final = 0.5  # of the safe distance: between the places that are tried as ends
+RISK_WORK: Final = 2  # weighing its risk makes a foothold this many times the work
 ROUTE_SAMPLES: Final = 64
 
 
@@ -65,7 +68,7 @@ class Escape:
         for x, y, z in threats:
             seed_spread(ref(self.threats), berth_of(data, Point(x, y, z), radius), 0.0)
         with nogil:
-            spread_until(ref(self.threats), ref(calm), LEAST_FORESIGHT * distance, FAR)
+            spread_until(ref(self.threats), ref(calm), NEAR_SHARE * distance, FAR)
 
     def __dealloc__(self) -> None:
         end_spread(ref(self.threats))
@@ -73,7 +76,7 @@ class Escape:
 
     def work(self) -> int:
         """Return how much work it has taken so far."""
-        return self.threats.work + self.ways.work + self.ways.footholds.size
+        return self.threats.work + RISK_WORK * (self.ways.work + self.ways.footholds.size)
 
     def distance_at(self, point: tuple[float, float, float]) -> float:
         """Return the walk from the nearest threat to a point; or FAR, if that is well beyond the safe distance."""
@@ -132,12 +135,37 @@ class Escape:
     def find_ways(self) -> None:
         """Make the second spread, which those who are safe have no need of."""
         threats, ways, calm = ref(self.threats), ref(self.ways), blank(Dread)
-        spread_until(threats, ref(calm), FORESIGHT * self.dread.scale, FORESIGHT_WORK)
+        spread_until(threats, ref(calm), FORESIGHT * self.dread.scale, threats.work + FORESIGHT_WORK)
         begin_spread(ways, threats.mesh, COARSE_STRIDE, LINKS_BACKWARD)
         ways.is_escape = True
         for index in range(threats.regions.size):
-            self.seed_region(threats.regions.items[index])
+            if is_near_threat(ref(self.dread), threats.regions.items[index]):
+                self.seed_region(threats.regions.items[index])
+        self.seed_ways_out()
         spread_until(ways, ref(self.dread), FAR, FAR)
+
+    @kernel
+    def seed_ways_out(self) -> None:
+        """Seed the places where the first spread leaves the regions near the threats, by how far it gets from there."""
+        threats, dread, calm = ref(self.threats), ref(self.dread), blank(Dread)
+        furthest, footholds = allocate(float, threats.footholds.size + 1), threats.footholds.items
+        for index in range(threats.regions.size):
+            address = threats.regions.items[index]
+            box = region_at(threats.mesh, address).columns
+            for corner in range(4):
+                p = column_point(
+                    threats.mesh, address, box.right if corner & 1 else box.left, box.top if corner & 2 else box.bottom
+                )
+                way = foothold_at(threats, ref(calm), address, p)
+                furthest[way.parent] = max(furthest[way.parent], min(way.cost, OPEN_SHARE * threats.horizon))
+        for index in range(threats.footholds.size - 1, -1, -1):  # each comes after its parent
+            child = ref(footholds[index])
+            if furthest[index] > 0 and child.parent != NO_FOOTHOLD:
+                furthest[child.parent] = max(furthest[child.parent], furthest[index])
+                if is_near_threat(dread, footholds[child.parent].address) and not is_near_threat(dread, child.address):
+                    walk = max(0.0, furthest[index] - child.cost)
+                    seed_spread(ref(self.ways), Mooring(child.address, child.point), walk - GAIN * furthest[index])
+        free(furthest)
 
     @kernel
     def seed_region(self, address: Address) -> None:

@@ -41,7 +41,7 @@ class Earshot:
         self.mesh, self.plain, self.shut = mesh, plain, looking_from(ref(plain.data), mesh.data.view.clears)
         spread, calm, p = ref(self.spread), blank(Dread), Point(source[0], source[1], source[2])
         begin_spread(spread, ref(mesh.data), FINE_STRIDE, LINKS_EITHER)
-        spread.door_toll = door_toll
+        spread.door_toll, spread.sight = door_toll, ref(self.shut)
         with nogil:
             seed_spread(spread, self.berth(p), 0.0)
             spread_until(spread, ref(calm), carry, FAR)

@@ -125,6 +125,7 @@ class Lottery:
         with nogil:
             if self.limit < FAR:
                 begin_spread(spread, data, FINE_STRIDE, LINKS_RETURNING if must_return else LINKS_ONWARD)
+                spread.sight = data.view
                 seed_spread(spread, home, 0.0)
                 spread_until(spread, ref(calm), limit, FAR)
                 for index in range(spread.regions.size):

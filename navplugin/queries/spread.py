@@ -6,8 +6,9 @@ A region is convex, so the cost anywhere in it follows from the few footholds by
 from typing import Final
 
 from navplugin.grid.placing import snapped
-from navplugin.grid.raycast import door_crossing
+from navplugin.grid.raycast import door_crossing, sees
 from navplugin.grid.surfaces import CHUNK_AREA, centre_of
+from navplugin.grid.view import View
 from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, fabs, free, kernel, ref, sqrt, struct
 from navplugin.native.geometry import FAR, Point, clamp, distance_to_leg, round_down, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
@@ -22,6 +23,8 @@ LINKS_ONWARD: Final = 0  # which way a spread crosses links: as a walker from it
 LINKS_BACKWARD: Final = 1  # as a walker to them does,
 LINKS_EITHER: Final = 2  # whichever way they lead,
 LINKS_RETURNING: Final = 3  # or only if there is a way back
+STRAIGHT_CELLS: Final = 24.0  # the longest leg that straightening makes
+NEAR_SHARE: Final = 1.5  # of a dread's scale: how far from the threats ways of escape are worked out
 DREAD: Final = 1.5  # how much coming nearer to a threat counts against a way
 
 
@@ -33,6 +36,7 @@ class Foothold:
     address: Address
     cost: float
     risk: float  # run on the way
+    least: float  # the cost of the first to be settled in its region
     parent: int
     sibling: int  # the one that was settled before it in the same region
     is_landing: bool  # the way from its parent is a link
@@ -54,8 +58,9 @@ class Spread:
     mesh: Ref[Mesh]
     stride: int
     links: int
+    sight: Ref[View]  # in which ways are straightened across thin regions; NULL to leave them be
     door_toll: float  # for passing a shut door
-    is_escape: bool  # ways lead to the seeds, pay for their risk, and keep to the floor that the dread covers
+    is_escape: bool  # ways lead to the seeds, pay for their risk, and keep to regions near a threat
     footholds: List[Foothold]
     frontier: List[Entry]
     ledgers: Array[Ledger]  # by chunk
@@ -113,6 +118,25 @@ def last_foothold(spread: Ref[Spread], address: Address) -> int:
 
 
 @kernel
+def least_in(spread: Ref[Spread], address: Address) -> float:
+    """Return the least cost in a region, or FAR."""
+    index = last_foothold(spread, address)
+    return spread.footholds.items[index].least if index != NO_FOOTHOLD else FAR
+
+
+@kernel
+def is_near_threat(dread: Ref[Dread], address: Address) -> bool:
+    """Say whether a region is one that ways of escape lead through."""
+    return least_in(dread.spread, address) <= NEAR_SHARE * dread.scale
+
+
+@kernel
+def is_risky(dread: Ref[Dread], address: Address) -> bool:
+    """Say whether any walk in a region can have a risk."""
+    return least_in(dread.spread, address) < dread.scale + dread.touch if dread.spread else False
+
+
+@kernel
 def berth_of(mesh: Ref[Mesh], p: Point, radius: float) -> Mooring:
     """Return where a point given by the game puts an agent, and that place's region."""
     place = snapped(mesh.view, p, radius)
@@ -130,7 +154,7 @@ def add_foothold(spread: Ref[Spread], foothold: Foothold) -> None:
 def seed_spread(spread: Ref[Spread], at: Mooring, cost: float) -> None:
     """Have the spread start from a point, if that is in a region."""
     if at.address.chunk >= 0:
-        add_foothold(spread, Foothold(at.point, at.address, cost, 0.0, NO_FOOTHOLD, NO_FOOTHOLD, False, False))
+        add_foothold(spread, Foothold(at.point, at.address, cost, 0.0, FAR, NO_FOOTHOLD, NO_FOOTHOLD, False, False))
 
 
 @kernel
@@ -150,7 +174,7 @@ def fear_at(dread: Ref[Dread], distance: float) -> float:
 def risk_of(dread: Ref[Dread], address: Address, start: Point, end: Point) -> float:
     """Return how much nearer to a threat a walk across a region comes than it starts, as a cost."""
     at_start, nearest = FAR, FAR
-    index = last_foothold(dread.spread, address) if dread.spread else NO_FOOTHOLD
+    index = last_foothold(dread.spread, address) if is_risky(dread, address) else NO_FOOTHOLD
     while index != NO_FOOTHOLD:
         source = ref(dread.spread.footholds.items[index])
         if source.cost < dread.scale + dread.touch:
@@ -178,13 +202,16 @@ def walked_to(spread: Ref[Spread], dread: Ref[Dread], index: int, p: Point) -> F
     else:
         risk = risk_of(dread, source.address, source.point, p)
         cost = length + toll_between(spread, source.address, source.point, p)
-    return Foothold(p, source.address, source.cost + cost, source.risk + risk, index, NO_FOOTHOLD, False, False)
+    return Foothold(p, source.address, source.cost + cost, source.risk + risk, FAR, index, NO_FOOTHOLD, False, False)
 
 
 @kernel
 def foothold_at(spread: Ref[Spread], dread: Ref[Dread], address: Address, p: Point) -> Foothold:
     """Return the cheapest way to a point of a region. Its cost is FAR if the spread has not got there."""
-    best, index = Foothold(p, address, FAR, 0.0, NO_FOOTHOLD, NO_FOOTHOLD, False, False), last_foothold(spread, address)
+    best, index = (
+        Foothold(p, address, FAR, 0.0, FAR, NO_FOOTHOLD, NO_FOOTHOLD, False, False),
+        last_foothold(spread, address),
+    )
     while index != NO_FOOTHOLD:
         source = ref(spread.footholds.items[index])
         if source.cost + span(source.point, p) < best.cost:
@@ -254,13 +281,13 @@ def cross_portals(spread: Ref[Spread], dread: Ref[Dread], index: int) -> None:
         in_columns(ref(spread.mesh.view.grid.lattice), source.point),
     )
     is_first = source.parent == NO_FOOTHOLD or source.is_landing
-    behind = Address(-1, 0) if is_first or spread.is_escape else spread.footholds.items[source.parent].address
+    may_turn_back = is_first or (spread.is_escape and is_risky(dread, source.address))
+    behind = Address(-1, 0) if may_turn_back else spread.footholds.items[source.parent].address
     for number in range(
         joins.first_portal[4 * source.address.region], joins.first_portal[4 * source.address.region + 4]
     ):
         portal = ref(joins.portals.items[number])
-        is_uncovered = spread.is_escape and last_foothold(dread.spread, portal.to) == NO_FOOTHOLD
-        if is_uncovered or is_same_region(portal.to, behind):
+        if is_same_region(portal.to, behind) or (spread.is_escape and not is_near_threat(dread, portal.to)):
             continue
         for stop in range(stops_along(portal.low, portal.high, spread.stride)):
             step_through(spread, dread, index, portal, stop_along(portal.low, portal.high, spread.stride, stop))
@@ -280,7 +307,7 @@ def has_way_back(mesh: Ref[Mesh], number: int) -> bool:
 @kernel
 def ride_link(spread: Ref[Spread], dread: Ref[Dread], index: int, near: Mooring, far: Mooring) -> None:
     """Offer the way from a foothold along a link, if that starts in its region."""
-    is_covered = not spread.is_escape or last_foothold(dread.spread, far.address) != NO_FOOTHOLD
+    is_covered = not spread.is_escape or is_near_threat(dread, far.address)
     if is_same_region(near.address, spread.footholds.items[index].address) and is_covered:
         mouth = walked_to(spread, dread, index, near.point)
         mouth.is_done = True
@@ -297,9 +324,23 @@ def ride_link(spread: Ref[Spread], dread: Ref[Dread], index: int, near: Mooring,
 
 
 @kernel
+def skip_bend(spread: Ref[Spread], foothold: Ref[Foothold]) -> None:
+    """Skip a foothold's parent if that is a bend in the open. Beside a slanting wall, regions are thin steps."""
+    earlier = spread.footholds.items[foothold.parent].parent if foothold.parent != NO_FOOTHOLD else NO_FOOTHOLD
+    if earlier != NO_FOOTHOLD:
+        source, cell = ref(spread.footholds.items[earlier]), spread.sight.grid.lattice.cell
+        length = climb(source.point, foothold.point)
+        is_worth_it = length < STRAIGHT_CELLS * cell and source.cost + length < foothold.cost - cell / 16
+        if is_worth_it and sees(spread.sight, source.point, foothold.point, spread.mesh.radius):
+            foothold.cost, foothold.parent = source.cost + length, earlier
+
+
+@kernel
 def settle_foothold(spread: Ref[Spread], dread: Ref[Dread], index: int) -> None:
     """Spread on from a foothold, unless another of its region gets there as cheaply."""
     mesh, source = spread.mesh, ref(spread.footholds.items[index])
+    if spread.sight:
+        skip_bend(spread, source)
     rival = foothold_at(spread, dread, source.address, source.point)
     if rival.cost <= source.cost + 1e-9 * fabs(source.cost):
         is_bypass = spread.is_escape and source.parent == NO_FOOTHOLD and rival.risk > 0
@@ -307,6 +348,7 @@ def settle_foothold(spread: Ref[Spread], dread: Ref[Dread], index: int) -> None:
             return
         source.cost, source.risk, source.parent = rival.cost, rival.risk, rival.parent  # a way round a threat
     source.sibling = last_foothold(spread, source.address)
+    source.least = min(source.cost, least_in(spread, source.address))
     if source.sibling == NO_FOOTHOLD:
         append(Address, ref(spread.regions), source.address)
     ledger_of(spread, source.address.chunk).by_region[source.address.region] = index + 1

@@ -261,7 +261,7 @@ def test_a_follower_keeps_pace_and_ignores_fidgeting():
 
     points = track(world, dog, 6, stroll)
     assert (starts(points), reversals(points)) == (1, 0)
-    run(world, 1)
+    run(world, 2)
     assert math.dist(dog.position, player.position) == pytest.approx(2, abs=0.05)
     assert steps_of(track(world, dog, 4, fidget)).sum() == 0
     player.remove()

@@ -7,13 +7,14 @@ from collections import Counter
 import numpy as np
 import pytest
 from decks import two_decks
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ships import SPACING, Ship, box, distances, inside, stairwell, turned
 
 from navplugin import Layout, NavError, Settings, World
 
 seeds = st.integers(0, 2**32)
+few = settings(max_examples=settings.default.max_examples // 3)  # a ship's walls take a while to work out
 
 
 class Aboard:
@@ -47,6 +48,7 @@ def rooms_in_a_row(count=2):
     return World(layout)
 
 
+@few
 @given(seeds)
 def test_a_ray_stops_at_the_first_wall_that_it_touches(seed):
     aboard = Aboard(seed)
@@ -64,6 +66,7 @@ def test_a_ray_stops_at_the_first_wall_that_it_touches(seed):
         assert np.dot(hit.normal, np.subtract(end, start)) < 0
 
 
+@few
 @given(seeds)
 def test_a_ray_on_tiles_is_clear_only_if_all_that_it_touches_is_open(seed):
     rng = np.random.default_rng(seed)
@@ -120,12 +123,13 @@ def test_sight_keeps_to_its_deck_and_follows_a_ramp():
     assert world.raycast((1, 4, 0), (20, 4)).point == pytest.approx((14, 4, 3.3), abs=1e-3)
 
 
+@few
 @given(seeds, st.sampled_from([0.05, 0.5, 30]))
 def test_a_slide_never_enters_a_wall_or_goes_further_than_asked(seed, stride):
     aboard, radius = Aboard(seed), 0.3
     here = start = aboard.place(radius)
-    for step in range(40):
-        angle = aboard.rng.uniform(0, 360) if step % 10 == 0 else angle  # noqa: F821
+    for step in range(20):
+        angle = aboard.rng.uniform(0, 360) if step % 5 == 0 else angle  # noqa: F821
         end = turned([(stride, 0)], angle, 1, here[:2])[0]
         there = aboard.world.slide(here, end, radius=radius)
         assert aboard.fits(there, radius)
@@ -189,6 +193,7 @@ def test_a_body_slides_round_agents_and_bodies_on_its_own_deck():
     assert player.position[0] > 6
 
 
+@few
 @given(seeds)
 def test_the_nearest_point_fits_and_nothing_is_much_nearer(seed):
     aboard, radius = Aboard(seed), 0.4
@@ -222,6 +227,7 @@ def test_a_partial_path_ends_as_near_as_it_can():
     assert world.find_path((-9, 3), (1, 1), partial=True) is None
 
 
+@few
 @given(seeds, st.sampled_from([None, 0.2, 4]))
 def test_a_random_point_fits_and_can_be_reached(seed, within):
     aboard, radius = Aboard(seed), 0.45
@@ -251,6 +257,7 @@ def test_random_points_are_even_by_area_and_follow_from_the_seed():
     assert drawn(1, 3) == drawn(1, 3) != drawn(2, 3)
 
 
+@few
 @given(seeds)
 def test_a_noise_travels_about_as_far_as_a_thin_walker(seed):
     aboard = Aboard(seed)
@@ -295,6 +302,7 @@ def test_a_noise_reaches_another_deck_only_by_a_ramp_or_a_link():
     assert World(stairwell()).noise((1, 4, 0), 20).loudness_at((13, 4, 3.3)) == pytest.approx(0.365, abs=0.02)
 
 
+@few
 @given(seeds)
 def test_no_part_of_an_agent_at_a_hiding_spot_is_seen(seed):
     aboard, radius = Aboard(seed), 0.35

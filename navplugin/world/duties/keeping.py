@@ -26,45 +26,43 @@ FOLLOW_TICKS = 5  # between looks at the target
 SLACK_SHARE = 0.25  # of its distance: how far the target may draw away from a follower at rest
 STILL_RADII = 0.125  # whoever moves less than this between two looks is standing
 PACK_RADII = 9.0  # beyond its distance: the outermost ring of a pack
-CLOSING_SECONDS = 0.5  # a follower walks at the speed that would close up in this long,
+CLOSING_SECONDS = 0.75  # a follower walks at the speed that would close up in this long,
 SLOWEST_SHARE = 0.2  # but at no less than this share of its own
 CHANGE_SHARE = 0.2  # of its own speed: the most by which that changes at one look
-FILE_RADII = 2.5  # on the move, each of a pack keeps this much further back than the one before,
-FILE_MOST = 15.0  # up to this
+FILE_RADII = 3.5  # on the move, each of a pack keeps this much further back than the one before,
+FILE_MOST = 25.0  # up to this
 CROWDED_RADII = 1.0  # a follower makes room for a target whose rim is this near its own,
 ASIDE_RADII = 3.0  # by stepping this far aside
 
 
-def escape_from(shift: Shift, agent: "Agent", threats: tuple[Xyz, ...], distance: float) -> Escape:
-    """Return the ways to flee from some points."""
-
-    def make() -> Escape:
-        made = Escape(shift.mesh_for(agent), threats, agent.radius, distance)
-        shift.escapes.append(made)
-        return made
-
-    shift.work += FLEE_WORK
-    return shift.shared(agent, (threats, distance), make)
-
-
 def advance_flight(shift: Shift, agent: "Agent", duty: Flee) -> None:
-    """Look at the threats: stay, keep to the way that it has, carry that on, or take a better one."""
+    """Look at the threats, and act if any is near."""
     world, traveller, here = shift.world, agent._traveller, agent.position
-    duty.due = shift.now + FLEE_TICKS
+    phase = (
+        duty.threats[0].id if duty.threats else 0
+    )  # those who flee the same look in the same tick, and share the work
+    was_due, duty.due = duty.due, shift.now + FLEE_TICKS - (shift.now + phase) % FLEE_TICKS
     threats = (*(world._table.position(each._row) for each in duty.threats), *(each.point for each in duty.spots))
     shift.work += THREAT_WORK * len(threats)
     safe = duty.distance * (MARGIN_SHARE if duty.is_walking else 1)
     is_awaiting = duty.is_walking and traveller.searched_goal != traveller.goal and traveller.request
     if agent._crossing or is_awaiting or min(math.dist(here, each) for each in threats) >= safe:
         return
-    escape = escape_from(shift, agent, threats, duty.distance)
-    if escape.distance_at(here) >= safe:
-        return
-    start, delay = here, world._router.delay
+    if (escape := shift.escape(agent, threats, duty.distance)) is None:
+        duty.due = was_due
+    elif escape.distance_at(here) < safe:
+        shift.work += FLEE_WORK
+        choose_flight(shift, agent, duty, escape)
+
+
+def choose_flight(shift: Shift, agent: "Agent", duty: Flee, escape: Escape) -> None:
+    """Keep to the way that it has, carry that on, take a better one, or stand."""
+    start = here = agent.position
+    traveller, delay = agent._traveller, shift.world._router.delay
     if duty.is_walking and traveller.goal and len(route := agent.route._line) > 1:
         if escape.regret(route) <= LOYALTY * duty.distance:
             start = traveller.goal
-            is_far_enough = escape.distance_at(start) >= safe - agent.radius
+            is_far_enough = escape.distance_at(start) >= MARGIN_SHARE * duty.distance - agent.radius
             if is_far_enough or route.length() > agent.speed * (RENEW_SECONDS + delay):
                 return
         else:
@@ -80,9 +78,9 @@ def advance_flight(shift: Shift, agent: "Agent", duty: Flee) -> None:
         stand(agent)
 
 
-def end_flight_leg(agent: "Agent", duty: Flee, outcome: Outcome) -> bool:
-    """Think again at once. A flight never fails: one who is cornered stands, and waits for a chance."""
-    duty.due, duty.aim = agent._world._ticks, duty.aim if outcome is Outcome.ARRIVED else None
+def end_flight_leg(_agent: "Agent", duty: Flee, outcome: Outcome) -> bool:
+    """Stand until the next look. A flight never fails: one who is cornered waits for a chance."""
+    duty.aim = duty.aim if outcome is Outcome.ARRIVED else None
     return True
 
 
@@ -145,7 +143,8 @@ def make_room(shift: Shift, agent: "Agent", duty: Follow, there: Xyz, was: Xyz) 
     step = course / abs(course) * ASIDE_RADII * agent.radius * (1j if side.imag >= 0 else -1j)
     aim = (here[0] + step.real, here[1] + step.imag, here[2])
     if not shift.world.can_see(here, aim[:2], radius=agent.radius):
-        aim = escape_from(shift, agent, (there,), duty.distance / MARGIN_SHARE).aim_from(here, duty.distance)
+        escape = shift.escape(agent, (there,), duty.distance / MARGIN_SHARE)
+        aim = escape.aim_from(here, duty.distance) if escape else here
     if math.dist(aim, here) <= agent.radius:
         return False
     duty.is_walking, duty.is_backing, duty.rest_gap = True, True, duty.distance

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from navplugin._kernels import CHASING, HOLDING, TICK_RATE, Escape, RegionMesh
+from navplugin.errors import Xyz
 from navplugin.layout.parts import Area, Room
 from navplugin.layout.rides import Passenger
 from navplugin.world.duties.state import Anchor
@@ -15,9 +16,8 @@ if TYPE_CHECKING:
     from navplugin.world.world import World
 
 NEVER = 2**62  # a tick: when a duty is due that only the end of its leg can change
-TICK_WORK = (
-    40_000  # for all duties in one tick, in footholds of a spread: about a millisecond. The rest wait their turn
-)
+TICK_WORK = 40_000  # for all duties in one tick, in footholds of a spread: 2 or 3 ms. The rest wait their turn
+ESCAPES_WORK = 10_000  # no more ways to flee are worked out in a tick that has spent this much on them
 LOOK_WORK = 200  # what looking at any duty is worth,
 LEG_WORK = 1_500  # and setting out on a leg, with the search that it leads to
 
@@ -73,12 +73,8 @@ class Shift:
 
     def __init__(self, world: "World") -> None:
         self.world, self.now, self.work = world, world._ticks, 0
-        self.escapes: list[Escape] = []  # their work grows as they are used
+        self._escapes: dict[Hashable, Escape] = {}
         self._shared: dict[Hashable, Any] = {}
-
-    def spent(self) -> int:
-        """Return the work done so far."""
-        return self.work + sum(each.work() for each in self.escapes)
 
     def mesh_for(self, agent: "Agent") -> RegionMesh:
         """Return the floor as an agent meets it."""
@@ -92,6 +88,16 @@ class Shift:
             self._shared[key] = make()
         found: _Shared = self._shared[key]
         return found
+
+    def escape(self, agent: "Agent", threats: tuple[Xyz, ...], distance: float) -> Escape | None:
+        """Return the ways to flee from some points, or None if that must wait for another tick.
+
+        Making these has a budget of its own, or one that took all of the tick's would serve only one agent.
+        """
+        key = (agent.radius, agent._traveller.access, threats, distance)
+        if key not in self._escapes and sum(each.work() for each in self._escapes.values()) < ESCAPES_WORK:
+            self._escapes[key] = Escape(self.mesh_for(agent), threats, agent.radius, distance)
+        return self._escapes.get(key)
 
     def walk(self, agent: "Agent", goal: Goal, patience: float) -> None:
         """Set an agent out on a leg."""

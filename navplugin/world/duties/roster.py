@@ -46,7 +46,7 @@ class Roster:
             agent = self._world._agent(row)
             STEPS[type(duty := self.duties[agent])][0](shift, agent, duty)
             shift.work += LOOK_WORK
-            if shift.spent() >= TICK_WORK:
+            if shift.work >= TICK_WORK:
                 break
 
     def assign(self, agent: "Agent", duty: Duty, due: int | None) -> None:
