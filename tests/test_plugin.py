@@ -131,6 +131,22 @@ def test_orders_can_be_awaited(game: Game) -> None:
     assert outcomes == [Outcome.ARRIVED, Outcome.UNREACHABLE, Outcome.CANCELLED]
 
 
+def test_nodes_can_be_followed_and_fled_and_a_player_node_slides(game: Game) -> None:
+    leader, dog, rat = game.node(GOAL), game.node(), game.node((5.5, 2.5, 0))
+    following = game.nav.add_agent(dog).follow(leader, distance=1)
+    game.run(lambda: dog.get_distance(leader) < 1.05)
+    fleeing = game.nav.add_agent(rat).flee([leader, dog], distance=50)
+    game.frames(30)
+    assert math.dist(rat.get_pos(), (5.5, 2.5, 0)) > 0.1
+    leader.remove_node()
+    game.frames(2)
+    assert (following.outcome, fleeing.outcome) == (Outcome.LOST, None)
+    player = game.nav.add_body(game.node())
+    player.slide_to((-9, START[1]))
+    game.frames(2)
+    assert (player.node.get_x(), player.position[0]) == pytest.approx((0.4, 0.4))
+
+
 @pytest.mark.parametrize("is_solid", [False, True])
 def test_a_chased_node_is_a_point_unless_it_has_a_body(game: Game, is_solid: bool) -> None:
     monster, player, reached = game.node(), game.node((5.5, 2.5, 0)), list[Event]()

@@ -1,11 +1,13 @@
 """Standing orders, partial orders and pauses."""
 
 import math
+import random
 
 import numpy as np
 import pytest
 from decks import heard, run, two_decks
-from ships import box
+from promises import Watch
+from ships import Ship, box
 
 from navplugin import Activity, EventKind, Layout, NavError, Outcome, Settings, World
 
@@ -147,6 +149,15 @@ def test_a_wanderer_keeps_to_its_room_and_off_costly_floor():
     assert 7 < points[:, 0].max() < 8
 
 
+def test_a_wanderer_carries_on_round_a_crate_that_lands_on_its_home():
+    world = hall()
+    agent = world.add_agent((10, 10))
+    order = agent.wander(within=5, wait=0, patience=0.5)
+    world.layout.add_obstacle("crate", box(7, 7, 13, 13))
+    assert steps_of(track(world, agent, 10)).sum() > 15
+    assert order.outcome is None
+
+
 def test_a_wanderer_takes_no_link_that_it_cannot_come_back_by():
     layout = two_decks(4)
     layout.add_link("chute", (2, 2, 3), (2, 2, 0), two_way=False)
@@ -191,6 +202,17 @@ def test_fleeing_passes_a_dead_end_for_an_open_way(scene):
     runner.flee(scene["t"], distance=9)
     scene.run(8)
     assert runner.position[1] > 6
+
+
+def test_a_quicker_agent_keeps_ahead_round_a_ring_and_out_of_its_dead_end():
+    corners = [(0, 0), (18, 0), (18, 16), (0, 16)]
+    rooms = [*(box(x, y, x + 12, y + 10) for x, y in corners), box(34, 3, 38, 7)]
+    lines = [[(12, 5), (18, 5)], [(24, 10), (24, 16)], [(12, 21), (18, 21)], [(6, 10), (6, 16)], [(30, 5), (34, 5)]]
+    world = World(Ship(rooms, [(line, 2) for line in lines]).layout())
+    runner, hunter = world.add_agent((21, 5)), world.add_agent((15, 5), speed=2.5, team="hunters")
+    runner.flee(hunter, distance=8)
+    hunter.chase(runner)
+    assert not run(world, 25, lambda: math.dist(runner.position, hunter.position) < 4)
 
 
 def test_the_cornered_stand_still_and_never_run_at_the_threat(scene):
@@ -261,6 +283,7 @@ def test_a_follower_keeps_pace_and_ignores_fidgeting():
 
     points = track(world, dog, 6, stroll)
     assert (starts(points), reversals(points)) == (1, 0)
+    assert 30 * steps_of(points)[-60:] == pytest.approx(1.5, abs=0.05)
     run(world, 2)
     assert math.dist(dog.position, player.position) == pytest.approx(2, abs=0.05)
     assert steps_of(track(world, dog, 4, fidget)).sum() == 0
@@ -281,6 +304,15 @@ def test_several_follow_across_a_link_and_come_to_rest():
     run(world, 2)
     assert places == [each.position for each in pack]
     assert all(z == 3 and 1.5 < math.dist((x, y), (2, 2)) < 3.5 for x, y, z in places)
+
+
+def test_a_follower_has_its_own_speed_back_for_its_next_order():
+    world = hall()
+    dog = world.add_agent((2, 5))
+    dog.follow(world.add_body((4.5, 5)))
+    run(world, 0.3)
+    dog.go_to((2, 18))
+    assert 30 * steps_of(track(world, dog, 1)).max() == pytest.approx(3)
 
 
 def test_a_follower_does_not_trap_the_player(scene):
@@ -419,6 +451,43 @@ def test_a_crowd_sets_off_over_several_ticks_and_nobody_is_left_out():
     for _ in range(45):
         world.step(1 / 30)
     assert all(each.position != place for each, place in zip(agents, places, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_duties_keep_the_promises_and_leave_nothing_behind(scene, seed):
+    drawing = "A..#....B. .C.#..#... ......#.D. ##.####... E..#...... .....#..F."
+    world, agents = scene(drawing, settings=Settings(seed=seed, search_delay=0.2 * (seed % 2)), radius=0.3)
+    watch, rng, orders, endings = Watch.of(scene), random.Random(seed), [], heard(world, *ENDINGS)
+    door, tiles = (
+        world.layout.add_door("door", (2, 3.5), (3, 3.5)),
+        (np.argwhere(scene.walkable)[:, ::-1] + 0.5).tolist(),
+    )
+    deeds = [
+        lambda agent, _: agent.patrol(rng.sample(tiles, 3), wait=(0, 1), patience=1),
+        lambda agent, _: agent.wander(within=5, wait=(0, 1), patience=1),
+        lambda agent, others: agent.flee([*others, rng.choice(tiles)][: rng.randint(1, 3)], distance=4),
+        lambda agent, others: agent.follow(others[0], distance=rng.uniform(0, 3)),
+        lambda agent, others: agent.chase(others[0]),
+        lambda agent, _: agent.go_to(rng.choice(tiles), partial=rng.random() < 0.5, patience=1),
+        lambda agent, _: agent.pause(),
+        lambda agent, _: agent.resume(),
+        lambda agent, _: agent.teleport(rng.choice(tiles)),
+        lambda agent, _: agent.remove() or world.add_agent(rng.choice(tiles), radius=0.3).stop(),
+        lambda *_: door.close() if door.is_open else door.open(),
+    ]
+    for _ in range(100):
+        agent, *others = rng.sample(world.agents, 3)
+        orders.append(rng.choice(deeds)(agent, others))
+        paused = {each: each.position for each in world.agents if each.is_paused and each.position[1] > 4}
+        watch.run(rng.uniform(0, 0.4))
+        assert all(each.position == place for each, place in paused.items())
+    agents = world.agents
+    for agent in agents:
+        agent.remove()
+    world.step(0.1)
+    ended = [order for order in orders if order and order.outcome is not Outcome.CANCELLED]
+    assert sorted(id(event.order) for event in endings) == sorted(map(id, ended))
+    assert not any([world._roster.duties, world._roster.pauses, *(agent._chasers for agent in agents)])
 
 
 @pytest.mark.parametrize(

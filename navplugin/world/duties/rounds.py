@@ -63,7 +63,10 @@ def wander_spot(shift: Shift, agent: "Agent", duty: Wander) -> Xyz | None:
         return None  # its room has been removed
 
     def make() -> Lottery:
-        made = Lottery(shift.mesh_for(agent), home.point, agent.radius, limit, True)
+        mesh = shift.mesh_for(agent)
+        beside = nearest_spot(mesh, home.point, agent.radius, None)  # a crate may have landed on its home
+        start = beside[0] if beside and math.dist(beside[0], home.point) < limit else home.point
+        made = Lottery(mesh, start, agent.radius, limit, True)
         shift.work += made.work()
         return made
 
