@@ -140,6 +140,14 @@ def test_a_route_is_drawn_where_it_leads_whatever_the_lights_and_wherever_the_ro
     assert not game.shows(route, (13, 3))
 
 
+def test_the_route_of_an_agent_smaller_than_a_pixel_still_shows(start):
+    game = start()
+    game.agent((2, 3), radius=0.01, speed=0.1).go_to((14, 3))
+    route = game.nav.show_overlay("routes", legend=False)["route"]
+    game.run(0.2)
+    assert len(game.places(route)) > 11 * PIXELS / SIDE
+
+
 def test_where_y_is_up_it_lies_on_that_floor_and_labels_find_their_agents(start):
     game = start(up="y")
     game.root.set_p(90)  # which turns that floor to the camera

@@ -142,14 +142,15 @@ class Overlay:
 
     def _update(self, _task: Any) -> int:
         agents, heights, reasons = self._chosen_agents(), self.options.heights, self._recorders.get("labels")
-        self._frames += 1
+        self._frames, view_height = self._frames + 1, self._screen.view_height(self._frame)
         if self._grid:
             self._grid.update()
         if isinstance(reasons, ReasonLayer):
             reasons.ask(agents)
         for turn, layer in enumerate(self.options.layers):
             if layer in self._sheets and (self._frames + turn) % (1 + len(agents) // AGENTS_PER_FRAME) == 0:
-                pen = Pen(heights, self._gamma, is_fine=len(agents) > MANY_AGENTS and layer != "splices")
+                is_fine = len(agents) > MANY_AGENTS and layer != "splices"
+                pen = Pen(heights, self._gamma, is_fine=is_fine, view_height=view_height)
                 if layer in AGENT_LINES:
                     AGENT_LINES[layer](self._world, agents, pen)
                 else:

@@ -15,6 +15,7 @@ from navplugin.panda.viewer_surfaces import Floats
 START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of strokes
 STEEP = 2.0  # a stroke that climbs this many times as far as it runs is drawn upright
 RING_SIDES = 12
+LEAST_SIZE = 1 / 80  # of the view's height: lines and dots are drawn as if no agent's radius were less
 CASING: Colour = (0.03, 0.03, 0.06)  # round a line, so that it shows on any floor
 
 
@@ -75,7 +76,7 @@ def dashed(strokes: Floats, period: float) -> Floats:
     """Return a chain of strokes as dashes, one for each period in its sizes."""
     if not len(strokes):
         return strokes
-    points, size = np.vstack([strokes[:1, START], strokes[:, END]]), strokes[0, SIZE]
+    points, size = np.vstack([strokes[:1, START], strokes[:, END]]), strokes[:, SIZE].max()
     walked = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
     starts = np.arange(0, walked[-1], period * size)
     ends = [np.stack([np.interp(at, walked, axis) for axis in points.T], axis=1) for at in (starts, starts + size)]
@@ -106,15 +107,18 @@ class Pen:
     Attributes:
         is_fine: Whether lines are a pixel wide, which costs a software renderer far less than faces do.
         gamma: The power that colours are raised to, so that they come out as the legend has them.
+        view_height: How high the camera's view is at a point: the factors of its x, y and z, and a constant.
     """
 
-    def __init__(self, heights: Heights, gamma: float = 1.0, *, is_fine: bool = False) -> None:
-        self.heights, self.gamma, self.is_fine = heights, gamma, is_fine
+    def __init__(
+        self, heights: Heights, gamma: float = 1.0, *, is_fine: bool = False, view_height: ArrayLike = (0, 0, 0, 0)
+    ) -> None:
+        self.heights, self.gamma, self.is_fine, self.view_height = heights, gamma, is_fine, np.asarray(view_height)
         self._geoms: list[Geom] = []
 
     def lines(self, strokes: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
         """Draw strokes in one colour; or in several, of which each stroke's value picks one."""
-        strokes, palette = self.heights.cut(strokes), np.asarray(colours)
+        strokes, palette = self._enlarged(self.heights.cut(strokes)), np.asarray(colours)
         self._add(strokes, palette if palette.ndim == 1 else palette[strokes[:, VALUE].astype(int)], width, opacity)
 
     def cased_lines(self, strokes: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
@@ -122,6 +126,10 @@ class Pen:
         if not self.is_fine:
             self.lines(strokes, CASING, width + 0.14, opacity**2)
         self.lines(strokes, colour, width, opacity)
+
+    def dashes(self, strokes: Floats, colour: Colour, width: float, opacity: float) -> None:
+        """Draw a chain of strokes as dashes with a dark edge."""
+        self.cased_lines(dashed(self._enlarged(strokes), 2.0), colour, width, opacity)
 
     def fading_bands(self, strokes: Floats, colour: Colour, width: float, first: float, last: float) -> None:
         """Draw strokes with gaps between them, and an opacity that goes from first to last as their values do to 1."""
@@ -132,7 +140,7 @@ class Pen:
 
     def dots(self, strokes: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
         """Draw a diamond at the end of each stroke."""
-        points = self.heights.cut(strokes_between(strokes[:, END], strokes[:, END], strokes[:, SIZE]))
+        points = self._enlarged(self.heights.cut(strokes_between(strokes[:, END], strokes[:, END], strokes[:, SIZE])))
         self.faces(ribbons(points, width, width / 2), colour, opacity)
 
     def faces(self, corners: Floats, colours: ArrayLike, opacities: ArrayLike) -> None:
@@ -147,6 +155,13 @@ class Pen:
         node.remove_all_geoms()
         for geom in self._geoms:
             node.add_geom(geom)
+
+    def _enlarged(self, strokes: Floats) -> Floats:
+        """Return strokes with sizes that can be seen from where the camera is."""
+        shown = strokes.copy()
+        nearer = np.minimum(*(shown[:, end] @ self.view_height[:3] for end in (START, END))) + self.view_height[3]
+        shown[:, SIZE] = np.maximum(shown[:, SIZE], LEAST_SIZE * nearer)
+        return shown
 
     def _add(
         self, strokes: Floats, colours: ArrayLike, width: float, opacities: ArrayLike, overhang: float = 0.3

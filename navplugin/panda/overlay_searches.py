@@ -11,7 +11,6 @@ from navplugin.panda.overlay_pen import (
     START,
     VALUE,
     Pen,
-    dashed,
     gathered,
     rings,
     strokes_along,
@@ -133,7 +132,7 @@ class SpliceLayer:
                 asked_at = rings(strokes_between(start, start, traveller.radius), 1.0)
                 pen.cased_lines(splice.raw_answer, RAW_ANSWER, 0.9, opacity)
                 pen.cased_lines(gathered([splice.trail, asked_at]), TRAIL, 0.55, opacity)
-                pen.cased_lines(splice.old_path, OLD_PATH, 0.4, opacity)
+                pen.dashes(splice.old_path, OLD_PATH, 0.4, opacity)
                 pen.cased_lines(splice.pulled_route, PULLED_ROUTE, 0.28, opacity)
 
     def _record(
@@ -143,7 +142,6 @@ class SpliceLayer:
         has_room = traveller in self._splices or len(self._splices) < MAX_SPLICES
         is_wanted = has_room and len(trail) > 1 and self._is_shown(row, trail.last()[2])
         if is_wanted and not self._tracings.steers_straight(row):
-            old, *others = (self._world._table.route(row), trail, joined(answer, stages), joined(route, stages))
-            walked, raw, pulled = (strokes_along(line, radius) for line in others)
-            until = self._world.time + SPLICE_SECONDS
-            self._splices[traveller] = Splice(dashed(strokes_along(old, radius), 2.0), walked, raw, pulled, until)
+            lines = (self._world._table.route(row), trail, joined(answer, stages), joined(route, stages))
+            old, walked, raw, pulled = (strokes_along(line, radius) for line in lines)
+            self._splices[traveller] = Splice(old, walked, raw, pulled, self._world.time + SPLICE_SECONDS)

@@ -70,6 +70,11 @@ def legible(name: str, text: TextNode) -> str:
     return shown + "..." * (len(name) > MAX_NAME)
 
 
+def projection(frame: NodePath, camera: Any) -> Floats:
+    """Return the matrix that takes a frame's points, as rows, to a camera's clip space."""
+    return np.array(frame.get_mat(camera) * camera.node().get_lens().get_projection_mat(), float)
+
+
 class Screen:
     """A node on which a unit is the text's height, from the bottom left of the window."""
 
@@ -96,13 +101,21 @@ class Screen:
         camera = self._camera()
         if camera is None:
             return np.full((len(points), 2), np.nan)
-        matrix = np.array(frame.get_mat(camera) * camera.node().get_lens().get_projection_mat())
+        matrix = projection(frame, camera)
         clip = points @ matrix[:3] + matrix[3]
         is_seen = (abs(clip[:, :3]) < clip[:, 3:]).all(axis=1, keepdims=True)
         shares = (clip[:, :2] / np.where(is_seen, clip[:, 3:], np.nan) + 1) / 2
         regions = camera.node().display_regions
         left, right, bottom, top = regions[0].get_dimensions() if len(regions) else (0, 1, 0, 1)
         return np.array((shares * (right - left, top - bottom) + (left, bottom)) * self.size)
+
+    def view_height(self, frame: NodePath) -> Floats:
+        """Return how high the view is at any point of a frame, as a `Pen` takes that; zero with no camera."""
+        camera = self._camera()
+        if camera is None:
+            return np.zeros(4)
+        matrix = projection(frame, camera)
+        return 2 * matrix[:, 3] / max(float(np.linalg.norm(matrix[:3, 1])), 1e-30)
 
     def gamma(self) -> float:
         """Return the gamma that the scene's colours will be given, as by simplepbr or an sRGB window; 1 for none."""
