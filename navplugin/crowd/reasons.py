@@ -25,6 +25,7 @@ from navplugin.crowd.state import (
     stride_of,
 )
 from navplugin.crowd.table import CrowdTable
+from navplugin.crowd.wishing import step_towards
 from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, ref
 from navplugin.native.geometry import FAR, distance_to_leg, norm, span
 from navplugin.route.route import distance_left
@@ -43,8 +44,9 @@ def is_under_way(mover: Ref[Mover]) -> bool:
     step = span(mover.here, mover.there)
     if mover.drive.by_game and (mover.drive.offer.x != 0 or mover.drive.offer.y != 0):
         return True
-    if mover.misplaced and span(mover.here, mover.way_out) > 0 and span(mover.here, mover.wish) == 0:
-        return True  # it has only just been caught
+    has_way_out = mover.misplaced and span(mover.here, mover.way_out) > 0
+    if has_way_out and span(mover.wish, step_towards(mover, mover.way_out, mover.speed * TICK)) > 0:
+        return True  # it has only just been caught, and has yet to try that way
     is_speeding_up = mover.acceleration < FAR and step > norm(mover.velocity.x, mover.velocity.y) * TICK
     is_unhindered = step > 0 and (mover.wish_ahead >= 0 or is_speeding_up) and span(mover.there, mover.wish) == 0
     if is_unhindered or step > WALKING_SHARE * mover.speed * TICK or mover.stood < BREATH_TICKS:
