@@ -27,6 +27,7 @@ from navplugin.world.world import World
 if TYPE_CHECKING:
     from navplugin.panda.background import Baking
     from navplugin.panda.baking import bake
+    from navplugin.panda.nodes import NodeAgent, NodeBody
     from navplugin.panda.plugin import NavPlugin
 else:
 
@@ -34,6 +35,8 @@ else:
         """Import Panda3D only for those who use the plugin, or bake."""
         if name == "NavPlugin":
             from navplugin.panda.plugin import NavPlugin as found  # noqa: N813
+        elif name in ("NodeAgent", "NodeBody"):
+            found = getattr(importlib.import_module("navplugin.panda.nodes"), name)
         elif name == "bake":
             from navplugin.panda.baking import bake as found
         elif name == "Baking":
@@ -61,6 +64,8 @@ __all__ = [
     "Module",
     "NavError",
     "NavPlugin",
+    "NodeAgent",
+    "NodeBody",
     "Noise",
     "Obstacle",
     "Order",

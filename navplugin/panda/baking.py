@@ -9,6 +9,7 @@ from panda3d.core import Filename, NodePath
 from navplugin.baking.job import Job
 from navplugin.errors import NavError, PointLike, hint, shown
 from navplugin.layout.layout import Layout
+from navplugin.panda.axes import default_up
 from navplugin.panda.scenes import Scene
 
 Source: TypeAlias = NodePath | Filename | str | os.PathLike[str]
@@ -36,6 +37,8 @@ def job_for(source: Source, options: BakeOptions) -> Job:
     for key in rest:
         if key not in BakeOptions.__annotations__:
             raise NavError(f"a bake has no option {key!r}{hint(key, BakeOptions.__annotations__)}")
+    if rest.get("up") is None and rest.get("region") is None:
+        rest["up"] = default_up()
     return Job(Scene(source, rest.pop("root", None)), **rest)
 
 
@@ -54,7 +57,8 @@ def bake(
         agent_height: The headroom that floor needs, and the layout's. 2 by default.
         max_step: The highest step, under half of `agent_height`. A quarter of it by default.
         max_slope: The steepest floor, in degrees. 45 by default.
-        up: The model's up axis as Panda3D loads it: "z" (the default; glTF), or "y", which maps to (x, -z, y).
+        up: The model's up axis as Panda3D loads it: "z" (glTF), or "y", which maps to (x, -z, y), or in Ursina's
+            left-handed space to (x, z, y). By default it is Panda3D's own.
         geometry: "visible" (the default), "collision" or "both".
         seeds: Points on the floor. If there are any, floor that cannot be reached from one is left out.
         root: The node in whose space a NodePath is baked; by default the top of its graph, such as `render`.

@@ -3,7 +3,7 @@
 from panda3d.core import LMatrix4, LPoint3, LQuaternion, LVecBase3, LVector3, NodePath, heads_up
 
 from navplugin._kernels import Puppet
-from navplugin.errors import NavError, Xyz, shown
+from navplugin.errors import NavError, Xyz, number, shown
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy
 from navplugin.panda.axes import Axes
@@ -14,10 +14,11 @@ SAME_ANGLE = 1e-3  # degrees
 class NodeLink:
     """A game's node, as seen from the plugin's root."""
 
-    def __init__(self, node: NodePath, root: NodePath, axes: Axes) -> None:
+    def __init__(self, node: NodePath, root: NodePath, axes: Axes, origin_height: float) -> None:
         if not isinstance(node, NodePath) or node.is_empty():
             raise NavError(f"expected a NodePath that is not empty, not {shown(node)}")
         self.node, self._root, self._axes = node, root, axes
+        self._height = number("origin_height", origin_height)
         self._path = NodePath(node)  # `remove_node` empties the game's copy
         self._top = self._path.get_top()
         self._had_parent = self._was_in_scene = False
@@ -37,8 +38,9 @@ class NodeLink:
         return self._was_in_scene and path.get_top() != self._top  # else it is the root that has been detached
 
     def position(self) -> Xyz:
-        """Return where the node is."""
-        return self._axes.to_layout(self._path.get_pos(self._root))
+        """Return where the node's feet are."""
+        x, y, z = self._axes.to_layout(self._path.get_pos(self._root))
+        return x, y, z - self._height
 
     def heading(self) -> float:
         """Return how far the node is turned about the up axis."""
@@ -61,16 +63,21 @@ class NodeLink:
         """Move the node, and change nothing else about it."""
         inverse = LMatrix4()
         if inverse.invert_from(self._path.get_parent().get_transform(self._root).get_mat()):
-            self._path.set_pos(inverse.xform_point(LPoint3(*self._axes.to_scene(position))))
+            self._path.set_pos(inverse.xform_point(self._origin_at(position)))
+
+    def _origin_at(self, feet: Xyz) -> LPoint3:
+        return LPoint3(*self._axes.to_scene((feet[0], feet[1], feet[2] + self._height)))
 
 
 class AgentLink(NodeLink):
     """The node of an agent. Only its own position and angles are ever set, so its scale and shear cannot creep."""
 
-    def __init__(self, node: NodePath, root: NodePath, axes: Axes, forward: str | None, turns: bool) -> None:
-        super().__init__(node, root, axes)
+    def __init__(
+        self, node: NodePath, root: NodePath, axes: Axes, origin_height: float, forward: str | None, turns: bool
+    ) -> None:
+        super().__init__(node, root, axes, origin_height)
         self._front, self._turns = axes.front(forward), turns
-        self.puppet = Puppet(self._path, axes.heading_of(self._front), turns)
+        self.puppet = Puppet(self._path, axes.heading_of(self._front), turns, self._height)
         self._lean = LVecBase3()  # its angles relative to the root; the one that turns it is overwritten
         self._angles: LVecBase3 | None = None  # its own, as they were when that was worked out or it was last turned
         self._hang()
@@ -101,7 +108,7 @@ class AgentLink(NodeLink):
         if self._inverse is None:  # a parent has shrunk to nothing
             return
         if position is not None:
-            local = self._inverse.xform_point(LPoint3(*axes.to_scene(position)))
+            local = self._inverse.xform_point(self._origin_at(position))
             path.set_pos(local)
             self.puppet.note(*local)
         if self._turns:

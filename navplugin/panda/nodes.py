@@ -21,12 +21,12 @@ class NodeBody(Body):
 
     def __init__(self, plugin: "NavPlugin", link: NodeLink, radius: float) -> None:
         super().__init__(plugin.world, radius)
-        self._plugin, self._link = plugin, link
+        self._link = link
 
     @classmethod
-    def _made_of(cls, body: Any, plugin: "NavPlugin", link: NodeLink) -> "NodeBody":
+    def _made_of(cls, body: Any, link: NodeLink) -> "NodeBody":
         """Turn a body that has no node into one that has, in place: orders and the game already refer to it."""
-        body.__class__, body._plugin, body._link = cls, plugin, link
+        body.__class__, body._link = cls, link
         return cast(NodeBody, body)
 
     @property
@@ -38,7 +38,7 @@ class NodeBody(Body):
         """Slide it, and its node, from where the node is towards a point; and return where they get to."""
         self._table()
         self.position = self._link.position()
-        where = super().slide_to(self._plugin._as_place(end))
+        where = super().slide_to(end)
         self._link.move(where)
         return where
 
@@ -81,9 +81,6 @@ class NodeAgent(Agent):
         """Put it, and its node, somewhere at once. Its order carries on from there."""
         super().teleport(position)
         self._put_node(self._body_at())
-
-    def _in_layout(self, given: PlaceLike) -> PlaceLike:
-        return self._plugin._as_place(given)
 
     def _displace(self, position: Xyz) -> None:
         super()._displace(position)

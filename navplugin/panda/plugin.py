@@ -89,6 +89,7 @@ class NavPlugin:
         self._overlay: Overlay | None = None
         self._followers = Followers(self._world, self._root, self._axes)
         self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
+        self._world._in_layout = self._as_place
         self._attachments = Attachments(self._world.layout)
         self._worker = Worker(base.taskMgr, self._world)
         if self._world._lockstep:
@@ -147,7 +148,8 @@ class NavPlugin:
     def to_layout(self, given: NodePath | PointLike) -> Xyz:
         """Return where a node is, or a point or a vector in the root's own axes, in the layout's coordinates."""
         if isinstance(given, NodePath):
-            return self._link_to(given).position()
+            known = self._followers.of(NodePath(given))
+            return (known._link if known else self._link_to(given)).position()
         return self._axes.to_layout(point("the point", given))
 
     def to_scene(self, given: PointLike) -> LVector3:
@@ -169,17 +171,18 @@ class NavPlugin:
         moved_by_game: bool = False,
         forward: str | None = None,
         turns: bool = True,
+        origin_height: float = 0,
     ) -> NodeAgent:
         """Add an agent where a node is. From then on it moves the node, and turns it the way that it walks.
 
-        Removing the node removes the agent. The options are those of `World.add_agent`, and two more: `forward` is
-        the node's own axis along which the model faces, such as "-y", if that is not the layout's +y; and `turns=False`
-        leaves the node's angles alone, as for a sprite.
+        Removing the node removes the agent. The options are those of `World.add_agent`, and three more. `forward` is
+        the node's own axis along which the model faces, such as "-y", if that is not the layout's +y. `turns=False`
+        leaves the node's angles alone, as for a sprite. `origin_height` is that of the node's origin above its feet.
 
         One that is `moved_by_game` follows its node, whose origin may then be anywhere above its feet.
         """
         self._check_free(nodepath)
-        link = self._agent_link(nodepath, forward, turns)
+        link = self._agent_link(nodepath, origin_height, forward, turns)
         agent = NodeAgent(
             self,
             link,
@@ -197,12 +200,20 @@ class NavPlugin:
             agent._follow_node()
         return agent
 
-    def add_body(self, nodepath: NodePath, radius: float = 0.4) -> NodeBody:
+    def add_body(self, nodepath: NodePath, radius: float = 0.4, *, origin_height: float = 0) -> NodeBody:
         """Make a node that the game moves solid. Removing the node removes the body."""
         self._check_free(nodepath)
-        return self._add_body(self._link_to(nodepath), self._world._checked_radius(radius))
+        return self._add_body(self._link_to(nodepath, origin_height), self._world._checked_radius(radius))
 
-    def bind(self, number: int, nodepath: NodePath, *, forward: str | None = None, turns: bool = True) -> Any:
+    def bind(
+        self,
+        number: int,
+        nodepath: NodePath,
+        *,
+        forward: str | None = None,
+        turns: bool = True,
+        origin_height: float = 0,
+    ) -> Any:
         """Give a node to the agent or body with an `id`, which has none, as after `load`; and return that.
 
         The node of an agent is put where the agent is, unless the game moves it. The options are those of `add_agent`.
@@ -212,9 +223,11 @@ class NavPlugin:
         if isinstance(handle, NodeAgent | NodeBody):
             raise NavError(f"the agent or body with the id {number} already has a node")
         if isinstance(handle, Agent):
-            self._followers.add(NodeAgent._made_of(handle, self, self._agent_link(nodepath, forward, turns)))
+            self._followers.add(
+                NodeAgent._made_of(handle, self, self._agent_link(nodepath, origin_height, forward, turns))
+            )
         else:
-            self._followers.add(NodeBody._made_of(handle, self, self._link_to(nodepath)))
+            self._followers.add(NodeBody._made_of(handle, self._link_to(nodepath, origin_height)))
         return handle
 
     def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
@@ -237,7 +250,7 @@ class NavPlugin:
         self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE
     ) -> list[Order]:
         """Send agents to settle round a point, or to spread over a room, as `World.send_group` does."""
-        return self._world.send_group(agents, self._as_place(destination), patience=patience)
+        return self._world.send_group(agents, destination, patience=patience)
 
     def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call `callback(event)` on the main thread whenever that happens. Return a function that ends this."""
@@ -293,11 +306,11 @@ class NavPlugin:
             self._followers.forget_removed()
             self._attachments.clear()
 
-    def _link_to(self, node: NodePath) -> NodeLink:
-        return NodeLink(node, self._root, self._axes)
+    def _link_to(self, node: NodePath, origin_height: float = 0) -> NodeLink:
+        return NodeLink(node, self._root, self._axes, origin_height)
 
-    def _agent_link(self, node: NodePath, forward: str | None, turns: bool) -> AgentLink:
-        link = AgentLink(node, self._root, self._axes, forward, truth("turns", turns))
+    def _agent_link(self, node: NodePath, origin_height: float, forward: str | None, turns: bool) -> AgentLink:
+        link = AgentLink(node, self._root, self._axes, origin_height, forward, truth("turns", turns))
         if node.is_ancestor_of(self._root):
             raise NavError(f"{node} cannot be an agent: moving it would move the root, and so the whole layout")
         return link

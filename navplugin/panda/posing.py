@@ -26,13 +26,14 @@ class Puppet:
     given: Point  # relative to the parent
     front: float  # radians from the layout's +x, of the way that the model faces
     turns: bool
+    height: float  # of its origin, above its feet
     is_child: bool  # of the root
     is_direct: bool  # the parent's space is the root's
     is_loose: bool  # it is not in the root's scene
     is_seen: bool  # in this frame
 
-    def __init__(self, path: Any, front: float, turns: bool) -> None:
-        self.path, self.front, self.turns = path, (front + 90) * PI / 180, turns
+    def __init__(self, path: Any, front: float, turns: bool, height: float) -> None:
+        self.path, self.front, self.turns, self.height = path, (front + 90) * PI / 180, turns, height
 
     def hang(self, parent: Any, space: Any, is_child: bool, is_loose: bool) -> None:
         """Note the node's parent."""
@@ -72,7 +73,8 @@ class Puppeteer:
     def disturbed(self, puppets: list[Any]) -> list[int]:
         """Return the rows whose nodes the game may have moved, reparented or removed, or whose parents it has."""
         puppet: Puppet
-        crowd, rows, sound = ref(self.table.crowd), [], None  # the last of a run that share an undisturbed parent
+        crowd, rows = ref(self.table.crowd), []
+        sound: int = -1  # the last row whose parent was found undisturbed
         count: int = min(len(puppets), crowd.rows.size)
         self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
         for row in range(count):
@@ -86,10 +88,10 @@ class Puppeteer:
                 is_sound = puppet.path.get_parent() == puppet.parent and puppet.is_in_place()
             else:
                 is_sound = crowd.is_asleep or puppet.path.has_parent()
-            if is_sound and not puppet.is_child and (sound is None or not self.shares_parent(puppet, sound)):
+            if is_sound and not puppet.is_child and not (sound >= 0 and self.shares_parent(puppet, puppets[sound])):
                 parent = puppet.parent
                 is_sound = parent.is_same_graph(self.root) and parent.get_transform(self.root) == puppet.space
-                sound = puppet if is_sound else None
+                sound = row if is_sound else -1
             if not is_sound:
                 puppet.is_seen = True
                 rows.append(row)
@@ -118,7 +120,7 @@ class Puppeteer:
             if not (is_simple and (puppet.is_seen or (path.get_parent() == puppet.parent and puppet.is_in_place()))):
                 rows.append(row)
                 continue
-            y, z = p.y * self.y_sign, p.z * self.z_sign
+            y, z = p.y * self.y_sign, (p.z + puppet.height) * self.z_sign
             p = Point(p.x, z, y) if self.is_swapped else Point(p.x, y, z)
             puppet.given, angle = p, self.angle_sign * turn_between(puppet.front, facing) * 180 / PI
             if not puppet.turns:

@@ -26,12 +26,12 @@ from navplugin.baking.mesh import MAX_TRIANGLES, Floats, Mesh
 from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
+from navplugin.panda.axes import Axes, is_left_handed
 from navplugin.panda.model_files import find_model, load_model
 from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles, vertices_of
 
 MAX_NODES = 1_000_000  # each instance counts
 NODES_AT_A_TIME = 20  # about a millisecond's reading
-Y_UP = np.array([(1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])  # takes (x, y, z) to (x, -z, y)
 
 
 class Visit(NamedTuple):
@@ -70,7 +70,7 @@ class Scene:
         """Return all the marks, and the triangles of the nodes that may reach into a box."""
         if self._file is not None:
             load_model(self._file).reparent_to(self._holder)
-        space = self._matrix @ Y_UP if recipe.up == "y" else self._matrix
+        space = self._matrix @ np.array(Axes(recipe.up).matrix()).T
         reader, marks = _Reader(), []
         for path in sorted(self._holder.find_all_matches(f"**/={TAG}"), key=_place_in_graph):
             if all(_kind(each.node()) != IGNORE for each in path.get_ancestors()):
@@ -161,7 +161,8 @@ class _Reader:
         matrix = _matrix_of(visit.node) @ visit.matrix
         placed = _placed(triangles, matrix, visit.node)
         # A mirrored node is meant to face as it did, whether or not its culling has been reversed to show that.
-        return placed[:, ::-1] if is_reversed or np.linalg.det(matrix[:3, :3]) < 0 else placed
+        is_mirrored = (np.linalg.det(matrix[:3, :3]) < 0) != is_left_handed()
+        return placed[:, ::-1] if is_reversed or is_mirrored else placed
 
 
 def _kind(node: PandaNode) -> str | None:

@@ -31,6 +31,7 @@ def find_path(
         radius, speed = world._last_checked = world._checked_radius(radius), positive("speed", speed)
     access = Access(key_set("keys", keys), cost_table("costs", costs)) if keys or costs is not None else PLAIN
     layout, view = world._layout, world._grid.view(access)
+    start, goal = world._in_layout(start), world._in_layout(goal)
     here = point_of("the start", start, layout, view, radius)
     there = point_of("the goal", goal, layout, view, radius, here[2])
     mesh = world._queries.mesh_now(view, radius, access)

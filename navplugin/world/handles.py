@@ -87,12 +87,12 @@ class Body(_Handle):
 
     @position.setter
     def position(self, position: PointLike) -> None:
-        self._table().put(self._row, self._world._body_position(position, self._radius))
+        self._table().put(self._row, self._world._body_position(self._world._in_layout(position), self._radius))
 
     def slide_to(self, end: PointLike) -> Xyz:
         """Move it towards a point, sliding along walls and round agents and bodies; and return where it gets to."""
         world, here = self._world, self.position
-        there = point("the end", end, here[2])
+        there = point("the end", world._in_layout(end), here[2])
         others = discs_near(self._table(), self._row, here, math.dist(here[:2], there[:2]) + self._radius)
         self.position = where = slide_disc(world._grid.view().avoiding(others), here, there, self._radius)
         return where
@@ -136,7 +136,7 @@ class Agent(_Handle):
 
     @position.setter
     def position(self, position: PointLike) -> None:
-        self._displace(point("the position", self._in_layout(position), self.position[2]))
+        self._displace(point("the position", self._world._in_layout(position), self.position[2]))
 
     @property
     def moved_by_game(self) -> bool:
@@ -346,22 +346,18 @@ class Agent(_Handle):
     def teleport(self, position: PlaceLike) -> None:
         """Put it somewhere at once. Its order carries on from there."""
         self._table()
-        place = self._world._agent_position(self._in_layout(position), self._radius)
+        place = self._world._agent_position(position, self._radius)
         self._leave_link()
         self._start_afresh(place)
 
     def push(self, offset: PointLike, *, duration: float = 0.25) -> None:
         """Knock it back by an offset along the floor. It slides along walls, stops at others, and keeps its order."""
-        controls, (x, y, _) = self._controls(), point("the offset", self._in_layout(offset))
+        controls, (x, y, _) = self._controls(), point("the offset", self._world._in_layout(offset))
         if (seconds := at_least("duration", duration, 0)) > MAX_PUSH_SECONDS:
             raise NavError(f"duration is {seconds:g}, which is over the limit of {MAX_PUSH_SECONDS:g} seconds")
         if math.hypot(x, y) > MAX_PUSH_RADII * self._radius:
             raise NavError(f"the offset is over the limit of {MAX_PUSH_RADII:g} times the agent's radius")
         controls.push(self._row, x, y, seconds)
-
-    def _in_layout(self, given: PlaceLike) -> PlaceLike:
-        """Return a place that the game has given, as the world takes it."""
-        return given
 
     def _controls(self) -> BodyControls:
         return BodyControls(self._table())
@@ -412,7 +408,9 @@ class Agent(_Handle):
         self._table()
         self._world._catch_up()
         height = (self._crossing.end if self._crossing else self.position)[2] if height is None else height
-        return goal_of(self._in_layout(place), self._world.layout, self._world._grid.view(), self._radius, height)
+        return goal_of(
+            self._world._in_layout(place), self._world.layout, self._world._grid.view(), self._radius, height
+        )
 
     def _as_target(self, given: Any) -> Any:
         """Return the agent or body that something of the engine's stands for. Anything else stays as it is."""

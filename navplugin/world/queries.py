@@ -169,7 +169,7 @@ class Queries:
         if isinstance(given, Agent | Body):
             return self._own(given).position
         world._check_usable()
-        return point_of(what, given, world._layout, world._grid.view(), radius, z)
+        return point_of(what, world._in_layout(given), world._layout, world._grid.view(), radius, z)
 
     def _mesh_for(self, radius: float, keys: Iterable[str]) -> tuple[float, RegionMesh]:
         world = self._world()

@@ -80,6 +80,7 @@ class World(Queries):
         self._router.timetable = Timetable(self._searches, layout.cell_size, LOCKSTEP_LEAD if self._lockstep else 0)
         if self._lockstep:
             self._thinker = ThinkerAhead(self._table, self._events.post_error, is_lockstep=True)
+        self._in_layout: Callable[[Any], Any] = lambda place: place  # with a plugin, nodes do as places
         self._removals = self._last_id = 0
         self._by_id: dict[int, _Handle] = {}
         self._handles: dict[int, _Handle] = {}
@@ -223,7 +224,7 @@ class World(Queries):
             patience: As for `Agent.go_to`.
         """
         self._catch_up()
-        return send_group(self, agents, destination, patience)
+        return send_group(self, agents, self._in_layout(destination), patience)
 
     def on(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call `callback(event)` at the end of each step in which that happens. Return a function that ends this."""
@@ -403,7 +404,7 @@ class World(Queries):
 
     def _agent_position(self, position: PlaceLike, radius: float) -> Xyz:
         self._catch_up()
-        given = point_of("the position", position, self._layout, self._grid.view(), radius)
+        given = point_of("the position", self._in_layout(position), self._layout, self._grid.view(), radius)
         grounded = ground(self._grid.view(), given, radius)
         if grounded is None:
             raise NavError(f"an agent cannot be placed at {given}: that is off the layout's floor")

@@ -76,7 +76,7 @@ def approach(agent: "Agent", goal: Goal, patience: float) -> Order:
 
 def flee(agent: "Agent", threats: "list[_Handle]", places: list[PlaceLike], distance: float) -> Order:
     """Give `Agent.flee`."""
-    spots = [Anchor(agent._world._where("a threat", agent._in_layout(each), 0.0, agent.position[2])) for each in places]
+    spots = [Anchor(agent._world._where("a threat", each, 0.0, agent.position[2])) for each in places]
     return give(agent, Flee(threats=list(dict.fromkeys(threats)), spots=spots, distance=positive("distance", distance)))
 
 
