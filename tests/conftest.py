@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from navplugin import Agent, Layout, Settings, World
+from navplugin.search.queue import Request, SearchQueue
 
 hypothesis.settings.register_profile("quick", max_examples=25, derandomize=True, database=None, deadline=None)
 hypothesis.settings.register_profile("thorough", max_examples=1000, database=None, deadline=None)
@@ -49,6 +50,14 @@ class Scene:
                 return True
             self.world.step(dt)
         return bool(until())
+
+
+@pytest.fixture
+def requests(monkeypatch: pytest.MonkeyPatch) -> list[Request]:
+    """List each search that an agent asks for. `stats.searches` leaves out those that carry an earlier one on."""
+    asked, submit = [], SearchQueue.submit
+    monkeypatch.setattr(SearchQueue, "submit", lambda queue, request: asked.append(request) or submit(queue, request))
+    return asked
 
 
 @pytest.fixture

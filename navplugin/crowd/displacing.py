@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.crowd.edits import check_footing
 from navplugin.crowd.errands import end_errand
 from navplugin.crowd.moving import clear_the_way, halt
-from navplugin.crowd.offers import end_here, offered_velocity
+from navplugin.crowd.offers import THIN_RADII, end_here, offered_velocity
 from navplugin.crowd.pushing import finish_push
 from navplugin.crowd.state import AGENT, IDLE, NO_ERRAND, TICK, Crowd, Drive, Mover, mover_at, same_deck, walker_of
 from navplugin.crowd.table import CrowdTable
@@ -23,7 +23,6 @@ SUNK_HEADROOMS: Final = 0.2  # a body may be this far below the floor that it st
 HIGHEST_HEADROOMS: Final = 64  # and this far above it
 STILL_RADII: Final = 1e-4  # a smaller move is rounding
 LEAP_RADII: Final = 12.0  # after a longer move, the old route is no guide
-THIN_RADII: Final = 0.5  # of the disc that must clear a move: one that slides round a corner cuts it a little
 RELAPSES: Final = 2  # a body that is back from a link this often in a row cannot cross it
 
 FOLLOWED: Final = 0  # what became of an agent's route

@@ -22,6 +22,7 @@ from navplugin.crowd.state import (
     notify,
 )
 from navplugin.crowd.wishing import turn_to_course
+from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import Point, Vec, between, dot, norm, span, towards
@@ -33,6 +34,7 @@ NEAR_SECONDS: Final = 0.7  # or has got no nearer for this long
 APPROACH_SECONDS: Final = 0.4  # it is offered no more than would take it there in this time, since it may lag;
 CREEP_RADII: Final = 2.0  # but at least this many radii a second,
 CREEP_SHARE: Final = 0.25  # or this share of its speed
+THIN_RADII: Final = 0.5  # of the disc that must clear a move: a body that slides round a corner cuts it a little
 STRAY_SECONDS: Final = 0.25  # in which a body that overlaps a wall is steered clear of it
 MOTION_EASE: Final = 0.4  # the share of a tick's motion in a body's velocity: frames and ticks are out of step
 HEED_RADII: Final = 0.5  # a body that has moved this far has heeded its offers,
@@ -104,6 +106,18 @@ def offered_velocity(mover: Ref[Mover]) -> Point:
 
 
 @kernel
+def pass_waypoints(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Drop the waypoints that are within a step of a body. It never lands on one, and would be sent back for it."""
+    stack, view, thin = ref(active_route(mover).stack), crowd.views.items[mover.view], THIN_RADII * mover.radius
+    while (
+        stack.size > 1
+        and span(mover.here, stack.items[stack.size - 1].point) < mover.speed * TICK
+        and sees(view, mover.here, stack.items[stack.size - 2].point, thin)
+    ):
+        stack.size -= 1
+
+
+@kernel
 def settle_if_there(crowd: Ref[Crowd], mover: Ref[Mover], start: Point) -> None:
     """End the route of a body that is as near its end as it is likely to get."""
     route = active_route(mover)
@@ -144,5 +158,6 @@ def finish_offer(crowd: Ref[Crowd], mover: Ref[Mover], start: Point) -> None:
         drive.motion = Vec(0.0, 0.0)
     mover.velocity = drive.motion
     if not mover.misplaced:
+        pass_waypoints(crowd, mover)
         settle_if_there(crowd, mover, start)
         note_heed(crowd, mover, start)

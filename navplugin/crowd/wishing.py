@@ -84,6 +84,8 @@ def follow_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         if sweep(view, mover.here, cursor.point, mover.radius).share >= 1:
             mover.wish_ahead = cursor.ahead
             return
+        if mover.drive.by_game:  # it is often a little off its line, and slides round the corner instead
+            return
         length /= 2
 
 

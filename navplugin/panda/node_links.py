@@ -1,6 +1,6 @@
 """A game's node as the layout sees it, whatever its parents are and whichever way is up."""
 
-from panda3d.core import LMatrix4, LPoint3, LQuaternion, LVecBase3, LVector3, NodePath, heads_up
+from panda3d.core import LMatrix3, LMatrix4, LPoint3, LVecBase3, NodePath, compose_matrix, decompose_matrix
 
 from navplugin._kernels import Puppet
 from navplugin.errors import NavError, Xyz, number, shown
@@ -9,6 +9,12 @@ from navplugin.layout.outlines import Xy
 from navplugin.panda.axes import Axes
 
 SAME_ANGLE = 1e-3  # degrees
+
+
+def basis(front: LVecBase3, top: LVecBase3) -> LMatrix3:
+    """Return a rotation whose rows are a side, a front that has been made square to a top, and that top."""
+    top, side = top.normalized(), front.cross(top).normalized()
+    return LMatrix3(side, top.cross(side), top)
 
 
 class NodeLink:
@@ -137,9 +143,10 @@ class AgentLink(NodeLink):
         """Return angles in another space: those with which the model's front and top point the same ways."""
         if matrix.is_identity():
             return LVecBase3(angles)
-        turn, own, new = LQuaternion(), LQuaternion(), LQuaternion()
-        turn.set_hpr(angles)
-        front, top = (LVector3(matrix.xform_vec(turn.xform(each))) for each in (self._front, self._axes.up))
-        heads_up(own, self._front, self._axes.up)
-        heads_up(new, front.normalized(), top.normalized())
-        return (own.conjugate() * new).get_hpr()
+        turn, result = LMatrix3(), LVecBase3()
+        compose_matrix(turn, (1, 1, 1), (0, 0, 0), angles)
+        front, top = (matrix.xform_vec(turn.xform(each)) for each in (self._front, self._axes.up))
+        own = basis(self._front, self._axes.up)
+        own.transpose_in_place()
+        decompose_matrix(own * basis(front, top), LVecBase3(), LVecBase3(), result)
+        return result
