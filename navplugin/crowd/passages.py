@@ -105,5 +105,6 @@ def oppose(a: Ref[Mover], b: Ref[Mover], headroom: float) -> bool:
                     and fabs(mine.point.z - theirs.point.z) < headroom
                 ):
                     return True
-                second += max(1, to_int((distance - room) / b.radius / 2))  # the next few are far off too
+                skipped = min((distance - room) / b.radius / 2, b.passage.samples.size)  # those are far off too
+                second += max(1, to_int(skipped))
     return False

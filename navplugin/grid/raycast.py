@@ -39,6 +39,7 @@ from navplugin.native.geometry import (
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
 SNUG: Final = 1 - 1e-6  # of a radius: an exact fit passes, whatever the rounding
+LONGEST_CELLS: Final = 131072.0  # further than across any grid: a sweep ends there, and no leg has more samples
 
 
 @struct
@@ -54,7 +55,7 @@ class Hit:
     """Where a sweep ended."""
 
     share: float  # of the way; 1 if nothing was hit
-    wall: Ref[Wall]  # NULL for nothing, or for a disc
+    wall: Ref[Wall]  # NULL for nothing, or for a disc, or for the end of its reach
     z: float  # the floor's height there
 
 
@@ -158,7 +159,7 @@ def sweep(view: Ref[View], start: Point, end: Point, radius: float) -> Hit:
     """Move a disc over the floor from start towards end, and return where something stops it."""
     grid, move, length = view.grid, Vec(end.x - start.x, end.y - start.y), span(start, end)
     radius *= SNUG
-    limit = 1.0
+    limit = 1.0 if length < LONGEST_CELLS * grid.lattice.cell else LONGEST_CELLS * grid.lattice.cell / length
     for index in range(view.disc_count):
         disc = view.discs[index]
         if fabs(disc.centre.z - start.z) < grid.lattice.headroom:
@@ -205,7 +206,7 @@ def leg_cost(view: Ref[View], start: Point, end: Point, speed: float) -> float:
     """Return a leg's length weighted by areas, plus the distance lost in opening its doors."""
     grid, cost = view.grid, span(start, end)
     if grid.has_costs:
-        samples = to_int(2 * cost * grid.lattice.per_cell) + 1
+        samples = to_int(2 * min(cost * grid.lattice.per_cell, LONGEST_CELLS)) + 1
         stride, here = cost / samples, start
         for sample in range(samples):
             z = here.z

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.grid.raycast import is_sloped
+from navplugin.grid.raycast import LONGEST_CELLS, is_sloped
 from navplugin.grid.surfaces import Grid, on_ground
 from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, to_int
 from navplugin.native.geometry import Point, between, box_around, span
@@ -14,7 +14,7 @@ DRAPE_HEADROOMS: Final = 0.025  # how far a leg may be above or below the floor
 @kernel
 def sample_floor(grid: Ref[Grid], start: Point, end: Point, samples: Ref[List[Point]]) -> None:
     """Write out the floor under a leg, about a cell at a time, with both ends."""
-    count = to_int(span(start, end) * grid.lattice.per_cell) + 1
+    count = to_int(min(span(start, end) * grid.lattice.per_cell, LONGEST_CELLS)) + 1
     samples.size = 0
     append(Point, samples, start)
     for index in range(1, count):
