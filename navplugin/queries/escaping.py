@@ -13,7 +13,7 @@ from navplugin.native.dialect import allocate, blank, free, kernel, nogil, ref, 
 from navplugin.native.geometry import FAR, Point, between, span
 from navplugin.native.polyline import Polyline
 from navplugin.native.sizes import CHUNK
-from navplugin.queries.spread import (
+from navplugin.queries.footholds import (
     COARSE_STRIDE,
     LINKS_BACKWARD,
     LINKS_ONWARD,
@@ -25,17 +25,14 @@ from navplugin.queries.spread import (
     begin_spread,
     berth_of,
     climb,
-    column_point,
     cost_at,
     end_spread,
     fear_at,
     foothold_at,
     is_near_threat,
     seed_spread,
-    spread_until,
-    stop_along,
-    stops_along,
 )
+from navplugin.queries.spread import column_point, spread_until, stop_along, stops_along
 from navplugin.search.graph import Address, Mooring, region_at
 from navplugin.search.mesh import RegionMesh
 from navplugin.search.portals import moor

@@ -8,7 +8,7 @@ from navplugin.grid.surfaces import on_ground
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import Ref, fabs, kernel, ref, value_of
 from navplugin.native.geometry import FAR, Point, Vec, between, dot, norm, offset_from, shifted, span, towards, unit
-from navplugin.queries.rays import within_grid
+from navplugin.queries.rays import hair_of, within_grid
 
 MAX_CONTACTS: Final = 64  # in one move: a long one along a curved wall has many
 CAUGHT: Final = 0.998  # of its radius: a disc any nearer a wall is in it. A node's coarser numbers account for less
@@ -52,6 +52,7 @@ def glide_along(view: Ref[View], here: Point, move: Vec, radius: float) -> Point
 @kernel
 def glide(view: Ref[View], start: Point, end: Point, radius: float) -> Point:
     """Return where a disc gets to. One that is in a wall walks out instead, and one with no floor stays."""
+    radius = max(radius, hair_of(view))
     reach, walls = snap_reach(view, radius), value_of(view)
     walls.disc_count = 0
     here = on_meant_deck(view.grid, start, reach)

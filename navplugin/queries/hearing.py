@@ -3,8 +3,7 @@
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import blank, kernel, nogil, ref, value_of
 from navplugin.native.geometry import FAR, Point
-from navplugin.queries.rays import hair_of, looking_from
-from navplugin.queries.spread import (
+from navplugin.queries.footholds import (
     FINE_STRIDE,
     LINKS_EITHER,
     Dread,
@@ -14,8 +13,9 @@ from navplugin.queries.spread import (
     cost_at,
     end_spread,
     seed_spread,
-    spread_until,
 )
+from navplugin.queries.rays import hair_of, looking_from
+from navplugin.queries.spread import spread_until
 from navplugin.search.graph import Mooring
 from navplugin.search.mesh import RegionMesh
 

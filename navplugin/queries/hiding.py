@@ -8,8 +8,7 @@ from navplugin.grid.raycast import sweep
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref, sqrt, to_int
 from navplugin.native.geometry import FAR, Point, Vec, dot, shifted, span, towards, turned, unit
-from navplugin.queries.rays import eye_at, hair_of, looking_from
-from navplugin.queries.spread import (
+from navplugin.queries.footholds import (
     COARSE_STRIDE,
     FINE_STRIDE,
     LINKS_ONWARD,
@@ -18,15 +17,13 @@ from navplugin.queries.spread import (
     Spread,
     begin_spread,
     berth_of,
-    column_point,
     end_spread,
     foothold_at,
     last_foothold,
     seed_spread,
-    spread_until,
-    stop_along,
-    stops_along,
 )
+from navplugin.queries.rays import eye_at, hair_of, looking_from
+from navplugin.queries.spread import column_point, spread_until, stop_along, stops_along
 from navplugin.search.graph import Address, Mooring, region_at
 from navplugin.search.mesh import RegionMesh
 

@@ -21,8 +21,7 @@ from navplugin.native.dialect import (
     struct,
 )
 from navplugin.native.geometry import FAR, Box, Point, Vec, box_around, box_of_both, span
-from navplugin.queries.gliding import glide_along
-from navplugin.queries.spread import (
+from navplugin.queries.footholds import (
     FINE_STRIDE,
     LINKS_ONWARD,
     LINKS_RETURNING,
@@ -35,8 +34,9 @@ from navplugin.queries.spread import (
     end_spread,
     last_foothold,
     seed_spread,
-    spread_until,
 )
+from navplugin.queries.gliding import glide_along
+from navplugin.queries.spread import spread_until
 from navplugin.search.components import component_of, components_from
 from navplugin.search.graph import Address, Mesh, Mooring, in_columns, is_same_region, point_in, region_at
 from navplugin.search.mesh import OTHER_DECK, RegionMesh

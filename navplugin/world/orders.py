@@ -15,13 +15,13 @@ class Outcome(enum.Enum):
     BLOCKED = "blocked"
     """There was a route, but others kept it from getting along it."""
     LOST = "lost"
-    """The target of its chase was removed."""
+    """Its target was removed, or the last threat that it fled."""
     CANCELLED = "cancelled"
     """A newer order, `stop` or `remove` ended it."""
 
 
 class Order:
-    """What `go_to` and `chase` return. Awaiting it, in a Panda3D task, gives its outcome."""
+    """What `go_to`, `chase` and the like return. Awaiting it, in a Panda3D task, gives its outcome."""
 
     def __init__(self) -> None:
         self._outcome: Outcome | None = None

@@ -14,13 +14,11 @@ if TYPE_CHECKING:
     from navplugin.world.handles import Agent
 
 FLEE_TICKS = 8  # between looks at the threats
-LEG_SECONDS = (
-    1.5  # of running. The router takes the shortest way to a leg's end, which over a long one may be no escape
-)
+LEG_SECONDS = 1.5  # of running: the shortest way to the end of a longer leg may be no escape
 RENEW_SECONDS = 0.8  # before the end of a leg, the next is added, so that it never slows
 LEG_PATIENCE = 1.5  # seconds, after which it thinks again
 LOYALTY = 0.4  # of the safe distance: how much better another way must be, for it to turn
-THREAT_WORK = 10
+THREAT_WORK = 10  # for reading where one is
 FLEE_WORK = 600  # for looking a way up
 FOLLOW_TICKS = 5  # between looks at the target
 SLACK_SHARE = 0.25  # of its distance: how far the target may draw away from a follower at rest
@@ -38,9 +36,7 @@ ASIDE_RADII = 3.0  # by stepping this far aside
 def advance_flight(shift: Shift, agent: "Agent", duty: Flee) -> None:
     """Look at the threats, and act if any is near."""
     world, traveller, here = shift.world, agent._traveller, agent.position
-    phase = (
-        duty.threats[0].id if duty.threats else 0
-    )  # those who flee the same look in the same tick, and share the work
+    phase = duty.threats[0].id if duty.threats else 0  # those who flee the same look in one tick, and share the work
     was_due, duty.due = duty.due, shift.now + FLEE_TICKS - (shift.now + phase) % FLEE_TICKS
     threats = (*(world._table.position(each._row) for each in duty.threats), *(each.point for each in duty.spots))
     shift.work += THREAT_WORK * len(threats)
