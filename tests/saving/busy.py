@@ -98,7 +98,7 @@ def change_cast(world: World, rng: random.Random) -> None:
             world.add_body(place)
         case 4:
             agent.push((rng.uniform(-1, 1), rng.uniform(-1, 1)))
-        case 5:
+        case 5 if agent.id % 4 == 0:
             agent.moved_by_game = not agent.moved_by_game
         case _:
             x, y, z = world.bodies[0].position

@@ -86,10 +86,18 @@ def test_a_hundred_agents_run_alike_with_an_erratic_worker_and_with_none(base, p
     watch_work(monkeypatch, dawdle)
     nav = plugin(seed=3, lockstep=True)
     states, events = record(populate(nav.world, 3, 100), 3)
+    for agent in nav.world.agents:
+        if agent.id % 4:  # the game never moves these itself, which through a node would round their positions
+            nav.bind(agent.id, base.render.attach_new_node("unit"))
     while nav.world.tick < ticks:
         CLOCK.set_dt(rng.choice([1 / 240, 1 / 60, 1 / 60, 1 / 47, 0.11]))
         base.taskMgr.step()
         peek(nav.world, rng)
+        if rng.random() < 0.02:
+            nav.show_overlay(legend=False)
+            base.taskMgr.step()
+            nav.hide_overlay()
+            saved(nav.world)
         time.sleep(rng.choice([0, 0.002]))
     assert states[:ticks] == expected[0]
     assert [each for each in events if each[0] <= ticks] == expected[1]

@@ -99,6 +99,21 @@ def test_searches_that_take_many_ticks_are_answered_in_the_same_ones_without_the
     assert_carry_on_alike(world, 0.3)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_every_kind_of_part_gives_the_same_run_after_it_has_been_moved_and_turned(seed):
+    rng, world = random.Random(seed), World(Layout.load(Path(__file__).parents[1] / "samples" / "version_1.toml"))
+    layout = world.layout
+    for *point, clearance in rng.sample(world._grid.view().snapshot.surfaces(), 40):
+        if clearance > 0.3:
+            world.add_agent(point, radius=0.25).wander(wait=0)
+    for _ in range(3):
+        for name in rng.sample(list(layout), 3):
+            world.step(0.1)
+            layout.move(name, (rng.uniform(-0.3, 0.3), rng.uniform(-0.3, 0.3)), turn=rng.uniform(-5, 5))
+        assert_carry_on_alike(world, 1)
+    assert len(world.agents) > 10
+
+
 def test_a_door_that_is_being_pried_opens_in_the_same_tick():
     world = World(ship())
     world.add_agent((3, 9), keys="crowbar").go_to("vault")

@@ -44,7 +44,7 @@ UNSAVED: dict[type, tuple[str, ...]] = {
     World: _names(
         "_layout _settings _thread _is_closed _is_stepping _grid _events _table _searches _queries _finder"
         " _last_checked _router _run_searches _thinker _meter _worker_meter _lockstep _removals _by_id _queues _rooms"
-        " _roster _noise_meshes _noise_views"
+        " _roster _noise_meshes _noise_views _in_layout"
     ),
     PartStore: _names(
         "parts modules watchers pinned thread _cell_size _index _floors _cells _extent _ages _clock _undo"
