@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 
 MAX_TRIANGLES = 5_000_000  # each takes about 400 bytes while it is baked
+MAX_NODES = 1_000_000  # each instance counts
 
 
 class Mesh(NamedTuple):

@@ -72,8 +72,8 @@ class Layout:
         layout._origin = size / 2
         try:
             tiles = np.asarray(walkable)
-        except ValueError:
-            raise NavError("walkable must have rows of equal length") from None
+        except (ValueError, MemoryError):
+            raise NavError("walkable must have rows of equal length, and fit in memory") from None
         if tiles.ndim != 2 or tiles.size == 0 or tiles.dtype.kind not in "biuf":
             raise NavError(f"walkable must be a 2-D array of truth values, not {tiles.dtype} of shape {tiles.shape}")
         rows, columns = tiles.shape

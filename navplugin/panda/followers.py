@@ -3,6 +3,7 @@
 from panda3d.core import NodePath
 
 from navplugin._kernels import Puppet, Puppeteer
+from navplugin.errors import NavError
 from navplugin.panda.axes import Axes
 from navplugin.panda.nodes import NodeAgent, NodeBody
 from navplugin.world.world import World
@@ -43,7 +44,7 @@ class Followers:
             if body._link.is_gone() or not (body.radius or body._chasers):
                 body.remove()
             elif body._row >= 0:
-                body.position = body._link.position()
+                self._follow(body)
         self.forget_removed()
 
     def forget_removed(self) -> None:
@@ -60,6 +61,14 @@ class Followers:
         self.forget_removed()
         for agent in self._agents_in(self._puppeteer.pose(self._puppets)):
             agent._pose_node()
+
+    def _follow(self, body: NodeBody) -> None:
+        """Put a body where its node is. If that is nowhere, remove it, so that the error does not stop every frame."""
+        try:
+            body.position = body._link.position()
+        except NavError as error:
+            body.remove()
+            raise NavError(f"{body.node} is no longer followed: {error}") from None
 
     def _agents_in(self, rows: list[int]) -> list[NodeAgent]:
         return [agent for row in rows if isinstance(agent := self._world._agent(row), NodeAgent)]

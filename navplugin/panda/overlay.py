@@ -63,6 +63,7 @@ def checked_options(
     for agent in chosen or ():
         if not isinstance(agent, Agent) or agent._world is not world:
             raise NavError(f"agents must be agents of this plugin's world, not {shown(agent)}")
+        agent._table()
     ends = Heights() if heights is None else listed("heights", heights, MAX_LISTED)
     ends = [end if isinstance(end, float) and math.isinf(end) else number("each of heights", end) for end in ends]
     if len(ends) != 2 or ends[0] > ends[1]:

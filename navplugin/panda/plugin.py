@@ -78,10 +78,10 @@ class NavPlugin:
         self, base: Any, make_world: Callable[[], World], root: NodePath | None, up: str | None, clock: Any
     ) -> None:
         if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
-            raise NavError(f"base must be a ShowBase, not {base!r}")
+            raise NavError(f"base must be a ShowBase, not {shown(base)}")
         self._root = base.render if root is None else root
         if not isinstance(self._root, NodePath) or self._root.is_empty():
-            raise NavError(f"root must be a NodePath that is not empty, not {root!r}")
+            raise NavError(f"root must be a NodePath that is not empty, not {shown(root)}")
         self._root = NodePath(self._root)  # the game may empty its own copy
         self._axes, self._timing = Axes(up), Timing(clock)
         self._world = make_world()
@@ -147,6 +147,7 @@ class NavPlugin:
 
     def to_layout(self, given: NodePath | PointLike) -> Xyz:
         """Return where a node is, or a point or a vector in the root's own axes, in the layout's coordinates."""
+        self._world._check_usable()
         if isinstance(given, NodePath):
             known = self._followers.of(NodePath(given))
             return (known._link if known else self._link_to(given)).position()
@@ -154,6 +155,7 @@ class NavPlugin:
 
     def to_scene(self, given: PointLike) -> LVector3:
         """Return a point or a vector of the layout in the root's own axes."""
+        self._world._check_usable()
         return LVector3(*self._axes.to_scene(point("the point", given)))
 
     def add_agent(
@@ -283,8 +285,8 @@ class NavPlugin:
 
     def hide_overlay(self) -> None:
         """Remove the overlay, if one is shown."""
+        self._world._check_usable()
         if self._overlay:
-            self._world._check_usable()
             self._overlay.destroy()
             self._overlay = None
 

@@ -22,7 +22,7 @@ from panda3d.core import (
 )
 
 from navplugin.baking.marks import IGNORE, TAG, Tagged, kind_of, mark_of, named_apart
-from navplugin.baking.mesh import MAX_TRIANGLES, Floats, Mesh
+from navplugin.baking.mesh import MAX_NODES, MAX_TRIANGLES, Floats, Mesh
 from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
@@ -30,7 +30,6 @@ from navplugin.panda.axes import Axes, is_left_handed
 from navplugin.panda.model_files import find_model, load_model
 from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles, vertices_of
 
-MAX_NODES = 1_000_000  # each instance counts
 NODES_AT_A_TIME = 20  # about a millisecond's reading
 
 

@@ -1,10 +1,11 @@
 """What a world's queries return."""
 
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from navplugin._kernels import Earshot, GridView, nearest_height
-from navplugin.errors import PointLike, Xyz, point
+from navplugin.errors import PointLike, Xyz, check_thread, point
 from navplugin.layout.parts import Door, Obstacle
 from navplugin.world.handles import Agent, Body
 
@@ -34,6 +35,7 @@ class Noise:
 
     def __init__(self, earshot: Earshot, view: GridView, source: Xyz, carry: float) -> None:
         self._earshot, self._view, self._source, self._carry = earshot, view, source, carry
+        self._thread = threading.get_ident()
 
     @property
     def source(self) -> Xyz:
@@ -42,6 +44,7 @@ class Noise:
 
     def loudness_at(self, listener: "Whereabouts") -> float:
         """Return from 1 at the source to 0 where it is not heard, for a point, an agent or a body."""
+        check_thread("a noise", self._thread)
         if isinstance(listener, Agent | Body):
             where = listener.position
         else:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from navplugin.errors import NavError
+from navplugin.errors import NavError, shown
 from navplugin.world.orders import Order
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Dispatcher:
     def subscribe(self, kind: EventKind | str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Add a callback, and return a function that removes it."""
         if not isinstance(kind, str) or kind not in list(EventKind):
-            raise NavError(f"there is no event {kind!r}; there are: {', '.join(EventKind)}")
+            raise NavError(f"there is no event {shown(kind)}; there are: {', '.join(EventKind)}")
         return self._add(self._callbacks[EventKind(kind)], callback)
 
     def subscribe_to_ticks(self, callback: Callable[[int], object]) -> Callable[[], None]:
@@ -135,7 +135,7 @@ class Dispatcher:
     @staticmethod
     def _add(callbacks: list[Callable[[Any], object]], callback: Callable[[Any], object]) -> Callable[[], None]:
         if not callable(callback):
-            raise NavError(f"a callback must be callable, not {callback!r}")
+            raise NavError(f"a callback must be callable, not {shown(callback)}")
 
         def call(news: Event | int) -> None:
             if call in callbacks:

@@ -29,7 +29,8 @@ def find_path(
     world._check_usable()
     if type(radius) is not float or type(speed) is not float or (radius, speed) != world._last_checked:
         radius, speed = world._last_checked = world._checked_radius(radius), positive("speed", speed)
-    access = Access(key_set("keys", keys), cost_table("costs", costs)) if keys or costs is not None else PLAIN
+    is_plain = type(keys) is tuple and not keys and costs is None
+    access = PLAIN if is_plain else Access(key_set("keys", keys), cost_table("costs", costs))
     layout, view = world._layout, world._grid.view(access)
     start, goal = world._in_layout(start), world._in_layout(goal)
     here = point_of("the start", start, layout, view, radius)

@@ -16,6 +16,7 @@ from navplugin.errors import (
     number,
     point,
     positive,
+    shown,
     time_limit,
     truth,
 )
@@ -116,7 +117,7 @@ class Agent(_Handle):
     ) -> None:
         super().__init__(world, world._checked_radius(radius))
         if not isinstance(team, str):
-            raise NavError(f"team must be a name (a string), not {team!r}")
+            raise NavError(f"team must be a name (a string), not {shown(team)}")
         access = Access(key_set("keys", keys), cost_table("costs", costs))
         self._traveller = Traveller(-1, self._radius, positive("speed", speed), access)
         self._team, self._priority = team, number("priority", priority)
@@ -420,7 +421,7 @@ class Agent(_Handle):
         self._table()
         target = self._as_target(given)
         if not isinstance(target, _Handle) or target._world is not self._world or target is self:
-            raise NavError(f"the target must be another agent or a body of the same world, not {target!r}")
+            raise NavError(f"the target must be another agent or a body of the same world, not {shown(target)}")
         target._table()
         return target
 

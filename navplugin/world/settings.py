@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from navplugin.errors import NavError, at_least
+from navplugin.errors import NavError, at_least, shown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,7 @@ class Settings:
     def __post_init__(self) -> None:
         """Check the values."""
         if not isinstance(self.seed, Integral):
-            raise NavError(f"seed must be a whole number, not {self.seed!r}")
+            raise NavError(f"seed must be a whole number, not {shown(self.seed)}")
         at_least("search_delay", self.search_delay, 0)
         if not isinstance(self.lockstep, bool):
-            raise NavError(f"lockstep must be True or False, not {self.lockstep!r}")
+            raise NavError(f"lockstep must be True or False, not {shown(self.lockstep)}")

@@ -58,9 +58,9 @@ class World(Queries):
 
     def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
         if not isinstance(layout, Layout):
-            raise NavError(f"a world needs a Layout, not {layout!r}")
+            raise NavError(f"a world needs a Layout, not {shown(layout)}")
         if not isinstance(settings, Settings | None):
-            raise NavError(f"settings must be a Settings, not {settings!r}")
+            raise NavError(f"settings must be a Settings, not {shown(settings)}")
         check_thread("a layout", layout._store.thread)
         self._layout, self._settings = layout, settings or Settings()
         self._thread, self._is_closed, self._is_stepping = threading.get_ident(), False, False
@@ -135,6 +135,7 @@ class World(Queries):
 
     def __getitem__(self, number: int) -> Any:
         """Return the agent or body that has an `id`."""
+        self._check_usable()
         handle = self._by_id.get(number) if isinstance(number, Integral) else None
         if handle is None or handle._stands_for is not handle:
             raise NavError(f"no agent or body of this world has the id {shown(number)}")
@@ -143,6 +144,7 @@ class World(Queries):
     @property
     def stats(self) -> Stats:
         """What the world has done so far."""
+        check_thread("a world", self._thread)
         seconds = self._meter.seconds(), self._worker_meter.seconds()
         return Stats(
             self._searches.searches, self._router.splices, self._table.plan_count(), self._router.waiting, *seconds

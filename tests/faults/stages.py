@@ -15,6 +15,14 @@ from navplugin import Agent, Body, Event, EventKind, NavPlugin, Settings, World
 HANG = 60  # seconds
 
 
+def tick(dt: float) -> None:
+    """Have the next frame last some seconds."""
+    clock = ClockObject.get_global_clock()
+    clock.set_frame_count(clock.get_frame_count() + 1)
+    clock.set_frame_time(clock.get_frame_time() + dt)
+    clock.set_dt(dt)
+
+
 class Stage(Watch):
     """A world on a drawn map, in which `#` is a wall and any other mark names a tile. It records every event."""
 
@@ -85,7 +93,7 @@ class PluginStage(Stage):
         return self.nav.world
 
     def _advance(self, dt: float) -> None:
-        ClockObject.get_global_clock().set_dt(dt)
+        tick(dt)
         self.base.taskMgr.step()
         deadline = time.monotonic() + HANG
         while self.world._searches.is_busy and time.monotonic() < deadline:  # or a busy machine would use up patience

@@ -3,7 +3,7 @@
 import pytest
 from promises import apart, gap
 
-from navplugin import EventKind, Outcome
+from navplugin import EventKind, NavError, Outcome
 
 pytest_plugins = ["stages"]
 
@@ -55,7 +55,7 @@ def test_a_chase_whose_target_is_removed_ends_lost(stage):
     play.all_stand_still(0.5)
 
 
-@pytest.mark.parametrize("removal", ["remove_node", "detach_node"])
+@pytest.mark.parametrize("removal", ["remove_node", "detach_node", "remove_parent", "detach_parent"])
 def test_a_chase_whose_node_leaves_the_scene_ends_lost(plugin_stage, removal):
     play = plugin_stage(DECK)
     carrier = play.node((1, 1, 0))
@@ -110,3 +110,19 @@ def test_a_chased_node_that_is_put_outside_a_flying_ship_is_waited_for(plugin_st
     prey.reparent_to(play.root)
     prey.set_pos(play["3"])
     assert play.run(5, lambda: apart(agent.position, play["3"]) < 0.7)
+
+
+@pytest.mark.parametrize("x", [float("inf"), 1e30])
+def test_a_body_whose_node_is_nowhere_does_not_stop_the_other_agents(plugin_stage, x):
+    play = plugin_stage(DECK)
+    agent, body = play.add_agent(play["1"]), play.add_body(play["2"])
+    agent.go_to(play["3"])
+    body.node.set_x(x)
+    errors = 0
+    for _ in range(48):
+        try:
+            play.advance(1 / 24)
+        except NavError:
+            errors += 1
+    assert errors == 1
+    assert apart(agent.position, play["3"]) < 0.01

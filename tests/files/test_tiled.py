@@ -158,6 +158,28 @@ def test_objects_take_after_their_template_and_may_share_a_name(tmp_path):
     assert tuple(layout["crate 2"]._bounds()) == (2, 0, 2.5, 0.5)
 
 
+def test_a_tile_object_takes_its_class_and_properties_from_its_tile_also_through_a_template(tmp_path):
+    (tmp_path / "things.tsx").write_text(
+        '<tileset><tile id="2" type="door"><properties><property name="keys" value="red"/></properties></tile>'
+        '<tile id="3"><properties><property name="collides" type="bool" value="true"/></properties></tile></tileset>'
+    )
+    (tmp_path / "crate.tx").write_text(
+        '<template><tileset firstgid="1" source="things.tsx"/><object gid="4" width="16" height="16"/></template>'
+    )
+    placed = {"gid": 12, "x": 16, "y": 16, "width": 16, "height": 4}
+    layout = with_objects(
+        tmp_path,
+        {"name": "gate", **placed},
+        {"name": "blue gate", **placed, "properties": [{"name": "keys", "value": "blue"}]},
+        {"name": "painting", **placed, "type": "scenery"},
+        {"name": "crate", "template": "crate.tx", "x": 0, "y": 32},
+        tilesets=[{"firstgid": 10, "source": "things.tsx"}],
+    )
+    assert list(layout) == ["tiles", "gate", "blue gate", "crate"]
+    assert (layout["gate"].keys, layout["blue gate"].keys) == ({"red"}, {"blue"})
+    assert tuple(layout["crate"]._bounds()) == (0, 1, 1, 2)
+
+
 def test_a_line_of_the_class_link_is_a_link(tmp_path):
     properties = [{"name": "two_way", "value": False}, {"name": "duration", "value": 5}]
     line = [{"x": 0, "y": 0}, {"x": 32, "y": 0}]

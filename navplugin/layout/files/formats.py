@@ -2,6 +2,7 @@
 
 import enum
 import re
+import zlib
 from pathlib import Path
 
 from navplugin.layout.files.source import Source
@@ -20,6 +21,7 @@ class Format(enum.Enum):
 FOREIGN = {".csv": Format.PANDAI, ".json": Format.TILED, ".tmj": Format.TILED, ".tmx": Format.TILED, ".map": None}
 MODELS = {".bam", ".egg", ".gltf", ".glb", ".obj", ".dae", ".fbx", ".blend", ".ply", ".stl", ".3ds", ".x", ".lwo"}
 PACKED = (".pz", ".gz")  # Panda3D unpacks such models as it loads them
+ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS  # has zlib take either header
 OPENING = 10_000  # characters by which a file is told, if its name does not tell
 SIGNS = (
     (Format.MOVING_AI, r"(?i)\A\s*(type[ \t]+\w+|(height|width)[ \t]+\d+)[ \t]*\n"),

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navplugin.errors import NavError, shown
+from navplugin.layout.files.formats import ZLIB_OR_GZIP
 from navplugin.layout.files.tiled_nodes import Node
 
 ID_BITS = 0x0FFFFFFF  # the top four say how a tile is flipped or turned
-ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
 class _BadTileError(NavError):

@@ -9,7 +9,7 @@ from navplugin.layout.files.limits import MAX_PARTS, check_limit
 from navplugin.layout.files.schema import KINDS
 from navplugin.layout.files.tiled_data import ID_BITS
 from navplugin.layout.files.tiled_nodes import Node
-from navplugin.layout.files.tiled_sets import Tilesets, collides
+from navplugin.layout.files.tiled_sets import Tilesets, class_name, collides
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy
@@ -129,8 +129,8 @@ class Furnisher:
 
 
 def _class_of(thing: Node) -> str:
-    """Return an object's class if it is one of ours. Tiled 1.9 alone calls it "class" in files."""
-    name = (thing.text("type") or thing.text("class")).strip().lower()
+    """Return an object's class if it is one of ours."""
+    name = class_name(thing).strip().lower()
     return name if name in CLASSES else ""
 
 

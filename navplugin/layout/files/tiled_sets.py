@@ -4,6 +4,7 @@ import bisect
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from navplugin.layout.files.limits import MAX_SIDE_FILES, check_limit
 from navplugin.layout.files.source import PlacedError, Source
@@ -26,6 +27,11 @@ def _is_truth(properties: Node, name: str) -> bool:
     return str(properties.values.get(name)).lower() in ("true", "false")
 
 
+def class_name(node: Node) -> str:
+    """Return the class of an object or a tile. Tiled 1.9 alone calls it "class" in files."""
+    return node.text("type") or node.text("class")
+
+
 class Tilesets:
     """A map's tilesets and templates.
 
@@ -38,14 +44,18 @@ class Tilesets:
         self.verdicts: dict[int, bool] = {}
         self.missing: list[str] = []
         self._files: dict[Path, Node | None] = {}
+        self._tiles: dict[int, Node] = {}  # by their ids in the map
+        self._first_ids: dict[Node | None, int] = {}  # by tileset
         self._alignments: list[tuple[int, str]] = [(0, "")]  # each after the first id that it holds for
         with root.blamed():
             check_limit("tilesets", len(root.children("tilesets")), MAX_SIDE_FILES)
         for entry in root.children("tilesets"):
             first = entry.whole("firstgid", 1, least=1)
             tileset = self._beside(entry, "source") if entry.text("source") else entry
+            self._first_ids[tileset] = first
             self._alignments.append((first, tileset.text("objectalignment") if tileset else ""))
             for number, tile in _tiles(tileset) if tileset else ():
+                self._tiles[first + number] = tile
                 if (verdict := collides(tile)) is not None or _has_shapes(tile):
                     self.verdicts[first + number] = verdict is not False
         self._alignments.sort()
@@ -56,20 +66,28 @@ class Tilesets:
         return self._alignments[index][1].replace("unspecified", "") or "bottomleft"
 
     def completed(self, thing: Node) -> Node | None:
-        """Return an object with what it takes from its template; or None if that is missing."""
-        if not thing.text("template"):
-            return thing
-        template = self._beside(thing, "template")
-        if template is None:
-            return None
-        model = template.child("object") or next(iter(template.children("objects")), None)
-        if model is None:
-            raise template.error("this template has no object")
-        values = model.values | thing.values
-        values["properties"] = Node(thing.source, thing.line, model.properties().values | thing.properties().values)
-        if "gid" in model.values and "gid" not in thing.values:  # it counts in the template's tileset, not the map's
-            values["gid"] = 0
-        return Node(thing.source, thing.line, values)
+        """Return an object with what it takes from its template and its tile; or None if the template is missing."""
+        if thing.text("template"):
+            template = self._beside(thing, "template")
+            if template is None:
+                return None
+            model = template.child("object") or next(iter(template.children("objects")), None)
+            if model is None:
+                raise template.error("this template has no object")
+            tile_id = {"gid": self._id_in_map(template, model)} if "gid" in model.values else {}
+            thing = _with_defaults(thing, model, model.values | tile_id)
+        if tile := self._tiles.get(thing.whole("gid", 0, least=0) & ID_BITS):
+            thing = _with_defaults(thing, tile, {})
+            thing.values["type"] = class_name(thing) or class_name(tile)
+        return thing
+
+    def _id_in_map(self, template: Node, model: Node) -> int:
+        """Return the id of a template's tile, which counts in the template's own tileset; 0 if the map lacks that."""
+        entry = template.child("tileset") or next(iter(template.children("tilesets")), None)
+        tileset = self._beside(entry, "source") if entry and entry.text("source") else None
+        if not (entry and tileset and tileset in self._first_ids):
+            return 0
+        return (model.whole("gid", least=0) & ID_BITS) - entry.whole("firstgid", 1, least=1) + self._first_ids[tileset]
 
     def _beside(self, node: Node, key: str) -> Node | None:
         """Return the root of a file that a node refers to, unless it is missing."""
@@ -86,6 +104,12 @@ class Tilesets:
                     self._files[path] = None
                     self.missing.append(node.text(key))
         return self._files[path]
+
+
+def _with_defaults(thing: Node, model: Node, values: dict[str, Any]) -> Node:
+    """Return an object with some values, and another node's properties, wherever it has none of its own."""
+    properties = Node(thing.source, thing.line, model.properties().values | thing.properties().values)
+    return Node(thing.source, thing.line, values | thing.values | {"properties": properties})
 
 
 def _tiles(tileset: Node) -> Iterator[tuple[int, Node]]:
