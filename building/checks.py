@@ -13,7 +13,7 @@ from collections.abc import Iterable
 
 from building.sources import expression
 
-# This takes the place of `declarations.MEMORY`. A header before each block gives its size to whoever has its address.
+# This takes the place of `memory.MEMORY`. A header before each block gives its size to whoever has its address.
 CHECKED_MEMORY = '''\
 cdef extern from *:
     """

@@ -14,21 +14,6 @@ PREAMBLE = """\
 from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
 from libc.string cimport memset
 """
-MEMORY = '''\
-from libc.stdlib cimport free, realloc
-
-cdef extern from *:
-    """
-    static void *resized(void *memory, size_t bytes) {
-        memory = realloc(memory, bytes ? bytes : 1);
-        if (!memory) Py_FatalError("navplugin: out of memory");
-        return memory;
-    }
-    static void *zeroed(size_t bytes) { return memset(resized(NULL, bytes), 0, bytes); }
-    """
-    void *resized(void *memory, size_t bytes) noexcept nogil
-    void *zeroed(size_t bytes) noexcept nogil
-'''
 LIST = """\
 cdef struct {name}_list:
     {name}* items

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from building.checks import CHECKED_MEMORY, IndexChecker
-from building.declarations import BLANK, C_TYPES, LIST, MEMORY, PREAMBLE
+from building.declarations import BLANK, C_TYPES, LIST, PREAMBLE
+from building.memory import ACCOUNT, MEMORY
 from building.sources import WeaveError, expression, kernel_sources, parse
 
 KERNEL_DECORATORS = ("cython.cfunc", "cython.inline", "cython.nogil", "cython.exceptval(check=False)")
@@ -231,7 +232,7 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
         (module, body),
         (
             module.with_suffix(".pxd"),
-            "\n".join([PREAMBLE, CHECKED_MEMORY if checked else MEMORY, *weaver.declarations.values()]),
+            "\n".join([PREAMBLE, ACCOUNT, CHECKED_MEMORY if checked else MEMORY, *weaver.declarations.values()]),
         ),
     ):
         if not path.exists() or path.read_text(encoding="utf-8") != text:  # an untouched file is not compiled again

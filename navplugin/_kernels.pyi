@@ -76,6 +76,9 @@ from navplugin.layout.sampling import WALL_TICKS as WALL_TICKS
 from navplugin.layout.sampling import FloorSampler as FloorSampler
 from navplugin.native.arguments import plain_point as plain_point
 from navplugin.native.geometry import FAR as FAR
+from navplugin.native.memory import BYTES_PER_CHECK as BYTES_PER_CHECK
+from navplugin.native.memory import CHUNKS_PER_CHECK as CHUNKS_PER_CHECK
+from navplugin.native.memory import can_have_memory as can_have_memory
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS

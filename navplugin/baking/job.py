@@ -20,6 +20,7 @@ from navplugin.grid.sills import sill_sources
 from navplugin.layout.baked import SAMPLE_MARGIN, BakedFloor, Mark, Patch, PatchKey, Recipe, extent_of
 from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.layout import Layout
+from navplugin.layout.memory import memory_for
 from navplugin.layout.outlines import Bounds, checked_points
 from navplugin.layout.parts import Fields
 
@@ -132,7 +133,8 @@ class Job:
     @contextlib.contextmanager
     def _blaming_the_model(self) -> Iterator[None]:
         try:
-            yield
+            with memory_for("it"):
+                yield
         except NavError as error:
             raise NavError(f"{self._model.called} cannot be baked: {error}") from None
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 
-MAX_TRIANGLES = 5_000_000  # each takes about 400 bytes while it is baked
+MAX_TRIANGLES = 5_000_000
+TRIANGLE_BYTES = 400  # about what each takes while it is baked
 MAX_NODES = 1_000_000  # each instance counts
 
 

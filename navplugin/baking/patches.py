@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import HALO_VOXELS, MAX_LAYERS, PATCH, VOXELS, BlockBaker, ShellFinder
 from navplugin.baking.advice import sized
-from navplugin.baking.mesh import Floats, Mesh
+from navplugin.baking.mesh import TRIANGLE_BYTES, Floats, Mesh
 from navplugin.errors import NavError
 from navplugin.layout.baked import MAX_PATCHES, MAX_QUANTA, Patch, PatchKey, Recipe
+from navplugin.layout.memory import check_memory
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
 
@@ -71,6 +72,7 @@ def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generat
         return patches
     reached = _patches_reached(mesh, recipe, only)
     count = _count_blocks(mesh, recipe, reached, only)
+    check_memory("its triangles", len(mesh.corners) * TRIANGLE_BYTES)
     yield 0.0
     facets, shells = _facets_and_shells(mesh, recipe)
     voxel, height = recipe.cell_size / VOXELS, recipe.agent_height

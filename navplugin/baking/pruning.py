@@ -30,8 +30,8 @@ def footing(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> Footin
     """Return the floor near a point: that which an agent there would stand on, or else the nearest in height."""
     cell, height, found = recipe.cell_size, recipe.agent_height, []
     spans = [{math.floor((each / cell + 0.5 + way * LOOK_CELLS) / PATCH) for way in (-1, 1)} for each in p[:2]]
-    for key in itertools.product(spans[0], spans[1]):
-        anchors = table_of(patches[key].anchors if key in patches else b"", ANCHOR_WIDTH)
+    for key in (each for each in itertools.product(spans[0], spans[1]) if each in patches):
+        anchors = table_of(patches[key].anchors, ANCHOR_WIDTH)
         row, column = np.divmod(anchors[:, 0], PATCH)
         away = np.hypot(key[0] * PATCH + column - p[0] / cell, key[1] * PATCH + row - p[1] / cell)
         for distance, (_, quanta, island) in zip(away[near := away <= LOOK_CELLS], anchors[near].tolist(), strict=True):

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from navplugin._kernels import (
+    BYTES_PER_CHECK,
+    CHUNKS_PER_CHECK,
     CLEARANCE_CELLS,
     DOOR_BARRED,
     DOOR_OPEN,
@@ -24,6 +26,7 @@ from navplugin.grid.floors import Doorway, Floor
 from navplugin.grid.numbering import Numbering
 from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE
 from navplugin.layout.layout import Layout
+from navplugin.layout.memory import check_memory, memory_for
 from navplugin.layout.outlines import Bounds, Line
 from navplugin.layout.parts import Area, Door, Flooring, Link, Module, Obstacle, Part, Room, Switched
 from navplugin.layout.rides import Ride
@@ -32,6 +35,7 @@ Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
 AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))  # a chunk and its neighbours
 FITTINGS = (Door, Obstacle, Area)
+CHUNK_BYTES = 12 * 1024  # the least that one takes
 MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as the one box round them all
 MAX_KEPT = 256  # views, and sets of chunks for other costs; any beyond are made again when they are next asked for
 
@@ -97,7 +101,7 @@ class LiveGrid:
         self._plain: Snapshot | None = None  # None if chunks have come or gone since it was made
         self._door_states: dict[frozenset[str], bytearray] = {}  # by keys
         self._link_rows: dict[frozenset[str], bytes] = {}
-        self._fitting_count = 0
+        self._fitting_count, self._builds = 0, itertools.count(1)
         for part in self._store.parts.values():
             if not isinstance(part, Module):
                 self.part_changed(part, True, None)
@@ -203,8 +207,10 @@ class LiveGrid:
             if present:  # by age, so that the grid depends on the layout alone, and not on the edits that led to it
                 bisect.insort(others, floor, key=lambda each: self._store.age_of(each.part))
             self._floors[key] = others
-            if not self._floors[key]:
+            if not others:
                 del self._floors[key]
+                if key not in self._chunks:  # memory ran short before it was built
+                    self._walls.pop(key, None)
 
     def _new_view(self, access: Access) -> GridView:
         """Return a view for an access, which is another's if they meet the layout alike."""
@@ -288,10 +294,19 @@ class LiveGrid:
 
     def _refresh(self) -> None:
         """Rebuild the chunks that edits have touched."""
-        if not (self._restructured or self._edited):
-            return
+        if self._restructured or self._edited:
+            with memory_for("the grid"):
+                self._rebuild()
+
+    def _rebuild(self) -> None:
+        """If memory runs short this stops part of the way, and the edits are still there for the next try."""
         self._place_doors()
-        for key in self._keys_near(self._restructured, self._scale.cell):
+        reshaped = self._keys_near(self._restructured, self._scale.cell)
+        if fresh := sum(key not in self._chunks for key in reshaped):
+            check_memory("the grid", fresh * CHUNK_BYTES)
+        for key in reshaped:
+            if key in self._floors:  # taking floor away must never fail, as it is the cure
+                self._mind_memory()
             doors = [each for each in self._fittings_at(key) if isinstance(each, Doorway)]
             walls = structure_walls(self._scale.box(key), self._scale, self._floors.get(key, []), doors)
             # A wall whose far end has moved is rounded differently all along, also in the chunks that copy it.
@@ -299,7 +314,7 @@ class LiveGrid:
                 self._edited.add(bounds)
             self._walls[key] = walls
         rebuilt = self._keys_near([*self._restructured, *self._edited], (CLEARANCE_CELLS + 1) * self._scale.cell)
-        for key in rebuilt:
+        for key in sorted(rebuilt, key=self._floors.__contains__):  # first those that only free memory
             if (key in self._floors) != (key in self._chunks):
                 self._plain = None
             if key in self._floors:
@@ -331,6 +346,11 @@ class LiveGrid:
                 self._door_heights[door], self._door_lines = height, None
                 self._restructured.add(door._bounds().widened(cell))
 
+    def _mind_memory(self) -> None:
+        if next(self._builds) % CHUNKS_PER_CHECK == 0:
+            check_memory("the grid", BYTES_PER_CHECK)
+
     def _build(self, key: Key, costs: Costs) -> BuiltChunk:
+        self._mind_memory()
         walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i, j in AROUND]
         return build_chunk(key, self._scale, self._floors[key], walls, self._fittings_at(key), dict(costs))

@@ -74,6 +74,12 @@ def contents(kind: type[_T], data: bytes) -> Array[_T]:
 
 def sizeof(kind: type[Any]) -> int: ...
 def free(memory: Array[Any]) -> None: ...
+def memory_held() -> float:
+    """Return the bytes that all kernels of the process hold."""
+
+def has_memory(more: float) -> bool:
+    """Say whether that many more bytes can be had, with a margin. A failed allocation is fatal, so ask in time."""
+
 def to_int(value: float) -> int:
     """Round towards zero."""
 

@@ -16,7 +16,7 @@ from navplugin.panda.gltf_files import load_gltf
 GLTF_EXTENSIONS = ("gltf", "glb")
 IMPLIED_EXTENSIONS = ("", ".bam", ".egg", ".pz", ".bam.pz", ".egg.pz")  # as in loader.load_model("models/box")
 MAX_MODEL_BYTES = 1 << 30  # of a model's file, or of a buffer beside it
-MAX_UNPACKED_BYTES = 1 << 29  # of a .pz or .gz file
+MAX_UNPACKED_BYTES = 1 << 28  # of a .pz or .gz file
 PACKED_BLOCK = 1 << 14  # bytes, which unpack to 17 MB at most
 
 

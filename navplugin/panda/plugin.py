@@ -333,6 +333,7 @@ class NavPlugin:
             raise NavError(f"{node} already has an agent or a body")
 
     def _add_body(self, link: NodeLink, radius: float) -> NodeBody:
+        self._world._check_room()
         body = self._world._place_body(NodeBody(self, link, radius), link.position())
         self._followers.add(body)
         return body

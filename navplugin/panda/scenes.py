@@ -69,6 +69,8 @@ class Scene:
         """Return all the marks, and the triangles of the nodes that may reach into a box."""
         if self._file is not None:
             load_model(self._file).reparent_to(self._holder)
+        if self._holder.node().count_num_descendants() > MAX_NODES:
+            raise NavError(f"it has more than the limit of {MAX_NODES:,} nodes, instances included; flatten it")
         space = self._matrix @ np.array(Axes(recipe.up).matrix()).T
         reader, marks = _Reader(), []
         for path in sorted(self._holder.find_all_matches(f"**/={TAG}"), key=_place_in_graph):
@@ -197,9 +199,7 @@ def _placed(triangles: Floats, matrix: Floats, node: PandaNode) -> Floats:
 def _walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
     """Yield a node and those below it, without those that are marked, stashed, switched off or clear of a box."""
     pending = [first]
-    for _ in range(MAX_NODES):
-        if not pending:
-            return
+    while pending:
         yield (visit := pending.pop())
         node = visit.node
         if children := _children_of(node):
@@ -210,7 +210,6 @@ def _walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
                 for child in reversed(children)
                 if not child.has_tag(TAG) and (within is None or _may_reach(child, flat, within))
             ]
-    raise NavError(f"it has more than the limit of {MAX_NODES:,} nodes, instances included; flatten it")
 
 
 def _children_of(node: PandaNode) -> list[PandaNode]:

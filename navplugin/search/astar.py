@@ -66,7 +66,7 @@ def walk_on(search: Ref[Search], number: int) -> int:
     count = offer_bends(search, number, came, outlook.sights, outlook.onward)
     if search.is_survey:
         count += offer_bends(search, number, came, outlook.sights + outlook.onward, outlook.count - outlook.onward)
-    put_away(outlook)
+    put_away(ref(search.eye), outlook)
     return count
 
 

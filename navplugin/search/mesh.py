@@ -6,8 +6,9 @@ from navplugin.grid.placing import snapped
 from navplugin.grid.raster import BuiltChunk
 from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_number
 from navplugin.grid.view import GridView
-from navplugin.native.dialect import Byte, Readable, Ref, allocate, fabs, free, kernel, nogil, ref
+from navplugin.native.dialect import Byte, Readable, Ref, allocate, fabs, free, has_memory, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Point, clamp, round_down, span
+from navplugin.native.memory import BYTES_PER_CHECK, CHUNKS_PER_CHECK
 from navplugin.native.shelf import Shelf
 from navplugin.native.sizes import CHUNK
 from navplugin.search.components import component_of, components_from, connects, find_components
@@ -175,10 +176,12 @@ class RegionMesh:
         return self.data.radius
 
     def advance(self, budget: int) -> int:
-        """Build on, and return what is left of the budget."""
+        """Build on, and return what is left of the budget. If some is and it is not finished, memory is short."""
         mesh, regions, joins = ref(self.data), self.stale.regions, self.stale.joins
         with nogil:
             while budget > 0 and self.cursor <= regions.size + joins.size:
+                if self.cursor % CHUNKS_PER_CHECK == CHUNKS_PER_CHECK - 1 and not has_memory(BYTES_PER_CHECK):
+                    break
                 if self.cursor < regions.size:
                     number = regions.items[self.cursor]
                     find_regions(mesh.view, mesh.pieces[number].patch, mesh.view.grid.chunks[number], mesh.radius)

@@ -10,7 +10,9 @@ from navplugin.native.dialect import (
     blank,
     fabs,
     free,
+    has_memory,
     kernel,
+    memory_held,
     ref,
     store,
     to_int,
@@ -28,6 +30,7 @@ from navplugin.search.graph import (
 from navplugin.search.sight import HEAD_ON, TWIN, Eye, look_around, open_eye
 
 MAX_SIGHTS: Final = 512  # a larger outlook is not kept
+OUTLOOKS_PER_CHECK: Final = 256  # on memory. None is kept unless half as much again as is held could be had
 
 
 @kernel
@@ -61,6 +64,9 @@ def facing(pivot: Ref[Pivot], arm: int) -> Vec:
 def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> None:
     """Work out what is seen from a pivot through one arm."""
     outlook, way = ref(pivot.outlooks[arm]), facing(pivot, arm)
+    if eye.outlooks == 0:
+        eye.is_frugal = not has_memory(memory_held() / 2)
+    eye.outlooks = (eye.outlooks + 1) % OUTLOOKS_PER_CHECK
     open_eye(eye, pivot.at, is_thorough)
     home = pivot.arms[arm] if pivot.kind == AT_CORNER else pivot.home
     look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
@@ -95,8 +101,8 @@ def outlook_from(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is
 
 
 @kernel
-def put_away(outlook: Ref[Outlook]) -> None:
-    """Forget an outlook if it is too large to keep."""
-    if outlook.count > MAX_SIGHTS:
+def put_away(eye: Ref[Eye], outlook: Ref[Outlook]) -> None:
+    """Forget an outlook if it is too large to keep, or memory is short."""
+    if outlook.count > MAX_SIGHTS or eye.is_frugal:
         free(outlook.sights)
         store(outlook, blank(Outlook))

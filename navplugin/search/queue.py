@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from navplugin._kernels import (
+    BYTES_PER_CHECK,
     DOOR_OPENABLE,
     UNLIMITED,
     Assessor,
@@ -17,9 +18,11 @@ from navplugin._kernels import (
     Question,
     RegionMesh,
     assess,
+    can_have_memory,
 )
 from navplugin.errors import Xyz
 from navplugin.grid.live import PLAIN, Access
+from navplugin.layout.memory import out_of_memory
 
 SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agents of much the same size share a mesh
 MAX_MESHES = 32  # the most recently used are kept
@@ -123,7 +126,7 @@ class SearchQueue:
         if mesh is None or mesh.view is not view or radius != self._latest_radius:
             mesh = self._mesh(view, radius, access)
             if not mesh.finished:
-                mesh.advance(UNLIMITED)
+                self._advance(mesh, UNLIMITED)
             self._latest, self._latest_radius = mesh, radius
         return mesh
 
@@ -152,7 +155,7 @@ class SearchQueue:
                 request.question, request.mesh = self._question(request, request.mesh), None
                 self._asked.append(request)
         except Exception as error:  # it is raised where the answer is taken, which may be another thread
-            request.error = error
+            request.error, request.mesh = error, None
             self._hand_over([request])
         self._waiting.popleft()
         return budget - 1
@@ -161,6 +164,8 @@ class SearchQueue:
         """Run the assessors, and return what is left of the budget."""
         asked = [request for request in self._asked if not request.withdrawn]
         try:
+            if asked and not can_have_memory(0):
+                self._make_room(None)
             budget = assess([request.question for request in asked if request.question], budget) if asked else budget
         except Exception as error:
             asked[0].error, asked[0].question = error, None
@@ -205,17 +210,31 @@ class SearchQueue:
         remember(self._meshes, key, mesh, MAX_MESHES)
         return mesh
 
+    def _advance(self, mesh: RegionMesh, budget: int) -> int:
+        """Build a mesh on, and return what is left of the budget."""
+        while (budget := mesh.advance(budget)) > 0 and not mesh.finished:
+            self._make_room(mesh)
+        return budget
+
+    def _make_room(self, needed: RegionMesh | None) -> None:
+        """Drop whatever is only kept for later. If memory is still short, drop the mesh that is needed too."""
+        self._assessors.clear()
+        self._meshes, self._latest = OrderedDict(each for each in self._meshes.items() if each[1] is needed), None
+        if not can_have_memory(BYTES_PER_CHECK):
+            self._meshes.clear()
+            raise out_of_memory("a search")
+
     def _build_mesh(self, request: Request, budget: int) -> int:
         while request.mesh is None:
             mesh = self._mesh(request.view, request.radius, request.access)
-            budget = budget if mesh.finished else mesh.advance(budget)
+            budget = budget if mesh.finished else self._advance(mesh, budget)
             if not mesh.finished:
                 return 0
             if mesh.view is request.view and request.avoid:
                 request.mesh = RegionMesh(request.view.avoiding(request.avoid), mesh.size(), mesh)
             elif mesh.view is request.view:
                 request.mesh = mesh
-        return budget if request.mesh.finished else request.mesh.advance(budget)
+        return budget if request.mesh.finished else self._advance(request.mesh, budget)
 
     def _question(self, request: Request, mesh: RegionMesh) -> Question:
         """Put a request to the assessor that has its destination, or to a new one."""

@@ -75,6 +75,8 @@ class Eye:
     sights: List[Sight]
     sorting: List[Entry]
     work: Long  # beams followed so far
+    outlooks: int  # worked out since memory was last checked on,
+    is_frugal: bool  # and whether it was short then
 
 
 @kernel

@@ -5,6 +5,8 @@ from numbers import Integral
 
 from navplugin.errors import NavError, at_least, shown
 
+MAX_SEED_BITS = 256
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -23,8 +25,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         """Check the values."""
-        if not isinstance(self.seed, Integral):
-            raise NavError(f"seed must be a whole number, not {shown(self.seed)}")
+        if not isinstance(self.seed, Integral) or int(self.seed).bit_length() > MAX_SEED_BITS:
+            raise NavError(f"seed must be a whole number of up to {MAX_SEED_BITS} bits, not {shown(self.seed)}")
         at_least("search_delay", self.search_delay, 0)
         if not isinstance(self.lockstep, bool):
             raise NavError(f"lockstep must be True or False, not {shown(self.lockstep)}")

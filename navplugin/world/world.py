@@ -14,6 +14,7 @@ from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Finder, ground, near
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown, truth
 from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
 from navplugin.layout.layout import Layout
+from navplugin.layout.memory import check_memory
 from navplugin.search.queue import SearchQueue
 from navplugin.world.duties.roster import Roster
 from navplugin.world.events import Dispatcher, Event, EventKind
@@ -37,6 +38,8 @@ from navplugin.world.travellers import Need
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
 MAX_RADIUS_CELLS = 64
+MAX_DISCS = 100_000  # agents and bodies
+DISC_BYTES = 8_000  # a row, a worker's copy of it, and room for both tables to double
 DEFAULT_SPEED = 3.0
 NEEDS = {
     _kernels.NOTICE_WANTS_ROUTE: Need.ROUTE,
@@ -193,6 +196,7 @@ class World(Queries):
 
     def add_body(self, position: PointLike, radius: float = 0.4) -> Body:
         """Add a disc that the game moves. It may be anywhere, also off the floor."""
+        self._check_room()
         return self._place_body(Body(self, self._checked_radius(radius)), position)
 
     def find_path(
@@ -417,6 +421,11 @@ class World(Queries):
         self._catch_up()
         return given if len(position) == 3 else (*given[:2], nearest_height(self._grid.view(), given, radius))
 
+    def _check_room(self) -> None:
+        if len(self._handles) >= MAX_DISCS:
+            raise NavError(f"a world has room for {MAX_DISCS:,} agents and bodies; remove those that are done with")
+        check_memory("so many agents and bodies", len(self._handles) * DISC_BYTES)
+
     def _occupy(self, handle: _Handle, kind: int, position: Xyz, heading: float) -> None:
         handle._row = heapq.heappop(self._vacant_rows) if self._vacant_rows else len(self._handles)
         handle._id = self._last_id = self._last_id + 1
@@ -425,6 +434,7 @@ class World(Queries):
 
     def _place_agent(self, agent: _AgentT, position: PlaceLike, heading: float, by_game: bool) -> _AgentT:
         truth("moved_by_game", by_game)
+        self._check_room()
         self._occupy(agent, _kernels.AGENT, self._agent_position(position, agent.radius), heading)
         agent._traveller.row, agent._last_room = agent._row, agent.room
         agent._equip()

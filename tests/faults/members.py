@@ -152,7 +152,6 @@ class Game:
             "callback": lambda _: None,
             "carry": 5,
             "dt": 0.1,
-            "file": "layout.toml",
             "first": "hold",
             "kind": EventKind.ARRIVED,
             "layout": self.layout,
@@ -174,8 +173,10 @@ class Game:
             good["other"] = Layout.from_array([[1]])
         if member.name in ("bake", "Baking"):
             good["source"] = card(NodePath("level"), 0, 0, 3)
-        if member.name == "load" and not Path(good["file"]).exists():
-            self.layout.save(good["file"])
+        if member.name in ("load", "save"):
+            saved, good["file"] = (self.layout, "ship.toml") if member.owner is Layout else (self.world, "game.nav")
+            if not Path(good["file"]).exists():
+                saved.save(good["file"])
         return good
 
     def _new_baking(self) -> Baking:

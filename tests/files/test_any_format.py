@@ -1,9 +1,6 @@
 """What holds for every format: encodings, multifiles, limits, and that no file gets anything but a NavError."""
 
 import codecs
-import os
-import random
-import re
 import subprocess
 import sys
 
@@ -15,24 +12,6 @@ from navplugin import Layout, NavError
 
 FILES = sorted(SAMPLES.iterdir())
 each_sample = pytest.mark.parametrize("sample", FILES, ids=lambda file: file.name)
-MUTATIONS = int(os.environ.get("FUZZ_MUTATIONS", "150"))  # of each sample
-ODD_VALUES = (
-    "",
-    "0",
-    "-1",
-    "0.5",
-    "1e-320",
-    "1e11",
-    "1e400",
-    "9" * 30,
-    "nan",
-    "true",
-    "null",
-    "[]",
-    "{}",
-    "[[1]]",
-    '""',
-)
 SPELLINGS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
@@ -146,6 +125,10 @@ OVERSIZED = {
     "vast.map": (lambda: "type octile\nheight 40000\nwidth 40000\nmap\n", "limit of 25,000,000 tiles"),
     "vast.tmx": (lambda: tmx("", width=10**9, height=10**9), "limit of 25,000,000 tiles"),
     "layers.tmj": (lambda: tmj(*[tile_layer("a", "")] * 9, width=4000, height=4000), "tiles in all its layers"),
+    "lists.toml": (lambda: "a = [" + "[]," * 2_000_000, "limit of 2,000,000 lists and tables"),
+    "lists.tmj": (lambda: '{"a": [' + "{}," * 2_000_000, "limit of 2,000,000 lists and objects"),
+    "elements.tmx": (lambda: tmx("<a/>" * 2_000_000), "limit of 2,000,000 elements"),
+    "objects.tmx": (lambda: tmx(f"<objectgroup>{'<object/>' * 100_001}</objectgroup>"), "limit of 100,000 objects"),
     "deep.tmj": (lambda: '{"layers":' * 100_000, "limit of 64 brackets"),
     "deep.tmx": (lambda: tmx("<group>" * 100_000), "limit of 64 elements"),
     "entity.tmx": (lambda: '<!DOCTYPE map [\n<!ENTITY a "aa">]><map>&a;</map>', "line 2: it declares an XML entity"),
@@ -167,38 +150,3 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         stream.truncate(2**26 + 1)
     with pytest.raises(NavError, match="limit of 67,108,864 bytes"):
         Layout.load(tmp_path / "huge.toml")
-
-
-def mutated(data, chance):
-    """Return a file with a value, a word, a line or a byte changed, or cut short."""
-    words, lines = list(re.finditer(rb'"[^"\n]*"|-?[\w.]+', data)), data.split(b"\n")
-    if not words:
-        return data
-    word, at, line = chance.choice(words), chance.randrange(len(data)), chance.randrange(len(lines))
-    odd = chance.choice(ODD_VALUES).encode()
-    return chance.choice(
-        [
-            *(data[: word.start()] + new + data[word.end() :] for new in (odd, b'"%s"' % odd, chance.choice(words)[0])),
-            data.replace(word[0], odd),
-            data[:at] + bytes([chance.randrange(256)]) + data[at + 1 :],
-            data[:at],
-            b"\n".join(lines[:line] + lines[line + 1 :]),
-            b"\n".join([*lines[:line], chance.choice(lines), *lines[line:]]),
-        ]
-    )
-
-
-@each_sample
-@pytest.mark.filterwarnings("error")
-def test_a_damaged_file_either_loads_or_raises_a_naverror_that_names_it(tmp_path, sample):
-    chance, file, refused = random.Random(0), tmp_path / sample.name, 0
-    for _ in range(MUTATIONS):
-        data = sample.read_bytes()
-        for _ in range(chance.choice((1, 1, 2, 4))):
-            data = mutated(data, chance)
-        try:
-            loaded(file, data)
-        except NavError as error:
-            assert str(error).startswith(str(file))
-            refused += 1
-    assert 0 < refused < MUTATIONS

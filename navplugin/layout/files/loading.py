@@ -11,6 +11,7 @@ from navplugin.layout.files.text_maps import read_moving_ai, read_text_map
 from navplugin.layout.files.tile_floors import MapOptions
 from navplugin.layout.files.tiled import read_tiled
 from navplugin.layout.layout import Layout
+from navplugin.layout.memory import memory_for
 
 READERS = {
     Format.TEXT: read_text_map,
@@ -25,9 +26,8 @@ def load_layout(path: Path, options: MapOptions) -> Layout:
     """Return the layout in a file of any known format."""
     if is_model(path):
         raise Source(path).error(None, "this is a model, not a layout; make one of it with navplugin.bake")
-    source = Source.read(path)
-    kind = format_of(source)
-    with source.at(None):
+    with Source(path).at(None), memory_for("it"):
+        kind = format_of(source := Source.read(path))
         for name in options.given():
             if name not in OPTIONS.get(kind, [name]):
                 raise NavError(f"{name} does not apply to {kind.value}, which settles that itself")

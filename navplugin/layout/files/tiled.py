@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navplugin.errors import hint, shown
-from navplugin.layout.files.limits import MAX_LAYER_TILES, MAX_TILES, check_limit
+from navplugin.layout.files.limits import MAX_LAYER_TILES, MAX_PARTS, MAX_TILES, check_limit
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.tile_floors import MapOptions, Walkable, tile_layout
 from navplugin.layout.files.tiled_data import tile_ids
@@ -53,6 +53,8 @@ def read_tiled(source: Source, options: MapOptions) -> Layout:
     pixels = root.whole("tilewidth", least=1), root.whole("tileheight", least=1)
     layers = list(_layers(Layer(root, "", (0, 0), False), options.blocking))
     _check_names(root, layers, options.blocking or [])
+    with root.blamed():
+        check_limit("objects", sum(len(layer.node.children("objects")) for layer in layers), MAX_PARTS)
     tilesets, heeds_properties = Tilesets(root), options.blocking is None
     pieces = [
         piece for layer in layers if layer.node.text("type") == "tilelayer" for piece in _pieces(root, layer, pixels)

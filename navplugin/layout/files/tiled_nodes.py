@@ -125,16 +125,17 @@ def _parse_json(source: Source) -> Node:
 def _object_lines(source: Source) -> Iterator[int]:
     """Yield the line on which each JSON object opens, in the order in which they close, as the parser reports them."""
     opened: list[int] = []
-    line, counted, nodes = 1, 0, 0
+    line, counted = 1, 0
+    with source.at(None):
+        check_limit("lists and objects", sum(map(source.text.count, "[{")), MAX_NODES)
     for token in JSON_TOKEN.finditer(source.text):
         mark = source.text[token.start()]
         if mark in "[{":
-            line, counted, nodes = line + source.text.count("\n", counted, token.start()), token.start(), nodes + 1
+            line, counted = line + source.text.count("\n", counted, token.start()), token.start()
             opened.append(line)
-            if len(opened) > MAX_DEPTH or nodes > MAX_NODES:
+            if len(opened) > MAX_DEPTH:
                 with source.at(line):
                     check_limit("brackets within each other", len(opened), MAX_DEPTH)
-                    check_limit("lists and objects", nodes, MAX_NODES)
         elif mark in "]}":
             if not opened:
                 return  # the parser gets no further either
@@ -147,7 +148,7 @@ class _XmlTree:
     """Builds nodes as elements go by."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._count = source, 0
+        self._source = source
         self._parser = expat.ParserCreate("utf-8")  # whatever the file declares, its text has been decoded
         self._parser.buffer_text = True
         self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
@@ -157,8 +158,10 @@ class _XmlTree:
         self._open: list[tuple[Node, list[str]]] = []
 
     def parse(self) -> Node:
+        text = self._source.text
         try:
-            self._parser.Parse(self._source.text.lstrip().encode(), True)
+            check_limit("elements", text.count("<") - text.count("</"), MAX_NODES)
+            self._parser.Parse(text.lstrip().encode(), True)
         except expat.ExpatError as error:
             cause = f"this is not valid XML: {expat.ErrorString(error.code)}, at column {error.offset + 1}"
             raise self._source.error(error.lineno + self._skipped, cause) from None
@@ -173,8 +176,6 @@ class _XmlTree:
         raise NavError("it declares an XML entity, which Tiled never does")
 
     def _start(self, _tag: str, attributes: dict[str, str]) -> None:
-        self._count += 1
-        check_limit("elements", self._count, MAX_NODES)
         check_limit("elements within each other", len(self._open) + 1, MAX_DEPTH)
         values = {key: value for key, value in attributes.items() if key != "layers" and key not in LISTS.values()}
         self._open.append((Node(self._source, self._line(), dict(values)), []))

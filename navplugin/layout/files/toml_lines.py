@@ -84,13 +84,13 @@ class _Scanner:
 
     def scan(self) -> None:
         check_limit("values", sum(map(self._text.count, ",\"'=")), MAX_MARKS)
-        depth = nodes = previous = 0
+        check_limit("lists and tables", sum(map(self._text.count, "[{")), MAX_NODES)
+        depth = previous = 0
         for token in TOKEN.finditer(self._text):
             mark = self._text[token.start()]
             if mark in "[{":
-                depth, nodes = depth + 1, nodes + 1
+                depth += 1
                 check_limit("brackets within each other", depth, MAX_DEPTH)
-                check_limit("lists and tables", nodes, MAX_NODES)
                 if mark == "{" and depth == 2 and self._key and self._table is self.top:
                     self._add_table(self._key, token.start())
             elif mark in "]}":

@@ -1,0 +1,13 @@
+"""Tells Python whether the kernels may have more memory."""
+
+from typing import Final
+
+from navplugin.native.dialect import Readable, has_memory
+
+CHUNKS_PER_CHECK: Final[Readable[int]] = 32
+BYTES_PER_CHECK: Final[Readable[float]] = 32e6  # more than that many of the most intricate chunks take
+
+
+def can_have_memory(more: float) -> bool:
+    """Say whether kernels may go on, and take some bytes more."""
+    return has_memory(more)
