@@ -10,7 +10,7 @@ from panda3d.core import Filename, Multifile, VirtualFileSystem
 
 from navplugin import Layout, NavError
 
-FILES = sorted(SAMPLES.iterdir())
+FILES = sorted(file for file in SAMPLES.iterdir() if file.suffix != ".nav")  # those are saved games
 each_sample = pytest.mark.parametrize("sample", FILES, ids=lambda file: file.name)
 SPELLINGS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
