@@ -92,7 +92,7 @@ class MeshRewriter:
             rows = self._viewed(sparse["indices"], sparse["indices"]["componentType"], (count, 1))[:, 0]
             values[rows] = self._viewed(sparse["values"], component, (count, shape[1]))
         if accessor.get("normalized") and component != FLOAT:
-            return np.maximum(values / np.iinfo(values.dtype).max, -1)
+            values = np.maximum(values / np.iinfo(values.dtype).max, -1)
         return values
 
     def _viewed(self, user: Any, component: int, shape: tuple[int, int]) -> NDArray[Any]:

@@ -1,4 +1,7 @@
-"""One way to play a scene in a World and in a real NavPlugin, with the promises checked after every step."""
+"""One way to play a scene in a World and in a real NavPlugin, with the promises checked after every step.
+
+It is a plugin that tests also import, and it asserts nothing, so: PYTEST_DONT_REWRITE
+"""
 
 import time
 from collections.abc import Iterator
