@@ -125,7 +125,7 @@ def _check_agent(world: World, agent: Agent, row: dict[str, Any]) -> None:
     at_least("reach", agent._reach, 0)
     for name in ("acceleration", "turn_rate"):
         require(min(getattr(agent, f"_{name}"), FAR) == row[name], f"an agent has two values of {name}")
-    require(traveller.speed == row["speed"], "an agent has two speeds")
+    require(world._roster.top_speed(agent) == row["speed"], "an agent has two speeds")
     require(world._accesses.get(traveller.access) == row["view"], "an agent has another's view")
     watched = watched_by(agent)
     require(all(agent in each._chasers and each is not agent for each in watched), "a chase is one-sided")

@@ -43,3 +43,4 @@ def _check_duty(duty: Duty) -> None:
             require(duty.threats or duty.spots, "a flight is from nothing")
         case Follow():
             at_least("distance", duty.distance, 0)
+            require(duty.top_speed > 0, "a follower has no speed")
