@@ -108,7 +108,8 @@ def scatter_items(lists: bytes, item_size: int, items: bytes) -> Any:
         size: int = heads[number].size * item_size
         if size > 0:
             heads[number].items, heads[number].capacity = allocate(Byte, size), heads[number].size
+        target = heads[number].items  # its size counts items, and this counts bytes
         for index in range(size):
-            heads[number].items[index] = source[index]
+            target[index] = source[index]
         source = source + size
     return data
