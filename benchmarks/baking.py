@@ -18,6 +18,7 @@ from benchmarks.movingai import print_row
 from navplugin import Baking, bake
 from navplugin.baking.mesh import Floats
 from navplugin.grid.live import LiveGrid
+from navplugin.layout.files.baked_data import floor_data
 from navplugin.panda.model_files import find_model, load_model
 from navplugin.panda.triangles import CUBE
 
@@ -94,7 +95,7 @@ def main() -> None:
     print_row("What", "Figure")
     print_row("---", "---")
     print_row("Surfaces", f"{count:,}")
-    print_row("Stored", f"{len(layout['level']._stored()):,} bytes")
+    print_row("Stored", f"{len(floor_data(layout['level'])):,} bytes")
     print_row("Bake, CPU", cpu_ms(lambda: bake(model, **options)))
     print_row("First grid, CPU", cpu_ms(lambda: LiveGrid(layout).view()))
     region = [(x, y), (x + REGION, y + REGION)]

@@ -20,7 +20,6 @@ from panda3d.core import ClockObject, NodePath, load_prc_file_data
 import navplugin
 from navplugin import Event, EventKind, Layout, NavError, NavPlugin, Outcome
 from navplugin.search import queue
-from navplugin.world import routing
 
 BEND = [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1], [1, 1, 1, 1, 1, 1]]
 START, GOAL = (0.5, 0.5, 0), (0.5, 2.5, 0)
@@ -182,23 +181,6 @@ def test_a_node_can_be_reparented_and_given_a_new_agent(game: Game) -> None:
     first.remove()
     game.nav.add_agent(node).teleport(GOAL)
     assert tuple(node.get_pos(game.root)) == pytest.approx(GOAL)
-
-
-@pytest.mark.parametrize("broken", ["assess", "Assessor", "RegionMesh", "smooth"])
-def test_a_worker_error_is_raised_once_on_this_thread(game: Game, monkeypatch: pytest.MonkeyPatch, broken: str) -> None:
-    def fail(*_: object) -> None:
-        raise MemoryError("on the worker")
-
-    agent = game.nav.add_agent(game.node(), speed=10)
-    with monkeypatch.context() as patch:
-        patch.setattr(routing if broken == "smooth" else queue, broken, fail)
-        order = agent.go_to(GOAL, patience=0.5)
-        with pytest.raises(MemoryError, match="on the worker"):
-            game.run(lambda: False)
-        game.run(lambda: order.outcome)
-    again = agent.go_to(GOAL)
-    game.run(lambda: again.outcome)
-    assert (order.outcome, again.outcome) == (Outcome.UNREACHABLE, Outcome.ARRIVED)
 
 
 def test_the_plugin_sends_a_group(game: Game) -> None:

@@ -30,7 +30,7 @@ class Survey:
 
     Attributes:
         thin: The least radius that searches tell apart.
-        samples: Points spread evenly over the floor, each standing for `sample_area`.
+        samples: Points spread evenly over the floor.
         rooms: Points in each room, the clearest first.
     """
 
@@ -48,7 +48,6 @@ class Survey:
         surfaces = surfaces[surfaces[:, 3] > 0]
         chosen = np.random.default_rng(0).permutation(len(surfaces))[:MAX_SAMPLES]
         self.samples: list[Xyz] = [(x, y, z) for x, y, z, _ in surfaces[chosen].tolist()]
-        self.sample_area = layout.cell_size**2 * len(surfaces) / max(1, len(chosen))
         self._by_x = surfaces[surfaces[:, 0].argsort(kind="stable")].T.copy()
         self.rooms = {part: self._points_in(part) for part in layout._store.parts.values() if isinstance(part, Room)}
 

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from levels import add_thing, block, clutter, ground, joins, leaks, levels, model, node, rectangle, surfaces, two_yards
 
-from navplugin import BakedFloor, Layout, NavError, World, bake
+from navplugin import Layout, NavError, World, bake
 from navplugin.grid.live import LiveGrid
-from navplugin.layout.baked import HEADER
+from navplugin.layout.files.baked_data import HEADER, floor_data, floor_from_data
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.panda import scenes
 
@@ -279,18 +279,18 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
 )
 def test_spoilt_data_is_refused(spoil: Any, message: str) -> None:
     with pytest.raises(NavError, match=message):
-        BakedFloor._from_stored("level", spoil(bake(model(*two_yards()))["level"]._stored()), AT_REST)
+        floor_from_data("level", spoil(floor_data(bake(model(*two_yards()))["level"])), AT_REST)
 
 
 def test_data_with_any_number_changed_is_refused_or_makes_a_grid() -> None:
-    data, chance, refused = bake(model(*two_yards()), seeds=[(1, 1)])["level"]._stored(), random.Random(0), 0
+    data, chance, refused = floor_data(bake(model(*two_yards()), seeds=[(1, 1)])["level"]), random.Random(0), 0
     for _ in range(300):
         body = bytearray(zlib.decompress(data[HEADER.size :]))
         place = chance.choice([range(300), range(len(body)), range(len(body) - 900, len(body))])
         body[chance.choice(place)] = chance.choice([1, 57, 128, 255])
         layout = Layout()
         try:
-            layout._store.add(BakedFloor._from_stored("level", data[: HEADER.size] + zlib.compress(body), AT_REST))
+            layout._store.add(floor_from_data("level", data[: HEADER.size] + zlib.compress(body), AT_REST))
         except NavError:
             refused += 1
         else:

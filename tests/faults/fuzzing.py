@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from navplugin import Layout, NavError, World, bake
-from navplugin.layout.baked import HEADER
+from navplugin.layout.files.baked_data import HEADER
 from navplugin.layout.outlines import Bounds
 
 SAMPLES = Path(__file__).parents[1] / "samples"

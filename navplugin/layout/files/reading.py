@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from navplugin.errors import NavError, hint, point, shown
-from navplugin.layout.baked import BakedFloor
+from navplugin.layout.files.baked_data import floor_from_data
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, REQUIRED, SETTINGS, VERSION, Key
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.text_maps import Legend, walkable_rows
@@ -159,7 +159,7 @@ def _add(layout: Layout, entry: Entry) -> None:
                 TileFloor(name, len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
             )
         case "baked":
-            layout._store.add(BakedFloor._from_stored(name, _decoded(what, values["data"]), _pose(values)))
+            layout._store.add(floor_from_data(name, _decoded(what, values["data"]), _pose(values)))
 
 
 def _add_corridor(layout: Layout, what: str, name: str, points: Any, between: Any, width: float) -> None:

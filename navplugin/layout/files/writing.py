@@ -8,6 +8,7 @@ from typing import Any
 
 from navplugin.errors import NavError, shown
 from navplugin.layout.baked import BakedFloor
+from navplugin.layout.files.baked_data import floor_data
 from navplugin.layout.files.formats import FOREIGN, is_model
 from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSION
@@ -92,7 +93,7 @@ def _described(part: Part) -> tuple[str, dict[str, Any]]:
             rows = _block(part._walkable.translate(TILE_MARKS), part.columns)
             return "tiles", {**_placed(part._pose), "tile_size": part.tile_size, "rows": rows}
         case BakedFloor():
-            return "baked", {**_placed(part._pose), "data": _block(base64.b64encode(part._stored()), LINE_LENGTH)}
+            return "baked", {**_placed(part._pose), "data": _block(base64.b64encode(floor_data(part)), LINE_LENGTH)}
     raise NavError(f"the format has no place for {part._called()}")
 
 
