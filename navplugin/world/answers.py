@@ -1,8 +1,9 @@
 """What a world's queries return."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from navplugin._kernels import Earshot, GridView, nearest_height
 from navplugin.errors import PointLike, Xyz, check_thread, point
@@ -33,7 +34,10 @@ class Hit:
 class Noise:
     """How loud a noise is everywhere, with the layout as it was when the noise was made."""
 
-    def __init__(self, earshot: Earshot, view: GridView, source: Xyz, carry: float) -> None:
+    def __init__(
+        self, earshot: Earshot, view: GridView, source: Xyz, carry: float, in_layout: Callable[[Any], PointLike]
+    ) -> None:
+        self._in_layout = in_layout
         self._earshot, self._view, self._source, self._carry = earshot, view, source, carry
         self._thread = threading.get_ident()
 
@@ -48,7 +52,7 @@ class Noise:
         if isinstance(listener, Agent | Body):
             where = listener.position
         else:
-            given: PointLike = listener
+            given = self._in_layout(listener)
             where = point("the listener", given, self._source[2])
             where = where if len(given) == 3 else (*where[:2], nearest_height(self._view, where, 0.0))
         return max(0.0, 1 - self._earshot.distance_to(where) / self._carry)

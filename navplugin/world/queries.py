@@ -120,7 +120,7 @@ class Queries:
             raise NavError(f"door_loss must be from 0 to 1, not {shown(door_loss)}")
         plain = self._world()._grid.view()
         mesh = self._noise_meshes.mesh_now(self._noise_view(plain), 0.0)
-        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry)
+        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry, self._world()._in_layout)
 
     def hiding_spot(
         self,
@@ -187,6 +187,7 @@ class Queries:
         world = self._world()
         radius = world._checked_radius(radius) if at_least("radius", radius, 0) else 0.0
         here = self._where("the start", start, radius)
+        end = world._in_layout(end)
         there = self._where("the end", end, radius, here[2])
         has_deck = isinstance(end, Agent | Body | Part | str) or len(end) == 3
         return here, radius, cast_ray(world._grid.view(), here, there, radius, self._clears(height), has_deck)

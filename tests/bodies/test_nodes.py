@@ -130,6 +130,21 @@ def test_a_node_does_as_a_place_but_a_vector_in_other_axes_is_refused(start):
     assert tuple(agent.node.get_pos()) == pytest.approx((0.5, 0, 2.5))
 
 
+def test_every_query_answers_for_nodes_as_for_their_points(start):
+    game = start(up="-y")
+    world, points = game.nav.world, (START, (3.5, 0.5, 0), GOAL)
+
+    def answers(here, near, far):
+        pairs = (world.can_see, world.raycast, world.walking_distance, world.slide, world.hiding_spot)
+        return [
+            *(ask(here, there) for ask in pairs for there in (near, far)),
+            world.nearest_point(far, reachable_from=here),
+            world.noise(here, 20).loudness_at(far),
+        ]
+
+    assert answers(*map(game.node, points)) == answers(*points)
+
+
 def test_an_obstacle_takes_its_shape_from_a_node_in_the_xz_plane(start):
     game = start(up="-y")
     crate = game.base.loader.load_model("models/box").copy_to(game.root)
