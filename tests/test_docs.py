@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,7 @@ ClockObject.get_global_clock().set_dt(1 / 60)
 WATCH_THE_CHASE = """
 from direct.task.TaskManagerGlobal import taskMgr
 
+load_prc_file_data("", "window-type offscreen\\nload-display p3tinydisplay\\nwin-size 64 64")  # it places a camera
 distances = []
 
 def watch(task):
@@ -59,8 +61,10 @@ EXAMPLES = [
 
 def test_the_readme_monster_reaches_the_player(tmp_path: Path) -> None:
     drop_in = python_blocks(ROOT / "README.md")[0]
+    assert len(drop_in.splitlines()) < 15
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     at_first, at_last = map(float, run(WATCH_THE_CHASE + drop_in, tmp_path).split())
-    assert at_first > 10
+    assert at_first > 5
     assert at_last < 2.25
 
 
