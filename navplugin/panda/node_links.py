@@ -6,9 +6,10 @@ from navplugin._kernels import Puppet
 from navplugin.errors import NavError, Xyz, number, shown
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy
-from navplugin.panda.axes import Axes
+from navplugin.panda.axes import Axes, is_left_handed
 
 SAME_ANGLE = 1e-3  # degrees
+SQUARE = 1e-5  # axes that are this near to square and level count as that
 
 
 def basis(front: LVecBase3, top: LVecBase3) -> LMatrix3:
@@ -83,29 +84,25 @@ class AgentLink(NodeLink):
     ) -> None:
         super().__init__(node, root, axes, origin_height)
         self._front, self._turns = axes.front(forward), turns
-        self.puppet = Puppet(self._path, axes.heading_of(self._front), turns, self._height)
+        self.puppet = Puppet(self._path, turns)
         self._lean = LVecBase3()  # its angles relative to the root; the one that turns it is overwritten
         self._angles: LVecBase3 | None = None  # its own, as they were when that was worked out or it was last turned
         self._hang()
-        self._note_lean()
-        self.puppet.note(*self._path.get_pos())
+        self.puppet.note()
 
     def heading(self) -> float:
         """Return the way that the model faces."""
         return self._axes.heading_of(self._space.xform_vec(self._path.get_quat().xform(self._front)))
 
-    def is_disturbed(self) -> bool:
-        """Say whether the game has moved or reparented the node since it was last seen to."""
-        return self._path.get_parent() != self._parent or not self.puppet.is_in_place()
-
     def catch_up(self) -> tuple[bool, bool]:
         """Take in what the game has done. Say whether it has set the node's position, and whether its parent."""
-        is_moved, is_reparented = not self.puppet.is_in_place(), self._path.get_parent() != self._parent
-        if not (is_moved and is_reparented):  # else its angles are relative to the new parent too
-            self._note_lean()
-        self._hang()
-        self._note_lean()
-        self.puppet.note(*self._path.get_pos())
+        parent = self._path.get_parent()
+        is_moved, is_reparented = not self.puppet.is_in_place(), parent != self._parent
+        if is_reparented or self._is_loose or parent.get_transform(self._root) != self._transform:
+            if not (is_moved and is_reparented):  # else its angles are relative to the new parent too
+                self._note_lean()
+            self._hang()
+        self.puppet.note()
         return is_moved, is_reparented
 
     def place(self, position: Xyz | None, heading: float) -> None:
@@ -114,9 +111,7 @@ class AgentLink(NodeLink):
         if self._inverse is None:  # a parent has shrunk to nothing
             return
         if position is not None:
-            local = self._inverse.xform_point(self._origin_at(position))
-            path.set_pos(local)
-            self.puppet.note(*local)
+            path.set_pos(self._inverse.xform_point(self._origin_at(position)))
         if self._turns:
             self._note_lean()
             self._lean[axes.angle] = axes.angle_sign * ((heading - axes.heading_of(self._front) + 180) % 360 - 180)
@@ -124,14 +119,23 @@ class AgentLink(NodeLink):
             if not angles.almost_equal(path.get_hpr(), SAME_ANGLE):
                 path.set_hpr(angles)
             self._angles = LVecBase3(path.get_hpr())
+        self.puppet.note()
 
     def _hang(self) -> None:
-        self._parent = self._path.get_parent()
-        space, inverse = self._parent.get_transform(self._root), LMatrix4()
-        self._space = LMatrix4(space.get_mat())
-        self._inverse = None if space.is_singular() or not inverse.invert_from(self._space) else inverse
-        is_loose = not (self._path.has_parent() and self._path.is_same_graph(self._root))
-        self.puppet.hang(self._parent, space, self._parent == self._root, is_loose)
+        """Take in the node's parent, and how that lies."""
+        self._parent, inverse = self._path.get_parent(), LMatrix4()
+        self._transform = self._parent.get_transform(self._root)
+        self._space = LMatrix4(self._transform.get_mat())
+        self._inverse = None if self._transform.is_singular() or not inverse.invert_from(self._space) else inverse
+        self._is_loose = not (self._path.has_parent() and self._path.is_same_graph(self._root))
+        self.puppet.hang(self._parent, self._transform, self._parent == self._root, self._is_loose)
+        self._note_lean()
+        if self._inverse is not None:
+            x, y, z = axes = [inverse.xform_vec(each) for each in ((1, 0, 0), self._axes.ahead, self._axes.up)]
+            square = self._axes.up.cross(x) * (-1 if is_left_handed() else 1)
+            if self._axes.up.almost_equal(z.normalized(), SQUARE) and y.almost_equal(square, SQUARE * x.length()):
+                heading = self._axes.heading_of(self._space.xform_vec(self._front))
+                self.puppet.stand(inverse.xform_point(self._origin_at((0, 0, 0))), axes, heading)
 
     def _note_lean(self) -> None:
         """Keep whatever pitch and roll the game has given the node."""

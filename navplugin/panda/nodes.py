@@ -102,17 +102,18 @@ class NodeAgent(Agent):
             self.remove()
             return
         is_moved, is_reparented = self._link.catch_up()
-        if not self._crossing and (is_moved or self.moved_by_game):
-            position = point(f"the position of {self.node}", self._link.position())
+        by_game = self.moved_by_game
+        if not self._crossing and (is_moved or by_game):
+            position = point("the position of an agent's node", self._link.position())
             is_kept = is_reparented and math.dist(position, self.position) < self.speed * TICK  # by `wrt_reparent_to`
-            if self.moved_by_game or not is_kept:
+            if by_game or not is_kept:
                 super()._displace(position)
-        if not self.moved_by_game:
+        if not by_game:
             self._show()
 
     def _pose_node(self) -> None:
         """Move and turn its node, unless the game has just done something to that."""
-        if self._link.is_disturbed() and not self.moved_by_game:
+        if not (self._link.puppet.is_undisturbed() or self.moved_by_game):
             self._follow_node()
         else:
             self._show()

@@ -1,11 +1,11 @@
 """Watches nodes, and puts them where their agents are. It is compiled: for a crowd, these loops are much of a frame."""
 
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
 from navplugin.crowd.state import AGENT, IDLE, RIDER, mover_at
 from navplugin.crowd.table import CrowdTable
 from navplugin.crowd.wishing import turn_between
-from navplugin.native.dialect import fabs, kernel, ref
+from navplugin.native.dialect import Array, fabs, kernel, ref
 from navplugin.native.geometry import PI, Point, between
 
 RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look
@@ -21,36 +21,73 @@ class Puppet:
     """An agent's node, and how it was when it was last seen to."""
 
     path: Any
+    get_parent: Any  # its methods, which are much quicker to call once they have been looked up
+    has_parent: Any
+    get_transform: Any
+    set_pos_hpr: Any
+    turns: bool
+
     parent: Any
     space: Any  # the parent's transform, relative to the root
-    given: Point  # relative to the parent
-    front: float  # radians from the layout's +x, of the way that the model faces
-    turns: bool
-    height: float  # of its origin, above its feet
     is_child: bool  # of the root
-    is_direct: bool  # the parent's space is the root's
     is_loose: bool  # it is not in the root's scene
+    is_upright: bool  # the parent neither tilts, stretches nor mirrors it, so that a turn changes just one angle
+    origin: Point  # the layout's, and then its axes, relative to the parent
+    axes: Annotated[Array[Point], 3]
+    front: float  # radians from the layout's +x, of the way that the model faces when that angle is zero
+
+    state: Any  # its own transform,
+    given: Point  # and the position
+    angles: Point  # and angles in that
     is_seen: bool  # in this frame
 
-    def __init__(self, path: Any, front: float, turns: bool, height: float) -> None:
-        self.path, self.front, self.turns, self.height = path, (front + 90) * PI / 180, turns, height
+    def __init__(self, path: Any, turns: bool) -> None:
+        self.path, self.turns, self.get_parent, self.has_parent = path, turns, path.get_parent, path.has_parent
+        self.get_transform, self.set_pos_hpr = path.get_transform, path.set_pos_hpr
 
     def hang(self, parent: Any, space: Any, is_child: bool, is_loose: bool) -> None:
         """Note the node's parent."""
         self.parent, self.space, self.is_child, self.is_loose = parent, space, is_child, is_loose
-        self.is_direct = space.is_identity()
+        self.is_upright = False
 
-    def note(self, x: float, y: float, z: float) -> None:
-        """Note where the node has been put."""
-        self.given = Point(x, y, z)
+    def stand(self, origin: Any, axes: list[Any], heading: float) -> None:
+        """Note that the parent is upright, how the layout lies in it, and the heading of the model unturned."""
+        self.origin, self.front = Point(origin[0], origin[1], origin[2]), (heading + 90) * PI / 180
+        for index in range(3):
+            self.axes[index] = Point(axes[index][0], axes[index][1], axes[index][2])
+        self.is_upright = True
+
+    def note(self) -> None:
+        """Note where the node is."""
+        path, self.state = self.path, self.get_transform()
+        self.given = Point(path.get_x(), path.get_y(), path.get_z())
+        self.angles = Point(path.get_h(), path.get_p(), path.get_r())
 
     def is_in_place(self) -> bool:
-        """Say whether the node is still where it was put."""
+        """Say whether the node is still where it was put. If so, note whatever else the game has changed."""
+        if self.get_transform() == self.state:
+            return True
         path = self.path
-        return (
+        if (
             is_same_coordinate(path.get_x(), self.given.x)
             and is_same_coordinate(path.get_y(), self.given.y)
             and is_same_coordinate(path.get_z(), self.given.z)
+        ):
+            self.note()
+            return True
+        return False
+
+    def is_undisturbed(self) -> bool:
+        """Say whether the node has the parent and the position that it had."""
+        return self.get_parent() == self.parent and self.is_in_place()
+
+    @kernel
+    def local_point(self, p: Point) -> Point:
+        """Return where the node is, relative to its upright parent, when its feet are at a point."""
+        return Point(
+            self.origin.x + p.x * self.axes[0].x + p.y * self.axes[1].x + p.z * self.axes[2].x,
+            self.origin.y + p.x * self.axes[0].y + p.y * self.axes[1].y + p.z * self.axes[2].y,
+            self.origin.z + p.x * self.axes[0].z + p.y * self.axes[1].z + p.z * self.axes[2].z,
         )
 
 
@@ -59,16 +96,13 @@ class Puppeteer:
 
     table: CrowdTable
     root: Any
-    is_swapped: bool  # these are as in `Axes`
-    y_sign: float
-    z_sign: float
-    angle: int
+    angle: int  # these are as in `Axes`
     angle_sign: float
     first: int  # of the rows whose turn it is for a full look
+    is_plain: bool  # every node is a child of the root, and is moved by its agent
 
-    def __init__(self, table: CrowdTable, root: Any, axes: Any) -> None:
-        self.table, self.root, self.angle, self.angle_sign = table, root, axes.angle, axes.angle_sign
-        self.is_swapped, self.y_sign, self.z_sign = axes.is_swapped, axes.y_sign, axes.z_sign
+    def __init__(self, table: CrowdTable, root: Any, angle: int, angle_sign: float) -> None:
+        self.table, self.root, self.angle, self.angle_sign = table, root, angle, angle_sign
 
     def disturbed(self, puppets: list[Any]) -> list[int]:
         """Return the rows whose nodes the game may have moved, reparented or removed, or whose parents it has."""
@@ -77,29 +111,28 @@ class Puppeteer:
         sound: int = -1  # the last row whose parent was found undisturbed
         count: int = min(len(puppets), crowd.rows.size)
         self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
-        for row in range(count):
+        end: int = min(count, self.first + RESTING_NODES)
+        is_brief, self.is_plain = crowd.is_asleep and self.is_plain, True
+        for row in range(self.first if is_brief else 0, end if is_brief else count):
             if puppets[row] is None:
                 continue
             puppet, mover = puppets[row], mover_at(crowd, row)
-            puppet.is_seen = mover.task != IDLE or mover.kind == RIDER or self.first <= row < self.first + RESTING_NODES
-            if mover.drive.by_game or puppet.is_loose:
-                is_sound = False
-            elif puppet.is_seen:
-                is_sound = puppet.path.get_parent() == puppet.parent and puppet.is_in_place()
-            else:
-                is_sound = crowd.is_asleep or puppet.path.has_parent()
-            if is_sound and not puppet.is_child and not (sound >= 0 and self.shares_parent(puppet, puppets[sound])):
+            puppet.is_seen = self.first <= row < end or mover.task != IDLE or mover.kind == RIDER
+            is_sound: bool = not (mover.drive.by_game or puppet.is_loose)
+            if is_sound and puppet.is_seen:
+                is_sound = puppet.get_parent() == puppet.parent
+                is_sound = is_sound and (puppet.get_transform() == puppet.state or puppet.is_in_place())
+            elif is_sound and not crowd.is_asleep:
+                is_sound = puppet.has_parent()
+            if is_sound and not puppet.is_child and not (sound >= 0 and share_parent(puppet, puppets[sound])):
                 parent = puppet.parent
                 is_sound = parent.is_same_graph(self.root) and parent.get_transform(self.root) == puppet.space
                 sound = row if is_sound else -1
+            self.is_plain = self.is_plain and is_sound and puppet.is_child
             if not is_sound:
                 puppet.is_seen = True
                 rows.append(row)
         return rows
-
-    def shares_parent(self, puppet: Puppet, other: Puppet) -> bool:
-        """Say whether two nodes were last seen under one parent, as it was then."""
-        return bool(puppet.parent == other.parent and puppet.space == other.space)
 
     def pose(self, puppets: list[Any]) -> list[int]:
         """Move and turn the nodes of those that have moved or turned. Return the rows of any that are less simple."""
@@ -115,18 +148,25 @@ class Puppeteer:
             if p.x == shown.x and p.y == shown.y and p.z == shown.z and facing == mover.shown_facing:
                 continue
             mover.shown, mover.shown_facing, puppet = p, facing, puppets[row]
-            path = puppet.path
-            is_simple = mover.kind == AGENT and puppet.is_direct and not mover.drive.by_game
-            if not (is_simple and (puppet.is_seen or (path.get_parent() == puppet.parent and puppet.is_in_place()))):
+            is_simple: bool = mover.kind == AGENT and puppet.is_upright and not mover.drive.has_alighted
+            if not (is_simple and (puppet.is_seen or puppet.is_undisturbed())):
                 rows.append(row)
                 continue
-            y, z = p.y * self.y_sign, (p.z + puppet.height) * self.z_sign
-            p = Point(p.x, z, y) if self.is_swapped else Point(p.x, y, z)
-            puppet.given, angle = p, self.angle_sign * turn_between(puppet.front, facing) * 180 / PI
-            if not puppet.turns:
-                path.set_pos(p.x, p.y, p.z)
-            elif self.angle == 0:
-                path.set_pos_hpr(p.x, p.y, p.z, angle, path.get_p(), path.get_r())
+            angle = self.angle_sign * turn_between(puppet.front, facing) * 180 / PI
+            if mover.drive.by_game:
+                if puppet.turns:
+                    (puppet.path.set_r if self.angle else puppet.path.set_h)(angle)
+                continue
+            p, angles = puppet.local_point(p), puppet.angles
+            if puppet.turns:
+                angles = Point(angles.x, angles.y, angle) if self.angle else Point(angle, angles.y, angles.z)
+                puppet.set_pos_hpr(p.x, p.y, p.z, angles.x, angles.y, angles.z)
             else:
-                path.set_pos_hpr(p.x, p.y, p.z, path.get_h(), path.get_p(), angle)
+                puppet.path.set_pos(p.x, p.y, p.z)
+            puppet.given, puppet.state = p, puppet.get_transform()
         return rows
+
+
+def share_parent(a: Puppet, b: Puppet) -> bool:
+    """Say whether two nodes were last seen under one parent, as it was then."""
+    return bool(a.parent == b.parent and a.space == b.space)

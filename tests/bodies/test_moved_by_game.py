@@ -272,6 +272,20 @@ def test_a_body_can_be_taken_over_and_handed_back_in_mid_walk(requests, scene):
     assert (order.outcome, len(requests)) == (Outcome.ARRIVED, 1)
 
 
+def test_a_world_that_is_saved_in_mid_push_carries_on_alike(scene, tmp_path):
+    world, agents = scene(DOOR)
+    agents[0].moved_by_game = True
+    Physics(world).run(1)
+    agents[1].push((-2, 1), duration=1)
+    world.step(0.1)
+    world.save(tmp_path / "game")
+    ends = []
+    for each in (world, World.load(tmp_path / "game")):
+        Physics(each).run(1.5)
+        ends.append([(agent.position, agent.desired_velocity, agent.current_speed) for agent in each.agents])
+    assert ends[0] == ends[1]
+
+
 @pytest.mark.parametrize("position", [(1, math.nan), "hall", None, (1e300, 0)])
 def test_a_bad_position_is_refused(scene, position):
     _, (agent,) = scene("A..", moved_by_game=True)

@@ -1,6 +1,7 @@
 """Nodes of every kind, under any parent and by any clock, in a real ShowBase with no window."""
 
 import inspect
+import itertools
 import math
 import time
 
@@ -80,6 +81,7 @@ def game(start):
 PARENTS = {
     "the root": None,
     "a plain group": ((0, 0, 0), (0, 0, 0), (1, 1, 1)),
+    "turned and scaled": ((3, 4, 5), (70, 0, 0), (2, 2, 2)),
     "stretched": ((3, 4, 5), (70, 0, 0), (2, 0.5, 3)),
     "tilted": ((3, 4, 5), (70, 30, -20), (2, 2, 2)),
     "mirrored": ((1, 0, 0), (20, 0, 0), (-1, 1, 1)),
@@ -202,6 +204,26 @@ def test_reparenting_in_mid_walk_leaves_the_track_and_the_lean_as_they_were(requ
     game.walk(game.nav.add_agent(node), each_frame=shuffle)
     assert np.linalg.norm(np.diff(track, axis=0), axis=1).max() < 3 * FRAME + 1e-4
     assert (node.get_p(game.root), len(requests)) == pytest.approx((15, 1), abs=0.01)
+
+
+def test_a_lean_that_the_game_gives_a_walking_node_is_kept(game):
+    node, rolls = game.node(), []
+    game.walk(game.nav.add_agent(node, speed=8), each_frame=lambda: rolls.append(node.set_r(node.get_r() + 0.5)))
+    assert (*node.get_pos(), node.get_r()) == pytest.approx((*GOAL, len(rolls) / 2))
+
+
+def test_a_team_that_the_game_moves_is_planned_for_on_the_worker(game):
+    game.nav.world.layout.add_room("hall", [(10, 0), (22, 0), (22, 12), (10, 12)])
+    ring = [5 * np.array([math.cos(angle), math.sin(angle), 0]) for angle in np.arange(10) * math.pi / 5]
+    agents = [game.nav.add_agent(game.node(np.add(p, (16, 6, 0))), moved_by_game=True) for p in ring]
+    orders = [agent.go_to((16, 6, 0) - p) for agent, p in zip(agents, ring, strict=True)]
+    while not all(order.outcome for order in orders):
+        game.run(FRAME)
+        for agent in agents:
+            agent.node.set_pos(agent.node.get_pos() + Vec3(*agent.desired_velocity) * FRAME * 0.8)
+        assert min(a.node.get_distance(b.node) for a, b in itertools.combinations(agents, 2)) > 0.65
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+    assert game.nav.world.stats.worker_seconds["planning"] > 0
 
 
 def test_a_parent_that_shrinks_to_nothing_for_a_while_does_no_harm(game):
