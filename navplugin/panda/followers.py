@@ -13,7 +13,10 @@ class Followers:
     """The agents and bodies that belong to nodes."""
 
     def __init__(self, world: World, root: NodePath, axes: Axes) -> None:
-        self._world, self._puppeteer = world, Puppeteer(world._table, root, axes.angle, axes.angle_sign)
+        self._world, self._puppeteer = (
+            world,
+            Puppeteer(world._table, root, axes.angle, axes.angle_sign, world.settings.lockstep),
+        )
         self._all: list[NodeAgent | NodeBody] = []
         self._by_node: dict[NodePath, NodeAgent | NodeBody] = {}  # an agent or a body hides a point to chase
         self._bodies: list[NodeBody] = []

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Final
 
-from navplugin.crowd.state import AGENT, IDLE, RIDER, mover_at
+from navplugin.crowd.state import AGENT, IDLE, RIDER, Mover, mover_at
 from navplugin.crowd.table import CrowdTable
 from navplugin.crowd.wishing import turn_between
-from navplugin.native.dialect import Array, fabs, kernel, ref
+from navplugin.native.dialect import Array, Ref, fabs, kernel, ref
 from navplugin.native.geometry import PI, Point, between
 
 RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look
@@ -15,6 +15,12 @@ RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a fram
 def is_same_coordinate(stored: float, given: float) -> bool:
     """Say whether a node has the coordinate that it was given, as nearly as it can hold that."""
     return fabs(stored - given) <= 1e-5 + 2e-7 * fabs(given)
+
+
+@kernel
+def needs_a_look(mover: Ref[Mover]) -> bool:
+    """Say whether a node is looked at before a step. A walker's is as it is posed, which costs less."""
+    return mover.kind == RIDER or (mover.task != IDLE and (mover.stood > 0 or mover.claimed))
 
 
 class Puppet:
@@ -99,9 +105,11 @@ class Puppeteer:
     angle: int  # these are as in `Axes`
     angle_sign: float
     first: int  # of the rows whose turn it is for a full look
+    is_thorough: bool  # every node is looked at before each step, so that no run depends on its frames
     is_plain: bool  # every node is a child of the root, and is moved by its agent
 
-    def __init__(self, table: CrowdTable, root: Any, angle: int, angle_sign: float) -> None:
+    def __init__(self, table: CrowdTable, root: Any, angle: int, angle_sign: float, is_thorough: bool) -> None:
+        self.is_thorough = is_thorough
         self.table, self.root, self.angle, self.angle_sign = table, root, angle, angle_sign
 
     def disturbed(self, puppets: list[Any]) -> list[int]:
@@ -112,16 +120,16 @@ class Puppeteer:
         count: int = min(len(puppets), crowd.rows.size)
         self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
         end: int = min(count, self.first + RESTING_NODES)
-        is_brief, self.is_plain = crowd.is_asleep and self.is_plain, True
+        is_brief, self.is_plain = crowd.is_asleep and self.is_plain and not self.is_thorough, True
         for row in range(self.first if is_brief else 0, end if is_brief else count):
             if puppets[row] is None:
                 continue
             puppet, mover = puppets[row], mover_at(crowd, row)
-            puppet.is_seen = self.first <= row < end or mover.task != IDLE or mover.kind == RIDER
+            puppet.is_seen = self.is_thorough or self.first <= row < end or needs_a_look(mover)
             is_sound: bool = not (mover.drive.by_game or puppet.is_loose)
             if is_sound and puppet.is_seen:
-                is_sound = puppet.get_parent() == puppet.parent
-                is_sound = is_sound and (puppet.get_transform() == puppet.state or puppet.is_in_place())
+                is_sound = puppet.get_parent() == puppet.parent and puppet.get_transform() == puppet.state
+                is_sound = is_sound or puppet.is_undisturbed()
             elif is_sound and not crowd.is_asleep:
                 is_sound = puppet.has_parent()
             if is_sound and not puppet.is_child and not (sound >= 0 and share_parent(puppet, puppets[sound])):
@@ -149,7 +157,10 @@ class Puppeteer:
                 continue
             mover.shown, mover.shown_facing, puppet = p, facing, puppets[row]
             is_simple: bool = mover.kind == AGENT and puppet.is_upright and not mover.drive.has_alighted
-            if not (is_simple and (puppet.is_seen or puppet.is_undisturbed())):
+            if is_simple and not puppet.is_seen:
+                is_simple = puppet.get_parent() == puppet.parent and puppet.get_transform() == puppet.state
+                is_simple = is_simple or puppet.is_undisturbed()
+            if not is_simple:
                 rows.append(row)
                 continue
             angle = self.angle_sign * turn_between(puppet.front, facing) * 180 / PI

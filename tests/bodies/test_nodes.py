@@ -263,14 +263,17 @@ def test_a_node_that_is_put_off_the_floor_stays_there_until_it_is_put_back(game)
     game.walk(agent)
 
 
-def test_a_node_that_is_moved_in_a_large_resting_crowd_and_sent_off_starts_from_there(game):
+@pytest.mark.parametrize("are_walking", [False, True])
+def test_a_node_that_is_moved_in_a_large_crowd_and_sent_off_starts_from_there(game, are_walking):
     game.nav.world.layout.add_room("hall", [(10, 0), (30, 0), (30, 20), (10, 20)])
     agents = [game.nav.add_agent(game.node((11 + x, 1 + y, 0))) for x in range(15) for y in range(10)]
-    game.run(0.1)
+    for agent in agents[::50] if are_walking else ():
+        agent.go_to((29, 1))
+    game.run(0.5)
     for index, agent in enumerate(agents[::50]):
         agent.node.set_pos(12 + 3 * index, 18, 0)
         agent.go_to((12 + 3 * index, 19))
-    game.run(0.8)
+    game.run(1.2)
     assert [agent.node.get_y() for agent in agents[::50]] == pytest.approx([19] * 3)
 
 
