@@ -1,6 +1,7 @@
 """A game with one of everything in it, and good arguments for every public member, which is found by introspection."""
 
 import enum
+import functools
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -58,6 +59,13 @@ def members() -> Iterator[Member]:
 MEMBERS = list(members())
 
 
+@functools.cache
+def getters_of(kind: type) -> list[Callable[[Any], Any]]:
+    """Return those of a class's getters whose values a refused call must leave alone."""
+    getters = (each for each in MEMBERS if each.kind == "getter" and issubclass(kind, each.owner))
+    return [each.function for each in getters if each.name != "stats"]
+
+
 def card(parent: NodePath, x: float, y: float, size: float) -> NodePath:
     node = parent.attach_new_node("card")
     node.attach_new_node(CardMaker("face").generate()).set_hpr_scale(0, -60, 0, size, 1, size)
@@ -70,7 +78,7 @@ class Game:
 
     def __init__(self, base: Any) -> None:
         self.base, self.root = base, base.render.attach_new_node("ship")
-        self.layout = layout = Layout(cell_size=0.5)
+        self.layout = layout = Layout(cell_size=1)
         layout.add_room("hold", outline(0, 0, 8, 8))
         layout.add_room("pod", outline(10, 0, 14, 4))
         layout.add_corridor("spur", [(7, 6), (10, 6)])
@@ -139,8 +147,7 @@ class Game:
         """Return all that a game could see."""
         seen = [[dict(vars(self.layout[name])) for name in self.layout], self.root.get_num_children()]
         for subject in (self.world, self.agent, self.body, self.node_agent, self.node_body, self.order):
-            getters = (each for each in MEMBERS if each.kind == "getter" and isinstance(subject, each.owner))
-            seen += [repr(each.function(subject)) for each in getters if each.name != "stats"]
+            seen += [repr(get(subject)) for get in getters_of(type(subject))]
         return [*seen, len(self.world._handles), self.base.taskMgr.mgr.get_num_tasks()]
 
     def _good(self, member: Member) -> dict[str, Any]:

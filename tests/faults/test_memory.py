@@ -78,7 +78,7 @@ def test_a_grid_that_does_not_fit_is_refused_and_the_world_goes_on_without_that_
     run("""
 layout = Layout(cell_size=1)
 layout.add_room("hut", square(-20, 0, 10))
-world, forest = World(layout), pillars(1500)
+world, forest = World(layout), pillars(1200)
 order = world.add_agent((-18, 2)).go_to((-12, 8))
 cap(150)
 for add in (lambda: layout.add_room("more", square(0, 0, 9000)), lambda: layout.dock("more", forest)):

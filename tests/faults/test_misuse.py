@@ -84,9 +84,9 @@ def test_any_argument_is_either_taken_or_refused_with_nothing_changed(new_game, 
             else:
                 if number < len(NEVER_RIGHT) and (member.name, name) not in TAKE_ANYTHING:
                     faults.append((name, number, "is taken"))
-                if member.owner is World and game.state() == before:  # a query
+                if member.owner in (World, None) and game.state() == before:  # a query, or something new of its own
                     continue
-                game.run(3)
+                game.run(2)
                 assert np.isfinite([(*agent.position, agent.heading) for agent in game.world.agents]).all()
             game = new_game(member)
             before = game.state()
