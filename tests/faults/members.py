@@ -148,7 +148,8 @@ class Game:
         seen = [[dict(vars(self.layout[name])) for name in self.layout], self.root.get_num_children()]
         for subject in (self.world, self.agent, self.body, self.node_agent, self.node_body, self.order):
             seen += [repr(get(subject)) for get in getters_of(type(subject))]
-        return [*seen, len(self.world._handles), self.base.taskMgr.mgr.get_num_tasks()]
+        tasks = self.base.taskMgr.mgr.find_task_chain("default").get_num_tasks()  # the worker's come and go
+        return [*seen, len(self.world._handles), tasks]
 
     def _good(self, member: Member) -> dict[str, Any]:
         points = dict.fromkeys(("position", "start", "place", "source", "listener"), (2.0, 2.0))
