@@ -17,6 +17,7 @@ from navplugin.search import queue
 from navplugin.world import thinking
 
 CLOCK = ClockObject.get_global_clock()
+pytestmark = pytest.mark.filterwarnings("error:the saved world")
 
 
 @pytest.fixture(scope="module")

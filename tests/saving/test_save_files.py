@@ -1,8 +1,10 @@
 """The file: old ones open, bad ones are refused, and a failed save does no harm."""
 
+import base64
 import io
 import math
 import os
+import struct
 import subprocess
 import sys
 import zlib
@@ -152,6 +154,16 @@ def test_an_unsound_working_state_is_put_aside_with_a_warning(data):
     with pytest.warns(RuntimeWarning, match="plan afresh.*crowd.rows.view"):
         world = World.load(sealed(Packed(lasting, pack(state))))
     assert [bool(agent.order) for agent in world.agents] == [True] * 5
+
+
+def test_a_step_that_has_been_edited_to_end_far_beyond_the_level_does_not_hang(data):
+    lasting, working = unsealed(io.BytesIO(data))
+    columns = (state := unpack(working))["crowd"]
+    for name, value in (("here.x", 50), ("left_from.x", 50), ("there.x", 9e11)):
+        columns[f"crowd.rows.{name}"] = base64.b64encode(struct.pack("<6d", *[value] * 6)).decode()
+    world = World.load(sealed(Packed(lasting, pack(state))))
+    world.step(0.1)
+    assert all(agent.position[0] > 1e11 for agent in world.agents)
 
 
 def test_no_edit_with_a_mended_checksum_crashes_or_hangs():

@@ -102,12 +102,13 @@ def _check_rows(world: World, crowd: Columns) -> None:
     require(all(rows[each]["kind"] == VACANT for each in world._vacant_rows), "a vacant row is in use")
     ids = {handle._id for handle in handles.values()}
     require(len(ids) == len(handles) and all(0 < each <= world._last_id for each in ids), "its ids are misnumbered")
+    chases = {(agent, each) for agent in world.agents for each in watched_by(agent)}
+    require(chases == {(agent, each) for each in handles.values() for agent in each._chasers}, "a chase is one-sided")
     for index, handle in handles.items():
         row = rows[index]
         require(handle._row == index and handle._radius == row["radius"], "a row is another's")
         if handle._radius or isinstance(handle, Agent):
             world._checked_radius(handle._radius)
-        require(all(handle in watched_by(each) for each in handle._chasers), "a chase is one-sided")
         if isinstance(handle, Agent):
             _check_agent(world, handle, row)
         else:
@@ -128,8 +129,7 @@ def _check_agent(world: World, agent: Agent, row: dict[str, Any]) -> None:
     require(world._roster.top_speed(agent) == row["speed"], "an agent has two speeds")
     require(world._accesses.get(traveller.access) == row["view"], "an agent has another's view")
     watched = watched_by(agent)
-    require(all(agent in each._chasers and each is not agent for each in watched), "a chase is one-sided")
-    require(len(set(watched)) == len(watched), "an agent flees from one twice")
+    require(len(set(watched) - {agent}) == len(watched), "an agent flees from one twice, or from itself")
     require(agent._order or not (watched or traveller.destination), "an idle agent has somewhere to go")
     require(traveller.target is None or (target and traveller.target == target._row), "a route is after another")
     require(row["task"] != CHASING or (target and row["target"] == target._row), "a chase is after another")

@@ -79,6 +79,7 @@ def fill_afresh(world: World, state: Table) -> None:
         if not newest < (newest := entry.take("id", int)) <= last_id:
             raise NavError(f"the id {shown(newest)} is out of range, or is used twice")
         world._last_id = newest - 1
+        world._check_room()
         place(world, entry)
     world._last_id = last_id
     for entry in agents:

@@ -17,6 +17,7 @@ from navplugin._kernels import GridView, Polyline
 from navplugin.errors import NavError, shown
 from navplugin.grid.chunks import packed
 from navplugin.grid.live import LiveGrid
+from navplugin.layout.files.limits import MAX_PARTS, check_limit
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Part
 from navplugin.world.dice import WORD
@@ -98,7 +99,9 @@ class Reader:
 
     def __init__(self, document: dict[str, Any], roots: list[Any], layout: Layout, grid: LiveGrid) -> None:
         self._layout, self._view = layout, grid.view()
-        self._strays = [stray_from(text, layout) for text in self.value(document.get("strays"), list[str])]
+        texts = self.value(document.get("strays"), list[str])
+        check_limit("former parts", len(texts), MAX_PARTS)
+        self._strays = [stray_from(text, layout) for text in texts]
         tables = document.get("objects")
         if not isinstance(tables, list) or len(tables) < len(roots):
             raise NavError("its objects are missing")
@@ -138,6 +141,8 @@ class Reader:
             return hint.__members__.get(given, NotImplemented) if isinstance(given, str) else NotImplemented
         if hint is Polyline:
             return Polyline(self.value(given, list[tuple[float, float, float]]))
+        if issubclass(hint, tuple):
+            return hint(**self._fields(given, hint)) if self._is_table_of(given, hint) else NotImplemented
         found = self._referred_to(given) if isinstance(given, dict) else None
         return found if isinstance(found, hint) else NotImplemented
 
@@ -145,8 +150,6 @@ class Reader:
         match given:
             case {"object": int(number)} if 0 <= number < len(self.objects):
                 return self.objects[number]
-            case {"is": str(name)} if issubclass(kind := CLASSES.get(name, object), tuple):
-                return kind(**self._fields(given, kind))
             case {"part": str(name)}:
                 return self._layout._store.parts.get(name)
             case {"stray": int(number)} if 0 <= number < len(self._strays):
@@ -183,6 +186,10 @@ class Reader:
             except MismatchError as error:
                 raise NavError(f"{name} of a {kind.__name__}: {error}") from None
         return found
+
+    @staticmethod
+    def _is_table_of(given: Any, kind: type) -> bool:
+        return isinstance(given, dict) and given.get("is") == kind.__name__
 
     @staticmethod
     def _class_of(table: Any) -> type:
