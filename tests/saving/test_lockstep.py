@@ -94,11 +94,7 @@ def test_a_hundred_agents_run_alike_with_an_erratic_worker_and_with_none(base, p
         CLOCK.set_dt(rng.choice([1 / 240, 1 / 60, 1 / 60, 1 / 47, 0.11]))
         base.taskMgr.step()
         peek(nav.world, rng)
-        if rng.random() < 0.02:
-            nav.show_overlay(legend=False)
-            base.taskMgr.step()
-            nav.hide_overlay()
-            saved(nav.world)
+        nav.show_overlay(legend=False) if 60 < nav.world.tick < 70 else nav.hide_overlay()
         time.sleep(rng.choice([0, 0.002]))
     assert states[:ticks] == expected[0]
     assert [each for each in events if each[0] <= ticks] == expected[1]
@@ -206,6 +202,8 @@ def test_a_game_steps_a_loaded_plugin_itself_and_its_nodes_keep_in_step_with_the
         for tick in ticks:
             for each in (nav, world):
                 each.step(1 / 30)
+            if tick % 20 == 0:  # its worker has just been given the next tick to plan
+                world = World.load(saved(nav.world))
             base.taskMgr.step()
             assert (nav.world.tick, nav.world.checksum()) == (tick + 1, world.checksum())
             assert all(math.dist(node.get_pos(), agent.position) < 1e-4 for agent, node in pairs)

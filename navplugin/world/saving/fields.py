@@ -52,7 +52,7 @@ UNSAVED: dict[type, tuple[str, ...]] = {
     LiveGrid: _names(
         "doors links _store _scale _floors _door_heights _shifted _walls _chunks _repriced _edited _restructured"
         " _changes _views _snapshots _door_lines _plain _door_states _link_rows _fitting_count"
-        " _is_inhabited"
+        " _is_inhabited _builds"
     ),
     SearchQueue: _names(
         "answered watch _size_step _refine _lock _waiting _asked _found _meshes _latest _latest_radius _assessors"
