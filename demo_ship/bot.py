@@ -10,20 +10,23 @@ import numpy as np
 from demo_ship import player
 from demo_ship.crew import STRAYING, Plight
 from demo_ship.game import ARM_REACH, CREW_NEEDED, Game
-from demo_ship.geometry import Point, Xyz, crossing, direction, moved
+from demo_ship.geometry import Point, Xyz, between, crossing, direction, moved
 from demo_ship.monsters import Mood
 from demo_ship.ship import DOOR_KEY, LIFT_KEY, centre, doorway
 from navplugin import NavError
 
 THINK_TIME = 0.3  # seconds between routes
 ELBOW_ROOM = 0.1  # metres added to the player's radius, so that routes do not scrape the walls
-ARRIVAL = 0.3  # metres from a route's point at which the next is headed for
+ARRIVAL = 0.45  # metres from a route's point at which the next is headed for
+STEER_TIME = 0.07  # seconds over which its wishes are smoothed
+LEAST_WISH = 0.35  # below which it stands, rather than shake between its route and a monster
 WARINESS = 3.2  # metres within which it steers away from a monster
 DREAD = 70.0  # metres that it would walk rather than straight through a monster
 FORESIGHT = 16  # metres of a route that are checked for monsters
 DETOURS = 3  # weighed at a time: a few keep the frames even, and the bot fallible
 LOYALTY, VIA_REACHED = 4.0, 2.5  # metres: credited to the present detour, against dithering; and from its room's middle
 EARSHOT = 8.0  # metres within which a monster that is not hunting makes it sneak
+POD_DOOR_RANGE = 8.0  # metres from the middle of the pod's room
 DOOR_CLEARANCE = 0.9  # metres from a door at which it may be shut
 
 
@@ -33,11 +36,12 @@ class Bot:
     def __init__(self, game: Game) -> None:
         self._game, self._think_at = game, 0.0
         self._route: list[Xyz] = []
+        self._way: Point = (0, 0)
         self._via: Xyz | None = None
         self._chance = random.Random(game.seed)
         self.is_sneaking = False
 
-    def wish(self) -> Point:
+    def wish(self, dt: float) -> Point:
         """Act, and return the way to walk in this frame."""
         game, here = self._game, self._game.player.position
         if game.ending or game.player.is_riding:
@@ -50,7 +54,9 @@ class Bot:
         if any(point[2] != here[2] for point in self._route[:2]) and game.player.lift_here(game.ship.lifts):
             game.use()
             self._route = []
-        return self._dodging(here, direction(here[:2], self._route[0][:2]) if self._route else (0, 0))
+        way = self._dodging(here, direction(here[:2], self._route[0][:2]) if self._route else (0, 0))
+        self._way = between(self._way, way, 1 - math.exp(-dt / STEER_TIME))
+        return self._way if math.hypot(*self._way) > LEAST_WISH else (0, 0)
 
     def _think(self, here: Xyz) -> None:
         game = self._game
@@ -103,8 +109,11 @@ class Bot:
         if game.is_drill:  # a tour, for the monsters to follow
             return centre(game.ship.rooms[int(game.world.time / 6) * 3 % len(game.ship.rooms)])
         strays = [mate.position for mate in game.crew if mate.plight in (*STRAYING, Plight.COCOONED)]
+        pod = centre(game.ship.pod)
+        if game.launch_at and (door := game.ship.door_near(pod, POD_DOOR_RANGE)):  # where it can keep that shut
+            return *moved(centre(door)[:2], direction(centre(door)[:2], pod[:2]), 0.85 * ARM_REACH), pod[2]
         if found >= CREW_NEEDED or not strays:
-            return centre(game.ship.pod)
+            return pod
 
         def distance(place: Xyz) -> float:
             walk = game.world.walking_distance(here, place, radius=player.RADIUS, keys=(DOOR_KEY, LIFT_KEY))

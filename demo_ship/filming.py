@@ -15,11 +15,16 @@ from demo_ship.ship import Ship
 from demo_ship.storage import ShipFile
 
 FILM_RATE = 12  # frames saved in a second of game time
-LEAD_IN = 3.0  # seconds played before the first
+LEAD_IN = 5.0  # seconds played before the first
+CABIN = (19.0, -12.0, 0.0), (27.0, -7.0, 0.0)  # corners: no ship that a seed makes has floor there
+CORRIDOR = (24.0, -9.0, 0.0), (24.0, 0.0, 0.0)  # from it to the escape pod
 SCENES: tuple[tuple[Callable[[Session], object], float], ...] = (  # what begins each, and its seconds
     (lambda session: session.inspector.toggle(Sight.ROUTES), 4.0),
-    (lambda session: setattr(session.camera, "shows_all", True), 2.0),
-    (lambda session: session.inspector.toggle(Sight.SPLICES), 5.0),
+    (Session.toggle_building, 1.25),
+    (lambda session: session.build(lambda: session.game.builder.add_room(*CABIN)), 0.5),
+    (lambda session: session.build(lambda: session.game.builder.add_corridor(*CORRIDOR)), 1.25),
+    (lambda session: session.inspector.toggle(Sight.SPLICES), 1.5),
+    (Session.toggle_building, 3.5),
 )
 
 

@@ -97,6 +97,8 @@ class Game:
         now = self.world.time
         self.player.update((0, 0) if self.ending else wish, is_sneaking, min(dt, MAX_DT))
         self.swarm.update()
+        for mate in self.crew:
+            mate.until += dt * (self.is_harmless and mate.plight is Plight.COCOONED)
         if self.player.is_running and now >= self._step_at:
             self._step_at = now + STEP_TIME
             self._make_noise(self.player.position, STEP_CARRY)

@@ -22,6 +22,7 @@ class Inspector:
 
     def __init__(self, game: Game) -> None:
         self._game = game
+        self._deck: float | None = None
         self.sight = Sight.NOTHING
         self.legend: dict[str, tuple[float, float, float]] = {}
 
@@ -32,15 +33,29 @@ class Inspector:
         game.is_drill = self.sight is Sight.SPLICES
         if Sight.SPLICES in (before, self.sight):
             game.world.search_delay = (game.world.search_delay or TELLING_DELAY) * game.is_drill
-        if self.sight is Sight.SPLICES:
-            self.legend = game.nav.show_overlay("splices", agents=[each.agent for each in game.monsters], legend=False)
-        elif self.sight is Sight.EVERYTHING:
-            self.legend = game.nav.show_overlay(legend=False)
-        else:
-            self.legend = {}
-            game.nav.hide_overlay()
+        if before is Sight.SPLICES:
+            for monster in game.monsters:
+                monster.frighten(game.player)  # or the game would resume with the pack on top of the player
+        self._show()
+
+    def look_at(self, deck: float | None) -> None:
+        """Keep the overlay to the deck at some z, or with None show it on all."""
+        if deck != self._deck:
+            self._deck = deck
+            self._show()
 
     def change_delay(self, steps: int) -> None:
         """Hold searches back for longer, or for less long."""
         index = DELAYS.index(self._game.world.search_delay) + steps
         self._game.world.search_delay = DELAYS[min(max(index, 0), len(DELAYS) - 1)]
+
+    def _show(self) -> None:
+        nav, heights = self._game.nav, None if self._deck is None else (self._deck - 1, self._deck + 1)
+        if self.sight is Sight.SPLICES:
+            monsters = [monster.agent for monster in self._game.monsters]
+            self.legend = nav.show_overlay("splices", agents=monsters, heights=heights, see_through=True, legend=False)
+        elif self.sight is Sight.EVERYTHING:
+            self.legend = nav.show_overlay(heights=heights, legend=False)
+        else:
+            self.legend = {}
+            nav.hide_overlay()

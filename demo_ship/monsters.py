@@ -20,7 +20,7 @@ MEMORY = 2.5  # seconds for which a hunt goes on after the prey is out of sight
 SEARCH_TIME, SEARCH_RANGE = 5.0, 4.0  # seconds and metres: round the place of a noise, or where the prey was lost
 APPROACH_TIME = 12.0  # seconds after which it gives up on reaching a noise
 FRIGHT_TIME, FRIGHT_RANGE = 4.5, 12.0  # seconds and metres
-PATROL_PAUSE = 1.5  # seconds in each room
+PATROL_PAUSE = 1.5  # seconds in each room, and before it skips one that is shut off
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Monster:
     def patrol(self) -> None:
         """Go round its beat."""
         self._become(Mood.PATROLLING, math.inf)
-        self.agent.patrol(self.beat, wait=PATROL_PAUSE)
+        self.agent.patrol(self.beat, wait=PATROL_PAUSE, patience=PATROL_PAUSE)
 
     def hear(self, noise: Noise, source: Xyz) -> None:
         """Go to where a noise came from, or as near as it can, if that is loud enough here."""

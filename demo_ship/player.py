@@ -4,13 +4,14 @@ import math
 
 from panda3d.core import NodePath
 
-from demo_ship.geometry import Point, Xyz, direction, heading_of, moved, turn_between
+from demo_ship.geometry import Point, Xyz, between, direction, heading_of, moved, turn_between
 from navplugin import Link, NavPlugin
 
 RADIUS = 0.36  # metres
 RUN_SPEED, SNEAK_SPEED = 4.8, 2.3  # metres a second: running outpaces every monster, but they hear it
 TURN_RATE = 900.0  # degrees a second
-LIFT_REACH = 1.3  # metres from the middle of a lift's pad
+STEP_ON_TIME = 0.2  # seconds in which a rider gets to the middle of the shaft
+LIFT_REACH = 1.6  # metres from the middle of a lift's pad
 
 
 class Player:
@@ -71,4 +72,5 @@ class Player:
             self.put(end)
         else:
             share = (1 - math.cos(math.pi * self._ridden / duration)) / 2
-            self.node.set_pos(*(a + (b - a) * share for a, b in zip(start, end, strict=True)))
+            stepped_on = min(1, self._ridden / STEP_ON_TIME)
+            self.node.set_pos(*between(start[:2], end[:2], stepped_on), start[2] + (end[2] - start[2]) * share)

@@ -45,7 +45,7 @@ class Session:
             self._reload()
         game.is_harmless = self.toolbox.is_open or game.is_drill or bool(game.swarm.mites)
         if not game.nav.is_paused:
-            wish, is_sneaking = (self.bot.wish(), self.bot.is_sneaking) if self.bot else (wish, is_sneaking)
+            wish, is_sneaking = (self.bot.wish(dt), self.bot.is_sneaking) if self.bot else (wish, is_sneaking)
             game.update(wish, is_sneaking, dt)
 
     def attempt(self, action: Callable[[], object]) -> None:
@@ -84,6 +84,7 @@ class Session:
     def _draw(self, _task: object) -> int:
         dt = ClockObject.get_global_clock().get_dt()
         self.camera.update(dt)
+        self.inspector.look_at(None if self.camera.shows_all else self.game.player.deck)
         self._intents.update(self.inspector.sight, self.camera.wholeness)
         self.stage.update(self.camera.wholeness, 0 if self.game.nav.is_paused else dt)
         self._blueprint.update()

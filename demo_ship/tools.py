@@ -12,10 +12,10 @@ class Tool(enum.Enum):
     """What the left button does, with how to use it."""
 
     ROOM = "drag out a rectangle"
-    CORRIDOR = "drag from room to room, or from point to point"
+    CORRIDOR = "drag from room to room"
     DOOR = "click in a corridor"
     CRATE = "click on clear floor"
-    VENT = "drag from one end to the other"
+    VENT = "drag from end to end"
 
 
 class Toolbox:

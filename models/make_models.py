@@ -310,6 +310,19 @@ def lure(body: Part, glow: Part) -> None:
     glow.blob((0, 0, 0.2), (0.13, 0.13, 0.13), YELLOW)
 
 
+def pod(body: Part, glow: Part) -> Iterator[Part]:
+    """The escape pod, docked by its stern and pointing along +X."""
+    body.rod((-0.6, 0, 0), (0.7, 0, 0), [0.8, 0.8], STEEL, sides=10)
+    body.rod((0.7, 0, 0), (5.2, 0, 0), [1.1, 1.5, 1.55, 1.4, 1.0, 0.35], PALE, sides=10)
+    body.rod((1.7, 0, 0), (2.2, 0, 0), [1.55, 1.59], GREEN, sides=10)
+    glow.blob((3.6, 0, 0.85), (0.85, 0.65, 0.55), CYAN)
+    for side in (-1, 1):
+        body.rod((2, side * 1.2, 0), (0.5, side * 2.5, 0), [0.6, 0.35, 0.05], ORANGE, sides=4)
+    flame = Part("flame")
+    flame.rod((-0.6, 0, 0), (-4.5, 0, 0), [0.7, 0.9, 0.5, 0.02], (0.5, 0.8, 1), sides=10)
+    yield flame
+
+
 def thruster(body: Part, glow: Part) -> None:
     """A nozzle and its flame, pointing along -X."""
     body.rod((0, 0, 0), (-2.2, 0, 0), [1.1, 1.3, 1.8], (0.26, 0.3, 0.38), sides=10)
@@ -321,7 +334,7 @@ def thruster(body: Part, glow: Part) -> None:
 MODELS: tuple[Callable[[Part, Part], Iterator[Part] | None], ...] = (
     *(player, crew, cocoon, skitter, stalker, brute, mite),
     *(door, crate, grille, pad, lure),
-    *(reactor, tank, table, bed, planter, console, locker, thruster),
+    *(reactor, tank, table, bed, planter, console, locker, pod, thruster),
 )
 
 

@@ -13,7 +13,7 @@ FIELD_OF_VIEW = 20.0  # degrees, across the window's shorter side
 CLOSE_PITCH, WHOLE_PITCH = 60.0, 48.0  # degrees below level: steep enough to see over walls; flat enough to part decks
 CLOSE_SPAN = 19.0  # metres across the window's shorter side, when following
 MARGINS = (0.94, 0.92)  # the shares of the window's width and height that the whole ship may fill
-STERN, KEEL = 5.0, 2.0  # metres that the thrusters and the hull's flanks stick out
+ENDS, KEEL = 6.0, 2.0  # metres that the thrusters and the pod, and the hull's flanks, stick out
 CLOSE_DEPTH, WHOLE_DEPTH = 16.0, 70.0  # metres in front of the focus that are drawn: when close, not the deck above
 BEYOND = 80.0  # metres behind the focus that are drawn
 GLIDE_TIME = 0.14  # seconds in which the camera covers two thirds of the way to where it should be
@@ -74,7 +74,7 @@ class Camera:
         corners = [
             LPoint3(x, y, deck.z + z)
             for deck in self._game.ship.decks.values()
-            for x in (deck.low[0] - STERN, deck.high[0] + 1)
+            for x in (deck.low[0] - ENDS, deck.high[0] + ENDS)
             for y, z in ((deck.low[1], -KEEL), (deck.high[1], 1.5))
         ]
         focus, distance = sum(corners, LVector3()) / len(corners), 0.0

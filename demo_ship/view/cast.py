@@ -49,6 +49,7 @@ class Cast:
         for mate, figure in self._crew.items():
             self._pose_crewmate(mate, figure, size, dt)
         self._pose_player(size, dt)
+        self._player.mark("YOU" if wholeness > 0.5 and not game.ending else "", CYAN, 0.9)
         self._mites_dressed = min(self._mites_dressed, game.swarm.node.get_num_children())
         while self._mites_dressed < game.swarm.node.get_num_children():
             self._mite.instance_to(game.swarm.node.get_child(self._mites_dressed))
@@ -83,7 +84,7 @@ class Cast:
             figure.mark(f"{mate.name} {max(0, mate.until - self._game.world.time):.0f}", PINK, 0.7)
         else:
             self._cocoons[mate].hide()
-            figure.mark(mate.name if mate.plight in crew.STRAYING else "", GREEN, 0.65)
+            figure.mark(mate.name if mate.plight in crew.STRAYING else "", GREEN, 0.7)
 
     def _scale(self, who: player.Player | Crewmate, figure: Figure, size: float, fading: float) -> None:
         """Size a figure. One that has left the ship thins to a beam, and is gone."""

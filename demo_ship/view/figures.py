@@ -7,7 +7,7 @@ from panda3d.core import NodePath, TextNode
 
 from demo_ship.assets import copy_model
 from demo_ship.view.mesh import Mesh, Paint, rgba
-from demo_ship.view.text import text_node
+from demo_ship.view.text import IN_SCENE, text_node
 
 STRIDES = {"skitter": 1.0, "stalker": 2.0, "brute": 2.1}  # metres in one swing of the legs, to and fro
 STRIDE = 1.9  # of a person
@@ -35,6 +35,7 @@ class Figure:
         self._node, self._was_at, self._stride = node, node.get_pos(), STRIDES.get(model, STRIDE)
         self.root = node.attach_new_node("figure")
         self._model = copy_model(model, self.root)
+        self._model.set_bin("fixed", 9)  # after the marks on the floor, some of which ignore depth
         self._limbs = [
             (kind, int(limb.get_name().split()[1]), limb)
             for kind in ("leg", "arm", "paddle", "tail")
@@ -48,7 +49,7 @@ class Figure:
         if halo:
             shadow.add_ring((0, 0), (radius + 0.16, radius + 0.26), 0.04, (halo, halo))
         shadow.attach_to(self.root, is_clear=True).set_bin("fixed", 3)
-        self._mark = text_node("", (1, 1, 1), TextNode.A_center, 64)
+        self._mark = text_node("", (1, 1, 1), TextNode.A_center, IN_SCENE)
         self._mark.set_shadow(0.05, 0.05)
         self.sign = self.root.attach_new_node(self._mark)
         self.sign.set_z(2.2 + radius)

@@ -21,6 +21,7 @@ from demo_ship.view.text import PANEL, Label
 from navplugin import Door, Link, Obstacle
 
 KEYS = "WASD run    E use    Tab decks    B build    T splices    O overlay    M crowd    H help"
+BUILD_KEYS = "1 to 5 tool    Left button add    Right button remove    F5 save    Tab zoom    B done"
 ENDINGS = {
     Ending.ESCAPED: ("ESCAPED", GREEN),
     Ending.KILLED: ("THEY GOT YOU", RED),
@@ -69,7 +70,7 @@ class Hud(DirectObject):
         game = self._game
         self._update_status(is_bot_playing)
         self._update_figures()
-        self._keys.write(self._build_keys() if self._toolbox.is_open else KEYS)
+        self._keys.write(BUILD_KEYS if self._toolbox.is_open else KEYS)
         self._prompt.write(self._prompt_text(is_bot_playing))
         self._fault.write(fault and f"{fault}\nThe ship stays as it was until that is mended.")
         self._news_left -= dt
@@ -84,7 +85,8 @@ class Hud(DirectObject):
         self._edges.set_alpha_scale(redness)
         _show(self._edges, redness > 0)
         _show(self._help, game.nav.is_paused)
-        _show(self._chart.node, not shows_all)
+        _show(self._roots[0], not game.nav.is_paused)
+        _show(self._chart.node, not shows_all and not game.nav.is_paused)
         if not shows_all:
             self._chart.update()
         for root in self._roots[3:5]:
@@ -125,6 +127,9 @@ class Hud(DirectObject):
         lines = [self._meter.text] * (bool(game.swarm.mites) or sight is Sight.EVERYTHING)
         if game.world.search_delay or sight is Sight.SPLICES:
             lines.append(f"search delay {game.world.search_delay:g} s (Z, X)\n{game.world.stats.splices} splices")
+        for number, tool in enumerate(Tool if self._toolbox.is_open else (), 1):
+            is_held = tool is self._toolbox.tool
+            lines.append(f"{number}  {tool.name}: {tool.value}" if is_held else f"{number}  {tool.name.lower()}")
         self._figures.write("\n".join(lines))
         if self._legend_shown is not self._inspector.legend:
             self._legend_shown = self._inspector.legend
@@ -143,16 +148,10 @@ class Hud(DirectObject):
         for row, name in enumerate(self._legend_shown, 1):
             Label(self._legend, (0.12, -row * LEGEND_LINE), 0.046, TextNode.A_left).write(name)
 
-    def _build_keys(self) -> str:
-        tools = (f"{number} {tool.name.lower()}" for number, tool in enumerate(Tool, 1))
-        return "    ".join([*tools, "Right click remove", "F5 save", "B back to the game"])
-
     def _prompt_text(self, is_bot_playing: bool) -> str:
         if self._game.ending:
             return "R: play again      N: new ship"
-        if self._toolbox.is_open:
-            return f"{self._toolbox.tool.name}: {self._toolbox.tool.value}"
-        match None if is_bot_playing else self._game.within_reach():
+        match None if is_bot_playing or self._toolbox.is_open else self._game.within_reach():
             case Link():
                 return "E: take the lift"
             case Door() as door:

@@ -24,10 +24,10 @@ from demo_ship.geometry import (
 from demo_ship.view.mesh import Mesh
 from demo_ship.view.palette import AMBER, CYAN, shaded
 
-TOP = 1.15  # metres above the deck: just under the tops of the walls
+TOP = 0.95  # metres above the deck: just under the tops of the walls
 FLANKS = (  # from the top down: how far out and how low each band ends, in metres, and its colour
-    (0.7, 0.5, (0.5, 0.56, 0.68)),
-    (0.75, 0.05, (0.95, 0.5, 0.14)),
+    (0.7, 0.4, (0.5, 0.56, 0.68)),
+    (0.75, 0.0, (0.95, 0.5, 0.14)),
     (0.75, -1.0, (0.3, 0.35, 0.46)),
     (0.1, -1.8, (0.16, 0.19, 0.27)),
 )

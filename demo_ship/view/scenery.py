@@ -23,17 +23,17 @@ from demo_ship.view import hull
 from demo_ship.view.lightmap import Lightmap
 from demo_ship.view.mesh import Mesh, sunlight
 from demo_ship.view.palette import GREEN, Colour, shaded
-from demo_ship.view.text import text_node
+from demo_ship.view.text import IN_SCENE, text_node
 from demo_ship.walls import SEAM, SHARPEST_MITRE, corridor_floors
 
-WALL_HEIGHT = 1.3  # metres: cut away, so that nobody is hidden behind one
+WALL_HEIGHT = hull.TOP + 0.12  # metres: cut away, so that nobody is hidden behind one
 WALL_THICKNESS = 0.26  # metres, all of it behind the line that the layout knows
 PARTITION_THICKNESS = 0.16  # metres, half on each side of the line
 WALL_PANEL = 1.5  # metres of wall that are lit as one
 BLOCK_HEIGHT = 0.9  # metres: of a fixture that has no model
 MODELS = ("bed", "console", "locker", "planter", "reactor", "table", "tank")  # each is one metre square
-TRIM = (0.85, 1.0)  # metres above the deck between which the light strips on a wall run
-LABEL_SIZE = 0.95  # metres
+TRIM = (0.68, 0.82)  # metres above the deck between which the light strips on a wall run
+LABEL_SIZE = 1.05  # metres
 
 WALL_COLOUR = (0.3, 0.34, 0.45)
 WALL_TOP_COLOUR = (0.55, 0.61, 0.73)
@@ -68,8 +68,8 @@ def _add_marks(root: NodePath, deck: Deck) -> None:
         rim = [(*corner, 0.01) for corner in (*area, area[0])]
         marks.add_fan([(*middle(area), 0.01), *rim], [(*SPILL_COLOUR, 0.15), *[(*SPILL_COLOUR, 0.45)] * len(rim)])
     if pod := deck.rooms.get(POD):
-        marks.add_ring(middle(pod), (0, 1.3), 0.01, ((*GREEN, 0.15), (*GREEN, 0.5)))
-        marks.add_ring(middle(pod), (1.4, 1.55), 0.01, (GREEN, GREEN))
+        marks.add_ring(middle(pod), (0, 1.15), 0.01, ((*GREEN, 0.15), (*GREEN, 0.5)))
+        marks.add_ring(middle(pod), (1.25, 1.4), 0.01, (GREEN, GREEN))
     marks.attach_to(root, is_clear=True).set_bin("fixed", 0)
 
 
@@ -140,9 +140,9 @@ def _add_names(root: NodePath, deck: Deck) -> None:
     for name, outline in deck.rooms.items():
         (x, y), ((left, _), (right, top)) = middle(outline), bounds(outline)
         if name == POD or any(contains(each, (x, y)) for each in (*deck.fixtures.values(), *deck.areas)):
-            y = (y + 2.4 * top) / 3.4 - (0.4 if name == POD else 0)
-        text = text_node(name.upper(), (1, 1, 1, 0.62), TextNode.A_center)
-        size = min(LABEL_SIZE, 0.85 * (right - left) / text.get_width())
+            y = (y + 2.4 * top) / 3.4 - (0.5 if name == POD else 0)
+        text = text_node(name.upper(), (1, 1, 1, 0.7), TextNode.A_center, IN_SCENE)
+        size = min(LABEL_SIZE, (0.5 if name == POD else 0.72) * (right - left) / text.get_width())
         names.attach_new_node(text.generate()).set_pos_hpr_scale((x, y - size / 4, 0.02), (0, -90, 0), (size,) * 3)
     names.flatten_strong()
     names.set_light_off()

@@ -41,7 +41,9 @@ def add_sky(parent: NodePath) -> NodePath:
         at, size = (chance.uniform(-REACH, REACH), chance.uniform(-REACH, REACH)), chance.uniform(0.003, 0.0065)
         shine = chance.uniform(0.25, 0.85)
         sky.add_fan([(x, -0.05, y) for x, y in rectangle(at, size, size)], [(shine, shine, shine + 0.12)] * 4)
-    return sky.attach_to(parent)
+    node = sky.attach_to(parent)
+    node.set_bin("transparent", 0)  # after the ship, so that no time goes on the pixels that it covers
+    return node
 
 
 def _nebula(x: float, y: float) -> Colour:

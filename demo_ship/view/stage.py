@@ -8,8 +8,8 @@ from panda3d.core import NodePath
 
 from demo_ship.assets import copy_model
 from demo_ship.decks import LOWER, UPPER, Deck
-from demo_ship.game import BLAST_RANGE, HIT, LURE_CARRY, LURE_TIME, NOISE, Game
-from demo_ship.geometry import Xyz, between
+from demo_ship.game import BLAST_RANGE, HIT, LURE_CARRY, LURE_TIME, NOISE, Ending, Game
+from demo_ship.geometry import HAIR, Xyz, between, middle
 from demo_ship.view.cast import Cast
 from demo_ship.view.fittings import CrateModel, DoorModel, Fitting, LiftModel, VentModel
 from demo_ship.view.mesh import Mesh
@@ -21,6 +21,7 @@ from navplugin import Event, EventKind
 RIPPLE_TIME = 0.6  # seconds
 RIPPLE_SHARE = 0.25  # of the distance that a noise carries, to which its ripple grows
 THROW_TIME, THROW_HEIGHT = 0.3, 1.2  # seconds and metres
+POD_THRUST, FLIGHT_TIME = 4.0, 10.0  # metres a second squared, and seconds until it is far out of sight
 BELOW_LIGHT = 0.3  # on the lower deck, seen from close above the upper
 
 
@@ -35,6 +36,10 @@ class Stage(DirectObject):
         self._fittings: dict[object, Fitting] = {}  # by the part
         self._ripples: dict[NodePath, tuple[float, float]] = {}  # with the age and the final radius
         self._lure = copy_model("lure", game.root)
+        self._pod, self._flown = copy_model("pod", game.root), 0.0  # with the seconds since its launch
+        self._flame = self._pod.find("**/flame")
+        self._flame.set_light_off()
+        self._flame.hide()
         self._levels = {z: game.root.attach_new_node("deck") for z in (LOWER, UPPER)}
         self.accept(NOISE, self._on_noise)
         self.accept(HIT, lambda: self._add_ripple(game.player.position, BLAST_RANGE, (*CYAN, 1)))
@@ -49,6 +54,7 @@ class Stage(DirectObject):
             self._decks[deck] = build_deck(self._levels[deck.z], deck)
         self._update_fittings(wholeness, dt)
         self._update_effects(dt)
+        self._update_pod(dt)
         self._cast.update(wholeness, dt)
         light = 1 - (1 - BELOW_LIGHT) * (1 - wholeness) * self._game.player.position[2] / UPPER
         self._levels[LOWER].set_color_scale(*shaded((1, 1, 1), round(light, 2)), 1)
@@ -92,6 +98,18 @@ class Stage(DirectObject):
             self._lure.show()
         else:
             self._lure.hide()
+
+    def _update_pod(self, dt: float) -> None:
+        """Keep the pod docked at the bow of its deck, until it flies."""
+        ship = self._game.ship
+        if self._game.ending is Ending.ESCAPED:
+            self._flown = min(self._flown + dt, FLIGHT_TIME)
+            self._flame.show()
+        hull = ship.decks[ship.pod.z].hull
+        bow = max(x for x, _ in hull)
+        x, y = middle([corner for corner in hull if corner[0] > bow - HAIR])
+        self._pod.reparent_to(self._levels[ship.pod.z])
+        self._pod.set_pos(x + 0.6 + POD_THRUST * self._flown**2 / 2, y, ship.pod.z - 0.2)
 
     def _on_noise(self, source: Xyz, carry: float) -> None:
         colour: Colour = YELLOW if carry == LURE_CARRY else WHITE

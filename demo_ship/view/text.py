@@ -9,6 +9,7 @@ from demo_ship.view.mesh import Paint, rgba
 from demo_ship.view.palette import WHITE
 
 Align = Literal[0, 1, 2, 3, 4, 5]
+SMALL, IN_SCENE, LARGE = 28, 48, 80  # pixels to a glyph's height
 PANEL = (0.015, 0.025, 0.06, 0.86)
 
 
@@ -20,11 +21,11 @@ def _font(pixels: int) -> TextFont:
         font.clear()
         font.set_pixels_per_unit(pixels)
         font.set_page_size(512, 512)
-        font.set_minfilter(SamplerState.FT_linear)
+        font.set_minfilter(SamplerState.FT_linear_mipmap_linear if pixels == IN_SCENE else SamplerState.FT_linear)
     return font
 
 
-def text_node(text: str, paint: Paint, align: Align, pixels: int = 32) -> TextNode:
+def text_node(text: str, paint: Paint, align: Align, pixels: int) -> TextNode:
     """Return some text, whose glyphs are so many pixels high."""
     node = TextNode("text")
     node.set_font(_font(pixels))
@@ -40,7 +41,7 @@ class Label:
     def __init__(
         self, parent: NodePath, at: tuple[float, float], size: float, align: Align, paint: Paint = WHITE
     ) -> None:
-        self.text = text_node("", paint, align, 64 if size > 0.08 else 28)
+        self.text = text_node("", paint, align, LARGE if size > 0.08 else SMALL)
         self.text.set_shadow(0.04, 0.04)
         self.node = parent.attach_new_node(self.text)
         self.node.set_pos(at[0], 0, at[1])

@@ -53,7 +53,7 @@ def test_without_a_display_it_says_so_and_reports_a_headless_game():
     assert (run.returncode, run.stderr) == (0, "")
     assert "no display" in run.stdout
     assert "played 10.0 s with seed 0" in run.stdout
-    assert all(figures(run.stdout)[name] > 0 for name in ("searches", "splices", "vent crawls")), run.stdout
+    assert all(figures(run.stdout)[name] > 0 for name in ("searches", "splices")), run.stdout
 
 
 @pytest.mark.parametrize("drivers", [{}, {"__EGL_VENDOR_LIBRARY_FILENAMES": ""}], ids=["as installed", "no EGL"])

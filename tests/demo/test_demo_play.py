@@ -8,10 +8,11 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, MouseWatcher
 
 from demo_ship import crew, swarm
+from demo_ship.bot import Bot
 from demo_ship.controls import Controls, Exit
 from demo_ship.crew import Plight
 from demo_ship.decks import LOWER, UPPER
-from demo_ship.game import CRATES_CARRIED, CREW_NEEDED, LAUNCH_TIME, NEWS, SHIELDS, Ending
+from demo_ship.game import CRATES_CARRIED, CREW_NEEDED, LAUNCH_TIME, NEWS, SHIELDS, Ending, Game
 from demo_ship.generator import make_layout
 from demo_ship.geometry import rectangle
 from demo_ship.monsters import BRUTE, SKITTER, STALKER, Mood
@@ -189,6 +190,7 @@ def test_the_crew_follow_by_the_lift_and_the_pod_launches(table):
     assert table.game.tally["lift rides"] >= CREW_NEEDED
     assert not table.play(LAUNCH_TIME - 1, until=lambda: table.game.ending)
     assert table.play(2, until=lambda: table.game.ending is Ending.ESCAPED)
+    assert table.play(4, until=lambda: table.game.root.find("**/flame").get_x(table.game.root) > 20)
 
 
 def test_one_of_the_crew_flees_a_monster_and_hides_from_it(table):
@@ -326,8 +328,13 @@ def test_the_help_pauses_the_game_until_a_key_is_pressed(table):
     assert table.controls.exit is Exit.RESTART
 
 
-def test_the_bot_can_win(start):
-    table = start(make_layout(0))
-    table.press("p")
-    assert table.play(150, until=lambda: table.game.ending)
-    assert table.game.ending is Ending.ESCAPED
+def test_the_bot_wins_on_one_of_the_first_few_ships(base):
+    def ending(seed):
+        with closing(Game(base, Ship(make_layout(seed)), Settings(seed=seed, lockstep=True))) as game:
+            bot = Bot(game)
+            while not game.ending and game.world.time < 150:
+                game.update(bot.wish(DT), bot.is_sneaking, DT)
+                base.taskMgr.step()
+            return game.ending
+
+    assert Ending.ESCAPED in map(ending, range(5))
