@@ -3,6 +3,7 @@
 All of it is worked out from the layout's parts, so that a ship's file holds nothing else. Lengths are metres.
 """
 
+import math
 from collections.abc import Sequence
 
 from demo_ship.geometry import Point, anticlockwise, bounds, contains, edges, wrapped
@@ -13,6 +14,7 @@ LOWER, UPPER = 0.0, 34.0  # the decks' z: so far apart that the camera sees both
 DECK_NAMES = {LOWER: "lower deck", UPPER: "upper deck"}
 HULL_MARGIN = 1.3  # beyond the floors
 MAX_SIDES = 1500  # of a deck's floors: more would take too long to draw after each edit
+MAX_SPAN = 200.0  # of a deck, from corner to corner: likewise
 
 DeckPart = Room | Corridor | Door | Obstacle | Area
 
@@ -45,6 +47,8 @@ class Deck:
         self.solids = [*self.walls, *self.partitions, *furniture]
         self.hull = wrapped([corner for floor in self.floors for corner in floor], HULL_MARGIN)
         self.low, self.high = bounds(self.hull)
+        if math.dist(self.low, self.high) > MAX_SPAN:
+            raise NavError(f"the {DECK_NAMES[z]} may be {MAX_SPAN:g} metres across at most")
 
     def has_floor_at(self, point: Point) -> bool:
         """Say whether a point is in a room or a corridor."""

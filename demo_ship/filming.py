@@ -1,13 +1,16 @@
 """A short tour, played by the bot and saved as frames, from which the README's animation is made."""
 
+import math
 import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
+from panda3d.core import NodePath
 
 from demo_ship import display
+from demo_ship.geometry import Xyz
 from demo_ship.headless import FRAME_RATE, bot_session, play_frame
 from demo_ship.inspector import Sight
 from demo_ship.session import Session
@@ -18,13 +21,31 @@ FILM_RATE = 12  # frames saved in a second of game time
 LEAD_IN = 5.0  # seconds played before the first
 CABIN = (19.0, -12.0, 0.0), (27.0, -7.0, 0.0)  # corners: no ship that a seed makes has floor there
 CORRIDOR = (24.0, -9.0, 0.0), (24.0, 0.0, 0.0)  # from it to the escape pod
+
+
+def _chase(session: Session) -> None:
+    session.inspector.toggle(Sight.ROUTES)
+    _hold_camera(session, (-7, -1, 0))
+
+
+def _splices(session: Session) -> None:
+    session.toggle_building()
+    _hold_camera(session, (3, 0, 0))
+
+
+def _hold_camera(session: Session, place: Xyz) -> None:
+    """Keep the camera still: an animation in which every pixel changes is several times the size."""
+    session.camera.subject = NodePath("tripod")
+    session.camera.subject.set_pos(*place)
+
+
 SCENES: tuple[tuple[Callable[[Session], object], float], ...] = (  # what begins each, and its seconds
-    (lambda session: session.inspector.toggle(Sight.ROUTES), 4.0),
-    (Session.toggle_building, 1.25),
+    (_chase, 4.5),
+    (Session.toggle_building, 0.75),
     (lambda session: session.build(lambda: session.game.builder.add_room(*CABIN)), 0.5),
-    (lambda session: session.build(lambda: session.game.builder.add_corridor(*CORRIDOR)), 1.25),
-    (lambda session: session.inspector.toggle(Sight.SPLICES), 1.5),
-    (Session.toggle_building, 3.5),
+    (lambda session: session.build(lambda: session.game.builder.add_corridor(*CORRIDOR)), 0.75),
+    (lambda session: session.inspector.toggle(Sight.SPLICES), 1.25),
+    (_splices, 4.0),
 )
 
 
@@ -40,6 +61,7 @@ def film(base: ShowBase, ship: Ship, seed: int, file: ShipFile, folder: Path) ->
         for number, cue in enumerate(cues):
             if cue:
                 cue(session)
+                session.camera.update(math.inf)  # a cut
             for _ in range(FRAME_RATE // FILM_RATE):
                 play_frame(base, session)
             if not display.save_screenshot(base, picture := folder / f"{number:03}.png"):

@@ -80,13 +80,7 @@ class Game:
 
         self.player = player.Player(self.nav, self.root.attach_new_node("player"), self._spot_in(ship.pod))
         self.builder, self.swarm = Builder(ship, self.world, self.player), Swarm(self.nav, self.root, ship, self.seed)
-        rooms = self._chance.sample(ship.rooms, len(ship.rooms))
-        far = [room for room in rooms if math.dist(centre(room), self.player.position) > HEAD_START] or rooms
-        lairs = [lair for each in _by_deck(far) for lair in zip(PACK, itertools.cycle(each))]
-        self.monsters = [self._release(breed, room) for breed, room in lairs]
-        quiet = [room for room in far if all(room is not lair for _, lair in lairs)] or rooms
-        cabins = itertools.cycle(map(itertools.cycle, _by_deck(quiet)))  # in turn, so that one deck's are not enough
-        self.crew = [Crewmate(self.nav, self._node_in(next(next(cabins)), name), name) for name in CREW]
+        self.monsters, self.crew = self._populate()
         self.nav.on(EventKind.TARGET_REACHED, self._on_reached)
         self.nav.on(EventKind.DOOR_OPENED, self._on_opened)
         self.nav.on(EventKind.LINK_ENTERED, self._on_link)
@@ -98,7 +92,8 @@ class Game:
         self.player.update((0, 0) if self.ending else wish, is_sneaking, min(dt, MAX_DT))
         self.swarm.update()
         for mate in self.crew:
-            mate.until += dt * (self.is_harmless and mate.plight is Plight.COCOONED)
+            if self.is_harmless and mate.plight is Plight.COCOONED:
+                mate.until += dt  # their time does not run out meanwhile
         if self.player.is_running and now >= self._step_at:
             self._step_at = now + STEP_TIME
             self._make_noise(self.player.position, STEP_CARRY)
@@ -234,6 +229,17 @@ class Game:
 
     def _monster_of(self, event: Event) -> Monster | None:
         return next((monster for monster in self.monsters if monster.agent is event.agent), None)
+
+    def _populate(self) -> tuple[list[Monster], list[Crewmate]]:
+        """Give each deck a pack, and share the crew between the decks so that one deck's are not enough."""
+        rooms = self._chance.sample(self.ship.rooms, len(self.ship.rooms))
+        far = [room for room in rooms if math.dist(centre(room), self.player.position) > HEAD_START] or rooms
+        lairs = [lair for each in _by_deck(far) for lair in zip(PACK, itertools.cycle(each))]
+        monsters = [self._release(breed, room) for breed, room in lairs]
+        quiet = [room for room in far if all(room is not lair for _, lair in lairs)] or rooms
+        cabins = [room for turn in itertools.zip_longest(*_by_deck(quiet)) for room in turn if room]
+        places = zip(CREW, itertools.cycle(cabins))
+        return monsters, [Crewmate(self.nav, self._node_in(room, name), name) for name, room in places]
 
     def _release(self, breed: Breed, lair: Room) -> Monster:
         node = self._node_in(lair, breed.name)

@@ -120,6 +120,11 @@ def anticlockwise(outline: Outline) -> Outline:
     return list(outline if area > 0 else reversed(outline))
 
 
+def is_convex(outline: Outline) -> bool:
+    """Say whether an outline never turns right."""
+    return all(_leftward(outline[index - 2], outline[index - 1], at) > -HAIR for index, at in enumerate(outline))
+
+
 def wrapped(points: Sequence[Point], margin: float) -> Outline:
     """Return the convex outline that keeps a margin round some points."""
     ways = [(math.cos(angle), math.sin(angle)) for angle in (math.tau * (n + 0.5) / 8 for n in range(8))]

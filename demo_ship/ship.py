@@ -102,6 +102,11 @@ class Ship:
         for part in self.every(object):
             if (z := _deck_of(part)) is not None and part not in crates:
                 by_deck.setdefault(z, []).append(part)
+        for link in self.every(Link):  # a deck that it alone leads to is refused for having no room
+            for end in (link.start, link.end):
+                by_deck.setdefault(end[2], [])
+        for crate in crates:
+            by_deck.setdefault(crate.z, [])
         rooms = self.every(Room)
         if len(rooms) < 2 or POD not in [room.name for room in rooms]:
             raise NavError(f"a ship needs a room named {POD!r}, and at least one other")

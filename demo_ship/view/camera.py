@@ -29,7 +29,8 @@ class Camera:
         self._lens, self._game = base.camLens if has_screen else PerspectiveLens(), game
         self.shows_all = False
         self.wholeness = 0.0  # how far it has glided out: from 0 to 1
-        self._focus = game.player.node.get_pos()
+        self.subject = game.player.node  # what it follows
+        self._focus = self.subject.get_pos()
         self._sky = add_sky(self._node)
         if has_screen:
             base.set_background_color(*SPACE, 1)
@@ -40,7 +41,7 @@ class Camera:
         """Move on by dt seconds."""
         share = 1 - math.exp(-dt / GLIDE_TIME)
         self.wholeness += (self.shows_all - self.wholeness) * share
-        self._focus += (self._game.player.node.get_pos() - self._focus) * min(1, 1.6 * share)
+        self._focus += (self.subject.get_pos() - self._focus) * min(1, 1.6 * share)
         focus, distance = self._whole_view() if self.wholeness > 1e-4 else (self._focus, 0.0)
 
         def mixed(close: float, whole: float) -> float:

@@ -1,5 +1,6 @@
 """The player, the crew, the monsters and the mites, posed to show what each is doing."""
 
+import itertools
 import math
 
 from panda3d.core import NodePath
@@ -39,7 +40,6 @@ class Cast:
         self._mite.clear_model_nodes()
         self._mite.flatten_strong()
         self._presence = dict.fromkeys((game.player, *game.crew), 1.0)  # dwindles as each leaves the ship
-        self._mites_dressed = 0
 
     def update(self, wholeness: float, dt: float) -> None:
         """Move on by dt seconds. `wholeness` is the camera's."""
@@ -50,10 +50,9 @@ class Cast:
             self._pose_crewmate(mate, figure, size, dt)
         self._pose_player(size, dt)
         self._player.mark("YOU" if wholeness > 0.5 and not game.ending else "", CYAN, 0.9)
-        self._mites_dressed = min(self._mites_dressed, game.swarm.node.get_num_children())
-        while self._mites_dressed < game.swarm.node.get_num_children():
-            self._mite.instance_to(game.swarm.node.get_child(self._mites_dressed))
-            self._mites_dressed += 1
+        newest_first = map(game.swarm.node.get_child, reversed(range(game.swarm.node.get_num_children())))
+        for bare in itertools.takewhile(lambda node: not node.get_num_children(), newest_first):
+            self._mite.instance_to(bare)
 
     def _pose_player(self, size: float, dt: float) -> None:
         game, figure = self._game, self._player

@@ -70,7 +70,7 @@ class Chart:
     def _plan(self, deck: Deck, light: float) -> Mesh:
         plan = Mesh("plan")
         for floor in deck.floors:
-            plan.add_flat(floor, 0, shaded((0.2, 0.55, 0.3) if floor is deck.rooms.get(POD) else FLOOR_COLOUR, light))
+            plan.add_shape(floor, 0, shaded((0.2, 0.55, 0.3) if floor is deck.rooms.get(POD) else FLOOR_COLOUR, light))
         for end in (end for lift in self._game.ship.lifts for end in (lift.start, lift.end) if end[2] == deck.z):
             plan.add_flat(rectangle(end[:2], 2, 2), 0, CYAN)
         return plan

@@ -30,7 +30,7 @@ ENDINGS = {
 UNLIT = (0.2, 0.24, 0.33)
 PIPS = {Plight.SAVED: GREEN, Plight.FOLLOWING: WHITE, Plight.BOARDING: WHITE, Plight.COCOONED: PINK, Plight.LOST: RED}
 NEWS_TIME = 3.0  # seconds
-FAULT_WIDTH = 40  # letter heights, at which its text wraps
+FAULT_WIDTH, SIDE_WIDTH = 40, 14  # letter heights, at which a fault and the news at the side wrap
 LEGEND_LINE, LEGEND_WIDTH = 0.056, 0.5
 PAGE_ASPECT = 1.35  # in a narrower window, what is in the middle shrinks to fit
 
@@ -43,6 +43,7 @@ class Hud(DirectObject):
         corners = (base.a2dTopLeft, base.a2dTopRight, base.a2dBottomRight, base.a2dBottomCenter, base.aspect2d)
         self._roots = [corner.attach_new_node("hud") for corner in (*corners, base.render2d)]
         top_left, top_right, bottom_right, bottom, middle, screen = self._roots
+        self._status, self._centred = top_left, (bottom, middle)
         panel = Mesh("panel")
         panel.add_flat(rectangle((0.385, -0.215), 0.72, 0.38), 0, PANEL)
         panel.attach_to(top_left, is_clear=True).set_p(90)
@@ -58,11 +59,13 @@ class Hud(DirectObject):
         self._keys = Label(bottom, (0, 0.04), 0.042, TextNode.A_center, GREY).on_panel()
         self._prompt = Label(bottom, (0, 0.135), 0.05, TextNode.A_center, YELLOW).on_panel()
         self._news = Label(bottom, (0, 0.23), 0.054, TextNode.A_center).on_panel()
+        self._side_news = Label(top_right, (-0.06, -0.09), 0.05, TextNode.A_right).on_panel()  # clear of the whole ship
+        self._side_news.text.set_wordwrap(SIDE_WIDTH)
         self._fault = Label(middle, (0, 0.5), 0.05, TextNode.A_center).on_panel((0.4, 0.03, 0.03, 0.9))
         self._fault.text.set_wordwrap(FAULT_WIDTH)
         self._banner = Label(middle, (0, 0.42), 0.17, TextNode.A_center).on_panel()
         self._help, self._edges = add_help(middle), _red_edges(screen)
-        self._news_left = 0.0
+        self._tidings, self._news_left = "", 0.0
         self.accept(NEWS, self._tell)
 
     def update(self, shows_all: bool, is_bot_playing: bool, fault: str, dt: float) -> None:
@@ -74,8 +77,8 @@ class Hud(DirectObject):
         self._prompt.write(self._prompt_text(is_bot_playing))
         self._fault.write(fault and f"{fault}\nThe ship stays as it was until that is mended.")
         self._news_left -= dt
-        if self._news_left <= 0:
-            self._news.write("")
+        for label in (self._news, self._side_news):
+            label.write(self._tidings if self._news_left > 0 and shows_all == (label is self._side_news) else "")
         if game.ending:
             self._banner.write(ENDINGS[game.ending][0])
             self._banner.text.set_text_color(*ENDINGS[game.ending][1], 1)
@@ -85,11 +88,11 @@ class Hud(DirectObject):
         self._edges.set_alpha_scale(redness)
         _show(self._edges, redness > 0)
         _show(self._help, game.nav.is_paused)
-        _show(self._roots[0], not game.nav.is_paused)
+        _show(self._status, not game.nav.is_paused)
         _show(self._chart.node, not shows_all and not game.nav.is_paused)
         if not shows_all:
             self._chart.update()
-        for root in self._roots[3:5]:
+        for root in self._centred:
             root.set_scale(min(1, self._base.a2dRight / PAGE_ASPECT))
 
     def close(self) -> None:
@@ -161,8 +164,7 @@ class Hud(DirectObject):
         return ""
 
     def _tell(self, news: str) -> None:
-        self._news.write(news)
-        self._news_left = NEWS_TIME
+        self._tidings, self._news_left = news, NEWS_TIME
 
 
 def _pips(parent: NodePath, y: float, title: str, count: int) -> list[NodePath]:

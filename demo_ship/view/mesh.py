@@ -16,7 +16,7 @@ from panda3d.core import (
     Triangulator,
 )
 
-from demo_ship.geometry import Outline, Point, Xyz, circle, edges, outward
+from demo_ship.geometry import Outline, Point, Xyz, circle, edges, is_convex, outward
 from demo_ship.view.palette import Colour, shaded
 
 Paint = Colour | tuple[float, float, float, float]  # with or without an opacity
@@ -54,7 +54,14 @@ class Mesh:
             self._indices.extend((first, index, index + 1))
 
     def add_flat(self, outline: Outline, z: float, paint: Paint) -> None:
-        """Add a level face of any shape."""
+        """Add a level, convex face."""
+        self.add_fan([(x, y, z) for x, y in outline], [paint] * len(outline))
+
+    def add_shape(self, outline: Outline, z: float, paint: Paint) -> None:
+        """Add a level face that may be concave. It must not cross itself, or Panda3D's triangulator can crash."""
+        if is_convex(outline):
+            self.add_flat(outline, z, paint)
+            return
         triangulator = Triangulator()
         first = self._add_corners([(x, y, z) for x, y in outline], [paint] * len(outline))
         for x, y in outline:
@@ -73,7 +80,7 @@ class Mesh:
     def add_block(self, outline: Outline, bottom: float, top: float, colour: Colour) -> None:
         """Add an upright prism."""
         self.add_skirt(outline, outline, bottom, top, colour)
-        self.add_flat(outline, top, colour)
+        self.add_shape(outline, top, colour)
 
     def add_ring(self, centre: Point, radii: tuple[float, float], z: float, paints: tuple[Paint, Paint]) -> None:
         """Add a level ring, with an inner and an outer radius and paint."""

@@ -54,7 +54,7 @@ def build_deck(root: NodePath, deck: Deck) -> NodePath:
 def _add_floor(root: NodePath, deck: Deck, lightmap: Lightmap) -> None:
     floors = Mesh("floor")
     for floor in deck.floors:
-        floors.add_flat(floor, 0, (1, 1, 1))  # where two overlap they show the same pixels, so they cannot flicker
+        floors.add_shape(floor, 0, (1, 1, 1))  # where two overlap they show the same pixels, so they cannot flicker
     node = floors.attach_to(root)
     (left, bottom), (width, depth) = deck.low, lightmap.covered
     node.set_texture(lightmap.texture())
@@ -142,7 +142,7 @@ def _add_names(root: NodePath, deck: Deck) -> None:
         if name == POD or any(contains(each, (x, y)) for each in (*deck.fixtures.values(), *deck.areas)):
             y = (y + 2.4 * top) / 3.4 - (0.5 if name == POD else 0)
         text = text_node(name.upper(), (1, 1, 1, 0.7), TextNode.A_center, IN_SCENE)
-        size = min(LABEL_SIZE, (0.5 if name == POD else 0.72) * (right - left) / text.get_width())
+        size = min(LABEL_SIZE, (0.5 if name == POD else 0.72) * (right - left) / max(1, text.get_width()))
         names.attach_new_node(text.generate()).set_pos_hpr_scale((x, y - size / 4, 0.02), (0, -90, 0), (size,) * 3)
     names.flatten_strong()
     names.set_light_off()

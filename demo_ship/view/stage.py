@@ -44,6 +44,7 @@ class Stage(DirectObject):
         self.accept(NOISE, self._on_noise)
         self.accept(HIT, lambda: self._add_ripple(game.player.position, BLAST_RANGE, (*CYAN, 1)))
         self.accept(EventKind.DOOR_OPENING.value, self._on_forcing)
+        self.update(0, 0)
 
     def update(self, wholeness: float, dt: float) -> None:
         """Move on by dt seconds. `wholeness` is the camera's."""

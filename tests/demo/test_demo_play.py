@@ -1,6 +1,7 @@
 """The demo's rules and modes, played with real key events in a real engine that has no window."""
 
 import math
+import random
 from contextlib import ExitStack, closing
 
 import pytest
@@ -326,6 +327,20 @@ def test_the_help_pauses_the_game_until_a_key_is_pressed(table):
     table.press("w", "r")
     assert table.play(1, until=lambda: table.game.world.time)
     assert table.controls.exit is Exit.RESTART
+
+
+def test_random_keys_and_edits_never_stop_the_game_or_leave_anyone_off_the_floor(start):
+    table, chance = start(make_layout(1)), random.Random(1)
+    table.press("p")
+    for _ in range(20):
+        z = chance.choice((LOWER, UPPER))
+        first, second = ((chance.uniform(-30, 30), chance.uniform(-13, 13), z) for _ in range(2))
+        table.build(chance.choice(list(Tool)), first, second)
+        table.remove(second)
+        table.press(chance.choice(["e", "space", "q", "b", "tab", "l", "t", "z", "x"]))
+        table.play(0.6)
+    assert table.game.world.time == pytest.approx(12, abs=0.1)
+    assert all(agent.has_floor for agent in table.game.world.agents)
 
 
 def test_the_bot_wins_on_one_of_the_first_few_ships(base):

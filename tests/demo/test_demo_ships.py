@@ -71,6 +71,7 @@ def test_a_snapshot_saves_as_the_ship_does(tmp_path):
         (lambda layout: layout.remove("escape pod"), "needs a room named 'escape pod'"),
         (lambda layout: layout.add_room("loft", SQUARE, z=3), "'loft' is on neither deck"),
         (lambda layout: layout.add_link("chute", (0, 0, 0), (0, 0, -5)), "'chute' is on neither deck"),
+        (lambda layout: layout.add_room("far", [(x + 300, y) for x, y in SQUARE]), "200 metres across at most"),
         (lambda layout: layout.dock("yard", Layout.from_array([[1]])), "not tiles or a baked floor"),
     ],
 )
