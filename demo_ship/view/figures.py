@@ -79,7 +79,7 @@ class Figure:
         lean, arms, height, shaking = self._pose
         swing, shake = self._vigour * math.sin(self._phase), shaking * math.sin(self._time * 22)
         self._model.set_pos_hpr_scale(
-            (0, 0.08 * shake, 0.06 * abs(swing) + lean / 400),
+            (0, 0.08 * shake - 0.8 * (lean / 90) ** 3, 0.06 * abs(swing) + lean / 400),
             (0, -lean - 5 * self._vigour, 3 * swing),
             (1, 1, height + 0.02 * math.sin(self._time * 3)),
         )
