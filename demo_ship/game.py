@@ -205,7 +205,7 @@ class Game:
             prey.cocoon()
             monster.frighten(prey)  # it slinks off, so that a rescue is possible
             self.tally["crew caught"] += 1
-            self._messenger.send(NEWS, [f"{prey.name} is cocooned. Go and free them"])
+            self._messenger.send(NEWS, [f"{prey.name} is cocooned: free them"])
         elif prey is self.player and not self.ending:
             self._take_hit()
 

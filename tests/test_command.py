@@ -302,7 +302,6 @@ def test_without_a_display_view_suggests_a_picture():
 PICKING = """
 import sys
 from panda3d.core import LPoint2, LPoint3
-from demo_ship.generator import make_layout
 from navplugin import Layout
 from navplugin.panda.viewer import Viewer
 from navplugin.panda.viewer_display import engine, open_buffer

@@ -197,6 +197,7 @@ def test_the_crew_follow_by_the_lift_and_the_pod_launches(table):
 def test_one_of_the_crew_flees_a_monster_and_hides_from_it(table):
     brute, mate = table.keep_only(BRUTE, (-12, 3, LOWER)), table.game.crew[0]
     brute.agent.pause()
+    table.ship.layout.remove("spine")  # or they might run to the pod, and be saved
     table.player.put((-3, -3, UPPER))
     mate.agent.teleport((-16, 0, LOWER))
     assert table.play(1, until=lambda: mate.plight is Plight.FLEEING)
