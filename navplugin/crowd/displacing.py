@@ -15,13 +15,14 @@ from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import Grid, column_of, on_ground, on_nearest_deck, surface_at
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, blank, ceil, fabs, kernel, ref, to_int
-from navplugin.native.geometry import FAR, Point, Vec, between, span
+from navplugin.native.geometry import FAR, Point, Vec, between, norm, span
 from navplugin.route.route import Route, distance_left, push_waypoint, tether
 from navplugin.route.trail import record
 
 SUNK_HEADROOMS: Final = 0.2  # a body may be this far below the floor that it stands on, as at a step
 HIGHEST_HEADROOMS: Final = 64  # and this far above it
 STILL_RADII: Final = 1e-4  # a smaller move is rounding
+SINGLE: Final = 2e-7  # and so is this share of a coordinate that has been through a node
 LEAP_RADII: Final = 12.0  # after a longer move, the old route is no guide
 RELAPSES: Final = 2  # a body that is back from a link this often in a row cannot cross it
 
@@ -134,7 +135,11 @@ class BodyControls:
             drive.relapses, drive.has_alighted = 0 if drive.has_alighted else drive.relapses, False
             return FOLLOWED
         place, feet = feet_of(crowd.views.items[0], mover, p), between(mover.here, mover.there, self.table.share)
-        if not drive.by_game and span(p, feet) < still and same_deck(crowd, place.point, feet):
+        if (
+            not drive.by_game
+            and span(p, feet) < still + SINGLE * norm(p.x, p.y)
+            and same_deck(crowd, place.point, feet)
+        ):
             return FOLLOWED
         self.stop_short(mover)
         is_followed = self.move_feet(mover, place)

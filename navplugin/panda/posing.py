@@ -46,6 +46,7 @@ class Puppet:
     given: Point  # and the position
     angles: Point  # and angles in that
     is_seen: bool  # in this frame
+    is_watched: bool  # the game has moved it before, and may do so in every frame
 
     def __init__(self, path: Any, turns: bool) -> None:
         self.path, self.turns, self.get_parent, self.has_parent = path, turns, path.get_parent, path.has_parent
@@ -81,6 +82,7 @@ class Puppet:
         ):
             self.note()
             return True
+        self.is_watched = True
         return False
 
     def is_undisturbed(self) -> bool:
@@ -125,7 +127,7 @@ class Puppeteer:
             if puppets[row] is None:
                 continue
             puppet, mover = puppets[row], mover_at(crowd, row)
-            puppet.is_seen = self.is_thorough or self.first <= row < end or needs_a_look(mover)
+            puppet.is_seen = self.is_thorough or puppet.is_watched or self.first <= row < end or needs_a_look(mover)
             is_sound: bool = not (mover.drive.by_game or puppet.is_loose)
             if is_sound and puppet.is_seen:
                 is_sound = puppet.get_parent() == puppet.parent and puppet.get_transform() == puppet.state

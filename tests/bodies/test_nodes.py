@@ -251,6 +251,16 @@ def test_setting_the_position_of_a_node_puts_its_agent_there(game, is_walking):
     assert order.outcome is Outcome.ARRIVED if order else agent.position == pytest.approx((3.5, 2.6, 0), abs=0.01)
 
 
+def test_a_walker_whose_height_the_game_sets_in_every_frame_is_not_slowed(game):
+    game.nav.world.layout.add_room("hall", [(900, 0), (940, 0), (940, 20), (900, 20)])
+    agents = [game.nav.add_agent(game.node((901, 1 + y / 3, 0)), radius=0.1) for y in range(50)]
+    for agent in agents:
+        agent.go_to((939, agent.position[1]))
+    game.run(2, lambda: agents[0].node.set_z(0.3))
+    assert agents[0].position[0] == pytest.approx(agents[20].position[0], abs=0.3)
+    assert agents[0].position[0] > 905
+
+
 def test_a_node_that_is_put_off_the_floor_stays_there_until_it_is_put_back(game):
     node, heard = game.node(), []
     agent = game.nav.add_agent(node, speed=10)
