@@ -19,8 +19,8 @@ from navplugin import Baking, bake
 from navplugin.baking.mesh import Floats
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import floor_data
-from navplugin.panda.model_files import find_model, load_model
-from navplugin.panda.triangles import CUBE
+from navplugin.panda.levels.model_files import find_model, load_model
+from navplugin.panda.levels.triangles import CUBE
 
 RUNS = 5
 FRAME = 1 / 60  # seconds

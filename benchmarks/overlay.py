@@ -13,7 +13,7 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, load_prc_file_data
 
 from navplugin import Layout, NavPlugin
-from navplugin.panda.overlay import LEGENDS
+from navplugin.panda.overlay.overlay import LEGENDS
 
 SIDE, ROOM = 64, 16  # tiles
 WARM_FRAMES, FRAMES = 20, 60

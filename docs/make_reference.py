@@ -76,7 +76,8 @@ def fields(owner: type) -> dict[str, str]:
 
 def prose(thing: Any) -> str:
     """Return a docstring as Markdown, with its arguments or attributes as a list."""
-    text = re.sub(r"(?m)^(Args|Attributes):\n", "", inspect.getdoc(thing) or "")
+    text = re.sub(r"(?m)^(Args|Keyword Args|Attributes):\n", "", inspect.getdoc(thing) or "")
+    text = re.sub(r"(?m)^(Returns|Raises):\n +", r"\1: ", text)
     return re.sub(r"(?m)^ {8}", "  ", re.sub(r"(?m)^ {4}(\**\w+): ", r"- `\1`: ", text))
 
 

@@ -25,8 +25,8 @@ from navplugin.world.stats import Stats
 from navplugin.world.world import World
 
 if TYPE_CHECKING:
-    from navplugin.panda.background import Baking
-    from navplugin.panda.baking import bake
+    from navplugin.panda.levels.background import Baking
+    from navplugin.panda.levels.baking import bake
     from navplugin.panda.nodes import NodeAgent, NodeBody
     from navplugin.panda.plugin import NavPlugin
 else:
@@ -38,9 +38,9 @@ else:
         elif name in ("NodeAgent", "NodeBody"):
             found = getattr(importlib.import_module("navplugin.panda.nodes"), name)
         elif name == "bake":
-            from navplugin.panda.baking import bake as found
+            from navplugin.panda.levels.baking import bake as found
         elif name == "Baking":
-            from navplugin.panda.background import Baking as found  # noqa: N813
+            from navplugin.panda.levels.background import Baking as found  # noqa: N813
         else:
             raise AttributeError(f"module 'navplugin' has no attribute {name!r}")
         return found

@@ -303,8 +303,8 @@ PICKING = """
 import sys
 from panda3d.core import LPoint2, LPoint3
 from navplugin import Layout
-from navplugin.panda.viewer import Viewer
-from navplugin.panda.viewer_display import engine, open_buffer
+from navplugin.panda.viewer.viewer import Viewer
+from navplugin.panda.viewer.display import engine, open_buffer
 
 with engine() as base:
     open_buffer(base, (320, 240))

@@ -28,7 +28,7 @@ from panda3d.core import (
 )
 
 from navplugin import Layout, NavError, NavPlugin, Settings, World, bake
-from navplugin.panda.viewer_display import open_buffer
+from navplugin.panda.viewer.display import open_buffer
 
 HANG = 60  # seconds
 SIDE, PIXELS = 16, 480  # of the square that the camera sees from above

@@ -10,9 +10,9 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, NodePath, OrthographicLens, TextNode
 
 from navplugin import Agent, Layout, NavPlugin, Settings
-from navplugin.panda.overlay_pen import Heights, Pen, blank_node, rings, strokes_between
-from navplugin.panda.viewer_display import engine, open_buffer, save_picture
-from navplugin.panda.viewer_sketch import Sketch
+from navplugin.panda.overlay.pen import Heights, Pen, blank_node, rings, strokes_between
+from navplugin.panda.viewer.display import engine, open_buffer, save_picture
+from navplugin.panda.viewer.sketch import Sketch
 
 SIZE = (960, 540)
 RATE = 30  # frames a second

@@ -48,8 +48,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def _bake(options: argparse.Namespace, given: dict[str, Any]) -> Layout:
-    from navplugin.panda.baking import bake  # only now, since these load Panda3D
-    from navplugin.panda.viewer_messages import panda_messages_held
+    from navplugin.panda.levels.baking import bake  # only now, since these load Panda3D
+    from navplugin.panda.viewer.messages import panda_messages_held
 
     with warnings.catch_warnings(record=True) as doubts, panda_messages_held():
         warnings.simplefilter("always", UserWarning)

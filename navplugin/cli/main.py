@@ -70,9 +70,9 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _view(options: argparse.Namespace) -> int:
-    from navplugin.panda.viewer import Viewer  # only now, since these load Panda3D
-    from navplugin.panda.viewer_controls import Controls
-    from navplugin.panda.viewer_display import engine, open_buffer, open_window, save_picture
+    from navplugin.panda.viewer.controls import Controls
+    from navplugin.panda.viewer.display import engine, open_buffer, open_window, save_picture
+    from navplugin.panda.viewer.viewer import Viewer  # only now, since these load Panda3D
 
     if options.output:
         _check_folder(options.output)

@@ -8,7 +8,7 @@ from navplugin.cli.levels import counted
 from navplugin.cli.survey import Survey
 from navplugin.errors import Xyz
 from navplugin.layout.parts import Room
-from navplugin.panda.viewer_surfaces import spelled
+from navplugin.panda.viewer.surfaces import spelled
 
 MAX_NAMED = 4  # rooms in one line
 

@@ -12,7 +12,7 @@ from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import contains
 from navplugin.layout.parts import Door, Fields, Link, Part, Room
 from navplugin.layout.store import changed
-from navplugin.panda.viewer_surfaces import surfaces_of
+from navplugin.panda.viewer.surfaces import surfaces_of
 from navplugin.search.queue import SIZES_PER_CELL
 from navplugin.world.world import World
 

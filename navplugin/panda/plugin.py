@@ -28,7 +28,7 @@ from navplugin.world.stats import Work
 from navplugin.world.world import DEFAULT_SPEED, World
 
 if TYPE_CHECKING:
-    from navplugin.panda.overlay import Overlay
+    from navplugin.panda.overlay.overlay import Overlay
 
 TASK_SORT = 35  # after the game's tasks (0), intervals (20) and collisions (30); before the frame is drawn (50)
 
@@ -275,7 +275,7 @@ class NavPlugin:
             see_through: Whether it shows through the game's walls and decks.
             legend: Whether the colours are listed on the screen.
         """
-        from navplugin.panda.overlay import Overlay, checked_options
+        from navplugin.panda.overlay.overlay import Overlay, checked_options
 
         self._world._check_usable()
         options = checked_options(self._world, layers, agents, heights, see_through, legend)

@@ -17,7 +17,7 @@ from panda3d.core import (
 )
 
 from navplugin.layout.outlines import Outline
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 
 Colour: TypeAlias = tuple[float, float, float]
 

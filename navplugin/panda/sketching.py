@@ -11,7 +11,7 @@ from navplugin.errors import Xyz
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Door, Link
 from navplugin.panda.quads import Quads, beams
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 
 Indices: TypeAlias = NDArray[np.intp]
 

@@ -16,7 +16,7 @@ from panda3d.core import load_prc_file_data
 
 import navplugin
 from navplugin import Baking, Layout, NavError, bake
-from navplugin.panda import scenes
+from navplugin.panda.levels import scenes
 
 HANG = 60  # seconds
 

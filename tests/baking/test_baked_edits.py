@@ -16,7 +16,7 @@ from navplugin import Layout, NavError, World, bake
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import HEADER, floor_data, floor_from_data
 from navplugin.layout.motion import AT_REST, Motion
-from navplugin.panda import scenes
+from navplugin.panda.levels import scenes
 
 SEEDS = st.integers(0, 2**32)
 POSES = pytest.mark.parametrize("pose", [AT_REST, Motion(3.1, -7.3, 1.5, 37), Motion(0.1, 0, -4, 90)])

@@ -34,7 +34,7 @@ from panda3d.core import (
 
 import navplugin
 from navplugin import Area, Door, Link, NavError, Obstacle, World, bake
-from navplugin.panda import scenes
+from navplugin.panda.levels import scenes
 
 YARD = np.concatenate([ground(0, 0, 12, 6), block(5, 1, 7, 3)])
 

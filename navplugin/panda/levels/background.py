@@ -10,8 +10,8 @@ from direct.task import Task
 from navplugin.baking.job import Job
 from navplugin.errors import NavError, check_thread, shown
 from navplugin.layout.layout import Layout
-from navplugin.panda.baking import BakeOptions, Source, job_for
 from navplugin.panda.chains import Chain
+from navplugin.panda.levels.baking import BakeOptions, Source, job_for
 
 TASK_SORT = -5  # before the game's tasks (0), so that one which awaits the bake goes on in the same frame
 

@@ -11,7 +11,7 @@ from panda3d.core import DSearchPath, Filename, Loader, LoaderOptions, NodePath,
 
 from navplugin.errors import NavError, shown
 from navplugin.layout.files.formats import PACKED, ZLIB_OR_GZIP
-from navplugin.panda.gltf_files import load_gltf
+from navplugin.panda.levels.gltf_files import load_gltf
 
 GLTF_EXTENSIONS = ("gltf", "glb")
 IMPLIED_EXTENSIONS = ("", ".bam", ".egg", ".pz", ".bam.pz", ".egg.pz")  # as in loader.load_model("models/box")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from navplugin._kernels import Polyline, StrokeList, Tracings, trace_search
-from navplugin.panda.overlay_pen import (
+from navplugin.panda.overlay.pen import (
     CASING,
     END,
     START,
@@ -18,7 +18,7 @@ from navplugin.panda.overlay_pen import (
     strokes_of,
 )
 from navplugin.panda.quads import Colour
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 from navplugin.search.queue import Request
 from navplugin.world.journeys import Stage, joined
 from navplugin.world.travellers import Traveller

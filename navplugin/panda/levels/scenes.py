@@ -27,8 +27,8 @@ from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
 from navplugin.panda.axes import Axes, is_left_handed
-from navplugin.panda.model_files import find_model, load_model
-from navplugin.panda.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles, vertices_of
+from navplugin.panda.levels.model_files import find_model, load_model
+from navplugin.panda.levels.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles, vertices_of
 
 NODES_AT_A_TIME = 20  # about a millisecond's reading
 

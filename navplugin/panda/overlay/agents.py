@@ -15,7 +15,7 @@ from navplugin._kernels import (
     Polyline,
     Tracings,
 )
-from navplugin.panda.overlay_pen import (
+from navplugin.panda.overlay.pen import (
     START,
     VALUE,
     Heights,
@@ -26,10 +26,10 @@ from navplugin.panda.overlay_pen import (
     strokes_between,
     strokes_of,
 )
-from navplugin.panda.overlay_searches import TRAIL
-from navplugin.panda.overlay_text import Label, Labels, Screen
+from navplugin.panda.overlay.searches import TRAIL
+from navplugin.panda.overlay.text import Label, Labels, Screen
 from navplugin.panda.quads import Colour
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 from navplugin.world.activity import Activity, explain
 from navplugin.world.handles import Agent, Body
 from navplugin.world.journeys import joined

@@ -14,7 +14,7 @@ from panda3d.core import NodePath
 
 from navplugin.baking.mesh import MAX_NODES
 from navplugin.errors import NavError
-from navplugin.panda.gltf_meshes import MeshRewriter
+from navplugin.panda.levels.gltf_meshes import MeshRewriter
 
 COMPRESSIONS = {
     "EXT_meshopt_compression": "meshopt",

@@ -4,7 +4,7 @@ import numpy as np
 from panda3d.core import LVector3, NodePath, OrthographicLens
 
 from navplugin.layout.outlines import Xy
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 
 SLANT = (20.0, -50.0)  # the heading and pitch at the start, in degrees
 PITCHES = (-90.0, -5.0)  # a ray must point down to meet a floor

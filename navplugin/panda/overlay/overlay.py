@@ -9,24 +9,31 @@ from panda3d.core import LMatrix4, ModelNode, NodePath, TransparencyAttrib
 
 from navplugin.baking.marks import IGNORE, TAG
 from navplugin.errors import NavError, listed, number, shown, truth
-from navplugin.panda import overlay_agents, overlay_grid, overlay_searches
-from navplugin.panda.overlay_agents import ReasonLayer, draw_reservations, draw_routes, draw_trails
-from navplugin.panda.overlay_grid import GridLayer
-from navplugin.panda.overlay_pen import Heights, Pen, blank_node
-from navplugin.panda.overlay_searches import FrontierLayer, SpliceLayer
-from navplugin.panda.overlay_text import Legend, Screen
+from navplugin.panda.overlay.agents import (
+    REASON_LEGEND,
+    RESERVATION,
+    ROUTE_LEGEND,
+    ReasonLayer,
+    draw_reservations,
+    draw_routes,
+    draw_trails,
+)
+from navplugin.panda.overlay.grid import GRID_LEGEND, GridLayer
+from navplugin.panda.overlay.pen import Heights, Pen, blank_node
+from navplugin.panda.overlay.searches import FRONTIER_LEGEND, SPLICE_LEGEND, TRAIL, FrontierLayer, SpliceLayer
+from navplugin.panda.overlay.text import Legend, Screen
 from navplugin.panda.quads import Colour
 from navplugin.world.handles import Agent
 from navplugin.world.world import World
 
 LEGENDS: dict[str, dict[str, Colour]] = {  # by layer, from the lowest
-    "grid": overlay_grid.LEGEND,
-    "reservations": {"reservation": overlay_agents.RESERVATION},
-    "frontier": overlay_searches.FRONTIER_LEGEND,
-    "routes": overlay_agents.ROUTE_LEGEND,
-    "trails": {"trail": overlay_searches.TRAIL},
-    "splices": overlay_searches.SPLICE_LEGEND,
-    "labels": overlay_agents.REASON_LEGEND,
+    "grid": GRID_LEGEND,
+    "reservations": {"reservation": RESERVATION},
+    "frontier": FRONTIER_LEGEND,
+    "routes": ROUTE_LEGEND,
+    "trails": {"trail": TRAIL},
+    "splices": SPLICE_LEGEND,
+    "labels": REASON_LEGEND,
 }
 AGENT_LINES = {"reservations": draw_reservations, "routes": draw_routes, "trails": draw_trails}
 TASK_SORT = 49  # after the step and whatever moves the camera; before the frame is drawn (50)

@@ -11,9 +11,9 @@ from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Xy, inner_point
 from navplugin.layout.parts import Door, Room
 from navplugin.panda.quads import Quads, beams
-from navplugin.panda.viewer_camera import OrbitCamera
-from navplugin.panda.viewer_sketch import Sketch
-from navplugin.panda.viewer_surfaces import spelled
+from navplugin.panda.viewer.camera import OrbitCamera
+from navplugin.panda.viewer.sketch import Sketch
+from navplugin.panda.viewer.surfaces import spelled
 from navplugin.world.paths import Path
 from navplugin.world.world import MAX_RADIUS_CELLS, World
 

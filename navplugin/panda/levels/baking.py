@@ -10,7 +10,7 @@ from navplugin.baking.job import Job
 from navplugin.errors import NavError, PointLike, hint, shown
 from navplugin.layout.layout import Layout
 from navplugin.panda.axes import default_up
-from navplugin.panda.scenes import Scene
+from navplugin.panda.levels.scenes import Scene
 
 Source: TypeAlias = NodePath | Filename | str | os.PathLike[str]
 

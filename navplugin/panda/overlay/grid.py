@@ -9,15 +9,15 @@ from panda3d.core import NodePath
 
 from navplugin._kernels import CLEARANCE_CELLS, BuiltChunk, GridView, Tracings, trace_chunk
 from navplugin.layout.parts import Door, Link
-from navplugin.panda.overlay_pen import SIZE, START, VALUE, Heights, Pen, blank_node, strokes_of
+from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, strokes_of
 from navplugin.panda.quads import Colour, Quads
 from navplugin.panda.sketching import LINK, OPEN_DOOR, SHUT_DOOR, Cells, Fixtures
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 from navplugin.world.world import World
 
 NO_ROOM, SOME_ROOM, MUCH_ROOM = (0.85, 0.3, 0.25), (0.75, 0.7, 0.3), (0.15, 0.42, 0.5)
 COVERED, COSTLY = (0.35, 0.08, 0.1), (0.75, 0.35, 0.7)
-LEGEND: dict[str, Colour] = {
+GRID_LEGEND: dict[str, Colour] = {
     "little clearance": NO_ROOM,
     "full clearance": MUCH_ROOM,
     "obstacle": COVERED,

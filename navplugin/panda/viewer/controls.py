@@ -7,7 +7,7 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject
 
 from navplugin.layout.outlines import Xy
-from navplugin.panda.viewer import TEXT_HEIGHT, Viewer, add_text
+from navplugin.panda.viewer.viewer import TEXT_HEIGHT, Viewer, add_text
 
 HELP = (
     "Click: start, then goal      Drag: orbit      Right drag: pan      Wheel: zoom      F: fit      T: from above\n"

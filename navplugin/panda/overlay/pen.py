@@ -10,7 +10,7 @@ from panda3d.core import BitMask32, ColorAttrib, Geom, GeomNode, NodePath
 
 from navplugin._kernels import Polyline, StrokeList
 from navplugin.panda.quads import Colour, painted
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 
 START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of strokes
 STEEP = 2.0  # a stroke that climbs this many times as far as it runs is drawn upright

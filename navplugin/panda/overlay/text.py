@@ -8,9 +8,9 @@ import numpy as np
 from panda3d.core import Camera, LVector3, NodePath, TextNode
 
 from navplugin.layout.parts import Door, Link
-from navplugin.panda.overlay_pen import CASING
+from navplugin.panda.overlay.pen import CASING
 from navplugin.panda.quads import Colour
-from navplugin.panda.viewer_surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats
 from navplugin.world.activity import Activity, Cause
 from navplugin.world.handles import Agent, Body
 

@@ -1,0 +1,1 @@
+"""Reads models and scenes, and bakes them."""

@@ -1,0 +1,1 @@
+"""The debug overlay, which is imported only once it is shown."""
