@@ -14,10 +14,11 @@ from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
 from navplugin.world.activity import Activity
+from navplugin.world.agents import Agent
 from navplugin.world.answers import Hit, Noise
 from navplugin.world.crossings import Crossing
 from navplugin.world.events import Event, EventKind
-from navplugin.world.handles import Agent, Body
+from navplugin.world.handles import Body
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.settings import Settings

@@ -8,7 +8,8 @@ from panda3d.core import NodePath
 from navplugin._kernels import TICK
 from navplugin.errors import PointLike, Xyz, at_least, point
 from navplugin.panda.node_links import AgentLink, NodeLink
-from navplugin.world.handles import Agent, Body
+from navplugin.world.agents import Agent
+from navplugin.world.handles import Body
 from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
 

@@ -19,12 +19,13 @@ from navplugin.panda.nodes import NodeAgent, NodeBody
 from navplugin.panda.pstats import PStatsMeter
 from navplugin.panda.timing import MAX_TIME_SCALE, Timing
 from navplugin.panda.worker import Worker
+from navplugin.world.agents import DEFAULT_PATIENCE, Agent
 from navplugin.world.events import Event, EventKind
-from navplugin.world.handles import DEFAULT_PATIENCE, Agent
 from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Work
+from navplugin.world.stepping import ask_early
 from navplugin.world.world import DEFAULT_SPEED, World
 
 if TYPE_CHECKING:
@@ -353,7 +354,7 @@ class NavPlugin:
                 world._meter.switch(Work.NODES)
             if not world._lockstep:
                 self._read_nodes()
-            world._ask_early()
+            ask_early(world)
             for seconds in steps:
                 if not world._is_closed:  # a callback may destroy the plugin
                     world._step(seconds, self._followers.place)

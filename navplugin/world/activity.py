@@ -9,7 +9,8 @@ from navplugin.world.duties.state import Approach, Follow
 from navplugin.world.travellers import Need
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent, Body
+    from navplugin.world.agents import Agent
+    from navplugin.world.handles import Body
 
 Cause: TypeAlias = "Agent | Body | Door | Link | None"
 

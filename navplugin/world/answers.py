@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from navplugin._kernels import Earshot, GridView, nearest_height
 from navplugin.errors import PointLike, Xyz, check_thread, point
 from navplugin.layout.parts import Door, Obstacle
-from navplugin.world.handles import Agent, Body
+from navplugin.world.agents import Agent
+from navplugin.world.handles import Body
 
 if TYPE_CHECKING:
     from navplugin.world.queries import Whereabouts

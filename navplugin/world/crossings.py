@@ -7,8 +7,9 @@ from navplugin._kernels import TICK, TICK_RATE, LinkControls
 from navplugin.errors import Xyz
 from navplugin.layout.parts import Link
 from navplugin.layout.rides import Ride
+from navplugin.world.agents import Agent
 from navplugin.world.events import Event, EventKind
-from navplugin.world.handles import Agent, Body
+from navplugin.world.handles import Body
 from navplugin.world.journeys import Stage
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from navplugin.errors import NavError, shown
 from navplugin.world.orders import Order
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent
+    from navplugin.world.agents import Agent
 
 
 class EventKind(enum.StrEnum):

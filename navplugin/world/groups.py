@@ -13,7 +13,7 @@ from navplugin.errors import NavError, Xyz, listed, point, shown, time_limit
 from navplugin.grid.live import Access
 from navplugin.layout.outlines import Bounds, sides
 from navplugin.layout.parts import Area, Door, Part, Room
-from navplugin.world.handles import Agent
+from navplugin.world.agents import Agent
 from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike, named_place
 from navplugin.world.spreading import Indices, Points, distances, lattice_within, points_along, rows_near, share_out

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from navplugin._kernels import TICK, TICK_RATE
+from navplugin.world.stepping import advance
 
 if TYPE_CHECKING:
     from navplugin.world.world import World
@@ -26,7 +27,7 @@ class Lockstep:
         while self.owed > 1 - 1e-9 and not world._is_closed:
             self.read_nodes()
             self.owed = max(self.owed - 1, 0.0)
-            world._advance(TICK, place_nodes)
+            advance(world, TICK, place_nodes)
             if not world._is_closed:
                 world._catch_up()  # now, whether or not reading nodes would
                 self.read_nodes()  # those that callbacks have moved, before anyone is drawn walking into them

@@ -24,9 +24,10 @@ from navplugin.grid.walls import HEADROOM_SHARE
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.queue import SearchQueue
+from navplugin.world.agents import Agent
 from navplugin.world.answers import Hit, Noise
 from navplugin.world.dice import WORD, Dice
-from navplugin.world.handles import Agent, Body
+from navplugin.world.handles import Body
 from navplugin.world.places import PlaceLike, one_or_more, point_of
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from navplugin._kernels import PRIORITY_SECONDS, SLOT_TICKS, LinkControls
 from navplugin.layout.parts import Link
+from navplugin.world.agents import Agent
 from navplugin.world.crossings import Crossings
-from navplugin.world.handles import Agent, _Handle
+from navplugin.world.handles import _Handle
 from navplugin.world.journeys import Stage
 from navplugin.world.orders import Outcome
 from navplugin.world.travellers import Need

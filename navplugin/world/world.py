@@ -10,46 +10,37 @@ from numbers import Integral
 from typing import Any, BinaryIO, TypeVar
 
 from navplugin import _kernels
-from navplugin._kernels import TICK, TICK_RATE, CrowdTable, Finder, ground, nearest_height
+from navplugin._kernels import TICK, CrowdTable, Finder, ground, nearest_height
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown, truth
-from navplugin.grid.live import PLAIN, Access, Changes, LiveGrid
+from navplugin.grid.live import PLAIN, Access, LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.layout.memory import check_memory
 from navplugin.search.queue import SearchQueue
+from navplugin.world.agents import DEFAULT_PATIENCE, Agent
 from navplugin.world.duties.roster import Roster
 from navplugin.world.events import Dispatcher, Event, EventKind
 from navplugin.world.finding import find_path
 from navplugin.world.groups import send_group
-from navplugin.world.handles import DEFAULT_PATIENCE, Agent, Body, _Handle
+from navplugin.world.handles import Body, _Handle
 from navplugin.world.lockstep import Lockstep
-from navplugin.world.orders import Order, Outcome
+from navplugin.world.orders import Order
 from navplugin.world.paths import Path
 from navplugin.world.places import PlaceLike, point_of
 from navplugin.world.queries import Queries
 from navplugin.world.queues import LinkQueues
-from navplugin.world.rides import follow_places, take_along
 from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Router, smooth_answers
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Meter, Stats, Work
+from navplugin.world.stepping import advance, feel_edits
 from navplugin.world.thinking import Thinker, ThinkerAhead
 from navplugin.world.timetable import LOCKSTEP_LEAD, SEARCH_BUDGET, Timetable
-from navplugin.world.travellers import Need
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
 MAX_RADIUS_CELLS = 64
 MAX_DISCS = 100_000  # agents and bodies
 DISC_BYTES = 8_000  # a row, a worker's copy of it, and room for both tables to double
 DEFAULT_SPEED = 3.0
-NEEDS = {
-    _kernels.NOTICE_WANTS_ROUTE: Need.ROUTE,
-    _kernels.NOTICE_WANTS_DETOUR: Need.DETOUR,
-    _kernels.NOTICE_WANTS_SHORTCUT: Need.SHORTCUT,
-}
-FLOOR_EVENTS = {
-    _kernels.NOTICE_FLOOR_LOST: EventKind.FLOOR_LOST,
-    _kernels.NOTICE_FLOOR_REGAINED: EventKind.FLOOR_REGAINED,
-}
 SPARE_ACCESSES = 16  # views that no agent has any more are dropped once there are this many more than twice the rest
 
 _AgentT = TypeVar("_AgentT", bound=Agent)
@@ -277,63 +268,13 @@ class World(Queries):
         self._is_stepping = True
         try:
             self._events.resume()
-            (self._lockstep.step if self._lockstep else self._advance)(seconds, before_events)
+            if self._lockstep:
+                self._lockstep.step(seconds, before_events)
+            else:
+                advance(self, seconds, before_events)
         finally:
             self._meter.switch(None)
             self._is_stepping = False
-
-    def _advance(self, seconds: float, before_events: Callable[[], None]) -> None:
-        meter = self._meter
-        self._catch_up()
-        due = self._share + seconds * TICK_RATE
-        was_asleep = self._table.is_asleep() and not self._roster.duties
-        while due > 1 - 1e-9:
-            due, self._ticks, self._share = due - 1, self._ticks + 1, 0.0
-            if was_asleep:
-                self._table.finish_tick()
-            else:
-                self._tick()
-        self._share = max(due, 0.0)
-        self._table.show(self._share)
-        if not was_asleep:
-            meter.switch(Work.PLANNING)
-            self._thinker.look_ahead()
-            meter.switch(Work.NODES)
-            before_events()
-            meter.switch(Work.EVENTS)
-            self._rooms.report()
-        if self._lockstep:
-            self._events.post_tick(self._ticks)
-        self._events.deliver()
-
-    def _tick(self) -> None:
-        meter, table = self._meter, self._table
-        meter.switch(Work.MOVEMENT)
-        table.finish_tick()
-        self._take_notices()
-        self._catch_up()
-        self._queues.advance()
-        meter.switch(Work.SEARCHES)
-        self._roster.advance()
-        self._router.ask(self.time)
-        self._run_searches()
-        meter.switch(Work.ROUTES)
-        self._router.take_answers(self.time)
-        for traveller in self._router.out_of_patience(self.time):
-            self._agent(traveller.row)._finish(Outcome.UNREACHABLE)
-        meter.switch(Work.PLANNING)
-        if table.begin_tick():
-            self._thinker.think()
-            meter.switch(Work.MOVEMENT)
-            table.decide_steps()
-        self._take_notices()
-
-    def _ask_early(self) -> None:
-        """Start the searches for new orders without waiting for a tick. That makes a run depend on its frame rate."""
-        if self._router.needs and not self._lockstep:
-            self._catch_up()
-            self._meter.switch(Work.SEARCHES)
-            self._router.ask(self.time)
 
     def _catch_up(self) -> None:
         """Take in the layout's edits."""
@@ -341,44 +282,8 @@ class World(Queries):
         if self._grid._changes is not None:
             interrupted = self._meter.switch(Work.EDITS)
             if changes := self._grid.take_changes():
-                self._feel(changes)
+                feel_edits(self, changes)
             self._meter.switch(interrupted)
-
-    def _feel(self, changes: Changes) -> None:
-        """Tell agents of edits."""
-        self._table.set_views([self._grid.view(each) for each in self._accesses])
-        for ride in changes.rides:
-            take_along(self, ride)
-            self._thinker.note_ride()
-        self._table.apply_edits(changes.everywhere, changes.opened)
-        self._take_notices()
-        follow_places(self)
-        if changes.links or self._grid.links:
-            bound = (self._agent(row)._traveller for row in self._table.rows_with_links_ahead())
-            self._router.check_onward(bound, changes.everywhere)
-        if changes.rooms:
-            self._rooms.forget()
-        if changes.opened:
-            self._router.retry_routeless()
-
-    def _take_notices(self) -> None:
-        for kind, row, other in self._table.take_notices():
-            agent = self._agent(row)
-            if kind in NEEDS:
-                self._router.want(agent._traveller, NEEDS[kind])
-            elif kind == _kernels.NOTICE_ARRIVED:
-                agent._finish(Outcome.ARRIVED)
-            elif kind == _kernels.NOTICE_BLOCKED:
-                agent._finish(Outcome.BLOCKED, blocker._stands_for if (blocker := self._handles.get(other)) else None)
-            elif kind in FLOOR_EVENTS:
-                self._events.post(Event(FLOOR_EVENTS[kind], agent, agent.order))
-            elif kind == _kernels.NOTICE_DOOR_OPENING:
-                self._events.post(Event(EventKind.DOOR_OPENING, agent, agent.order, self._grid.doors.things[other]))
-            elif kind == _kernels.NOTICE_TARGET_REACHED:
-                self._events.post(Event(EventKind.TARGET_REACHED, agent, agent.order, self._handles[other]))
-            elif (door := self._grid.doors.things[other]) and not door.is_open:
-                door.open()
-                self._events.post(Event(EventKind.DOOR_OPENED, agent, agent.order, door))
 
     def _agent(self, row: int) -> Agent:
         agent = self._handles[row]

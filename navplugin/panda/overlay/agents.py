@@ -31,7 +31,8 @@ from navplugin.panda.overlay.text import Label, Labels, Screen
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
 from navplugin.world.activity import Activity, explain
-from navplugin.world.handles import Agent, Body
+from navplugin.world.agents import Agent
+from navplugin.world.handles import Body
 from navplugin.world.journeys import joined
 from navplugin.world.world import World
 

@@ -23,7 +23,7 @@ from navplugin.panda.overlay.pen import Heights, Pen, blank_node
 from navplugin.panda.overlay.searches import FRONTIER_LEGEND, SPLICE_LEGEND, TRAIL, FrontierLayer, SpliceLayer
 from navplugin.panda.overlay.text import Legend, Screen
 from navplugin.panda.quads import Colour
-from navplugin.world.handles import Agent
+from navplugin.world.agents import Agent
 from navplugin.world.world import World
 
 LEGENDS: dict[str, dict[str, Colour]] = {  # by layer, from the lowest

@@ -12,7 +12,8 @@ from navplugin.panda.overlay.pen import CASING
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
 from navplugin.world.activity import Activity, Cause
-from navplugin.world.handles import Agent, Body
+from navplugin.world.agents import Agent
+from navplugin.world.handles import Body
 
 TEXT_SHARE, LEAST_PIXELS = 1 / 46, 12  # the text's height: this share of the window's, but no less than this
 MAX_LABELS, MAX_TRIED = 32, 80  # in one frame: labels shown, and those for which room is looked for

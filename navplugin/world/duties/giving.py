@@ -12,7 +12,8 @@ from navplugin.world.orders import Order
 from navplugin.world.places import MAX_PLACES, Goal, PlaceLike
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent, _Handle
+    from navplugin.world.agents import Agent
+    from navplugin.world.handles import _Handle
 
 WANDER_WITHIN = 10.0  # round a point, unless the game says otherwise
 

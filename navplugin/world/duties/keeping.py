@@ -11,7 +11,7 @@ from navplugin.world.duties.state import Anchor, Flee, Follow
 from navplugin.world.orders import Outcome
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent
+    from navplugin.world.agents import Agent
 
 FLEE_TICKS = 8  # between looks at the threats
 LEG_SECONDS = 1.5  # of running: the shortest way to the end of a longer leg may be no escape

@@ -12,7 +12,7 @@ from navplugin.world.duties.state import Anchor
 from navplugin.world.places import Goal, goal_of
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent
+    from navplugin.world.agents import Agent
     from navplugin.world.world import World
 
 NEVER = 2**62  # a tick: when a duty is due that only the end of its leg can change

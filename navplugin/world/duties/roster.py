@@ -10,7 +10,8 @@ from navplugin.world.duties.state import Approach, Duty, Flee, Follow, Patrol, P
 from navplugin.world.orders import Outcome
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent, _Handle
+    from navplugin.world.agents import Agent
+    from navplugin.world.handles import _Handle
     from navplugin.world.world import World
 
 # For each kind: what it does when it is due, and when a leg ends. That says whether the order goes on.

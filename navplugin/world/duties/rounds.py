@@ -13,7 +13,7 @@ from navplugin.world.orders import Outcome
 from navplugin.world.places import Goal
 
 if TYPE_CHECKING:
-    from navplugin.world.handles import Agent
+    from navplugin.world.agents import Agent
 
 MAX_MISSES = 3  # legs of a wander that fail in a row, which end it
 WANDER_DRAWS = 12  # for a spot that is worth the walk, and no costlier than the rest

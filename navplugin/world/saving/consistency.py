@@ -13,8 +13,9 @@ from navplugin.grid.live import PLAIN, Access, LiveGrid
 from navplugin.layout.parts import Door
 from navplugin.layout.rides import Ride
 from navplugin.search.queue import Request
+from navplugin.world.agents import Agent
 from navplugin.world.crossings import Crossing
-from navplugin.world.handles import Agent, Body, _Handle
+from navplugin.world.handles import Body, _Handle
 from navplugin.world.journeys import Stage
 from navplugin.world.queues import Queue
 from navplugin.world.saving.columns import Columns

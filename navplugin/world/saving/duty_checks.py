@@ -1,10 +1,11 @@
 """Checks restored standing orders and pauses, as the calls that gave them did."""
 
 from navplugin.errors import at_least, positive, time_limit
+from navplugin.world.agents import Agent
 from navplugin.world.duties.giving import wait_range
 from navplugin.world.duties.rounds import post_number
 from navplugin.world.duties.state import Approach, Duty, Flee, Follow, Patrol, Wander
-from navplugin.world.handles import Agent, _Handle
+from navplugin.world.handles import _Handle
 from navplugin.world.saving.crowd_checks import require
 from navplugin.world.world import World
 

@@ -15,12 +15,13 @@ from navplugin.layout.parts import Door, Link, Part, Room
 from navplugin.layout.rides import Passenger, Ride
 from navplugin.layout.store import PartStore
 from navplugin.search.queue import Request, SearchQueue
+from navplugin.world.agents import Agent
 from navplugin.world.crossings import Crossing, Crossings
 from navplugin.world.dice import Dice
 from navplugin.world.duties.roster import Roster
 from navplugin.world.duties.state import Anchor, Duty, Pause
 from navplugin.world.events import Dispatcher, Event, Pending
-from navplugin.world.handles import Agent, Body, _Handle
+from navplugin.world.handles import Body, _Handle
 from navplugin.world.hindsight import Hindsight
 from navplugin.world.journeys import Stage
 from navplugin.world.lockstep import Lockstep

@@ -10,9 +10,10 @@ from typing import Any
 from navplugin._kernels import AGENT
 from navplugin.errors import NavError, Xyz, at_least, number, point, shown
 from navplugin.layout.files.writing import text_of
+from navplugin.world.agents import Agent
 from navplugin.world.dice import WORD
 from navplugin.world.events import Event, EventKind, Pending
-from navplugin.world.handles import Agent, Body, _Handle
+from navplugin.world.handles import Body, _Handle
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.saving.crowd_checks import MOST
 from navplugin.world.saving.orders import describe_order, give_order

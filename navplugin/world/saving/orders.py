@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from navplugin.errors import NavError, Xyz, shown
+from navplugin.world.agents import Agent
 from navplugin.world.duties.legs import anchor_of, place_of
 from navplugin.world.duties.state import Anchor, Approach, Flee, Follow, Patrol, Wander
-from navplugin.world.handles import Agent
 from navplugin.world.saving.crowd_checks import MOST
 from navplugin.world.saving.tables import Table, finite_or_none
 
