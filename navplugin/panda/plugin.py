@@ -146,18 +146,18 @@ class NavPlugin:
         """Write the world as `World.save` does. Nodes are the game's to save, with the `id` of each one's agent."""
         self._world.save(file)
 
-    def to_layout(self, given: NodePath | PointLike) -> Xyz:
+    def to_layout(self, position: NodePath | PointLike) -> Xyz:
         """Return where a node is, or a point or a vector in the root's own axes, in the layout's coordinates."""
         self._world._check_usable()
-        if isinstance(given, NodePath):
-            known = self._followers.of(NodePath(given))
-            return (known._link if known else self._link_to(given)).position()
-        return self._axes.to_layout(point("the point", given))
+        if isinstance(position, NodePath):
+            known = self._followers.of(NodePath(position))
+            return (known._link if known else self._link_to(position)).position()
+        return self._axes.to_layout(point("the point", position))
 
-    def to_scene(self, given: PointLike) -> LVector3:
+    def to_scene(self, position: PointLike) -> LVector3:
         """Return a point or a vector of the layout in the root's own axes."""
         self._world._check_usable()
-        return LVector3(*self._axes.to_scene(point("the point", given)))
+        return LVector3(*self._axes.to_scene(point("the point", position)))
 
     def add_agent(
         self,
@@ -210,7 +210,7 @@ class NavPlugin:
 
     def bind(
         self,
-        number: int,
+        saved_id: int,
         nodepath: NodePath,
         *,
         forward: str | None = None,
@@ -222,9 +222,9 @@ class NavPlugin:
         The node of an agent is put where the agent is, unless the game moves it. The options are those of `add_agent`.
         """
         self._check_free(nodepath)
-        handle = self._world[number]
+        handle = self._world[saved_id]
         if isinstance(handle, NodeAgent | NodeBody):
-            raise NavError(f"the agent or body with the id {number} already has a node")
+            raise NavError(f"the agent or body with the id {saved_id} already has a node")
         if isinstance(handle, Agent):
             self._followers.add(
                 NodeAgent._made_of(handle, self, self._agent_link(nodepath, origin_height, forward, turns))

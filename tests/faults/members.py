@@ -153,7 +153,7 @@ class Game:
 
     def _good(self, member: Member) -> dict[str, Any]:
         points = dict.fromkeys(("position", "start", "place", "source", "listener"), (2.0, 2.0))
-        points |= dict.fromkeys(("goal", "end", "destination", "viewer", "offset", "given"), (6.0, 2.0))
+        points |= dict.fromkeys(("goal", "end", "destination", "viewer", "offset"), (6.0, 2.0))
         good = points | {
             "agents": [self.agent],
             "base": self.base,
@@ -167,6 +167,7 @@ class Game:
             "name": "pod" if member.name in ("remove", "__getitem__") else "new",
             "nodepath": self.spare,
             "number": self.agent.id,
+            "saved_id": self.agent.id,
             "outline": outline(1, 2, 2, 3),
             "part": "crate",
             "parts": ["pod"],

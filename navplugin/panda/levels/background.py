@@ -69,6 +69,7 @@ class Baking:
         self._is_cancelled = self._is_cancelled or not self.is_done
 
     def __await__(self) -> Generator[None, None, Layout]:
+        """Wait a frame at a time for the `result`."""
         while not self.is_done:
             yield None
         return self.result()
