@@ -425,6 +425,18 @@ def test_a_pause_stops_the_wait_at_a_post_and_lets_a_crossing_finish():
     assert run(world, 3, lambda: math.dist(guard.position, (8, 8, 3)) < 0.01)
 
 
+@pytest.mark.parametrize("give", [lambda agent: agent.flee((4, 5)), lambda agent: agent.go_to((15, 5), partial=True)])
+def test_one_that_is_moved_late_in_a_long_pause_sets_off_as_soon_as_it_is_resumed(give):
+    world = hall()
+    agent = world.add_agent((5, 5))
+    give(agent)
+    agent.pause()
+    run(world, 10)
+    agent.teleport((6, 5))
+    agent.resume()
+    assert steps_of(track(world, agent, 1)).sum() > 2
+
+
 def test_duties_do_not_depend_on_the_frame_rate():
     def played(rate):
         world = hall()

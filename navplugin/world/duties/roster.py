@@ -99,7 +99,8 @@ class Roster:
         """Have a duty think again, since its agent has been moved or stopped."""
         duty = self.duties.get(agent)
         if isinstance(duty, Flee | Approach):
-            duty.aim, duty.due = None, self._world._ticks
+            pause = self.pauses.get(agent)  # for a duty, time stands still from then on
+            duty.aim, duty.due = None, pause.since if pause else self._world._ticks
         if isinstance(duty, Approach):
             duty.is_complete = duty.is_complete and duty.is_walking
         elif isinstance(duty, Follow) and not duty.is_walking:
