@@ -437,6 +437,17 @@ def test_one_that_is_moved_late_in_a_long_pause_sets_off_as_soon_as_it_is_resume
     assert steps_of(track(world, agent, 1)).sum() > 2
 
 
+def test_the_patience_of_a_partial_order_starts_afresh_after_a_pause():
+    world = hall()
+    agent = world.add_agent((19.5, 5))
+    order = agent.go_to((30, 5), partial=True, patience=3)
+    run(world, 2.5)
+    agent.pause()
+    agent.resume()
+    assert not run(world, 2.5, lambda: order.outcome)
+    assert run(world, 1.5, lambda: order.outcome is Outcome.UNREACHABLE)
+
+
 def test_duties_do_not_depend_on_the_frame_rate():
     def played(rate):
         world = hall()

@@ -141,6 +141,8 @@ class Roster:
             agent._equip()
             if duty := self.duties.get(agent):
                 duty.due += self._world._ticks - pause.since
+                if isinstance(duty, Approach):
+                    duty.waited = 0
             elif agent._target:
                 run_after(agent)
             elif agent.order and pause.goal:
