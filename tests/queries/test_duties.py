@@ -291,6 +291,22 @@ def test_a_follower_keeps_pace_and_ignores_fidgeting():
     assert order.outcome is Outcome.LOST
 
 
+@pytest.mark.parametrize(
+    "give", [lambda other, player: other.flee(player), lambda other, player: (other.follow(player), other.pause())]
+)
+def test_a_follower_leaves_no_room_in_the_file_for_those_who_flee_or_are_paused(give):
+    world = hall(40)
+    player, dog, other = world.add_body((5, 5)), world.add_agent((3, 5)), world.add_agent((5, 7), moved_by_game=True)
+    dog.follow(player, distance=2)
+    give(other, player)
+
+    def stroll():
+        player.position, other.position = ((5 + 1.5 * world.time, y) for y in (5, 7))
+
+    track(world, dog, 8, stroll)
+    assert math.dist(dog.position, player.position) == pytest.approx(2 + 0.75 * 1.5, abs=0.2)
+
+
 def test_several_follow_across_a_link_and_come_to_rest():
     layout = two_decks()
     layout.add_link("lift", (8, 8, 0), (8, 8, 3), duration=0.5)

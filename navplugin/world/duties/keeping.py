@@ -122,7 +122,11 @@ def following_speed(shift: Shift, agent: "Agent", duty: Follow, there: Xyz, is_l
     assert target
     behind = route.length() + math.dist(route.last(), there) - duty.distance
     if is_led:  # a pack strings out, so that they do not all jostle for the first place
-        pack = (math.dist(position(each._row), there) for each in target._chasers)
+        pack = (  # those who flee from it are among its `_chasers` too
+            math.dist(position(each._row), there)
+            for each in target._chasers
+            if each._target is target and not each.is_paused
+        )
         ahead = bisect.bisect_left(shift.shared(agent, target, lambda: sorted(pack)), math.dist(agent.position, there))
         behind -= min(FILE_RADII * ahead, FILE_MOST) * agent.radius
     wanted, change = max(behind / CLOSING_SECONDS, SLOWEST_SHARE * agent.speed), CHANGE_SHARE * agent.speed
