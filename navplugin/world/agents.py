@@ -225,6 +225,7 @@ class Agent(_Handle):
     def flee(self, threats: Any, *, distance: float = 10) -> Order:
         """Run whenever a threat is within a walk of `distance`. Threats are one or more agents, bodies or places."""
         self._table()
+        self._world._catch_up()
         given = [self._as_target(each) for each in one_or_more("the threats", threats)]
         handles = [self._checked_target(each) for each in given if isinstance(each, _Handle)]
         return giving.flee(self, handles, [each for each in given if not isinstance(each, _Handle)], distance)

@@ -124,6 +124,15 @@ def test_duties_and_pauses_move_with_their_room():
     assert (errand.outcome, sleeper.position) == (Outcome.ARRIVED, pytest.approx((9, 59, 0)))
 
 
+def test_a_place_to_flee_from_is_not_moved_by_an_earlier_move_of_its_room():
+    world = hall()
+    coward = world.add_agent((5, 5))
+    world.layout.move("hall", (10, 0))
+    coward.flee((16, 5), distance=4)
+    run(world, 3)
+    assert math.dist(coward.position, (16, 5, 0)) >= 4
+
+
 def test_a_wanderer_covers_its_ground_and_no_more_and_repeats_by_seed():
     def wandered(seed):
         world = hall(seed=seed)
