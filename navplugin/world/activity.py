@@ -10,7 +10,7 @@ from navplugin.world.travellers import Need
 
 if TYPE_CHECKING:
     from navplugin.world.agents import Agent
-    from navplugin.world.handles import Body
+    from navplugin.world.handles import Body, _Handle
 
 Cause: TypeAlias = "Agent | Body | Door | Link | None"
 
@@ -113,10 +113,10 @@ def _held_up(agent: "Agent", row: int, otherwise: Activity) -> tuple[Activity, C
     other = _handle(agent, row)
     if other is None:
         return otherwise, None
-    return Activity.WAITING if _will_make_way(other, agent) else Activity.BLOCKED, other
+    return Activity.WAITING if will_make_way(other, agent) else Activity.BLOCKED, other
 
 
-def _will_make_way(other: "Agent | Body", agent: "Agent") -> bool:
+def will_make_way(other: "_Handle", agent: "Agent") -> bool:
     """Say whether someone is a team-mate that an agent can count on."""
     if getattr(other, "team", None) != agent.team or other in agent._world._roster.pauses:
         return False

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from navplugin._kernels import PRIORITY_SECONDS, SLOT_TICKS, LinkControls
 from navplugin.layout.parts import Link
+from navplugin.world.activity import will_make_way
 from navplugin.world.agents import Agent
 from navplugin.world.crossings import Crossings
 from navplugin.world.handles import _Handle
@@ -125,10 +126,10 @@ class LinkQueues:
         return is_nearer
 
     def _stranger_before(self, holder: Agent) -> _Handle | None:
-        """Return who holds an agent up, if that is a body or of another team."""
+        """Return who holds an agent up, unless that is a team-mate who will make way."""
         other = self._world._handles.get(self._controls.blocker(holder._row))
         other = other._stands_for if other else None
-        return None if isinstance(other, Agent) and other.team == holder.team else other
+        return None if other is None or will_make_way(other, holder) else other
 
     def _gives_up(self, queue: Queue, agent: Agent) -> bool:
         """End an order BLOCKED if its queue has stood too long. Taking turns to try would otherwise look like hope."""

@@ -431,6 +431,21 @@ def test_team_mates_go_round_a_paused_agent_or_wait_for_it(scene):
     assert scene.run(20, lambda: order.outcome is Outcome.ARRIVED)
 
 
+def test_a_queue_gives_up_on_a_paused_team_mate_on_its_link_as_on_a_stranger():
+    def queue_behind(team, is_paused):
+        layout = two_decks()
+        layout.add_link("lift", (8, 5, 0), (8, 5, 3))
+        world = World(layout)
+        sleeper = world.add_agent((8, 5, 0), team=team)
+        if is_paused:
+            sleeper.pause()
+        orders = [world.add_agent((2, y, 0)).go_to((2, 5, 3)) for y in range(2, 8)]
+        assert run(world, 90, lambda: all(order.outcome is Outcome.BLOCKED for order in orders))
+        return world.time
+
+    assert queue_behind("default", True) < 1.5 * queue_behind("others", False)
+
+
 def test_a_pause_stops_the_wait_at_a_post_and_lets_a_crossing_finish():
     layout = two_decks()
     layout.add_link("lift", (5, 5, 0), (5, 5, 3))
