@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from panda3d.core import NodePath
 
 from navplugin._kernels import TICK
-from navplugin.errors import PointLike, Xyz, at_least, point
+from navplugin.errors import PointLike, Xyz, point
 from navplugin.panda.node_links import AgentLink, NodeLink
 from navplugin.world.agents import Agent
 from navplugin.world.handles import Body
@@ -71,12 +71,10 @@ class NodeAgent(Agent):
 
     def chase(self, target: Agent | Body | NodePath, reach: float = 0.2) -> Order:
         """Chase an agent, a body or any node. A node that is neither's is a point, and in nobody's way."""
-        self._table()
-        at_least("reach", reach, 0)
-        return super().chase(self._as_target(target), reach)
+        return super().chase(cast(Agent | Body, target), reach)
 
-    def _as_target(self, given: Any) -> Any:
-        return self._plugin._target_for(given) if isinstance(given, NodePath) else given
+    def _is(self, given: Any) -> bool:
+        return given is self or (isinstance(given, NodePath) and given == self._link._path)
 
     def teleport(self, position: PlaceLike) -> None:
         """Put it, and its node, somewhere at once. Its order carries on from there."""

@@ -90,7 +90,7 @@ class NavPlugin:
         self._overlay: Overlay | None = None
         self._followers = Followers(self._world, self._root, self._axes)
         self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
-        self._world._in_layout = self._as_place
+        self._world._in_layout = self._in_layout
         self._attachments = Attachments(self._world.layout)
         self._worker = Worker(base.taskMgr, self._world)
         if self._world._lockstep:
@@ -318,8 +318,13 @@ class NavPlugin:
             raise NavError(f"{node} cannot be an agent: moving it would move the root, and so the whole layout")
         return link
 
-    def _as_place(self, given: PlaceLike) -> PlaceLike:
-        """Return where a node is, or anything else as it is; but refuse what is likely to be in the scene's axes."""
+    def _in_layout(self, given: Any, is_target: bool = False) -> Any:
+        """Return where a node is, or its agent or body if it is a target. Anything else stays as it is.
+
+        A place that is likely to be in the scene's axes is refused.
+        """
+        if is_target:
+            return self._target_for(given) if isinstance(given, NodePath) else given
         if isinstance(given, LVecBase3f | LVecBase3d) and not self._axes.is_plain:
             raise NavError(
                 f"places are in the layout's coordinates, in which z is up, but in this scene {self._axes.name} is."

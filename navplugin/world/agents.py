@@ -30,7 +30,7 @@ from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Body, _Handle
 from navplugin.world.orders import Order, Outcome
 from navplugin.world.paths import Path
-from navplugin.world.places import Goal, PlaceLike, goal_of, one_or_more
+from navplugin.world.places import Goal, PlaceLike, goal_of
 from navplugin.world.travellers import Need, Traveller
 
 if TYPE_CHECKING:
@@ -224,11 +224,7 @@ class Agent(_Handle):
 
     def flee(self, threats: Any, *, distance: float = 10) -> Order:
         """Run whenever a threat is within a walk of `distance`. Threats are one or more agents, bodies or places."""
-        self._table()
-        self._world._catch_up()
-        given = [self._as_target(each) for each in one_or_more("the threats", threats)]
-        handles = [self._checked_target(each) for each in given if isinstance(each, _Handle)]
-        return giving.flee(self, handles, [each for each in given if not isinstance(each, _Handle)], distance)
+        return giving.flee(self, threats, distance)
 
     def patrol(
         self,
@@ -357,13 +353,13 @@ class Agent(_Handle):
             self._world._in_layout(place), self._world.layout, self._world._grid.view(), self._radius, height
         )
 
-    def _as_target(self, given: Any) -> Any:
-        """Return the agent or body that something of the engine's stands for. Anything else stays as it is."""
-        return given
+    def _is(self, given: Any) -> bool:
+        """Say whether something stands for this agent."""
+        return given is self
 
     def _checked_target(self, given: Any) -> _Handle:
         self._table()
-        target = self._as_target(given)
+        target = self._world._in_layout(given, is_target=True)
         if not isinstance(target, _Handle) or target._world is not self._world or target is self:
             raise NavError(f"the target must be another agent or a body of the same world, not {shown(target)}")
         target._table()

@@ -74,7 +74,8 @@ class World(Queries):
         self._router.timetable = Timetable(self._searches, layout.cell_size, LOCKSTEP_LEAD if self._lockstep else 0)
         if self._lockstep:
             self._thinker = ThinkerAhead(self._table, self._events.post_error, is_lockstep=True)
-        self._in_layout: Callable[[Any], Any] = lambda place: place  # with a plugin, nodes do as places
+        # With a plugin, a node does as a place; or, as a target, it is given a body if it has none.
+        self._in_layout: Callable[..., Any] = lambda given, is_target=False: given
         self._removals = self._last_id = 0
         self._by_id: dict[int, _Handle] = {}
         self._handles: dict[int, _Handle] = {}

@@ -132,6 +132,22 @@ def test_a_node_does_as_a_place_but_a_vector_in_other_axes_is_refused(start):
     assert tuple(agent.node.get_pos()) == pytest.approx((0.5, 0, 2.5))
 
 
+@pytest.mark.parametrize("order", ["chase", "follow", "flee"])
+def test_an_agent_with_no_node_takes_a_node_as_its_target_too(game, order):
+    target = game.node(GOAL)
+    given = getattr(game.nav.world.add_agent(START), order)(target)
+    target.remove_node()
+    assert game.run(0.1, lambda: given.outcome is Outcome.LOST)
+
+
+def test_a_refused_flight_gives_no_node_a_body(game):
+    agent, threat = game.nav.add_agent(game.node()), game.node(GOAL)
+    for others, distance in ([], -1), (["nowhere"], 5), ([agent], 5), ([agent.node], 5), ([NodePath()], 5):
+        with pytest.raises(NavError):
+            agent.flee([threat, *others], distance=distance)
+    assert (game.nav.world.bodies, agent.order) == ([], None)
+
+
 def test_every_query_answers_for_nodes_as_for_their_points(start):
     game = start(up="-y")
     world, points = game.nav.world, (START, (3.5, 0.5, 0), GOAL)

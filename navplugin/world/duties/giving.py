@@ -8,17 +8,17 @@ from navplugin.layout.parts import Part
 from navplugin.world.dice import Dice
 from navplugin.world.duties.legs import anchor_of, stand
 from navplugin.world.duties.state import Anchor, Approach, Duty, Flee, Follow, Patrol, Wander
+from navplugin.world.handles import _Handle
 from navplugin.world.orders import Order
-from navplugin.world.places import MAX_PLACES, Goal, PlaceLike
+from navplugin.world.places import MAX_PLACES, Goal, PlaceLike, one_or_more
 
 if TYPE_CHECKING:
     from navplugin.world.agents import Agent
-    from navplugin.world.handles import _Handle
 
 WANDER_WITHIN = 10.0  # round a point, unless the game says otherwise
 
 
-def give(agent: "Agent", duty: Duty, target: "_Handle | None" = None, reach: float = 0.0) -> Order:
+def give(agent: "Agent", duty: Duty, target: _Handle | None = None, reach: float = 0.0) -> Order:
     """Replace an agent's order with a duty. A game may do that every frame, so it keeps what it can of its walk."""
     roster, is_same_target = agent._world._roster, target is agent._target
     old, order = roster.duties.get(agent), agent._begin(target, reach)
@@ -75,10 +75,18 @@ def approach(agent: "Agent", goal: Goal, patience: float) -> Order:
     return give(agent, Approach(goal=anchor_of(goal), patience=patience))
 
 
-def flee(agent: "Agent", threats: "list[_Handle]", places: list[PlaceLike], distance: float) -> Order:
-    """Give `Agent.flee`."""
-    spots = [Anchor(agent._world._where("a threat", each, 0.0, agent.position[2])) for each in places]
-    return give(agent, Flee(threats=list(dict.fromkeys(threats)), spots=spots, distance=positive("distance", distance)))
+def flee(agent: "Agent", threats: Any, distance: float) -> Order:
+    """Give `Agent.flee`. Everything is checked before any node is given a body."""
+    world, given, distance = agent._world, one_or_more("the threats", threats), positive("distance", distance)
+    world._catch_up()
+    height = agent.position[2]
+    points = [world._where("a threat", each, 0.0, height) for each in given]
+    if any(map(agent._is, given)):
+        raise NavError("a threat must be a place, a body or another agent, and not the agent that flees")
+    found = [world._in_layout(each, is_target=True) for each in given]
+    handles = dict.fromkeys(each for each in found if isinstance(each, _Handle))
+    spots = [Anchor(point) for each, point in zip(found, points, strict=True) if not isinstance(each, _Handle)]
+    return give(agent, Flee(threats=list(handles), spots=spots, distance=distance))
 
 
 def follow(agent: "Agent", target: Any, distance: float) -> Order:
