@@ -64,7 +64,7 @@ class Body(_Handle):
 
     @position.setter
     def position(self, position: PointLike) -> None:
-        self._table().put(self._row, self._world._body_position(self._world._in_layout(position), self._radius))
+        self._displace(position)
 
     def slide_to(self, end: PointLike) -> Xyz:
         """Move it towards a point, sliding along walls and round agents and bodies; and return where it gets to."""
@@ -73,3 +73,6 @@ class Body(_Handle):
         others = discs_near(self._table(), self._row, here, math.dist(here[:2], there[:2]) + self._radius)
         self.position = where = slide_disc(world._grid.view().avoiding(others), here, there, self._radius)
         return where
+
+    def _displace(self, position: PointLike) -> None:
+        self._table().put(self._row, self._world._body_position(position, self._radius))

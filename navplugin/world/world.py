@@ -323,6 +323,7 @@ class World(Queries):
         return grounded
 
     def _body_position(self, position: PointLike, radius: float) -> Xyz:
+        position = self._in_layout(position)
         given = point("the position", position)
         self._catch_up()
         return given if len(position) == 3 else (*given[:2], nearest_height(self._grid.view(), given, radius))

@@ -124,7 +124,13 @@ def test_points_convert_both_ways(start, up, scene):
 def test_a_node_does_as_a_place_but_a_vector_in_other_axes_is_refused(start):
     game = start(up="-y")
     agent, flag = game.nav.add_agent(game.node(), speed=10), game.node(GOAL)
-    for misuse in (agent.go_to, agent.teleport, agent.push, lambda p: game.nav.world.can_see(START, p)):
+    for misuse in (
+        agent.go_to,
+        agent.teleport,
+        agent.push,
+        game.nav.world.add_body,
+        lambda p: game.nav.world.can_see(START, p),
+    ):
         with pytest.raises(NavError, match="to_layout"):
             misuse(flag.get_pos())
     assert game.nav.world.find_path(agent.node, flag).length > 10
