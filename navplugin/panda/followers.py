@@ -68,7 +68,7 @@ class Followers:
     def _follow(self, body: NodeBody) -> None:
         """Put a body where its node is. If that is nowhere, remove it, so that the error does not stop every frame."""
         try:
-            body.position = body._link.position()
+            body._follow_node()
         except NavError as error:
             body.remove()
             raise NavError(f"{body.node} is no longer followed: {error}") from None

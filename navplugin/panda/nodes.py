@@ -37,11 +37,16 @@ class NodeBody(Body):
 
     def slide_to(self, end: PointLike) -> Xyz:
         """Slide it, and its node, from where the node is towards a point; and return where they get to."""
-        self._table()
-        self.position = self._link.position()
-        where = super().slide_to(end)
-        self._link.move(where)
-        return where
+        self._follow_node()
+        return super().slide_to(end)
+
+    def _displace(self, position: PointLike) -> None:
+        super()._displace(position)
+        self._link.move(self.position)
+
+    def _follow_node(self) -> None:
+        """Put it where its node is."""
+        super()._displace(self._link.position())
 
 
 class NodeAgent(Agent):

@@ -273,6 +273,13 @@ def test_setting_the_position_of_a_node_puts_its_agent_there(game, is_walking):
     assert order.outcome is Outcome.ARRIVED if order else agent.position == pytest.approx((3.5, 2.6, 0), abs=0.01)
 
 
+def test_setting_the_position_of_a_body_moves_its_node(game):
+    body = game.nav.add_body(game.node((0.5, 0.5, 1)), origin_height=1)
+    body.position = GOAL
+    game.run(0.1)
+    assert (body.position, tuple(body.node.get_pos())) == (GOAL, (0.5, 2.5, 1))
+
+
 def test_a_walker_whose_height_the_game_sets_in_every_frame_is_not_slowed(game):
     game.nav.world.layout.add_room("hall", [(900, 0), (940, 0), (940, 20), (900, 20)])
     agents = [game.nav.add_agent(game.node((901, 1 + y / 3, 0)), radius=0.1) for y in range(50)]
