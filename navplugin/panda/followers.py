@@ -42,7 +42,10 @@ class Followers:
         """Follow what the game has done to its nodes."""
         self.forget_removed()
         for agent in self._agents_in(self._puppeteer.disturbed(self._puppets)):
-            agent._follow_node()
+            if agent.moved_by_game:
+                self._follow(agent)
+            else:
+                agent._follow_node()
         for body in self._bodies:
             if body._link.is_gone() or not (body.radius or body._chasers):
                 body.remove()
@@ -65,13 +68,13 @@ class Followers:
         for agent in self._agents_in(self._puppeteer.pose(self._puppets)):
             agent._pose_node()
 
-    def _follow(self, body: NodeBody) -> None:
-        """Put a body where its node is. If that is nowhere, remove it, so that the error does not stop every frame."""
+    def _follow(self, follower: NodeAgent | NodeBody) -> None:
+        """Follow a node that the game moves. If that is nowhere, let go, or the error would stop every frame."""
         try:
-            body._follow_node()
+            follower._follow_node()
         except NavError as error:
-            body.remove()
-            raise NavError(f"{body.node} is no longer followed: {error}") from None
+            follower.remove()
+            raise NavError(f"{follower.node} is no longer followed: {error}") from None
 
     def _agents_in(self, rows: list[int]) -> list[NodeAgent]:
         return [agent for row in rows if isinstance(agent := self._world._agent(row), NodeAgent)]

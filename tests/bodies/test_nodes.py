@@ -329,6 +329,15 @@ def test_removing_an_ancestor_removes_agents_and_bodies(game, remove):
     assert game.nav.world.agents == game.nav.world.bodies == []
 
 
+def test_an_agent_that_the_game_throws_to_infinity_is_removed_with_one_error(game):
+    order = (agent := game.nav.add_agent(game.node(), moved_by_game=True)).go_to(GOAL)
+    agent.node.set_z(-1e30)
+    with pytest.raises(NavError, match="no longer followed"):
+        game.nav.step(FRAME)
+    game.nav.step(FRAME)
+    assert (game.nav.world.agents, order.outcome) == ([], Outcome.CANCELLED)
+
+
 def test_hiding_or_stashing_a_node_or_detaching_the_root_removes_nobody(game):
     nodes = [game.node((x, 0.5, 0), game.root.attach_new_node("holder")) for x in (0.5, 1.5)]
     agents = [game.nav.add_agent(node, speed=10) for node in nodes]
