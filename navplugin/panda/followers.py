@@ -26,7 +26,8 @@ class Followers:
     def add(self, follower: NodeAgent | NodeBody) -> None:
         """Follow a node."""
         self._all.append(follower)
-        self._by_node[follower._link._path] = follower
+        if follower.radius or not self.of(follower._link._path):
+            self._by_node[follower._link._path] = follower
         if isinstance(follower, NodeAgent):
             self._puppets += [None] * (follower._row + 1 - len(self._puppets))
             self._puppets[follower._row] = follower._link.puppet

@@ -221,8 +221,9 @@ class NavPlugin:
 
         The node of an agent is put where the agent is, unless the game moves it. The options are those of `add_agent`.
         """
-        self._check_free(nodepath)
         handle = self._world[saved_id]
+        if handle.radius:  # a point to chase may share its node, which was given an agent or a body later
+            self._check_free(nodepath)
         if isinstance(handle, NodeAgent | NodeBody):
             raise NavError(f"the agent or body with the id {saved_id} already has a node")
         if isinstance(handle, Agent):

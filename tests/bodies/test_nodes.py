@@ -376,6 +376,20 @@ def test_a_node_that_the_game_moves_is_followed_turned_and_carried_over_links(st
     assert tuple(node.get_pos()) == pytest.approx((0.5, 0.5, 0.9))
 
 
+def test_a_loaded_game_binds_a_node_that_was_chased_before_it_had_an_agent(game, tmp_path):
+    quarry = game.node(GOAL)
+    game.nav.add_agent(game.node()).chase(quarry)
+    number = game.nav.add_agent(quarry).id
+    nodes = {each.id: each.node for each in (*game.nav.world.agents, *game.nav.world.bodies)}
+    game.nav.save(tmp_path / "game")
+    game.nav.destroy()
+    game.nav = NavPlugin.load(game.base, tmp_path / "game", game.root)
+    chaser, *_ = [game.nav.bind(*pair) for pair in nodes.items()]
+    order = chaser.chase(quarry)
+    game.nav.world[number].remove()
+    assert order.outcome is Outcome.LOST
+
+
 def test_a_pause_stops_time_but_not_orders_or_the_watch_on_nodes(game):
     walker, driven, doomed = (
         game.nav.add_agent(game.node((x, 0.5, 0)), moved_by_game=x == 1.5) for x in (3.5, 1.5, 0.5)
