@@ -1,18 +1,18 @@
 """What a world's queries return."""
 
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from navplugin._kernels import Earshot, GridView, nearest_height
-from navplugin.errors import PointLike, Xyz, check_thread, point
+from navplugin._kernels import Earshot, GridView
+from navplugin.errors import Xyz, check_thread
 from navplugin.layout.parts import Door, Obstacle
 from navplugin.world.agents import Agent
 from navplugin.world.handles import Body
+from navplugin.world.places import point_of
 
 if TYPE_CHECKING:
     from navplugin.world.queries import Whereabouts
+    from navplugin.world.world import World
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,9 @@ class Hit:
 class Noise:
     """How loud a noise is everywhere, with the layout as it was when the noise was made."""
 
-    def __init__(
-        self, earshot: Earshot, view: GridView, source: Xyz, carry: float, in_layout: Callable[[Any], PointLike]
-    ) -> None:
-        self._in_layout = in_layout
+    def __init__(self, earshot: Earshot, view: GridView, source: Xyz, carry: float, world: "World") -> None:
+        self._world = world
         self._earshot, self._view, self._source, self._carry = earshot, view, source, carry
-        self._thread = threading.get_ident()
 
     @property
     def source(self) -> Xyz:
@@ -48,14 +45,13 @@ class Noise:
         return self._source
 
     def loudness_at(self, listener: "Whereabouts") -> float:
-        """Return from 1 at the source to 0 where it is not heard, for a point, an agent or a body."""
-        check_thread("a noise", self._thread)
+        """Return from 1 at the source to 0 where it is not heard, for a place, an agent or a body."""
+        world = self._world
+        check_thread("a noise", world._thread)
         if isinstance(listener, Agent | Body):
-            where = listener.position
+            where = world._own(listener).position
         else:
-            given = self._in_layout(listener)
-            where = point("the listener", given, self._source[2])
-            where = where if len(given) == 3 else (*where[:2], nearest_height(self._view, where, 0.0))
+            where = point_of("the listener", world._in_layout(listener), world.layout, self._view, 0.0, self._source[2])
         return max(0.0, 1 - self._earshot.distance_to(where) / self._carry)
 
     def __repr__(self) -> str:

@@ -121,7 +121,7 @@ class Queries:
             raise NavError(f"door_loss must be from 0 to 1, not {shown(door_loss)}")
         plain = self._world()._grid.view()
         mesh = self._noise_meshes.mesh_now(self._noise_view(plain), 0.0)
-        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry, self._world()._in_layout)
+        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry, self._world())
 
     def hiding_spot(
         self,

@@ -292,6 +292,13 @@ def test_each_shut_door_muffles_a_noise_and_only_a_full_obstacle_stops_it():
     assert heard(12, 20) == [0.6, 0]
 
 
+def test_a_listener_may_be_a_room_but_not_an_agent_of_another_world():
+    noise = World(two_decks()).noise((2, 5, 0), 20)
+    assert noise.loudness_at("lower") == pytest.approx(1 - 3 / 20, abs=0.02)
+    with pytest.raises(NavError, match="another world"):
+        noise.loudness_at(World(two_decks()).add_agent((2, 5)))
+
+
 def test_a_noise_reaches_another_deck_only_by_a_ramp_or_a_link():
     world = World(two_decks())
     assert world.noise((2, 5, 0), 20).loudness_at((2, 5, 3)) == 0
