@@ -293,7 +293,8 @@ class Agent(_Handle):
 
     def push(self, offset: PointLike, *, duration: float = 0.25) -> None:
         """Knock it back by an offset along the floor. It slides along walls, stops at others, and keeps its order."""
-        controls, (x, y, _) = self._controls(), point("the offset", self._world._in_layout(offset))
+        controls, (x, y, _) = self._controls(), point("the offset", offset)
+        self._world._in_layout(offset)  # which refuses a vector in other axes
         if (seconds := at_least("duration", duration, 0)) > MAX_PUSH_SECONDS:
             raise NavError(f"duration is {seconds:g}, which is over the limit of {MAX_PUSH_SECONDS:g} seconds")
         if math.hypot(x, y) > MAX_PUSH_RADII * self._radius:

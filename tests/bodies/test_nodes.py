@@ -133,6 +133,8 @@ def test_a_node_does_as_a_place_but_a_vector_in_other_axes_is_refused(start):
     ):
         with pytest.raises(NavError, match="to_layout"):
             misuse(flag.get_pos())
+    with pytest.raises(NavError, match="the offset"):
+        agent.push(flag)
     assert game.nav.world.find_path(agent.node, flag).length > 10
     game.walk(agent, flag)
     assert tuple(agent.node.get_pos()) == pytest.approx((0.5, 0, 2.5))
