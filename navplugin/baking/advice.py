@@ -18,12 +18,14 @@ def sized(mesh: Mesh) -> str:
     return " x ".join(f"{each:.4g}" for each in mesh.size())
 
 
-def other_axis(recipe: Recipe) -> str:
-    """Return the option for the other way up."""
-    return 'up="y"' if recipe.up == "z" else 'up="z"'
+def other_axis(recipe: Recipe, is_in_scene: bool) -> str:
+    """Return how to bake a model the other way up. One that a game draws must be turned, or agents walk through it."""
+    if recipe.up != "z":
+        return 'up="z"'
+    return 'up="y" if your whole scene is y-up; if not, stand the node up with set_p(90)' if is_in_scene else 'up="y"'
 
 
-def doubt(mesh: Mesh, recipe: Recipe) -> str | None:
+def doubt(mesh: Mesh, recipe: Recipe, is_in_scene: bool) -> str | None:
     """Return a sign that the scale or the up axis is wrong, with its cure, if there is one."""
     size, normals = mesh.size(), mesh.normals()
     if size.max() < SMALL_HEIGHTS * recipe.agent_height:
@@ -40,18 +42,19 @@ def doubt(mesh: Mesh, recipe: Recipe) -> str | None:
     sideways = normals[:, 1] if recipe.up == "z" else -normals[:, 1]  # where the other choice would have up
     level, upright = (areas[each > LEVEL_COS * areas].sum() for each in (normals[:, 2], sideways))
     if upright > SIDEWAYS_RATIO * level and size[2] > SIDEWAYS_RATIO * size[1]:
-        return f"it measures {sized(mesh)} and seems to lie on its side; try {other_axis(recipe)}"
+        return f"it measures {sized(mesh)} and seems to lie on its side; try {other_axis(recipe, is_in_scene)}"
     return None
 
 
-def why_no_floor(mesh: Mesh, recipe: Recipe) -> str:
+def why_no_floor(mesh: Mesh, recipe: Recipe, is_in_scene: bool) -> str:
     """Return the likeliest reason why a model has no floor, with its cure."""
-    if reason := doubt(mesh, recipe):
+    if reason := doubt(mesh, recipe, is_in_scene):
         return reason
     normals = mesh.normals()
     flat = np.abs(normals[:, 2]) >= math.cos(math.radians(recipe.max_slope)) * np.linalg.norm(normals, axis=1)
     if not flat.any():
-        return f"all of it is steeper than max_slope ({recipe.max_slope:g}); raise that, or try {other_axis(recipe)}"
+        cure = other_axis(recipe, is_in_scene)
+        return f"all of it is steeper than max_slope ({recipe.max_slope:g}); raise that, or try {cure}"
     if not (normals[flat, 2] > 0).any():
         return "its level faces all point down; flip their normals, or make them two-sided"
     return (

@@ -38,6 +38,10 @@ class Model(Protocol):
     def called(self) -> str:
         """What messages call it."""
 
+    @property
+    def is_node(self) -> bool:
+        """Whether it is a game's node, and not a file."""
+
     def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
         """Return all its marks, and at least the triangles of the nodes that reach into a box. Pause now and then."""
 
@@ -112,8 +116,8 @@ class Job:
                 self._patches = end.value
             if not only:
                 if not any(patch.anchors for patch in self._patches.values()):
-                    raise NavError(f"it has no floor: {why_no_floor(mesh, recipe)}")
-                self._doubt = doubt(mesh, recipe)
+                    raise NavError(f"it has no floor: {why_no_floor(mesh, recipe, self._model.is_node)}")
+                self._doubt = doubt(mesh, recipe, self._model.is_node)
                 marks = [stood(mark, self._patches, recipe) for mark in self._marks]
                 self._floor = self._floor_of(self._patches, [*(self._seeds or ()), *marks])
 

@@ -27,6 +27,7 @@ class NodeBody(Body):
     @classmethod
     def _made_of(cls, body: Any, link: NodeLink) -> "NodeBody":
         """Turn a body that has no node into one that has, in place: orders and the game already refer to it."""
+        link.move(body.position)
         body.__class__, body._link = cls, link
         return cast(NodeBody, body)
 
@@ -60,7 +61,7 @@ class NodeAgent(Agent):
     def _made_of(cls, agent: Any, plugin: "NavPlugin", link: AgentLink) -> "NodeAgent":
         """Turn an agent that has no node into one that has, in place: orders and the game already refer to it."""
         agent.__class__, agent._plugin, agent._link = cls, plugin, link
-        agent._show()
+        agent._put_node(agent._body_at())
         return cast(NodeAgent, agent)
 
     @property

@@ -219,7 +219,7 @@ class NavPlugin:
     ) -> Any:
         """Give a node to the agent or body with an `id`, which has none, as after `load`; and return that.
 
-        The node of an agent is put where the agent is, unless the game moves it. The options are those of `add_agent`.
+        The node is put where that is. The options are those of `add_agent`, which a save does not hold.
         """
         handle = self._world[saved_id]
         if handle.radius:  # a point to chase may share its node, which was given an agent or a body later

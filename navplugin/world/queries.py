@@ -14,6 +14,8 @@ from navplugin._kernels import (
     Lottery,
     RegionMesh,
     cast_ray,
+    main_floor,
+    nearer_spot,
     nearest_spot,
     slide_disc,
     view_over,
@@ -66,19 +68,33 @@ class Queries:
         most = math.inf if within is None else at_least("within", within, 0)
         start = None if reachable_from is None else self._where("reachable_from", reachable_from, radius)
         target = self._where("the place", place, radius, start[2] if start else 0.0)
-        found = nearest_spot(mesh, target, radius, start)
-        return found[0] if found and math.dist(found[0], target) <= most else None
+        if not (found := nearest_spot(mesh, target, radius, start)):
+            return None
+        spots = [found[0]]
+        if abs(found[0][2] - target[2]) > self._world()._layout.cell_size:
+            spots.append(nearer_spot(mesh, target, radius, start))
+        spot = min(spots, key=lambda each: math.dist(each, target))
+        return spot if math.dist(spot, target) <= most else None
 
     def random_point(
-        self, start: Whereabouts, *, radius: float = 0.4, within: float | None = None, keys: Iterable[str] = ()
+        self,
+        start: Whereabouts | None = None,
+        *,
+        radius: float = 0.4,
+        within: float | None = None,
+        keys: Iterable[str] = (),
     ) -> Xyz | None:
         """Return a point that an agent can reach from `start`, drawn evenly by area; or None if it fits nowhere there.
 
-        `within` limits the walk. The draws follow from the world's seed.
+        With no `start`, it is on the largest stretch of connected floor. `within` limits the walk from `start`. The
+        draws follow from the world's seed.
         """
         radius, mesh = self._mesh_for(radius, keys)
         limit = math.inf if within is None else positive("within", within)
-        drawn = Lottery(mesh, self._where("the start", start, radius), radius, limit, False).draw(self._dice.roll())
+        if start is None and within is not None:
+            raise NavError("within is measured from a start; give one")
+        here = main_floor(mesh) if start is None else self._where("the start", start, radius)
+        drawn = here and Lottery(mesh, here, radius, limit, False).draw(self._dice.roll())
         return drawn[0] if drawn else None
 
     def raycast(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> Hit | None:

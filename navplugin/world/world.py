@@ -52,7 +52,7 @@ class World(Queries):
 
     def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
         if not isinstance(layout, Layout):
-            raise NavError(f"a world needs a Layout, not {shown(layout)}")
+            raise NavError(f"a world needs a Layout, not {shown(layout)}; navplugin.bake makes one of a model")
         if not isinstance(settings, Settings | None):
             raise NavError(f"settings must be a Settings, not {shown(settings)}")
         check_thread("a layout", layout._store.thread)
@@ -173,6 +173,7 @@ class World(Queries):
             costs: What some areas cost it, by their names, in place of their own `cost`.
             moved_by_game: It only offers a `desired_velocity`; the game moves it, and sets its `position`.
         """
+        self._refuse_node(position, "add_agent")
         agent = Agent(
             self,
             radius=radius,
@@ -188,6 +189,7 @@ class World(Queries):
 
     def add_body(self, position: PointLike, radius: float = 0.4) -> Body:
         """Add a disc that the game moves. It may be anywhere, also off the floor."""
+        self._refuse_node(position, "add_body")
         self._check_room()
         return self._place_body(Body(self, self._checked_radius(radius)), position)
 
@@ -305,6 +307,12 @@ class World(Queries):
         self._layout._store.watchers.discard(self._grid)
         self._events.clear()
         self._is_closed = True
+
+    def _refuse_node(self, position: Any, call: str) -> None:
+        if self._in_layout(position) is not position:
+            raise NavError(
+                f"the world's {call} would not follow that node; use nav.{call}, or give nav.to_layout(node)"
+            )
 
     def _checked_radius(self, radius: float) -> float:
         size, limit = positive("radius", radius), MAX_RADIUS_CELLS * self._layout.cell_size

@@ -334,7 +334,7 @@ def test_a_model_that_cannot_be_baked_gets_a_cure(mesh: np.ndarray, options: dic
 
 
 def test_a_level_on_its_side_that_has_some_floor_gets_a_warning() -> None:
-    with pytest.warns(UserWarning, match='seems to lie on its side; try up="y"') as caught:
+    with pytest.warns(UserWarning, match='seems to lie on its side; try up="y".*set_p') as caught:
         bake(model(YARD[..., [0, 2, 1]] * (1, 1, -1)))
     assert caught[0].filename == __file__
 

@@ -156,6 +156,14 @@ def test_a_refused_flight_gives_no_node_a_body(game):
     assert (game.nav.world.bodies, agent.order) == ([], None)
 
 
+def test_the_world_refuses_a_node_that_it_would_not_follow(start):
+    game = start()
+    for name in ("add_agent", "add_body"):
+        with pytest.raises(NavError, match=f"use nav.{name}"):
+            getattr(game.nav.world, name)(game.node())
+    assert not game.nav.world.agents and not game.nav.world.bodies
+
+
 def test_every_query_answers_for_nodes_as_for_their_points(start):
     game = start(up="-y")
     world, points = game.nav.world, (START, (3.5, 0.5, 0), GOAL)

@@ -380,3 +380,22 @@ def test_questions_from_off_the_floor_have_empty_answers(layout, p):
     assert [world.random_point(p), world.hiding_spot(p, (1, 1)), world.walking_distance(p, (1, 1))] == [None] * 3
     assert world.nearest_point(p, within=1) is world.nearest_point((1, 1), reachable_from=p) is None
     assert (world.can_see(p, (1, 1)), world.noise(p, 1e12).loudness_at((1, 1)), world.slide(p, (1, 1))) == (False, 0, p)
+
+
+def floor_beside_a_ledge():
+    layout = Layout()
+    layout.add_room("ledge", box(-1, 0, 1, 6), z=1.5)
+    layout.add_room("floor", box(1, 0, 9, 6))
+    return World(layout)
+
+
+def test_the_nearest_point_to_one_below_a_ledge_is_on_the_floor_beside_it():
+    assert floor_beside_a_ledge().nearest_point((0.5, 3, -2)) == pytest.approx((1.4, 3, 0), abs=0.25)
+
+
+def test_a_random_point_with_no_start_is_on_the_largest_floor():
+    world = floor_beside_a_ledge()
+    assert {world.layout.room_at(world.random_point()).name for _ in range(30)} == {"floor"}
+    assert World(Layout()).random_point() is None
+    with pytest.raises(NavError, match="start"):
+        world.random_point(within=3)

@@ -224,7 +224,9 @@ def test_a_plugin_that_is_saved_while_its_worker_is_busy_carries_on_with_new_nod
     nav = NavPlugin.load(base, file.getvalue())
     try:
         nodes = [nav.bind(agent.id, base.render.attach_new_node("monster")).node for agent in nav.world.agents]
+        player.set_pos(0, 0, 0)
         nav.bind(nav.world.bodies[0].id, player)
+        assert player.get_pos() == (20, 8, 0)
         with pytest.raises(NavError, match="already has a node"):
             nav.bind(nav.world.agents[0].id, base.render.attach_new_node("twin"))
         player.set_pos(20, 1, 0)

@@ -14,7 +14,7 @@ import pytest
 from saving.busy import busy_world, listen, play_turn, saved, ship
 
 import navplugin
-from navplugin import EventKind, NavError, Outcome, World
+from navplugin import EventKind, Layout, NavError, Outcome, World
 from navplugin.world.saving import container
 from navplugin.world.saving.container import HEADER, Packed, pack, sealed, unpack, unsealed
 
@@ -212,3 +212,9 @@ def test_names_in_any_script_survive():
     for data in (saved(world), as_of_another_release(saved(world))):
         (agent,) = World.load(data).agents
         assert (agent.team, agent.keys, agent.room.name) == (name, {name}, name)
+
+
+def test_a_saved_game_that_is_opened_as_a_layout_says_how_to_open_it(tmp_path):
+    World(Layout()).save(tmp_path / "game.nav")
+    with pytest.raises(NavError, match=r"saved game.*World\.load"):
+        Layout.load(tmp_path / "game.nav")

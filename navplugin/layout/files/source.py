@@ -17,6 +17,7 @@ MARKS = (  # UTF-32's come first, since one of them begins as UTF-16's does
     ((codecs.BOM_UTF8,), "utf-8"),
 )
 XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding\s*=\s*[\"']([\w-]{1,40})[\"']")
+SAVED_GAME = b"navplugin world\n"  # what one begins with
 END_OF_FILE = "\x1a"  # which some Windows programs append
 
 
@@ -40,6 +41,8 @@ class Source:
                 data = read_bytes(path)
             except OSError as error:
                 raise NavError(f"cannot be read: {cause_of(error)}") from error
+        if data.startswith(SAVED_GAME):
+            raise unread.error(None, "this is a saved game, not a layout; open it with World.load or NavPlugin.load")
         encoding = _encoding_of(data)
         try:
             text = data.decode(encoding)

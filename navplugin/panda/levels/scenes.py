@@ -46,7 +46,7 @@ class Scene:
     """A model to bake. A NodePath is copied, which shares its meshes, so that the game may go on changing it."""
 
     def __init__(self, source: Any, root: Any) -> None:
-        self._holder, self._file = NodePath("model"), None
+        self._holder, self._file, self.is_node = NodePath("model"), None, isinstance(source, NodePath)
         self._matrix, self._state = np.eye(4), RenderState.make_empty()
         if root is not None and not (isinstance(source, NodePath) and isinstance(root, NodePath) and root):
             raise NavError(f"root must be a NodePath that is not empty, and is only for baking one; not {shown(root)}")

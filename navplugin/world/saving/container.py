@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Protocol
 
 from navplugin.errors import NavError
 from navplugin.layout.files.limits import MAX_BYTES, check_limit
+from navplugin.layout.files.source import SAVED_GAME
 
-MAGIC = b"navplugin world\n"
+MAGIC = SAVED_GAME
 VERSION = 1
 HEADER = struct.Struct("<16sIII32s")  # the magic, the version, each document's packed size, and their SHA-256
 VERSION_END = len(MAGIC) + 4  # every version begins alike as far as this
