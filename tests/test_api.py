@@ -12,7 +12,7 @@ from docs.make_reference import MADE_BY_GAMES, PAGE, exported, fields, members, 
 from navplugin.cli.main import main as navplugin_command
 from navplugin.panda.levels.baking import BakeOptions
 
-PINNED = Path(__file__).parent / "samples" / "api.txt"
+PINNED = Path(__file__).with_name("api.txt")
 
 
 def public_api() -> Iterator[str]:
