@@ -37,7 +37,7 @@ from navplugin.grid.view import Disc
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
 from navplugin.native.geometry import FAR, box_around, box_of_both, boxes_meet, dot, span, widened
-from navplugin.route.route import cursor_at, distance_left, walked_on
+from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
 STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it;
 PROMISED: Final = 2.5  # this many times as long if its plan promises some,
@@ -95,6 +95,20 @@ def ask_for_detour(crowd: Ref[Crowd], row: int) -> None:
 
 
 @kernel
+def is_kept_from_goal(crowd: Ref[Crowd], mover: Ref[Mover], blocker: Ref[Mover]) -> bool:
+    """Say whether an agent has come up to a stranger who stands on its goal. Detours would only circle that."""
+    if mover.task != GOING or mover.route.beyond > 0:
+        return False
+    goal, is_near = end_of(ref(mover.route)), distance_left(ref(mover.route), mover.here) < LOOK_RADII * mover.radius
+    for index in range(crowd.rows.size):
+        other = mover_at(crowd, index)
+        is_fixed = (is_near or other == blocker) and is_solid(other) and not cooperate(mover, other)
+        if is_fixed and span(other.here, goal) < mover.radius + other.radius and same_deck(crowd, other.here, goal):
+            return True
+    return False
+
+
+@kernel
 def meets_head_on(a: Ref[Mover], b: Ref[Mover]) -> bool:
     """Say whether two agents want to go opposite ways."""
     return dot(way_ahead(a), way_ahead(b)) < OPPOSED_COS
@@ -128,7 +142,8 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
         )
         if opposed and other.errand.kind == PASSING and other.errand.partner == row:
             return
-        if not (yields and give_way(crowd, row, other_row, flood)) and (yields or not opposed):
+        is_stuck = not (yields and give_way(crowd, row, other_row, flood)) and (yields or not opposed)
+        if is_stuck and (opposed or not is_kept_from_goal(crowd, mover, other)):
             ask_for_detour(crowd, row)
     elif gather_together(mover, other) and is_settled(other) and not wants_to_move(other):
         if crowd.now - mover.progress.moved_at > SETTLE_FOR_LESS:

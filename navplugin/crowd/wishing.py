@@ -124,6 +124,9 @@ def limit_wish(mover: Ref[Mover]) -> None:
         share = mover.acceleration * TICK / change
         velocity.x = last.x + (velocity.x - last.x) * share
         velocity.y = last.y + (velocity.y - last.y) * share
+        over = norm(velocity.x, velocity.y) / mover.speed
+        if over > 1 + 1e-6:  # its speed has just been lowered, and that holds at once
+            velocity = Vec(velocity.x / over, velocity.y / over)
     if velocity.x != wanted.x or velocity.y != wanted.y:
         mover.wish, mover.wish_ahead = shifted(mover.here, velocity, TICK), -1
 

@@ -104,3 +104,24 @@ def test_no_patience_does_not_end_a_slow_walk(scene: Scene) -> None:
     _, (agent,) = scene("A.1", speed=0.3)
     agent.go_to(scene["1"], patience=0)
     assert Watch.of(scene).finish(15) == [Outcome.ARRIVED]
+
+
+@pytest.mark.parametrize("stranger", [0.2, 0.4, 0.8])
+def test_an_agent_does_not_circle_a_stranger_who_stands_on_its_goal(scene: Scene, stranger: float) -> None:
+    world, (agent,) = scene(
+        """
+        .........
+        .........
+        ..##.1..A
+        ..##.....
+        .........
+        .........
+        """,
+        radius=0.45,
+    )
+    watch = Watch.of(scene)
+    body = watch.add_body(scene["1"], stranger)
+    order = agent.go_to(scene["1"], patience=2)
+    assert watch.finish(6) == [Outcome.BLOCKED]
+    assert order.blocker is body
+    assert world.stats.searches == 1

@@ -110,3 +110,12 @@ def test_one_that_finds_the_next_aisle_taken_waits_for_it_without_dithering(scen
     steps = velocities(watch, late)
     walked = steps[abs(steps) > 0.3]
     assert ((walked[2:] / walked[:-2]).real < 0).sum() <= 4  # to the side and back, each seen over two steps
+
+
+def test_a_lowered_speed_holds_at_once_however_gently_the_agent_brakes(scene: Scene) -> None:
+    _, (agent,) = scene("A..............a", speed=5, acceleration=4)
+    watch = Watch.of(scene)
+    watch.run(1.5)
+    assert np.linalg.norm(agent.velocity) > 4
+    agent.speed = 2
+    watch.all_arrive(10)
