@@ -1,13 +1,16 @@
 """Loading the glTF models."""
 
 import functools
+import sys
 from pathlib import Path
 
 import gltf
 from panda3d.core import ColorAttrib, Filename, NodePath
 
 PACKAGE = Path(__file__).resolve().parent
-FOLDERS = (PACKAGE / "models", PACKAGE.parent / "models")  # in a wheel, and in a checkout
+FOLDERS: tuple[Path, ...] = (PACKAGE / "models", PACKAGE.parent / "models")  # in a wheel, and in a checkout
+if getattr(sys, "frozen", False):  # then `__file__` names no real file
+    FOLDERS = (Path(sys.executable).parent / "models",)
 
 
 def model_file(name: str) -> Path:
@@ -15,7 +18,7 @@ def model_file(name: str) -> Path:
     for folder in FOLDERS:
         if (file := folder / f"{name}.glb").is_file():
             return file
-    raise FileNotFoundError(f"the model {name}.glb is in neither {FOLDERS[0]} nor {FOLDERS[1]}")
+    raise FileNotFoundError(f"the model {name}.glb is not in {' or '.join(map(str, FOLDERS))}")
 
 
 def copy_model(name: str, parent: NodePath) -> NodePath:

@@ -26,6 +26,9 @@ from navplugin.world.stats import Stats
 from navplugin.world.world import World
 
 if TYPE_CHECKING:
+    # Freezers read these lines too. From 2.3, numpy imports this only within its extension, where they cannot see it.
+    import numpy._core._exceptions  # noqa: F401
+
     from navplugin.panda.levels.background import Baking
     from navplugin.panda.levels.baking import bake
     from navplugin.panda.nodes import NodeAgent, NodeBody

@@ -1,6 +1,7 @@
 """The weaver, the choice of compiler, what a wheel holds, and the launcher."""
 
 import ast
+import modulefinder
 import os
 import shutil
 import subprocess
@@ -169,6 +170,16 @@ def test_a_wheel_gets_the_python_modules_and_models_but_no_kernel_source(checkou
     assert packed == interpreted | models | {Path("navplugin/py.typed")}
     assert Path("navplugin/world/world.py") in packed
     assert Path("navplugin/search/astar.py") not in packed
+
+
+def test_a_freezer_that_reads_imports_finds_all_that_a_game_needs():
+    finder = modulefinder.ModuleFinder([str(ROOT)])
+    finder.import_hook("navplugin")
+    found = {Path(module.__file__) for module in finder.modules.values() if module.__file__}
+    command = {ROOT / "navplugin/__main__.py", *ROOT.glob("navplugin/cli/*.py"), *ROOT.glob("navplugin/panda/viewer*")}
+    needed = set(ROOT.glob("navplugin/**/[a-z]*.py")) - set(kernel_sources(ROOT / "navplugin")) - command
+    assert needed - found == set()
+    assert "numpy._core._exceptions" in finder.badmodules  # which means asked for, and not on this path
 
 
 @posix_only

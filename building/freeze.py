@@ -1,0 +1,73 @@
+"""Freezes the demo with Panda3D's `build_apps`, into a folder that needs no Python.
+
+    python -m building.freeze [--platform TAG --wheel FILE]
+
+By default it builds a wheel of the checkout, and freezes for this machine.
+"""
+
+import argparse
+import contextlib
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+import setuptools
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "build/frozen"
+APP = "ship-chase"
+OPTIONS: dict[str, Any] = {
+    "console_apps": {APP: "main.py"},
+    "plugins": ["pandagl", "p3headlessgl", "p3tinydisplay"],
+    # numpy and Panda3D mention these, so they would be frozen too if this machine has them.
+    "exclude_modules": {"*": ["_tkinter", "hypothesis", "pytest", "setuptools", "tkinter"]},
+    "package_data_dirs": {"demo_ship": [("demo_ship/models/*.glb", "models", {})]},
+    # Without these two, build_apps also asks indexes of Panda3D's own.
+    "pypi_extra_indexes": [],
+    "use_optimized_wheels": False,
+}
+
+
+def own_platform() -> str:
+    """Return the tag of the wheels that are built on this machine."""
+    return sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+
+def build_wheel(folder: Path) -> Path:
+    """Build a wheel by way of an sdist, so that nothing stale in the checkout's build folder gets into it."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if subprocess.call([sys.executable, "-m", "build", "--quiet", "--outdir", str(folder), str(ROOT)]):
+        sys.exit("building the wheel failed; the messages above say why")
+    return next(folder.glob("*.whl"))
+
+
+def freeze(script: Path, wheel: Path, platform: str, folder: Path) -> Path:
+    """Freeze a script that imports from a wheel, and return the folder that holds the program."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for stale in folder.glob("build/__whl_cache__/*/navplugin-*.whl"):  # pip would keep it, as its name is the same
+        stale.unlink()
+    shutil.copy(script, folder / "main.py")
+    (folder / "requirements.txt").write_text(f"{wheel.resolve().as_uri()}\n", encoding="utf-8")
+    with contextlib.chdir(folder):
+        options: dict[str, Any] = {"build_apps": OPTIONS | {"platforms": [platform]}}
+        setuptools.setup(name=APP, py_modules=[], options=options, script_args=["--quiet", "build_apps"])
+    return folder / "build" / platform
+
+
+def main() -> None:
+    """Carry out the command line."""
+    parser = argparse.ArgumentParser(prog="run.py freeze", description="Freeze the demo with build_apps.")
+    parser.add_argument("--wheel", type=Path, help="a wheel of navplugin to use, rather than build one")
+    parser.add_argument("--platform", default=own_platform(), help="that wheel's platform (default: %(default)s)")
+    options = parser.parse_args()
+    if options.platform != own_platform() and not options.wheel:
+        parser.error("--platform needs --wheel, since a wheel can only be built for this machine")
+    wheel = options.wheel or build_wheel(WORK / "wheel")
+    print(f"The frozen demo is in {freeze(ROOT / 'demo_ship/__main__.py', wheel, options.platform, WORK)}")
+
+
+if __name__ == "__main__":
+    main()
