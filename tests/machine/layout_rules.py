@@ -1,0 +1,121 @@
+"""The state machine's edits."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+from machine_base import UPPER, Base, act
+
+from benchmarks.soak.ship import square
+from benchmarks.soak.walls import shapes_of
+from navplugin import Door, Layout, Link, Module, Obstacle, Room
+
+
+class LayoutRules(Base):
+    def movable(self):
+        """The referee cannot follow a floor that shows no outline."""
+        return self.one_of(name for name in self.layout if name not in self.known)
+
+    @act
+    def add_room(self):
+        room = self.layout.add_room(self.name(), *self.outline(2, 8))
+        x, y = (sum(each) / 4 for each in zip(*room.outline, strict=True))
+        assert self.layout.room_at((x, y, room.z)) is room
+
+    @act
+    def add_corridor(self):
+        start = self.point()
+        self.layout.add_corridor(self.name(), [start, self.point_near(start, 2, 10)], self.chance.uniform(0.5, 3))
+
+    @act
+    def connect(self):
+        with self.may_refuse():
+            self.layout.connect(self.name(), self.one_of(self.parts(Room)), self.one_of(self.parts(Room)))
+
+    @act
+    def add_door(self):
+        start = self.point()
+        door = self.layout.add_door(self.name(), start, self.point_near(start, 1, 6), self.keys(), self.patience())
+        if self.chance.random() < 0.5:
+            door.close()
+
+    @act
+    def flip_door(self):
+        if door := self.one_of(self.parts(Door)):
+            was_open = door.is_open
+            door.close() if was_open else door.open()
+            assert door.is_open != was_open
+
+    @act
+    def add_obstacle(self):
+        self.layout.add_obstacle(self.name(), *self.outline(0.2, 3), height=self.chance.choice([0.8, 1, 2]))
+
+    @act
+    def add_area(self):
+        outline, z = self.outline(1, 6)
+        self.layout.add_area(self.name(), outline, self.chance.uniform(1, 9), z)
+
+    @act
+    def add_link(self):
+        ends, is_two_way = (self.point(), self.point()), self.chance.random() < 0.7
+        with self.may_refuse():
+            self.layout.add_link(self.name(), *ends, self.patience(), is_two_way, keys=self.keys()[1:])
+
+    @act
+    def flip_link(self):
+        if link := self.one_of(self.parts(Link)):
+            link.disable()
+            assert not link.is_enabled
+            self.play(self.chance.randrange(3), 0.25)
+            if self.chance.random() < 0.7 and link.name in self.layout:
+                link.enable()
+
+    @act
+    def remove_part(self):
+        if name := self.one_of(self.layout):
+            self.layout.remove(name)
+            assert name not in self.layout
+
+    @act
+    def move_part(self):
+        if name := self.movable():
+            shift = self.point_near((0, 0, self.chance.choice([0, 0, 0, UPPER, -UPPER])), 0, 3)
+            turn = self.chance.choice([0, 90, self.chance.uniform(-40, 40)])
+            self.layout.move(name, shift, turn=turn, about=self.chance.choice([None, self.point()]))
+
+    @act
+    def add_module(self):
+        with self.may_refuse():
+            self.layout.add_module(self.name(), [self.movable(), self.movable()])
+
+    @act
+    def dock(self):
+        pod = Layout(self.layout.cell_size, self.layout.headroom)
+        pod.add_room("cabin", square(0, 4, 4))
+        pod.add_corridor("tube", [(0, -1), (0, 3)], width=1.5)
+        self.layout.dock(self.name(), pod, at=self.point(), turn=self.chance.choice([0, 90, 37]))
+
+    @act
+    def undock(self):
+        if module := self.one_of(self.parts(Module)):
+            assert len(list(self.layout.undock(module))) >= len(module.parts)
+
+    @act
+    def take_edits_back(self):
+        before = shapes_of(self.layout, self.known)
+        with contextlib.suppress(ZeroDivisionError), self.layout.edit():
+            self.layout.add_obstacle(self.name(), *self.outline(1, 6))
+            self.layout.move(self.movable(), (1, 2), turn=20)
+            self.layout.remove(self.one_of(self.parts(Room | Obstacle | Door | Link)))
+            with self.may_refuse():
+                self.world.find_path(self.point(), self.point())
+            raise ZeroDivisionError
+        assert shapes_of(self.layout, self.known) == before
+
+    @act
+    def save_and_load_layout(self):
+        with tempfile.TemporaryDirectory() as folder:
+            self.layout.save(Path(folder, "ship.toml"))
+            twin = Layout.load(Path(folder, "ship.toml"))
+        assert list(twin) == list(self.layout)
+        assert shapes_of(twin, self.known) == shapes_of(self.layout, self.known)
