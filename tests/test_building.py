@@ -176,7 +176,7 @@ def test_a_freezer_that_reads_imports_finds_all_that_a_game_needs():
     finder = modulefinder.ModuleFinder([str(ROOT)])
     finder.import_hook("navplugin")
     found = {Path(module.__file__) for module in finder.modules.values() if module.__file__}
-    command = {ROOT / "navplugin/__main__.py", *ROOT.glob("navplugin/cli/*.py"), *ROOT.glob("navplugin/panda/viewer*")}
+    command = {ROOT / "navplugin/__main__.py", *ROOT.glob("navplugin/cli/*.py"), *ROOT.glob("navplugin/panda/viewer/*")}
     needed = set(ROOT.glob("navplugin/**/[a-z]*.py")) - set(kernel_sources(ROOT / "navplugin")) - command
     assert needed - found == set()
     assert "numpy._core._exceptions" in finder.badmodules  # which means asked for, and not on this path

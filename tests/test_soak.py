@@ -63,7 +63,7 @@ def test_the_referee_notices_a_planted_move(world, end, fault):
 def test_the_referee_notices_a_false_arrival_and_a_hung_order(world, monkeypatch):
     (agent,), judge = world.agents, referee.Referee(world, world.step)
     judge.watch(agent, agent.go_to((0, -2)), goal=(0, -4, 0))
-    (fault,) = [fault for _ in range(8) for fault in judge.step(0.25)]
+    (fault,) = [fault for _ in range(60) for fault in judge.step(1 / 30)]
     assert "2.00 from its goal" in fault
     monkeypatch.setattr(referee, "HUNG", 1)
     judge.watch(agent, agent.go_to((0, 100), patience=float("inf")), must_end=True)

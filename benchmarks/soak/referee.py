@@ -107,7 +107,7 @@ class Referee:
         if not is_lockstep:  # where nodes are drawn between ticks, and positions are not
             self._faults += self._judge_nodes(after)
         self._forget_goals(after, moved)
-        self._faults += self._judge_orders(after)
+        self._faults += self._judge_orders(after, seconds)
         self._settled, faults, self._faults = after.walls, self._faults, []
         return [f"at {self.world.time:.3f} s, {fault}" for fault in faults]
 
@@ -125,7 +125,8 @@ class Referee:
         jumped = (earlier < 0) | np.array([agent in self._exempt for agent in agents])
         jumped |= ~before.is_afoot[earlier] | ~after.is_afoot
         for floor in moved:
-            jumped |= shapely.distance(floor, shapely.points(start[:, :2])) < radii + self.world.layout.cell_size
+            for at in (start, end):
+                jumped |= shapely.distance(floor, shapely.points(at[:, :2])) < radii + self.world.layout.cell_size
         walked = np.hypot(*(end - start)[:, :2].T)
         if not np.isfinite(end).all():
             yield "a position is not finite"
@@ -190,7 +191,7 @@ class Referee:
             for index in np.flatnonzero(is_taken):
                 errands[index].goal = None
 
-    def _judge_orders(self, scene: Scene) -> Iterator[str]:
+    def _judge_orders(self, scene: Scene, seconds: float) -> Iterator[str]:
         for order, errand in list(self.errands.items()):
             age, agent = self.world.time - errand.given, errand.agent
             if order.outcome:
@@ -200,7 +201,7 @@ class Referee:
                 if errand.events != (order.outcome is not Outcome.CANCELLED):
                     yield f"{errand.events} events told that agent {agent.id}'s order ended {order.outcome.name}"
                 if order.outcome is Outcome.ARRIVED and errand.goal is not None and agent in scene.agents:
-                    yield from self._judge_arrival(agent, errand.goal)
+                    yield from self._judge_arrival(agent, errand.goal, seconds)
             elif agent.order is not order:
                 del self.errands[order]
                 yield f"agent {agent.id} has dropped an order that has no outcome"
@@ -210,9 +211,10 @@ class Referee:
                 del self.errands[order]
                 yield f"agent {agent.id}'s order has hung, at {agent.position}, while it is {agent.activity.name}"
 
-    def _judge_arrival(self, agent: Agent, goal: Floats) -> Iterator[str]:
+    def _judge_arrival(self, agent: Agent, goal: Floats, seconds: float) -> Iterator[str]:
+        """One that arrives early in a long step is idle for the rest of it, and may begin to make way."""
         self.exact_arrivals += 1
-        if (short := math.dist(agent.position, goal)) > HOME:
+        if (short := math.dist(agent.position, goal)) > HOME + agent.speed * max(seconds - TICK, 0):
             yield f"agent {agent.id} arrived at {agent.position}, {short:.2f} from its goal {goal}, which was free"
 
     def _note_ending(self, event: Event) -> None:

@@ -131,8 +131,9 @@ class Walls:
         return shapely.STRtree([shapely.boundary(part) if kind == "room" else part for kind, part in parts])
 
     def moved_since(self, earlier: "Walls") -> list[Geometry]:
-        """Return where the floors were that have been moved since an earlier moment."""
+        """Return the floors that have moved since an earlier moment, as they were and are. A new one may have too."""
         if earlier is self:
             return []
-        floors = {name: each for name, each in earlier.shapes.items() if each.kind in ("room", "corridor")}
-        return [seen_from_above(each) for name, each in floors.items() if self.shapes.get(name, each) != each]
+        floors = {name: each for name, each in self.shapes.items() if each.kind in ("room", "corridor")}
+        pairs = [(earlier.shapes.get(name), each) for name, each in floors.items()]
+        return [seen_from_above(each) for pair in pairs if pair[0] != pair[1] for each in pair if each]
