@@ -385,7 +385,7 @@ def test_nothing_is_left_once_it_is_off(start, base, ending):
     game.run(0.3)
     assert game.picture().any()
     getattr(game.nav, ending)()
-    game.nav.hide_overlay()
+    getattr(game.nav, ending)()  # a second time does nothing
     assert not base.taskMgr.hasTaskNamed("navplugin-overlay")
     assert not base.render.find("**/navplugin-overlay*")
     assert not base.render2d.find("**/navplugin-overlay*")
