@@ -215,7 +215,9 @@ class Referee:
         """One that arrives early in a long step is idle for the rest of it, and may begin to make way."""
         self.exact_arrivals += 1
         if (short := math.dist(agent.position, goal)) > HOME + agent.speed * max(seconds - TICK, 0):
-            yield f"agent {agent.id} arrived at {agent.position}, {short:.2f} from its goal {goal}, which was free"
+            ends = [each.route.points[-1] for each in self.world.agents if each is not agent and each.order]
+            if all(math.dist(end, goal) > TAKEN for end in ends):  # or it has left the spot to one who is on the way
+                yield f"agent {agent.id} arrived at {agent.position}, {short:.2f} from its goal {goal}, which was free"
 
     def _note_ending(self, event: Event) -> None:
         if event.order is None or event.order.outcome is not ENDINGS[event.kind]:
