@@ -288,3 +288,15 @@ def test_two_threads_can_search_one_mesh() -> None:
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(answers, [mesh_of(layout)] * 2)) == [answers(mesh_of(layout))] * 2
+
+
+def test_a_mesh_that_has_long_been_unused_does_not_keep_its_old_grid_alive():
+    layout = Layout()
+    layout.add_room("hold", [(0, 0), (12, 0), (12, 6), (0, 6)])
+    world = World(layout)
+    world.find_path((1, 1), (11, 1), keys=["rare"])
+    for turn in range(40):
+        layout.add_obstacle(f"crate {turn}", [(5, 0), (6, 0), (6, 2), (5, 2)])
+        assert world.find_path((1, 1), (11, 1)).length > 10.1
+    assert len(world._queries._meshes) == 1
+    assert world.find_path((1, 1), (11, 1), keys=["rare"]).length > 10.1

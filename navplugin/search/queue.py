@@ -26,6 +26,7 @@ from navplugin.layout.memory import out_of_memory
 
 SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agents of much the same size share a mesh
 MAX_MESHES = 32  # the most recently used are kept
+STALE_VIEWS = 32  # a mesh that is this many rounds of edits behind is dropped; a newer one is as good to derive from
 MAX_ASSESSORS = 16
 MAX_BATCH = 64  # questions in one call of the kernel
 FINISHING_SLICE = 2_000  # pivots: the most that is spent on others, in finishing one request
@@ -207,6 +208,7 @@ class SearchQueue:
             same = [each for each in alike if each.view is view]
             source = mesh or (alike[-1] if alike else Lineage(threading.Lock()))
             mesh = same[0] if same else RegionMesh(view, size, source)
+            self._drop_stale_meshes(view, size)
         remember(self._meshes, key, mesh, MAX_MESHES)
         return mesh
 
@@ -223,6 +225,12 @@ class SearchQueue:
         if not can_have_memory(BYTES_PER_CHECK):
             self._meshes.clear()
             raise out_of_memory("a search")
+
+    def _drop_stale_meshes(self, view: GridView, size: float) -> None:
+        """Forget the long unused meshes of a size that has a new one. Each keeps an old grid alive."""
+        for key, mesh in list(self._meshes.items()):
+            if mesh.size() == size and view.number - mesh.view.number > STALE_VIEWS:
+                del self._meshes[key]
 
     def _build_mesh(self, request: Request, budget: int) -> int:
         while request.mesh is None:
