@@ -71,8 +71,10 @@ class Layout:
         layout = cls(size / max(1, math.ceil(size / wanted - 1e-9)), 2 * size if headroom is None else headroom)
         layout._origin = size / 2
         try:
+            if isinstance(walkable, Sequence):  # before numpy copies a huge sequence
+                layout._store.check_size("the tile map", [Bounds(0, 0, size, len(walkable) * size)])
             tiles = np.asarray(walkable)
-        except (ValueError, MemoryError):
+        except (ValueError, OverflowError, MemoryError):
             raise NavError("walkable must have rows of equal length, and fit in memory") from None
         if tiles.ndim != 2 or tiles.size == 0 or tiles.dtype.kind not in "biuf":
             raise NavError(f"walkable must be a 2-D array of truth values, not {tiles.dtype} of shape {tiles.shape}")
