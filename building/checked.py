@@ -35,7 +35,8 @@ def sanitizer_environment() -> dict[str, str]:
     """Return the variables under which Python can load a checked extension."""
     return {
         "LD_PRELOAD": " ".join(str(path) for path in map(runtime_library, PRELOADED) if path),
-        "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1",  # Python frees little at exit; an abort shows its stack
+        # Python frees little at exit, shows its stack on an abort, and turns a failed allocation into a MemoryError.
+        "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1:allocator_may_return_null=1",
         "PYTHONMALLOC": "malloc",  # kernels read bytes objects, whose ends the sanitizer must know
     }
 

@@ -21,9 +21,13 @@ TWINS = """
 
 
 def twins(play):
-    """Send two agents that arrive in the same step."""
-    agents = [play.add_agent(play[mark]) for mark in "13"]
-    return agents, [agent.go_to(play[mark]) for agent, mark in zip(agents, "24", strict=True)]
+    """Send two agents that arrive in the same step. They creep until both have routes, which may come a tick apart."""
+    agents = [play.add_agent(play[mark], speed=1e-3) for mark in "13"]
+    orders = [agent.go_to(play[mark]) for agent, mark in zip(agents, "24", strict=True)]
+    assert play.run(2, lambda: all(agent.route.length > 1 for agent in agents))
+    for agent in agents:
+        agent.speed = 3
+    return agents, orders
 
 
 def test_the_arrival_callback_gives_the_next_order_four_legs_running(stage):
