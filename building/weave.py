@@ -108,7 +108,7 @@ class Weaver(ast.NodeTransformer):
                 return f"{name}_list"
             case ast.Subscript(value=ast.Name(id="Annotated"), slice=ast.Tuple(elts=[ast.Subscript(slice=item), size])):
                 return f"{self.c_type(item)}[{self.evaluate(size)}]"
-            case ast.Name(id=name) | ast.Constant(value=str(name)) if name.isidentifier():
+            case ast.Name(id=name) | ast.Constant(value=str(name)) if name.isidentifier() and name != "Any":
                 return name
             case ast.Subscript(value=ast.Name(id="list")):
                 return "list"
