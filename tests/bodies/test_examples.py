@@ -40,7 +40,7 @@ def play(seconds, look=lambda: None):
     seen = []
     for _ in range(round(seconds * 30)):
         taskMgr.step()
-        while nav.world._searches.is_busy:
+        while nav._worker._has_work():
             nav._worker.wake()
             time.sleep(0.001)
         seen.append(look())
