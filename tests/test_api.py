@@ -22,6 +22,8 @@ def public_api() -> Iterator[str]:
         yield name + (parameters(thing) if name in MADE_BY_GAMES or not is_class else "")
         for field in fields(thing) if is_class else ():
             yield f"{name}.{field}" + (f" = {thing[field].value!r}" if issubclass(thing, enum.Enum) else "")
+        if is_class and name not in MADE_BY_GAMES:  # plain attributes, which only the docstring lists
+            yield from (f"{name}.{each}" for each in re.findall(r"(?m)^- `(\w+)`", prose(thing)))
         for member, value in members(thing) if is_class else ():
             if isinstance(value, property):
                 yield f"{name}.{member}" + (" (can be set)" if value.fset else "")

@@ -20,7 +20,7 @@ class Game:
     """Each happening has a rate, in times a second, and comes at random."""
 
     def __init__(self, engine: Engine, agents: int, settings: Settings) -> None:
-        self._engine, self._chance, self._wanted = engine, random.Random(settings.seed), agents
+        self._chance, self._wanted = random.Random(settings.seed), agents
         self.ship, self.root = Ship(self._chance), engine.base.render.attach_new_node("ship")
         self.nav = NavPlugin(engine.base, self.ship.layout, self.root, settings)
         self.referee = Referee(self.nav.world, engine.run_frame)
