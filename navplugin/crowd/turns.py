@@ -130,18 +130,17 @@ def past_the_mouth(view: Ref[View], mover: Ref[Mover], end: Ref[Sample], sign: f
 
 
 @kernel
-def standing_near(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: Ref[Sample], sign: float) -> int:
-    """Count the team-mates with orders who stand beyond one end of a passage.
-
-    Those who came to theirs after the agent began to let others out do not count, or a stream would starve it.
-    """
+def standing_near(
+    crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover], end: Ref[Sample], sign: float, until: float
+) -> int:
+    """Count the team-mates with orders who stand beyond one end of a passage, but none who queued after a time."""
     view, count, reach = crowd.views.items[0], 0, MOUTH_RADII * mover.radius
     centre = past_the_mouth(view, mover, end, sign)
     turns.near.size = 0
     find_in(ref(crowd.near), box_around(centre, centre, reach), ref(turns.near))
     for index in range(turns.near.size):
         other = mover_at(crowd, turns.near.items[index])
-        is_late = sign > 0 and other.passage.samples.size > 0 and other.passage.ticket > mover.passage.deferred_at
+        is_late = other.passage.samples.size > 0 and other.passage.ticket > until
         if cooperate(mover, other) and other.task != IDLE and not is_late and span(other.here, centre) < reach:
             count += sees(view, centre, other.here, mover.radius / 8)
     return count
@@ -152,18 +151,18 @@ def is_full_beyond(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> b
     """Say whether the far side of a passage is so much fuller than the near that it must empty first."""
     samples, view = ref(mover.passage.samples), crowd.views.items[0]
     waited, last = crowd.now - mover.passage.ticket, ref(samples.items[samples.size - 1])
-    beyond = standing_near(crowd, turns, mover, last, 1.0)
+    beyond, small = standing_near(crowd, turns, mover, last, 1.0, FAR), SMALL_ROOM_RADII * mover.radius
     if beyond < FULL or waited > PACKED_SECONDS:
         return False
-    if beyond <= standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0):
+    is_small = width_at(view, past_the_mouth(view, mover, last, 1.0), last.direction, mover.radius, small) < small
+    if not is_small:  # a large room does not lock, so latecomers do not count there, or a stream would starve it
+        beyond = standing_near(crowd, turns, mover, last, 1.0, mover.passage.deferred_at)
+    if beyond <= standing_near(crowd, turns, mover, ref(samples.items[0]), -1.0, FAR):
         return False
     is_stuck = mover.passage.is_full or crowd.now - mover.progress.moved_at > PACKED_STALL
     if beyond >= PACKED and (is_stuck or not is_inside(mover)):
         return is_stuck or mover.passage.exit - mover.passage.entry > MOUTH_RADII * mover.radius
-    if is_inside(mover) or waited > FULL_SECONDS:
-        return False
-    small = SMALL_ROOM_RADII * mover.radius
-    return width_at(view, past_the_mouth(view, mover, last, 1.0), last.direction, mover.radius, small) < small
+    return is_small and not is_inside(mover) and waited <= FULL_SECONDS
 
 
 @kernel
