@@ -1,6 +1,7 @@
 """Input that is past a limit, or too much for the machine, in a process whose memory is capped."""
 
 import json
+import os
 import subprocess
 import sys
 import zlib
@@ -42,7 +43,9 @@ capped = pytest.mark.skipif(
 
 
 def run(script, folder="."):
-    done = subprocess.run([sys.executable, "-c", PRELUDE + script, folder], capture_output=True, text=True)
+    # In a process with threads, glibc answers a failed allocation by reserving a new arena, which counts against a cap.
+    env = os.environ | {"MALLOC_ARENA_MAX": "1"}
+    done = subprocess.run([sys.executable, "-c", PRELUDE + script, folder], capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
