@@ -42,6 +42,7 @@ TOO_FAR = "That is too far from the keel"
 SMALLEST_ROOM = 3.0  # metres a side
 ROOM_GAP = 1.0  # metres between rooms, for their walls
 SHORTEST = 2.0  # metres, of a corridor or a vent
+GRILLE = 0.5  # metres round each end of a vent that must be clear
 PICK_REACH = 0.8  # metres from a door or the end of a link at which it is meant
 JAMB = 0.3  # metres behind each end of a door where there must be no floor
 
@@ -75,11 +76,9 @@ class Builder:
 
     def add_corridor(self, start: Xyz, end: Xyz) -> None:
         """Join two rooms by a way that the layout picks; or else lay a straight corridor from point to point."""
+        if fault := self.corridor_fault(start, end):
+            raise NavError(fault)
         name, first, second = self._ship.free_name("corridor"), *map(self._ship.layout.room_at, (start, end))
-        if not (_is_in_yard(start) and _is_in_yard(end)):
-            raise NavError(TOO_FAR)
-        if math.dist(start, end) < SHORTEST or (first and first is second):
-            raise NavError("Drag a corridor from one room to another")
         with self._ship.edit() as layout:
             if first and second:
                 try:
@@ -89,15 +88,28 @@ class Builder:
             else:
                 layout.add_corridor(name, [start, end], CORRIDOR_WIDTH)
 
+    def corridor_fault(self, start: Xyz, end: Xyz) -> str:
+        """Return why a corridor cannot have these ends, or nothing if it can."""
+        first, second = map(self._ship.layout.room_at, (start, end))
+        if not (_is_in_yard(start) and _is_in_yard(end)):
+            return TOO_FAR
+        if math.dist(start, end) < SHORTEST or (first and first is second):
+            return "Drag a corridor from one room to another"
+        return ""
+
     def add_door(self, place: Xyz) -> None:
         """Add a shut door across the corridor at a place."""
         line = self.door_line(place)
         if line is None:
             raise NavError("A door needs a corridor, with a wall on each side")
-        if self._ship.door_near((*between(*line, 0.5), place[2]), PICK_REACH):
+        if self.has_door(line, place[2]):
             raise NavError("There is a door there already")
         with self._ship.edit() as layout:
             add_door(layout, self._ship.free_name("door"), line, place[2]).close()
+
+    def has_door(self, line: Segment, z: float) -> bool:
+        """Say whether a door stands on or beside a line already."""
+        return self._ship.door_near((*between(*line, 0.5), z), PICK_REACH) is not None
 
     def door_line(self, place: Xyz) -> Segment | None:
         """Return where a door would stand, if one can."""
@@ -130,10 +142,14 @@ class Builder:
 
     def add_vent(self, start: Xyz, end: Xyz) -> None:
         """Add a duct for skitters."""
-        if math.dist(start, end) < SHORTEST or not all(self._is_clear(each, 0.5) for each in (start, end)):
+        if not self.fits_vent(start, end):
             raise NavError("Drag a vent from one patch of clear floor to another")
         with self._ship.edit() as layout:
             add_vent(layout, self._ship.free_name("vent"), start, end)
+
+    def fits_vent(self, start: Xyz, end: Xyz) -> bool:
+        """Say whether a vent would be long enough, and have clear floor at both ends."""
+        return math.dist(start, end) >= SHORTEST and all(self._is_clear(each, GRILLE) for each in (start, end))
 
     def remove_at(self, place: Xyz) -> None:
         """Remove the topmost part at a place, and any fitting that this leaves without floor."""

@@ -46,8 +46,6 @@ class Controls(DirectObject):
             "q": lambda: self._play(
                 lambda: game.throw_lure(moved(game.player.position[:2], game.player.facing, LURE_RANGE))
             ),
-            "mouse1": self._press,
-            "mouse1-up": lambda: self._build(session.toolbox.release),
             "mouse3": lambda: self._build(session.toolbox.remove),
             "b": session.toggle_building,
             "f5": lambda: session.attempt(session.save),
@@ -63,6 +61,8 @@ class Controls(DirectObject):
         }
         for key, action in actions.items():
             self.accept(key, self._act, [action])
+        self.accept("mouse1", lambda: game.nav.resume() if game.nav.is_paused else self._press())
+        self.accept("mouse1-up", self._release)
         for number, tool in enumerate(Tool, 1):
             self.accept(str(number), setattr, [session.toolbox, "tool", tool])
         for reason in Exit:
@@ -96,6 +96,10 @@ class Controls(DirectObject):
             self._session.toolbox.press()
         elif place := self._under_mouse(game.player.deck):
             self._play(lambda: game.throw_lure(place[:2]))
+
+    def _release(self) -> None:
+        if self._session.toolbox.anchor:
+            self._build(self._session.toolbox.release)
 
     def _point(self) -> None:
         """Move the cursor. A drag keeps to the deck that it began on."""

@@ -3,7 +3,6 @@
 import enum
 import itertools
 import math
-import random
 from collections import Counter
 from dataclasses import dataclass
 
@@ -14,17 +13,15 @@ from demo_ship import player
 from demo_ship.builder import Builder
 from demo_ship.crew import Crewmate, Plight
 from demo_ship.geometry import Point, Xyz, direction, moved
-from demo_ship.monsters import BRUTE, SKITTER, STALKER, Breed, Monster, Mood, Prey
+from demo_ship.monsters import Monster, Mood, Prey
+from demo_ship.placement import Placement
 from demo_ship.ship import Ship, centre
 from demo_ship.swarm import Swarm
 from navplugin import Door, Event, EventKind, Link, NavError, NavPlugin, Obstacle, Room, Settings
 
-PACK = (BRUTE, STALKER, SKITTER)  # on each deck
 CREW = ("Ada", "Bo", "Cyd", "Dee", "Eli", "Fay")
 CREW_NEEDED = 4
 SHIELDS = 3
-HEAD_START = 15.0  # metres from the player within which no monster starts
-BEAT_ROOMS = 3
 LAUNCH_TIME = 12.0  # seconds of alarm, in which every monster hunts the player
 GRACE_TIME = 3.0  # seconds after a hit in which there is no other
 BLAST_RANGE = 6.0  # metres within which a shield that breaks frightens monsters
@@ -66,7 +63,6 @@ class Game:
 
     def __init__(self, base: ShowBase, ship: Ship, settings: Settings) -> None:
         self.ship, self.seed, self._messenger = ship, settings.seed, base.messenger
-        self._chance = random.Random(self.seed)
         self.root = base.render.attach_new_node("ship")
         self.nav = NavPlugin(base, ship.layout, root=self.root, settings=settings)
         self.world = self.nav.world
@@ -78,13 +74,14 @@ class Game:
         self.is_drill = False  # every monster hunts the player
         self.hit_at = self._think_at = self._step_at = -math.inf
 
-        self.player = player.Player(self.nav, self.root.attach_new_node("player"), self._spot_in(ship.pod))
+        self._places = Placement(ship, self.world, self.seed)
+        self.player = player.Player(self.nav, self.root.attach_new_node("player"), self._places.spot_in(ship.pod))
         self.builder, self.swarm = Builder(ship, self.world, self.player), Swarm(self.nav, self.root, ship, self.seed)
         self.monsters, self.crew = self._populate()
         self.nav.on(EventKind.TARGET_REACHED, self._on_reached)
         self.nav.on(EventKind.DOOR_OPENED, self._on_opened)
         self.nav.on(EventKind.LINK_ENTERED, self._on_link)
-        self.nav.on(EventKind.FLOOR_LOST, lambda event: event.agent.teleport(self._spot_in(self._far_room())))
+        self.nav.on(EventKind.FLOOR_LOST, self._on_floor_lost)
 
     def update(self, wish: Point, is_sneaking: bool, dt: float) -> None:
         """Play the game's part of a frame. The plugin moves everyone but the player by itself."""
@@ -153,12 +150,13 @@ class Game:
         self._make_noise(self.lure.end, LURE_CARRY)
 
     def settle_in(self) -> None:
-        """After the ship has been replaced, put the player on its floor and give the monsters new beats."""
+        """After the ship has changed, keep the player on its floor, and monsters' beats to rooms that it has."""
         deck = self.ship.decks.get(self.player.deck)
         if not (deck and deck.has_floor_at(self.player.position[:2])):
-            self.player.put(self._spot_in(self.ship.pod))
+            self.player.put(self._places.spot_in(self.ship.pod))
         for monster in self.monsters:
-            monster.beat = self._beat(monster.breed, monster.agent.position)
+            if not all(map(self.ship.layout.room_at, monster.beat)):
+                self._give_beat(monster)
 
     def close(self) -> None:
         """Stop the plugin and its worker, and empty the scene."""
@@ -166,19 +164,23 @@ class Game:
         self.root.remove_node()
 
     def _think(self) -> None:
-        is_about = not self.ending and not self.player.is_riding
-        prey: list[Prey] = [*([self.player] * (not self.ending)), *(mate for mate in self.crew if mate.is_prey)]
+        if self.ending:
+            for monster in self.monsters:
+                monster.think([])
+            return
+        is_wanted = (self.is_drill or self.launch_at) and not self.player.is_riding
+        prey: list[Prey] = [self.player, *(mate for mate in self.crew if mate.is_prey and not self.is_harmless)]
         for monster in self.monsters:
-            if is_about and (self.is_drill or self.launch_at) and monster.mood is not Mood.FRIGHTENED:
+            if is_wanted and monster.mood is not Mood.FRIGHTENED:
                 monster.hunt(self.player)
             else:
-                monster.think(prey[:1] if self.is_harmless else prey)
+                monster.think(prey)
         for mate in [mate for mate in self.crew if not mate.is_gone]:
             before = mate.plight
             mate.think(self.player, self.monsters, self.ship.pod)
             if mate.plight is not before and mate.plight in TIDINGS:
                 self._messenger.send(NEWS, [TIDINGS[mate.plight].format(mate.name)])
-        if not self.ending and not self.is_harmless:
+        if not self.is_harmless:
             self._judge()
 
     def _judge(self) -> None:
@@ -199,14 +201,14 @@ class Game:
 
     def _on_reached(self, event: Event) -> None:
         monster = self._monster_of(event)
-        if monster is None:  # one of the crew has caught up with the player
+        if monster is None or self.ending:  # the crew reach the player too, whom they follow
             return
         if isinstance(prey := monster.prey, Crewmate) and prey.is_prey and not self.is_harmless:
             prey.cocoon()
             monster.frighten(prey)  # it slinks off, so that a rescue is possible
             self.tally["crew caught"] += 1
             self._messenger.send(NEWS, [f"{prey.name} is cocooned: free them"])
-        elif prey is self.player and not self.ending:
+        elif prey is self.player:
             self._take_hit()
 
     def _take_hit(self) -> None:
@@ -227,44 +229,29 @@ class Game:
     def _on_link(self, event: Event) -> None:
         self.tally["lift rides" if event.other.link in self.ship.lifts else "vent crawls"] += 1
 
+    def _on_floor_lost(self, event: Event) -> None:
+        event.agent.teleport(self._places.refuge(event.agent.position[2], self.player.position))
+        if monster := self._monster_of(event):
+            self._give_beat(monster)
+
+    def _give_beat(self, monster: Monster) -> None:
+        monster.beat = self._places.beat(monster.breed, monster.agent.position[2])
+        if monster.mood is Mood.PATROLLING:
+            monster.patrol()
+
     def _monster_of(self, event: Event) -> Monster | None:
         return next((monster for monster in self.monsters if monster.agent is event.agent), None)
 
     def _populate(self) -> tuple[list[Monster], list[Crewmate]]:
-        """Give each deck a pack, and share the crew between the decks so that one deck's are not enough."""
-        rooms = self._chance.sample(self.ship.rooms, len(self.ship.rooms))
-        far = [room for room in rooms if math.dist(centre(room), self.player.position) > HEAD_START] or rooms
-        lairs = [lair for each in _by_deck(far) for lair in zip(PACK, itertools.cycle(each))]
-        monsters = [self._release(breed, room) for breed, room in lairs]
-        quiet = [room for room in far if all(room is not lair for _, lair in lairs)] or rooms
-        cabins = [room for turn in itertools.zip_longest(*_by_deck(quiet)) for room in turn if room]
+        lairs, cabins = self._places.starts(self.player.position)
+        monsters = [
+            Monster(self.nav, self._node_in(room, breed.name), breed, self._places.beat(breed, room.z))
+            for breed, room in lairs
+        ]
         places = zip(CREW, itertools.cycle(cabins))
         return monsters, [Crewmate(self.nav, self._node_in(room, name), name) for name, room in places]
 
-    def _release(self, breed: Breed, lair: Room) -> Monster:
-        node = self._node_in(lair, breed.name)
-        return Monster(self.nav, node, breed, self._beat(breed, self._spot_in(lair)))
-
-    def _beat(self, breed: Breed, start: Xyz) -> list[Xyz]:
-        """Choose some rooms of a deck to patrol. A skitter's take it through a vent."""
-        rooms = [room for room in self.ship.rooms if room.z == start[2]] or self.ship.rooms
-        vents = [vent for vent in self.ship.vents if vent.start[2] == start[2] and vent.keys <= set(breed.keys)]
-        ends = [end for vent in self._chance.sample(vents, min(1, len(vents))) for end in (vent.start, vent.end)]
-        beat = [room for end in ends if (room := self.ship.layout.room_at(end))]
-        beat += [room for room in self._chance.sample(rooms, len(rooms)) if room not in beat]
-        return [self._spot_in(room) for room in [*beat, self.ship.pod][:BEAT_ROOMS]]
-
-    def _far_room(self) -> Room:
-        return max(self.ship.rooms, key=lambda room: math.dist(centre(room)[:2], self.player.position[:2]))
-
     def _node_in(self, room: Room, name: str) -> NodePath:
         node = self.root.attach_new_node(name)
-        node.set_pos(*self._spot_in(room))
+        node.set_pos(*self._places.spot_in(room))
         return node
-
-    def _spot_in(self, room: Room) -> Xyz:
-        return self.world.nearest_point(centre(room), radius=BRUTE.radius) or centre(room)
-
-
-def _by_deck(rooms: list[Room]) -> list[list[Room]]:
-    return [[room for room in rooms if room.z == z] for z in sorted({room.z for room in rooms})]

@@ -48,17 +48,19 @@ class Session:
             wish, is_sneaking = (self.bot.wish(dt), self.bot.is_sneaking) if self.bot else (wish, is_sneaking)
             game.update(wish, is_sneaking, dt)
 
-    def attempt(self, action: Callable[[], object]) -> None:
-        """Do something, or tell the player why it cannot be done."""
+    def attempt(self, action: Callable[[], object]) -> bool:
+        """Do something, or tell the player why it cannot be done. Say whether it was."""
         try:
             action()
         except NavError as error:
             self._messenger.send(NEWS, [str(error)])
+            return False
+        return True
 
     def build(self, edit: Callable[[], None]) -> None:
         """Attempt an edit, which a restart will keep."""
-        self.attempt(edit)
-        self.as_built = self.game.ship.snapshot()
+        if self.attempt(edit):
+            self._keep_changes()
 
     def toggle_building(self) -> None:
         """Enter build mode, which shows the whole ship; or leave it."""
@@ -91,6 +93,10 @@ class Session:
         self.hud.update(self.camera.shows_all, self.bot is not None, self.fault, dt)
         return Task.cont
 
+    def _keep_changes(self) -> None:
+        self.as_built = self.game.ship.snapshot()
+        self.game.settle_in()
+
     def _reload(self) -> None:
         assert self.file.path
         try:
@@ -98,6 +104,6 @@ class Session:
         except NavError as error:
             self.fault = str(error).replace(str(self.file.path), self.file.path.name)
             return
-        self.fault, self.as_built = "", self.game.ship.snapshot()
-        self.game.settle_in()
+        self.fault = ""
+        self._keep_changes()
         self._messenger.send(NEWS, [f"Reloaded {self.file.path.name}"])

@@ -23,9 +23,14 @@ class Swarm:
         self.mites: list[Agent] = []
         self._wanted = 0
 
+    @property
+    def is_full(self) -> bool:
+        """Whether there are as many as there can be, or soon will be."""
+        return self._wanted >= MOST
+
     def grow(self) -> None:
-        """Add a brood; or, if there are as many as there can be, remove them all."""
-        self._wanted = self._wanted + BROOD if self._wanted < MOST else 0
+        """Add a brood; or, if the swarm is full, remove them all."""
+        self._wanted = 0 if self.is_full else self._wanted + BROOD
         if not self._wanted:
             while self.mites:
                 self.mites.pop().remove()

@@ -10,6 +10,7 @@ from demo_ship.game import Game
 from demo_ship.geometry import HAIR, Outline, Segment, Xyz, between, bounds, circle, edges, rectangle
 from demo_ship.ship import CORRIDOR_WIDTH, CRATE_SIZE, doorway
 from demo_ship.tools import Tool, Toolbox
+from demo_ship.view.fittings import DUCT_WIDTH
 from demo_ship.view.mesh import Mesh
 from demo_ship.view.palette import CYAN, RED, WHITE
 from demo_ship.walls import corridor_floors
@@ -49,10 +50,12 @@ class Blueprint:
                 (left, bottom), (right, top) = bounds(line)
                 outline = rectangle(between(*line, 0.5), right - left + LINE, top - bottom + LINE)
                 return [outline], not self._builder.room_fault(start, end)
-            case Tool.CORRIDOR | Tool.VENT if is_dragged:
-                return [_strip(line, CORRIDOR_WIDTH if self._toolbox.tool is Tool.CORRIDOR else 0.6)], True
+            case Tool.CORRIDOR if is_dragged:
+                return [_strip(line, CORRIDOR_WIDTH)], not self._builder.corridor_fault(start, end)
+            case Tool.VENT if is_dragged:
+                return [_strip(line, DUCT_WIDTH)], self._builder.fits_vent(start, end)
             case Tool.DOOR if across := self._builder.door_line(end):
-                return [_strip(across, 0.5)], True
+                return [_strip(across, 0.5)], not self._builder.has_door(across, end[2])
             case Tool.CRATE:
                 return [rectangle(end[:2], CRATE_SIZE, CRATE_SIZE)], self._builder.fits_crate(end)
         return [], True

@@ -11,6 +11,7 @@ from demo_ship.decks import DECK_NAMES
 from demo_ship.game import CREW_NEEDED, GRACE_TIME, NEWS, SHIELDS, Ending, Game
 from demo_ship.geometry import circle, rectangle
 from demo_ship.inspector import Inspector, Sight
+from demo_ship.swarm import BROOD, MOST
 from demo_ship.tools import Tool, Toolbox
 from demo_ship.view.chart import Chart
 from demo_ship.view.help import add_help
@@ -128,6 +129,8 @@ class Hud(DirectObject):
         game, sight = self._game, self._inspector.sight
         self._meter.count_frame()
         lines = [self._meter.text] * (bool(game.swarm.mites) or sight is Sight.EVERYTHING)
+        if game.swarm.mites:
+            lines.append("M: clear them" if game.swarm.is_full else f"M: {BROOD} more; at {MOST}, clear them")
         if game.world.search_delay or sight is Sight.SPLICES:
             lines.append(f"search delay {game.world.search_delay:g} s (Z, X)\n{game.world.stats.splices} splices")
         for number, tool in enumerate(Tool if self._toolbox.is_open else (), 1):
@@ -152,6 +155,8 @@ class Hud(DirectObject):
             Label(self._legend, (0.12, -row * LEGEND_LINE), 0.046, TextNode.A_left).write(name)
 
     def _prompt_text(self, is_bot_playing: bool) -> str:
+        if self._game.nav.is_paused:
+            return ""
         if self._game.ending:
             return "R: play again      N: new ship"
         match None if is_bot_playing or self._toolbox.is_open else self._game.within_reach():

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, MouseWatcher
+from panda3d.core import ClockObject, GeomVertexReader, MouseWatcher
 
 from demo_ship import crew, swarm
 from demo_ship.bot import Bot
@@ -21,6 +21,7 @@ from demo_ship.session import Session
 from demo_ship.ship import LIFT_KEY, POD, Ship, add_door, add_vent
 from demo_ship.storage import ShipFile
 from demo_ship.tools import Tool
+from demo_ship.view.palette import RED
 from navplugin import Activity, Layout, Settings
 
 DT = 1 / 15
@@ -232,6 +233,80 @@ def test_a_monster_hunts_through_a_room_that_is_built_and_survives_its_removal(t
     assert stalker.agent.has_floor
     assert set(table.ship.layout) - names == {"corridor 1", "corridor 2"}
     assert table.news == []
+
+
+def test_a_monster_whose_room_is_removed_patrols_the_rest_of_its_deck(start):
+    layout = small_ship()
+    for name, x in (("attic", 12), ("garret", 24)):
+        layout.add_room(name, rectangle((x, 0), 8, 8), UPPER)
+        layout.add_corridor(f"way to the {name}", [(x - 8, 0, UPPER), (x - 4, 0, UPPER)], 2.4)
+    table = start(layout)
+    brute = table.keep_only(BRUTE, (24, 0, UPPER))
+    for mate in table.game.crew:
+        mate.agent.teleport(HOLD)
+    table.press("b")
+    table.remove((24, 3, UPPER))
+    assert table.play(1, until=lambda: brute.agent.room is layout["attic"])
+    assert table.play(15, until=lambda: brute.agent.room is layout["loft"])
+
+
+def test_monsters_give_up_the_beats_of_a_ship_that_has_been_replaced(start, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = start(make_layout(0))
+    table.press("b", "f5")
+    small_ship().save(table.session.file.path)
+    assert table.play(1, until=lambda: "cell" in table.ship.layout)
+    table.play(0.5)
+    for monster in table.game.monsters:
+        assert all(map(table.ship.layout.room_at, monster.beat))
+        assert monster.beat[0][2] == monster.agent.position[2]
+
+
+def test_a_refused_edit_does_not_change_what_a_restart_begins_with(table):
+    table.ship.layout["hatch"].close()
+    table.remove((20, 0, LOWER))
+    assert table.session.as_built["hatch"].is_open
+
+
+def test_the_crew_fare_no_better_or_worse_once_the_game_has_ended(table):
+    skitter, (near, prey, *_) = table.keep_only(SKITTER), table.game.crew
+    table.game.ending = Ending.ESCAPED
+    near.agent.teleport((1, 0, LOWER))
+    prey.agent.teleport((-15, 0, LOWER))
+    prey.agent.speed = 0.1
+    skitter.hunt(prey)
+    table.play(3)
+    assert (table.news, table.game.count(Plight.SAVED, Plight.COCOONED)) == ([], 0)
+
+
+def test_a_click_that_puts_the_help_away_throws_no_lure(table, monkeypatch):
+    monkeypatch.setattr(table.controls, "_under_mouse", lambda z: (2, 0, z))
+    table.press("h", "mouse1")
+    assert (table.game.nav.is_paused, table.game.lure) == (False, None)
+    table.press("mouse1")
+    assert table.game.lure
+
+
+@pytest.mark.parametrize(
+    ("tool", "anchor", "refused", "built"),
+    [
+        (Tool.VENT, HOLD, (-14, 9, LOWER), (-22, 0, LOWER)),
+        (Tool.CORRIDOR, HOLD, (-12, 2, LOWER), (-14, 9, LOWER)),
+        (Tool.DOOR, (-30, 0, LOWER), (-7, 0, LOWER), (-30, 0, LOWER)),
+    ],
+)
+def test_the_ghost_is_red_where_the_tool_would_be_refused(table, tool, anchor, refused, built):
+    def is_red(end):
+        toolbox.point_at(end)
+        table.play(DT)
+        data = table.game.root.find("**/ghosts").node().get_geom(0).get_vertex_data()
+        return tuple(GeomVertexReader(data, "color").get_data3()) == pytest.approx(RED)
+
+    toolbox = table.session.toolbox
+    table.press("b", str(list(Tool).index(tool) + 1))
+    toolbox.point_at(anchor)
+    toolbox.press()
+    assert (is_red(refused), is_red(built)) == (True, False)
 
 
 def test_doors_crates_and_vents_are_added_and_go_with_their_floor(table):
