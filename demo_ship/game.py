@@ -89,7 +89,7 @@ class Game:
         self.player.update((0, 0) if self.ending else wish, is_sneaking, min(dt, MAX_DT))
         self.swarm.update()
         for mate in self.crew:
-            if self.is_harmless and mate.plight is Plight.COCOONED:
+            if (self.is_harmless or self.ending) and mate.plight is Plight.COCOONED:
                 mate.until += dt  # their time does not run out meanwhile
         if self.player.is_running and now >= self._step_at:
             self._step_at = now + STEP_TIME

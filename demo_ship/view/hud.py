@@ -166,7 +166,8 @@ class Hud(DirectObject):
                 return "E: shut the door" if door.is_open else "E: open the door"
             case Obstacle():
                 return "E: pick up the crate"
-        return ""
+        is_quarry = self._game.is_drill and not (is_bot_playing or self._toolbox.is_open)
+        return "Keep moving: each new search for you ends in a splice" if is_quarry else ""
 
     def _tell(self, news: str) -> None:
         self._tidings, self._news_left = news, NEWS_TIME
