@@ -86,6 +86,8 @@ def test_a_floor_is_the_same_however_it_is_stored(tmp_path, form):
         (stored(SQUARE * np.float32("nan")), "not finite"),
         (stored(SQUARE, node={"children": [0, 0]}), "one that holds itself"),
         (stored(SQUARE, mode=1), "no visible geometry"),
+        (stored(SQUARE) | {"scenes": [{}]}, "no visible geometry"),
+        (stored(SQUARE) | {"scenes": []}, "it has no scene"),
     ],
 )
 def test_a_faulty_mesh_is_refused_with_its_cause(tmp_path, document, cause):

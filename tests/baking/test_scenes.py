@@ -23,6 +23,7 @@ from panda3d.core import (
     GeomVertexData,
     GeomVertexFormat,
     GeomVertexWriter,
+    Loader,
     LODNode,
     Multifile,
     NodePath,
@@ -362,3 +363,21 @@ def test_progress_rises_to_one_and_what_it_raises_stops_the_bake() -> None:
     with pytest.raises(ZeroDivisionError):
         bake(level, into=world.layout, name="again", progress=lambda share: 1 / (share < 0.5))
     assert list(world.layout) == ["level"]
+
+
+LATIN_EGG = """
+<CoordinateSystem> { Z-up }
+<VertexPool> p { <Vertex> 0 { 0 0 0 } <Vertex> 1 { 9 0 0 } <Vertex> 2 { 9 9 0 } <Vertex> 3 { 0 9 0 } }
+<Group> "carré" { <Polygon> { <VertexRef> { 0 1 2 3 <Ref> { p } } } }
+<Group> "échelle" { <Tag> nav { link } <Tag> nav_to { "là" } <Tag> note { "é" } <Transform> { <Translate> { 2 2 0 } } }
+<Group> "là" { <Model> { 1 } <Transform> { <Translate> { 6 6 0 } } }
+"""
+
+
+def test_names_and_tags_that_are_not_utf8_are_read_with_escapes(tmp_path: Path) -> None:
+    (file := tmp_path / "old.egg").write_text(LATIN_EGG, encoding="latin-1")
+    assert bake(file)[r"\xe9chelle"].end == pytest.approx((6, 6, 0), abs=0.01)
+    assert list(bake(NodePath(Loader.get_global_ptr().load_sync(Filename.from_os_specific(str(file)))).get_child(0)))
+    file.write_text(LATIN_EGG.replace("note", '"noté"'), encoding="latin-1")
+    with pytest.raises(NavError, match="has a tag whose name is not UTF-8"):
+        bake(file)

@@ -70,9 +70,11 @@ def _check_extensions(document: Any) -> None:
 
 def _keep_one_scene(document: Any) -> None:
     """Keep the scene that is shown, unless its nodes hold each other or, by sharing children, are too many."""
+    if not document.get("scenes"):
+        raise NavError("it has no scene, so nothing in it has a place")
     scene = document["scenes"][document.get("scene", 0)]
     document |= {"scene": 0, "scenes": [scene]}
-    level, count = scene.get("nodes", ()), 0
+    level, count = scene.setdefault("nodes", []), 0
     while level:
         children = [document["nodes"][number].get("children", ()) for number in level]
         if (count := count + sum(map(len, children))) > MAX_NODES:

@@ -2,24 +2,12 @@
 
 import functools
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from panda3d.core import (
-    BoundingBox,
-    BoundingSphere,
-    CollisionNode,
-    CullFaceAttrib,
-    GeomNode,
-    LODNode,
-    NodePath,
-    PandaNode,
-    RenderState,
-    SwitchNode,
-)
+from panda3d.core import CollisionNode, CullFaceAttrib, GeomNode, NodePath, PandaNode, RenderState
 
 from navplugin.baking.marks import IGNORE, TAG, Tagged, kind_of, mark_of, named_apart
 from navplugin.baking.mesh import MAX_NODES, MAX_TRIANGLES, Floats, Mesh
@@ -27,19 +15,12 @@ from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
 from navplugin.panda.axes import Axes, is_left_handed
+from navplugin.panda.levels.graphs import Visit, matrix_of, net_matrix, walk
 from navplugin.panda.levels.model_files import find_model, load_model
+from navplugin.panda.levels.names import node_name, node_tag, node_tags
 from navplugin.panda.levels.triangles import CUBE, NO_TRIANGLES, geom_triangles, solid_triangles, vertices_of
 
 NODES_AT_A_TIME = 20  # about a millisecond's reading
-
-
-class Visit(NamedTuple):
-    """A node, with what it gets from those above it."""
-
-    node: PandaNode
-    matrix: Floats  # of its parent
-    state: RenderState
-    is_hidden: bool
 
 
 class Scene:
@@ -56,14 +37,14 @@ class Scene:
             return
         if source.is_empty():
             raise NavError("the model is an empty NodePath")
-        self.called = f"node {source.get_name()!r}"
+        self.called = f"node {node_name(source)!r}"
         NodePath.copy_to(source, self._holder).show()
         if source.has_parent():
-            self._matrix, self._state = _net_matrix(source.get_parent()), source.get_parent().get_net_state()
+            self._matrix, self._state = net_matrix(source.get_parent()), source.get_parent().get_net_state()
         if root is not None:
-            if not np.linalg.det(_net_matrix(root)):
+            if not np.linalg.det(net_matrix(root)):
                 raise NavError("root has a scale of zero, so nothing can be relative to it")
-            self._matrix = self._matrix @ np.linalg.inv(_net_matrix(root))
+            self._matrix = self._matrix @ np.linalg.inv(net_matrix(root))
 
     def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
         """Return all the marks, and the triangles of the nodes that may reach into a box."""
@@ -78,7 +59,7 @@ class Scene:
                 marks.append(mark_of(self._tagged(path, space, reader)))
             yield
         pieces = []
-        for count, visit in enumerate(_walk(Visit(self._holder.node(), space, self._state, False), within)):
+        for count, visit in enumerate(walk(Visit(self._holder.node(), space, self._state, False), within)):
             pieces += [(count, *piece) for piece in reader.pieces(visit, recipe.geometry)]
             if count % NODES_AT_A_TIME == 0:
                 yield
@@ -89,7 +70,7 @@ class Scene:
 
     def _tagged(self, path: NodePath, space: Floats, reader: "_Reader") -> Tagged:
         def origin(of: NodePath) -> Xyz:
-            x, y, z, _ = (_net_matrix(of) @ space)[3].tolist()
+            x, y, z, _ = (net_matrix(of) @ space)[3].tolist()
             return x, y, z
 
         def find(name: str) -> Xyz | None:
@@ -99,20 +80,19 @@ class Scene:
             }
             return origin(max(shared, key=shared.__getitem__)) if shared else None
 
-        visits = _walk(Visit(path.node(), _net_matrix(path.get_parent()) @ space, self._state, False), None)
+        visits = walk(Visit(path.node(), net_matrix(path.get_parent()) @ space, self._state, False), None)
         shown_too = (visit._replace(is_hidden=False) for visit in visits)
         points = np.concatenate(
             [NO_TRIANGLES, *(each for visit in shown_too for each, _ in reader.pieces(visit, "both"))]
         )
-        points = points if len(points) else _placed(CUBE, _net_matrix(path) @ space, path.node())
-        tags = {key: path.get_tag(key) for key in path.node().get_tag_keys()}
-        return Tagged(path.get_name(), tags, origin(path), points.reshape(-1, 3), find)
+        points = points if len(points) else _placed(CUBE, net_matrix(path) @ space, path.node())
+        return Tagged(node_name(path), node_tags(path.node()), origin(path), points.reshape(-1, 3), find)
 
     @functools.cached_property
     def _by_name(self) -> defaultdict[str, list[NodePath]]:
         found = defaultdict(list)
         for path in self._holder.find_all_matches("**"):
-            found[path.get_name()].append(path)
+            found[node_name(path)].append(path)
         return found
 
 
@@ -159,7 +139,7 @@ class _Reader:
     def _counted(self, triangles: Floats, visit: Visit, is_reversed: bool) -> Floats:
         self._check(len(triangles))
         self._count += len(triangles)
-        matrix = _matrix_of(visit.node) @ visit.matrix
+        matrix = matrix_of(visit.node) @ visit.matrix
         placed = _placed(triangles, matrix, visit.node)
         # A mirrored node is meant to face as it did, whether or not its culling has been reversed to show that.
         is_mirrored = (np.linalg.det(matrix[:3, :3]) < 0) != is_left_handed()
@@ -167,7 +147,7 @@ class _Reader:
 
 
 def _kind(node: PandaNode) -> str | None:
-    return kind_of(node.get_name(), {TAG: node.get_tag(TAG)}) if node.has_tag(TAG) else None
+    return kind_of(node_name(node), {TAG: node_tag(node, TAG)}) if node.has_tag(TAG) else None
 
 
 def _place_in_graph(path: NodePath) -> list[int]:
@@ -176,58 +156,9 @@ def _place_in_graph(path: NodePath) -> list[int]:
     return [parent.find_child(child) for parent, child in itertools.pairwise(nodes)]
 
 
-def _matrix_of(node: PandaNode) -> Floats:
-    transform = node.get_transform()
-    if transform.is_invalid():
-        raise NavError(f"node {node.get_name()!r} has an invalid transform")
-    return np.eye(4) if transform.is_identity() else np.array(transform.get_mat(), float)
-
-
-def _net_matrix(path: NodePath) -> Floats:
-    """Return a node's transform from the top of its graph. Panda3D's own would be in single precision."""
-    return functools.reduce(np.matmul, (_matrix_of(each.node()) for each in path.get_ancestors()))
-
-
 def _placed(triangles: Floats, matrix: Floats, node: PandaNode) -> Floats:
     with np.errstate(all="ignore"):
         placed = (triangles.reshape(-1, 3) @ matrix[:3, :3] + matrix[3, :3]).reshape(-1, 3, 3)
     if not (np.abs(placed) <= MAX_MAGNITUDE).all():
-        raise NavError(f"node {node.get_name()!r} has a vertex that is not finite, or is beyond {MAX_MAGNITUDE:g}")
+        raise NavError(f"node {node_name(node)!r} has a vertex that is not finite, or is beyond {MAX_MAGNITUDE:g}")
     return placed
-
-
-def _walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
-    """Yield a node and those below it, without those that are marked, stashed, switched off or clear of a box."""
-    pending = [first]
-    while pending:
-        yield (visit := pending.pop())
-        node = visit.node
-        if children := _children_of(node):
-            matrix, state = _matrix_of(node) @ visit.matrix, visit.state.compose(node.get_state())
-            flat = matrix[:, :2].T.tolist()
-            pending += [
-                Visit(child, matrix, state, visit.is_hidden or child.is_overall_hidden())
-                for child in reversed(children)
-                if not child.has_tag(TAG) and (within is None or _may_reach(child, flat, within))
-            ]
-
-
-def _children_of(node: PandaNode) -> list[PandaNode]:
-    children = list(node.get_children())
-    if isinstance(node, LODNode) and node.get_num_switches():
-        return children[node.get_highest_switch() :][:1]  # the finest
-    return children[node.get_visible_child() :][:1] if isinstance(node, SwitchNode) else children
-
-
-def _may_reach(node: PandaNode, flat: list[list[float]], box: Bounds) -> bool:
-    """Say whether anything at or below a node may be within a box. `flat` is two columns of its parent's matrix."""
-    volume = node.get_bounds()
-    if volume.is_empty() or volume.is_infinite() or not isinstance(volume, BoundingSphere | BoundingBox):
-        return not volume.is_empty()
-    # The box's diagonal is longer than a bounding sphere's, by as much as Panda3D's can fall short under a shear.
-    centre, reach = volume.get_approx_center(), (volume.get_max() - volume.get_min()).length() / 2
-    for (x, y, z, shift), low, high in zip(flat, box[:2], box[2:], strict=True):
-        middle, margin = centre.x * x + centre.y * y + centre.z * z + shift, reach * math.hypot(x, y, z)
-        if not low - margin <= middle <= high + margin:
-            return False
-    return True
