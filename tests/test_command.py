@@ -327,3 +327,33 @@ def test_a_click_picks_the_floor_that_is_seen(ship, tmp_path):
     *numbers, outside = run.stdout.split()
     assert list(map(float, numbers)) == pytest.approx([3, 5, 4, 0], abs=1e-3), run.stderr
     assert outside == "None"
+
+
+def test_a_door_without_a_height_is_checked_on_its_own_deck_beside_a_lower_one(faults):
+    layout = Layout()
+    layout.add_room("hold", box(0, 0, 6, 6))
+    layout.add_room("loft", box(0, 0, 12, 6), z=4)
+    layout.add_link("ladder", (2, 2, 0), (2, 2, 4))
+    layout.add_door("hatch", (6.3, 0), (6.3, 6))
+    assert faults(layout) == []
+
+
+NAMING = """
+import sys
+from navplugin import Layout
+from navplugin.panda.viewer.viewer import Viewer
+from navplugin.panda.viewer.display import engine, open_buffer
+
+with engine() as base:
+    open_buffer(base, (320, 240))
+    for from_above in (True, False):
+        viewer = Viewer(base, Layout.load(sys.argv[1]), "ship", None, from_above=from_above)
+        print(*sorted(each.node().get_text() for each in viewer._marks.find_all_matches("**/name")))
+"""
+
+
+def test_a_room_is_named_unless_another_hides_it_from_the_camera(ship, tmp_path):
+    ship.add_room("loft", box(0, 0, 10, 8), z=30)
+    ship.save(tmp_path / "ship.toml")
+    run = python("-c", NAMING, tmp_path / "ship.toml")
+    assert run.stdout.splitlines() == ["galley loft pantry", "galley hold loft pantry"], run.stderr

@@ -267,6 +267,17 @@ def test_a_door_changes_colour_and_an_open_one_takes_no_clearance(start):
     assert game.shows(colours["shut door"], (3, 3.5))
 
 
+def test_a_door_without_a_height_is_drawn_on_its_own_deck_beside_a_lower_one(start):
+    layout = Layout()
+    layout.add_room("hold", box(1, 1, 7, 15))
+    layout.add_room("loft", box(1, 1, 15, 15), z=4)
+    layout.add_door("door", (7.3, 1), (7.3, 15))
+    game = start(layout)
+    game.nav.show_overlay("grid")
+    game.run(0.5)
+    assert game.vertices("parts")[:, 2].min() == pytest.approx(4)
+
+
 def test_heights_limit_every_layer_to_one_deck(start):
     layout = hold()
     layout.add_room("loft", box(1, 1, 15, 15), z=4)

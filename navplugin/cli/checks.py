@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from navplugin.cli.floors import Floor, between, floors_at, is_terrain
 from navplugin.cli.gaps import find_gaps
-from navplugin.cli.levels import counted
-from navplugin.cli.phrases import main_called, middle_of, named, placed
+from navplugin.cli.phrases import counted, main_called, middle_of, named, placed
 from navplugin.cli.survey import NOWHERE, Survey, reached_from, steps_of
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Corridor, Door
@@ -59,14 +58,14 @@ def _stray_corridors(survey: Survey, floor: Floor) -> Iterator[str]:
 
 
 def _dead_doors(survey: Survey) -> Iterator[str]:
-    for part in survey.layout._store.parts.values():
-        if isinstance(part, Door) and (cause := _why_dead(survey, part)):
-            yield f"{part._called()}, at {placed(survey, between(part.start, part.end, 0.5))}, leads nowhere: {cause}"
+    for door in survey.doors:
+        if cause := _why_dead(survey, door):
+            yield f"{door._called()}, at {placed(survey, between(door.start, door.end, 0.5))}, leads nowhere: {cause}"
 
 
 def _why_dead(survey: Survey, door: Door) -> str | None:
     """Return why nobody can walk through a door, if that is so."""
-    cell, within = survey.layout.cell_size, survey.layout.headroom if door._has_z else math.inf
+    cell, within = survey.layout.cell_size, survey.layout.headroom
     scale = cell / math.dist(door.start[:2], door.end[:2])
     dx, dy = (door.start[1] - door.end[1]) * scale, (door.end[0] - door.start[0]) * scale
     most_floors = most_clear = 0

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navplugin.cli.floors import Floor, between, floors_at
-from navplugin.cli.levels import counted
-from navplugin.cli.phrases import island_called, placed
+from navplugin.cli.phrases import counted, island_called, placed
 from navplugin.cli.survey import NOWHERE, Survey
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, distance_to_line

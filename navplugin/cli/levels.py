@@ -4,7 +4,6 @@ import argparse
 import re
 import sys
 import warnings
-from collections import Counter
 from contextlib import closing
 from typing import Any
 
@@ -34,17 +33,6 @@ def open_level(options: argparse.Namespace) -> Layout:
     except NavError as error:
         is_about_a_key = options.level.suffix.lower() == ".toml" and not given
         raise NavError(str(error) if is_about_a_key else _with_flags(str(error))) from None
-
-
-def inventory(layout: Layout) -> str:
-    """Return how many parts of each kind a layout has."""
-    counts = Counter(layout[name]._kind() for name in layout)
-    return ", ".join(counted(count, kind) for kind, count in counts.items()) or "no parts"
-
-
-def counted(count: int, noun: str) -> str:
-    """Return a number of things in words."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _bake(options: argparse.Namespace, given: dict[str, Any]) -> Layout:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from navplugin.cli.arguments import FAILED, parse
 from navplugin.cli.checks import check_layout
-from navplugin.cli.levels import counted, inventory, open_level
+from navplugin.cli.levels import open_level
+from navplugin.cli.phrases import counted, inventory
 from navplugin.errors import NavError
 from navplugin.layout.files.formats import PACKED
 from navplugin.layout.files.writing import check_destination

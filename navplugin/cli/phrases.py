@@ -1,16 +1,28 @@
-"""What the checks call rooms, islands and places."""
+"""What the command calls parts, islands and places."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from navplugin.cli.floors import Floor
-from navplugin.cli.levels import counted
 from navplugin.cli.survey import Survey
 from navplugin.errors import Xyz
+from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Room
 from navplugin.panda.viewer.surfaces import spelled
 
 MAX_NAMED = 4  # rooms in one line
+
+
+def inventory(layout: Layout) -> str:
+    """Return how many parts of each kind a layout has."""
+    counts = Counter(layout[name]._kind() for name in layout)
+    return ", ".join(counted(count, kind) for kind, count in counts.items()) or "no parts"
+
+
+def counted(count: int, noun: str) -> str:
+    """Return a number of things in words."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def main_called(survey: Survey, floor: Floor) -> str:

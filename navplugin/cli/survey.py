@@ -12,7 +12,7 @@ from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import contains
 from navplugin.layout.parts import Door, Fields, Link, Part, Room
 from navplugin.layout.store import changed
-from navplugin.panda.viewer.surfaces import surfaces_of
+from navplugin.panda.viewer.surfaces import on_its_deck, surfaces_of
 from navplugin.search.queue import SIZES_PER_CELL
 from navplugin.world.world import World
 
@@ -29,6 +29,7 @@ class Survey:
     """A layout as it is with every door open, and every link usable both ways.
 
     Attributes:
+        doors: Each at the height of its deck.
         thin: The least radius that searches tell apart.
         samples: Points spread evenly over the floor.
         rooms: Points in each room, the clearest first.
@@ -42,6 +43,7 @@ class Survey:
         self.layout, self.world = layout, World(twin)
         self.thin, self._view = layout.cell_size / SIZES_PER_CELL, self.world._grid.view()
         self.links = [part for part in layout._store.parts.values() if isinstance(part, Link)]
+        self.doors = [on_its_deck(part, self.world) for part in twin._store.parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
 
         surfaces = surfaces_of(self._view)

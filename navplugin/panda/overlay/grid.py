@@ -12,7 +12,7 @@ from navplugin.layout.parts import Door, Link
 from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, strokes_of
 from navplugin.panda.quads import Colour, Quads
 from navplugin.panda.sketching import LINK, OPEN_DOOR, SHUT_DOOR, Cells, Fixtures
-from navplugin.panda.viewer.surfaces import Floats
+from navplugin.panda.viewer.surfaces import Floats, on_its_deck
 from navplugin.world.world import World
 
 NO_ROOM, SOME_ROOM, MUCH_ROOM = (0.85, 0.3, 0.25), (0.75, 0.7, 0.3), (0.15, 0.42, 0.5)
@@ -75,8 +75,10 @@ class GridLayer:
         source, pen = self._wanted[key], Pen(self._heights, self._gamma)
         if isinstance(source, BuiltChunk):
             self._draw_chunk(source, fixtures, pen)
-        elif isinstance(key, Door | Link):
-            self._draw_solid(fixtures.door(key) if isinstance(key, Door) else fixtures.link(key), pen)
+        elif isinstance(key, Door):
+            self._draw_solid(fixtures.door(on_its_deck(key, self._world)), pen)
+        elif isinstance(key, Link):
+            self._draw_solid(fixtures.link(key), pen)
         parent = self._floors if isinstance(source, BuiltChunk) else self._parts
         if key not in self._drawn:
             self._drawn[key] = blank_node(parent, "piece")

@@ -9,19 +9,12 @@ from panda3d.core import LMatrix4, ModelNode, NodePath, TransparencyAttrib
 
 from navplugin.baking.marks import IGNORE, TAG
 from navplugin.errors import NavError, listed, number, shown, truth
-from navplugin.panda.overlay.agents import (
-    REASON_LEGEND,
-    RESERVATION,
-    ROUTE_LEGEND,
-    ReasonLayer,
-    draw_reservations,
-    draw_routes,
-    draw_trails,
-)
+from navplugin.panda.overlay.agents import RESERVATION, ROUTE_LEGEND, draw_reservations, draw_routes, draw_trails
 from navplugin.panda.overlay.grid import GRID_LEGEND, GridLayer
 from navplugin.panda.overlay.pen import Heights, Pen, blank_node
+from navplugin.panda.overlay.reasons import REASON_LEGEND, ReasonLayer
+from navplugin.panda.overlay.screen import Legend, Screen
 from navplugin.panda.overlay.searches import FRONTIER_LEGEND, SPLICE_LEGEND, TRAIL, FrontierLayer, SpliceLayer
-from navplugin.panda.overlay.text import Legend, Screen
 from navplugin.panda.quads import Colour
 from navplugin.world.agents import Agent
 from navplugin.world.world import World

@@ -1,4 +1,4 @@
-"""The overlay's colours, and the pen with which its layers draw lines and marks on the floor."""
+"""Strokes, and the pen with which the overlay's layers draw lines and marks on the floor."""
 
 import math
 from collections.abc import Iterable

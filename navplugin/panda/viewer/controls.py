@@ -68,8 +68,10 @@ class Controls(DirectObject):
 
     def _release(self, button: str) -> None:
         self._drag()
-        is_click, self._held = self._held == button == ORBIT_BUTTON and not self._is_dragging, None
-        if is_click and (found := self._viewer.floor_at(self._pointer)):
+        held, self._held = self._held, None
+        if self._is_dragging:
+            self._viewer.draw_marks()  # other rooms may now be hidden
+        elif held == button == ORBIT_BUTTON and (found := self._viewer.floor_at(self._pointer)):
             start = self._viewer.ends if len(self._viewer.ends) == 1 else []
             self._viewer.show_path(*start, found)
             if start:

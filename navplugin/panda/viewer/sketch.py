@@ -9,7 +9,7 @@ from navplugin.errors import NavError, Xyz
 from navplugin.layout.parts import Area, Door, Link, Obstacle
 from navplugin.panda.quads import Quads, slab
 from navplugin.panda.sketching import WALL_HEADROOMS, Cells, Fixtures
-from navplugin.panda.viewer.surfaces import Floats, surfaces_of
+from navplugin.panda.viewer.surfaces import Floats, on_its_deck, surfaces_of
 from navplugin.world.world import World
 
 HEIGHT_COLOURS = np.array([(0.36, 0.56, 0.78), (0.38, 0.72, 0.66), (0.66, 0.78, 0.48), (0.9, 0.8, 0.56)])  # low to high
@@ -96,7 +96,7 @@ class Sketch:
             case Area():
                 return slab(part.outline, part.z, headroom / 200, AREA)
             case Door():
-                return self._fixtures().door(part)
+                return self._fixtures().door(on_its_deck(part, self._world))
             case Link():
                 return self._fixtures().link(part)
         return Quads.joined([])

@@ -1,4 +1,4 @@
-"""A grid's surfaces as an array, and places as text. The viewer and the checks share these; they need no Panda3D."""
+"""What the viewer, the overlay and the checks all read from a grid, and places as text. None of it needs Panda3D."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import CHUNK, GridView
 from navplugin.errors import NavError
+from navplugin.layout.parts import Door
+from navplugin.layout.store import changed
+from navplugin.world.world import World
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -23,6 +26,12 @@ def surfaces_of(view: GridView) -> Floats:
             " use a larger cell size"
         )
     return np.array(view.snapshot.surfaces()).reshape(-1, 4)
+
+
+def on_its_deck(door: Door, world: World) -> Door:
+    """Return a copy of a door at the height where the grid has stood it. The door itself may have been given none."""
+    z = world._grid._door_heights.get(door, door.start[2])
+    return changed(door, {"start": (*door.start[:2], z), "end": (*door.end[:2], z), "_has_z": True})
 
 
 def spelled(point: Sequence[float], cell_size: float) -> str:

@@ -151,16 +151,20 @@ class Viewer:
         self.draw_marks()
 
     def _rooms_in_sight(self) -> list[Room]:
-        """Return the rooms that are shown, and have no other over their middles."""
+        """Return the rooms that are shown, and whose middles no other hides from the camera."""
         shown = [
             part for part in self._layout._store.parts.values() if isinstance(part, Room) and part.z <= self._highest()
         ]
         if len(shown) > MAX_NAMES:
             return []
-        middles = {room: inner_point(room.outline) for room in shown}
-        return [
-            room for room in shown if not any(each.z > room.z and each._levels_at(*middles[room]) for each in shown)
-        ]
+        along_x, along_y, down = self.camera.ray((0, 0))[1].tolist()
+
+        def is_hidden(room: Room) -> bool:
+            x, y = inner_point(room.outline)
+            steps = {each: (each.z - room.z) / down for each in shown if each.z > room.z}
+            return any(each._levels_at(x + step * along_x, y + step * along_y) for each, step in steps.items())
+
+        return [room for room in shown if not is_hidden(room)]
 
     def _add_name(self, room: Room, size: float) -> None:
         text = TextNode("name")
