@@ -100,9 +100,9 @@ from navplugin.route.finder import Finder as Finder
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
 from navplugin.route.head import rejoin as rejoin
 from navplugin.route.head import split_head as split_head
-from navplugin.route.improve import first_blocked_leg as first_blocked_leg
 from navplugin.route.improve import improve as improve
-from navplugin.route.improve import route_cost as route_cost
+from navplugin.route.measure import first_blocked_leg as first_blocked_leg
+from navplugin.route.measure import route_cost as route_cost
 from navplugin.route.pull import string_pull as string_pull
 from navplugin.route.smooth import smooth as smooth
 from navplugin.route.trail import splice as splice

@@ -31,6 +31,7 @@ SQUARE_COS: Final = 0.87  # a door is taken squarely enough within 30 degrees
 DOORWAY_RADII: Final = 8.0  # a wider door is an opening, and may be crossed at any angle
 SHARP_COS: Final = 0.87  # a turn of over 30 degrees is rounded
 ROUNDING_RADII: Final = 1.0  # how far before a turn its rounding may begin
+ROUNDING_SHARE: Final = 0.3  # and of a leg, so that the roundings at its two ends never meet
 ROUNDING_PASSES: Final = 2
 
 
@@ -110,7 +111,7 @@ def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
         if 0 < index < points.size - 1:
             a, c = points.items[index - 1], points.items[index + 1]
             if dot(towards(a, b), towards(b, c)) < SHARP_COS:
-                cut = min(ROUNDING_RADII * walker.radius, 0.3 * span(a, b), 0.3 * span(b, c))
+                cut = min(ROUNDING_RADII * walker.radius, ROUNDING_SHARE * span(a, b), ROUNDING_SHARE * span(b, c))
                 before = on_ground(walker.view.grid, shifted(b, towards(b, a), cut))
                 after = on_ground(walker.view.grid, shifted(b, towards(b, c), cut))
                 if can_skip(walker, before, b, after):
@@ -138,19 +139,3 @@ def improve(line: Polyline, view: RouteView) -> Polyline:
         tighten(ref(improved.points), ref(view.walker))
         finish_points(ref(improved.points), ref(view.walker))
     return improved
-
-
-def route_cost(line: Polyline, view: RouteView) -> float:
-    """Return what a line costs its walker."""
-    cost = 0.0
-    for index in range(line.points.size - 1):
-        cost += cost_between(ref(view.walker), line.points.items[index], line.points.items[index + 1])
-    return cost
-
-
-def first_blocked_leg(line: Polyline, view: RouteView) -> int:
-    """Return the index of the first point from which the next cannot be reached, or -1."""
-    for index in range(line.points.size - 1):
-        if not sees(view.walker.view, line.points.items[index], line.points.items[index + 1], view.walker.radius):
-            return index
-    return -1

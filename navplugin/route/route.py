@@ -12,6 +12,7 @@ from navplugin.route.taut import tighten
 from navplugin.route.walker import Walker, can_skip, cost_between, weighs_costs
 
 REJOIN_RADII: Final = 4.0  # how far along its last leg an agent that has stepped off it aims
+REJOIN_TRIES: Final = 4  # each aims half as far as the last
 FRAYED_POINTS: Final = 8  # how much of a route's start is pulled taut again after the agent has left it
 
 
@@ -137,7 +138,7 @@ def rejoin_at(walker: Ref[Walker], start: Point, end: Point, feet: Point) -> Poi
     """Return a point of a clear leg that feet just off its start can see: well along it, if possible."""
     length = span(start, end)
     ahead = min(length / 2, REJOIN_RADII * walker.radius + span(start, feet))
-    for _ in range(4):
+    for _ in range(REJOIN_TRIES):
         point = on_ground(walker.view.grid, between(start, end, ahead / (length + TINY)))
         if sees(walker.view, feet, point, walker.radius):
             return point

@@ -30,6 +30,9 @@ from navplugin.search.pegs import RING_COS, RING_FIRST_X, RING_FIRST_Y, RING_POI
 
 TAUT_PASSES: Final = 6
 TAUT_GAIN: Final = 1e-4  # in radii: a bend that cannot be shortened by this much is left alone
+LEAST_LEG_RADII: Final = 0.02  # a hull has no shorter leg
+FACING_COS: Final = 0.7071  # the cosine and sine of an eighth of a turn, rounded down
+DIAGONAL: Final = 1.42  # of a unit square, rounded up
 
 
 @struct
@@ -100,7 +103,7 @@ def add_ring(bend: Ref[Bend], corner: Point, ring: float, found: Ref[List[Knot]]
     # The hull can only touch the part of the ring that faces out of the bend, give or take an eighth of a turn.
     outward = unit(-bend.from_ab.x - bend.from_bc.x, -bend.from_ab.y - bend.from_bc.y)
     half_cos = -dot(outward, bend.from_ab)
-    least, spoke = 0.7071 * (half_cos - sqrt(max(0.0, 1 - half_cos * half_cos))), Vec(RING_FIRST_X, RING_FIRST_Y)
+    least, spoke = FACING_COS * (half_cos - sqrt(max(0.0, 1 - half_cos * half_cos))), Vec(RING_FIRST_X, RING_FIRST_Y)
     for _ in range(RING_POINTS):
         if dot(spoke, outward) > least:
             p = shifted(corner, spoke, ring)
@@ -126,7 +129,7 @@ def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[Knot]]) -
             middle = Point(
                 centre_of(lattice, (across + 0.5) * BLOCK - 0.5), centre_of(lattice, (up + 0.5) * BLOCK - 0.5), b.z
             )
-            if may_hold(bend, middle, ring, 1.42 * half):
+            if may_hold(bend, middle, ring, DIAGONAL * half):
                 walls = walls_in_block(view.grid, across, up)
                 for index in range(2 * walls.count):
                     wall = ref(walls.items[index >> 1])
@@ -195,7 +198,7 @@ def tighten_once(knots: Ref[List[Knot]], tightened: Ref[List[Knot]], walker: Ref
             bend = Bend(a, b, c, turn, inward(a, b, turn), inward(b, c, turn), inward(c, a, turn))
             candidates.size, hull.size = 0, 0
             rings_within(ref(bend), walker, ref(candidates))
-            wrap(ref(bend), ref(candidates), 0.02 * walker.radius, ref(hull))
+            wrap(ref(bend), ref(candidates), LEAST_LEG_RADII * walker.radius, ref(hull))
             if is_better(ref(bend), ref(hull), walker):
                 changed = True
                 tightened.items[tightened.size - 1].settled = False
