@@ -331,6 +331,66 @@ def test_several_follow_across_a_link_and_come_to_rest():
     assert all(z == 3 and 1.5 < math.dist((x, y), (2, 2)) < 3.5 for x, y, z in places)
 
 
+def pack_in_a_bend(count, distance, seed, team):
+    """Return a leader that has just stopped round the bend of a corridor, and those who follow it."""
+    rng, world = random.Random(seed), hall(12, seed=seed)
+    world.layout.add_corridor("bend", [(11, 6), (20, 6), (20, 50)], width=1.6)
+    leader = world.add_agent((9, 6), team=team)
+    pack = [world.add_agent(spot) for spot in rng.sample([(x, y) for x in range(1, 8) for y in range(1, 12)], count)]
+    for each in pack:
+        each.follow(leader, distance=distance)
+    order = leader.go_to((20, 8.5))
+    assert run(world, 30, lambda: order.outcome)
+    return world, leader, pack
+
+
+@pytest.mark.parametrize("team", ["default", "players"])
+@pytest.mark.parametrize(("count", "distance", "seed"), [(8, 2, 0), (8, 2, 1), (8, 1, 1), (20, 2, 0)])
+def test_a_pack_comes_to_rest_in_file_round_a_corner_and_all_set_off_again(count, distance, seed, team):
+    world, leader, pack = pack_in_a_bend(count, distance, seed, team)
+    run(world, 40)
+    places = [each.position for each in world.agents]
+    run(world, 5)
+    assert places == [each.position for each in world.agents]
+    assert math.dist(leader.position, (20, 8.5, 0)) < 2
+    leader.go_to((20, 49))
+    assert run(world, 90, lambda: min(each.position[1] for each in pack) > 15)
+
+
+def test_a_file_of_followers_closes_up_when_those_in_front_are_removed():
+    world, leader, pack = pack_in_a_bend(8, 2, 0, "players")
+    run(world, 15)
+    *others, last = sorted(pack, key=lambda each: world.walking_distance(each, leader))
+    assert not world.can_see(last, leader)
+    for each in others:
+        each.remove()
+    run(world, 5)
+    assert math.dist(last.position, leader.position) == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("is_moved_by_game", [False, True])
+def test_a_follower_keeps_up_with_an_idle_team_mate_whose_position_is_set(is_moved_by_game):
+    world = hall(40)
+    player, dog = world.add_agent((5, 5), moved_by_game=is_moved_by_game), world.add_agent((3, 5))
+    dog.follow(player, distance=2)
+
+    def stroll():
+        player.position = (5 + 1.5 * world.time, 5)
+
+    assert starts(track(world, dog, 8, stroll)) == 1
+    assert math.dist(dog.position, player.position) == pytest.approx(2 + 0.75 * 1.5, abs=0.2)
+
+
+def test_a_follower_reports_each_time_that_it_catches_up():
+    world = hall()
+    player, dog, reached = world.add_body((10, 5)), world.add_agent((3, 5)), heard(world, EventKind.TARGET_REACHED)
+    order = dog.follow(player)
+    run(world, 8)
+    player.position = (10, 15)
+    run(world, 8)
+    assert [(event.order, event.other) for event in reached] == [(order, player)] * 2
+
+
 def test_a_follower_has_its_own_speed_back_for_its_next_order():
     world = hall()
     dog = world.add_agent((2, 5))
@@ -411,6 +471,20 @@ def test_a_paused_agent_stands_and_then_carries_on(give, is_given_first):
     run(world, 2)
     assert math.dist(agent.position, place) > 3
     assert (agent.order, agent.is_paused) == (order, False)
+
+
+def test_one_that_is_paused_on_the_post_of_an_idler_stays_there(scene):
+    world, (walker, idler) = scene("A.B.......")
+    walker.go_to((6.5, 0.5))
+    assert run(world, 5, lambda: walker.position[0] > 2.4)
+    walker.pause()
+    place = walker.position
+    run(world, 3)
+    assert walker.position == place
+    walker.stop()
+    walker.resume()
+    run(world, 10)
+    assert steps_of(track(world, idler, 3)).sum() == 0
 
 
 def test_team_mates_go_round_a_paused_agent_or_wait_for_it(scene):

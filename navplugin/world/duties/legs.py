@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from navplugin.world.world import World
 
 NEVER = 2**62  # a tick: when a duty is due that only the end of its leg can change
+LEG_PATIENCE = 1.5  # seconds, after which one that flees or makes room thinks again
 TICK_WORK = 40_000  # for all duties in one tick, in footholds of a spread: 2 or 3 ms. The rest wait their turn
 ESCAPES_WORK = 10_000  # no more ways to flee are worked out in a tick that has spent this much on them
 LOOK_WORK = 200  # what looking at any duty is worth,

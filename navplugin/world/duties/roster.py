@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from navplugin._kernels import discs_near
 from navplugin.layout.rides import Ride
-from navplugin.world.duties import keeping, rounds
+from navplugin.world.duties import fleeing, following, rounds
 from navplugin.world.duties.legs import LOOK_WORK, TICK_WORK, Shift, anchor_of, goal_at, run_after, stand, walk
 from navplugin.world.duties.state import Approach, Duty, Flee, Follow, Patrol, Pause, Wander, anchors_of
 from navplugin.world.orders import Outcome
@@ -19,8 +20,8 @@ STEPS: dict[type, tuple[Callable[[Shift, "Agent", Any], None], Callable[["Agent"
     Patrol: (rounds.advance_patrol, rounds.end_patrol_leg),
     Wander: (rounds.advance_wander, rounds.end_wander_leg),
     Approach: (rounds.advance_approach, rounds.end_approach_leg),
-    Flee: (keeping.advance_flight, keeping.end_flight_leg),
-    Follow: (keeping.advance_following, keeping.end_following_leg),
+    Flee: (fleeing.advance_flight, fleeing.end_flight_leg),
+    Follow: (following.advance_following, following.end_following_leg),
 }
 
 
@@ -119,9 +120,9 @@ class Roster:
         """Stop an agent dead, and put what it was doing aside."""
         if agent not in self.pauses:
             self.pauses[agent] = Pause(self._world._ticks)
-            self.shelve(agent)
             if not agent._crossing:
                 self._world._table.put(agent._row, agent.position)
+            self.shelve(agent)
             agent._equip()
 
     def shelve(self, agent: "Agent") -> None:
@@ -133,12 +134,16 @@ class Roster:
             if duty and duty.is_walking:
                 duty.is_walking, duty.due = False, pause.since
                 self.unsettle(agent)
-            stand(agent)
+            here, headroom = agent.position, self._world._layout.headroom
+            near = discs_near(self._world._table, agent._row, here, agent.radius * (1 - 1e-6))
+            # One that has arrived keeps its place even if that is an idler's post. One that overlaps must walk clear.
+            stand(agent, has_arrived=all(abs(z - here[2]) >= headroom for _, _, z, _ in near))
 
     def resume(self, agent: "Agent") -> None:
         """Have a paused agent take its order up again."""
         if pause := self.pauses.pop(agent, None):
             agent._equip()
+            stand(agent)
             if duty := self.duties.get(agent):
                 duty.due += self._world._ticks - pause.since
                 if isinstance(duty, Approach):

@@ -72,6 +72,9 @@ class Follow(Schedule):
     top_speed: float = math.inf  # that it keeps to for now, so as to match the target's pace
     is_backing: bool = False  # the leg is to make room for the target
     rest_gap: float = -1.0  # how far off the target was when it came to rest; negative to set off at once
+    rests_behind: int = 0  # the id of the follower that it has come to rest behind, if any
+    least_left: float = math.inf  # the shortest that its walk to the target has been, since that stopped
+    held_looks: int = 0  # since then
     last_seen: tuple[Xyz, Xyz] | None = None  # where it and the target were at the last look
 
 
