@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from promises import Watch
 
-from navplugin import Settings, World
+from navplugin import Outcome, Settings, World
 from navplugin.world.thinking import ThinkerAhead
 
 CORRIDOR = """
@@ -54,6 +54,32 @@ def test_agents_set_off_and_stay_apart_though_the_worker_never_answers(scene: Sc
     watch.run(8)
     assert world.stats.plans == 0
     assert sum(watch.walked(agent) > 1 for agent in agents) >= 4
+
+
+@pytest.mark.parametrize("dt", [1 / 144, 1 / 60, 1 / 50, 1 / 45, 1 / 30, 1 / 10])
+def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: Scene, dt: float) -> None:
+    world, agents = scene(CORRIDOR)
+    world._router.drop_timetable()
+    world.search_delay, watch = 0.3, Watch.of(scene)
+    for _ in range(round(1 / dt)):
+        watch.step(dt)
+    orders = [agent.go_to(scene[goal]) for agent, goal in zip(agents, "hgfedcba", strict=True)]
+    while not all(order.outcome for order in orders) and world.time < 40:
+        watch.step(dt)
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+    assert world.stats.splices > 0
+
+
+def test_a_backlog_of_answers_is_taken_in_frames_that_have_no_tick(scene: Scene) -> None:
+    world, _ = scene(CORRIDOR)
+    router, taken = world._router, {True: 0, False: 0}
+    router.drop_timetable()
+    router.seconds_per_tick = lambda _: 0.0  # one at a time
+    while router.waiting:
+        tick, waiting = world.tick, router.waiting
+        world.step(1 / 60)
+        taken[world.tick > tick] += waiting - router.waiting
+    assert taken == {True: 1, False: 7}
 
 
 def test_many_settle_round_one_point(scene: Scene) -> None:

@@ -213,7 +213,7 @@ class CrowdTable:
         return trail
 
     def set_route(self, row: int, line: Polyline, beyond_link: float) -> None:
-        """Give an agent a route for its order. This is done between ticks, and the line starts at its feet.
+        """Give an agent a route for its order. The line starts where the tick did; a step under way is joined to it.
 
         If it ends at a link, `beyond_link` is what the rest of the way costs. Otherwise that is 0.
         """

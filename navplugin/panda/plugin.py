@@ -25,7 +25,6 @@ from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Work
-from navplugin.world.stepping import ask_early
 from navplugin.world.world import DEFAULT_SPEED, World
 
 if TYPE_CHECKING:
@@ -360,7 +359,6 @@ class NavPlugin:
                 world._meter.switch(Work.NODES)
             if not world._lockstep:
                 self._read_nodes()
-            ask_early(world)
             for seconds in steps:
                 if not world._is_closed:  # a callback may destroy the plugin
                     world._step(seconds, self._followers.place)

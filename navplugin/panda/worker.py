@@ -13,7 +13,7 @@ from navplugin.world.world import World
 SLICE = 10_000  # pivots, a few milliseconds: long against the wait for the GIL, short against a person's patience
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
-ROUTING_SECONDS = 1e-4  # a tick spends this long making routes of answers,
+ROUTING_SECONDS = 1e-4  # a frame spends this long making routes of answers,
 SECONDS_PER_ANSWER = 3e-6  # and this much longer for each that waits, so that a backlog clears
 
 

@@ -32,6 +32,7 @@ POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other ans
 POINTS_PER_ANSWER = 4  # what taking any answer is worth
 TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
 THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
+OPTIONAL = 2  # the leisure of a detour or a shortcut
 SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
 
 
@@ -60,7 +61,7 @@ def points_worth(request: Request, trail: Polyline) -> int:
 
 @dataclass(eq=False)
 class Router:
-    """Each agent has at most one search running. Searches start, and answers are taken, only between ticks."""
+    """Each agent has at most one search running. With a timetable, searches start and end only between ticks."""
 
     table: CrowdTable
     queue: SearchQueue
@@ -234,24 +235,16 @@ class Router:
 
     def take_answers(self, now: float) -> None:
         """Make routes of the answers that are due."""
-        if self.timetable:
-            self._answered += self.timetable.advance()
-        while not self.timetable and self.queue.answered:
-            self._answered.append(self.queue.answered.popleft())
-        waiting, self._answered, points = self._answered, [], 0
-        deadline = time.perf_counter() + self.seconds_per_tick(len(waiting))
-        waiting.sort(key=self._leisure)
-        for request in waiting:
-            traveller = self._asked.get(request)
-            is_spent = points > POINTS_PER_TICK or (points > 0 and time.perf_counter() > deadline)
-            if traveller and (now < traveller.due or traveller.is_riding or is_spent):
-                self._answered.append(request)
-            elif traveller:
-                del self._asked[request]
-                traveller.request, traveller.restarts = None, 0
-                trail = self.table.end_trail(traveller.row)
-                points += points_worth(request, trail)
-                self._take(traveller, request, trail, now)
+        waiting = self._answered + self._new_answers()
+        self._answered = []
+        self._take_in_turn(waiting, now, self.seconds_per_tick(len(waiting)))
+
+    def take_pressing_answers(self, now: float) -> None:
+        """Take a few of the routes that have just been found, and leave all else for `take_answers`."""
+        pressing: list[Request] = []
+        for request in self._new_answers():
+            (pressing if self._leisure(request) < OPTIONAL else self._answered).append(request)
+        self._take_in_turn(pressing, now, self.seconds_per_tick(0))
 
     def drop_timetable(self) -> None:
         """Take answers as they come, from now on."""
@@ -260,11 +253,34 @@ class Router:
             self.queue.answered.clear()
         self.timetable = None
 
+    def _new_answers(self) -> list[Request]:
+        if self.timetable:
+            return self.timetable.advance()
+        return [self.queue.answered.popleft() for _ in range(len(self.queue.answered))]
+
+    def _take_in_turn(self, answers: list[Request], now: float, seconds: float) -> None:
+        """Take answers, the most pressing first, until the time or the points are spent. The rest are kept."""
+        deadline, points = time.perf_counter() + seconds, 0
+        left = iter(sorted(answers, key=self._leisure))
+        for request in left:
+            traveller = self._asked.get(request)
+            if traveller and (now < traveller.due or traveller.is_riding):
+                self._answered.append(request)
+            elif traveller:
+                del self._asked[request]
+                traveller.request, traveller.restarts = None, 0
+                trail = self.table.end_trail(traveller.row)
+                points += points_worth(request, trail)
+                self._take(traveller, request, trail, now)
+                if points > POINTS_PER_TICK or time.perf_counter() > deadline:
+                    break
+        self._answered += filter(self._asked.__contains__, left)
+
     def _leisure(self, request: Request) -> int:
         """Return how well an answer can wait: least for an agent that has no route, most if it is only an option."""
         traveller = self._asked.get(request)
         if traveller is None or traveller.need != Need.ROUTE:
-            return 2
+            return OPTIONAL
         return traveller.searched_goal is not None
 
     def _reset(self, traveller: Traveller, destination: Goal | None, target: int | None, patience: float) -> None:

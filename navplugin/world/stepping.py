@@ -15,6 +15,8 @@ from navplugin.world.travellers import Need
 if TYPE_CHECKING:
     from navplugin.world.world import World
 
+WHOLE_TICK = 1 - 1e-9  # but for rounding
+SHORT_STEP = 0.6 / TICK_RATE  # seconds: steps this short leave lulls, steps without a tick, about as often as not
 NEEDS = {
     _kernels.NOTICE_WANTS_ROUTE: Need.ROUTE,
     _kernels.NOTICE_WANTS_DETOUR: Need.DETOUR,
@@ -32,12 +34,15 @@ def advance(world: "World", seconds: float, before_events: Callable[[], None]) -
     world._catch_up()
     due = world._share + seconds * TICK_RATE
     was_asleep = world._table.is_asleep() and not world._roster.duties
-    while due > 1 - 1e-9:
+    uses_lulls = not (was_asleep or world._router.timetable)
+    if uses_lulls and due <= WHOLE_TICK:
+        route_in_lull(world, seconds)
+    while due > WHOLE_TICK:
         due, world._ticks, world._share = due - 1, world._ticks + 1, 0.0
         if was_asleep:
             world._table.finish_tick()
         else:
-            run_tick(world)
+            run_tick(world, has_lulls=uses_lulls and seconds <= SHORT_STEP)
     world._share = max(due, 0.0)
     world._table.show(world._share)
     if not was_asleep:
@@ -52,7 +57,7 @@ def advance(world: "World", seconds: float, before_events: Callable[[], None]) -
     world._events.deliver()
 
 
-def run_tick(world: "World") -> None:
+def run_tick(world: "World", *, has_lulls: bool) -> None:
     """Finish the last steps, take in edits and answers, plan, and decide the next steps."""
     meter, table = world._meter, world._table
     meter.switch(Work.MOVEMENT)
@@ -65,7 +70,10 @@ def run_tick(world: "World") -> None:
     world._router.ask(world.time)
     world._run_searches()
     meter.switch(Work.ROUTES)
-    world._router.take_answers(world.time)
+    if has_lulls:
+        world._router.take_pressing_answers(world.time)
+    else:
+        world._router.take_answers(world.time)
     for traveller in world._router.out_of_patience(world.time):
         world._agent(traveller.row)._finish(Outcome.UNREACHABLE)
     meter.switch(Work.PLANNING)
@@ -76,10 +84,12 @@ def run_tick(world: "World") -> None:
     take_notices(world)
 
 
-def ask_early(world: "World") -> None:
-    """Start the searches for new orders without waiting for a tick. That makes a run depend on its frame rate."""
-    if world._router.needs and not world._lockstep:
-        world._catch_up()
+def route_in_lull(world: "World", seconds: float) -> None:
+    """Take answers and start searches in a step that has no tick. That makes a run depend on its frame rate."""
+    if seconds:
+        world._meter.switch(Work.ROUTES)
+        world._router.take_answers(world.time)
+    if world._router.needs:
         world._meter.switch(Work.SEARCHES)
         world._router.ask(world.time)
 
