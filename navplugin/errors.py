@@ -1,6 +1,5 @@
 """The package's exception, and the checks on input that raise it."""
 
-import difflib
 import itertools
 import math
 import reprlib
@@ -33,6 +32,8 @@ def shown(value: object) -> str:
 
 def hint(name: object, names: Iterable[str]) -> str:
     """Return a suggestion for a name that is not among some, if one is like it."""
+    import difflib  # only for those who make a mistake
+
     likely = difflib.get_close_matches(name, names, 1) if isinstance(name, str) and len(name) <= MAX_HINTED else []
     return f" (did you mean {likely[0]!r}?)" if likely else ""
 
@@ -46,6 +47,8 @@ def truth(what: str, value: Any) -> bool:
 
 def number(what: str, value: Any) -> float:
     """Return a value as a finite float."""
+    if type(value) is float and -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:  # as in every frame
+        return value
     try:
         result = math.nan if isinstance(value, str | bytes) else float(value)
     except (TypeError, ValueError, OverflowError):
@@ -80,6 +83,9 @@ def time_limit(what: str, value: Any) -> float:
 
 def point(what: str, value: PointLike, z: float = 0.0) -> Xyz:
     """Return 2 or 3 numbers as 3; `z` stands in for a missing third."""
+    if type(value) is tuple and len(value) == 3:  # as from a node, in every frame
+        what = f"each coordinate of {what}"
+        return number(what, value[0]), number(what, value[1]), number(what, value[2])
     try:
         count = 0 if isinstance(value, str | bytes | Mapping | Set) else len(value)
         values = list(itertools.islice(value, count)) if count in (2, 3) else []

@@ -78,4 +78,4 @@ class Followers:
             raise NavError(f"{follower.node} is no longer followed: {error}") from None
 
     def _agents_in(self, rows: list[int]) -> list[NodeAgent]:
-        return [agent for row in rows if isinstance(agent := self._world._agent(row), NodeAgent)]
+        return [agent for row in rows if isinstance(agent := self._world._agent(row), NodeAgent)] if rows else []

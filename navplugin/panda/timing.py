@@ -24,15 +24,20 @@ class Timing:
 
     def steps(self) -> list[float]:
         """Return the steps to take in this frame. There is always one, so that nodes are followed in a pause too."""
-        seconds = 0.0 if self.is_paused else min(max(self._elapsed(), 0.0), MAX_STEP) * self.scale
-        self._frame, self._time = self._clock.get_frame_count(), self._clock.get_frame_time()
-        count = math.ceil(seconds / MAX_STEP) or 1
+        elapsed = self._elapsed()
+        seconds = 0.0 if self.is_paused or elapsed < 0 else self.scale * (elapsed if elapsed < MAX_STEP else MAX_STEP)
+        if seconds <= MAX_STEP:
+            return [seconds]
+        count = math.ceil(seconds / MAX_STEP)
         return [seconds / count] * count
 
     def _elapsed(self) -> float:
-        """Return how far the clock has run. One that has been stopped still reports the dt of its last frame."""
-        clock = self._clock
+        """Return how far the clock has run since it was last read. A stopped one still reports its last frame's dt."""
+        clock, before = self._clock, self._time
+        self._time = clock.get_frame_time()
+        has_ticked = not self._is_own or self._frame != clock.get_frame_count()
+        if self._is_own:
+            self._frame = clock.get_frame_count()
         if clock.get_mode() == ClockObject.M_slave:
-            return float(clock.get_frame_time() - self._time)
-        has_ticked = clock.get_frame_count() != self._frame or not self._is_own
+            return float(self._time - before)
         return float(clock.get_dt()) if has_ticked else 0.0
