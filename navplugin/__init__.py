@@ -13,17 +13,6 @@ from navplugin.errors import NavError
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
-from navplugin.world.activity import Activity
-from navplugin.world.agents import Agent
-from navplugin.world.answers import Hit, Noise
-from navplugin.world.crossings import Crossing
-from navplugin.world.events import Event, EventKind
-from navplugin.world.handles import Body
-from navplugin.world.orders import Order, Outcome
-from navplugin.world.paths import Path
-from navplugin.world.settings import Settings
-from navplugin.world.stats import Stats
-from navplugin.world.world import World
 
 if TYPE_CHECKING:
     # Freezers read these lines too. From 2.3, numpy imports this only within its extension, where they cannot see it.
@@ -33,21 +22,49 @@ if TYPE_CHECKING:
     from navplugin.panda.levels.baking import bake
     from navplugin.panda.nodes import NodeAgent, NodeBody
     from navplugin.panda.plugin import NavPlugin
+    from navplugin.world.activity import Activity
+    from navplugin.world.agents import Agent
+    from navplugin.world.answers import Hit, Noise
+    from navplugin.world.crossings import Crossing
+    from navplugin.world.events import Event, EventKind
+    from navplugin.world.handles import Body
+    from navplugin.world.orders import Order, Outcome
+    from navplugin.world.paths import Path
+    from navplugin.world.settings import Settings
+    from navplugin.world.stats import Stats
+    from navplugin.world.world import World
 else:
+    _HOMES = {
+        "Activity": "world.activity",
+        "Agent": "world.agents",
+        "Baking": "panda.levels.background",
+        "Body": "world.handles",
+        "Crossing": "world.crossings",
+        "Event": "world.events",
+        "EventKind": "world.events",
+        "Hit": "world.answers",
+        "NavPlugin": "panda.plugin",
+        "NodeAgent": "panda.nodes",
+        "NodeBody": "panda.nodes",
+        "Noise": "world.answers",
+        "Order": "world.orders",
+        "Outcome": "world.orders",
+        "Path": "world.paths",
+        "Settings": "world.settings",
+        "Stats": "world.stats",
+        "World": "world.world",
+        "bake": "panda.levels.baking",
+    }
 
     def __getattr__(name: str) -> Any:
-        """Import Panda3D only for those who use the plugin, or bake."""
-        if name == "NavPlugin":
-            from navplugin.panda.plugin import NavPlugin as found  # noqa: N813
-        elif name in ("NodeAgent", "NodeBody"):
-            found = getattr(importlib.import_module("navplugin.panda.nodes"), name)
-        elif name == "bake":
-            from navplugin.panda.levels.baking import bake as found
-        elif name == "Baking":
-            from navplugin.panda.levels.background import Baking as found  # noqa: N813
-        else:
+        """Import the world only for those who use one, and Panda3D only for those who use the plugin, or bake."""
+        if name not in _HOMES:
             raise AttributeError(f"module 'navplugin' has no attribute {name!r}")
+        found = globals()[name] = getattr(importlib.import_module(f"navplugin.{_HOMES[name]}"), name)
         return found
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})
 
 
 __all__ = [

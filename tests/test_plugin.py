@@ -295,6 +295,18 @@ def test_panda_is_imported_only_for_the_plugin() -> None:
     subprocess.run([sys.executable, "-c", code], cwd=Path(navplugin.__file__).parents[1], timeout=HANG, check=True)
 
 
+def test_any_name_can_be_the_first_that_a_game_imports() -> None:
+    code = """if True:
+        import sys, navplugin
+        assert "navplugin.world" not in sys.modules and set(navplugin.__all__) <= set(dir(navplugin))
+        for name in navplugin.__all__:
+            for module in [each for each in sys.modules if each.startswith("navplugin") and "_kernels" not in each]:
+                del sys.modules[module]
+            assert getattr(__import__("navplugin"), name).__name__ == name
+    """
+    subprocess.run([sys.executable, "-c", code], cwd=Path(navplugin.__file__).parents[1], timeout=HANG, check=True)
+
+
 def test_an_obstacle_follows_its_node_and_goes_with_it(game: Game) -> None:
     crate = game.base.loader.load_model("models/box").copy_to(game.root)
     crate.set_pos(2, 1, 0)
