@@ -93,7 +93,6 @@ from navplugin.queries.hearing import view_over as view_over
 from navplugin.queries.hiding import Hideouts as Hideouts
 from navplugin.queries.picking import Lottery as Lottery
 from navplugin.queries.picking import main_floor as main_floor
-from navplugin.queries.picking import nearer_spot as nearer_spot
 from navplugin.queries.picking import nearest_spot as nearest_spot
 from navplugin.queries.rays import cast_ray as cast_ray
 from navplugin.route.finder import Finder as Finder

@@ -114,6 +114,23 @@ class BakedFloor(Flooring):
         u, v = (each / self._recipe.cell_size for each in self._pose.undone().of_xy((x, y)))
         return [level + self._pose.z for level in self._sampler(Bounds(u, v, u, v)).levels_at(u, v)]
 
+    def _extremes(self) -> list[Xyz]:
+        tables = [np.zeros((0, 3))]
+        for key, patch in self._patches.items():
+            kept = np.frombuffer(patch.kept, np.uint8) != 0
+            anchors, walls = table_of(patch.anchors, ANCHOR_WIDTH), table_of(patch.walls, WALL_WIDTH)
+            anchors, ends = anchors[kept[anchors[:, 2]]], walls[kept[walls[:, 7]], :6].reshape(-1, 3)
+            corner = np.array([*key, 0]) * PATCH
+            tables.append(corner + np.c_[anchors[:, 0] % PATCH, anchors[:, 0] // PATCH, anchors[:, 1]])
+            tables.append(corner + np.c_[ends[:, :2] / WALL_TICKS - 0.5, ends[:, 2]])
+        points = np.concatenate(tables) * (self._recipe.cell_size, self._recipe.cell_size, self._recipe.quantum)
+        if not len(points):
+            return []
+        origin = np.array(self._pose.of_point((0, 0, 0)))
+        axes = np.array([self._pose.of_point(each) for each in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]) - origin
+        placed = points @ axes + origin
+        return [tuple(placed.min(0).tolist()), tuple(placed.max(0).tolist())]
+
     def _sampler(self, cells: Bounds) -> FloorSampler:
         """Return a sampler for a box that is given in the floor's own cells."""
         box, whole = cells.widened(SAMPLE_MARGIN), self._extent.widened(1)

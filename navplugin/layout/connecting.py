@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from navplugin.errors import Xyz
 from navplugin.layout.corridors import STEP_HEADROOMS
-from navplugin.layout.outlines import Bounds, Outline, Xy, contains, distance_to_line, overlap, sides
+from navplugin.layout.outlines import Bounds, Outline, Xy, contains, corridor_slabs, distance_to_line, overlap, sides
 from navplugin.layout.parts import Room
 from navplugin.layout.store import PartStore
 
@@ -15,6 +15,7 @@ MOUTHS_PER_WALL = 5  # places tried along each wall
 MAX_WALLS = 24  # of a room: only the longest are tried
 BEND_WIDTHS = 2.0  # a bend counts as this much extra length,
 OFF_CENTRE = 0.05  # and so does this share of a mouth's distance from the middle of its wall
+FLUSH_HAIRS = 0.01  # a corridor may still run flush along a room, whatever the rounding
 Mouth = tuple[Xy, Xy, float]  # where a corridor meets a wall, the way out of the room, and how far off-centre that is
 
 
@@ -86,6 +87,17 @@ def is_clear(line: Sequence[Xy], width: float, rooms: Sequence[Room], hair: floa
     return True
 
 
+def grazes(line: Sequence[Xy], width: float, rooms: Sequence[Room], hair: float) -> bool:
+    """Say whether a corridor's true floor, with the outer corners of its bends, cuts a sliver from any room."""
+    points = [(x, y, 0.0) for (x, y), _ in itertools.groupby(line)]
+    slabs = corridor_slabs(points, width - min(hair * FLUSH_HAIRS, width / 2), math.inf)
+    return any(
+        Bounds.around(slab.outline).meets(room._bounds()) and overlap(slab.outline, room.outline)
+        for slab in slabs
+        for room in rooms
+    )
+
+
 def with_heights(line: Sequence[Xy], low: float, high: float, width: float) -> list[Xyz]:
     """Return a line that climbs evenly along its legs, and is level at each bend so that the turn has no step."""
     if low == high:
@@ -122,11 +134,8 @@ def corridor_between(
                     (sum(legs) + BEND_WIDTHS * width * bends + OFF_CENTRE * (start[2] + end[2]), line, start, end)
                 )
     for _, line, start, end in sorted(choices):
-        points = (
-            with_heights(line, first.z, second.z, width)
-            if is_clear(line, width, [first, second, *others], hair)
-            else []
-        )
+        is_free = is_clear(line, width, [first, second, *others], hair) and not grazes(line, width, others, hair)
+        points = with_heights(line, first.z, second.z, width) if is_free else []
         steps = itertools.pairwise(points)
         if points and all(abs(b[2] - a[2]) <= most_slope * math.dist(a[:2], b[:2]) + hair * 1e-6 for a, b in steps):
             # Each end runs a little way into its room, so that rounding cannot leave the wall shut.

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from navplugin.errors import (
@@ -29,8 +28,9 @@ from navplugin.layout.corridors import checked_corridor
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving import move_parts
 from navplugin.layout.outlines import Bounds, checked_outline
-from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room, TileFloor
+from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room
 from navplugin.layout.store import MAX_OFFSET, PartStore
+from navplugin.layout.tiles import checked_tiles
 
 Named: TypeAlias = str | Part  # a part, or its name
 
@@ -70,19 +70,7 @@ class Layout:
         wanted = size / CELLS_PER_TILE if cell_size is None else positive("cell_size", cell_size)
         layout = cls(size / max(1, math.ceil(size / wanted - 1e-9)), 2 * size if headroom is None else headroom)
         layout._origin = size / 2
-        try:
-            if isinstance(walkable, Sequence):  # before numpy copies a huge sequence
-                layout._store.check_size("the tile map", [Bounds(0, 0, size, len(walkable) * size)])
-            tiles = np.asarray(walkable)
-        except (ValueError, OverflowError, MemoryError):
-            raise NavError("walkable must have rows of equal length, and fit in memory") from None
-        if tiles.ndim != 2 or tiles.size == 0 or tiles.dtype.kind not in "biuf":
-            raise NavError(f"walkable must be a 2-D array of truth values, not {tiles.dtype} of shape {tiles.shape}")
-        rows, columns = tiles.shape
-        layout._store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
-        if tiles.dtype.kind == "f" and np.isnan(tiles).any():
-            raise NavError("walkable holds NaN, which is neither open nor blocked")
-        layout._store.add(TileFloor("tiles", rows, columns, size, (tiles != 0).tobytes()))
+        layout._store.add(checked_tiles(walkable, size, layout._store))
         return layout
 
     @staticmethod
@@ -114,6 +102,23 @@ class Layout:
 
         writing.save_layout(self, storage.path_of(file))
 
+    def copy(self) -> "Layout":
+        """Return an independent layout with the same parts. `copy.copy` and `copy.deepcopy` do the same."""
+        self._store.check_thread()
+        twin = self._empty_like()
+        twin._store.add_copies(self._store)
+        return twin
+
+    def __copy__(self) -> "Layout":
+        """Return a copy that shares nothing, since two layouts cannot hold one part."""
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Layout":
+        """Return a copy. Handles that are copied along with it become handles on its parts."""
+        twin = self.copy()
+        memo.update({id(part): twin[name] for name, part in self._store.parts.items()})
+        return twin
+
     @property
     def cell_size(self) -> float:
         """The grid's spacing."""
@@ -123,6 +128,16 @@ class Layout:
     def headroom(self) -> float:
         """How far apart in z floors and agents must be not to meet."""
         return self._headroom
+
+    @property
+    def bounds(self) -> tuple[Xyz, Xyz] | None:
+        """The lowest and the highest corner of the box round all floor, or None if there is none."""
+        self._store.check_thread()
+        floors = (part for part in self._store.parts.values() if isinstance(part, Flooring))
+        if not (points := [each for floor in floors for each in floor._extremes()]):
+            return None
+        xs, ys, zs = zip(*points, strict=True)
+        return (float(min(xs)), float(min(ys)), float(min(zs))), (float(max(xs)), float(max(ys)), float(max(zs)))
 
     def add_room(self, name: str, outline: Iterable[PointLike], z: float = 0) -> Room:
         """Add floor that is walled all round, also where it touches another room."""
@@ -238,8 +253,7 @@ class Layout:
         whole = self._part(module)
         if not isinstance(whole, Module):
             raise NavError(f"only a module can be undocked, and {whole._called()} is none")
-        apart = Layout(self._cell_size, self._headroom)
-        apart._origin = self._origin
+        apart = self._empty_like()
         modules.undock(self, whole, apart)
         return apart
 
@@ -306,6 +320,12 @@ class Layout:
         """Iterate over the parts' names, oldest first. Parts may be added and removed meanwhile."""
         self._store.check_thread()
         return iter(list(self._store.parts))
+
+    def _empty_like(self) -> "Layout":
+        """Return a layout on the same grid, with no parts."""
+        empty = Layout(self._cell_size, self._headroom)
+        empty._origin = self._origin
+        return empty
 
     def _claim(self, kind: str, name: str) -> str:
         """Check that a name is free, and return what messages call the part."""

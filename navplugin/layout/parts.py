@@ -47,6 +47,10 @@ class Flooring(Part):
         """Return the heights of its floor at a point."""
         raise NotImplementedError
 
+    def _extremes(self) -> list[Xyz]:
+        """Return points whose bounding box is that of its floor."""
+        raise NotImplementedError
+
     def _bears(self, p: Xyz, headroom: float) -> bool:
         """Say whether a point stands on it."""
         return any(abs(level - p[2]) < headroom / 2 for level in self._levels_at(p[0], p[1]))
@@ -81,6 +85,9 @@ class Room(_Outlined, Flooring):
 
     def _levels_at(self, x: float, y: float) -> list[float]:
         return [self.z] if contains(self.outline, x, y) else []
+
+    def _extremes(self) -> list[Xyz]:
+        return [(x, y, self.z) for x, y in self.outline]
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +133,9 @@ class Corridor(Flooring):
     def _levels_at(self, x: float, y: float) -> list[float]:
         return [slab.height_at(x, y) for slab in self._slabs if contains(slab.outline, x, y)]
 
+    def _extremes(self) -> list[Xyz]:
+        return [*self.points, *((x, y, self.points[0][2]) for slab in self._slabs for x, y in slab.outline)]
+
 
 @dataclass(frozen=True, eq=False)
 class TileFloor(Flooring):
@@ -147,6 +157,10 @@ class TileFloor(Flooring):
         column, row = (math.floor(each / self.tile_size) for each in self._pose.undone().of_xy((x, y)))
         on_map = 0 <= column < self.columns and 0 <= row < self.rows
         return [self._pose.z] if on_map and self._walkable[row * self.columns + column] else []
+
+    def _extremes(self) -> list[Xyz]:
+        left, bottom, right, top = self._bounds()
+        return [(left, bottom, self._pose.z), (right, top, self._pose.z)]
 
 
 @dataclass(frozen=True, eq=False)

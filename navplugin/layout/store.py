@@ -6,7 +6,7 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from navplugin._kernels import CHUNK
 from navplugin.errors import NavError, Xyz, check_thread
@@ -67,6 +67,10 @@ class PartStore:
         """Whether edits are being made as one, and may yet be taken back."""
         return self._undo is not None
 
+    def __deepcopy__(self, memo: dict[int, object]) -> NoReturn:
+        """Refuse what `copy.deepcopy` would make of a door or a link, which knows its store."""
+        raise NavError("a door or a link cannot be copied by itself; copy its layout, and look it up in that by name")
+
     def check_thread(self) -> None:
         """Refuse a call from any thread but the one that made the layout."""
         check_thread("a layout", self.thread)
@@ -122,6 +126,19 @@ class PartStore:
         self._ages[part] = next(self._clock)
         self._put(part)
         return part
+
+    def add_copies(self, other: "PartStore") -> None:
+        """Fill an empty store with copies of another's parts, each fitting standing on the floors that it did."""
+        twins: dict[Any, Any] = {part: self.add(changed(part, {})) for part in other.parts.values()}
+
+        def among_twins(floors: Collection[Flooring]) -> list[Flooring]:
+            return [twins[floor] for floor in floors if floor in twins]
+
+        for part, feet in other.passengers.items():
+            if part in twins:
+                self.passengers[twins[part]] = [
+                    Passenger(among_twins(foot.carrier), among_twins(foot.passed_by)) for foot in feet
+                ]
 
     def remove(self, part: Part) -> None:
         """Remove a part, and take it out of its module."""

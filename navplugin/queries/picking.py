@@ -84,11 +84,16 @@ def nearest_berth(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: 
 
 
 def nearest_spot(
-    mesh: RegionMesh, target: tuple[float, float, float], radius: float, start: tuple[float, float, float] | None
+    mesh: RegionMesh,
+    target: tuple[float, float, float],
+    radius: float,
+    start: tuple[float, float, float] | None,
+    snaps: bool = True,
 ) -> tuple[tuple[float, float, float], bool] | None:
     """Return the nearest place to a point that can be reached from a start, if one is given; or None.
 
-    With it comes whether an agent sent to the point would take that place for it.
+    With it comes whether an agent sent to the point would take that place for it. Unless it `snaps`, the floor
+    straight above or below the point is no better than any other.
     """
     data, p = ref(mesh.data), Point(target[0], target[1], target[2])
     reached: Array[Byte] = NULL
@@ -97,26 +102,13 @@ def nearest_spot(
         if home.chunk < 0:
             return None
         reached = components_from(data, home)
-    berth = berth_of(data, p, radius)
+    berth = berth_of(data, p, radius) if snaps else Mooring(Address(-1, 0), p)
     is_there = is_reached(data, reached, berth.address)
     if not is_there:
         with nogil:
             berth = nearest_berth(data, reached, berth.point, radius)
     free(reached)
     return ((berth.point.x, berth.point.y, berth.point.z), is_there) if berth.address.chunk >= 0 else None
-
-
-def nearer_spot(
-    mesh: RegionMesh, target: tuple[float, float, float], radius: float, start: tuple[float, float, float] | None
-) -> tuple[float, float, float]:
-    """Return the nearest place to a point, with no liking for the floor straight above or below. There must be one."""
-    data = ref(mesh.data)
-    reached: Array[Byte] = NULL
-    if start is not None:
-        reached = components_from(data, berth_of(data, Point(start[0], start[1], start[2]), radius).address)
-    found = nearest_berth(data, reached, Point(target[0], target[1], target[2]), radius).point
-    free(reached)
-    return found.x, found.y, found.z
 
 
 def main_floor(mesh: RegionMesh) -> tuple[float, float, float] | None:

@@ -28,7 +28,7 @@ from navplugin.world.duties import giving
 from navplugin.world.duties.legs import run_after, stand, walk
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Body, _Handle
-from navplugin.world.orders import Order, Outcome
+from navplugin.world.orders import Order, OrderKind, Outcome
 from navplugin.world.paths import Path
 from navplugin.world.places import Goal, PlaceLike, goal_of
 from navplugin.world.travellers import Need, Traveller
@@ -205,7 +205,7 @@ class Agent(_Handle):
         where, patience = self._goal(goal), time_limit("patience", patience)
         if truth("partial", partial):
             return giving.approach(self, where, patience)
-        order = self._begin(None, 0.0)
+        order = self._begin("go_to", None, 0.0)
         walk(self, where, patience)
         self._world._roster.shelve(self)
         return order
@@ -213,7 +213,7 @@ class Agent(_Handle):
     def chase(self, target: "Agent | Body", reach: float = 0.2) -> Order:
         """Close on a target to a gap of `reach`, rim to rim, or as near as it can; and keep doing so."""
         reach = at_least("reach", reach, 0)
-        order = self._begin(self._checked_target(target), reach)
+        order = self._begin("chase", self._checked_target(target), reach)
         run_after(self)
         self._world._roster.shelve(self)
         return order
@@ -240,7 +240,8 @@ class Agent(_Handle):
             places: Two or more posts.
             wait: The seconds at each, or the least and the most.
             back_and_forth: After the last post, go back through the others instead of on to the first.
-            patience: After this long it skips a post. The order fails when there is no other left to try.
+            patience: After this long it skips a post, with a POST_SKIPPED event. The order fails when there is no
+                other left to try.
         """
         return giving.patrol(self, places, wait, patience, back_and_forth)
 
@@ -366,9 +367,9 @@ class Agent(_Handle):
         target._table()
         return target
 
-    def _begin(self, target: _Handle | None, reach: float) -> Order:
+    def _begin(self, kind: OrderKind, target: _Handle | None, reach: float) -> Order:
         self._close_order(Outcome.CANCELLED)
-        self._order, self._target, self._reach = Order(), target, reach
+        self._order, self._target, self._reach = Order(kind), target, reach
         if target:
             target._chasers[self] = None
         return self._order

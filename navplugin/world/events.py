@@ -23,6 +23,7 @@ class EventKind(enum.StrEnum):
     LOST = "nav-lost"
     TARGET_REACHED = "nav-target-reached"
     POST_REACHED = "nav-post-reached"
+    POST_SKIPPED = "nav-post-skipped"
     DOOR_OPENING = "nav-door-opening"
     DOOR_OPENED = "nav-door-opened"
     LINK_ENTERED = "nav-link-entered"

@@ -2,7 +2,9 @@
 
 import enum
 from collections.abc import Generator
-from typing import Any
+from typing import Any, Literal, TypeAlias
+
+OrderKind: TypeAlias = Literal["go_to", "chase", "patrol", "wander", "flee", "follow"]
 
 
 class Outcome(enum.Enum):
@@ -23,9 +25,15 @@ class Outcome(enum.Enum):
 class Order:
     """What `go_to`, `chase` and the like return. Awaiting it, in a Panda3D task, gives its outcome."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: OrderKind) -> None:
+        self._kind = kind
         self._outcome: Outcome | None = None
         self._blocker: Any = None
+
+    @property
+    def kind(self) -> str:
+        """The call that gave it: "go_to", "chase", "patrol", "wander", "flee" or "follow". A group's are "go_to"."""
+        return self._kind
 
     @property
     def outcome(self) -> Outcome | None:
@@ -44,5 +52,5 @@ class Order:
         return self._outcome
 
     def __repr__(self) -> str:
-        """Show the outcome."""
-        return f"<Order {self._outcome.value if self._outcome else 'under way'}>"
+        """Show the kind and the outcome."""
+        return f"<Order {self._kind}: {self._outcome.value if self._outcome else 'under way'}>"

@@ -15,7 +15,6 @@ from navplugin._kernels import (
     RegionMesh,
     cast_ray,
     main_floor,
-    nearer_spot,
     nearest_spot,
     slide_disc,
     view_over,
@@ -28,6 +27,7 @@ from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.queue import SearchQueue
 from navplugin.world.agents import Agent
 from navplugin.world.answers import Hit, Noise
+from navplugin.world.cones import checked_cone
 from navplugin.world.dice import WORD, Dice
 from navplugin.world.handles import Body
 from navplugin.world.places import PlaceLike, one_or_more, point_of
@@ -70,10 +70,11 @@ class Queries:
         target = self._where("the place", place, radius, start[2] if start else 0.0)
         if not (found := nearest_spot(mesh, target, radius, start)):
             return None
-        spots = [found[0]]
-        if abs(found[0][2] - target[2]) > self._world()._layout.cell_size:
-            spots.append(nearer_spot(mesh, target, radius, start))
-        spot = min(spots, key=lambda each: math.dist(each, target))
+        spot = found[0]
+        # The floor straight above or below may be further off than another that is more on its level.
+        is_off_level = abs(spot[2] - target[2]) > self._world()._layout.cell_size
+        if is_off_level and (other := nearest_spot(mesh, target, radius, start, False)):
+            spot = min(spot, other[0], key=lambda each: math.dist(each, target))
         return spot if math.dist(spot, target) <= most else None
 
     def random_point(
@@ -112,9 +113,33 @@ class Queries:
         point, normal, kind = found
         return Hit(point, normal, math.dist(here[:2], point[:2]), self._part_hit(kind, point, normal, radius))
 
-    def can_see(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> bool:
-        """Say whether `raycast` would hit nothing. Agents and bodies never block sight."""
-        return self._cast(start, end, radius, height)[2] is None
+    def can_see(
+        self,
+        start: Whereabouts,
+        end: Whereabouts,
+        *,
+        radius: float = 0,
+        height: float = 0,
+        within: float | None = None,
+        field_of_view: float | None = None,
+        heading: float | None = None,
+    ) -> bool:
+        """Say whether `raycast` would hit nothing. Agents and bodies never block sight.
+
+        Args:
+            start: Who looks.
+            end: What at.
+            radius: As for `raycast`.
+            height: As for `raycast`.
+            within: Nothing further off than this is seen.
+            field_of_view: In degrees from edge to edge, up to 360. Nothing outside it is seen.
+            heading: The middle of that, as Panda3D's H. By default it is the way that `start` faces, if it is an agent.
+        """
+        if within is None and field_of_view is None and heading is None:
+            return self._cast(start, end, radius, height)[2] is None
+        cone = checked_cone(within, field_of_view, heading, start.heading if isinstance(start, Agent) else None)
+        here, _, found = self._cast(start, end, radius, height)
+        return found is None and cone.holds(here, self._where("the end", end, 0.0, here[2]))
 
     def walking_distance(
         self, start: Whereabouts, goal: Whereabouts, *, radius: float = 0.4, keys: Iterable[str] = ()

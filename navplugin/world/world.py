@@ -1,27 +1,25 @@
 """The world: a layout with agents in it, stepped by the game."""
 
-import heapq
 import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 from navplugin import _kernels
 from navplugin._kernels import TICK, CrowdTable, Finder, ground, nearest_height
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown, truth
-from navplugin.grid.live import PLAIN, Access, LiveGrid
+from navplugin.grid.live import LiveGrid
 from navplugin.layout.layout import Layout
-from navplugin.layout.memory import check_memory
 from navplugin.search.queue import SearchQueue
 from navplugin.world.agents import DEFAULT_PATIENCE, Agent
 from navplugin.world.duties.roster import Roster
 from navplugin.world.events import Dispatcher, Event, EventKind
 from navplugin.world.finding import find_path
 from navplugin.world.groups import send_group
-from navplugin.world.handles import Body, _Handle
+from navplugin.world.handles import Body
 from navplugin.world.lockstep import Lockstep
 from navplugin.world.orders import Order
 from navplugin.world.paths import Path
@@ -30,6 +28,7 @@ from navplugin.world.queries import Queries
 from navplugin.world.queues import LinkQueues
 from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Router, smooth_answers
+from navplugin.world.rows import Rows
 from navplugin.world.settings import Settings
 from navplugin.world.stats import Meter, Stats, Work
 from navplugin.world.stepping import advance, feel_edits
@@ -38,16 +37,13 @@ from navplugin.world.timetable import LOCKSTEP_LEAD, SEARCH_BUDGET, Timetable
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
 MAX_RADIUS_CELLS = 64
-MAX_DISCS = 100_000  # agents and bodies
-DISC_BYTES = 8_000  # a row, a worker's copy of it, and room for both tables to double
 DEFAULT_SPEED = 3.0
-SPARE_ACCESSES = 16  # views that no agent has any more are dropped once there are this many more than twice the rest
 
 _AgentT = TypeVar("_AgentT", bound=Agent)
 _BodyT = TypeVar("_BodyT", bound=Body)
 
 
-class World(Queries):
+class World(Queries, Rows):
     """Agents on a layout, with no engine and no threads. The same calls always give the same run."""
 
     def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
@@ -63,7 +59,8 @@ class World(Queries):
         self._table = CrowdTable((int(self._settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self._searches, self._queries = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
         self._finder, self._roster = Finder(), Roster(self)
-        super().__init__(int(self._settings.seed), layout.cell_size)
+        Rows.__init__(self)
+        Queries.__init__(self, int(self._settings.seed), layout.cell_size)
         self._last_checked = (math.nan, math.nan)  # `find_path`'s radius and speed, which need no second check
         self._router = Router(
             self._table, self._searches, self._grid, self._events.post_error, float(self._settings.search_delay)
@@ -76,13 +73,6 @@ class World(Queries):
             self._thinker = ThinkerAhead(self._table, self._events.post_error, is_lockstep=True)
         # With a plugin, a node does as a place; or, as a target, it is given a body if it has none.
         self._in_layout: Callable[..., Any] = lambda given, is_target=False: given
-        self._removals = self._last_id = 0
-        self._by_id: dict[int, _Handle] = {}
-        self._handles: dict[int, _Handle] = {}
-        self._vacant_rows: list[int] = []
-        self._teams: dict[str, int] = {}
-        self._accesses: dict[Access, int] = {PLAIN: 0}
-        self._most_accesses = SPARE_ACCESSES
         self._ticks, self._share = 0, 0.0
         self._queues, self._rooms = LinkQueues(self), RoomWatch(self)
         self._catch_up()
@@ -261,6 +251,10 @@ class World(Queries):
 
         return games.checksum(self)
 
+    def __deepcopy__(self, memo: dict[int, object]) -> NoReturn:
+        """Refuse, since callbacks and nodes cannot be copied."""
+        raise NavError("a world, or an agent in one, cannot be copied; save it into an io.BytesIO, and load that")
+
     def _step(self, dt: float, before_events: Callable[[], None]) -> None:
         seconds = min(at_least("dt", dt, 0), MAX_STEP)
         self._check_usable()
@@ -287,11 +281,6 @@ class World(Queries):
             if changes := self._grid.take_changes():
                 feel_edits(self, changes)
             self._meter.switch(interrupted)
-
-    def _agent(self, row: int) -> Agent:
-        agent = self._handles[row]
-        assert isinstance(agent, Agent)
-        return agent
 
     def _check_usable(self) -> None:
         check_thread("a world", self._thread)
@@ -336,17 +325,6 @@ class World(Queries):
         self._catch_up()
         return given if len(position) == 3 else (*given[:2], nearest_height(self._grid.view(), given, radius))
 
-    def _check_room(self) -> None:
-        if len(self._handles) >= MAX_DISCS:
-            raise NavError(f"a world has room for {MAX_DISCS:,} agents and bodies; remove those that are done with")
-        check_memory("so many agents and bodies", len(self._handles) * DISC_BYTES)
-
-    def _occupy(self, handle: _Handle, kind: int, position: Xyz, heading: float) -> None:
-        handle._row = heapq.heappop(self._vacant_rows) if self._vacant_rows else len(self._handles)
-        handle._id = self._last_id = self._last_id + 1
-        self._handles[handle._row] = self._by_id[handle._id] = handle
-        self._table.add(handle._row, kind, position, handle.radius, heading)
-
     def _place_agent(self, agent: _AgentT, position: PlaceLike, heading: float, by_game: bool) -> _AgentT:
         truth("moved_by_game", by_game)
         self._check_room()
@@ -362,30 +340,3 @@ class World(Queries):
             body, _kernels.BODY if body.radius else _kernels.MARK, self._body_position(position, body.radius), 0.0
         )
         return body
-
-    def _vacate(self, handle: _Handle) -> None:
-        self._table.remove(handle._row)
-        del self._handles[handle._row], self._by_id[handle._id]
-        heapq.heappush(self._vacant_rows, handle._row)
-        handle._row = -1
-        self._removals += 1
-
-    def _team_number(self, team: str) -> int:
-        return self._teams.setdefault(team, len(self._teams))
-
-    def _view_number(self, access: Access) -> int:
-        if access not in self._accesses:
-            self._catch_up()
-            if len(self._accesses) >= self._most_accesses:
-                self._drop_unused_views()
-            self._accesses.setdefault(access, len(self._accesses))
-            self._table.set_views([self._grid.view(each) for each in self._accesses])
-        return self._accesses[access]
-
-    def _drop_unused_views(self) -> None:
-        used = dict.fromkeys([PLAIN, *(agent._traveller.access for agent in self.agents)])
-        self._accesses = {access: number for number, access in enumerate(used)}
-        self._most_accesses = 2 * len(used) + SPARE_ACCESSES
-        self._table.set_views([self._grid.view(each) for each in used])
-        for agent in self.agents:
-            agent._equip()

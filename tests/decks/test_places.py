@@ -4,6 +4,7 @@ import math
 import random
 
 import pytest
+import shapely
 from decks import heard, run, settle, two_decks
 from hypothesis import given
 from hypothesis import strategies as st
@@ -110,6 +111,24 @@ def test_connect_runs_straight_between_walls_that_face_each_other(outline: list[
     start, end = layout.connect("way", first, second).points
     assert start[1] == pytest.approx(end[1])
     assert World(layout).find_path("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("second", "third"),
+    [(box(12, 12, 14, 18), [(13.8, 6.2), (20, 6), (15, 0)]), (box(20, 6, 26, 8), box(10, 7.98, 16, 14))],
+    ids=["with the corner of a bend", "along its side"],
+)
+def test_connect_cuts_no_sliver_from_a_third_room(
+    second: list[tuple[float, float]], third: list[tuple[float, float]]
+) -> None:
+    layout = Layout()
+    for name, outline in (("a", box(0, 6, 8, 8)), ("b", second), ("c", third)):
+        layout.add_room(name, outline)
+    way = layout.connect("way", "a", "b")
+    floor = shapely.LineString([each[:2] for each in way.points]).buffer(1, cap_style="flat", join_style="mitre")
+    assert floor.intersection(shapely.Polygon(third)).area == 0
+    assert World(layout).find_path("a", "b")
+    assert World(layout).find_path("a", "c", radius=0.1) is None
 
 
 def test_connect_names_the_room_that_was_probably_meant() -> None:

@@ -29,11 +29,11 @@ class AgentRules(Base):
     def move_body_to(self, body, point):
         body.position = point
 
-    def give(self, agent, make_order, *, must_end=False):
+    def give(self, agent, kind, make_order, *, must_end=False):
         old = agent.order
         with self.may_refuse():
             order = make_order()
-            assert agent.order is order
+            assert (agent.order, order.kind) == (order, kind)
             assert old is None or old.outcome is Outcome.CANCELLED
             self.referee.watch(agent, order, must_end=must_end)
 
@@ -75,7 +75,9 @@ class AgentRules(Base):
 
     @with_agent
     def go_part_way(self, agent):
-        self.give(agent, lambda: agent.go_to(self.place(), patience=self.patience(), partial=True), must_end=True)
+        self.give(
+            agent, "go_to", lambda: agent.go_to(self.place(), patience=self.patience(), partial=True), must_end=True
+        )
 
     @act
     def send_group(self):
@@ -90,26 +92,30 @@ class AgentRules(Base):
 
     @with_agent
     def chase(self, agent):
-        self.give(agent, lambda: agent.chase(self.disc(besides=agent), self.chance.choice([0, 0.2, 2])))
+        self.give(agent, "chase", lambda: agent.chase(self.disc(besides=agent), self.chance.choice([0, 0.2, 2])))
 
     @with_agent
     def follow(self, agent):
-        self.give(agent, lambda: agent.follow(self.disc(besides=agent), distance=self.chance.uniform(1, 4)))
+        self.give(agent, "follow", lambda: agent.follow(self.disc(besides=agent), distance=self.chance.uniform(1, 4)))
 
     @with_agent
     def flee(self, agent):
         threats = [self.disc(besides=agent), self.place()][self.chance.randrange(2) :]
-        self.give(agent, lambda: agent.flee(threats, distance=self.chance.uniform(2, 10)))
+        self.give(agent, "flee", lambda: agent.flee(threats, distance=self.chance.uniform(2, 10)))
 
     @with_agent
     def patrol(self, agent):
         posts, is_shuttle = [self.place() for _ in range(3)], self.chance.random() < 0.5
-        self.give(agent, lambda: agent.patrol(posts, wait=(0, 1), back_and_forth=is_shuttle, patience=self.patience()))
+        self.give(
+            agent,
+            "patrol",
+            lambda: agent.patrol(posts, wait=(0, 1), back_and_forth=is_shuttle, patience=self.patience()),
+        )
 
     @with_agent
     def wander(self, agent):
         around = self.chance.choice([None, self.place()])
-        self.give(agent, lambda: agent.wander(around, within=self.chance.uniform(1, 9), wait=self.patience()))
+        self.give(agent, "wander", lambda: agent.wander(around, within=self.chance.uniform(1, 9), wait=self.patience()))
 
     @with_agent
     def stop(self, agent):

@@ -119,3 +119,18 @@ class LayoutRules(Base):
             twin = Layout.load(Path(folder, "ship.toml"))
         assert list(twin) == list(self.layout)
         assert shapes_of(twin, self.known) == shapes_of(self.layout, self.known)
+
+    @act
+    def copy_layout(self):
+        twin, before = self.layout.copy(), shapes_of(self.layout, self.known)
+        assert (list(twin), shapes_of(twin, self.known), twin.bounds) == (list(self.layout), before, self.layout.bounds)
+        if name := self.one_of(twin):
+            twin.remove(name)
+        assert shapes_of(self.layout, self.known) == before
+
+    @act
+    def measure_layout(self):
+        for room in self.parts(Room):
+            low, high = self.layout.bounds
+            assert all(low[0] <= x <= high[0] and low[1] <= y <= high[1] for x, y in room.outline)
+            assert low[2] <= room.z <= high[2]

@@ -95,7 +95,7 @@ class PluginRules(AgentRules):
 
     @with_agent
     def chase_a_node(self, agent):
-        self.give(agent, lambda: agent.chase(self.node()))
+        self.give(agent, "chase", lambda: agent.chase(self.node()))
 
     @act
     def remove_a_node(self):

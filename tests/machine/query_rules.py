@@ -53,6 +53,8 @@ class QueryRules(Base):
             end = self.point_near(start, 0.1, 12)
             hit = self.world.raycast(start, end, radius=radius)
             assert self.world.can_see(start, end, radius=radius) == (hit is None)
+            halves = (self.world.can_see(start, end, radius=radius, field_of_view=180, heading=h) for h in (20, 200))
+            assert any(halves) == (hit is None)
             assert hit is None or hit.distance <= math.dist(start, end) + 1e-6
             self.assert_walkable(start, hit.point if hit else end, radius)
 

@@ -1,5 +1,6 @@
 """Standing orders, partial orders and pauses."""
 
+import io
 import math
 import random
 
@@ -81,6 +82,21 @@ def test_a_patrol_skips_a_shut_off_post_and_fails_with_none_left():
     run(world, 7)
     assert (skipping.outcome, failing.outcome) == (None, Outcome.UNREACHABLE)
     assert [event.other for event in reached if event.order is skipping][:3] == [0, 2, 0]
+
+
+def test_a_post_off_the_floor_is_reported_and_skipped_until_floor_comes():
+    world = hall()
+    events = heard(world, EventKind.POST_REACHED, EventKind.POST_SKIPPED)
+    world.add_agent((1, 1)).patrol([(2, 2), (40, 2), (6, 2)], patience=1)
+    assert run(world, 10, lambda: len(events) == 3)
+    assert [(each.kind.name, each.other) for each in events] == [
+        ("POST_REACHED", 0),
+        ("POST_SKIPPED", 1),
+        ("POST_REACHED", 2),
+    ]
+    world.layout.add_corridor("pier", [(19, 2), (42, 2)])
+    assert run(world, 30, lambda: len(events) == 5)
+    assert (events[4].kind, events[4].other) == (EventKind.POST_REACHED, 1)
 
 
 def test_a_far_door_does_not_change_a_patrol():
@@ -451,6 +467,17 @@ ORDERS = {
     "patrol": lambda agent, _: agent.patrol([(18, 10), (18, 18)], patience=1),
     "wander": lambda agent, _: agent.wander((16, 10), within=2, patience=1),
 }
+
+
+@pytest.mark.parametrize("name", ORDERS)
+def test_an_order_says_which_call_gave_it_also_once_it_has_ended_or_been_saved(name):
+    world, kind = hall(), name.replace("partial", "go_to")
+    agent = world.add_agent((3, 10))
+    order = ORDERS[name](agent, world.add_body((19, 12)))
+    run(world, 0.5)
+    world.save(file := io.BytesIO())
+    agent.stop()
+    assert order.kind == World.load(file.getvalue())[agent.id].order.kind == kind
 
 
 @pytest.mark.parametrize("is_given_first", [True, False])

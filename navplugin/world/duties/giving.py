@@ -7,7 +7,7 @@ from navplugin.errors import NavError, at_least, listed, positive, shown, time_l
 from navplugin.layout.parts import Part
 from navplugin.world.dice import Dice
 from navplugin.world.duties.legs import anchor_of, stand
-from navplugin.world.duties.state import Anchor, Approach, Duty, Flee, Follow, Patrol, Wander
+from navplugin.world.duties.state import KINDS, Anchor, Approach, Duty, Flee, Follow, Patrol, Wander
 from navplugin.world.handles import _Handle
 from navplugin.world.orders import Order
 from navplugin.world.places import MAX_PLACES, Goal, PlaceLike, one_or_more
@@ -21,7 +21,7 @@ WANDER_WITHIN = 10.0  # round a point, unless the game says otherwise
 def give(agent: "Agent", duty: Duty, target: _Handle | None = None, reach: float = 0.0) -> Order:
     """Replace an agent's order with a duty. A game may do that every frame, so it keeps what it can of its walk."""
     roster, is_same_target = agent._world._roster, target is agent._target
-    old, order = roster.duties.get(agent), agent._begin(target, reach)
+    old, order = roster.duties.get(agent), agent._begin(KINDS[type(duty)], target, reach)
     if isinstance(duty, Flee) and isinstance(old, Flee):
         duty.is_walking, duty.aim = old.is_walking, old.aim
     elif isinstance(duty, Follow) and isinstance(old, Follow) and is_same_target and duty.distance == old.distance:

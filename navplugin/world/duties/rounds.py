@@ -47,6 +47,7 @@ def end_patrol_leg(agent: "Agent", duty: Patrol, outcome: Outcome) -> bool:
         world._events.post(Event(EventKind.POST_REACHED, agent, agent.order, number))
     else:
         duty.tried, duty.due = [*duty.tried, number], world._ticks
+        world._events.post(Event(EventKind.POST_SKIPPED, agent, agent.order, number))
     if len(duty.tried) == len(duty.posts):
         return False
     while post_number(duty) in duty.tried:

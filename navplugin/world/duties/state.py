@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from navplugin.errors import Xyz
 from navplugin.layout.rides import Passenger
 from navplugin.world.dice import Dice
+from navplugin.world.orders import OrderKind
 
 if TYPE_CHECKING:
     from navplugin.world.handles import _Handle
@@ -90,6 +91,7 @@ class Approach(Schedule):
 
 
 Duty: TypeAlias = Patrol | Wander | Flee | Follow | Approach
+KINDS: dict[type, OrderKind] = {Patrol: "patrol", Wander: "wander", Flee: "flee", Follow: "follow", Approach: "go_to"}
 
 
 @dataclass(eq=False)

@@ -18,13 +18,14 @@ from navplugin.world.crossings import Crossing
 from navplugin.world.handles import Body, _Handle
 from navplugin.world.journeys import Stage
 from navplugin.world.queues import Queue
+from navplugin.world.rows import SPARE_ACCESSES
 from navplugin.world.saving.columns import Columns
 from navplugin.world.saving.crowd_checks import MOST, require
 from navplugin.world.saving.duty_checks import check_roster, watched_by
 from navplugin.world.thinking import ThinkerAhead, _Phase
 from navplugin.world.timetable import LOCKSTEP_LEAD, Booking, Timetable
 from navplugin.world.travellers import Traveller
-from navplugin.world.world import SPARE_ACCESSES, World
+from navplugin.world.world import World
 
 
 def check_numbering(grid: LiveGrid, doors: Sequence[Door | None]) -> None:

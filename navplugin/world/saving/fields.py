@@ -25,7 +25,7 @@ from navplugin.world.handles import Body, _Handle
 from navplugin.world.hindsight import Hindsight
 from navplugin.world.journeys import Stage
 from navplugin.world.lockstep import Lockstep
-from navplugin.world.orders import Order, Outcome
+from navplugin.world.orders import Order, OrderKind, Outcome
 from navplugin.world.places import Goal
 from navplugin.world.queues import LinkQueues, Queue
 from navplugin.world.rooms import RoomWatch
@@ -110,7 +110,7 @@ FIELDS: dict[type, dict[str, Any]] = {
         "_crossing": Crossing | None,
         "_last_room": Room | None,
     },
-    Order: {"_outcome": Outcome | None, "_blocker": _Handle | None},
+    Order: {"_kind": OrderKind, "_outcome": Outcome | None, "_blocker": _Handle | None},
     Crossing: {
         "moves_node": bool,
         "_world": World,

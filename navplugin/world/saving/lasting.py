@@ -5,7 +5,7 @@ this alone search and plan afresh.
 """
 
 import math
-from typing import Any
+from typing import Any, get_args
 
 from navplugin._kernels import AGENT
 from navplugin.errors import NavError, Xyz, at_least, number, point, shown
@@ -14,7 +14,7 @@ from navplugin.world.agents import Agent
 from navplugin.world.dice import WORD
 from navplugin.world.events import Event, EventKind, Pending
 from navplugin.world.handles import Body, _Handle
-from navplugin.world.orders import Order, Outcome
+from navplugin.world.orders import Order, OrderKind, Outcome
 from navplugin.world.saving.crowd_checks import MOST
 from navplugin.world.saving.orders import describe_order, give_order
 from navplugin.world.saving.tables import Table, finite_or_none
@@ -57,6 +57,7 @@ def lasting_state(world: World) -> dict[str, Any]:
         "bodies": [{"id": body.id, "position": body.position, "radius": body.radius} for body in world.bodies],
         "endings": [
             {"outcome": event.kind.name, "agent": event.agent.id, "other": event.other and event.other.id}
+            | ({"kind": event.order.kind} if event.order else {})
             for event in events
             if isinstance(event, Event) and event.kind.name in ENDINGS
         ],
@@ -126,9 +127,12 @@ def _report_ending(world: World, entry: Table) -> None:
     """Post again the end of an order that the game has yet to hear of."""
     if (name := entry.take("outcome", str)) not in ENDINGS:
         raise NavError(f"no order ends {shown(name)}")
+    kind: Any = entry.take("kind", str) if "kind" in entry else "chase" if name == "LOST" else "go_to"
+    if kind not in get_args(OrderKind):
+        raise NavError(f"there is no such order as {shown(kind)}")
     agent = world._by_id.get(entry.take("agent", int))
     other: _Handle | None = world._by_id.get(entry.take("other", int | None))
     if isinstance(agent, Agent):
-        order = Order()
+        order = Order(kind)
         order._outcome, order._blocker = Outcome[name], other if Outcome[name] is Outcome.BLOCKED else None
         world._events._restored.append(Pending(Event(EventKind[name], agent, order, other)))

@@ -24,8 +24,7 @@ def layout_from(text: object) -> Layout:
 
 def layout_with(parts: Iterable[Part], like: Layout) -> Layout:
     """Return a layout of copies of some parts, on another's grid."""
-    layout = Layout(like.cell_size, like.headroom)
-    layout._origin = like._origin
+    layout = like._empty_like()
     for part in parts:
         layout._store.add(changed(part, {}))
     return layout

@@ -124,7 +124,10 @@ class Reader:
                 except MismatchError:
                     continue
             return self.value(given, inner[-1])
-        found = self._collection(given, origin, inner) if origin else self._single(given, hint)
+        if origin is typing.Literal:
+            found = given if given in inner else NotImplemented
+        else:
+            found = self._collection(given, origin, inner) if origin else self._single(given, hint)
         if found is NotImplemented:
             raise MismatchError(f"{shown(given)} is no {getattr(hint, '__name__', hint)}")
         return found

@@ -19,6 +19,10 @@ class Table:
             raise NavError(f"{what} must be a table, not {shown(values)}")
         self._what, self._values = what, values
 
+    def __contains__(self, key: str) -> bool:
+        """Say whether it has a key, as one that an earlier release wrote may not."""
+        return key in self._values
+
     def take(self, key: str, kind: Any = object) -> Any:
         """Return a value of a type."""
         if key not in self._values:
