@@ -7,14 +7,15 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from navplugin._kernels import CHUNK, OBSTACLE, BuiltChunk, ChunkRaster, tile_walls
+from navplugin._kernels import CHUNK, BuiltChunk, ChunkRaster, tile_walls
 from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
+from navplugin.grid.obstacles import obstacle_walls
 from navplugin.grid.sills import with_sills
 from navplugin.grid.walls import HEADROOM_SHARE, Structure, is_ramp, stop_at
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.motion import AT_REST
-from navplugin.layout.outlines import Bounds, Slab, sides
+from navplugin.layout.outlines import Bounds, Slab
 from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, TileFloor
 
 Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
@@ -98,6 +99,12 @@ def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) 
         raster.add_floor(packed(slab.outline), slab.z, *slab.slope)
 
 
+def ramp_slabs(floors: Sequence[Floor]) -> list[Slab]:
+    """Return all of each ramp that has a piece among some floors, so that a chunk and its neighbours agree on it."""
+    ramps = dict.fromkeys(part for part, _ in floors if isinstance(part, Corridor) and part._is_ramp)
+    return [slab for ramp in ramps for slab in ramp._slabs]
+
+
 def build_chunk(
     key: Key,
     scale: Scale,
@@ -125,12 +132,13 @@ def build_chunk(
         columns = Bounds(left, bottom, left + (CHUNK - 1) * scale.cell, bottom + (CHUNK - 1) * scale.cell)
         paint_floors(raster, columns, with_sills(floors, doors, scale.cell, headroom))
     raster.settle()
+    ramps = ramp_slabs(floors) if fittings else []
     for fitting in fittings:
         if isinstance(fitting, Obstacle):
             low = fitting.z - headroom * HEADROOM_SHARE
             high = fitting.z + min(fitting.height, headroom) * HEADROOM_SHARE
             raster.cover(packed(fitting.outline), low, high)
-            walls.append(packed((*side, low, high, OBSTACLE) for side in sides(fitting.outline)))
+            walls.append(packed(obstacle_walls(fitting.outline, low, high, ramps, headroom)))
         elif isinstance(fitting, Area):
             cost = costs.get(fitting.name, fitting.cost)
             raster.price(packed(fitting.outline), fitting.z - headroom / 2, fitting.z + headroom / 2, cost)

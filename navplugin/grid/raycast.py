@@ -15,6 +15,7 @@ from navplugin.grid.surfaces import (
     chunk_number,
     column_of,
     surface_near,
+    surface_trodden,
     surface_under,
     window_in_grid,
 )
@@ -178,7 +179,7 @@ def sweep(view: Ref[View], start: Point, end: Point, radius: float) -> Hit:
             if hit.wall:
                 return hit
         if there.z != grid.level:
-            surface = surface_under(grid, there)
+            surface = surface_trodden(grid, there)
             if surface.chunk:
                 there.z = surface.chunk.height[surface.index]
         here, done = there, until

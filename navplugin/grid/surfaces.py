@@ -7,8 +7,19 @@ they are within half the headroom of each other; walls, which keep their exact g
 from typing import Annotated, Final
 
 from navplugin.native.dialect import NULL, Array, Ref, Single, fabs, kernel, ref, struct
-from navplugin.native.geometry import FAR, Box, Point, Segment, round_down
-from navplugin.native.sizes import CHUNK, CHUNK_BITS
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    Segment,
+    box_around,
+    crossing_share,
+    round_down,
+    shifted,
+    span,
+    towards,
+)
+from navplugin.native.sizes import CHUNK, CHUNK_BITS, SEAM_CELLS
 
 CHUNK_AREA: Final = CHUNK * CHUNK
 BLOCK_BITS: Final = 3
@@ -177,12 +188,54 @@ def surface_point(grid: Ref[Grid], column: int, row: int, surface: Surface) -> P
 
 
 @kernel
-def is_over_the_edge(grid: Ref[Grid], here: Surface, there: Surface) -> bool:
-    """Say whether two surfaces that are side by side differ in height by a cell, and may have a wall between them."""
-    if not here.chunk or fabs(here.chunk.height[here.index] - there.chunk.height[there.index]) < grid.lattice.cell:
+def is_walled_off(grid: Ref[Grid], p: Point, column: int, row: int) -> bool:
+    """Say whether a floor's edge lies between a point and the centre of a column beside it, or on that centre."""
+    lattice = ref(grid.lattice)
+    centre = Point(centre_of(lattice, column), centre_of(lattice, row), p.z)
+    beyond = shifted(centre, towards(p, centre), 3 * SEAM_CELLS * lattice.cell)
+    window = window_of(lattice, box_around(p, beyond, 0.0), BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            number = chunk_number(grid, across >> (CHUNK_BITS - BLOCK_BITS), up >> (CHUNK_BITS - BLOCK_BITS))
+            if number < 0:
+                continue
+            chunk, block = grid.chunks[number], (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
+            for index in range(chunk.block_start[block], chunk.block_start[block + 1]):
+                wall = ref(chunk.walls[index])
+                is_edge = wall.kind == STRUCTURE and wall.low < p.z < wall.high
+                if is_edge and crossing_share(ref(wall.line), p, beyond) < FAR:
+                    return True
+    return False
+
+
+@kernel
+def surface_trodden(grid: Ref[Grid], p: Point) -> Surface:
+    """Return the surface whose height a point has. At a ramp's edge, its own column may be of the deck beside that."""
+    under, lattice = surface_under(grid, p), ref(grid.lattice)
+    if not grid.sloped:
+        return under
+    if under.chunk:
+        is_near_wall = 0 <= under.chunk.clearance[under.index] < DIAGONAL_CELLS / 2 * lattice.cell
+        if not (is_near_wall and is_walled_off(grid, p, column_of(lattice, p.x), column_of(lattice, p.y))):
+            return under
+    left, bottom = column_of(lattice, p.x - lattice.cell / 2), column_of(lattice, p.y - lattice.cell / 2)
+    least = FAR
+    for row in range(bottom, bottom + 2):
+        for column in range(left, left + 2):
+            surface = surface_near(grid, column, row, p.z)
+            distance = span(p, surface_point(grid, column, row, surface)) if surface.chunk else FAR
+            if distance < least and not is_walled_off(grid, p, column, row):
+                under, least = surface, distance
+    return under
+
+
+@kernel
+def may_be_parted(grid: Ref[Grid], here: Surface, there: Surface) -> bool:
+    """Say whether two surfaces that are side by side differ in height, and may have a wall between them."""
+    if not here.chunk or here.chunk.height[here.index] == there.chunk.height[there.index]:
         return False
     near, far = here.chunk.clearance[here.index], there.chunk.clearance[there.index]
-    return near >= 0 and far >= 0 and near + far < DIAGONAL_CELLS * grid.lattice.cell and not here.chunk.has_doors
+    return near >= 0 and far >= 0 and near + far < DIAGONAL_CELLS * grid.lattice.cell
 
 
 @kernel
@@ -190,7 +243,7 @@ def on_ground(grid: Ref[Grid], p: Point) -> Point:
     """Return a point at the floor's height, blended between columns so that ramps and stairs are smooth."""
     if p.z == grid.level:
         return p
-    under = surface_under(grid, p)
+    under = surface_trodden(grid, p)
     if under.chunk:
         p.z = under.chunk.height[under.index]
     if not grid.sloped:
@@ -204,7 +257,7 @@ def on_ground(grid: Ref[Grid], p: Point) -> Point:
     for row in range(bottom, bottom + 2):
         for column in range(left, left + 2):
             surface = surface_near(grid, column, row, p.z)
-            if surface.chunk and not is_over_the_edge(grid, under, surface):
+            if surface.chunk and not (may_be_parted(grid, under, surface) and is_walled_off(grid, p, column, row)):
                 weight = (1 - fabs(across - column)) * (1 - fabs(up - row))
                 rise += weight * (surface.chunk.height[surface.index] - p.z)
                 weights += weight

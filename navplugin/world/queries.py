@@ -22,6 +22,7 @@ from navplugin._kernels import (
 from navplugin.errors import NavError, Xyz, at_least, key_set, positive, shown
 from navplugin.grid.live import Access
 from navplugin.grid.walls import HEADROOM_SHARE
+from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.queue import SearchQueue
@@ -240,9 +241,17 @@ class Queries:
             return world._grid.doors.things[kind] if kind >= 0 else None
         x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, world._layout.headroom
         near = world._layout._store.near(Bounds(x, y, x, y).widened(radius + world._layout.cell_size))
+        reach = headroom * STEP_HEADROOMS  # on a ramp, one is stopped by a top that is a little below
         return min(
-            (each for each in near if isinstance(each, Obstacle) and -headroom < point[2] - each.z < each.height),
-            key=lambda each: min(distance_to_line(side, x, y) for side in sides(each.outline)),
+            (
+                each
+                for each in near
+                if isinstance(each, Obstacle) and -headroom < point[2] - each.z < each.height + reach
+            ),
+            key=lambda each: (
+                point[2] - each.z >= each.height,
+                min(distance_to_line(side, x, y) for side in sides(each.outline)),
+            ),
             default=None,
         )
 
