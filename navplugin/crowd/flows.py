@@ -21,18 +21,21 @@ from navplugin.grid.view import Disc
 from navplugin.native.buckets import bucket_of
 from navplugin.native.dialect import List, Ref, append, blank, kernel, ref, resize, struct, to_int
 from navplugin.native.geometry import Point, Vec, round_down
-from navplugin.route.route import Route, cursor_at, end_of, left_from, walked_on
+from navplugin.route.route import Cursor, Route, cursor_at, end_of, left_from, walked_on
 
 SQUARE_RADII: Final = 2.5  # the side of the squares in which routes are counted, in radii of the widest agent
 FLOW_SAMPLES: Final = 80  # half a square apart: how far ahead each route is counted
 AGAINST_DELAY: Final = 3.0  # what each unit of narrow way costs extra: for each agent that comes the other way,
 WITH_DELAY: Final = 0.05  # for each that goes the same way,
 RESTING_DELAY: Final = 4.0  # and for each at rest in it
+AISLE_DELAY: Final = 20.0  # more again in an aisle, for each that is or will be at rest there: it has far to back out
+AISLE_SQUARES: Final = 2.0  # an aisle is narrow this far ahead and behind
 STANDING_DELAY: Final = 0.5  # for each that is held up there, narrow or not
 DELAY_RADII: Final = 8.0  # a route with less delay than this is not worth a search
 FLOW_EVERY: Final = 1.0  # seconds between an agent's tries
 FLOW_TRIES: Final = 30  # by the whole crowd, each time that the flows are counted
 FLOW_GAIN: Final = 3.0  # in radii: the least that another way must save
+MOST_AVOIDED: Final = 4  # places that an agent goes round at once, so that avoiding one does not lead back to the last
 
 
 @struct
@@ -50,6 +53,8 @@ class Flow:
     south: float
     resting: float
     standing: float
+    settling: float  # those whose goals are here
+    settled_in: float  # seconds until the last of them to be counted gets here
 
 
 @struct
@@ -102,6 +107,10 @@ def add_flow(flows: Ref[Flows], mover: Ref[Mover], weight: float) -> None:
         flows.squares.items[index].resting += weight
     elif mover.stood > SLOT_TICKS:
         flows.squares.items[index].standing += weight
+    if mover.task == GOING:
+        index = flow_index(flows, mover.team, end_of(route), True)
+        flows.squares.items[index].settling += weight
+        flows.squares.items[index].settled_in = left_from(route, cursor) / mover.speed
     for _ in range(0 if mover.task == IDLE else FLOW_SAMPLES):
         if left_from(route, cursor) == 0:
             break
@@ -141,6 +150,18 @@ def narrow_delay(square: Ref[Flow], direction: Vec) -> float:
 
 
 @kernel
+def is_aisle(crowd: Ref[Crowd], mover: Ref[Mover], route: Ref[Route], cursor: Cursor, reach: float) -> bool:
+    """Return whether a narrow place on a route is still narrow some way ahead and behind, unlike a doorway."""
+    view, narrow = crowd.views.items[mover.view], narrow_width(crowd, mover)
+    ahead, here, direction = walked_on(route, cursor, reach), cursor.point, cursor.direction
+    behind = Point(here.x - direction.x * reach, here.y - direction.y * reach, here.z)
+    return (
+        width_at(view, ahead.point, ahead.direction, mover.radius, narrow) < narrow
+        and width_at(view, behind, direction, mover.radius, narrow) < narrow
+    )
+
+
+@kernel
 def foresee_delay(crowd: Ref[Crowd], flows: Ref[Flows], mover: Ref[Mover], route: Ref[Route]) -> Delay:
     """Add up the delay along a route, and pick a narrow place on it at random, the worse the likelier."""
     cursor, delay, narrow = cursor_at(route, mover.here), blank(Delay), narrow_width(crowd, mover)
@@ -151,12 +172,15 @@ def foresee_delay(crowd: Ref[Crowd], flows: Ref[Flows], mover: Ref[Mover], route
         square = ref(flows.squares.items[flow_index(flows, mover.team, cursor.point, False)])
         delay.total += STANDING_DELAY * square.standing * flows.side / 2
         extra = narrow_delay(square, cursor.direction) * flows.side / 2
+        parked = square.resting + (square.settling if square.settled_in < index * flows.side / 2 / mover.speed else 0.0)
         width = (
             width_at(crowd.views.items[mover.view], cursor.point, cursor.direction, mover.radius, narrow)
-            if extra > 0
+            if extra > 0 or parked > 0
             else narrow
         )
         if width < narrow:
+            if parked > 0 and is_aisle(crowd, mover, route, cursor, AISLE_SQUARES * flows.side):
+                extra += AISLE_DELAY * parked * flows.side / 2
             delay.total += extra
             if index > 1:
                 narrow_total += extra
@@ -179,6 +203,8 @@ def look_for_other_ways(crowd: Ref[Crowd], flows: Ref[Flows]) -> None:
             tries += 1
             delay = foresee_delay(crowd, flows, mover, ref(mover.route))
             if delay.total > DELAY_RADII * mover.radius and delay.place.radius > 0:
-                mover.progress.detour_at, mover.detour_worth, mover.avoid.size = crowd.now, -FLOW_GAIN * mover.radius, 0
+                mover.progress.detour_at, mover.detour_worth = crowd.now, -FLOW_GAIN * mover.radius
+                if mover.avoid.size >= MOST_AVOIDED:
+                    mover.avoid.size = 0
                 append(Disc, ref(mover.avoid), delay.place)
                 notify(crowd, NOTICE_WANTS_DETOUR, row, NOBODY)

@@ -35,6 +35,8 @@ BATCH_SECONDS: Final = 2.5  # plus the time to cross: how much later than someon
 INSIDE_RADII: Final = 0.5  # an agent this near the first narrow place is in the passage, and cannot be kept out
 GAP_SECONDS: Final = 0.3  # between the last one out and the first one in
 SHORT_WAIT: Final = 0.8  # seconds: reservations deal with a shorter wait, without leaving the route
+DOORWAY_WAIT: Final = 1.5  # the same at a doorway, where one that meets another has only a step to go back
+SHALLOW_RADII: Final = 8.0  # a passage shorter than this is a doorway
 PLUG_WAIT: Final = 0.9  # seconds: long enough to stand aside, too short to look for another way
 MOUTH_RADII: Final = 5.0  # agents this near a mouth are counted as standing at it
 SMALL_ROOM_RADII: Final = 10.0  # in a room narrower than this,
@@ -217,6 +219,13 @@ def decide_turn(crowd: Ref[Crowd], turns: Ref[Turns], row: int) -> None:
 
 
 @kernel
+def must_stand_aside(mover: Ref[Mover]) -> bool:
+    """Say whether an agent's wait is too long to spend on its route, or is to let another in ahead of it."""
+    is_doorway = mover.passage.exit - mover.passage.entry < SHALLOW_RADII * mover.radius
+    return mover.passage.wait > (DOORWAY_WAIT if is_doorway else SHORT_WAIT) or mover.passage.wait == PLUG_WAIT
+
+
+@kernel
 def stand_aside(crowd: Ref[Crowd], turns: Ref[Turns], row: int, flood: Ref[Flood]) -> None:
     """Have an agent wait near the mouth, off the routes of those coming out."""
     mover, headroom = mover_at(crowd, row), crowd.views.items[0].grid.lattice.headroom
@@ -285,6 +294,6 @@ def take_turns(crowd: Ref[Crowd], turns: Ref[Turns], flood: Ref[Flood]) -> None:
         mover = mover_at(crowd, number)
         if mover.passage.granted:
             end_errand(crowd, mover)
-        elif mover.passage.wait > SHORT_WAIT or mover.errand.kind == QUEUING:
+        elif must_stand_aside(mover) or mover.errand.kind == QUEUING:
             stand_aside(crowd, turns, number, flood)
             ask_for_another_way(crowd, number)

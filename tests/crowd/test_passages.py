@@ -179,3 +179,19 @@ def test_the_second_agent_at_a_gap_waits_and_does_not_back_away(scene: Scene) ->
     for track in watch.tracks.values():
         xs = np.array(track)[:, 0]
         assert (np.maximum.accumulate(xs) - xs).max() < 0.2
+
+
+def test_an_agent_keeps_out_of_an_aisle_in_which_another_will_have_settled(scene: Scene) -> None:
+    _, (settler, passer) = scene("""
+        ...........................
+        .....#################.....
+        .....#################.....
+        B..............a..........b
+        .....#################.A...
+        .....#################.....
+    """)
+    watch = Watch.of(scene)
+    watch.all_get_home(scene, "ab", 20)
+    assert max(y for x, y, *_ in watch.tracks[passer] if 6 < x < 21) < 1
+    xs = np.array(watch.tracks[settler])[:, 0]
+    assert (xs - np.minimum.accumulate(xs)).max() < 0.2
