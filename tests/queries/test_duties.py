@@ -514,6 +514,20 @@ def test_one_that_is_paused_on_the_post_of_an_idler_stays_there(scene):
     assert steps_of(track(world, idler, 3)).sum() == 0
 
 
+@pytest.mark.parametrize("gap", [0, 0.3, 0.58])
+def test_a_paused_agent_that_is_put_on_another_steps_off_and_leaves_it_be(scene, gap):
+    world, (first, newcomer) = scene("....... .A...B. .......", radius=0.3)
+    first.pause()
+    newcomer.pause()
+    world.step(0.1)
+    place = first.position
+    newcomer.teleport((place[0] + gap, place[1]))
+    track(world, newcomer, 2)
+    assert (first.position, newcomer.is_paused) == (place, True)
+    assert 0.6 <= math.dist(newcomer.position, place) < 0.7
+    assert steps_of(track(world, newcomer, 2)).sum() == 0
+
+
 def test_team_mates_go_round_a_paused_agent_or_wait_for_it(scene):
     _, (first, second, walker) = scene("""
         C.A...
@@ -626,6 +640,12 @@ def test_random_duties_keep_the_promises_and_leave_nothing_behind(scene, seed):
         world.layout.add_door("door", (2, 3.5), (3, 3.5)),
         (np.argwhere(scene.walkable)[:, ::-1] + 0.5).tolist(),
     )
+
+    def has_room(agent):
+        """Tell whether it is clear of the door and of the others: if not, even a paused agent steps out."""
+        gaps = [math.dist(agent.position, other.position) for other in world.agents if other is not agent]
+        return agent.position[1] > 4 and min(gaps) >= 2 * agent.radius
+
     deeds = [
         lambda agent, _: agent.patrol(rng.sample(tiles, 3), wait=(0, 1), patience=1),
         lambda agent, _: agent.wander(within=5, wait=(0, 1), patience=1),
@@ -642,7 +662,7 @@ def test_random_duties_keep_the_promises_and_leave_nothing_behind(scene, seed):
     for _ in range(100):
         agent, *others = rng.sample(world.agents, 3)
         orders.append(rng.choice(deeds)(agent, others))
-        paused = {each: each.position for each in world.agents if each.is_paused and each.position[1] > 4}
+        paused = {each: each.position for each in world.agents if each.is_paused and has_room(each)}
         watch.run(rng.uniform(0, 0.4))
         assert all(each.position == place for each, place in paused.items())
     agents = world.agents
