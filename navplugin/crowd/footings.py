@@ -105,7 +105,7 @@ def aim_at_marks(ground: Ref[Ground], footing: Ref[Footing]) -> bool:
         last -= 1
     for mark in range(last, max(last - 5, -1), -1):
         if sees(ground.view, p, marks[mark].point, LOOK_WIDTH * ground.radius):
-            footing.aim, footing.mark = Waypoint(marks[mark].point, marks[mark].to_go), mark
+            footing.aim, footing.mark = Waypoint(marks[mark].point, marks[mark].to_go, False), mark
             return True
     return False
 
@@ -122,7 +122,7 @@ def take_aim(ground: Ref[Ground], index: int) -> None:
     ):
         footing.abreast += 1
     if not aim_at_marks(ground, footing) and not sees(ground.view, p, footing.aim.point, LOOK_WIDTH * ground.radius):
-        footing.aim = Waypoint(source.point, source.to_go)
+        footing.aim = Waypoint(source.point, source.to_go, False)
     footing.source, footing.to_go = -1, span(p, footing.aim.point) + footing.aim.to_go
     if span(p, footing.aim.point) > 1e-6 * ground.radius:
         footing.ahead = towards(p, footing.aim.point)
@@ -136,7 +136,7 @@ def survey(ground: Ref[Ground], crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         list_moves(ground)
     feet = blank(Footing)
     feet.point, feet.ahead, feet.to_go = mover.here, mover.course, ground.guide.marks[0].to_go
-    feet.aim = Waypoint(feet.point, feet.to_go)
+    feet.aim = Waypoint(feet.point, feet.to_go, False)
     feet.first_step, feet.first_wall = -1, -1
     ground.footings.size, ground.steps.size, ground.walls.size = 0, 0, 0
     append(Footing, ref(ground.footings), feet)

@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from navplugin.crowd.state import AGENT, NO_ERRAND, NOBODY, PASSING, Crowd, Mover, mover_at
+from navplugin.crowd.rank import wants_to_move
+from navplugin.crowd.state import AGENT, IDLE, NO_ERRAND, NOBODY, PASSING, Crowd, Mover, mover_at
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import Point
 from navplugin.route.route import distance_left, extend_route
@@ -40,6 +41,14 @@ def shift_progress(mover: Ref[Mover], longer: float) -> None:
 
 
 @kernel
+def has_nothing_to_wait_for(mover: Ref[Mover]) -> bool:
+    """Say whether an agent is where it wants to be, which is not in the queue at a link."""
+    if mover.errand.kind != NO_ERRAND or wants_to_move(mover):
+        return False
+    return distance_left(ref(mover.route), mover.here) == 0 if mover.task == IDLE else mover.route.beyond == 0
+
+
+@kernel
 def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Note an agent's own progress, and that of whoever it waits for."""
     progress, left = ref(mover.progress), distance_left(ref(mover.route), mover.here)
@@ -54,6 +63,8 @@ def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         progress.active_best, progress.moved_at = left, crowd.now
         if progress.errands <= HOPEFUL_ERRANDS:
             progress.hoped_at = crowd.now
+    if progress.waits_for != NOBODY and has_nothing_to_wait_for(mover):
+        progress.waits_for = NOBODY  # or whoever it blocks would take hope from someone who has long gone by
     if progress.waits_for != NOBODY:
         other = mover_at(crowd, progress.waits_for)
         if other.kind == AGENT and other.progress.gained_at > progress.gained_at:

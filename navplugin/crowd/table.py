@@ -45,7 +45,7 @@ from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, nogil, ref, resize, sin
 from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span
 from navplugin.native.polyline import Polyline, copy_points
-from navplugin.route.route import Route, aim_route, end_of, lay_route, route_points
+from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
 
 
@@ -332,6 +332,14 @@ class CrowdTable:
     def is_misplaced(self, row: int) -> bool:
         """Say whether an agent overlaps a wall, or has no floor."""
         return mover_at(ref(self.crowd), row).misplaced
+
+    def hold_detour(self, row: int) -> None:
+        """Keep an agent's new route bent round the strangers that it asked to avoid, though it steps off the line."""
+        mover = mover_at(ref(self.crowd), row)
+        if mover.detour_worth == FAR:
+            for index in range(mover.avoid.size):
+                disc = mover.avoid.items[index]
+                hold_round(ref(mover.route), disc.centre, 2 * (disc.radius + mover.radius))
 
     def detour(self, row: int) -> tuple[list[tuple[float, float, float, float]], float]:
         """Return the discs that an agent wants a detour round, and how much longer that may be."""

@@ -22,6 +22,7 @@ class Waypoint:
 
     point: Point
     to_go: float
+    is_held: bool  # it leads round someone, whom a pull would not see
 
 
 @struct
@@ -50,7 +51,7 @@ def push_waypoint(route: Ref[Route], point: Point) -> None:
     if route.stack.size > 0:
         following = route.stack.items[route.stack.size - 1]
         to_go = following.to_go + span(point, following.point)
-    append(Waypoint, ref(route.stack), Waypoint(point, to_go))
+    append(Waypoint, ref(route.stack), Waypoint(point, to_go, False))
 
 
 @kernel
@@ -147,6 +148,31 @@ def rejoin_at(walker: Ref[Walker], start: Point, end: Point, feet: Point) -> Poi
 
 
 @kernel
+def hold_round(route: Ref[Route], centre: Point, reach: float) -> None:
+    """Keep a route's waypoints near a point from being pulled away."""
+    for index in range(1, route.stack.size):
+        if span(route.stack.items[index].point, centre) < reach:
+            route.stack.items[index].is_held = True
+
+
+@kernel
+def may_drop_next(route: Ref[Route], walker: Ref[Walker], feet: Point) -> bool:
+    """Say whether feet can skip the next of several waypoints. If that is held, they must be at it or past it."""
+    following, after = route.stack.items[route.stack.size - 1], route.stack.items[route.stack.size - 2].point
+    is_short = span(feet, following.point) > walker.radius and span(feet, after) > span(following.point, after)
+    return not (following.is_held and is_short) and can_skip(walker, feet, following.point, after)
+
+
+@kernel
+def free_points(route: Ref[Route]) -> int:
+    """Return how many waypoints a mend takes in. The last of them stays put, so that one may be held."""
+    count: int = 1
+    while count < min(FRAYED_POINTS, route.stack.size) and not route.stack.items[route.stack.size - count].is_held:
+        count += 1
+    return count
+
+
+@kernel
 def tether(route: Ref[Route], walker: Ref[Walker], before: Point, feet: Point) -> None:
     """Keep a route joined to feet that have stepped off it: a splice and a pull, one step at a time."""
     stack, route.frayed = ref(route.stack), True
@@ -156,21 +182,19 @@ def tether(route: Ref[Route], walker: Ref[Walker], before: Point, feet: Point) -
             push_waypoint(route, rejoin_at(walker, before, following, feet))
         else:
             return  # an edit has cut the route, and a new one is on its way
-    while stack.size > 1 and can_skip(
-        walker, feet, stack.items[stack.size - 1].point, stack.items[stack.size - 2].point
-    ):
+    while stack.size > 1 and may_drop_next(route, walker, feet):
         stack.size -= 1
 
 
 @kernel
 def mend(route: Ref[Route], walker: Ref[Walker], feet: Point) -> None:
     """Pull the start of a frayed route taut."""
-    if route.frayed and route.stack.size > 1:
-        points = blank(List[Point])
-        route_points(route, feet, FRAYED_POINTS, ref(points))
+    if route.frayed and free_points(route) > 1:
+        points, count = blank(List[Point]), free_points(route)
+        route_points(route, feet, count, ref(points))
         pull_points(ref(points), walker)
         tighten(ref(points), walker)
-        route.stack.size = max(route.stack.size - FRAYED_POINTS, 0) + 1
+        route.stack.size = route.stack.size - count + 1
         for index in range(points.size - 2, 0, -1):
             push_waypoint(route, points.items[index])
         free(points.items)

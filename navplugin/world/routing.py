@@ -217,7 +217,7 @@ class Router:
         """Start the searches that are wanted."""
         for traveller in [each for each in self.needs if not each.request]:
             need = self.needs.pop(traveller)
-            if need == Need.SHORTCUT and now < traveller.shortcuts_from:
+            if need != Need.ROUTE and now < traveller.next_try(need):
                 continue
             goal = traveller.goal or self.table.position(traveller.target or 0)
             start = self.table.begin_trail(traveller.row, goal)
@@ -289,6 +289,7 @@ class Router:
         if destination and destination.within:
             self.sent_to_places[traveller] = None
         traveller.shortcuts, traveller.shortcuts_from, traveller.opened_view = 0, 0.0, None
+        traveller.forget_detours()
         self.routeless.pop(traveller, None)
 
     @staticmethod
@@ -342,6 +343,8 @@ class Router:
             return
         elif self.needs.get(traveller) == Need.ROUTE and (traveller.goal and is_current):
             del self.needs[traveller]
+        if not is_optional:
+            traveller.forget_detours()
         self.routeless.pop(traveller, None)
         traveller.searched_goal, traveller.opened_view = request.goal, None
         if traveller.goal is None and math.dist(last_point(route, stages), request.goal) > traveller.radius:
@@ -349,6 +352,8 @@ class Router:
         if self.watch:
             self.watch(traveller, trail, request.answer, route, stages)
         self._follow(traveller, route, stages)
+        if traveller.need == Need.DETOUR:
+            self.table.hold_detour(traveller.row)
         self.splices += len(trail) > 1
 
     def _leads_astray(self, traveller: Traveller, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
@@ -388,7 +393,9 @@ class Router:
         cost = route_cost(route, walker) + cost_of(stages, walker, traveller.speed)
         present = route_cost(self.table.route(row), walker) + self.table.cost_beyond(row)
         if traveller.need == Need.DETOUR:
-            return cost < present + traveller.worth + self.table.delay_saved(traveller.row, route)
+            if is_worth_it := cost < present + traveller.worth + self.table.delay_saved(row, route):
+                traveller.note_detour(present, now)
+            return is_worth_it
         if cost > CLEARLY_SHORTER * present:
             return False
         traveller.shortcuts_from = now + SHORTCUT_PAUSE * 4**traveller.shortcuts

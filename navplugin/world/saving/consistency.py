@@ -24,7 +24,7 @@ from navplugin.world.saving.crowd_checks import MOST, require
 from navplugin.world.saving.duty_checks import check_roster, watched_by
 from navplugin.world.thinking import ThinkerAhead, _Phase
 from navplugin.world.timetable import LOCKSTEP_LEAD, Booking, Timetable
-from navplugin.world.travellers import Traveller
+from navplugin.world.travellers import MOST_VAIN_DETOURS, Traveller
 from navplugin.world.world import World
 
 
@@ -62,6 +62,7 @@ def check_world(world: World, objects: list[Any], crowd: Columns) -> None:
                 _check_access(each.access)
                 positive("speed", each.speed)
                 require(0 <= each.shortcuts < 10, "an agent's shortcuts are out of range")
+                require(0 <= each.vain_detours <= MOST_VAIN_DETOURS, "an agent's detours are out of range")
                 _check_stages(each.onward)
             case Crossing():
                 require(0 <= each._ticks_left <= each._ticks and each._ticks > 0, "a crossing's time is out of range")
