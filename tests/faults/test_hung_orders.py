@@ -48,8 +48,9 @@ def test_a_detour_is_not_pulled_back_through_the_strangers_that_it_goes_round(li
                 world.add_agent(place, team="strangers", radius=0.5)
         order = world.add_agent((6, 1), radius=0.4, speed=4, **limits).go_to((6, 11))
         outcomes.append(play(world, order, 30))
+        assert world.stats.searches <= 8, f"with seed {seed} it asks for the same detour again and again"
     assert None not in outcomes
-    assert outcomes.count(Outcome.BLOCKED) <= 2  # one that has wedged itself between strangers may find no way out
+    assert outcomes.count(Outcome.ARRIVED) >= 0.97 * len(outcomes)  # docs/limits.md says why not all
 
 
 def test_an_agent_that_is_cut_off_at_each_door_in_turn_gives_up():
