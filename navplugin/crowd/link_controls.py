@@ -65,7 +65,7 @@ class LinkControls:
     def encourage(self, row: int) -> None:
         """Note that an agent's queue has advanced, so that waiting in it uses up no patience."""
         progress = ref(mover_at(ref(self.table.crowd), row).progress)
-        progress.hoped_at, progress.gained_at = self.table.crowd.now, self.table.crowd.now
+        progress.hoped_at = progress.gained_at = progress.neared_at = self.table.crowd.now
 
     def blocker(self, row: int) -> int:
         """Return the row that an agent last waited for, or -1."""

@@ -64,6 +64,7 @@ def take_progress(mover: Ref[Mover], twin: Ref[Mover]) -> None:
     own, samples, avoid = mover.progress, mover.passage.samples, mover.avoid
     mover.progress, mover.passage, mover.avoid = twin.progress, twin.passage, twin.avoid
     twin.passage.samples, twin.avoid, mover.detour_worth = samples, avoid, twin.detour_worth
+    mover.progress.neared_at = max(own.neared_at, twin.progress.neared_at)
     mover.progress.gained_at = max(own.gained_at, twin.progress.gained_at)
     mover.progress.moved_at = max(own.moved_at, twin.progress.moved_at)
     mover.progress.hoped_at = max(own.hoped_at, twin.progress.hoped_at)

@@ -54,7 +54,7 @@ def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     progress, left = ref(mover.progress), distance_left(ref(mover.route), mover.here)
     gain = min(GAIN_RADII * mover.radius, GAIN_SECONDS * mover.speed)
     if left < progress.record - gain:
-        progress.record, progress.gained_at, progress.errands = left, crowd.now, 0
+        progress.record, progress.neared_at, progress.gained_at, progress.errands = left, crowd.now, crowd.now, 0
     if left < progress.best - gain:
         progress.best, progress.hoped_at = left, crowd.now
     if mover.errand.kind != NO_ERRAND:
@@ -67,10 +67,13 @@ def note_gains(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         progress.waits_for = NOBODY  # or whoever it blocks would take hope from someone who has long gone by
     if progress.waits_for != NOBODY:
         other = mover_at(crowd, progress.waits_for)
-        if other.kind == AGENT and other.progress.gained_at > progress.gained_at:
+        # A new order is no gain to pass on, or a patrol that is stuck would give hope with each leg.
+        if other.kind == AGENT and other.progress.gained_at > max(progress.gained_at, other.progress.begun_at):
             progress.gained_at, progress.errands = other.progress.gained_at, 0
             progress.hoped_at = max(progress.hoped_at, progress.gained_at)
             progress.best = max(progress.best, distance_left(ref(mover.route), mover.here))
+            if mover.passage.samples.size > 0 and not mover.passage.granted:
+                progress.neared_at = max(progress.neared_at, progress.gained_at)
         making_way = other.errand.kind == PASSING or mover.errand.kind == PASSING
         if other.kind == AGENT and making_way and max(progress.errands, other.progress.errands) <= HOPEFUL_ERRANDS:
             progress.hoped_at = max(progress.hoped_at, other.progress.moved_at)

@@ -50,6 +50,8 @@ LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the 
 THRONG_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
 THRONG_PATIENCES: Final = 36.0  # it waits this many times its patience while some of them get on,
 SHUFFLE_PATIENCES: Final = 6.0  # and this many while they only make way for each other
+LAST_PATIENCES: Final = 60.0  # whatever gives it hope, it gives up after this many without getting nearer,
+LAST_SECONDS: Final = 300.0  # or this many seconds if that is longer
 STRAYED_RADII: Final = 10.0  # an agent pushed this far back may have a shorter way now
 STRANGERS_RADII: Final = 30.0  # a detour goes round the strangers that stand this near
 
@@ -185,6 +187,12 @@ def hope_from_the_throng(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
 
 
 @kernel
+def has_hoped_too_long(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
+    """Say whether an agent has got no nearer for so long that no stirring of its own, or of others, counts any more."""
+    return crowd.now - mover.progress.neared_at > max(LAST_PATIENCES * mover.patience, LAST_SECONDS)
+
+
+@kernel
 def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
     """End an order BLOCKED, unless it is team-mates who hold the agent up, and they are getting somewhere."""
     mover, first = mover_at(crowd, row), first_in_the_way(crowd, row)
@@ -197,7 +205,7 @@ def give_up_or_hope(crowd: Ref[Crowd], row: int) -> None:
         progress.hoped_at = crowd.now
     elif not by_stranger and crowd.now - progress.gained_at < THRONG_PATIENCES * mover.patience:
         hope_from_the_throng(crowd, mover)
-    if crowd.now - progress.hoped_at > mover.patience:
+    if crowd.now - progress.hoped_at > mover.patience or has_hoped_too_long(crowd, mover):
         notify(crowd, NOTICE_BLOCKED, row, first if first != NOBODY else progress.waits_for)
 
 
@@ -249,7 +257,7 @@ def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
                 note_insisting(crowd, progress)
                 end_stall(crowd, row, other, flood)
     if mover.task == GOING and not mover.misplaced:
-        if crowd.now - progress.hoped_at > mover.patience:
+        if crowd.now - progress.hoped_at > mover.patience or has_hoped_too_long(crowd, mover):
             give_up_or_hope(crowd, row)
         elif (
             distance_left(ref(mover.route), mover.here) > progress.record + STRAYED_RADII * mover.radius

@@ -123,6 +123,8 @@ class Progress:
     record: float  # the least ever on this route
     best: float  # the least since it last gave ground to someone who was getting somewhere
     active_best: float  # the least on whichever route it is following, since it last stalled
+    begun_at: float  # when its order, or this leg of it, began; the next two count from then
+    neared_at: float  # when it last beat its record, or its queue at a passage or a link advanced
     gained_at: float  # when it last beat its record, or someone that it waits for did
     throng_at: float  # when someone in the same jam last did
     moved_at: float  # when it last beat `active_best`

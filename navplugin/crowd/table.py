@@ -140,7 +140,7 @@ class CrowdTable:
         if mover.task == IDLE:
             mover.ordered_at = crowd.now
         mover.order += 1
-        mover.progress.gained_at = crowd.now
+        mover.progress.begun_at, mover.progress.neared_at, mover.progress.gained_at = crowd.now, crowd.now, crowd.now
         mover.task, mover.target, mover.reach = task, target, reach
         mover.patience = max(patience, STALL_SECONDS)  # any less, and a slow walk would look like a stall
         mover.claimed, mover.sees_target, mover.at_target, mover.plan.stale = False, False, False, True

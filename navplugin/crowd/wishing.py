@@ -147,6 +147,7 @@ def work_at_door(crowd: Ref[Crowd], row: int) -> None:
     if door >= 0:
         mover.wish, mover.wish_ahead = mover.here, -1
         mover.progress.moved_at, mover.progress.gained_at, mover.progress.hoped_at = crowd.now, crowd.now, crowd.now
+        mover.progress.neared_at = crowd.now
         if mover.door_time >= view.doors[door].open_time:
             notify(crowd, NOTICE_DOOR_OPENED, row, door)
 

@@ -65,3 +65,53 @@ def test_an_agent_that_is_cut_off_at_each_door_in_turn_gives_up():
     while play(world, order, 0.1) is None and world.time < 400:
         keeper.position = (2 if agent.position[0] < 15 else 28, 8)
     assert order.outcome is Outcome.BLOCKED
+
+
+def mixed_jam(seed):
+    """Return a world where two teams with orders of every kind share a corridor, and the orders that have to end."""
+    rng, layout = random.Random(seed), Layout()
+    layout.add_room("west", box(12, -6, 24, 6))
+    layout.add_room("east", box(30, -6, 42, 6))
+    layout.add_corridor("way", [(23, 0), (31, 0)], rng.choice([2, 1.4]))
+    world, walks = World(layout), []
+
+    def spot():
+        return rng.choice([18, 36]) + rng.uniform(-5, 5), rng.uniform(-5, 5)
+
+    agents = [
+        world.add_agent((rng.uniform(22, 32), 0), radius=rng.choice([0.3, 0.4, 0.6]), team=rng.choice("ab"))
+        for _ in range(8)
+    ]
+    for agent in agents:
+        other = rng.choice([each for each in agents if each is not agent])
+        match rng.randrange(8):
+            case 0:
+                agent.patrol([spot(), spot(), spot()], wait=(0, 2))
+            case 1:
+                agent.wander(within=12)
+            case 2:
+                agent.chase(other)
+            case 3:
+                agent.follow(other)
+            case 4:
+                agent.flee([other])
+            case _:
+                walks.append(agent.go_to(spot()))
+    return world, walks
+
+
+def test_every_walk_ends_in_a_jam_of_two_teams_with_standing_orders():
+    lengths = []
+    for seed in range(120):
+        world, walks = mixed_jam(seed)
+        assert all(play(world, walk, 600 - world.time) for walk in walks), f"with seed {seed} a walk has hung"
+        lengths.append(world.time)
+    assert sum(length > 300 for length in lengths) <= 2  # the last resort is seldom needed
+
+
+def test_waiting_for_a_turn_at_a_passage_uses_up_no_patience_however_long_it_takes():
+    world = World(two_rooms())
+    snail = world.add_agent((29, 3), radius=0.4, speed=0.02)
+    snail.go_to((10, 3))
+    assert play(world, world.add_agent((10, 1), radius=0.4).go_to((38, 5)), 900) is Outcome.ARRIVED
+    assert world.time > 400
