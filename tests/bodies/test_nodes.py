@@ -291,17 +291,14 @@ def test_setting_the_position_of_a_body_moves_its_node(game):
 
 
 def test_a_walker_whose_height_the_game_sets_in_every_frame_is_not_slowed(game):
+    game.nav.world._router.seconds_per_tick = lambda _waiting: math.inf  # or a slow build starts some of them late
     game.nav.world.layout.add_room("hall", [(900, 0), (940, 0), (940, 20), (900, 20)])
     agents = [game.nav.add_agent(game.node((901, 1 + y / 3, 0)), radius=0.1) for y in range(50)]
     for agent in agents:
         agent.go_to((939, agent.position[1]))
-    touched, untouched = agents[0], agents[20]
-    # The worker decides in which frame each sets off.
-    assert game.run(5, lambda: min(touched.position[0], untouched.position[0]) > 902)
-    lead, start = touched.position[0] - untouched.position[0], touched.position[0]
-    game.run(2, lambda: touched.node.set_z(0.3))
-    assert touched.position[0] - untouched.position[0] == pytest.approx(lead, abs=0.3)
-    assert touched.position[0] > start + 4
+    game.run(2, lambda: agents[0].node.set_z(0.3))
+    assert agents[0].position[0] == pytest.approx(agents[20].position[0], abs=0.3)
+    assert agents[0].position[0] > 905
 
 
 def test_a_node_that_is_put_off_the_floor_stays_there_until_it_is_put_back(game):
