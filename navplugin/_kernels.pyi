@@ -16,6 +16,7 @@ from navplugin.crowd.images import restore_shadow as restore_shadow
 from navplugin.crowd.images import restore_table as restore_table
 from navplugin.crowd.images import scatter_items as scatter_items
 from navplugin.crowd.link_controls import LinkControls as LinkControls
+from navplugin.crowd.pursuit.controls import PursuitControls as PursuitControls
 from navplugin.crowd.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
 from navplugin.crowd.reasons import Reasons as Reasons
 from navplugin.crowd.riding import RideControls as RideControls
@@ -25,10 +26,15 @@ from navplugin.crowd.state import AGENT as AGENT
 from navplugin.crowd.state import AWAITING as AWAITING
 from navplugin.crowd.state import BODY as BODY
 from navplugin.crowd.state import CHASING as CHASING
+from navplugin.crowd.state import FLEEING as FLEEING
+from navplugin.crowd.state import FOLLOWING as FOLLOWING
 from navplugin.crowd.state import HOLDING as HOLDING
+from navplugin.crowd.state import HUNTING as HUNTING
 from navplugin.crowd.state import IDLE as IDLE
+from navplugin.crowd.state import IN_FORMATION as IN_FORMATION
 from navplugin.crowd.state import MARK as MARK
 from navplugin.crowd.state import NO_ERRAND as NO_ERRAND
+from navplugin.crowd.state import NOBODY as NOBODY
 from navplugin.crowd.state import NOTICE_ARRIVED as NOTICE_ARRIVED
 from navplugin.crowd.state import NOTICE_BLOCKED as NOTICE_BLOCKED
 from navplugin.crowd.state import NOTICE_DOOR_OPENED as NOTICE_DOOR_OPENED
@@ -85,7 +91,6 @@ from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.strokes import StrokeList as StrokeList
 from navplugin.panda.posing import Puppet as Puppet
 from navplugin.panda.posing import Puppeteer as Puppeteer
-from navplugin.queries.escaping import MARGIN_SHARE as MARGIN_SHARE
 from navplugin.queries.escaping import Escape as Escape
 from navplugin.queries.gliding import slide_disc as slide_disc
 from navplugin.queries.hearing import Earshot as Earshot

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Final
 
+from navplugin.crowd.pursuit.packs import sorts_itself_out
 from navplugin.crowd.state import (
     IDLE,
     INTENT,
@@ -103,7 +104,7 @@ def count_oncoming(guide: Ref[Guide], crowd: Ref[Crowd], mover: Ref[Mover]) -> N
             intent = ref(other.intent[index])
             if met == 0 and boxes_meet(box, box_around(intent.point, intent.point, 0.0)):
                 met = mark_met(guide, crowd.views.items[0], intent, mover.radius)
-        if met > 0:
+        if met > 0 and not sorts_itself_out(mover, other):
             guide.oncoming += 1
             guide.last_met = max(guide.last_met, met)
 

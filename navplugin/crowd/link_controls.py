@@ -10,14 +10,14 @@ from navplugin.crowd.boarding import (
 )
 from navplugin.crowd.edits import check_footing
 from navplugin.crowd.errands import end_errand
+from navplugin.crowd.heading import turn_towards
 from navplugin.crowd.offers import NEAR_RADII
 from navplugin.crowd.reservations import reserve_rest
 from navplugin.crowd.state import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, Push, mover_at
 from navplugin.crowd.table import CrowdTable
-from navplugin.crowd.wishing import turn_to_course
 from navplugin.grid.view import Disc
 from navplugin.native.dialect import append, blank, ref
-from navplugin.native.geometry import FAR, Point, Vec, between, span
+from navplugin.native.geometry import FAR, Point, Vec, between, span, towards
 from navplugin.native.polyline import Polyline
 from navplugin.route.route import distance_left, end_of
 from navplugin.route.trail import record
@@ -123,7 +123,7 @@ class LinkControls:
         mover, aim = mover_at(ref(self.table.crowd), row), Point(towards_point[0], towards_point[1], towards_point[2])
         mover.there = between(mover.here, aim, share) if share < 1 else aim
         if span(mover.here, aim) > mover.radius:
-            turn_to_course(mover)
+            turn_towards(mover, towards(mover.here, aim))
 
     def alight(self, row: int, is_across: bool) -> None:
         """Put a rider back in the crowd, where it is. If it is not across, it must be put somewhere else at once."""

@@ -1,6 +1,7 @@
 """Frees and copies what a crowd owns."""
 
 from navplugin.crowd.beam import free_beam
+from navplugin.crowd.pursuit.steering import free_steering
 from navplugin.crowd.reservations import free_traffic
 from navplugin.crowd.spots import free_flood
 from navplugin.crowd.state import Crowd, Mover, Sample, mover_at
@@ -71,6 +72,9 @@ def free_crowd(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     free_buckets(ref(work.turns.passages))
     free(work.flows.first.items)
     free(work.flows.squares.items)
+    free_steering(ref(work.steering))
+    free(work.squad.rows.items)
+    free(work.squad.rest.items)
     free(work.check.queue.items)
     free(work.check.neighbours.items)
     free(work.check.decisions.items)

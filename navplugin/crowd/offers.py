@@ -21,7 +21,6 @@ from navplugin.crowd.state import (
     mover_at,
     notify,
 )
-from navplugin.crowd.wishing import turn_to_course
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import Ref, kernel, ref
@@ -59,9 +58,7 @@ def end_here(route: Ref[Route], feet: Point) -> None:
 def offer_step(crowd: Ref[Crowd], check: Ref[MoveCheck], mover: Ref[Mover]) -> None:
     """Offer the best step that an agent could take if nobody made way for it."""
     left, length = distance_left(active_route(mover), mover.here), span(mover.here, mover.wish)
-    if mover.wish_ahead >= 0 and mover.task == CHASING and mover.sees_target:
-        length = length if left > THERE_RADII * mover.radius / 2 else 0.0
-    elif mover.wish_ahead >= 0 and mover.task != CHASING:
+    if mover.wish_ahead >= 0 and mover.task != CHASING:
         creep = min(CREEP_RADII * mover.radius, CREEP_SHARE * mover.speed)
         length = min(length, max(creep, left / APPROACH_SECONDS) * TICK)
     mover.drive.offer, mover.drive.climb = Vec(0.0, 0.0), 0.0
@@ -71,8 +68,6 @@ def offer_step(crowd: Ref[Crowd], check: Ref[MoveCheck], mover: Ref[Mover]) -> N
         if span(mover.here, mover.there) > 0:
             mover.drive.offer = Vec((mover.there.x - mover.here.x) / TICK, (mover.there.y - mover.here.y) / TICK)
             mover.drive.climb = (on_ground(crowd.views.items[0].grid, mover.there).z - mover.here.z) / TICK
-            if not mover.push.is_acting:
-                turn_to_course(mover)
     mover.there, mover.decided, mover.wish_ahead = mover.here, True, -1
 
 

@@ -7,6 +7,7 @@ from navplugin.crowd.beam import REVERSAL_COS, REVERSAL_TICKS
 from navplugin.crowd.footings import survey
 from navplugin.crowd.lanes import lay_guide
 from navplugin.crowd.plans import REPLAN_SLOTS, Planning, first_conflict, is_unopposed, search_plan, shortfall
+from navplugin.crowd.pursuit.packs import is_steered
 from navplugin.crowd.rank import URGENT, rank_of, wants_to_move
 from navplugin.crowd.reservations import (
     gather_traffic,
@@ -37,6 +38,7 @@ from navplugin.route.route import distance_left, mend
 SEARCHES_PER_TICK: Final = 40  # the rest wait for the next tick, and keep to their old plans meanwhile
 HELD_UP: Final = 1.5  # in slots at full speed: a greater loss is worth a bargain
 SET_OFF_SLOTS: Final = 2  # an agent sets off on a new route before it has a plan, if this much of that is clear
+KEEPING_UP_SECONDS: Final = 0.7  # a pursuer that is no further behind than this only steers
 WAKE_STRIDES: Final = 1.0  # a new plan that gets this much further wakes those held up behind
 
 
@@ -48,12 +50,22 @@ def would_twitch(mover: Ref[Mover]) -> bool:
 
 
 @kernel
+def is_keeping_up(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
+    """Say whether a pursuer is so close on a moving goal that a plan to get there would be stale at once."""
+    if not (is_steered(mover) and mover.sees_target) or mover_at(crowd, mover.target).track.stood > 0:
+        return False
+    return distance_left(ref(mover.route), mover.here) < mover.pursuit.held_back + KEEPING_UP_SECONDS * mover.speed
+
+
+@kernel
 def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     """Give an agent the best plan that it can get: its route, a way round the others, or a bargain."""
     mover, walker, traffic = mover_at(crowd, row), walker_of(crowd, mover_at(crowd, row)), ref(planning.traffic)
     old = mover.plan
     mend(active_route(mover), ref(walker), mover.here)
     reserve_route(crowd, mover)
+    if is_keeping_up(crowd, mover):
+        return
     gather_traffic(crowd, row, mover.plan.box, FAR, 0, traffic)
     keeps_right = lay_guide(ref(planning.beam.ground.guide), crowd, mover)
     if not (keeps_right or would_twitch(mover)) and is_unopposed(mover, traffic):

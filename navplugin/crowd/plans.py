@@ -80,4 +80,5 @@ def search_plan(
     if not lasts or is_poor or (is_fussy and not is_unopposed(mover, traffic)):
         lasts = search_window(beam, crowd, mover, traffic, WIDE_BEAM) == SLOTS
     seal_plan(crowd, mover, 0)
+    mover.plan.is_searched = True
     return lasts

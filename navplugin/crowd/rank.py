@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.crowd.state import AWAITING, CHASING, HOLDING, IDLE, NO_ERRAND, PASSING, QUEUING, Mover
+from navplugin.crowd.state import AWAITING, CHASING, HOLDING, IDLE, NO_ERRAND, PASSING, QUEUING, WALKING_SHARE, Mover
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.route.route import distance_left
 
@@ -20,6 +20,10 @@ def wants_to_move(mover: Ref[Mover]) -> bool:
         return not mover.errand.arrived
     if mover.task == IDLE:
         return False
+    if mover.task == CHASING and (mover.pursuit.is_content or mover.pursuit.is_hemmed_in):
+        return False
+    if mover.task == CHASING and mover.sees_target and mover.pursuit.pace > WALKING_SHARE * mover.speed:
+        return True
     if mover.task == HOLDING or mover.task == CHASING:
         return distance_left(ref(mover.route), mover.here) > mover.radius
     return True

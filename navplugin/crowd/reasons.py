@@ -3,6 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.errands import distance_along
+from navplugin.crowd.heading import has_turned
 from navplugin.crowd.rank import wants_to_move
 from navplugin.crowd.stalls import LOOK_RADII, STALL_SECONDS, first_in_the_way
 from navplugin.crowd.state import (
@@ -133,8 +134,10 @@ class Reasons:
         return self.mover().drive.by_game and self.mover().drive.is_stuck and self.mover().task != IDLE
 
     def is_turning(self) -> bool:
-        """Say whether it has a turn rate, and is turning as fast as that allows."""
+        """Say whether it is turning as fast as its turn rate allows, or to the heading that it is to arrive with."""
         mover = self.mover()
+        if self.is_at_end() and not has_turned(mover, mover.gaze.final):
+            return True
         return mover.turn_rate < FAR and fabs(mover.will_face - mover.facing) > 0.999 * mover.turn_rate * TICK
 
     def is_stalled(self) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Final
 
+from navplugin.crowd.pursuit.packs import is_steered, sorts_itself_out
 from navplugin.crowd.state import (
     NOBODY,
     SLOT,
@@ -20,8 +21,10 @@ from navplugin.native.buckets import find_in
 from navplugin.native.dialect import Array, List, Ref, append, fabs, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import (
     FAR,
+    TINY,
     Box,
     Point,
+    Vec,
     box_around,
     box_of_both,
     boxes_meet,
@@ -30,6 +33,7 @@ from navplugin.native.geometry import (
     distance_to_leg,
     dot,
     norm,
+    scaled,
     shifted,
     widened,
 )
@@ -76,7 +80,7 @@ def seal_plan(crowd: Ref[Crowd], mover: Ref[Mover], route_slots: int) -> None:
     """Make the knots that an agent has just written its reservation."""
     plan, margin = ref(mover.plan), MARGIN * (mover.radius + crowd.widest)
     plan.route_slots, plan.age, plan.stale, plan.is_kept, plan.is_obsolete = route_slots, 0, False, True, False
-    plan.is_held_up, plan.is_unseen = False, False
+    plan.is_held_up, plan.is_unseen, plan.is_searched = False, False, False
     plan.box = box_around(mover.here, mover.here, margin)
     for slot in range(SLOTS):
         plan.box = box_of_both(plan.box, box_around(plan.knots[slot + 1], plan.knots[slot + 1], margin))
@@ -94,18 +98,27 @@ def reserve_rest(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
 
 @kernel
 def reserve_route(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
-    """Reserve the walk along an agent's route, as if it were alone."""
+    """Reserve the walk along an agent's route, as if it were alone. A goal in sight takes the walk along with it."""
     plan, route, speed = ref(mover.plan), active_route(mover), norm(mover.velocity.x, mover.velocity.y)
     cursor = cursor_at(route, mover.here)
+    top, carry, carried = mover.speed, Vec(0.0, 0.0), 0.0
+    if is_steered(mover) and mover.sees_target and not mover.pursuit.is_content:
+        carry = mover_at(crowd, mover.target).track.velocity
+        carry = scaled(carry, min(1.0, mover.pursuit.pace / (norm(carry.x, carry.y) + TINY)))
+        top = norm(mover.pursuit.wanted.x - carry.x, mover.pursuit.wanted.y - carry.y)
+    elif is_steered(mover):
+        top = mover.pursuit.pace
+    top = 0.0 if is_steered(mover) and mover.pursuit.is_hemmed_in else min(top, mover.speed)
     plan.knots[0] = mover.here
     for slot in range(SLOTS):
         seconds = slot_seconds(crowd, slot)
-        length = min(mover.speed, speed + mover.acceleration * seconds / 2) * seconds
-        speed = min(mover.speed, speed + mover.acceleration * seconds)
-        halfway = walked_on(route, cursor, length / 2)
+        length = min(top, speed + mover.acceleration * seconds / 2) * seconds
+        speed = min(top, speed + mover.acceleration * seconds)
+        start, halfway = cursor.point, walked_on(route, cursor, length / 2)
         cursor = walked_on(route, halfway, length / 2)
-        plan.knots[slot + 1], plan.to_go[slot + 1] = cursor.point, left_from(route, cursor)
-        plan.bulge[slot] = distance_to_leg(plan.knots[slot], cursor.point, halfway.point)
+        carried += seconds if slot < STRANGER_SLOTS else 0.0
+        plan.knots[slot + 1], plan.to_go[slot + 1] = shifted(cursor.point, carry, carried), left_from(route, cursor)
+        plan.bulge[slot] = distance_to_leg(start, cursor.point, halfway.point)
     seal_plan(crowd, mover, SLOTS)
 
 
@@ -122,7 +135,7 @@ def shift_window(plan: Ref[Plan]) -> None:
 def change_aim(mover: Ref[Mover]) -> None:
     """Note that an agent follows another route from now on. It keeps to its reservation until it has planned again."""
     mover.plan.stale, mover.plan.is_obsolete, mover.plan.route_slots, mover.wish_ahead = True, True, 0, -1
-    mover.plan.is_unseen = True
+    mover.plan.is_unseen, mover.plan.is_searched = True, False
     mover.aims += 1
 
 
@@ -177,6 +190,7 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
             candidate != row
             and (not (is_prey(planner, other) and other.stood == 0))
             and (not cooperate(planner, other) or boxes_meet(box, other.plan.box))
+            and not sorts_itself_out(planner, other)
         ):
             traffic.rows.items[count] = candidate
             count += 1

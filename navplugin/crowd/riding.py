@@ -47,6 +47,12 @@ def carry_mover(by: Ref[Carriage], mover: Ref[Mover]) -> None:
     mover.velocity, mover.course = turned(mover.velocity, by.turn), turned(mover.course, by.turn)
     mover.drive.offer, mover.push.left = turned(mover.drive.offer, by.turn), turned(mover.push.left, by.turn)
     mover.facing, mover.will_face = mover.facing + by.angle, mover.will_face + by.angle
+    mover.track.seen, mover.track.ahead = carried_point(by, mover.track.seen), mover.track.ahead + by.angle
+    mover.pursuit.ground, mover.pursuit.bearing = (
+        carried_point(by, mover.pursuit.ground),
+        mover.pursuit.bearing + by.angle,
+    )
+    mover.gaze.final = turned(mover.gaze.final, by.turn)
     mover.plan.box, mover.passage.box = carried_box(by, mover.plan.box), carried_box(by, mover.passage.box)
     for index in range(SLOTS + 1):
         mover.plan.knots[index] = carried_point(by, mover.plan.knots[index])

@@ -31,6 +31,7 @@ class Shadow:
             append(Ref[View], ref(crowd.views), live.views.items[index])
         crowd.ticks, crowd.thought_at, crowd.contended_at = live.ticks, live.thought_at, live.contended_at
         crowd.random, self.work.planning.plans = live.random, 0
+        crowd.lead = live.lead
         resize(Mover, ref(crowd.rows), live.rows.size)
         resize(Base, ref(self.bases), live.rows.size)
         for row in range(live.rows.size):
@@ -45,7 +46,7 @@ class Shadow:
         crowd = ref(self.crowd)
         with nogil:
             self.work.flows.is_fresh = False
-            finish_steps(crowd)
+            finish_steps(crowd, crowd.lead)
             keep_up(crowd)
             crowd.notices.size = 0  # the crowd itself gives those
             think(crowd, ref(self.work))

@@ -4,6 +4,7 @@ from typing import Final
 
 from navplugin.crowd.errands import distance_along, give_way, go_round
 from navplugin.crowd.progress import note_gains
+from navplugin.crowd.pursuit.packs import share_a_pack
 from navplugin.crowd.rank import rank_of, seniority, wants_to_move
 from navplugin.crowd.settling import SETTLE_FOR_LESS, gather_together, is_settled, settle_for_less
 from navplugin.crowd.spots import Flood
@@ -36,7 +37,7 @@ from navplugin.crowd.state import (
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref
-from navplugin.native.geometry import FAR, box_around, box_of_both, boxes_meet, dot, span, widened
+from navplugin.native.geometry import FAR, OPPOSED_COS, box_around, box_of_both, boxes_meet, dot, span, widened
 from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
 STALL_SECONDS: Final = 0.8  # without progress, before an agent does something about it;
@@ -45,7 +46,6 @@ IDLER_STALLS: Final = 2.0  # or this many if it is only going back to its post
 CLEAR_AFTER: Final = 2  # errands that led nowhere, after which the bystanders may be what is in the way
 INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
 INSIST_PAUSE: Final = 60.0  # for this many seconds
-OPPOSED_COS: Final = -0.5  # two routes at a wider angle meet head-on
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 THRONG_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
 THRONG_PATIENCES: Final = 36.0  # it waits this many times its patience while some of them get on,
@@ -135,7 +135,9 @@ def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) ->
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
     mover, other = mover_at(crowd, row), mover_at(crowd, other_row)
     opposed = other.kind == AGENT and wants_to_move(other) and meets_head_on(mover, other)
-    if is_prey(mover, other):
+    if is_prey(mover, other) or (
+        mover.task == CHASING and share_a_pack(mover, other) and mover.priority <= other.priority
+    ):
         return
     if not cooperate(mover, other):
         mover.progress.stranger_at = crowd.now

@@ -6,7 +6,7 @@ from navplugin.grid.view import Disc, View
 from navplugin.native.buckets import Buckets, find_in
 from navplugin.native.dialect import Array, List, Ref, Unsigned, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import Box, Point, Vec, box_around
-from navplugin.route.route import Route, cursor_at
+from navplugin.route.route import Route, cursor_at, distance_left
 from navplugin.route.walker import Walker
 
 TICK_RATE: Final = 30  # ticks a second: at this rate a change of direction looks like a curve
@@ -31,6 +31,12 @@ IDLE: Final = 0  # an agent's task
 HOLDING: Final = 1  # it has an order but no route for it, and follows its old one
 GOING: Final = 2
 CHASING: Final = 3
+
+NO_PURSUIT: Final = 0  # how an agent goes about a goal that moves
+HUNTING: Final = 1
+FOLLOWING: Final = 2
+IN_FORMATION: Final = 3
+FLEEING: Final = 4
 
 NO_ERRAND: Final = 0  # why an agent has left its route
 PASSING: Final = 1  # to let another by
@@ -73,6 +79,7 @@ class Plan:
     is_kept: bool  # the agent has kept to it so far
     is_obsolete: bool  # it was made for another route
     is_unseen: bool  # and nothing has looked at that route since
+    is_searched: bool  # it leads round the others, and even a pursuer keeps to it
     is_firm: bool  # it is part of the bargain under way
 
 
@@ -136,6 +143,7 @@ class Progress:
     insisted_at: float
     waits_for: int
     detour_at: float
+    committed_until: float  # a pursuer keeps to its route until then
 
 
 @struct
@@ -175,6 +183,49 @@ class Gait:
 
 
 @struct
+class Track:
+    """How a row moves, as those who are after it see that."""
+
+    seen: Point  # where it last was
+    velocity: Vec  # over the last moment,
+    drift: Vec  # and over the last second or so
+    stood: float  # for how many seconds
+    ahead: float  # the way that its own frame points, in radians from +x,
+    spin: float  # and how fast that turns
+
+
+@struct
+class Pursuit:
+    """A chase, a following or a flight."""
+
+    style: int
+    reach: float  # the gap that it keeps to its target,
+    distance: float  # and the same from centre to centre; or how far a fugitive is ahead
+    offset: Vec  # of its place in a formation: to the right, and ahead
+    flanks: bool
+    ground: Point  # under its target
+    turn: int  # among all pursuers, in which it steers
+    has_place: bool  # in the ring round its target,
+    bearing: float  # this many radians from +x
+    held_back: float  # how much further off it keeps, to leave room for those ahead
+    wanted: Vec  # its velocity if it were alone
+    pace: float  # the speed at which it follows its route
+    look: Vec
+    is_content: bool  # it is at rest where it wants to be,
+    is_hemmed_in: bool  # or as near as its pack lets it be
+
+
+@struct
+class Gaze:
+    """What the game has told an agent to face."""
+
+    row: int  # or NOBODY
+    has_point: bool
+    point: Point
+    final: Vec  # when it arrives; zero for any way
+
+
+@struct
 class Mover:
     """An agent, a body or a mark."""
 
@@ -187,6 +238,7 @@ class Mover:
     acceleration: float  # FAR for no limit
     turn_rate: float  # radians a second; FAR for no limit
     priority: float
+    is_paused: bool
 
     here: Point  # at the start of the tick
     there: Point  # at its end
@@ -215,7 +267,6 @@ class Mover:
     gathering: Point  # where it was sent, if it has claimed that or a place beside it
     goal: Point  # of its latest search
     target: int
-    reach: float
     sees_target: bool
     at_target: bool
     recording: bool
@@ -241,6 +292,9 @@ class Mover:
     drive: Drive
     push: Push
     gait: Gait
+    track: Track
+    pursuit: Pursuit
+    gaze: Gaze
 
 
 @struct
@@ -253,6 +307,7 @@ class Crowd:
     ticks: int
     thought_at: int  # the tick for which agents were last reviewed and planned for
     now: float
+    lead: float  # seconds from the last tick to the end of the frame in which it fell
     random: Unsigned
     notices: List[Notice]
     near: Buckets  # rows by position, for the move check
@@ -291,6 +346,12 @@ def active_route(mover: Ref[Mover]) -> Ref[Route]:
 def way_ahead(mover: Ref[Mover]) -> Vec:
     """Return the direction in which an agent wants to go."""
     return cursor_at(active_route(mover), mover.here).direction
+
+
+@kernel
+def way_left(mover: Ref[Mover]) -> float:
+    """Return the length of an agent's route, with what the way costs beyond any link at its end."""
+    return distance_left(ref(mover.route), mover.here) + mover.route.beyond
 
 
 @kernel

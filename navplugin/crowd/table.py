@@ -9,10 +9,13 @@ from navplugin.crowd.memory import free_crowd, vacate
 from navplugin.crowd.moving import clear_the_way, halt
 from navplugin.crowd.planning import set_off
 from navplugin.crowd.progress import move_end, restart_progress
+from navplugin.crowd.pursuit.flanking import commit_to_way
+from navplugin.crowd.pursuit.tracking import forget_motion
 from navplugin.crowd.reservations import change_aim, reserve_rest
 from navplugin.crowd.stalls import STALL_SECONDS
 from navplugin.crowd.state import (
     AGENT,
+    CHASING,
     GOING,
     HOLDING,
     IDLE,
@@ -38,15 +41,24 @@ from navplugin.crowd.tick import (
     think,
     wake_crowd,
 )
-from navplugin.crowd.wishing import turn_between
 from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import sees
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, nogil, ref, resize, sin
-from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span
+from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin
+from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span, turn_between
 from navplugin.native.polyline import Polyline, copy_points
 from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
+
+
+@kernel
+def hold_detour(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Keep an agent on a new detour, and that bent round the strangers that it avoids, though it steps off the line."""
+    if mover.task == CHASING:
+        commit_to_way(crowd, mover)
+    for index in range(mover.avoid.size if mover.detour_worth == FAR else 0):
+        disc = mover.avoid.items[index]
+        hold_round(ref(mover.route), disc.centre, 2 * (disc.radius + mover.radius))
 
 
 class CrowdTable:
@@ -82,18 +94,21 @@ class CrowdTable:
         mover.facing, mover.will_face, mover.course = facing, facing, Vec(cos(facing), sin(facing))
         mover.luck, mover.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
         mover.stands_for, mover.room = NOBODY, UNSEEN_ROOM
+        mover.gaze.row, mover.track.ahead, mover.progress.committed_until = NOBODY, facing, -FAR
         mover.progress.stranger_at = mover.progress.detour_at = mover.passage.asked_at = -FAR
         self.crowd.widest = max(self.crowd.widest, radius)
         self.put(row, position)
         mover.left_from = mover.here
+        forget_motion(mover)
 
     def equip(
         self, row: int, team: int, view: int, speed: float, acceleration: float, turn_rate: float, priority: float
     ) -> None:
-        """Set what an agent is like."""
+        """Set what an agent is like. A paused one is in a team of its own, whose number is negative."""
         mover = mover_at(ref(self.crowd), row)
         wake_crowd(ref(self.crowd))
         mover.team, mover.view, mover.priority, mover.plan.stale = team, view, priority, True
+        mover.is_paused = team < 0
         mover.speed, mover.acceleration, mover.turn_rate = speed, min(acceleration, FAR), min(turn_rate, FAR)
         if mover.kind == AGENT and span(mover.here, mover.there) > speed * TICK * (1 + 1e-6):
             halt(mover, self.share)
@@ -133,7 +148,7 @@ class CrowdTable:
         change_aim(mover)
         restart_progress(ref(self.crowd), mover)
 
-    def begin_order(self, row: int, task: int, patience: float, target: int, reach: float) -> None:
+    def begin_order(self, row: int, task: int, patience: float, target: int) -> None:
         """Give an agent a new task. It keeps its old route until it is given another."""
         crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
         wake_crowd(crowd)
@@ -141,7 +156,9 @@ class CrowdTable:
             mover.ordered_at = crowd.now
         mover.order += 1
         mover.progress.begun_at, mover.progress.neared_at, mover.progress.gained_at = crowd.now, crowd.now, crowd.now
-        mover.task, mover.target, mover.reach = task, target, reach
+        if mover.task != task or mover.target != target:
+            mover.progress.committed_until, mover.pursuit.has_place, mover.pursuit.held_back = -FAR, False, 0.0
+        mover.task, mover.target = task, target
         mover.patience = max(patience, STALL_SECONDS)  # any less, and a slow walk would look like a stall
         mover.claimed, mover.sees_target, mover.at_target, mover.plan.stale = False, False, False, True
         mover.progress.hoped_at, mover.progress.errands, mover.goal = crowd.now, 0, Point(FAR, FAR, FAR)
@@ -212,13 +229,14 @@ class CrowdTable:
         copy_points(ref(mover.trail), ref(trail.points))
         return trail
 
-    def set_route(self, row: int, line: Polyline, beyond_link: float) -> None:
+    def set_route(self, row: int, line: Polyline, beyond_link: float, is_detour: bool) -> None:
         """Give an agent a route for its order. The line starts where the tick did; a step under way is joined to it.
 
-        If it ends at a link, `beyond_link` is what the rest of the way costs. Otherwise that is 0.
+        If it ends at a link, `beyond_link` is what the rest of the way costs. Otherwise that is 0. A pursuer that
+        sees its target takes only a detour.
         """
         crowd, mover = ref(self.crowd), mover_at(ref(self.crowd), row)
-        if not mover.sees_target:
+        if is_detour or not mover.sees_target:
             if mover.task == HOLDING:
                 mover.task, mover.progress.hoped_at = (
                     GOING,
@@ -228,6 +246,9 @@ class CrowdTable:
             mover.claimed, mover.route.beyond = False, beyond_link
             change_aim(mover)
             restart_progress(crowd, mover)
+            mover.sees_target, mover.progress.committed_until = False, min(mover.progress.committed_until, crowd.now)
+            if is_detour:
+                hold_detour(crowd, mover)
 
     def apply_edits(
         self, edits: Sequence[tuple[float, float, float, float]], openings: Sequence[tuple[float, float, float, float]]
@@ -244,10 +265,10 @@ class CrowdTable:
                     elif mover_at(crowd, row).kind == AGENT:
                         feel_edit(crowd, ref(self.work.check), row, box, self.share)
 
-    def finish_tick(self) -> None:
-        """Put everyone at the end of their step."""
+    def finish_tick(self, lead: float) -> None:
+        """Put everyone at the end of their step, `lead` seconds before the end of the frame."""
         self.share = 0.0
-        finish_steps(ref(self.crowd))
+        finish_steps(ref(self.crowd), lead)
 
     def begin_tick(self) -> bool:
         """Begin a tick, and say whether it has anything to do. If so, think or merge, and then decide the steps."""
@@ -271,7 +292,7 @@ class CrowdTable:
 
     def decide_steps(self) -> None:
         """Decide everyone's next step."""
-        decide_steps(ref(self.crowd), ref(self.work.check))
+        decide_steps(ref(self.crowd), ref(self.work))
 
     def row_count(self) -> int:
         """Return how many rows there are, vacant ones too."""
@@ -332,14 +353,6 @@ class CrowdTable:
     def is_misplaced(self, row: int) -> bool:
         """Say whether an agent overlaps a wall, or has no floor."""
         return mover_at(ref(self.crowd), row).misplaced
-
-    def hold_detour(self, row: int) -> None:
-        """Keep an agent's new route bent round the strangers that it asked to avoid, though it steps off the line."""
-        mover = mover_at(ref(self.crowd), row)
-        if mover.detour_worth == FAR:
-            for index in range(mover.avoid.size):
-                disc = mover.avoid.items[index]
-                hold_round(ref(mover.route), disc.centre, 2 * (disc.radius + mover.radius))
 
     def detour(self, row: int) -> tuple[list[tuple[float, float, float, float]], float]:
         """Return the discs that an agent wants a detour round, and how much longer that may be."""

@@ -3,15 +3,20 @@
 from typing import Final
 
 from navplugin.crowd.boarding import wait_beside, who_stands_at
-from navplugin.crowd.chasing import pursue
 from navplugin.crowd.edits import note_floor
 from navplugin.crowd.errands import end_errand, review_errand
 from navplugin.crowd.flows import Flows, look_for_other_ways
 from navplugin.crowd.gait import note_pace
+from navplugin.crowd.heading import has_turned, way_told
 from navplugin.crowd.moving import MoveCheck, move_all
 from navplugin.crowd.offers import finish_offer, offer_steps
 from navplugin.crowd.planning import plan_all
 from navplugin.crowd.plans import REPLAN_SLOTS, Planning
+from navplugin.crowd.pursuit.chasing import pursue
+from navplugin.crowd.pursuit.flanking import Squad, flank_all
+from navplugin.crowd.pursuit.packs import is_steered
+from navplugin.crowd.pursuit.steering import Steering, steer_all
+from navplugin.crowd.pursuit.tracking import forget_motion, track_everyone
 from navplugin.crowd.pushing import decide_pushes, finish_push, wish_as_pushed
 from navplugin.crowd.reservations import reserve_rest, shift_window
 from navplugin.crowd.settling import CLAIM_RADII, SETTLE_RADII, claim_place, is_still_settling, move_over, trade_places
@@ -21,6 +26,7 @@ from navplugin.crowd.state import (
     AGENT,
     BODY,
     CHASING,
+    FLEEING,
     GOING,
     HOLDING,
     IDLE,
@@ -46,7 +52,7 @@ from navplugin.crowd.state import (
     walker_of,
 )
 from navplugin.crowd.turns import Turns, take_turns
-from navplugin.crowd.wishing import make_wish, step_towards, turn_to_course
+from navplugin.crowd.wishing import make_wish, step_towards
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
@@ -72,6 +78,8 @@ class Workspace:
     turns: Turns
     flows: Flows
     check: MoveCheck
+    steering: Steering
+    squad: Squad
 
 
 @kernel
@@ -130,12 +138,14 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
         and (not mover.misplaced)
         and not is_still_settling(crowd, mover)
     ):
-        notify(crowd, NOTICE_ARRIVED, row, NOBODY)
+        mover.progress.hoped_at = crowd.now
+        if has_turned(mover, mover.gaze.final):
+            notify(crowd, NOTICE_ARRIVED, row, NOBODY)
 
 
 @kernel
-def finish_steps(crowd: Ref[Crowd]) -> None:
-    """End the tick. The world then takes its notices and hands over new routes."""
+def finish_steps(crowd: Ref[Crowd], lead: float) -> None:
+    """End the tick, `lead` seconds before the frame ends. The world then takes notices, and hands over routes."""
     crowd.ticks += 1
     crowd.now = crowd.ticks * TICK
     for row in range(0 if crowd.is_asleep else crowd.rows.size):
@@ -150,6 +160,7 @@ def finish_steps(crowd: Ref[Crowd]) -> None:
             pace = 1 / TICK if moved < JUMP_RADII * mover.radius else 0.0
             mover.velocity = Vec((mover.here.x - mover.left_from.x) * pace, (mover.here.y - mover.left_from.y) * pace)
             mover.left_from, mover.stood = mover.here, 0 if moved > 0 else 1
+    track_everyone(crowd, lead)
 
 
 @kernel
@@ -175,14 +186,14 @@ def review_age(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Mark a plan stale if it is old and the agent has somewhere to go, or if it is about to step off its place."""
     is_urgent = mover.errand.kind == PASSING or crowd.now - mover.progress.moved_at > RETRY_AFTER
     limit = RETRY_SLOTS if mover.plan.is_held_up and is_urgent else REPLAN_SLOTS
-    if distance_left(active_route(mover), mover.here) > 0:
+    if distance_left(active_route(mover), mover.here) > 0 or mover.task == CHASING:
         mover.plan.stale = mover.plan.stale or mover.plan.age >= limit
     elif span(mover.here, mover.plan.knots[1]) > 0:
         mover.plan.stale = True  # whoever it was to make way for may have changed course since
 
 
 @kernel
-def is_at_rest(mover: Ref[Mover]) -> bool:
+def is_at_rest(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
     """Say whether an agent is idle at its post, with nothing to decide."""
     return (
         mover.task == IDLE
@@ -191,6 +202,8 @@ def is_at_rest(mover: Ref[Mover]) -> bool:
         and mover.plan.age > SLOTS
         and not (mover.plan.stale or mover.is_new or mover.misplaced or mover.push.ticks > 0)
         and span(mover.here, end_of(ref(mover.route))) == 0
+        and mover.gaze.row == NOBODY
+        and has_turned(mover, way_told(crowd, mover))
     )
 
 
@@ -199,7 +212,7 @@ def are_all_at_rest(crowd: Ref[Crowd]) -> bool:
     """Say whether a tick would have nothing to do."""
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
-        if mover.kind == RIDER or (mover.kind == AGENT and not is_at_rest(mover)):
+        if mover.kind == RIDER or (mover.kind == AGENT and not is_at_rest(crowd, mover)):
             return False
     return True
 
@@ -212,6 +225,7 @@ def wake_crowd(crowd: Ref[Crowd]) -> None:
         for row in range(crowd.rows.size):
             mover = mover_at(crowd, row)
             mover.progress.moved_at, mover.left_from = crowd.now, mover.here
+            forget_motion(mover)
 
 
 @kernel
@@ -230,7 +244,7 @@ def keep_up(crowd: Ref[Crowd]) -> None:
         if mover.misplaced:
             reserve_rest(crowd, mover)
         elif mover.task == CHASING:
-            pursue(crowd, row)
+            pursue(crowd, mover)
 
 
 @kernel
@@ -248,7 +262,8 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     mover = mover_at(crowd, row)
     if mover.task == GOING and not (mover.misplaced or mover.claimed) and mover.route.beyond == 0:
         is_stalled = crowd.now - mover.progress.moved_at > STALL_SECONDS
-        if distance_left(ref(mover.route), mover.here) < (SETTLE_RADII if is_stalled else CLAIM_RADII) * mover.radius:
+        near = 1.0 if mover.pursuit.style == FLEEING else CLAIM_RADII  # a fugitive seldom stops at its goal
+        if distance_left(ref(mover.route), mover.here) < (SETTLE_RADII if is_stalled else near) * mover.radius:
             claim_place(crowd, row, flood)
     elif mover.is_new and mover.task == IDLE and not mover.misplaced:
         move_over(crowd, row, 0.0, flood)
@@ -272,22 +287,25 @@ def think(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
         take_turns(crowd, ref(work.turns), ref(work.flood))
     if is_due(crowd, SLOT_TICKS - 1) and crowd.now - crowd.contended_at < CONTENDED_SECONDS:
         look_for_other_ways(crowd, ref(work.flows))
+    if is_due(crowd, 1):
+        flank_all(crowd, ref(work.squad))
     plan_all(crowd, ref(work.planning))
     crowd.thought_at = crowd.ticks
 
 
 @kernel
-def decide_steps(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
+def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     """Decide everyone's next step."""
-    has_pushes, has_offers = False, False
+    check, has_pushes, has_offers = ref(work.check), False, False
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT:
             if mover.push.ticks > 0:
                 wish_as_pushed(crowd, mover)
-            else:
-                make_wish(crowd, row)
+            elif not is_steered(mover):
+                make_wish(crowd, mover)
             has_pushes, has_offers = has_pushes or mover.push.is_acting, has_offers or mover.drive.by_game
+    steer_all(crowd, ref(work.steering))
     if has_pushes:
         decide_pushes(crowd, check)
     move_all(crowd, check)
@@ -297,5 +315,3 @@ def decide_steps(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
         mover = mover_at(crowd, row)
         if mover.kind == AGENT and span(mover.here, mover.there) > 0:
             mover.there = on_ground(crowd.views.items[0].grid, mover.there)
-            if not mover.push.is_acting:
-                turn_to_course(mover)

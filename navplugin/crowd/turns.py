@@ -4,6 +4,7 @@ from typing import Final
 
 from navplugin.crowd.errands import LANE_MARGIN, begin_errand, distance_along, end_errand, mind_the_others
 from navplugin.crowd.passages import APPROACH_RADII, find_passage, oppose, width_at
+from navplugin.crowd.pursuit.packs import is_led_by, share_a_pack
 from navplugin.crowd.rank import PRIORITY_SECONDS
 from navplugin.crowd.spots import Flood, Lane, begin_flood, find_spot, is_in_lanes, keep_off_route
 from navplugin.crowd.state import (
@@ -144,7 +145,7 @@ def standing_near(
         other = mover_at(crowd, turns.near.items[index])
         is_late = other.passage.samples.size > 0 and other.passage.ticket > until
         if cooperate(mover, other) and other.task != IDLE and not is_late and span(other.here, centre) < reach:
-            count += sees(view, centre, other.here, mover.radius / 8)
+            count += not share_a_pack(mover, other) and sees(view, centre, other.here, mover.radius / 8)
     return count
 
 
@@ -187,7 +188,8 @@ def find_rivals(crowd: Ref[Crowd], turns: Ref[Turns], mover: Ref[Mover]) -> None
     find_in(ref(turns.passages), widened(mover.passage.box, turns.widest), rivals)
     for index in range(rivals.size):
         other = mover_at(crowd, rivals.items[index])
-        if other != mover and other.team == mover.team and boxes_meet(mover.passage.box, other.passage.box):
+        is_there = other != mover and other.team == mover.team and boxes_meet(mover.passage.box, other.passage.box)
+        if is_there and not (share_a_pack(mover, other) or is_led_by(other, mover)):
             rivals.items[count] = other.row
             count += 1
     rivals.size = count

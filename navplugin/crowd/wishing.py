@@ -2,6 +2,9 @@
 
 from typing import Final
 
+from navplugin.crowd.heading import is_way, turn_towards, way_going, way_told
+from navplugin.crowd.pursuit.courses import BRAKING_SHARE
+from navplugin.crowd.pursuit.packs import is_steered
 from navplugin.crowd.reservations import slot_seconds
 from navplugin.crowd.state import (
     CHASING,
@@ -9,32 +12,21 @@ from navplugin.crowd.state import (
     NOTICE_DOOR_OPENING,
     SLOT,
     TICK,
-    WALKING_SHARE,
     Crowd,
     Mover,
     active_route,
-    mover_at,
     notify,
 )
 from navplugin.grid.raycast import sweep
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import DOOR_OPENABLE
-from navplugin.native.dialect import Ref, atan2, cos, fabs, floor, kernel, sin, sqrt, to_int
-from navplugin.native.geometry import FAR, PI, Point, Vec, between, clamp, norm, shifted, span, towards
+from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin, sqrt, to_int
+from navplugin.native.geometry import FAR, PI, Point, Vec, between, norm, scaled, shifted, span, towards, turned
 from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
-FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round to its course
-FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
 EASE_SECONDS: Final = 0.2  # in which an agent slows to a stop at the end of its route
-BRAKING_SHARE: Final = 0.6  # of its limits: it plans on this much, which leaves some for steering
 BEND_SAMPLES: Final = 12
-SHUFFLE_RADII: Final = 0.25  # it covers this last distance without turning first
-
-
-@kernel
-def turn_between(start: float, end: float) -> float:
-    """Return the shortest turn from one angle to another."""
-    return end - start - 2 * PI * floor((end - start) / (2 * PI) + 0.5)
+STRAFE_RADII: Final = 4.0  # this near its goal, a pursuer moves any way without turning first
 
 
 @kernel
@@ -66,6 +58,8 @@ def speed_on_route(mover: Ref[Mover]) -> float:
     """Return how fast an agent may walk its route, so as to ease into the bends and the stop."""
     braking = min(BRAKING_SHARE * mover.acceleration, mover.speed / EASE_SECONDS)
     speed = speed_for_bends(mover, braking) if mover.acceleration < FAR or mover.turn_rate < FAR else mover.speed
+    if is_steered(mover):
+        speed = min(speed, mover.pursuit.pace)
     if mover.task == CHASING and mover.acceleration >= FAR:
         return speed
     half = braking * TICK / 2  # it slows once a tick
@@ -102,22 +96,29 @@ def follow_plan(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
 
 
 @kernel
-def limit_wish(mover: Ref[Mover]) -> None:
+def last_velocity(mover: Ref[Mover]) -> Vec:
+    """Return the velocity from which an agent's next must be within its acceleration."""
+    return mover.drive.offer if mover.drive.by_game else mover.velocity
+
+
+@kernel
+def turn_and_walk(crowd: Ref[Crowd], mover: Ref[Mover], wanted: Vec) -> Vec:
+    """Turn an agent for this tick, and return as much of a velocity as its turn rate leaves it."""
+    told = way_told(crowd, mover)
+    left = turn_towards(mover, told if is_way(told) else way_going(mover))
+    is_close = mover.sees_target and distance_left(ref(mover.route), mover.here) < STRAFE_RADII * mover.radius
+    if mover.turn_rate >= FAR or left == 0 or is_way(told) or is_close:
+        return wanted
+    share = max(0.0, 1 - fabs(left) / (PI / 3))  # it turns on the spot until it faces roughly the right way
+    return scaled(turned(wanted, Vec(cos(left), -sin(left))), share)
+
+
+@kernel
+def limit_wish(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """Hold a wish to the agent's turn rate and acceleration."""
     wanted = Vec((mover.wish.x - mover.here.x) / TICK, (mover.wish.y - mover.here.y) / TICK)
-    velocity, speed = wanted, norm(wanted.x, wanted.y)
-    if (
-        mover.turn_rate < FAR
-        and speed > 0
-        and distance_left(active_route(mover), mover.here) > SHUFFLE_RADII * mover.radius
-    ):
-        turn = turn_between(mover.facing, atan2(wanted.y, wanted.x))
-        excess = fabs(turn) - mover.turn_rate * TICK
-        mover.will_face = mover.facing + clamp(turn, -mover.turn_rate * TICK, mover.turn_rate * TICK)
-        if excess > 0:
-            speed *= max(0.0, 1 - excess / (PI / 3))  # it turns on the spot until it faces roughly the right way
-            velocity = Vec(speed * cos(mover.will_face), speed * sin(mover.will_face))
-    last = mover.drive.offer if mover.drive.by_game else mover.velocity
+    velocity, last = turn_and_walk(crowd, mover, wanted), last_velocity(mover)
+    speed = norm(velocity.x, velocity.y)
     change = norm(velocity.x - last.x, velocity.y - last.y)
     arrives = span(mover.wish, end_of(active_route(mover))) == 0 and speed <= 3 * mover.acceleration * TICK
     if change > mover.acceleration * TICK and not arrives:
@@ -132,16 +133,15 @@ def limit_wish(mover: Ref[Mover]) -> None:
 
 
 @kernel
-def work_at_door(crowd: Ref[Crowd], row: int) -> None:
+def work_at_door(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     """If a door that the agent has a key to is in the way of its wish, stand and open it."""
-    mover = mover_at(crowd, row)
     view, door = crowd.views.items[mover.view], -1
     if view.has_openable:
         hit = sweep(crowd.views.items[0], mover.here, mover.wish, mover.radius)
         if hit.wall and hit.wall.kind >= 0 and view.door_states[to_int(hit.wall.kind)] == DOOR_OPENABLE:
             door = to_int(hit.wall.kind)
     if door >= 0 and door != mover.door:
-        notify(crowd, NOTICE_DOOR_OPENING, row, door)
+        notify(crowd, NOTICE_DOOR_OPENING, mover.row, door)
     mover.door_time = mover.door_time + TICK if door == mover.door else TICK
     mover.door = door
     if door >= 0:
@@ -149,24 +149,23 @@ def work_at_door(crowd: Ref[Crowd], row: int) -> None:
         mover.progress.moved_at, mover.progress.gained_at, mover.progress.hoped_at = crowd.now, crowd.now, crowd.now
         mover.progress.neared_at = crowd.now
         if mover.door_time >= view.doors[door].open_time:
-            notify(crowd, NOTICE_DOOR_OPENED, row, door)
+            notify(crowd, NOTICE_DOOR_OPENED, mover.row, door)
 
 
 @kernel
-def make_wish(crowd: Ref[Crowd], row: int) -> None:
-    """Set an agent's wish, which is clear of walls unless it is walking out of one."""
-    mover = mover_at(crowd, row)
-    mover.wish, mover.wish_ahead = mover.here, -1
-    if mover.misplaced:
-        mover.wish = step_towards(mover, mover.way_out, mover.speed * TICK)
-        return
-    if mover.plan.route_slots == 0:
+def wish_for_way(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Wish for the next step of an agent's plan or route. A pursuer need not wait for a plan."""
+    if mover.plan.is_searched if is_steered(mover) else mover.plan.route_slots == 0:
         follow_plan(crowd, mover)
     elif distance_left(active_route(mover), mover.here) > 0:
         follow_route(crowd, mover)
-    if mover.acceleration < FAR or mover.turn_rate < FAR:
-        limit_wish(mover)
-    work_at_door(crowd, row)
+
+
+@kernel
+def finish_wish(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Turn an agent, and make its wish one that its limits, doors and walls allow."""
+    limit_wish(crowd, mover)
+    work_at_door(crowd, mover)
     length = span(mover.here, mover.wish)
     if length > 0 and (mover.wish_ahead < 0 or crowd.views.items[mover.view].has_openable):
         end = slide(crowd.views.items[0], mover.here, towards(mover.here, mover.wish), length, mover.radius)
@@ -175,8 +174,12 @@ def make_wish(crowd: Ref[Crowd], row: int) -> None:
 
 
 @kernel
-def turn_to_course(mover: Ref[Mover]) -> None:
-    """Turn an agent that has no turn rate towards the way that it walks."""
-    if mover.turn_rate >= FAR and span(mover.here, mover.there) > WALKING_SHARE * mover.speed * TICK:
-        turn = turn_between(mover.facing, atan2(mover.there.y - mover.here.y, mover.there.x - mover.here.x))
-        mover.will_face = mover.facing + clamp(turn * FACING_EASE, -FACING_RATE * TICK, FACING_RATE * TICK)
+def make_wish(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Set the wish of an agent that is not steered. It is clear of walls unless the agent is walking out of one."""
+    mover.wish, mover.wish_ahead = mover.here, -1
+    if mover.misplaced:
+        mover.wish = step_towards(mover, mover.way_out, mover.speed * TICK)
+        turn_towards(mover, towards(mover.here, mover.wish))
+    else:
+        wish_for_way(crowd, mover)
+        finish_wish(crowd, mover)

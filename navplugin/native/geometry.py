@@ -2,10 +2,11 @@
 
 from typing import Final
 
-from navplugin.native.dialect import Ref, kernel, ref, sqrt, struct, to_int
+from navplugin.native.dialect import Ref, floor, kernel, ref, sqrt, struct, to_int
 
 FAR: Final = 1e30  # beyond every distance, height and time
 PI: Final = 3.141592653589793
+OPPOSED_COS: Final = -0.5  # two directions at a wider angle meet head-on
 TINY: Final = 1e-30  # keeps a division by a length defined
 
 
@@ -81,6 +82,30 @@ def dot(a: Vec, b: Vec) -> float:
 def turned(v: Vec, by: Vec) -> Vec:
     """Rotate a vector by the angle whose cosine and sine are `by`."""
     return Vec(v.x * by.x - v.y * by.y, v.x * by.y + v.y * by.x)
+
+
+@kernel
+def turn_between(start: float, end: float) -> float:
+    """Return the shortest turn from one angle to another."""
+    return end - start - 2 * PI * floor((end - start) / (2 * PI) + 0.5)
+
+
+@kernel
+def scaled(v: Vec, times: float) -> Vec:
+    """Multiply a vector."""
+    return Vec(v.x * times, v.y * times)
+
+
+@kernel
+def plus(a: Vec, b: Vec, times: float) -> Vec:
+    """Add a multiple of b to a."""
+    return Vec(a.x + b.x * times, a.y + b.y * times)
+
+
+@kernel
+def blended(a: Vec, b: Vec, share: float) -> Vec:
+    """Interpolate from a to b."""
+    return Vec(a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share)
 
 
 @kernel

@@ -48,7 +48,7 @@ class Followers:
             else:
                 agent._follow_node()
         for body in self._bodies:
-            if body._link.is_gone() or not (body.radius or body._chasers):
+            if body._link.is_gone() or not (body.radius or body._chasers or body._watchers):
                 body.remove()
             elif body._row >= 0:
                 self._follow(body)

@@ -75,9 +75,13 @@ class NodeAgent(Agent):
         velocity = super().desired_velocity
         return (0.0, 0.0, 0.0) if self._plugin.is_paused else velocity
 
-    def chase(self, target: Agent | Body | NodePath, reach: float = 0.2) -> Order:
+    def chase(self, target: Agent | Body | NodePath, reach: float = 0.2, flank: bool = False) -> Order:
         """Chase an agent, a body or any node. A node that is neither's is a point, and in nobody's way."""
-        return super().chase(cast(Agent | Body, target), reach)
+        return super().chase(cast(Agent | Body, target), reach, flank)
+
+    def _turn(self, heading: float) -> None:
+        super()._turn(heading)
+        self._pose_node()
 
     def _is(self, given: Any) -> bool:
         return given is self or (isinstance(given, NodePath) and given == self._link._path)

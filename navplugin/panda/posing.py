@@ -4,9 +4,8 @@ from typing import Annotated, Any, Final
 
 from navplugin.crowd.state import AGENT, IDLE, RIDER, Mover, mover_at
 from navplugin.crowd.table import CrowdTable
-from navplugin.crowd.wishing import turn_between
 from navplugin.native.dialect import Array, Ref, fabs, kernel, ref
-from navplugin.native.geometry import PI, Point, between
+from navplugin.native.geometry import PI, Point, between, turn_between
 
 RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look
 

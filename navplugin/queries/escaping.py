@@ -41,7 +41,6 @@ FORESIGHT: Final = 6.0  # times the safe distance: how far from the threats it l
 FORESIGHT_WORK: Final = 8_000  # unless that takes more work than this
 OPEN_SHARE: Final = 0.9  # of that: places any further off are all as good
 GAIN: Final = 2.5  # a unit further from the threats is worth a walk of this many
-MARGIN_SHARE: Final = 1.25  # of the safe distance: how far off a walker stops, so that it need not start again at once
 SEED_SHARE: Final = 0.5  # of the safe distance: between the places that are tried as ends
 RISK_WORK: Final = 2  # weighing its risk makes a foothold this many times the work
 ROUTE_SAMPLES: Final = 64
@@ -81,18 +80,16 @@ class Escape:
         return cost_at(ref(self.threats), at.address, at.point)
 
     def aim_from(self, point: tuple[float, float, float], ahead: float) -> tuple[float, float, float]:
-        """Return the place on the best way from a point that is `ahead` along it, or safe, or its end."""
+        """Return the place on the best way from a point that is `ahead` along it, or its end."""
         way = self.way_from(Point(point[0], point[1], point[2]))
-        safe = MARGIN_SHARE * self.dread.scale
         while way.parent != NO_FOOTHOLD and ahead > 0:
             onward = self.ways.footholds.items[way.parent]
             length = climb(way.point, onward.point)
-            steps = 1 if way.is_landing else to_int(length / self.radius) + 1
-            for step in range(1, steps + 1):
-                p, ahead = between(way.point, onward.point, 1.0 * step / steps), ahead - length / steps
-                if ahead <= 0 or cost_at(ref(self.threats), onward.address, p) >= safe:
-                    p = on_ground(self.ways.mesh.view.grid, p)
-                    return p.x, p.y, p.z
+            if length >= ahead:
+                p = onward.point if way.is_landing else between(way.point, onward.point, ahead / length)
+                p = on_ground(self.ways.mesh.view.grid, p)
+                return p.x, p.y, p.z
+            ahead -= length
             way = onward
         return way.point.x, way.point.y, way.point.z
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from navplugin._kernels import AWAITING, PASSING, QUEUING, Reasons
 from navplugin.layout.parts import Door, Link
-from navplugin.world.duties.state import Approach, Follow
+from navplugin.world.duties.state import Approach
 from navplugin.world.travellers import Need
 
 if TYPE_CHECKING:
@@ -35,9 +35,6 @@ class Activity(enum.Enum):
     PUSHED = "pushed"
     NO_FLOOR = "no floor"
     STUCK = "stuck"
-
-
-BETWEEN_LEGS: dict[type, Activity] = {Follow: Activity.AT_TARGET, Approach: Activity.NO_ROUTE}
 
 
 def explain(agent: "Agent") -> tuple[Activity, Cause]:
@@ -82,7 +79,7 @@ def _without_task(agent: "Agent", facts: Reasons) -> tuple[Activity, Cause]:
         return Activity.IDLE, None
     if duty.due <= agent._world._ticks:  # it has yet to choose where to go
         return Activity.SEARCHING, None
-    return BETWEEN_LEGS.get(type(duty), Activity.RESTING), None
+    return Activity.NO_ROUTE if isinstance(duty, Approach) else Activity.RESTING, None
 
 
 def _standing(agent: "Agent", facts: Reasons) -> tuple[Activity, Cause]:

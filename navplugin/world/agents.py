@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from navplugin._kernels import FOLLOWED, RELAPSED, BodyControls, Polyline
+from navplugin._kernels import FOLLOWED, RELAPSED, BodyControls, Polyline, PursuitControls
 from navplugin.errors import (
     NavError,
     PointLike,
@@ -23,9 +23,10 @@ from navplugin.errors import (
 from navplugin.grid.live import Access
 from navplugin.layout.parts import Door, Link, Room
 from navplugin.layout.rides import Passenger
+from navplugin.world import pursuits
 from navplugin.world.activity import Activity, explain
 from navplugin.world.duties import giving
-from navplugin.world.duties.legs import run_after, stand, walk
+from navplugin.world.duties.legs import stand, walk
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Body, _Handle
 from navplugin.world.orders import Order, OrderKind, Outcome
@@ -68,7 +69,7 @@ class Agent(_Handle):
         self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
         self._order: Order | None = None
         self._target: _Handle | None = None
-        self._reach = 0.0  # at which it stops short of that
+        self._pursuit: pursuits.Pursuit | None = None  # of that
         self._passenger, self._goal_passenger = Passenger(), Passenger()
         self._crossing: Crossing | None = None
         self._last_room: Room | None = None  # that events have reported it in
@@ -125,8 +126,12 @@ class Agent(_Handle):
 
     @property
     def heading(self) -> float:
-        """The way that it faces, as Panda3D's H: degrees anticlockwise from +Y."""
+        """The way that it faces, as Panda3D's H: degrees anticlockwise from +Y. Setting it turns the agent at once."""
         return self._table().heading(self._row)
+
+    @heading.setter
+    def heading(self, heading: float) -> None:
+        self._turn(number("heading", heading))
 
     @property
     def route(self) -> Path:
@@ -196,31 +201,48 @@ class Agent(_Handle):
     def costs(self, costs: Mapping[str, float] | None) -> None:
         self._set_access(self._traveller.access._replace(costs=cost_table("costs", costs)))
 
-    def go_to(self, goal: PlaceLike, *, patience: float = DEFAULT_PATIENCE, partial: bool = False) -> Order:
+    def go_to(
+        self,
+        goal: PlaceLike,
+        *,
+        patience: float = DEFAULT_PATIENCE,
+        partial: bool = False,
+        heading: float | None = None,
+    ) -> Order:
         """Walk to a point, or as near as the agent fits; or into a room. Many sent to one place settle round it.
 
         With no route, or shut in by others, it waits for `patience` seconds and then ends UNREACHABLE or BLOCKED.
         With `partial`, one that has no route first walks as near as it can, and waits there.
+        With a `heading`, it turns to that before it has ARRIVED.
         """
         where, patience = self._goal(goal), time_limit("patience", patience)
+        heading = None if heading is None else number("heading", heading)
         if truth("partial", partial):
-            return giving.approach(self, where, patience)
-        order = self._begin("go_to", None, 0.0)
-        walk(self, where, patience)
-        self._world._roster.shelve(self)
+            order = giving.approach(self, where, patience)
+        else:
+            order = self._begin("go_to", None)
+            walk(self, where, patience)
+            self._world._roster.shelve(self)
+        self._steering().set_final_heading(heading)
         return order
 
-    def chase(self, target: "Agent | Body", reach: float = 0.2) -> Order:
-        """Close on a target to a gap of `reach`, rim to rim, or as near as it can; and keep doing so."""
-        reach = at_least("reach", reach, 0)
-        order = self._begin("chase", self._checked_target(target), reach)
-        run_after(self)
-        self._world._roster.shelve(self)
-        return order
+    def chase(self, target: "Agent | Body", reach: float = 0.2, flank: bool = False) -> Order:
+        """Close on a target to a gap of `reach`, rim to rim, or as near as it can; and keep up with it, facing it.
 
-    def follow(self, target: Any, *, distance: float = 2) -> Order:
-        """Keep about `distance` from an agent or a body, centre to centre. Rest with it, and make room for it."""
-        return giving.follow(self, target, distance)
+        Team-mates that `flank` one target share out the ways to it.
+        """
+        return pursuits.chase(self, target, reach, flank)
+
+    def follow(self, target: Any, *, distance: float = 2, offset: tuple[float, float] | None = None) -> Order:
+        """Keep about `distance` from an agent or a body, centre to centre. Rest with it, and make room for it.
+
+        With an `offset`, (right, ahead), keep that place in its frame instead; where that has no room, fall into file.
+        """
+        return pursuits.follow(self, target, distance, offset)
+
+    def face(self, target: Any) -> None:
+        """Face an agent, a body or a place from now on, also while it walks; or, for None, the way that it goes."""
+        pursuits.face(self, target)
 
     def flee(self, threats: Any, *, distance: float = 10) -> Order:
         """Run whenever a threat is within a walk of `distance`. Threats are one or more agents, bodies or places."""
@@ -305,6 +327,13 @@ class Agent(_Handle):
     def _controls(self) -> BodyControls:
         return BodyControls(self._table())
 
+    def _steering(self) -> PursuitControls:
+        return PursuitControls(self._table(), self._row)
+
+    def _turn(self, heading: float) -> None:
+        self._world._catch_up()
+        self._steering().set_heading(heading)
+
     def _displace(self, position: Xyz) -> None:
         self._world._catch_up()
         result = self._controls().displace(self._row, position)
@@ -325,6 +354,7 @@ class Agent(_Handle):
         """Take it out of the world. Its order ends CANCELLED, and chases after it LOST."""
         if self._row >= 0:
             self.stop()
+            self.face(None)
             self._world._roster.pauses.pop(self, None)
             self._leave_link()
         super().remove()
@@ -343,8 +373,7 @@ class Agent(_Handle):
     def _equip(self) -> None:
         team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.access)
         team = -1 - self._row if self.is_paused else team  # a team of its own, so that nobody pushes it
-        speed = self._world._roster.top_speed(self)
-        self._table().equip(self._row, team, view, speed, self._acceleration, self._turn_rate, self._priority)
+        self._table().equip(self._row, team, view, self.speed, self._acceleration, self._turn_rate, self._priority)
 
     def _goal(self, place: PlaceLike, height: float | None = None) -> Goal:
         """Return a place as a goal. Without a z, it is on the deck nearest a height, or else the agent's."""
@@ -367,9 +396,9 @@ class Agent(_Handle):
         target._table()
         return target
 
-    def _begin(self, kind: OrderKind, target: _Handle | None, reach: float) -> Order:
+    def _begin(self, kind: OrderKind, target: _Handle | None) -> Order:
         self._close_order(Outcome.CANCELLED)
-        self._order, self._target, self._reach = Order(kind), target, reach
+        self._order, self._target = Order(kind), target
         if target:
             target._chasers[self] = None
         return self._order
@@ -379,7 +408,8 @@ class Agent(_Handle):
             self._order._outcome = outcome
         if self._target:
             del self._target._chasers[self]
-        self._order = self._target = None
+        self._order = self._target = self._pursuit = None
+        self._steering().drop_order()
         self._world._roster.dismiss(self)
 
     def _finish(self, outcome: Outcome, other: _Handle | None = None) -> None:

@@ -25,6 +25,7 @@ class _Handle:
         self._row = -1  # until the world gives it one, and again once it is removed
         self._id = 0
         self._chasers: dict[Agent, None] = {}
+        self._watchers: dict[Agent, None] = {}  # who face it
         self._stands_for: _Handle = self  # a body that keeps a rider's place stands for the rider
 
     @property
@@ -44,6 +45,8 @@ class _Handle:
             for chaser in list(self._chasers):
                 if not self._world._roster.goes_on_without(chaser, self):
                     chaser._finish(Outcome.LOST, self)
+            for watcher in list(self._watchers):
+                watcher.face(None)
             self._world._vacate(self)
 
     def _table(self) -> CrowdTable:

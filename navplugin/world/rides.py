@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from navplugin._kernels import RideControls
+from navplugin._kernels import PursuitControls, RideControls
 from navplugin.errors import Xyz
 from navplugin.layout.rides import Passenger, Ride
 from navplugin.world.places import goal_of
@@ -29,6 +29,9 @@ def take_along(world: "World", ride: Ride) -> None:
             controls.set_waypoints(row, list(map(ride.of_point, controls.waypoints(row))))
         goal_goes = traveller.goal is not None and takes(agent._goal_passenger, traveller.goal)
         world._router.carry(traveller, ride, is_aboard, goal_goes)
+    for body in (each for each in world.bodies if each._chasers):  # the game moves those along itself
+        track = PursuitControls(world._table, body._row)
+        track.set_last_seen(ride.of_point(track.last_seen()))
     world._roster.carry(ride)
 
 

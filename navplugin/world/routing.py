@@ -11,6 +11,7 @@ from navplugin._kernels import (
     CrowdTable,
     GridView,
     Polyline,
+    PursuitControls,
     RouteView,
     first_blocked_leg,
     route_cost,
@@ -219,7 +220,7 @@ class Router:
             need = self.needs.pop(traveller)
             if need != Need.ROUTE and now < traveller.next_try(need):
                 continue
-            goal = traveller.goal or self.table.position(traveller.target or 0)
+            goal = traveller.goal or PursuitControls(self.table, traveller.row).ground_of(traveller.target or 0)
             start = self.table.begin_trail(traveller.row, goal)
             view, traveller.opened_view = traveller.opened_view or self.grid.view(traveller.access), None
             request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.access)
@@ -351,9 +352,7 @@ class Router:
             self.routeless[traveller] = now  # as near as it can get, until a way opens
         if self.watch:
             self.watch(traveller, trail, request.answer, route, stages)
-        self._follow(traveller, route, stages)
-        if traveller.need == Need.DETOUR:
-            self.table.hold_detour(traveller.row)
+        self._follow(traveller, route, stages, is_detour=traveller.need == Need.DETOUR)
         self.splices += len(trail) > 1
 
     def _leads_astray(self, traveller: Traveller, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
@@ -361,10 +360,12 @@ class Router:
         goal = traveller.destination if is_current else None
         return self.table.is_misplaced(traveller.row) or bool(goal and not goal.is_met_at(last_point(line, stages)))
 
-    def _follow(self, traveller: Traveller, route: Polyline, stages: Sequence[Stage]) -> None:
+    def _follow(
+        self, traveller: Traveller, route: Polyline, stages: Sequence[Stage], *, is_detour: bool = False
+    ) -> None:
         """Put an agent on a route for its searched goal, and mend the end if its goal has moved since."""
         beyond = cost_of(stages, self._walker(traveller), traveller.speed) if stages else 0.0
-        self.table.set_route(traveller.row, route, beyond)
+        self.table.set_route(traveller.row, route, beyond, is_detour)
         traveller.onward = stages
         if traveller.goal is not None and traveller.goal != traveller.searched_goal:
             is_near = self._is_near(traveller, traveller.searched_goal)

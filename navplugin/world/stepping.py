@@ -40,9 +40,13 @@ def advance(world: "World", seconds: float, before_events: Callable[[], None]) -
     while due > WHOLE_TICK:
         due, world._ticks, world._share = due - 1, world._ticks + 1, 0.0
         if was_asleep:
-            world._table.finish_tick()
+            world._table.finish_tick(0.0)
         else:
-            run_tick(world, has_lulls=uses_lulls and seconds <= SHORT_STEP)
+            run_tick(
+                world,
+                0.0 if world._lockstep else max(due, 0.0) / TICK_RATE,
+                has_lulls=uses_lulls and seconds <= SHORT_STEP,
+            )
     world._share = max(due, 0.0)
     world._table.show(world._share)
     if not was_asleep:
@@ -57,11 +61,11 @@ def advance(world: "World", seconds: float, before_events: Callable[[], None]) -
     world._events.deliver()
 
 
-def run_tick(world: "World", *, has_lulls: bool) -> None:
-    """Finish the last steps, take in edits and answers, plan, and decide the next steps."""
+def run_tick(world: "World", lead: float, *, has_lulls: bool) -> None:
+    """Finish the last steps, take in edits and answers, plan, and decide the next. The frame ends `lead` later."""
     meter, table = world._meter, world._table
     meter.switch(Work.MOVEMENT)
-    table.finish_tick()
+    table.finish_tick(lead)
     take_notices(world)
     world._catch_up()
     world._queues.advance()

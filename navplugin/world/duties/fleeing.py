@@ -1,9 +1,10 @@
-"""The duty of fleeing."""
+"""The duty of fleeing: a course away from the threats, at a pace that holds the distance."""
 
 import math
 from typing import TYPE_CHECKING
 
-from navplugin._kernels import MARGIN_SHARE, Escape
+from navplugin._kernels import Escape, PursuitControls
+from navplugin.errors import Xyz
 from navplugin.world.duties.legs import LEG_PATIENCE, Shift, goal_at, stand
 from navplugin.world.duties.state import Anchor, Flee
 from navplugin.world.orders import Outcome
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from navplugin.world.agents import Agent
 
 FLEE_TICKS = 8  # between looks at the threats
+MARGIN_SHARE = 1.25  # of the safe distance: what it holds once it runs, so that it need not start again at once
+REGAIN_SECONDS = 0.6  # the least in which it makes up what it is short of that: its looks are no quicker
+SLOWEST_SHARE = 0.15  # of its speed: it stands rather than go slower, once it is safe
 LEG_SECONDS = 1.5  # of running: the shortest way to the end of a longer leg may be no escape
 RENEW_SECONDS = 0.8  # before the end of a leg, the next is added, so that it never slows
 LOYALTY = 0.4  # of the safe distance: how much better another way must be, for it to turn
@@ -26,15 +30,32 @@ def advance_flight(shift: Shift, agent: "Agent", duty: Flee) -> None:
     was_due, duty.due = duty.due, shift.now + FLEE_TICKS - (shift.now + phase) % FLEE_TICKS
     threats = (*(world._table.position(each._row) for each in duty.threats), *(each.point for each in duty.spots))
     shift.work += THREAT_WORK * len(threats)
-    safe = duty.distance * (MARGIN_SHARE if duty.is_walking else 1)
-    is_awaiting = duty.is_walking and traveller.searched_goal != traveller.goal and traveller.request
-    if agent._crossing or is_awaiting or min(math.dist(here, each) for each in threats) >= safe:
+    if agent._crossing or not (duty.is_walking or min(math.dist(here, each) for each in threats) < duty.distance):
         return
     if (escape := shift.escape(agent, threats, duty.distance)) is None:
         duty.due = was_due
-    elif escape.distance_at(here) < safe:
-        shift.work += FLEE_WORK
-        choose_flight(shift, agent, duty, escape)
+        return
+    lead = min(escape.distance_at(here), 2 * duty.distance)
+    pace, slowest = pace_for(agent, duty, threats, lead), SLOWEST_SHARE * agent.speed
+    if lead < duty.distance or (duty.is_walking and pace > slowest):
+        agent._steering().set_flight(min(max(pace, slowest), agent.speed), lead)
+        if not (duty.is_walking and traveller.searched_goal != traveller.goal and traveller.request):
+            shift.work += FLEE_WORK
+            choose_flight(shift, agent, duty, escape)
+    elif duty.is_walking:
+        duty.is_walking, duty.aim = False, None
+        stand(agent)
+
+
+def pace_for(agent: "Agent", duty: Flee, threats: tuple[Xyz, ...], lead: float) -> float:
+    """Return the speed at which the nearest threat comes on, and what makes up an agent's lead on top of that."""
+    here, coming = agent.position, 0.0
+    gap, nearest = min((math.dist(here, each), index) for index, each in enumerate(threats))
+    if nearest < len(duty.threats) and gap:
+        x, y = PursuitControls(agent._world._table, duty.threats[nearest]._row).motion()
+        coming = max(0.0, x * (here[0] - threats[nearest][0]) + y * (here[1] - threats[nearest][1])) / gap
+    margin = (MARGIN_SHARE - 1) * duty.distance
+    return coming + (duty.distance + margin - lead) / max(margin / agent.speed, REGAIN_SECONDS)
 
 
 def choose_flight(shift: Shift, agent: "Agent", duty: Flee, escape: Escape) -> None:
@@ -44,8 +65,7 @@ def choose_flight(shift: Shift, agent: "Agent", duty: Flee, escape: Escape) -> N
     if duty.is_walking and traveller.goal and len(route := agent.route._line) > 1:
         if escape.regret(route) <= LOYALTY * duty.distance:
             start = traveller.goal
-            is_far_enough = escape.distance_at(start) >= MARGIN_SHARE * duty.distance - agent.radius
-            if is_far_enough or route.length() > agent.speed * (RENEW_SECONDS + delay):
+            if route.length() > agent.speed * (RENEW_SECONDS + delay):
                 return
         else:
             duty.aim = None

@@ -3,11 +3,12 @@
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from navplugin._kernels import FLEEING
 from navplugin.errors import NavError, at_least, listed, positive, shown, time_limit, truth
 from navplugin.layout.parts import Part
 from navplugin.world.dice import Dice
 from navplugin.world.duties.legs import anchor_of, stand
-from navplugin.world.duties.state import KINDS, Anchor, Approach, Duty, Flee, Follow, Patrol, Wander
+from navplugin.world.duties.state import KINDS, Anchor, Approach, Duty, Flee, Patrol, Wander
 from navplugin.world.handles import _Handle
 from navplugin.world.orders import Order
 from navplugin.world.places import MAX_PLACES, Goal, PlaceLike, one_or_more
@@ -18,17 +19,17 @@ if TYPE_CHECKING:
 WANDER_WITHIN = 10.0  # round a point, unless the game says otherwise
 
 
-def give(agent: "Agent", duty: Duty, target: _Handle | None = None, reach: float = 0.0) -> Order:
+def give(agent: "Agent", duty: Duty) -> Order:
     """Replace an agent's order with a duty. A game may do that every frame, so it keeps what it can of its walk."""
-    roster, is_same_target = agent._world._roster, target is agent._target
-    old, order = roster.duties.get(agent), agent._begin(KINDS[type(duty)], target, reach)
+    roster, had_target = agent._world._roster, agent._target is not None
+    old, order, due = roster.duties.get(agent), agent._begin(KINDS[type(duty)], None), None
     if isinstance(duty, Flee) and isinstance(old, Flee):
-        duty.is_walking, duty.aim = old.is_walking, old.aim
-    elif isinstance(duty, Follow) and isinstance(old, Follow) and is_same_target and duty.distance == old.distance:
-        duty = old
-    elif isinstance(duty, Flee | Follow) or not is_same_target:
+        duty.is_walking, duty.aim, due = old.is_walking, old.aim, old.due
+    elif isinstance(duty, Flee) or had_target:
         stand(agent)
-    roster.assign(agent, duty, old.due if old and isinstance(duty, Flee | Follow) and type(old) is type(duty) else None)
+    if isinstance(duty, Flee):
+        agent._steering().set_style(FLEEING, 0.0, 0.0, (0.0, 0.0), False)
+    roster.assign(agent, duty, due)
     return order
 
 
@@ -87,9 +88,3 @@ def flee(agent: "Agent", threats: Any, distance: float) -> Order:
     handles = dict.fromkeys(each for each in found if isinstance(each, _Handle))
     spots = [Anchor(point) for each, point in zip(found, points, strict=True) if not isinstance(each, _Handle)]
     return give(agent, Flee(threats=list(handles), spots=spots, distance=distance))
-
-
-def follow(agent: "Agent", target: Any, distance: float) -> Order:
-    """Give `Agent.follow`."""
-    distance, leader = at_least("distance", distance, 0), agent._checked_target(target)
-    return give(agent, Follow(distance=distance), leader, max(0.0, distance - agent.radius - leader.radius))

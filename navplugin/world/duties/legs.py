@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from navplugin._kernels import CHASING, HOLDING, TICK_RATE, Escape, RegionMesh
+from navplugin._kernels import HOLDING, TICK_RATE, Escape, RegionMesh
 from navplugin.errors import Xyz
 from navplugin.layout.parts import Area, Room
 from navplugin.layout.rides import Passenger
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from navplugin.world.world import World
 
 NEVER = 2**62  # a tick: when a duty is due that only the end of its leg can change
-LEG_PATIENCE = 1.5  # seconds, after which one that flees or makes room thinks again
+LEG_PATIENCE = 1.5  # seconds, after which one that flees thinks again
 TICK_WORK = 40_000  # for all duties in one tick, in footholds of a spread: 2 or 3 ms. The rest wait their turn
 ESCAPES_WORK = 10_000  # no more ways to flee are worked out in a tick that has spent this much on them
 LOOK_WORK = 200  # what looking at any duty is worth,
@@ -52,15 +52,8 @@ def goal_at(agent: "Agent", anchor: Anchor) -> Goal:
 def walk(agent: "Agent", goal: Goal, patience: float) -> None:
     """Send an agent to a goal, under the order that it has."""
     agent._goal_passenger = Passenger()
-    agent._world._table.begin_order(agent._row, HOLDING, patience, -1, 0.0)
+    agent._world._table.begin_order(agent._row, HOLDING, patience, -1)
     agent._world._router.send_to(agent._traveller, goal, patience)
-
-
-def run_after(agent: "Agent") -> None:
-    """Send an agent after its target, under the order that it has."""
-    assert agent._target
-    agent._world._table.begin_order(agent._row, CHASING, math.inf, agent._target._row, agent._reach)
-    agent._world._router.send_after(agent._traveller, agent._target._row)
 
 
 def stand(agent: "Agent", has_arrived: bool = False) -> None:

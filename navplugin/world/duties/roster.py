@@ -1,14 +1,15 @@
-"""Keeps a world's standing orders and pauses, and gives each duty its turn."""
+"""Keeps a world's standing orders, pauses and gazes, and gives each duty its turn."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from navplugin._kernels import discs_near
+from navplugin._kernels import NOBODY, PursuitControls, discs_near
 from navplugin.layout.rides import Ride
-from navplugin.world.duties import fleeing, following, rounds
-from navplugin.world.duties.legs import LOOK_WORK, TICK_WORK, Shift, anchor_of, goal_at, run_after, stand, walk
-from navplugin.world.duties.state import Approach, Duty, Flee, Follow, Patrol, Pause, Wander, anchors_of
+from navplugin.world.duties import fleeing, rounds
+from navplugin.world.duties.legs import LOOK_WORK, TICK_WORK, Shift, anchor_of, goal_at, stand, walk
+from navplugin.world.duties.state import Anchor, Approach, Duty, Flee, Patrol, Pause, Wander, anchors_of
 from navplugin.world.orders import Outcome
+from navplugin.world.pursuits import run_after
 
 if TYPE_CHECKING:
     from navplugin.world.agents import Agent
@@ -21,17 +22,17 @@ STEPS: dict[type, tuple[Callable[[Shift, "Agent", Any], None], Callable[["Agent"
     Wander: (rounds.advance_wander, rounds.end_wander_leg),
     Approach: (rounds.advance_approach, rounds.end_approach_leg),
     Flee: (fleeing.advance_flight, fleeing.end_flight_leg),
-    Follow: (following.advance_following, following.end_following_leg),
 }
 
 
 class Roster:
-    """`duties` and `pauses` are all its state. The order of their items means nothing."""
+    """`duties`, `pauses` and `gazes` are all its state. The order of their items means nothing."""
 
     def __init__(self, world: "World") -> None:
         self._world = world
         self.duties: dict[Agent, Duty] = {}
         self.pauses: dict[Agent, Pause] = {}
+        self.gazes: dict[Agent, _Handle | Anchor] = {}  # what each has been told to face
 
     def advance(self) -> None:
         """Look at the duties that are due, the most overdue first, as far as one tick's work allows."""
@@ -56,8 +57,6 @@ class Roster:
         self.duties[agent], duty.due = duty, self._world._ticks if due is None else due
         for threat in duty.threats if isinstance(duty, Flee) else ():
             threat._chasers[agent] = None
-        if isinstance(duty, Follow):
-            agent._equip()
         if agent in self.pauses:
             self.pauses[agent], duty.due = Pause(self._world._ticks), self._world._ticks
 
@@ -66,13 +65,6 @@ class Roster:
         duty = self.duties.pop(agent, None)
         for threat in duty.threats if isinstance(duty, Flee) else ():
             del threat._chasers[agent]
-        if isinstance(duty, Follow):
-            agent._equip()
-
-    def top_speed(self, agent: "Agent") -> float:
-        """Return the speed that an agent keeps to for now."""
-        duty = self.duties.get(agent)
-        return min(agent.speed, duty.top_speed) if isinstance(duty, Follow) else agent.speed
 
     def goes_on_after(self, agent: "Agent", outcome: Outcome) -> bool:
         """Take the end of an agent's walk, and say whether that was only a leg of a duty that goes on."""
@@ -104,17 +96,18 @@ class Roster:
             duty.aim, duty.due = None, pause.since if pause else self._world._ticks
         if isinstance(duty, Approach):
             duty.is_complete = duty.is_complete and duty.is_walking
-        elif isinstance(duty, Follow) and not duty.is_walking:
-            duty.is_backing, duty.rest_gap = False, -1.0
 
     def carry(self, ride: Ride) -> None:
         """Move the points that are on a moved floor."""
         store = self._world._layout._store
         states: list[Duty | Pause] = [*self.duties.values(), *self.pauses.values()]
-        for anchor in (each for state in states for each in anchors_of(state)):
+        faced = {agent: each for agent, each in self.gazes.items() if isinstance(each, Anchor)}
+        for anchor in (*(each for state in states for each in anchors_of(state)), *faced.values()):
             p = anchor.point
             if ride.is_near(p) and ride.takes(anchor.passenger, p, store.floors_under(p, ride.headroom)):
                 anchor.point = ride.motion.of_point(p)
+        for agent, anchor in faced.items():
+            PursuitControls(self._world._table, agent._row).face(NOBODY, anchor.point)
 
     def pause(self, agent: "Agent") -> None:
         """Stop an agent dead, and put what it was doing aside."""

@@ -1,6 +1,5 @@
 """All that standing orders and pauses remember, as plain data. Times are in ticks, unless they say otherwise."""
 
-import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -66,20 +65,6 @@ class Flee(Schedule):
 
 
 @dataclass(eq=False, kw_only=True)
-class Follow(Schedule):
-    """Keeps near the agent's target: by a chase while that moves, and at rest while it stands."""
-
-    distance: float
-    top_speed: float = math.inf  # that it keeps to for now, so as to match the target's pace
-    is_backing: bool = False  # the leg is to make room for the target
-    rest_gap: float = -1.0  # how far off the target was when it came to rest; negative to set off at once
-    rests_behind: int = 0  # the id of the follower that it has come to rest behind, if any
-    least_left: float = math.inf  # the shortest that its walk to the target has been, since that stopped
-    held_looks: int = 0  # since then
-    last_seen: tuple[Xyz, Xyz] | None = None  # where it and the target were at the last look
-
-
-@dataclass(eq=False, kw_only=True)
 class Approach(Schedule):
     """A `go_to` that gets as near as it can."""
 
@@ -90,8 +75,8 @@ class Approach(Schedule):
     waited: int = 0  # at the aim, for a way to open
 
 
-Duty: TypeAlias = Patrol | Wander | Flee | Follow | Approach
-KINDS: dict[type, OrderKind] = {Patrol: "patrol", Wander: "wander", Flee: "flee", Follow: "follow", Approach: "go_to"}
+Duty: TypeAlias = Patrol | Wander | Flee | Approach
+KINDS: dict[type, OrderKind] = {Patrol: "patrol", Wander: "wander", Flee: "flee", Approach: "go_to"}
 
 
 @dataclass(eq=False)

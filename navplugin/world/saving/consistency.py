@@ -54,7 +54,9 @@ def check_world(world: World, objects: list[Any], crowd: Columns) -> None:
     for each in objects:
         match each:
             case _Handle() if world._handles.get(each._row) is not each:
-                require(each._row == -1 and not each._chasers, "one that was removed is still in use")
+                require(
+                    each._row == -1 and not (each._chasers or each._watchers), "one that was removed is still in use"
+                )
                 require(not isinstance(each, Agent) or not (each._order or each._crossing), "a removed agent is busy")
             case Request():
                 _check_request(world, each)
@@ -97,7 +99,7 @@ def _check_accesses(world: World) -> None:
 
 
 def _check_rows(world: World, crowd: Columns) -> None:
-    fields = ("kind", "radius", "speed", "acceleration", "turn_rate", "view", "task", "target")
+    fields = ("kind", "radius", "speed", "acceleration", "turn_rate", "view", "task", "target", "gaze.row")
     columns = [crowd[f"crowd.rows.{each}"].tolist() for each in fields]
     rows = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
     handles = world._handles
@@ -107,6 +109,8 @@ def _check_rows(world: World, crowd: Columns) -> None:
     require(len(ids) == len(handles) and all(0 < each <= world._last_id for each in ids), "its ids are misnumbered")
     chases = {(agent, each) for agent in world.agents for each in watched_by(agent)}
     require(chases == {(agent, each) for each in handles.values() for agent in each._chasers}, "a chase is one-sided")
+    gazes = {(agent, each) for agent, each in world._roster.gazes.items() if isinstance(each, _Handle)}
+    require(gazes == {(agent, each) for each in handles.values() for agent in each._watchers}, "a gaze is one-sided")
     for index, handle in handles.items():
         row = rows[index]
         require(handle._row == index and handle._radius == row["radius"], "a row is another's")
@@ -126,10 +130,12 @@ def _check_agent(world: World, agent: Agent, row: dict[str, Any]) -> None:
     require(row["kind"] == (RIDER if crossing else AGENT), "an agent's row is of another kind")
     require((traveller.row, traveller.radius) == (agent._row, agent._radius), "an agent's route is another's")
     number("priority", agent._priority)
-    at_least("reach", agent._reach, 0)
+    require((target is None) == (agent._pursuit is None), "a pursuit has no target")
+    faced = world._roster.gazes.get(agent)
+    require(row["gaze.row"] == (faced._row if isinstance(faced, _Handle) else -1), "an agent faces another")
     for name in ("acceleration", "turn_rate"):
         require(min(getattr(agent, f"_{name}"), FAR) == row[name], f"an agent has two values of {name}")
-    require(world._roster.top_speed(agent) == row["speed"], "an agent has two speeds")
+    require(agent.speed == row["speed"], "an agent has two speeds")
     require(world._accesses.get(traveller.access) == row["view"], "an agent has another's view")
     watched = watched_by(agent)
     require(len(set(watched) - {agent}) == len(watched), "an agent flees from one twice, or from itself")

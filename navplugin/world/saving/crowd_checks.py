@@ -17,6 +17,7 @@ PLACES = (
     "wish",
     "way_out",
     "trail",
+    "pursuit.ground",
     "plan.knots",
     "route.stack.point",
     "errand.route.stack.point",
@@ -33,11 +34,13 @@ RANGES = {
     "crowd.rows.task": (_kernels.IDLE, CHASING),
     "crowd.rows.errand.kind": (NO_ERRAND, _kernels.AWAITING),
     "crowd.rows.plan.route_slots": (0, SLOTS),
+    "crowd.rows.pursuit.style": (0, _kernels.FLEEING),
     "crowd.rows.aims": (0, MOST),
 }
 INDICES = {  # `check_crowd` knows what each must be within
     *("crowd.rows.row", "crowd.rows.view", "crowd.rows.wish_ahead", "crowd.rows.target", "crowd.rows.stands_for"),
     *("crowd.rows.errand.partner", "crowd.rows.progress.waits_for", "bases.aims", "bases.errand"),
+    "crowd.rows.gaze.row",
     *("crowd.notices.kind", "crowd.notices.row", "crowd.notices.other"),
     *(f"crowd.{each}.{field}" for each in ("near", "far") for field in ("first.item", "filed.item", "filed.following")),
     *("flows.first.item", "flows.squares.following"),
@@ -45,7 +48,7 @@ INDICES = {  # `check_crowd` knows what each must be within
 ONLY_COMPARED = {  # or counted up; any value is safe
     *("crowd.random", "attempt", "plans", "bases.order", "bases.route"),
     *(f"crowd.rows.{each}" for each in ("team", "stood", "refused_in", "order", "door", "plan.age", "route.edition")),
-    *(f"crowd.rows.{each}" for each in ("drive.relapses", "push.ticks", "gait.hold")),
+    *(f"crowd.rows.{each}" for each in ("drive.relapses", "push.ticks", "gait.hold", "pursuit.turn")),
     *(f"crowd.rows.{each}" for each in ("errand.route.edition", "errand.partner_order")),
     *("crowd.rows.progress.errands", "crowd.rows.progress.insisted"),
     *(f"crowd.{each}.filed.{field}" for each in ("near", "far") for field in ("across", "up")),
@@ -77,7 +80,7 @@ def check_crowd(columns: Columns, views: int, doors: int) -> None:
     kinds, errands = columns["crowd.rows.kind"], columns["crowd.rows.errand.kind"]
     last, walkers = len(kinds) - 1, (kinds == AGENT) | (kinds == RIDER)
     require((columns["crowd.rows.row"] == np.arange(len(kinds)))[kinds != VACANT], "a row has another's number")
-    for name in ("target", "stands_for", "errand.partner", "progress.waits_for"):
+    for name in ("target", "stands_for", "errand.partner", "progress.waits_for", "gaze.row"):
         within(f"crowd.rows.{name}", -1, last)
     within("crowd.rows.view", 0, views - 1)
     within("crowd.rows.target", 0, last, columns["crowd.rows.task"] == CHASING)
@@ -90,7 +93,7 @@ def check_crowd(columns: Columns, views: int, doors: int) -> None:
         within(f"crowd.rows.{name}", 1e-3 / MAX_MAGNITUDE, FAR, walkers)
     for name in ("task", "errand.kind", "passage.samples"):
         within(f"crowd.rows.{name}", 0, 0, ~walkers)
-    for name in ("widest", "widest_agent", "fastest", "rows.radius", "rows.speed", "rows.reach"):
+    for name in ("widest", "widest_agent", "fastest", "rows.radius", "rows.speed", "rows.pursuit.reach"):
         within(f"crowd.{name}", 0, MAX_MAGNITUDE)
     notices = columns["crowd.notices.kind"]
     require(np.isin(notices, NOTICES), "a notice is of no known kind")

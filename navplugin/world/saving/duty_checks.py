@@ -1,10 +1,10 @@
 """Checks restored standing orders and pauses, as the calls that gave them did."""
 
-from navplugin.errors import at_least, positive, time_limit
+from navplugin.errors import positive, time_limit
 from navplugin.world.agents import Agent
 from navplugin.world.duties.giving import wait_range
 from navplugin.world.duties.rounds import post_number
-from navplugin.world.duties.state import Approach, Duty, Flee, Follow, Patrol, Wander
+from navplugin.world.duties.state import Approach, Duty, Flee, Patrol, Wander
 from navplugin.world.handles import _Handle
 from navplugin.world.saving.crowd_checks import require
 from navplugin.world.world import World
@@ -19,11 +19,11 @@ def watched_by(agent: Agent) -> list[_Handle]:
 def check_roster(world: World) -> None:
     """Refuse duties that nobody has, or that could not be carried out."""
     roster = world._roster
-    require(set(world.agents).issuperset([*roster.duties, *roster.pauses]), "a removed agent has a duty")
+    require(set(world.agents).issuperset([*roster.duties, *roster.pauses, *roster.gazes]), "a removed agent has a duty")
     for pause in roster.pauses.values():
         time_limit("patience", pause.patience)
     for agent, duty in roster.duties.items():
-        require(agent.order and bool(agent._target) == isinstance(duty, Follow), "a duty is not its agent's order")
+        require(agent.order and not agent._target, "a duty is not its agent's order")
         _check_duty(duty)
 
 
@@ -42,6 +42,3 @@ def _check_duty(duty: Duty) -> None:
         case Flee():
             positive("distance", duty.distance)
             require(duty.threats or duty.spots, "a flight is from nothing")
-        case Follow():
-            at_least("distance", duty.distance, 0)
-            require(duty.top_speed > 0, "a follower has no speed")

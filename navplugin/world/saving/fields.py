@@ -27,6 +27,7 @@ from navplugin.world.journeys import Stage
 from navplugin.world.lockstep import Lockstep
 from navplugin.world.orders import Order, OrderKind, Outcome
 from navplugin.world.places import Goal
+from navplugin.world.pursuits import Pursuit
 from navplugin.world.queues import LinkQueues, Queue
 from navplugin.world.rooms import RoomWatch
 from navplugin.world.routing import Router
@@ -76,12 +77,12 @@ def _annotated(kind: type, **narrower: Any) -> dict[str, Any]:
 
 
 _HANDLE = {"_world": World, "_radius": float, "_row": int, "_id": int, "_chasers": dict[Agent, None]}
-_HANDLE |= {"_stands_for": _Handle}
+_HANDLE |= {"_stands_for": _Handle, "_watchers": dict[Agent, None]}
 _WHOLE = (Access, Booking, Bounds, Changes, Goal, Hindsight, Motion, Passenger, Pending, Queue, Request, Ride, Router)
 
 FIELDS: dict[type, dict[str, Any]] = {
     **{kind: _annotated(kind) for kind in (*_WHOLE, Stage, Timetable, Traveller)},
-    **{kind: _annotated(kind) for kind in (Anchor, Dice, Pause, *get_args(Duty))},
+    **{kind: _annotated(kind) for kind in (Anchor, Dice, Pause, Pursuit, *get_args(Duty))},
     Event: _annotated(Event, other=_Handle | Part | Crossing | int | None),
     World: {
         "_handles": dict[int, _Handle],
@@ -104,7 +105,7 @@ FIELDS: dict[type, dict[str, Any]] = {
         "_turn_rate": float,
         "_order": Order | None,
         "_target": _Handle | None,
-        "_reach": float,
+        "_pursuit": Pursuit | None,
         "_passenger": Passenger,
         "_goal_passenger": Passenger,
         "_crossing": Crossing | None,
@@ -132,7 +133,7 @@ FIELDS: dict[type, dict[str, Any]] = {
     Dispatcher: {"_is_overdue": bool},
     LinkQueues: {"_queues": dict[Link, Queue]},
     Crossings: {"by_link": dict[Link, Crossing]},
-    Roster: {"duties": dict[Agent, Duty], "pauses": dict[Agent, Pause]},
+    Roster: {"duties": dict[Agent, Duty], "pauses": dict[Agent, Pause], "gazes": dict[Agent, _Handle | Anchor]},
     RoomWatch: {},
     ThinkerAhead: {
         "_phase": _Phase,

@@ -16,7 +16,7 @@ from navplugin.world.events import Event, EventKind, Pending
 from navplugin.world.handles import Body, _Handle
 from navplugin.world.orders import Order, OrderKind, Outcome
 from navplugin.world.saving.crowd_checks import MOST
-from navplugin.world.saving.orders import describe_order, give_order
+from navplugin.world.saving.orders import describe_gaze, describe_order, give_order
 from navplugin.world.saving.tables import Table, finite_or_none
 from navplugin.world.settings import Settings
 from navplugin.world.world import World
@@ -43,6 +43,7 @@ def lasting_state(world: World) -> dict[str, Any]:
             "moved_by_game": agent.moved_by_game,
             "is_paused": agent.is_paused,
             "order": describe_order(agent, carried),
+            "faces": describe_gaze(agent, carried),
         }
         for agent in world.agents
     ]
@@ -88,6 +89,9 @@ def fill_afresh(world: World, state: Table) -> None:
         agent = world[entry.take("id")]
         if entry.take("order") is not None:
             give_order(agent, entry.table("order"))
+        if "faces" in entry:
+            faced = entry.take("faces", int | list | None)
+            agent.face(world[faced] if isinstance(faced, int) else faced)
         if entry.take("is_paused", bool):
             agent.pause()
     for entry in state.tables("endings"):

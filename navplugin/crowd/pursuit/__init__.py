@@ -1,0 +1,1 @@
+"""Chasing, following and fleeing: movement whose goal moves."""

@@ -1,0 +1,171 @@
+"""Keeps a pursuer off its neighbours and the walls, by changing its velocity as little as will do.
+
+Each neighbour limits how fast it may be closed on, to what can be braked from (a control barrier function). That is a
+half-plane of velocities, and moves smoothly as the two do. Within a pack, the junior of two makes all the room.
+"""
+
+from typing import Final
+
+from navplugin.crowd.nearby import NearWall, gather_walls
+from navplugin.crowd.pursuit.courses import closing_speed
+from navplugin.crowd.pursuit.packs import is_led_by, is_steered, share_a_pack
+from navplugin.crowd.state import AGENT, TICK, Crowd, Mover, is_prey, mover_at, same_deck
+from navplugin.grid.placing import HAIR_CELLS
+from navplugin.grid.raycast import away_from_wall, sees
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, kernel, ref, sqrt, struct
+from navplugin.native.geometry import Vec, box_around, clamp, dot, norm, plus, span, towards, unit
+
+YIELD_SECONDS: Final = 0.2  # in which the last of the gap to a neighbour may be closed,
+WALL_SECONDS: Final = 0.1  # and to a wall
+NOTICE_SECONDS: Final = 0.6  # a neighbour further off than it walks in this time is no concern
+MOVING_GAP_SECONDS: Final = 0.02  # it keeps as far clear of a neighbour as that goes in this time,
+COMFORT_RADII: Final = 1.5  # and this far of its leader
+ASIDE_SHARE: Final = 0.6  # of its speed, at which a follower gets off its leader's line,
+ASIDE_SECONDS: Final = 1.0  # as far ahead of it as that goes in this time
+PARALLEL: Final = 1e-9
+
+
+@struct
+class Barrier:
+    """The velocities that go no faster than `most` in a direction."""
+
+    toward: Vec
+    most: float
+
+
+@struct
+class Avoidance:
+    """What hems one pursuer in."""
+
+    barriers: List[Barrier]
+    rows: List[int]
+    walls: List[NearWall]
+    is_behind_pack: bool  # one of its own pack keeps it from the velocity that it wants
+
+
+@kernel
+def is_senior(a: Ref[Mover], b: Ref[Mover]) -> bool:
+    """Say whether one pursuer steers before another."""
+    return a.pursuit.turn < b.pursuit.turn
+
+
+@kernel
+def velocity_expected(mover: Ref[Mover], other: Ref[Mover]) -> Vec:
+    """Return how another is about to move: as it wishes to if it has said, and otherwise as it has been."""
+    if other.kind != AGENT or other.drive.by_game or (is_steered(other) and is_senior(mover, other)):
+        return other.track.velocity
+    return Vec((other.wish.x - other.here.x) / TICK, (other.wish.y - other.here.y) / TICK)
+
+
+@kernel
+def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> Barrier:
+    """Return the barrier round another. One that does not give way to it only keeps from running into it."""
+    toward, velocity = towards(mover.here, other.here), velocity_expected(mover, other)
+    touch = mover.radius + other.radius
+    room = MOVING_GAP_SECONDS * norm(velocity.x, velocity.y)
+    if is_led_by(mover, other):
+        room = clamp(mover.pursuit.distance - touch - mover.radius / 2, 0.0, COMFORT_RADII * mover.radius)
+    elif is_prey(mover, other):
+        room = 0.0
+    most = closing_speed(mover, span(mover.here, other.here) - touch - room, YIELD_SECONDS)
+    return Barrier(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)))
+
+
+@kernel
+def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], wanted: Vec) -> bool:
+    """Collect the barriers round a pursuer's neighbours, and say whether any forbids the velocity that it wants."""
+    view, reach = crowd.views.items[0], mover.radius + crowd.widest + NOTICE_SECONDS * mover.speed
+    near.rows.size, near.barriers.size, near.is_behind_pack, is_barred = 0, 0, False, False
+    find_in(ref(crowd.near), box_around(mover.here, mover.here, reach), ref(near.rows))
+    for index in range(near.rows.size):
+        other = mover_at(crowd, near.rows.items[index])
+        if other == mover or span(mover.here, other.here) > reach or not same_deck(crowd, mover.here, other.here):
+            continue
+        is_mate = is_steered(other) and share_a_pack(mover, other)
+        if (is_mate and is_senior(mover, other)) or (is_steered(other) and is_led_by(other, mover)):
+            continue
+        if mover.plan.is_searched and not (is_mate or is_prey(mover, other)):
+            continue  # its plan sees to that one
+        barrier = barrier_of(mover, other, is_mate or is_led_by(mover, other))
+        if dot(wanted, barrier.toward) > barrier.most:
+            if not sees(view, mover.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
+                continue
+            is_barred, near.is_behind_pack = True, near.is_behind_pack or is_mate
+        append(Barrier, ref(near.barriers), barrier)
+    return is_barred
+
+
+@kernel
+def gather_wall_barriers(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
+    """Add the barriers of the walls near a pursuer; on a slope, only of the nearest."""
+    view, stride = crowd.views.items[mover.view], WALL_SECONDS * mover.speed
+    near.walls.size = 0
+    if not gather_walls(view, mover.here, mover.radius, stride, ref(near.walls)):
+        away = away_from_wall(view, mover.here, mover.radius + stride)
+        gap = max(norm(away.x, away.y) - mover.radius, 0.0)
+        append(Barrier, ref(near.barriers), Barrier(unit(-away.x, -away.y), gap / WALL_SECONDS))
+    for index in range(near.walls.size):
+        wall = near.walls.items[index]
+        append(Barrier, ref(near.barriers), Barrier(wall.toward, wall.gap / WALL_SECONDS))
+
+
+@kernel
+def limit_of(barrier: Barrier, heed: float) -> float:
+    """Return a barrier's limit, where only a share of any demand to move away is heeded."""
+    return barrier.most if barrier.most > 0 else barrier.most * heed
+
+
+@kernel
+def find_allowed(barriers: Ref[List[Barrier]], wanted: Vec, top: float, heed: float, found: Ref[Vec]) -> bool:
+    """Find the velocity nearest the wanted one that every barrier allows, if there is one (Seidel's method)."""
+    found.x, found.y = wanted.x, wanted.y
+    for index in range(barriers.size):
+        toward, most = barriers.items[index].toward, limit_of(barriers.items[index], heed)
+        if found.x * toward.x + found.y * toward.y <= most + PARALLEL:
+            continue
+        if most < -top:
+            return False
+        along, high = Vec(-toward.y, toward.x), sqrt(max(top * top - most * most, 0.0))
+        low = -high
+        for before in range(index):
+            other = barriers.items[before]
+            rate, room = dot(along, other.toward), limit_of(other, heed) - most * dot(toward, other.toward)
+            if rate > PARALLEL:
+                high = min(high, room / rate)
+            elif rate < -PARALLEL:
+                low = max(low, room / rate)
+            elif room < -PARALLEL:
+                return False
+        if low > high + PARALLEL:
+            return False
+        slip = clamp(dot(wanted, along), low, high)
+        found.x, found.y = toward.x * most + along.x * slip, toward.y * most + along.y * slip
+    return True
+
+
+@kernel
+def off_leaders_line(mover: Ref[Mover], leader: Ref[Mover], wanted: Vec) -> Vec:
+    """Add a step aside to the velocity of a follower that its leader is walking at."""
+    velocity = velocity_expected(mover, leader)
+    course, room = unit(velocity.x, velocity.y), leader.radius + (1 + COMFORT_RADII) * mover.radius
+    offset, left = Vec(mover.here.x - leader.here.x, mover.here.y - leader.here.y), Vec(-course.y, course.x)
+    aside, pace = dot(offset, left), norm(velocity.x, velocity.y)
+    if leader.radius == 0 or not 0 < dot(offset, course) < room + ASIDE_SECONDS * pace or aside * aside > room * room:
+        return wanted
+    speed = min(ASIDE_SHARE * mover.speed, pace, closing_speed(mover, room - max(aside, -aside), YIELD_SECONDS))
+    return plus(wanted, left, speed if aside > 0 else -speed)
+
+
+@kernel
+def avoiding(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], wanted: Vec, is_on_route: bool) -> Vec:
+    """Return the velocity nearest the wanted one that keeps a pursuer clear. A route is clear of walls as it is."""
+    if not gather_neighbours(crowd, near, mover, wanted) and is_on_route:
+        return wanted
+    gather_wall_barriers(crowd, near, mover)
+    found, heed = wanted, 1.0
+    for _ in range(4):
+        if find_allowed(ref(near.barriers), wanted, mover.speed, heed, ref(found)):
+            return found
+        heed = heed / 2 if heed > 0.3 else 0.0
+    return Vec(0.0, 0.0)

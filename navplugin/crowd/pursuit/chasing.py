@@ -1,0 +1,194 @@
+"""Keeps a pursuer's goal on its target: straight at it in sight, and otherwise at the end of a route."""
+
+from typing import Final
+
+from navplugin.crowd.progress import shift_progress
+from navplugin.crowd.pursuit.courses import (
+    forecast,
+    meeting_point,
+    offset_in_world,
+    speed_to_close,
+    velocity_after,
+    velocity_in_formation,
+    velocity_in_ring,
+    way_round,
+)
+from navplugin.crowd.pursuit.reach import can_get_at, gap_to, ground_under
+from navplugin.crowd.state import (
+    HUNTING,
+    IN_FORMATION,
+    NOBODY,
+    NOTICE_TARGET_REACHED,
+    NOTICE_WANTS_ROUTE,
+    SLOT_TICKS,
+    SLOTS,
+    Crowd,
+    Mover,
+    mover_at,
+    notify,
+    walker_of,
+    way_left,
+)
+from navplugin.grid.placing import pushed_clear
+from navplugin.grid.raycast import sees, sweep
+from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin
+from navplugin.native.geometry import FAR, Point, Vec, dot, norm, shifted, span, towards
+from navplugin.route.route import aim_route, distance_left, end_of, extend_route
+from navplugin.route.walker import cost_between
+
+REACH_SLACK: Final = 0.1  # in radii: this near its reach counts as there,
+AWAY_RADII: Final = 2.0  # and from this far beyond it the next approach begins
+SETTLED_RADII: Final = 0.02  # this near its place, a pursuer of a standing target comes to rest,
+RESTLESS_RADII: Final = 0.25  # until it is this far from it;
+TRAILING_SHARE: Final = 0.25  # or, a follower, this share of its distance
+DRIFT_SHARE: Final = 0.15  # a target that has moved by this share of the route, or a radius, is searched for again
+STRAIGHT_SHARE: Final = 1.1  # a way that costs no more than this times the straight line is as good
+FOLD_SECONDS: Final = 1.0  # a formation folds this long before a place of it meets a wall
+BLIND_SHARE: Final = 0.3  # of its speed: the slowest at which it walks up to a target that it cannot get at
+
+
+@kernel
+def extend_after(crowd: Ref[Crowd], mover: Ref[Mover], centre: Point) -> bool:
+    """Carry a route on to where its target is, if its end sees that."""
+    walker, route = walker_of(crowd, mover), ref(mover.route)
+    place = pushed_clear(walker.view, centre, mover.radius)
+    if not place.found or route.beyond > 0 or not sees(walker.view, end_of(route), place.point, mover.radius):
+        return False
+    if span(end_of(route), place.point) > 0:
+        extend_route(route, ref(walker), mover.here, place.point)
+    return True
+
+
+@kernel
+def keep_after(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Lengthen a route after a target that is out of sight, and ask for a new one once that has drifted.
+
+    One that is committed to its way keeps to it for as long as it leads there.
+    """
+    centre = mover.pursuit.ground
+    if extend_after(crowd, mover, centre) and crowd.now < mover.progress.committed_until:
+        return
+    drift = span(mover.goal, centre) + fabs(mover.goal.z - centre.z)
+    if not mover.recording and drift > max(mover.radius, DRIFT_SHARE * way_left(mover)):
+        notify(crowd, NOTICE_WANTS_ROUTE, mover.row, NOBODY)
+
+
+@kernel
+def aim_straight(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> bool:
+    """Make a pursuer's route the straight line to within its distance of the target, if nothing is better."""
+    walker, centre, distance = walker_of(crowd, mover), mover.pursuit.ground, mover.pursuit.distance
+    gap = max(span(mover.here, centre) - distance, 0.0)
+    is_roundabout = not mover.sees_target and way_left(mover) > STRAIGHT_SHARE * (gap + distance)
+    if is_roundabout and crowd.now < mover.progress.committed_until:
+        return False
+    stop = shifted(mover.here, towards(mover.here, centre), gap if gap > SETTLED_RADII * mover.radius else 0.0)
+    hit = sweep(walker.view, mover.here, stop, mover.radius)
+    stop.z = hit.z
+    if hit.share < 1 or not can_get_at(crowd, stop, target, centre):
+        return False
+    if cost_between(ref(walker), mover.here, stop) > STRAIGHT_SHARE * gap + distance:
+        return False  # a search may know a cheaper way
+    aim_route(ref(mover.route), stop)
+    return True
+
+
+@kernel
+def aim_at_place(crowd: Ref[Crowd], mover: Ref[Mover], leader: Ref[Mover]) -> bool:
+    """Make a follower's route the straight line to its place in a formation, if there is room for it there."""
+    view, centre = crowd.views.items[mover.view], mover.pursuit.ground
+    place = shifted(centre, offset_in_world(mover, leader), 1.0)
+    hit = sweep(view, mover.here, place, mover.radius)
+    place.z = hit.z
+    if hit.share < 1 or crowd.now < mover.progress.committed_until or not can_get_at(crowd, place, leader, centre):
+        return False
+    soon = forecast(crowd, centre, leader.track.velocity, FOLD_SECONDS, leader.radius)
+    if sweep(view, place, shifted(place, towards(centre, soon), span(centre, soon)), mover.radius).share < 1:
+        return False
+    aim_route(ref(mover.route), place)
+    return True
+
+
+@kernel
+def slack_of(mover: Ref[Mover]) -> float:
+    """Return how far its target may draw away from a follower at rest."""
+    return max(TRAILING_SHARE * mover.pursuit.distance, mover.radius)
+
+
+@kernel
+def set_course(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_formed: bool) -> None:
+    """Choose the velocity of a pursuer that sees its goal, and where it looks; or have it rest."""
+    own, aim = ref(mover.pursuit), mover.pursuit.ground
+    gap = span(mover.here, aim) - own.distance - own.held_back
+    off, slack = max(gap, 0.0), slack_of(mover)
+    if is_formed:
+        off, slack = span(mover.here, end_of(ref(mover.route))), RESTLESS_RADII * mover.radius
+        own.wanted = velocity_in_formation(mover, target, end_of(ref(mover.route)))
+    elif own.style != HUNTING:
+        own.wanted = velocity_after(mover, target, aim, gap)
+    else:
+        off, slack = off * RESTLESS_RADII / REACH_SLACK, RESTLESS_RADII * mover.radius  # it never rests out of reach
+        if own.has_place:
+            off, own.wanted = max(off, fabs(way_round(mover))), velocity_in_ring(mover, target, gap)
+        else:
+            aim = meeting_point(crowd, mover, target)
+            own.wanted = velocity_after(mover, target, aim, gap)
+    own.look = towards(mover.here, aim)
+    if is_formed:
+        is_there = off < AWAY_RADII * mover.radius
+        own.look = Vec(cos(target.track.ahead), sin(target.track.ahead)) if is_there else own.wanted
+    has_stopped = target.track.stood > 0 or (own.is_content and own.style != HUNTING and not is_formed)
+    own.is_content = has_stopped and off <= (slack if own.is_content else SETTLED_RADII * mover.radius)
+    if own.is_content:
+        own.wanted = Vec(0.0, 0.0)
+
+
+@kernel
+def set_pace(mover: Ref[Mover], target: Ref[Mover]) -> None:
+    """Choose how fast a pursuer follows its route, which ends at its target or leads to a link."""
+    own, route = ref(mover.pursuit), ref(mover.route)
+    left = way_left(mover) + span(end_of(route), own.ground)
+    onwards = towards(route.stack.items[1].point if route.stack.size > 1 else mover.here, end_of(route))
+    pace = speed_to_close(mover, left - own.distance - own.held_back, dot(target.track.velocity, onwards))
+    own.pace, own.is_content = min(max(pace, BLIND_SHARE * mover.speed), mover.speed), False
+
+
+@kernel
+def note_approach(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_formed: bool) -> None:
+    """Report that a pursuer has come within reach, or note that it has fallen away."""
+    beyond = gap_to(crowd, mover, target) - mover.pursuit.reach
+    away = AWAY_RADII * mover.radius if mover.pursuit.style == HUNTING else slack_of(mover)
+    if is_formed:
+        beyond = span(mover.here, end_of(ref(mover.route))) - RESTLESS_RADII * mover.radius
+    if mover.sees_target and beyond <= REACH_SLACK * mover.radius and not mover.at_target:
+        mover.at_target, mover.ordered_at = True, crowd.now
+        notify(crowd, NOTICE_TARGET_REACHED, mover.row, mover.target)
+    elif beyond > away:
+        mover.at_target = False
+
+
+@kernel
+def pursue(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+    """Bring a pursuer's goal up to date for this tick."""
+    target, saw, last_seen = mover_at(crowd, mover.target), mover.sees_target, mover.pursuit.ground
+    mover.pursuit.ground = ground_under(crowd, mover, target)
+    before, old_end = distance_left(ref(mover.route), mover.here), end_of(ref(mover.route))
+    is_formed = False
+    if saw or mover.plan.stale or (crowd.ticks + mover.row) % (SLOT_TICKS // 2) == 0:
+        is_formed = mover.pursuit.style == IN_FORMATION and aim_at_place(crowd, mover, target)
+        mover.sees_target = is_formed or aim_straight(crowd, mover, target)
+        if saw and not mover.sees_target:
+            mover.goal = Point(FAR, FAR, FAR)  # no search is on its way to where the target now is
+            extend_after(crowd, mover, last_seen)
+        if not mover.sees_target:
+            keep_after(crowd, mover)
+    if span(old_end, end_of(ref(mover.route))) > 0:
+        shift_progress(mover, distance_left(ref(mover.route), mover.here) - before)
+        if mover.plan.to_go[SLOTS] == 0 and span(mover.plan.knots[SLOTS], end_of(ref(mover.route))) > mover.radius / 4:
+            mover.plan.stale, mover.plan.is_obsolete = mover.plan.stale or mover.plan.age > 0, True
+    mover.pursuit.has_place = mover.pursuit.has_place and mover.sees_target
+    if mover.sees_target:
+        set_course(crowd, mover, target, is_formed)
+        mover.pursuit.pace = norm(mover.pursuit.wanted.x, mover.pursuit.wanted.y)
+    else:
+        set_pace(mover, target)
+    note_approach(crowd, mover, target, is_formed)

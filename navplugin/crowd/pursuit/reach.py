@@ -1,0 +1,48 @@
+"""Whether a pursuer can get at its target, which need not be on the floor."""
+
+from typing import Final
+
+from navplugin.crowd.state import Crowd, Mover
+from navplugin.grid.placing import HAIR_CELLS, on_meant_deck
+from navplugin.grid.raycast import sweep
+from navplugin.grid.surfaces import STRUCTURE
+from navplugin.native.dialect import Ref, fabs, kernel, ref, value_of
+from navplugin.native.geometry import Point, norm, span
+
+LEDGE_HEADROOMS: Final = 0.02  # floors that differ by more than this meet at a ledge
+EDGE_HEADROOMS: Final = 1.25  # the bare edge of a floor stops feet over less height than this, and a room's wall more
+
+
+@kernel
+def ground_under(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> Point:
+    """Return the point of the floor that a target stands on, or is in the air above."""
+    grid = crowd.views.items[0].grid
+    ground = on_meant_deck(grid, target.here, mover.radius)
+    if ground.z - target.here.z > grid.lattice.headroom / 4:  # it has jumped towards the deck above
+        lower = on_meant_deck(grid, Point(ground.x, ground.y, 2 * target.here.z - ground.z), mover.radius)
+        below = on_meant_deck(grid, Point(ground.x, ground.y, target.here.z - grid.lattice.headroom), mover.radius)
+        ground = lower if lower.z < target.here.z else below if below.z < target.here.z else ground
+    return ground
+
+
+@kernel
+def can_get_at(crowd: Ref[Crowd], feet: Point, target: Ref[Mover], ground: Point) -> bool:
+    """Say whether no wall, deck or shut door is between some feet and a target. What it stands on is none of those."""
+    view = value_of(crowd.views.items[0])
+    headroom, cell = view.grid.lattice.headroom, view.grid.lattice.cell
+    view.clears = max(target.here.z - feet.z, 0.0) * (1 + LEDGE_HEADROOMS)
+    out = sweep(ref(view), feet, ground, HAIR_CELLS * cell)
+    rise = fabs(ground.z - out.z)
+    if out.share >= 1:
+        return rise < headroom / 2
+    if not out.wall or out.wall.kind != STRUCTURE or out.wall.high - out.wall.low > EDGE_HEADROOMS * headroom:
+        return False
+    back = sweep(ref(view), ground, feet, HAIR_CELLS * cell)
+    return LEDGE_HEADROOMS * headroom < rise < headroom and (1 - out.share - back.share) * span(feet, ground) < cell
+
+
+@kernel
+def gap_to(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> float:
+    """Return the gap between an agent and a target, as upright cylinders that are as tall as the headroom."""
+    above = fabs(target.here.z - mover.here.z) - crowd.views.items[0].grid.lattice.headroom
+    return norm(max(span(mover.here, target.here) - mover.radius - target.radius, 0.0), max(above, 0.0))

@@ -1,0 +1,200 @@
+"""Gives out the places round a target: by rank while there is room, and so that the pack walks the least.
+
+Places are bearings in the world's frame, so a target that turns does not whirl its pack round. They keep the order in
+which the hunters stand, so none has to pass another.
+"""
+
+from typing import Annotated, Final
+
+from navplugin.crowd.pursuit.courses import forecast
+from navplugin.crowd.pursuit.reach import can_get_at
+from navplugin.crowd.state import Crowd, Mover, mover_at
+from navplugin.grid.placing import fits
+from navplugin.grid.raycast import sweep
+from navplugin.native.dialect import Array, List, Ref, append, atan2, cos, fabs, kernel, pop, ref, sin, sqrt, struct
+from navplugin.native.geometry import PI, Vec, clamp, shifted, turn_between
+from navplugin.native.heap import Entry, heap_pop, heap_push
+
+BEARINGS: Final = 36  # that are tried for room
+BEARING_STEP: Final = 2 * PI / BEARINGS
+ELBOW_ROOM: Final = 1.1  # of a radius, between neighbours
+RING_FOLD_SECONDS: Final = 0.6  # a place that would meet a wall this soon is given up
+RUNNING_ARC: Final = 1.45 * PI  # the most that a pack takes up round a moving target,
+REARWARD: Final = 0.15  # behind which it falls by this share of the way each time that places are given out
+OPEN_OUT_SECONDS: Final = 0.4  # once the target has stood this long,
+EVEN_SHARE: Final = 0.92  # the pack spreads over this share of the room
+FURTHEST_TURN: Final = PI / 3  # from a hunter to an arc that it may have a place on
+
+
+@struct
+class Arc:
+    """A run of bearings at which there is room. It is the whole ring if it is 2 PI long."""
+
+    middle: float
+    length: float
+    taken: float
+    count: int
+
+
+@struct
+class Pool:
+    """Neighbours who are pressed together, and so shift as one."""
+
+    mean: float
+    count: int
+
+
+@struct
+class Ring:
+    """The memory in which places are given out."""
+
+    arcs: Annotated[Array[Arc], BEARINGS]
+    count: int
+    hunters: List[int]  # who are near enough for a place, the most senior first
+    arc_of: List[int]  # for each of those, or -1
+    by_bearing: List[Entry]
+    placed: List[int]  # on one arc, anticlockwise
+    pools: List[Pool]
+
+
+@kernel
+def has_room_at(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], bearing: float, travel: Vec) -> bool:
+    """Say whether a hunter could stand at a bearing from its target, get at it from there, and travel with it."""
+    view, centre = crowd.views.items[mover.view], mover.pursuit.ground
+    place = shifted(centre, Vec(cos(bearing), sin(bearing)), mover.pursuit.distance)
+    place.z = sweep(view, mover.here, place, 0.0).z
+    return (
+        fits(view, place, mover.radius)
+        and can_get_at(crowd, place, target, centre)
+        and sweep(view, place, shifted(place, travel, 1.0), mover.radius).share >= 1
+    )
+
+
+@kernel
+def find_arcs(crowd: Ref[Crowd], ring: Ref[Ring], mover: Ref[Mover], target: Ref[Mover]) -> None:
+    """Find the arcs round a target at which a hunter has room."""
+    centre = mover.pursuit.ground
+    soon = forecast(crowd, centre, target.track.velocity, RING_FOLD_SECONDS, target.radius + mover.radius)
+    travel, run = Vec(soon.x - centre.x, soon.y - centre.y), 0
+    closed: int = 0
+    while closed < BEARINGS and has_room_at(crowd, mover, target, closed * BEARING_STEP, travel):
+        closed += 1
+    ring.count = 1 if closed == BEARINGS else 0
+    ring.arcs[0] = Arc(0.0, 2 * PI, 0.0, 0)
+    for index in range(closed + 1, closed + BEARINGS + 1 if closed < BEARINGS else 0):
+        if has_room_at(crowd, mover, target, index % BEARINGS * BEARING_STEP, travel):
+            run += 1
+        elif run > 0:
+            ring.arcs[ring.count] = Arc((index - (run + 1) / 2.0) * BEARING_STEP, (run - 1) * BEARING_STEP, 0.0, 0)
+            ring.count, run = ring.count + 1, 0
+
+
+@kernel
+def bearing_of(mover: Ref[Mover]) -> float:
+    """Return the bearing of a hunter from its target."""
+    return atan2(mover.here.y - mover.pursuit.ground.y, mover.here.x - mover.pursuit.ground.x)
+
+
+@kernel
+def angle_taken(mover: Ref[Mover]) -> float:
+    """Return how much of a ring a hunter takes up."""
+    sine = min(ELBOW_ROOM * mover.radius / mover.pursuit.distance, 1.0)
+    return 2 * atan2(sine, sqrt(1 - sine * sine))
+
+
+@kernel
+def admit(ring: Ref[Ring], mover: Ref[Mover], most: float) -> int:
+    """Take room for a hunter on the arc nearest it, and return the number of that; or -1 if it is full."""
+    nearest, least = -1, FURTHEST_TURN
+    for index in range(ring.count):
+        turn = fabs(turn_between(ring.arcs[index].middle, bearing_of(mover))) - ring.arcs[index].length / 2
+        if turn < least:
+            nearest, least = index, turn
+    if nearest < 0:
+        return -1
+    arc = ref(ring.arcs[nearest])
+    if arc.count > 0 and arc.taken > min(arc.length, most - angle_taken(mover)):
+        return -1
+    arc.taken, arc.count = arc.taken + angle_taken(mover), arc.count + 1
+    return nearest
+
+
+@kernel
+def open_widest_gap(crowd: Ref[Crowd], ring: Ref[Ring], arc: Ref[Arc]) -> None:
+    """Turn a whole ring so that its ends meet in the widest gap between its hunters."""
+    widest = -1.0
+    for index in range(ring.hunters.size):
+        if ring.arc_of.items[index] >= 0:
+            heap_push(ref(ring.by_bearing), bearing_of(mover_at(crowd, ring.hunters.items[index])), index)
+    first = ring.by_bearing.items[0].key
+    while ring.by_bearing.size > 0:
+        bearing = heap_pop(ref(ring.by_bearing)).key
+        gap = (ring.by_bearing.items[0].key if ring.by_bearing.size > 0 else first + 2 * PI) - bearing
+        if gap > widest:
+            widest, arc.middle = gap, bearing + gap / 2 + PI
+
+
+@kernel
+def pool_with_neighbours(pools: Ref[List[Pool]], value: float) -> None:
+    """Take the next value of an isotonic regression: pool adjacent violators."""
+    pool = Pool(value, 1)
+    while pools.size > 0 and pools.items[pools.size - 1].mean > pool.mean:
+        before = pop(Pool, pools)
+        count = before.count + pool.count
+        pool = Pool((before.mean * before.count + pool.mean * pool.count) / count, count)
+    append(Pool, pools, pool)
+
+
+@kernel
+def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[Mover]) -> None:
+    """Give those on an arc the bearings nearest their own at which each has room."""
+    arc, velocity = ref(ring.arcs[number]), target.track.velocity
+    is_whole, spare, packed = arc.length >= 2 * PI, 0.0, 0.0
+    if is_whole:
+        open_widest_gap(crowd, ring, arc)
+    if target.track.stood > OPEN_OUT_SECONDS:
+        spare = max(EVEN_SHARE * arc.length - arc.taken, 0.0) / arc.count
+    for index in range(ring.hunters.size):
+        if ring.arc_of.items[index] == number:
+            row = ring.hunters.items[index]
+            heap_push(ref(ring.by_bearing), turn_between(arc.middle, bearing_of(mover_at(crowd, row))), row)
+    ring.placed.size, ring.pools.size = 0, 0
+    while ring.by_bearing.size > 0:
+        entry = heap_pop(ref(ring.by_bearing))
+        mover = mover_at(crowd, entry.item)
+        half = (angle_taken(mover) + spare) / 2
+        if target.track.stood == 0:
+            entry.key += REARWARD * turn_between(arc.middle + entry.key, atan2(-velocity.y, -velocity.x))
+        packed += half if ring.placed.size > 0 else 0.0
+        mover.pursuit.bearing = packed
+        pool_with_neighbours(ref(ring.pools), entry.key - packed)
+        append(int, ref(ring.placed), entry.item)
+        packed += half
+    packed = mover_at(crowd, ring.placed.items[ring.placed.size - 1]).pursuit.bearing
+    middle, play = -packed / 2, max(arc.length - packed, 0.0) / 2
+    if is_whole:
+        middle = (ring.pools.items[0].mean + ring.pools.items[ring.pools.size - 1].mean) / 2
+        play = max(2 * PI - arc.taken - spare * arc.count, 0.0) / 2
+    done = 0
+    for index in range(ring.pools.size):
+        for _ in range(ring.pools.items[index].count):
+            shift = clamp(ring.pools.items[index].mean, middle - play, middle + play)
+            mover_at(crowd, ring.placed.items[done]).pursuit.bearing += arc.middle + shift
+            done += 1
+
+
+@kernel
+def give_out_places(crowd: Ref[Crowd], ring: Ref[Ring], target: Ref[Mover]) -> None:
+    """Give the ring's hunters their places. Those for whom it has no room wait a body's width further out."""
+    find_arcs(crowd, ring, mover_at(crowd, ring.hunters.items[0]), target)
+    ring.arc_of.size, widest = 0, 0.0
+    for index in range(ring.hunters.size):
+        mover = mover_at(crowd, ring.hunters.items[index])
+        number = admit(ring, mover, RUNNING_ARC if target.track.stood == 0 else 2 * PI)
+        append(int, ref(ring.arc_of), number)
+        mover.pursuit.has_place = number >= 0
+        mover.pursuit.held_back = 0.0 if number >= 0 else 2 * ELBOW_ROOM * widest
+        widest = max(widest, mover.radius) if number >= 0 else widest
+    for number in range(ring.count):
+        if ring.arcs[number].count > 0:
+            spread_on_arc(crowd, ring, number, target)
