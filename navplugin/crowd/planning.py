@@ -54,7 +54,8 @@ def is_keeping_up(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
     """Say whether a pursuer is so close on a moving goal that a plan to get there would be stale at once."""
     if not (is_steered(mover) and mover.sees_target) or mover_at(crowd, mover.target).track.stood > 0:
         return False
-    return distance_left(ref(mover.route), mover.here) < mover.pursuit.held_back + KEEPING_UP_SECONDS * mover.speed
+    seconds = KEEPING_UP_SECONDS + mover.pursuit.headway
+    return distance_left(ref(mover.route), mover.here) < mover.pursuit.held_back + seconds * mover.speed
 
 
 @kernel

@@ -207,7 +207,9 @@ class Pursuit:
     turn: int  # among all pursuers, in which it steers
     has_place: bool  # in the ring round its target,
     bearing: float  # this many radians from +x
-    held_back: float  # how much further off it keeps, to leave room for those ahead
+    second_row: float  # how much further off it should keep, for want of a place,
+    held_back: float  # and how much it does so far
+    headway: float  # the seconds that a follower leaves for those ahead of it in the file
     wanted: Vec  # its velocity if it were alone
     pace: float  # the speed at which it follows its route
     look: Vec

@@ -157,7 +157,8 @@ class CrowdTable:
         mover.order += 1
         mover.progress.begun_at, mover.progress.neared_at, mover.progress.gained_at = crowd.now, crowd.now, crowd.now
         if mover.task != task or mover.target != target:
-            mover.progress.committed_until, mover.pursuit.has_place, mover.pursuit.held_back = -FAR, False, 0.0
+            mover.progress.committed_until, mover.pursuit.has_place, mover.pursuit.is_content = -FAR, False, False
+            mover.pursuit.second_row, mover.pursuit.held_back, mover.pursuit.headway = 0.0, 0.0, 0.0
         mover.task, mover.target = task, target
         mover.patience = max(patience, STALL_SECONDS)  # any less, and a slow walk would look like a stall
         mover.claimed, mover.sees_target, mover.at_target, mover.plan.stale = False, False, False, True

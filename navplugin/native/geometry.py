@@ -109,6 +109,15 @@ def blended(a: Vec, b: Vec, share: float) -> Vec:
 
 
 @kernel
+def swung(a: Vec, b: Vec, share: float) -> Vec:
+    """Interpolate between velocities, keeping the speed through a bend; but a turn right round goes by a stop."""
+    straight = blended(a, b, share)
+    size, speed_a, speed_b = norm(straight.x, straight.y), norm(a.x, a.y), norm(b.x, b.y)
+    bend = clamp(1.5 + 2 * dot(a, b) / (speed_a * speed_b + TINY), 0.0, 1.0)  # 1 up to 104 degrees, 0 from 139
+    return scaled(straight, 1 + bend * ((speed_a + (speed_b - speed_a) * share) / (size + TINY) - 1))
+
+
+@kernel
 def shifted(p: Point, direction: Vec, distance: float) -> Point:
     """Move a point along a direction, at the same height."""
     return Point(p.x + direction.x * distance, p.y + direction.y * distance, p.z)

@@ -5,8 +5,10 @@ from typing import Final
 from navplugin.crowd.progress import shift_progress
 from navplugin.crowd.pursuit.courses import (
     forecast,
+    heads_off,
     meeting_point,
     offset_in_world,
+    shuffling_speed,
     speed_to_close,
     velocity_after,
     velocity_in_formation,
@@ -22,6 +24,7 @@ from navplugin.crowd.state import (
     NOTICE_WANTS_ROUTE,
     SLOT_TICKS,
     SLOTS,
+    TICK,
     Crowd,
     Mover,
     mover_at,
@@ -32,7 +35,7 @@ from navplugin.crowd.state import (
 from navplugin.grid.placing import pushed_clear
 from navplugin.grid.raycast import sees, sweep
 from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin
-from navplugin.native.geometry import FAR, Point, Vec, dot, norm, shifted, span, towards
+from navplugin.native.geometry import FAR, Point, Vec, clamp, norm, shifted, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 from navplugin.route.walker import cost_between
 
@@ -127,12 +130,12 @@ def set_course(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_form
         own.wanted = velocity_after(mover, target, aim, gap)
     else:
         off, slack = off * RESTLESS_RADII / REACH_SLACK, RESTLESS_RADII * mover.radius  # it never rests out of reach
-        if own.has_place:
+        if own.has_place and not heads_off(mover, target):
             off, own.wanted = max(off, fabs(way_round(mover))), velocity_in_ring(mover, target, gap)
         else:
             aim = meeting_point(crowd, mover, target)
             own.wanted = velocity_after(mover, target, aim, gap)
-    own.look = towards(mover.here, aim)
+    own.look = towards(mover.here, aim if gap > AWAY_RADII * mover.radius else own.ground)
     if is_formed:
         is_there = off < AWAY_RADII * mover.radius
         own.look = Vec(cos(target.track.ahead), sin(target.track.ahead)) if is_there else own.wanted
@@ -148,7 +151,7 @@ def set_pace(mover: Ref[Mover], target: Ref[Mover]) -> None:
     own, route = ref(mover.pursuit), ref(mover.route)
     left = way_left(mover) + span(end_of(route), own.ground)
     onwards = towards(route.stack.items[1].point if route.stack.size > 1 else mover.here, end_of(route))
-    pace = speed_to_close(mover, left - own.distance - own.held_back, dot(target.track.velocity, onwards))
+    pace = speed_to_close(mover, target, left - own.distance - own.held_back, onwards)
     own.pace, own.is_content = min(max(pace, BLIND_SHARE * mover.speed), mover.speed), False
 
 
@@ -186,6 +189,8 @@ def pursue(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         if mover.plan.to_go[SLOTS] == 0 and span(mover.plan.knots[SLOTS], end_of(ref(mover.route))) > mover.radius / 4:
             mover.plan.stale, mover.plan.is_obsolete = mover.plan.stale or mover.plan.age > 0, True
     mover.pursuit.has_place = mover.pursuit.has_place and mover.sees_target
+    most = shuffling_speed(mover, target) * TICK
+    mover.pursuit.held_back += clamp(mover.pursuit.second_row - mover.pursuit.held_back, -most, most)
     if mover.sees_target:
         set_course(crowd, mover, target, is_formed)
         mover.pursuit.pace = norm(mover.pursuit.wanted.x, mover.pursuit.wanted.y)

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.crowd.pursuit.tracking import DRIFT_SECONDS
 from navplugin.crowd.state import HUNTING, TICK, Crowd, Mover
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import sweep
@@ -12,12 +13,14 @@ from navplugin.native.geometry import (
     Vec,
     between,
     blended,
+    clamp,
     dot,
     norm,
     plus,
     scaled,
     shifted,
     span,
+    swung,
     towards,
     turn_between,
     turned,
@@ -30,9 +33,10 @@ CLOSING_SECONDS: Final = 0.15  # in which the last of a gap is closed;
 TRAILING_SECONDS: Final = 0.75  # or, by a follower, all of it
 CIRCLING_SECONDS: Final = 0.3  # the same along a ring,
 CIRCLING_SHARE: Final = 0.6  # round which it goes at no more than this share of its speed
-CREEPING_SHARE: Final = 0.2  # of its speed: a follower's slowest, until it is all but there
+CREEPING_SHARE: Final = 0.2  # the same on the run, and a follower's slowest until it is all but there
 FORECAST_SECONDS: Final = 6.0  # the furthest ahead that a target is led
-RETREAT_SHARE: Final = 0.95  # of the speed that it has: the most at which a hunter gives ground
+LEAD_SECONDS: Final = 0.25  # and the least
+AHEAD_COS: Final = 0.6  # a hunter within this angle of its target's course is in its way
 
 
 @kernel
@@ -50,12 +54,25 @@ def closing_speed(mover: Ref[Mover], gap: float, seconds: float) -> float:
 
 
 @kernel
-def speed_to_close(mover: Ref[Mover], gap: float, drawing_away: float) -> float:
-    """Return how fast to go for a target that is a gap further off than it should be."""
+def speed_to_close(mover: Ref[Mover], target: Ref[Mover], gap: float, onwards: Vec) -> float:
+    """Return how fast to go for a target that is a gap further off than it should be, on a way that ends `onwards`.
+
+    A follower half matches its leader's pace, so that it does not flag wherever it cuts a corner. A file closes up
+    on a leader that has stopped, without hurrying or dawdling.
+    """
     if mover.pursuit.style == HUNTING:
-        return drawing_away + closing_speed(mover, gap, CLOSING_SECONDS)
-    creep = min(CREEPING_SHARE * mover.speed, closing_speed(mover, gap, CLOSING_SECONDS))
-    return max(closing_speed(mover, gap, TRAILING_SECONDS), creep, 0.0)
+        is_trailing = mover.pursuit.second_row > 0 and target.track.stood == 0
+        seconds = TRAILING_SECONDS if is_trailing else CLOSING_SECONDS
+        drawing_away = dot(target.track.velocity, onwards)
+        if is_trailing and drawing_away > 0:
+            drawing_away = (drawing_away + norm(target.track.velocity.x, target.track.velocity.y)) / 2
+        return drawing_away + closing_speed(mover, gap, seconds)
+    speed = closing_speed(mover, gap, TRAILING_SECONDS + mover.pursuit.headway)
+    if target.track.stood > 0:
+        speed = max(speed, min(norm(mover.velocity.x, mover.velocity.y), closing_speed(mover, gap, TRAILING_SECONDS)))
+    else:
+        speed = min((speed + norm(target.track.velocity.x, target.track.velocity.y)) / 2, 2 * speed)
+    return max(speed, min(CREEPING_SHARE * mover.speed, closing_speed(mover, gap, CLOSING_SECONDS)), 0.0)
 
 
 @kernel
@@ -78,15 +95,30 @@ def forecast(crowd: Ref[Crowd], start: Point, velocity: Vec, seconds: float, rad
 
 
 @kernel
+def heads_off(mover: Ref[Mover], target: Ref[Mover]) -> bool:
+    """Say whether a hunter's target is coming at it. It then needs no place, and gives no ground.
+
+    One that it has only turned in front of, as the two ran side by side, keeps running.
+    """
+    drift = target.track.drift
+    if dot(mover.velocity, drift) > dot(drift, drift) / 4 + TINY:
+        return False
+    course = unit(target.track.velocity.x, target.track.velocity.y)
+    return target.track.stood == 0 and dot(course, towards(mover.pursuit.ground, mover.here)) > AHEAD_COS
+
+
+@kernel
 def meeting_point(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> Point:
     """Return where a hunter can meet its target; or where that is, if the way there is not clear."""
     centre, distance, seconds = mover.pursuit.ground, mover.pursuit.distance, 0.0
+    trust = min(1.0, (span(mover.here, centre) - distance) / (mover.speed * DRIFT_SECONDS))
+    velocity = blended(target.track.velocity, target.track.drift, max(trust, 0.0))  # from afar, a dodge means little
     for _ in range(8):
-        gap = span(mover.here, shifted(centre, target.track.drift, seconds)) - distance
-        seconds = min(max(gap, 0.0) / mover.speed, FORECAST_SECONDS)
-    if seconds == 0 or target.track.stood > 0:
+        gap = span(mover.here, shifted(centre, velocity, seconds)) - distance
+        seconds = clamp(gap / mover.speed, LEAD_SECONDS, FORECAST_SECONDS)
+    if target.track.stood > 0 or (seconds == LEAD_SECONDS and heads_off(mover, target)):
         return centre
-    meeting = forecast(crowd, centre, target.track.drift, seconds, target.radius)
+    meeting = forecast(crowd, centre, velocity, seconds, target.radius)
     short = (1 - sweep(crowd.views.items[mover.view], mover.here, meeting, mover.radius).share) * span(
         mover.here, meeting
     )
@@ -97,7 +129,7 @@ def meeting_point(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> P
 def velocity_after(mover: Ref[Mover], target: Ref[Mover], aim: Point, gap: float) -> Vec:
     """Return the velocity of a pursuer that has no place of its own, and makes for a point on its target's way."""
     way = towards(mover.here, aim)
-    speed = speed_to_close(mover, gap, dot(target.track.velocity, towards(mover.here, mover.pursuit.ground)))
+    speed = speed_to_close(mover, target, gap, way)
     return scaled(way, min(max(speed, 0.0), mover.speed))
 
 
@@ -110,18 +142,19 @@ def way_round(mover: Ref[Mover]) -> float:
 
 
 @kernel
-def velocity_in_ring(mover: Ref[Mover], target: Ref[Mover], gap: float) -> Vec:
-    """Return the velocity of a hunter that has a place round its target.
+def shuffling_speed(mover: Ref[Mover], target: Ref[Mover]) -> float:
+    """Return how fast a hunter changes its place in a pack: gently, where that comes on top of a run."""
+    return mover.speed * (CIRCLING_SHARE if target.track.stood > 0 else CREEPING_SHARE)
 
-    It runs along with a target that turns towards it, but never starts to back away from one.
-    """
-    inwards, most = towards(mover.here, mover.pursuit.ground), CIRCLING_SHARE * mover.speed
+
+@kernel
+def velocity_in_ring(mover: Ref[Mover], target: Ref[Mover], gap: float) -> Vec:
+    """Return the velocity of a hunter that has a place round its target."""
+    inwards, most = towards(mover.here, mover.pursuit.ground), shuffling_speed(mover, target)
     circling = min(max(closing_speed(mover, way_round(mover), CIRCLING_SECONDS), -most), most)
-    closing = closing_speed(mover, gap, CLOSING_SECONDS)
+    closing = closing_speed(mover, gap if target.track.stood == 0 else max(gap, 0.0), CLOSING_SECONDS)
     approach = Vec(inwards.x * closing + inwards.y * circling, inwards.y * closing - inwards.x * circling)
-    velocity = on_top_of(target.track.velocity, approach, mover.speed)
-    retreat = -dot(velocity, inwards) - RETREAT_SHARE * norm(mover.velocity.x, mover.velocity.y)
-    return plus(velocity, inwards, max(retreat, 0.0))
+    return on_top_of(target.track.velocity, approach, mover.speed)
 
 
 @kernel
@@ -143,4 +176,5 @@ def velocity_in_formation(mover: Ref[Mover], leader: Ref[Mover], place: Point) -
 def eased(mover: Ref[Mover], last: Vec, wanted: Vec) -> Vec:
     """Return the velocity nearest the wanted one that a pursuer reaches smoothly in a tick."""
     change = norm(wanted.x - last.x, wanted.y - last.y)
-    return blended(last, wanted, min(1.0, thrust_of(mover) * TICK / (change + TINY)))
+    share = thrust_of(mover) * TICK / (change + TINY)
+    return wanted if share >= 1 else swung(last, wanted, share)

@@ -12,18 +12,18 @@ from navplugin.crowd.state import Crowd, Mover, mover_at
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sweep
 from navplugin.native.dialect import Array, List, Ref, append, atan2, cos, fabs, kernel, pop, ref, sin, sqrt, struct
-from navplugin.native.geometry import PI, Vec, clamp, shifted, turn_between
+from navplugin.native.geometry import PI, Vec, clamp, norm, shifted, span, turn_between
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
 BEARINGS: Final = 36  # that are tried for room
 BEARING_STEP: Final = 2 * PI / BEARINGS
 ELBOW_ROOM: Final = 1.1  # of a radius, between neighbours
-RING_FOLD_SECONDS: Final = 0.6  # a place that would meet a wall this soon is given up
-RUNNING_ARC: Final = 1.45 * PI  # the most that a pack takes up round a moving target,
-REARWARD: Final = 0.15  # behind which it falls by this share of the way each time that places are given out
+RING_FOLD_SECONDS: Final = 1.2  # a place that would meet a wall this soon is given up
+SECOND_ROW_SECONDS: Final = 0.25  # of the target's walk: the slack in which a stumble of the first row is lost
+RUNNING_BEARINGS: Final = 7  # to each side of dead astern: all that a pack takes up behind a moving target
 OPEN_OUT_SECONDS: Final = 0.4  # once the target has stood this long,
 EVEN_SHARE: Final = 0.92  # the pack spreads over this share of the room
-FURTHEST_TURN: Final = PI / 3  # from a hunter to an arc that it may have a place on
+FURTHEST_TURN: Final = 2 * PI / 3  # from a hunter to an arc that it may have a place on
 
 
 @struct
@@ -76,16 +76,22 @@ def find_arcs(crowd: Ref[Crowd], ring: Ref[Ring], mover: Ref[Mover], target: Ref
     centre = mover.pursuit.ground
     soon = forecast(crowd, centre, target.track.velocity, RING_FOLD_SECONDS, target.radius + mover.radius)
     travel, run = Vec(soon.x - centre.x, soon.y - centre.y), 0
-    closed: int = 0
-    while closed < BEARINGS and has_room_at(crowd, mover, target, closed * BEARING_STEP, travel):
-        closed += 1
-    ring.count = 1 if closed == BEARINGS else 0
-    ring.arcs[0] = Arc(0.0, 2 * PI, 0.0, 0)
-    for index in range(closed + 1, closed + BEARINGS + 1 if closed < BEARINGS else 0):
-        if has_room_at(crowd, mover, target, index % BEARINGS * BEARING_STEP, travel):
+    first, last, astern = -RUNNING_BEARINGS, RUNNING_BEARINGS, atan2(-target.track.velocity.y, -target.track.velocity.x)
+    ring.count = 0
+    if target.track.stood > 0:
+        first, astern = 0, 0.0
+        while first < BEARINGS and has_room_at(crowd, mover, target, first * BEARING_STEP, travel):
+            first += 1
+        if first == BEARINGS:
+            ring.arcs[0], ring.count = Arc(0.0, 2 * PI, 0.0, 0), 1
+            return
+        last = first + BEARINGS - 1
+    for index in range(first, last + 2):
+        if index <= last and has_room_at(crowd, mover, target, astern + index * BEARING_STEP, travel):
             run += 1
         elif run > 0:
-            ring.arcs[ring.count] = Arc((index - (run + 1) / 2.0) * BEARING_STEP, (run - 1) * BEARING_STEP, 0.0, 0)
+            middle = astern + (index - (run + 1) / 2.0) * BEARING_STEP
+            ring.arcs[ring.count] = Arc(middle, (run - 1) * BEARING_STEP, 0.0, 0)
             ring.count, run = ring.count + 1, 0
 
 
@@ -103,7 +109,7 @@ def angle_taken(mover: Ref[Mover]) -> float:
 
 
 @kernel
-def admit(ring: Ref[Ring], mover: Ref[Mover], most: float) -> int:
+def admit(ring: Ref[Ring], mover: Ref[Mover]) -> int:
     """Take room for a hunter on the arc nearest it, and return the number of that; or -1 if it is full."""
     nearest, least = -1, FURTHEST_TURN
     for index in range(ring.count):
@@ -113,7 +119,7 @@ def admit(ring: Ref[Ring], mover: Ref[Mover], most: float) -> int:
     if nearest < 0:
         return -1
     arc = ref(ring.arcs[nearest])
-    if arc.count > 0 and arc.taken > min(arc.length, most - angle_taken(mover)):
+    if arc.count > 0 and arc.taken > min(arc.length, 2 * PI - angle_taken(mover)):
         return -1
     arc.taken, arc.count = arc.taken + angle_taken(mover), arc.count + 1
     return nearest
@@ -148,7 +154,7 @@ def pool_with_neighbours(pools: Ref[List[Pool]], value: float) -> None:
 @kernel
 def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[Mover]) -> None:
     """Give those on an arc the bearings nearest their own at which each has room."""
-    arc, velocity = ref(ring.arcs[number]), target.track.velocity
+    arc = ref(ring.arcs[number])
     is_whole, spare, packed = arc.length >= 2 * PI, 0.0, 0.0
     if is_whole:
         open_widest_gap(crowd, ring, arc)
@@ -163,8 +169,6 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
         entry = heap_pop(ref(ring.by_bearing))
         mover = mover_at(crowd, entry.item)
         half = (angle_taken(mover) + spare) / 2
-        if target.track.stood == 0:
-            entry.key += REARWARD * turn_between(arc.middle + entry.key, atan2(-velocity.y, -velocity.x))
         packed += half if ring.placed.size > 0 else 0.0
         mover.pursuit.bearing = packed
         pool_with_neighbours(ref(ring.pools), entry.key - packed)
@@ -187,14 +191,17 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
 def give_out_places(crowd: Ref[Crowd], ring: Ref[Ring], target: Ref[Mover]) -> None:
     """Give the ring's hunters their places. Those for whom it has no room wait a body's width further out."""
     find_arcs(crowd, ring, mover_at(crowd, ring.hunters.items[0]), target)
-    ring.arc_of.size, widest = 0, 0.0
+    ring.arc_of.size, widest, pace = 0, 0.0, norm(target.track.drift.x, target.track.drift.y)
     for index in range(ring.hunters.size):
         mover = mover_at(crowd, ring.hunters.items[index])
-        number = admit(ring, mover, RUNNING_ARC if target.track.stood == 0 else 2 * PI)
+        number = admit(ring, mover)
         append(int, ref(ring.arc_of), number)
         mover.pursuit.has_place = number >= 0
-        mover.pursuit.held_back = 0.0 if number >= 0 else 2 * ELBOW_ROOM * widest
-        widest = max(widest, mover.radius) if number >= 0 else widest
+        if number < 0 and widest > 0:
+            mover.pursuit.second_row = 2 * ELBOW_ROOM * widest + SECOND_ROW_SECONDS * pace
+        elif number >= 0:
+            gap = span(mover.here, mover.pursuit.ground) - mover.pursuit.distance
+            mover.pursuit.held_back, widest = clamp(gap, 0.0, mover.pursuit.held_back), max(widest, mover.radius)
     for number in range(ring.count):
         if ring.arcs[number].count > 0:
             spread_on_arc(crowd, ring, number, target)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.pursuit.avoidance import Avoidance, avoiding, off_leaders_line
-from navplugin.crowd.pursuit.courses import eased
+from navplugin.crowd.pursuit.courses import eased, heads_off
 from navplugin.crowd.pursuit.packs import is_led_by, is_steered
 from navplugin.crowd.pursuit.rings import Ring, give_out_places
 from navplugin.crowd.state import (
@@ -21,16 +21,16 @@ from navplugin.crowd.state import (
 )
 from navplugin.crowd.wishing import finish_wish, last_velocity, wish_for_way
 from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, struct
-from navplugin.native.geometry import FAR, Vec, clamp, norm, scaled, shifted, span, unit
+from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import end_of
+from navplugin.route.route import cursor_at, end_of, walked_on
 
 PRIORITY_RADII: Final = 1e4  # one step of priority counts as being this much nearer,
-INCUMBENT_RADII: Final = 1.0  # and having a place as this much
+INCUMBENT_RADII: Final = 1.0  # and having a place as this much, or more beside the target: the one astern can drop back
 GATHER_RADII: Final = 14.0  # a hunter this near its reach is given a place
-FILE_RADII: Final = 2.75  # on the move, each follower keeps this much further back than the one before,
-FILE_MOST: Final = 9  # up to this many
-FILE_SECONDS: Final = 0.3  # the file closes up once its leader has stood this long
+HEADWAY: Final = 0.45  # each follower keeps this many seconds further back than the one before,
+FILE_MOST: Final = 6  # up to this many
+GLANCE_RADII: Final = 2.0  # how far along its route a pursuer looks
 STIR_SHARE: Final = 2.0  # times the speed below which one that is hemmed in stands: at this it sets off again
 
 
@@ -84,7 +84,10 @@ def rank_pursuers(crowd: Ref[Crowd], work: Ref[Steering]) -> None:
         mover = mover_at(crowd, row)
         if is_steered(mover):
             ahead = PRIORITY_RADII * crowd.widest * mover.priority
-            ahead += INCUMBENT_RADII * mover.radius if mover.pursuit.has_place else 0.0
+            if mover.pursuit.has_place:
+                velocity = mover_at(crowd, max(mover.target, 0)).track.velocity
+                astern = dot(unit(velocity.x, velocity.y), towards(mover.here, mover.pursuit.ground))
+                ahead += (INCUMBENT_RADII + 1 - astern) * mover.radius
             heap_push(ref(work.queue), lag_of(mover) - ahead, row)
     while work.queue.size > 0:
         number = heap_pop(ref(work.queue)).item
@@ -122,16 +125,15 @@ def form_rings(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> No
 
 @kernel
 def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> None:
-    """Put a target's hunters in rings, and its followers in file while it moves."""
+    """Put a target's hunters in rings, and its followers in file."""
     row, ahead = work.first.items[target.row], 0
     while row != NOBODY:
         mover = mover_at(crowd, row)
-        mover.pursuit.has_place, mover.pursuit.held_back = False, 0.0
+        mover.pursuit.has_place, mover.pursuit.second_row = False, 0.0
         if mover.pursuit.style != HUNTING:
-            if target.track.stood < FILE_SECONDS:
-                mover.pursuit.held_back = FILE_RADII * mover.radius * min(ahead, FILE_MOST)
+            mover.pursuit.headway = HEADWAY * min(ahead, FILE_MOST)
             ahead += 1
-        elif mover.sees_target and lag_of(mover) < GATHER_RADII * mover.radius:
+        elif mover.sees_target and lag_of(mover) < GATHER_RADII * mover.radius and not heads_off(mover, target):
             append(int, ref(work.waiting), row)
         row = work.following.items[row]
     form_rings(crowd, work, target)
@@ -147,6 +149,13 @@ def at_eased_speed(mover: Ref[Mover], last: Vec, wanted: Vec) -> Vec:
 
 
 @kernel
+def way_on_route(mover: Ref[Mover]) -> Vec:
+    """Return the way to where a pursuer's route soon takes it, so that it starts to turn before a corner."""
+    route = ref(mover.route)
+    return towards(mover.here, walked_on(route, cursor_at(route, mover.here), GLANCE_RADII * mover.radius).point)
+
+
+@kernel
 def steer(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
     """Make a pursuer's wish."""
     own, last = ref(mover.pursuit), last_velocity(mover)
@@ -155,7 +164,7 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
     if is_on_route:
         wish_for_way(crowd, mover)
         own.wanted = Vec((mover.wish.x - mover.here.x) / TICK, (mover.wish.y - mover.here.y) / TICK)
-        own.look = Vec(0.0, 0.0) if mover.plan.is_searched else own.wanted
+        own.look = Vec(0.0, 0.0) if mover.plan.is_searched else way_on_route(mover)
     wanted = own.wanted
     if is_led_by(mover, mover_at(crowd, max(mover.target, 0))):
         wanted = off_leaders_line(mover, mover_at(crowd, mover.target), wanted)

@@ -4,9 +4,9 @@ from typing import Final
 
 from navplugin.crowd.state import AGENT, RIDER, TICK, Crowd, Mover
 from navplugin.native.dialect import Ref, atan2, kernel, ref
-from navplugin.native.geometry import Vec, blended, norm, span, turn_between
+from navplugin.native.geometry import Vec, blended, norm, span, swung, turn_between
 
-VELOCITY_SECONDS: Final = 0.1  # over which a velocity is averaged,
+VELOCITY_SECONDS: Final = 0.07  # over which a velocity is averaged,
 DRIFT_SECONDS: Final = 0.7  # a drift,
 FRAME_SECONDS: Final = 0.4  # and the way that a row's own frame points
 LEAP_HEADROOMS: Final = 0.6  # whatever moves further than this in a tick, and than four radii, was put there
@@ -27,7 +27,7 @@ def note_motion(crowd: Ref[Crowd], mover: Ref[Mover], seconds: float) -> None:
     if span(track.seen, mover.here) > max(4 * mover.radius, LEAP_HEADROOMS * headroom) * max(1.0, seconds / TICK):
         forget_motion(mover)
     latest = Vec((mover.here.x - track.seen.x) / seconds, (mover.here.y - track.seen.y) / seconds)
-    track.velocity = blended(track.velocity, latest, seconds / (seconds + VELOCITY_SECONDS))
+    track.velocity = swung(track.velocity, latest, seconds / (seconds + VELOCITY_SECONDS))
     track.drift = blended(track.drift, latest, seconds / (seconds + DRIFT_SECONDS))
     track.seen, track.stood = mover.here, track.stood + seconds
     if max(norm(latest.x, latest.y), norm(track.velocity.x, track.velocity.y)) >= STILL_HEADROOMS * headroom:
