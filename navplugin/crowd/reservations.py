@@ -188,7 +188,7 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, toll: float, notice: i
         other = mover_at(crowd, candidate)
         if (
             candidate != row
-            and (not (is_prey(planner, other) and other.stood == 0))
+            and not (is_prey(planner, other) and (other.stood == 0 or is_steered(planner)))
             and (not cooperate(planner, other) or boxes_meet(box, other.plan.box))
             and not sorts_itself_out(planner, other)
         ):

@@ -52,6 +52,7 @@ def carry_mover(by: Ref[Carriage], mover: Ref[Mover]) -> None:
         carried_point(by, mover.pursuit.ground),
         mover.pursuit.bearing + by.angle,
     )
+    mover.pursuit.pressed_at = carried_point(by, mover.pursuit.pressed_at)
     mover.gaze.final = turned(mover.gaze.final, by.turn)
     mover.plan.box, mover.passage.box = carried_box(by, mover.plan.box), carried_box(by, mover.passage.box)
     for index in range(SLOTS + 1):

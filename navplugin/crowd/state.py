@@ -215,6 +215,8 @@ class Pursuit:
     look: Vec
     is_content: bool  # it is at rest where it wants to be,
     is_hemmed_in: bool  # or as near as its pack lets it be
+    pressed_at: Point  # where it has been pressing on its pack without getting on,
+    pressed_for: float  # and for how many seconds
 
 
 @struct
@@ -335,7 +337,9 @@ def walker_of(crowd: Ref[Crowd], mover: Ref[Mover]) -> Walker:
 @kernel
 def stride_of(mover: Ref[Mover]) -> float:
     """Return how far an agent walks in a slot when it threads a crowd."""
-    return min(mover.speed * SLOT, MAX_STRIDE_RADII * mover.radius)
+    is_paced = mover.pursuit.style != NO_PURSUIT and mover.pursuit.style != HUNTING and mover.errand.kind == NO_ERRAND
+    speed = min(max(mover.pursuit.pace, mover.speed / 2), mover.speed) if is_paced else mover.speed
+    return min(speed * SLOT, MAX_STRIDE_RADII * mover.radius)
 
 
 @kernel

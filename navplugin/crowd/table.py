@@ -247,7 +247,7 @@ class CrowdTable:
             mover.claimed, mover.route.beyond = False, beyond_link
             change_aim(mover)
             restart_progress(crowd, mover)
-            mover.sees_target, mover.progress.committed_until = False, min(mover.progress.committed_until, crowd.now)
+            mover.sees_target, mover.progress.committed_until = False, -FAR
             if is_detour:
                 hold_detour(crowd, mover)
 

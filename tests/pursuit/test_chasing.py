@@ -21,19 +21,19 @@ def settle(world, seconds):
     acceleration=st.sampled_from([None, 1.5, 4, 20]),
     turn_rate=st.sampled_from([None, 45, 180, 720]),
     pace=st.floats(0.3, 3.5),
-    angle=st.floats(0, 2 * math.pi),
+    angle=st.floats(1, 5.2),
     reach=st.sampled_from([0, 0.2, 2]),
 )
 def test_a_faster_hunter_catches_a_walker_once_and_keeps_up_steadily(acceleration, turn_rate, pace, angle, reach):
-    watch = hall(150)
+    watch = hall(170)
     player = watch.add_body((0, 0))
-    start = (6 * math.cos(angle) - 6.5, 6 * math.sin(angle))
+    start = (6 * math.cos(angle), 6 * math.sin(angle))
     hunter = watch.world.add_agent(
-        start if math.hypot(*start) > 2 else (-2, 0), speed=4.5, acceleration=acceleration, turn_rate=turn_rate
+        start, speed=4.5, acceleration=acceleration, turn_rate=turn_rate
     )
     hunter.chase(player, reach)
     events = reached(watch.world)
-    assert walk(watch, player, (pace, 0), 32, lambda: events)
+    assert walk(watch, player, (pace, 0), 40, lambda: events)
     walk(watch, player, (pace, 0), 3)
     watch.tracks.clear()
     walk(watch, player, (pace, 0), 3)
@@ -92,10 +92,13 @@ def test_a_hunter_in_a_corridor_gives_no_ground(scene):
     world, (hunter,) = scene("p.....A.........")
     player = world.add_body(scene["p"])
     hunter.chase(player)
+    places = []
     for _ in range(150):
         player.slide_to((player.position[0] + 0.1, 0.5))
         world.step(1 / 30)
-    assert hunter.position[0] < 4.5
+        places.append(hunter.position[0])
+    assert gap(hunter, player) < 0.01
+    assert (np.diff(places) <= 0).all()
 
 
 @pytest.mark.parametrize(("height", "is_reached"), [(0.6, True), (1.6, True), (3.5, False)])

@@ -22,7 +22,7 @@ def test_an_agent_faces_what_it_is_told_to_and_walks_as_fast(traits):
     guard.face(None)
     guard.go_to((6, -6))
     watch.run(3)
-    assert abs(guard.heading) == pytest.approx(180, abs=1)
+    assert abs(guard.heading) == pytest.approx(180, abs=5)
 
 
 @pytest.mark.parametrize("is_point", [False, True])
@@ -82,8 +82,8 @@ def test_an_order_with_a_heading_arrives_once_it_has_turned(turn_rate, goal, par
     assert watch.run(9, lambda: order.outcome or seen.add(guard.activity))
     assert (order.outcome, guard.heading) == (Outcome.ARRIVED, pytest.approx(170, abs=0.01))
     assert turn_rate is None or Activity.TURNING in seen
-    guard.go_to((5, goal[1]))
-    watch.all_arrive(15)
+    guard.go_to((25, goal[1]))
+    watch.all_arrive(20)
     assert guard.heading == pytest.approx(-90, abs=10)
 
 

@@ -61,7 +61,7 @@ def test_flankers_keep_to_their_ways_round_a_loop_while_the_player_wavers(scene,
     for hunter in pack:
         hunter.chase(player, flank=True)
     while len(events) < 2 and world.time < 20:
-        player.position = (16 + waver * math.sin(2 * world.time), 9.5)
+        player.slide_to((16 + waver * math.sin(2 * world.time), 9.5))
         world.step(1 / 30)
         angles.append([math.atan2(each.position[1] - 5, each.position[0] - 10) for each in pack])
     turned = np.diff(np.unwrap(angles[30:-30], axis=0), axis=0)

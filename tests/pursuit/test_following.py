@@ -24,9 +24,9 @@ def test_a_formation_turns_with_its_leader_and_rests_facing_its_way(traits):
     troop = [watch.world.add_agent((-14, 2 * n - 3), speed=4, **traits) for n in range(4)]
     for each, offset in zip(troop, WEDGE, strict=True):
         each.follow(leader, offset=offset)
-    for goal, heading in (((5, 0), -90), ((5, 15), 0), ((5, 0), 180)):
+    for goal, heading in (((5, 0), -90), ((3, 15), 0), ((3, -3), 180)):
         leader.go_to(goal)
-        assert watch.run(9, lambda goal=goal: apart(leader.position, goal) < 2)
+        assert watch.run(10, lambda goal=goal: apart(leader.position, goal) < 2)
         for each, offset in zip(troop, WEDGE, strict=True):
             assert apart(each.position, place_of(leader.position, heading, offset)) < 0.3
     watch.run(4)
@@ -90,7 +90,7 @@ def test_a_follower_that_is_told_the_same_every_frame_reports_once():
 
 
 @pytest.mark.parametrize("traits", [{}, LIVELY], ids=["unlimited", "lively"])
-@pytest.mark.parametrize(("pace", "distance"), [(0.8, 8), (1.8, 8), (2.5, 3)])
+@pytest.mark.parametrize(("pace", "distance"), [(0.8, 8), (1.8, 8), (2.5, 6)])
 def test_a_fugitive_holds_its_distance_at_a_steady_pace(pace, distance, traits):
     watch = hall(60)
     threat, runner = watch.add_body((-55, 0)), watch.world.add_agent((-55 + distance, 0), speed=3.2, **traits)

@@ -9,12 +9,12 @@ from typing import Final
 from navplugin.crowd.nearby import NearWall, gather_walls
 from navplugin.crowd.pursuit.courses import closing_speed
 from navplugin.crowd.pursuit.packs import is_led_by, is_steered, share_a_pack
-from navplugin.crowd.state import AGENT, TICK, Crowd, Mover, is_prey, mover_at, same_deck
+from navplugin.crowd.state import AGENT, IN_FORMATION, TICK, Crowd, Mover, is_prey, mover_at, same_deck
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import away_from_wall, sees
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, sqrt, struct
-from navplugin.native.geometry import Vec, box_around, clamp, dot, norm, plus, span, towards, unit
+from navplugin.native.geometry import Vec, box_around, clamp, dot, norm, plus, scaled, span, towards, unit
 
 YIELD_SECONDS: Final = 0.2  # in which the last of the gap to a neighbour may be closed,
 WALL_SECONDS: Final = 0.1  # and to a wall
@@ -23,6 +23,7 @@ MOVING_GAP_SECONDS: Final = 0.02  # it keeps as far clear of a neighbour as that
 COMFORT_RADII: Final = 1.5  # and this far of its leader
 ASIDE_SHARE: Final = 0.6  # of its speed, at which a follower gets off its leader's line,
 ASIDE_SECONDS: Final = 1.0  # as far ahead of it as that goes in this time
+SWERVE_SHARE: Final = 0.5  # of the speed that a neighbour denies it, at which it goes round
 PARALLEL: Final = 1e-9
 
 
@@ -41,6 +42,7 @@ class Avoidance:
     barriers: List[Barrier]
     rows: List[int]
     walls: List[NearWall]
+    swerve: Vec  # the way round those who are squarely in its way
     is_behind_pack: bool  # one of its own pack keeps it from the velocity that it wants
 
 
@@ -64,9 +66,9 @@ def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> Barrier
     toward, velocity = towards(mover.here, other.here), velocity_expected(mover, other)
     touch = mover.radius + other.radius
     room = MOVING_GAP_SECONDS * norm(velocity.x, velocity.y)
-    if is_led_by(mover, other):
+    if is_led_by(mover, other) and mover.pursuit.style != IN_FORMATION:
         room = clamp(mover.pursuit.distance - touch - mover.radius / 2, 0.0, COMFORT_RADII * mover.radius)
-    elif is_prey(mover, other):
+    elif is_prey(mover, other) and not gives_way:
         room = 0.0
     most = closing_speed(mover, span(mover.here, other.here) - touch - room, YIELD_SECONDS)
     return Barrier(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)))
@@ -77,6 +79,7 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]
     """Collect the barriers round a pursuer's neighbours, and say whether any forbids the velocity that it wants."""
     view, reach = crowd.views.items[0], mover.radius + crowd.widest + NOTICE_SECONDS * mover.speed
     near.rows.size, near.barriers.size, near.is_behind_pack, is_barred = 0, 0, False, False
+    near.swerve = Vec(0.0, 0.0)
     find_in(ref(crowd.near), box_around(mover.here, mover.here, reach), ref(near.rows))
     for index in range(near.rows.size):
         other = mover_at(crowd, near.rows.items[index])
@@ -92,6 +95,8 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]
             if not sees(view, mover.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
                 continue
             is_barred, near.is_behind_pack = True, near.is_behind_pack or is_mate
+            left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
+            near.swerve = plus(near.swerve, left, excess if dot(wanted, left) > 0 else -excess)
         append(Barrier, ref(near.barriers), barrier)
     return is_barred
 
@@ -163,6 +168,10 @@ def avoiding(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], wanted:
     if not gather_neighbours(crowd, near, mover, wanted) and is_on_route:
         return wanted
     gather_wall_barriers(crowd, near, mover)
+    is_running_pack = mover.pursuit.style != IN_FORMATION and mover_at(crowd, max(mover.target, 0)).track.stood == 0
+    if not (is_on_route or is_running_pack):  # those are content to queue
+        wanted = plus(wanted, near.swerve, SWERVE_SHARE)
+        wanted = scaled(wanted, mover.speed / max(norm(wanted.x, wanted.y), mover.speed))
     found, heed = wanted, 1.0
     for _ in range(4):
         if find_allowed(ref(near.barriers), wanted, mover.speed, heed, ref(found)):

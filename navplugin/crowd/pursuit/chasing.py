@@ -16,6 +16,7 @@ from navplugin.crowd.pursuit.courses import (
     way_round,
 )
 from navplugin.crowd.pursuit.reach import can_get_at, gap_to, ground_under
+from navplugin.crowd.pursuit.tracking import head_start
 from navplugin.crowd.state import (
     HUNTING,
     IN_FORMATION,
@@ -35,7 +36,7 @@ from navplugin.crowd.state import (
 from navplugin.grid.placing import pushed_clear
 from navplugin.grid.raycast import sees, sweep
 from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin
-from navplugin.native.geometry import FAR, Point, Vec, clamp, norm, shifted, span, towards
+from navplugin.native.geometry import FAR, Point, Vec, clamp, dot, norm, shifted, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 from navplugin.route.walker import cost_between
 
@@ -47,6 +48,7 @@ TRAILING_SHARE: Final = 0.25  # or, a follower, this share of its distance
 DRIFT_SHARE: Final = 0.15  # a target that has moved by this share of the route, or a radius, is searched for again
 STRAIGHT_SHARE: Final = 1.1  # a way that costs no more than this times the straight line is as good
 FOLD_SECONDS: Final = 1.0  # a formation folds this long before a place of it meets a wall
+STEP_ROOM: Final = 1.25  # of its target's step in a tick: the least gap that a pursuer can hold
 BLIND_SHARE: Final = 0.3  # of its speed: the slowest at which it walks up to a target that it cannot get at
 
 
@@ -118,14 +120,27 @@ def slack_of(mover: Ref[Mover]) -> float:
 
 
 @kernel
+def unseen_gain(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> float:
+    """Return how much nearer a pursuer is than it looks.
+
+    A target that the game moves has had the whole frame already. And no step may end where it still stands, so one
+    that draws away is always a step ahead: with less reach than that, a pursuer touches it only in between.
+    """
+    inwards = towards(mover.here, mover.pursuit.ground)
+    step = STEP_ROOM * dot(target.track.velocity, inwards) * TICK
+    return dot(head_start(crowd, target), inwards) + max(step - mover.pursuit.reach, 0.0)
+
+
+@kernel
 def set_course(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_formed: bool) -> None:
     """Choose the velocity of a pursuer that sees its goal, and where it looks; or have it rest."""
     own, aim = ref(mover.pursuit), mover.pursuit.ground
-    gap = span(mover.here, aim) - own.distance - own.held_back
+    gap = span(mover.here, aim) - own.distance - own.held_back - unseen_gain(crowd, mover, target)
     off, slack = max(gap, 0.0), slack_of(mover)
     if is_formed:
-        off, slack = span(mover.here, end_of(ref(mover.route))), RESTLESS_RADII * mover.radius
-        own.wanted = velocity_in_formation(mover, target, end_of(ref(mover.route)))
+        place = shifted(end_of(ref(mover.route)), head_start(crowd, target), -1.0)
+        off, slack = span(mover.here, place), RESTLESS_RADII * mover.radius
+        own.wanted = velocity_in_formation(mover, target, place)
     elif own.style != HUNTING:
         own.wanted = velocity_after(mover, target, aim, gap)
     else:
@@ -139,7 +154,7 @@ def set_course(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_form
     if is_formed:
         is_there = off < AWAY_RADII * mover.radius
         own.look = Vec(cos(target.track.ahead), sin(target.track.ahead)) if is_there else own.wanted
-    has_stopped = target.track.stood > 0 or (own.is_content and own.style != HUNTING and not is_formed)
+    has_stopped = target.track.stood > 0 or (own.style != HUNTING and not is_formed and (own.is_content or gap < 0))
     own.is_content = has_stopped and off <= (slack if own.is_content else SETTLED_RADII * mover.radius)
     if own.is_content:
         own.wanted = Vec(0.0, 0.0)
@@ -152,13 +167,13 @@ def set_pace(mover: Ref[Mover], target: Ref[Mover]) -> None:
     left = way_left(mover) + span(end_of(route), own.ground)
     onwards = towards(route.stack.items[1].point if route.stack.size > 1 else mover.here, end_of(route))
     pace = speed_to_close(mover, target, left - own.distance - own.held_back, onwards)
-    own.pace, own.is_content = min(max(pace, BLIND_SHARE * mover.speed), mover.speed), False
+    own.pace, own.is_content = max(pace, BLIND_SHARE * mover.speed), False
 
 
 @kernel
 def note_approach(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_formed: bool) -> None:
     """Report that a pursuer has come within reach, or note that it has fallen away."""
-    beyond = gap_to(crowd, mover, target) - mover.pursuit.reach
+    beyond = gap_to(crowd, mover, target) - mover.pursuit.reach - max(unseen_gain(crowd, mover, target), 0.0)
     away = AWAY_RADII * mover.radius if mover.pursuit.style == HUNTING else slack_of(mover)
     if is_formed:
         beyond = span(mover.here, end_of(ref(mover.route))) - RESTLESS_RADII * mover.radius
@@ -188,7 +203,6 @@ def pursue(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
         shift_progress(mover, distance_left(ref(mover.route), mover.here) - before)
         if mover.plan.to_go[SLOTS] == 0 and span(mover.plan.knots[SLOTS], end_of(ref(mover.route))) > mover.radius / 4:
             mover.plan.stale, mover.plan.is_obsolete = mover.plan.stale or mover.plan.age > 0, True
-    mover.pursuit.has_place = mover.pursuit.has_place and mover.sees_target
     most = shuffling_speed(mover, target) * TICK
     mover.pursuit.held_back += clamp(mover.pursuit.second_row - mover.pursuit.held_back, -most, most)
     if mover.sees_target:

@@ -34,6 +34,7 @@ TRAILING_SECONDS: Final = 0.75  # or, by a follower, all of it
 CIRCLING_SECONDS: Final = 0.3  # the same along a ring,
 CIRCLING_SHARE: Final = 0.6  # round which it goes at no more than this share of its speed
 CREEPING_SHARE: Final = 0.2  # the same on the run, and a follower's slowest until it is all but there
+MATCHED_SHARE: Final = 0.4  # of a follower's speed, which comes from its leader's and not from the gap
 FORECAST_SECONDS: Final = 6.0  # the furthest ahead that a target is led
 LEAD_SECONDS: Final = 0.25  # and the least
 AHEAD_COS: Final = 0.6  # a hunter within this angle of its target's course is in its way
@@ -54,25 +55,38 @@ def closing_speed(mover: Ref[Mover], gap: float, seconds: float) -> float:
 
 
 @kernel
-def speed_to_close(mover: Ref[Mover], target: Ref[Mover], gap: float, onwards: Vec) -> float:
-    """Return how fast to go for a target that is a gap further off than it should be, on a way that ends `onwards`.
+def hunting_speed(mover: Ref[Mover], target: Ref[Mover], gap: float, onwards: Vec) -> float:
+    """Return how fast to close a gap on a target, by a way that ends `onwards`. The second row takes its time."""
+    velocity = target.track.velocity
+    drawing_away = dot(velocity, onwards)
+    if drawing_away < 0:
+        return drawing_away / 2 + closing_speed(mover, gap, CLOSING_SECONDS)  # the other half is the target's to mind
+    if mover.pursuit.second_row > 0 and target.track.stood == 0:
+        return (drawing_away + norm(velocity.x, velocity.y)) / 2 + closing_speed(mover, gap, TRAILING_SECONDS)
+    return drawing_away + closing_speed(mover, gap, CLOSING_SECONDS)
 
-    A follower half matches its leader's pace, so that it does not flag wherever it cuts a corner. A file closes up
+
+@kernel
+def following_speed(mover: Ref[Mover], leader: Ref[Mover], gap: float) -> float:
+    """Return how fast to follow a leader that is a gap further off than it should be.
+
+    A follower partly matches its leader's pace, so that it does not flag wherever it cuts a corner. A file closes up
     on a leader that has stopped, without hurrying or dawdling.
     """
-    if mover.pursuit.style == HUNTING:
-        is_trailing = mover.pursuit.second_row > 0 and target.track.stood == 0
-        seconds = TRAILING_SECONDS if is_trailing else CLOSING_SECONDS
-        drawing_away = dot(target.track.velocity, onwards)
-        if is_trailing and drawing_away > 0:
-            drawing_away = (drawing_away + norm(target.track.velocity.x, target.track.velocity.y)) / 2
-        return drawing_away + closing_speed(mover, gap, seconds)
     speed = closing_speed(mover, gap, TRAILING_SECONDS + mover.pursuit.headway)
-    if target.track.stood > 0:
+    if leader.track.stood > 0:
         speed = max(speed, min(norm(mover.velocity.x, mover.velocity.y), closing_speed(mover, gap, TRAILING_SECONDS)))
     else:
-        speed = min((speed + norm(target.track.velocity.x, target.track.velocity.y)) / 2, 2 * speed)
-    return max(speed, min(CREEPING_SHARE * mover.speed, closing_speed(mover, gap, CLOSING_SECONDS)), 0.0)
+        speed += min(MATCHED_SHARE * (norm(leader.track.velocity.x, leader.track.velocity.y) - speed), speed)
+    return max(speed, min(CREEPING_SHARE * mover.speed, closing_speed(mover, gap, TICK)))
+
+
+@kernel
+def speed_to_close(mover: Ref[Mover], target: Ref[Mover], gap: float, onwards: Vec) -> float:
+    """Return the speed of a hunter or a follower that has no place of its own."""
+    is_hunting = mover.pursuit.style == HUNTING
+    speed = hunting_speed(mover, target, gap, onwards) if is_hunting else following_speed(mover, target, gap)
+    return clamp(speed, 0.0, mover.speed)
 
 
 @kernel
@@ -129,8 +143,7 @@ def meeting_point(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> P
 def velocity_after(mover: Ref[Mover], target: Ref[Mover], aim: Point, gap: float) -> Vec:
     """Return the velocity of a pursuer that has no place of its own, and makes for a point on its target's way."""
     way = towards(mover.here, aim)
-    speed = speed_to_close(mover, target, gap, way)
-    return scaled(way, min(max(speed, 0.0), mover.speed))
+    return scaled(way, speed_to_close(mover, target, gap, way))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Shares out the ways to a target among the hunters that flank.
 
 A way is known by its gate: the last bottleneck on it. When more come by one gate than by the others, the rearmost asks
-for a detour with that gate fenced off. Each then keeps to its way for as long as that should take.
+for a detour with that gate fenced off. While they come by several, each keeps to its own.
 """
 
 from typing import Annotated, Final
@@ -21,7 +21,7 @@ from navplugin.crowd.state import (
 from navplugin.grid.raycast import away_from_wall, sure_clearance, sweep
 from navplugin.grid.view import Disc, View
 from navplugin.native.dialect import Array, List, Ref, append, kernel, ref, struct, to_int
-from navplugin.native.geometry import Point, Vec, between, dot, norm, shifted, span, towards, unit
+from navplugin.native.geometry import FAR, Point, Vec, between, dot, norm, shifted, span, towards, unit
 from navplugin.route.route import end_of
 
 SQUAD: Final = 24  # of one team and target, this many flank; any more come by the shortest way
@@ -76,7 +76,7 @@ def gate_at(view: Ref[View], p: Point, onwards: Vec, radius: float) -> Gate:
 def last_gate(crowd: Ref[Crowd], mover: Ref[Mover]) -> Gate:
     """Return the last gate on a hunter's way; or the link that it is heading for, if there is none before that."""
     view, stack, end = crowd.views.items[mover.view], ref(mover.route.stack), end_of(ref(mover.route))
-    p, index = end if mover.route.beyond > 0 else mover.pursuit.ground, 0
+    p, index = mover.pursuit.ground if mover.sees_target else end, 0
     for _ in range(GATE_SAMPLES):
         before = stack.items[index].point if index < stack.size else mover.here
         if span(before, p) > 0:
@@ -139,13 +139,14 @@ def fence_off(mover: Ref[Mover], gate: Ref[Gate]) -> None:
 @kernel
 def share_out_ways(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
     """Send one hunter from the busiest gate to look for a way that is less so."""
-    squad.count, busiest = 0, 0
+    squad.count, busiest, shortest = 0, 0, FAR
     for index in range(min(squad.rows.size, SQUAD)):
         count_at_gate(crowd, squad, mover_at(crowd, squad.rows.items[index]))
+        shortest = min(shortest, way_left(mover_at(crowd, squad.rows.items[index])))
     for index in range(min(squad.rows.size, SQUAD) if squad.count > 1 else 0):
         mover = mover_at(crowd, squad.rows.items[index])
-        if mover.progress.committed_until < crowd.now - FLANK_EVERY:
-            commit_to_way(crowd, mover)
+        if way_left(mover) < shortest + FLANK_SECONDS * mover.speed:
+            mover.progress.committed_until = max(mover.progress.committed_until, crowd.now + FLANK_EVERY)
     for index in range(squad.count):
         busiest = index if squad.gates[index].count > squad.gates[busiest].count else busiest
     if squad.count == 0 or squad.gates[busiest].count < 2 or squad.gates[busiest].rearmost == NOBODY:

@@ -34,7 +34,7 @@ def share_a_pack(a: Ref[Mover], b: Ref[Mover]) -> bool:
     """Say whether two team-mates are after one target, or both flee; and do not meet head-on on the way."""
     if not (is_pursuing(a) and is_pursuing(b) and cooperate(a, b) and a.target == b.target):
         return False
-    return (a.sees_target and b.sees_target) or dot(way_ahead(a), way_ahead(b)) >= OPPOSED_COS
+    return a.sees_target or b.sees_target or dot(way_ahead(a), way_ahead(b)) >= OPPOSED_COS
 
 
 @kernel

@@ -62,7 +62,7 @@ def has_room_at(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], bearin
     """Say whether a hunter could stand at a bearing from its target, get at it from there, and travel with it."""
     view, centre = crowd.views.items[mover.view], mover.pursuit.ground
     place = shifted(centre, Vec(cos(bearing), sin(bearing)), mover.pursuit.distance)
-    place.z = sweep(view, mover.here, place, 0.0).z
+    place.z = sweep(view, mover.here if mover.sees_target else centre, place, 0.0).z
     return (
         fits(view, place, mover.radius)
         and can_get_at(crowd, place, target, centre)
@@ -97,8 +97,10 @@ def find_arcs(crowd: Ref[Crowd], ring: Ref[Ring], mover: Ref[Mover], target: Ref
 
 @kernel
 def bearing_of(mover: Ref[Mover]) -> float:
-    """Return the bearing of a hunter from its target."""
-    return atan2(mover.here.y - mover.pursuit.ground.y, mover.here.x - mover.pursuit.ground.x)
+    """Return the bearing of a hunter from its target; or that from which it will come in sight."""
+    stack, centre = ref(mover.route.stack), mover.pursuit.ground
+    p = mover.here if mover.sees_target or stack.size < 2 else stack.items[1].point
+    return atan2(p.y - centre.y, p.x - centre.x)
 
 
 @kernel
@@ -163,7 +165,10 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
     for index in range(ring.hunters.size):
         if ring.arc_of.items[index] == number:
             row = ring.hunters.items[index]
-            heap_push(ref(ring.by_bearing), turn_between(arc.middle, bearing_of(mover_at(crowd, row))), row)
+            turn = turn_between(arc.middle, bearing_of(mover_at(crowd, row)))
+            if not (mover_at(crowd, row).sees_target or is_whole):  # it comes in at the end, behind those in the door
+                turn += arc.length if turn > 0 else -arc.length
+            heap_push(ref(ring.by_bearing), turn, row)
     ring.placed.size, ring.pools.size = 0, 0
     while ring.by_bearing.size > 0:
         entry = heap_pop(ref(ring.by_bearing))
@@ -171,7 +176,7 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
         half = (angle_taken(mover) + spare) / 2
         packed += half if ring.placed.size > 0 else 0.0
         mover.pursuit.bearing = packed
-        pool_with_neighbours(ref(ring.pools), entry.key - packed)
+        pool_with_neighbours(ref(ring.pools), clamp(entry.key, -arc.length / 2, arc.length / 2) - packed)
         append(int, ref(ring.placed), entry.item)
         packed += half
     packed = mover_at(crowd, ring.placed.items[ring.placed.size - 1]).pursuit.bearing

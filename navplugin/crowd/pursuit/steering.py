@@ -31,6 +31,8 @@ GATHER_RADII: Final = 14.0  # a hunter this near its reach is given a place
 HEADWAY: Final = 0.45  # each follower keeps this many seconds further back than the one before,
 FILE_MOST: Final = 6  # up to this many
 GLANCE_RADII: Final = 2.0  # how far along its route a pursuer looks
+PRESSING_SECONDS: Final = 1.5  # one that its pack keeps in one place this long stands,
+FREE_SHARE: Final = 0.6  # until it could go at this share of the velocity that it wants
 STIR_SHARE: Final = 2.0  # times the speed below which one that is hemmed in stands: at this it sets off again
 
 
@@ -133,7 +135,7 @@ def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> 
         if mover.pursuit.style != HUNTING:
             mover.pursuit.headway = HEADWAY * min(ahead, FILE_MOST)
             ahead += 1
-        elif mover.sees_target and lag_of(mover) < GATHER_RADII * mover.radius and not heads_off(mover, target):
+        elif lag_of(mover) < GATHER_RADII * mover.radius and not heads_off(mover, target):
             append(int, ref(work.waiting), row)
         row = work.following.items[row]
     form_rings(crowd, work, target)
@@ -156,6 +158,20 @@ def way_on_route(mover: Ref[Mover]) -> Vec:
 
 
 @kernel
+def note_pressing(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], velocity: Vec) -> None:
+    """Have a pursuer stand while its pack keeps it from a standing target, if it barely moves or gets nowhere."""
+    own = ref(mover.pursuit)
+    is_still = mover.task != CHASING or mover_at(crowd, mover.target).track.stood > 0
+    if not is_still or span(own.pressed_at, mover.here) > mover.radius:
+        own.pressed_at, own.pressed_for = mover.here, 0.0
+    own.pressed_for += TICK if near.is_behind_pack else 0.0
+    is_free = dot(velocity, own.wanted) > FREE_SHARE * dot(own.wanted, own.wanted)
+    least = WALKING_SHARE * mover.speed * (STIR_SHARE if own.is_hemmed_in else 1.0)
+    is_stopped = norm(velocity.x, velocity.y) < least or own.pressed_for > PRESSING_SECONDS
+    own.is_hemmed_in = is_still and near.is_behind_pack and is_stopped and not is_free
+
+
+@kernel
 def steer(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
     """Make a pursuer's wish."""
     own, last = ref(mover.pursuit), last_velocity(mover)
@@ -165,14 +181,12 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
         wish_for_way(crowd, mover)
         own.wanted = Vec((mover.wish.x - mover.here.x) / TICK, (mover.wish.y - mover.here.y) / TICK)
         own.look = Vec(0.0, 0.0) if mover.plan.is_searched else way_on_route(mover)
+        own.look = towards(mover.here, own.ground) if mover.at_target and own.style == HUNTING else own.look
     wanted = own.wanted
     if is_led_by(mover, mover_at(crowd, max(mover.target, 0))):
         wanted = off_leaders_line(mover, mover_at(crowd, mover.target), wanted)
     velocity = avoiding(crowd, near, mover, wanted, is_on_route and wanted.x == own.wanted.x)
-    least = WALKING_SHARE * mover.speed * (STIR_SHARE if own.is_hemmed_in else 1.0)
-    is_changed = velocity.x != wanted.x or velocity.y != wanted.y
-    is_still = mover.task != CHASING or mover_at(crowd, mover.target).track.stood > 0
-    own.is_hemmed_in = is_changed and is_still and near.is_behind_pack and norm(velocity.x, velocity.y) < least
+    note_pressing(crowd, near, mover, velocity)
     if own.is_hemmed_in:
         velocity = Vec(0.0, 0.0)
     if not mover.plan.is_searched:

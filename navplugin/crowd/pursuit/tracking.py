@@ -4,13 +4,25 @@ from typing import Final
 
 from navplugin.crowd.state import AGENT, RIDER, TICK, Crowd, Mover
 from navplugin.native.dialect import Ref, atan2, kernel, ref
-from navplugin.native.geometry import Vec, blended, norm, span, swung, turn_between
+from navplugin.native.geometry import Vec, blended, norm, scaled, span, swung, turn_between
 
 VELOCITY_SECONDS: Final = 0.07  # over which a velocity is averaged,
 DRIFT_SECONDS: Final = 0.7  # a drift,
 FRAME_SECONDS: Final = 0.4  # and the way that a row's own frame points
 LEAP_HEADROOMS: Final = 0.6  # whatever moves further than this in a tick, and than four radii, was put there
 STILL_HEADROOMS: Final = 0.03  # a second: anything slower stands
+
+
+@kernel
+def is_seen_by_frame(mover: Ref[Mover]) -> bool:
+    """Say whether it is the game that moves a row, once a frame."""
+    return mover.kind != RIDER and (mover.kind != AGENT or mover.drive.by_game)
+
+
+@kernel
+def head_start(crowd: Ref[Crowd], mover: Ref[Mover]) -> Vec:
+    """Return how far a row is shown ahead of where it was at the tick, having been moved for the whole frame."""
+    return scaled(mover.track.velocity, crowd.lead if is_seen_by_frame(mover) else 0.0)
 
 
 @kernel
@@ -50,7 +62,7 @@ def track_everyone(crowd: Ref[Crowd], lead: float) -> None:
     frame_seconds, crowd.lead = TICK + lead - crowd.lead, lead
     for row in range(0 if crowd.is_asleep else crowd.rows.size):
         mover = ref(crowd.rows.items[row])
-        if (mover.kind == AGENT and not mover.drive.by_game) or mover.kind == RIDER:
+        if not is_seen_by_frame(mover):
             note_motion(crowd, mover, TICK)
         elif frame_seconds > TICK / 100:
             note_motion(crowd, mover, frame_seconds)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 FLEE_TICKS = 8  # between looks at the threats
 MARGIN_SHARE = 1.25  # of the safe distance: what it holds once it runs, so that it need not start again at once
 REGAIN_SECONDS = 0.6  # the least in which it makes up what it is short of that: its looks are no quicker
+ROUGHNESS = 1.15  # the most by which a spread overstates a straight walk, and unevenly
 SLOWEST_SHARE = 0.15  # of its speed: it stands rather than go slower, once it is safe
 LEG_SECONDS = 1.5  # of running: the shortest way to the end of a longer leg may be no escape
 RENEW_SECONDS = 0.8  # before the end of a leg, the next is added, so that it never slows
@@ -54,6 +55,7 @@ def pace_for(agent: "Agent", duty: Flee, threats: tuple[Xyz, ...], lead: float) 
     if nearest < len(duty.threats) and gap:
         x, y = PursuitControls(agent._world._table, duty.threats[nearest]._row).motion()
         coming = max(0.0, x * (here[0] - threats[nearest][0]) + y * (here[1] - threats[nearest][1])) / gap
+    lead = max(gap, lead / ROUGHNESS)
     margin = (MARGIN_SHARE - 1) * duty.distance
     return coming + (duty.distance + margin - lead) / max(margin / agent.speed, REGAIN_SECONDS)
 
