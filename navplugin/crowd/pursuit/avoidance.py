@@ -96,6 +96,7 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]
                 continue
             is_barred, near.is_behind_pack = True, near.is_behind_pack or is_mate
             left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
+            excess = 0.0 if is_prey(mover, other) and mover.pursuit.style != IN_FORMATION else excess
             near.swerve = plus(near.swerve, left, excess if dot(wanted, left) > 0 else -excess)
         append(Barrier, ref(near.barriers), barrier)
     return is_barred
@@ -155,7 +156,8 @@ def off_leaders_line(mover: Ref[Mover], leader: Ref[Mover], wanted: Vec) -> Vec:
     velocity = velocity_expected(mover, leader)
     course, room = unit(velocity.x, velocity.y), leader.radius + (1 + COMFORT_RADII) * mover.radius
     offset, left = Vec(mover.here.x - leader.here.x, mover.here.y - leader.here.y), Vec(-course.y, course.x)
-    aside, pace = dot(offset, left), norm(velocity.x, velocity.y)
+    aside, drift = dot(offset, left), leader.track.drift
+    pace = min(norm(velocity.x, velocity.y), 2 * norm(drift.x, drift.y))  # a fidget is no walk
     if leader.radius == 0 or not 0 < dot(offset, course) < room + ASIDE_SECONDS * pace or aside * aside > room * room:
         return wanted
     speed = min(ASIDE_SHARE * mover.speed, pace, closing_speed(mover, room - max(aside, -aside), YIELD_SECONDS))

@@ -154,6 +154,13 @@ def pool_with_neighbours(pools: Ref[List[Pool]], value: float) -> None:
 
 
 @kernel
+def send_along(mover: Ref[Mover], arc: Ref[Arc], shift: float) -> None:
+    """Turn a hunter's place in its pool into a bearing. A far one is come to in stages, so as to keep to the arc."""
+    turn = turn_between(arc.middle, bearing_of(mover))
+    mover.pursuit.bearing = arc.middle + clamp(mover.pursuit.bearing + shift, turn - PI / 2, turn + PI / 2)
+
+
+@kernel
 def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[Mover]) -> None:
     """Give those on an arc the bearings nearest their own at which each has room."""
     arc = ref(ring.arcs[number])
@@ -188,7 +195,7 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
     for index in range(ring.pools.size):
         for _ in range(ring.pools.items[index].count):
             shift = clamp(ring.pools.items[index].mean, middle - play, middle + play)
-            mover_at(crowd, ring.placed.items[done]).pursuit.bearing += arc.middle + shift
+            send_along(mover_at(crowd, ring.placed.items[done]), arc, shift)
             done += 1
 
 
