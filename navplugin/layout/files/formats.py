@@ -22,7 +22,6 @@ FOREIGN = {".csv": Format.PANDAI, ".json": Format.TILED, ".tmj": Format.TILED, "
 MODELS = {".bam", ".egg", ".gltf", ".glb", ".obj", ".dae", ".fbx", ".blend", ".ply", ".stl", ".3ds", ".x", ".lwo"}
 PACKED = (".pz", ".gz")  # Panda3D unpacks such models as it loads them
 ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS  # has zlib take either header
-OPENING = 10_000  # characters by which a file is told, if its name does not tell
 SIGNS = (
     (Format.MOVING_AI, r"(?i)\A\s*(type[ \t]+\w+|(height|width)[ \t]+\d+)[ \t]*\n"),
     (Format.OWN, r"(?m)^[ \t]*(version[ \t]*=|\[\[[a-z]+\]\])"),
@@ -40,4 +39,4 @@ def format_of(source: Source) -> Format:
     """Return the format that a file's extension stands for, or else the one that it looks like."""
     if known := {".toml": Format.OWN, **FOREIGN}.get(source.path.suffix.lower()):
         return known
-    return next((kind for kind, sign in SIGNS if re.search(sign, source.text[:OPENING])), Format.TEXT)
+    return next((kind for kind, sign in SIGNS if re.search(sign, source.opening)), Format.TEXT)

@@ -1,7 +1,7 @@
 """Reads PandAI's navmesh CSV.
 
-Each open cell has a row, and then eight for its neighbours. Cells are placed by PosX and PosY, since exporters disagree
-on which of GridX and GridY is which.
+Each open cell has a row, and then eight that name its neighbours by GridX and GridY. PandAI steps from a cell to those
+and to no others. Cells are placed by PosX and PosY, since exporters disagree on which of GridX and GridY is which.
 """
 
 import re
@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 
 from navplugin.errors import NavError
 from navplugin.layout.files.limits import MAX_TILES, check_limit
+from navplugin.layout.files.pandai_joins import add_joins
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.tables import Table
 from navplugin.layout.files.tile_floors import MapOptions, tile_layout
 from navplugin.layout.layout import Layout
 
-COLUMNS = ("NULL", "NodeType", "Width", "Length", "PosX", "PosY", "PosZ")
-NULL, NODE_TYPE, SIZE, POSITION, Z = 0, 1, slice(2, 4), slice(4, 6), 6  # their places
+COLUMNS = ("NULL", "NodeType", "Width", "Length", "PosX", "PosY", "PosZ", "GridX", "GridY")
+NULL, NODE_TYPE, SIZE, POSITION, Z, INDEX = 0, 1, slice(2, 4), slice(4, 6), 6, slice(7, 9)  # their places
 NEIGHBOURS = 8
 SLACK = 0.1  # cells by which a position may be off the grid; exporters write as few as six digits
+MAX_OVERSIZE = 1.5  # times the usual size, beyond which a cell is taken for no tile of the grid
 MAX_UNEVENNESS = 0.5  # cells by which a height may differ from the usual one, on a floor that is taken for level
 
 
@@ -44,6 +46,8 @@ def read_pandai(source: Source, options: MapOptions) -> Layout:
     refuse((cells[:, SIZE] <= 0).any(axis=1), cell_lines, "an open cell's Length and Width must be greater than zero")
 
     stated = np.median(cells[:, SIZE], axis=0)
+    cause = f"this cell is larger than the others, which are {stated[0]:g} by {stated[1]:g}"
+    refuse((cells[:, SIZE] > MAX_OVERSIZE * stated).any(axis=1), cell_lines, cause)
     first, size = np.transpose([_spacing(cells[:, POSITION][:, axis], stated[axis]) for axis in (0, 1)])
     places = (cells[:, POSITION] - first) / size
     cause = f"this cell is off the grid of {size[0]:g} by {size[1]:g} that the others are on"
@@ -58,15 +62,26 @@ def read_pandai(source: Source, options: MapOptions) -> Layout:
         refuse(stray == stray.max(), cell_lines, f"this cell lies beyond the Grid Size of {side}")
     check_limit("tiles", int(span[0]) * int(span[1]), MAX_TILES)
     walkable = np.zeros(span[::-1].astype(int), np.bool_)
-    walkable[tuple(places.round().astype(int).T[::-1])] = True
+    tiles = places.round().astype(np.int64)
+    walkable[tiles[:, 1], tiles[:, 0]] = True
 
+    following = np.flatnonzero(is_cell)[:, None] + np.arange(1, NEIGHBOURS + 1)  # the rows of each cell's neighbours
+    origins, slots = np.nonzero(rows[following, NULL] == 0)
+    naming = following[origins, slots]
+    indices, firsts, kinds = np.unique(cells[:, INDEX] @ (1, 1j), return_index=True, return_inverse=True)
+    cause = "this cell has the GridX and GridY of an earlier one, which is somewhere else"
+    refuse((tiles != tiles[firsts[kinds]]).any(axis=1), cell_lines, cause)
+    named = rows[naming, INDEX] @ (1, 1j)
+    is_known = np.isin(named, indices)
     if side and len(rows) - NEIGHBOURS * len(cells) < side * side:  # an exporter may leave out the blocked cells
-        is_neighbour = (rows[:, NULL] == 0) & ~is_cell
-        named = ((rows[is_neighbour, POSITION] - first) / size).round()
-        unknown = ~np.isin(named @ (1, 1j), places.round() @ (1, 1j))
-        refuse(unknown, lines[is_neighbour], "this neighbour has no row of its own; is the file cut short?")
+        refuse(~is_known, lines[naming], "this neighbour has no row of its own; is the file cut short?")
+    targets = firsts[np.searchsorted(indices, named[is_known])]
+
     x, y = map(float, first - size / 2)
-    return tile_layout(walkable, (float(size[0]), float(size[1])), (x, y, z), options.cell_size)
+    tile = float(size[0]), float(size[1])
+    layout = tile_layout(walkable, tile, (x, y, z), options.cell_size)
+    add_joins(layout, walkable, tile, (x, y, z), tiles[origins[is_known]], tiles[targets])
+    return layout
 
 
 def _grid_size(table: Table) -> int | None:

@@ -1,24 +1,20 @@
 """A file as clean text, and errors that say where in it they are."""
 
-import codecs
 import contextlib
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from navplugin.errors import NavError
 from navplugin.layout.files.limits import MAX_LINES, check_limit
 from navplugin.layout.files.storage import read_bytes
 
-MARKS = (  # UTF-32's come first, since one of them begins as UTF-16's does
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8"),
-)
-XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding\s*=\s*[\"']([\w-]{1,40})[\"']")
 SAVED_GAME = b"navplugin world\n"  # what one begins with
 END_OF_FILE = "\x1a"  # which some Windows programs append
+OPENING = 10_000  # bytes by which a file's format is told
 
 
 class PlacedError(NavError):
@@ -27,36 +23,48 @@ class PlacedError(NavError):
 
 @dataclass(frozen=True)
 class Source:
-    """A file's text, with no byte-order mark, and with every line ended by a line feed alone."""
+    """A file's name and bytes."""
 
     path: Path
-    text: str = ""
+    data: bytes = b""
 
     @classmethod
     def read(cls, path: Path) -> "Source":
-        """Read and decode a file."""
-        unread = cls(path)
-        with unread.at(None):
+        """Read a file."""
+        with cls(path).at(None):
             try:
-                data = read_bytes(path)
+                source = cls(path, read_bytes(path))
             except OSError as error:
                 raise NavError(f"cannot be read: {cause_of(error)}") from error
-        if data.startswith(SAVED_GAME):
-            raise unread.error(None, "this is a saved game, not a layout; open it with World.load or NavPlugin.load")
-        encoding = _encoding_of(data)
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-            raise unread.error(line, f"this is not {encoding.upper()} text; save the file as UTF-8") from None
-        source = cls(path, text.lstrip("\ufeff").rstrip(END_OF_FILE).replace("\r\n", "\n").replace("\r", "\n"))
-        if "\0" in source.text:
-            raise source.error(source.line_at(source.text.index("\0")), "this is binary data, not text")
-        with source.at(None):
-            check_limit("lines", source.text.count("\n"), MAX_LINES)
-        if not source.text.strip():
-            raise source.error(1, "the file is empty")
+        if source.data.startswith(SAVED_GAME):
+            raise source.error(None, "this is a saved game, not a layout; open it with World.load or NavPlugin.load")
         return source
+
+    @property
+    def encoding(self) -> str:
+        """Which of UTF-8, UTF-16 and UTF-32 it is in."""
+        return json.detect_encoding(self.data)
+
+    @property
+    def opening(self) -> str:
+        """Its first lines, well enough to tell its format by."""
+        return _with_line_feeds(self.data[:OPENING].decode(self.encoding, "replace"))
+
+    @cached_property
+    def text(self) -> str:
+        """Its text, with no byte-order mark, and with every line ended by a line feed alone."""
+        try:
+            text = _with_line_feeds(self.data.decode(self.encoding)).rstrip(END_OF_FILE)
+        except UnicodeDecodeError as error:
+            line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+            raise self.error(line, f"this is not {error.encoding.upper()} text; save the file as UTF-8") from None
+        if "\0" in text:
+            raise self.error(text.count("\n", 0, text.index("\0")) + 1, "this is binary data, not text")
+        with self.at(None):
+            check_limit("lines", text.count("\n"), MAX_LINES)
+        if not text.strip():
+            raise self.error(1, "the file is empty")
+        return text
 
     def error(self, line: int | None, cause: str) -> PlacedError:
         """Return an error about a line, or about the whole file."""
@@ -91,14 +99,5 @@ def cause_of(error: OSError) -> str:
     return cause[:1].lower() + cause[1:]
 
 
-def _encoding_of(data: bytes) -> str:
-    for marks, encoding in MARKS:
-        if data.startswith(marks):
-            return encoding
-    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):  # every format begins with an ASCII character
-        return "utf-16-le" if data[0] else "utf-16-be"
-    declared = XML_ENCODING.match(data)
-    if declared and re.fullmatch(rb"(?i)iso-8859-\d+|latin-?1|(windows-|cp)125\d|shift_jis|gbk|big5", declared[1]):
-        with contextlib.suppress(LookupError):
-            return codecs.lookup(declared[1].decode()).name
-    return "utf-8"
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

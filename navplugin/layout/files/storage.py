@@ -7,6 +7,7 @@ import itertools
 import os
 import stat
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +33,25 @@ def read_bytes(path: Path) -> bytes:
     """Return what a file holds. Raises OSError if it cannot be read."""
     data = _read_virtual(path)
     if data is None:
-        _check_regular(status := path.stat())
-        check_limit("bytes", status.st_size, MAX_BYTES)
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
+        data = read_from_disk(path)
     check_limit("bytes", len(data), MAX_BYTES)
     return data
+
+
+def read_from_disk(path: Path) -> bytes:
+    """Return what a file holds, whatever is mounted over it. Raises OSError if it cannot be read."""
+    _check_regular(status := path.stat())
+    check_limit("bytes", status.st_size, MAX_BYTES)
+    with path.open("rb") as stream:
+        return stream.read(MAX_BYTES + 1)
+
+
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    """Return a folder's files that have an extension, on disk or mounted there. One that cannot be listed has none."""
+    names = [each.get_filename().get_basename() for found in _virtual(folder) for each in found.scan_directory() or ()]
+    with contextlib.suppress(OSError):
+        names += (each.name for each in folder.iterdir())
+    return [folder / name for name in sorted(set(names)) if name.lower().endswith(suffix) and name[0] != "."]
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -81,24 +95,35 @@ def _take_over(draft: Path, old: os.stat_result) -> None:
         draft.chmod(stat.S_IMODE(old.st_mode))
 
 
-def _read_virtual(path: Path) -> bytes | None:
-    """Return a file of Panda3D's virtual file system, if the game has loaded Panda3D and the file is there."""
-    panda = sys.modules.get("panda3d.core")
-    if panda is None:
-        return None
+def _virtual(path: Path) -> Iterator[Any]:
+    """Yield what Panda3D's virtual file system has under a name, if the game has loaded Panda3D."""
+    if (panda := sys.modules.get("panda3d.core")) is None:
+        return
     system = panda.VirtualFileSystem.get_global_ptr()
-    for spelling in (path.absolute(), path):  # Panda3D has a current folder of its own, which os.chdir does not move
+    for spelling in dict.fromkeys((path.absolute(), path)):
         try:
             name = panda.Filename.binary_filename(panda.Filename.from_os_specific(str(spelling)))
         except (TypeError, UnicodeError):  # it only takes names that are valid Unicode
-            return None
-        file = system.get_file(name)
-        if file and file.is_regular_file():
+            return
+        # Panda3D has a current folder of its own, which os.chdir does not move. Only what is mounted there counts.
+        if (file := system.get_file(name)) and (spelling.is_absolute() or not _is_on_disk(file)):
+            yield file
+
+
+def _is_on_disk(file: Any) -> bool:
+    return os.path.lexists(file.get_filename().to_os_specific())
+
+
+def _read_virtual(path: Path) -> bytes | None:
+    """Return a file of Panda3D's virtual file system, if it is there."""
+    for file in _virtual(path):
+        if file.is_regular_file():
             check_limit("bytes", file.get_file_size(), MAX_BYTES)
             if stream := file.open_read_file(False):
                 try:
-                    read = functools.partial(panda.StreamReader(stream, False).extract_bytes, BLOCK)
+                    reader = sys.modules["panda3d.core"].StreamReader(stream, False)
+                    read = functools.partial(reader.extract_bytes, BLOCK)
                     return b"".join(itertools.islice(iter(read, b""), MAX_BYTES // BLOCK + 1))
                 finally:
-                    system.close_read_file(stream)
+                    file.close_read_file(stream)
     return None

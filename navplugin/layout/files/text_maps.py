@@ -31,9 +31,7 @@ class Legend(NamedTuple):
 def read_text_map(source: Source, options: MapOptions) -> Layout:
     """Return the layout of a drawing."""
     walls = WALL if options.blocking is None else "".join(options.blocking)
-    rows = _limited(source, source.lines())
-    width = max(len(row.rstrip()) for _, row in rows)  # spaces beyond this are not part of the drawing
-    rows = [(line, row[:width] if len(row) >= width else row) for line, row in rows]
+    rows = _drawn_rows(source)
     if options.blocking is None and WALL not in source.text and source.text.replace(".", "").strip():
         raise source.error(
             rows[0][0],
@@ -75,6 +73,24 @@ def walkable_rows(source: Source, rows: list[Row], legend: Legend, width: int | 
             raise source.error(line, f"this row has {len(row)} tiles, but the map is {width} wide")
     marks = np.frombuffer("".join(row for _, row in rows).encode("utf-32-le"), "<u4").reshape(-1, width)
     return np.isin(marks, [ord(mark) for mark in legend.blocked], invert=True)
+
+
+def _drawn_rows(source: Source) -> list[Row]:
+    """Return a drawing's rows. A line of spaces is one if it is as wide as the rest."""
+    width = max(len(row.rstrip()) for _, row in _limited(source, source.lines()))  # spaces beyond this are not drawn
+    lines = source.text.split("\n")
+    drawn = ((line, row[:width]) for line, row in enumerate(lines, 1) if len(row) >= width or row.strip())
+    rows = _limited(source, drawn)
+    numbers = [line for line, _ in rows]
+    is_double_spaced = numbers == list(range(numbers[0], len(lines) - 1, 2))
+    is_even = all(len(row) == width for _, row in rows)  # or else that is the fault to report
+    if is_even and not is_double_spaced and any(" " in row for _, row in rows):
+        for line, following in itertools.pairwise(numbers):
+            if following > line + 1:  # many editors strip the spaces from a line that has nothing else
+                raise source.error(
+                    line + 1, f"this blank line may be a row of floor; give it {width} tiles, or take it out"
+                )
+    return rows
 
 
 def _limited(source: Source, lines: Iterable[Row]) -> list[Row]:

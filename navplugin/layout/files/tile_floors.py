@@ -46,7 +46,7 @@ class MapOptions:
         return [name for name, value in vars(self).items() if value is not None and value is not False]
 
 
-def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | None) -> Layout:
+def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | None, pieces: int = 1) -> Layout:
     """Return a layout whose floor is one part, named "tiles".
 
     Args:
@@ -54,20 +54,23 @@ def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | No
         tile: A tile's size along x and y.
         corner: The map's, at the least x and y.
         cell_size: What the caller asked for, if anything.
+        pieces: How many of `walkable`'s rows, and of its columns, make one tile.
     """
     if not walkable.any():
         raise NavError("every tile is blocked, so there is no floor")
+    headroom, tile = 2 * min(tile), (tile[0] / pieces, tile[1] / pieces)
     short = min(tile)
-    most = min(MAX_CUTS, max(2, MAX_CUT_SIDE // max(walkable.shape)))
+    most = max(2, min(MAX_CUTS // pieces, MAX_CUT_SIDE // max(walkable.shape)))
     cuts = next((n for n in range(1, most) if _misfit(walkable, tile, short / n) <= TRUE_ENOUGH * short), most)
     side = short / cuts
     on_grid = abs(math.remainder(corner[0] - corner[1], side / CELLS_PER_TILE)) <= TRUE_ENOUGH * side
     if cell_size is None:
-        cell_size = side if cuts >= OFF_GRID_CELLS else side / (CELLS_PER_TILE if on_grid else OFF_GRID_CELLS)
+        is_fine = cuts >= OFF_GRID_CELLS or cuts * pieces > OFF_GRID_CELLS
+        cell_size = side if is_fine else side / (CELLS_PER_TILE if on_grid else OFF_GRID_CELLS)
     Layout(min(cell_size, side))._store.check_size("the map", [_extent(walkable, tile)])
     for axis, size in enumerate(reversed(tile)):
         walkable = np.repeat(walkable, np.diff(_edges(walkable.shape[axis], size / side).round()).astype(int), axis)
-    layout = Layout.from_array(walkable, side, cell_size=cell_size, headroom=2 * short)
+    layout = Layout.from_array(walkable, side, cell_size=cell_size, headroom=headroom)
     if any(corner):
         # One origin serves both axes, so it is put halfway between what would suit each.
         layout._origin += corner[0] + math.remainder(corner[1] - corner[0], layout.cell_size) / 2

@@ -14,6 +14,7 @@ from navplugin.layout.files.formats import ZLIB_OR_GZIP
 from navplugin.layout.files.tiled_nodes import Node
 
 ID_BITS = 0x0FFFFFFF  # the top four say how a tile is flipped or turned
+FLIPPED_ACROSS, FLIPPED_DOWN, FLIPPED_DIAGONALLY = 2**31, 2**30, 2**29
 
 
 class _BadTileError(NavError):
@@ -26,7 +27,7 @@ class _BadTileError(NavError):
 
 
 def tile_ids(layer: Node, piece: Node, count: int) -> NDArray[np.uint32]:
-    """Return the `count` tile ids of a layer, or of one of its chunks. 0 is for no tile."""
+    """Return the `count` tile ids of a layer, or of one of its chunks, with their flips. 0 is for no tile."""
     data, encoding = piece.values.get("data"), layer.text("encoding").lower()
     try:
         if isinstance(data, list):
@@ -43,7 +44,7 @@ def tile_ids(layer: Node, piece: Node, count: int) -> NDArray[np.uint32]:
         line = piece.data_line or piece.line
         line += error.lines_down if piece.data_line and isinstance(error, _BadTileError) else 0
         raise piece.source.error(line, f"layer {shown(layer.text('name'))} {error}") from None
-    return ids & np.uint32(ID_BITS)
+    return ids
 
 
 def _check_count(found: int, count: int) -> None:

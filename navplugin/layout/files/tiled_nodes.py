@@ -2,20 +2,41 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
 from navplugin.errors import MAX_MAGNITUDE, NavError, shown
 from navplugin.layout.files.limits import MAX_DEPTH, MAX_NODES, check_limit
 from navplugin.layout.files.source import PlacedError, Source
+from navplugin.layout.files.storage import path_of
 
 JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]', re.DOTALL)
 LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
-LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks", "property": "properties"}
-TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
+LISTS = {  # by an element's tag, the key under which JSON lists such elements
+    "tileset": "tilesets",
+    "tile": "tiles",
+    "object": "objects",
+    "chunk": "chunks",
+    "property": "properties",
+    "item": "items",
+    "objecttype": "items",
+    "wangset": "wangsets",
+    "wangcolor": "colors",
+    "wangtile": "wangtiles",
+    "terrain": "terrains",
+}
+WRAPPERS = ("data", "properties", "wangsets", "terraintypes")  # elements whose contents JSON gives to their parent
+INVALID_TOKEN = expat.errors.codes[expat.errors.XML_ERROR_INVALID_TOKEN]
+TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+class MissingFileError(PlacedError):
+    """A file that another refers to is not there."""
 
 
 class Node:
@@ -68,7 +89,7 @@ class Node:
         """Return true or false, however it is spelled; or None if it is not there."""
         if self.values.get(key) is None:
             return None
-        if (value := TRUTHS.get(self.text(key).strip().lower())) is None:
+        if (value := TRUTHS.get(self.text(key).strip().lower().removesuffix(".0"))) is None:
             raise self.error(f"{key} must be true or false, not {shown(self.values[key])}")
         return value
 
@@ -86,19 +107,26 @@ class Node:
             raise self.error(f"{key} must be a list of objects, not {shown(value)}")
         return value
 
-    def properties(self) -> "Node":
-        """Return the custom properties, by their names in lower case."""
-        given = self.values.get("properties")
-        if isinstance(given, Node):  # as JSON had them before Tiled 1.2
-            pairs = list(given.values.items())
-        else:
-            pairs = [(each.text("name"), each.values.get("value")) for each in self.children("properties")]
-        return Node(self.source, self.line, {name.strip().lower(): value for name, value in pairs})
-
 
 def parse_tiled(source: Source) -> Node:
-    """Return the root of a map, a tileset or a template. Its "type" says which, unless the file is very old."""
-    return _XmlTree(source).parse() if source.text.lstrip().startswith("<") else _parse_json(source)
+    """Return the root of a file of Tiled's. Its "type" says what it is, unless it is very old or a project."""
+    return _XmlTree(source).parse() if source.opening.lstrip().startswith("<") else _parse_json(source)
+
+
+def path_beside(node: Node, key: str) -> Path:
+    """Return the file that a node names. It is normalised, since a multifile has no folders to go up from."""
+    with node.blamed():
+        return Path(os.path.normpath(node.source.path.parent / path_of(node.text(key).replace("\\", "/"))))
+
+
+def read_referred(node: Node, kind: str, path: Path) -> Node:
+    """Return the root of a file that a node needs, which is to blame if that is missing or faulty."""
+    try:
+        return parse_tiled(Source.read(path))
+    except PlacedError as error:
+        if isinstance(error.__cause__, FileNotFoundError | NotADirectoryError):
+            raise MissingFileError(str(node.error(f"it needs the {kind} {path}, which is missing"))) from None
+        raise node.error(f"the {kind} that it needs is faulty: {error}") from None
 
 
 def _parse_json(source: Source) -> Node:
@@ -117,9 +145,7 @@ def _parse_json(source: Source) -> Node:
         raise source.error(error.lineno, f"this is not valid JSON: {cause}, at column {error.colno}") from None
     except ValueError:  # Python refuses to read a whole number of thousands of digits
         raise source.error(next(lines, None), "a number is too long") from None
-    if not isinstance(root, Node):
-        raise source.error(1, "this is not a Tiled file, which is one JSON object")
-    return root
+    return root if isinstance(root, Node) else Node(source, 1, {"items": root})  # object types are a bare list
 
 
 def _object_lines(source: Source) -> Iterator[int]:
@@ -149,24 +175,29 @@ class _XmlTree:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._parser = expat.ParserCreate("utf-8")  # whatever the file declares, its text has been decoded
+        self._parser = expat.ParserCreate()
         self._parser.buffer_text = True
         self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
         self._parser.CharacterDataHandler, self._parser.EntityDeclHandler = self._add_text, self._refuse_entity
-        self._skipped = source.line_at(len(source.text) - len(source.text.lstrip())) - 1  # XML allows none
+        self._skipped = source.opening.partition("<")[0].count("\n")  # blank lines, of which XML allows none
         self._root = Node(source, 1, {})
         self._open: list[tuple[Node, list[str]]] = []
 
     def parse(self) -> Node:
-        text = self._source.text
+        source = self._source
+        # The parser decodes the bytes, but a byte-order mark outranks a declaration, which editors leave as it was.
+        document = source.data if source.encoding == "utf-8" else source.text
         try:
-            check_limit("elements", text.count("<") - text.count("</"), MAX_NODES)
-            self._parser.Parse(text.lstrip().encode(), True)
+            check_limit("elements", source.data.count(b"<") - source.data.count(b"</"), MAX_NODES)
+            self._parser.Parse(document.lstrip(), True)
         except expat.ExpatError as error:
             cause = f"this is not valid XML: {expat.ErrorString(error.code)}, at column {error.offset + 1}"
-            raise self._source.error(error.lineno + self._skipped, cause) from None
+            advice = "; is the file in the encoding that it declares?" * (error.code == INVALID_TOKEN)
+            raise source.error(error.lineno + self._skipped, cause + advice) from None
         except NavError as error:
-            raise self._source.error(self._line(), str(error)) from None
+            raise source.error(self._line(), str(error)) from None
+        except (LookupError, ValueError):
+            raise source.error(1, "the encoding that it declares cannot be read; save the file as UTF-8") from None
         return self._root
 
     def _line(self) -> int:
@@ -195,18 +226,24 @@ class _XmlTree:
             values["data"] = (
                 [tile.values.get("gid", "0") for tile in values.pop("tiles")] if "tiles" in values else text
             )
-        elif tag == "property":
-            values.setdefault("value", text)
+        elif tag in ("property", "item"):
+            is_list = values.get("type") == "list"
+            values["value"] = values.get("items", []) if is_list else values.get("value", values.get("default", text))
         if tag in LAYER_TYPES:
             values["type"] = LAYER_TYPES[tag]
             parent.setdefault("layers", []).append(node)
         elif tag in LISTS:
             parent.setdefault(LISTS[tag], []).append(node)
-        elif tag in ("data", "properties"):
+        elif tag in WRAPPERS:
             parent.update(values)
             self._open[-1][0].data_line = node.data_line or self._open[-1][0].data_line
         elif tag in ("polygon", "polyline"):
             pairs = (pair.partition(",") for pair in values.get("points", "").split())
             parent[tag] = [Node(self._source, node.line, {"x": x, "y": y}) for x, _, y in pairs]
-        elif tag in ("ellipse", "point", "text"):
+        elif tag in ("ellipse", "capsule", "point", "text"):
             parent[tag] = True
+        elif tag in ("tileoffset", "grid"):
+            parent[tag] = node
+        elif tag == "image":
+            parent[tag] = values.get("source") or values.get("format", "")  # it may be embedded
+            parent.update({tag + key: values[key] for key in ("width", "height") if key in values})

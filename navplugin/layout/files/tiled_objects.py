@@ -2,22 +2,30 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from navplugin.errors import NavError, shown
+from navplugin.errors import NavError
+from navplugin.layout.files.fences import add_fence
 from navplugin.layout.files.limits import MAX_PARTS, check_limit
 from navplugin.layout.files.schema import KINDS
-from navplugin.layout.files.tiled_data import ID_BITS
+from navplugin.layout.files.tiled_layers import Layer
+from navplugin.layout.files.tiled_names import is_blocking_class
 from navplugin.layout.files.tiled_nodes import Node
-from navplugin.layout.files.tiled_sets import Tilesets, class_name, collides
+from navplugin.layout.files.tiled_properties import Properties, class_name
+from navplugin.layout.files.tiled_sets import Tilesets
+from navplugin.layout.files.tiled_shapes import SHAPES, Shape, pose_of, rectangle, shape_of
+from navplugin.layout.files.tiled_tiles import Tile
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Xy
+from navplugin.layout.outlines import Bounds, Outline, Xy, contains, distance_to_line, sides
+from navplugin.layout.parts import Door, Obstacle
 
 CLASSES = ("obstacle", "door", "area", "link")
-ELLIPSE_CORNERS = 16
-FENCE_CELLS = 0.1  # the thickness of the obstacle that a line becomes
 SQUARE_ENOUGH = 1.2  # a door that is no more oblong than this could run either way
+NEAR_WALL = 0.25  # of a square door's side: how far from its end a wall may be
+STRAIGHT_CELLS = 0.5  # by which a door's line may stray from straight
+
+Ends = tuple[Xy, Xy]
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,28 @@ class Projection:
         return pixel[0] * self.scale[0], self.top + pixel[1] * self.scale[1]
 
 
+@dataclass(frozen=True)
+class Thing:
+    """An object, with all that it takes from its template, its tile and its class."""
+
+    node: Node
+    tile: Tile | None
+    class_name: str
+    properties: Properties
+    own: Properties  # those that it or its template sets
+
+    def blocks(self) -> bool | None:
+        """Say whether it blocks, if it says."""
+        said = self.own.collides()
+        if said is None and self.tile and self.class_name == class_name(self.tile.node):
+            said = self.tile.verdict
+        if said is None:
+            said = self.properties.collides()
+        if said is None:
+            said = is_blocking_class(self.class_name) or (self.tile.verdict if self.tile else None)
+        return said
+
+
 @dataclass
 class Furnisher:
     """Adds a map's objects to its layout."""
@@ -39,52 +69,98 @@ class Furnisher:
     layout: Layout
     tilesets: Tilesets
     projection: Projection
+    blank: Properties
+    heeds_properties: bool
+    _square_doors: dict[Door, tuple[Ends, Ends]] = field(default_factory=dict)  # with both ways that each could run
 
-    def add(self, given: Node, offset: Xy, layer_blocks: bool, heeds_properties: bool) -> None:
-        """Add an object, if it is of a known class or blocks."""
-        thing = self.tilesets.completed(given)
-        if thing is None and (layer_blocks or _class_of(given)):
-            raise given.error(
-                f"this object's shape is in the template {shown(given.text('template'))}, which is missing"
-            )
-        if thing is None:
+    def furnish(self, layers: list[Layer]) -> None:
+        """Add each object that is of a known class, or blocks."""
+        for layer in layers:
+            for given in layer.node.children("objects"):
+                self._add(self._completed(given), layer)
+        for door, ways in self._square_doors.items():  # now that all walls are there
+            start, end = max(ways, key=lambda way: self._walled_ends(door, way))
+            self.layout._store.reshape(door, {"start": (*start, 0.0), "end": (*end, 0.0)})
+
+    def _completed(self, given: Node) -> Thing:
+        values, tile, name, own = given.values, None, class_name(given), self.blank.with_own(given)
+        if given.text("template"):
+            model, tile = self.tilesets.template(given)
+            is_reshaped = any(values.get(key) for key in SHAPES)
+            defaults = {key: value for key, value in model.values.items() if not (is_reshaped and key in SHAPES)}
+            unset = [key for key in ("name", "width", "height") if values.get(key) in ("", "0", 0)]
+            values = defaults | {key: value for key, value in values.items() if key not in unset}
+            name, own = name or class_name(model), own.with_own(model)
+        if gid := given.whole("gid", 0, least=0):
+            tile = self.tilesets.tile(gid)
+        properties = own.with_class(name, "object")
+        if tile:
+            name = name or class_name(tile.node)
+            properties = (own + tile.own).with_class(name, "object") + tile.inherited
+        return Thing(Node(given.source, given.line, values), tile, name, properties, own)
+
+    def _add(self, thing: Thing, layer: Layer) -> None:
+        if not (thing.tile or shape_of(thing.node)):
             return
-        said = collides(thing) if heeds_properties else None
-        if said is None and heeds_properties:
-            said = self.tilesets.verdicts.get(thing.whole("gid", 0, least=0) & ID_BITS)
-        kind = _class_of(thing) or ("obstacle" if (layer_blocks if said is None else said) else "")
-        if kind and (points := self._points(thing, offset)):
-            with thing.blamed():
-                self._add_part(kind, thing, points)
+        if (kind := thing.class_name.strip().lower()) not in CLASSES:
+            said = thing.blocks() if self.heeds_properties else None
+            if layer.is_off and thing.tile and self.heeds_properties:
+                said = thing.own.collides() or False
+            if not (layer.blocks() if said is None else said):
+                return
+            kind = "obstacle"
+        layer.check_fixed()
+        pose = pose_of(thing.node).then(Motion(*layer.offset))
+        with thing.node.blamed():
+            for shape in self._shapes(thing, kind):
+                points = tuple(map(self.projection.of, shape.moved(pose).points))
+                self._add_part(kind, thing, Shape(points, shape.is_line))
                 check_limit("parts", len(self.layout._store.parts), MAX_PARTS)
 
-    def _add_part(self, kind: str, thing: Node, points: list[Xy]) -> None:
-        layout, name, is_line = self.layout, self._free_name(kind, thing), "polyline" in thing.values
-        properties = thing.properties()
-        keys = [key.strip() for key in properties.text("keys").split(",") if key.strip()]
+    def _shapes(self, thing: Thing, kind: str) -> list[Shape]:
+        """Return an object's shapes, from its position and before it is turned."""
+        node, tile = thing.node, thing.tile
+        if not tile:
+            if kind == "door":  # it runs along its middle, however round its ends are
+                node = Node(node.source, node.line, node.values | {"capsule": False})
+            return [shape] if (shape := shape_of(node)) else []
+        size = node.number("width", 0) or tile.size[0], node.number("height", 0) or tile.size[1]
+        boxes = tile.solid(node.whole("gid"), size, kind == "obstacle" and self.heeds_properties)
+        corner = Motion(-tile.anchor[0] * size[0], (1 - tile.anchor[1]) * size[1])
+        return [rectangle(box).moved(corner) for box in boxes]
+
+    def _add_part(self, kind: str, thing: Thing, shape: Shape) -> None:
+        layout, name, points, properties = (
+            self.layout,
+            self._free_name(kind, thing.node),
+            shape.points,
+            thing.properties,
+        )
 
         def setting(key: str) -> float:
             return properties.number(key, KINDS[kind][key].default)
 
         if kind == "door":
-            ends = (points[0], points[-1]) if is_line else self._doorway(name, points)
-            door = layout.add_door(name, *ends, keys, setting("open_time"))
-            if properties.truth("open") is False:
+            ways = self._doorways(name, shape)
+            door = layout.add_door(name, *ways[0], properties.names("keys"), setting("open_time"))
+            if len(ways) == 2:
+                self._square_doors[door] = ways[0], ways[1]
+            if not properties.truth("open", True):
                 door.close()
         elif kind == "link":
-            if not is_line:
+            if not shape.is_line:
                 raise NavError(f"link {name!r} must be a line from its start to its end")
-            two_way = properties.truth("two_way") is not False
+            two_way, keys = properties.truth("two_way", True), properties.names("keys")
             link = layout.add_link(name, points[0], points[-1], setting("duration"), two_way, keys=keys)
-            if properties.truth("enabled") is False:
+            if not properties.truth("enabled", True):
                 link.disable()
         elif kind == "area":
             layout.add_area(name, points, setting("cost"))
-        elif is_line:
+        elif shape.is_line:
             for a, b in itertools.pairwise(each for each, _ in itertools.groupby(points)):
-                layout.add_obstacle(self._free_name(kind, thing), _fence(a, b, FENCE_CELLS * layout.cell_size))
+                add_fence(layout, self._free_name(kind, thing.node), a, b)
         else:
-            layout.add_obstacle(name, points)
+            layout.add_obstacle(name, points, height=layout.headroom)
 
     def _free_name(self, kind: str, thing: Node) -> str:
         """Return an object's name, with its id if it has no name or shares it."""
@@ -94,48 +170,39 @@ class Furnisher:
             name for name in itertools.chain([thing.text("name"), numbered], later) if name and name not in self.layout
         )
 
-    def _points(self, thing: Node, offset: Xy) -> list[Xy]:
-        """Return an object's corners in the layout. A point or a text has none."""
-        corners = [
-            (each.number("x"), each.number("y")) for key in ("polygon", "polyline") for each in thing.children(key)
-        ]
-        width, height = thing.number("width", 0), thing.number("height", 0)
-        if not corners and width and height and not thing.values.get("text"):
-            shares: list[Xy] = [(0, 0), (1, 0), (1, 1), (0, 1)]
-            if thing.truth("ellipse"):
-                angles = (math.tau * corner / ELLIPSE_CORNERS for corner in range(ELLIPSE_CORNERS))
-                shares = [((1 + math.cos(angle)) / 2, (1 + math.sin(angle)) / 2) for angle in angles]
-            anchor = self.tilesets.alignment(thing.whole("gid", least=0)) if "gid" in thing.values else "topleft"
-            left = 0 if "left" in anchor else 1 if "right" in anchor else 0.5
-            top = 0 if "top" in anchor else 1 if "bottom" in anchor else 0.5
-            corners = [((across - left) * width, (down - top) * height) for across, down in shares]
-        x, y = thing.number("x", 0) + offset[0], thing.number("y", 0) + offset[1]
-        place = Motion(x, y, 0, thing.number("rotation", 0) % 360)  # clockwise, since a map's y points down
-        return [self.projection.of(place.of_xy(corner)) for corner in corners]
-
-    def _doorway(self, name: str, corners: list[Xy]) -> tuple[Xy, Xy]:
-        """Return the line along a rectangle's middle: the longer, or in a square the one from wall to wall."""
-        if len(corners) != 4:
+    def _doorways(self, name: str, shape: Shape) -> list[Ends]:
+        """Return the line that a door runs along: its own, or a rectangle's longer middle, or both of a square's."""
+        points = shape.points
+        if shape.is_line:
+            strays = (distance_to_line((*points[0], *points[-1]), *each) for each in points)
+            if max(strays) > STRAIGHT_CELLS * self.layout.cell_size:
+                raise NavError(f"door {name!r} must be straight; make a door of each stretch")
+            return [(points[0], points[-1])]
+        if len(points) != 4:
             raise NavError(f"door {name!r} must be a rectangle or a line")
-        middles = [((a[0] + b[0]) / 2, (a[1] + b[1]) / 2) for a, b in itertools.pairwise([*corners, corners[0]])]
+        middles = [((ax + bx) / 2, (ay + by) / 2) for ax, ay, bx, by in sides(points)]
         long, short = sorted([(middles[3], middles[1]), (middles[0], middles[2])], key=lambda line: -math.dist(*line))
-        is_square = math.dist(*long) < SQUARE_ENOUGH * math.dist(*short)
-        return short if is_square and self._walled_ends(*short) > self._walled_ends(*long) else long
+        return [long, short] if math.dist(*long) < SQUARE_ENOUGH * math.dist(*short) else [long]
 
-    def _walled_ends(self, start: Xy, end: Xy) -> int:
-        """Count the ends of a line that have a blocked tile a little way beyond them."""
-        beyond = [(b[0] + (b[0] - a[0]) / 4, b[1] + (b[1] - a[1]) / 4) for a, b in ((start, end), (end, start))]
-        return sum(not self.layout["tiles"]._levels_at(*each) for each in beyond)
+    def _walled_ends(self, door: Door, way: Ends) -> int:
+        """Count the ends of a line that meet a blocked tile, an obstacle or the next leaf of a door."""
+        count, reach = 0, NEAR_WALL * math.dist(*way)
+        for (x, y), (u, v) in (way, way[::-1]):
+            beyond = u + (u - x) * NEAR_WALL, v + (v - y) * NEAR_WALL
+            near = self.layout._store.near(Bounds(u, v, u, v).widened(2 * math.dist(*way)))
+            leaves = (
+                ways
+                for part in near
+                if isinstance(part, Door) and part is not door
+                for ways in self._square_doors.get(part, ())
+            )
+            count += (
+                not self.layout["tiles"]._levels_at(*beyond)
+                or any(_is_within(part.outline, (u, v), reach) for part in near if isinstance(part, Obstacle))
+                or any(math.dist(end, (u, v)) < reach for ends in leaves for end in ends)
+            )
+        return count
 
 
-def _class_of(thing: Node) -> str:
-    """Return an object's class if it is one of ours."""
-    name = class_name(thing).strip().lower()
-    return name if name in CLASSES else ""
-
-
-def _fence(start: Xy, end: Xy, thickness: float) -> list[Xy]:
-    """Return the thin rectangle round a line."""
-    along = Motion(*start, 0, math.degrees(math.atan2(end[1] - start[1], end[0] - start[0])) % 360)
-    half, length = thickness / 2, math.dist(start, end)
-    return list(along.of_outline(((-half, -half), (length + half, -half), (length + half, half), (-half, half))))
+def _is_within(outline: Outline, point: Xy, reach: float) -> bool:
+    return contains(outline, *point) or any(distance_to_line(side, *point) < reach for side in sides(outline))

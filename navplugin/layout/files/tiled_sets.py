@@ -1,129 +1,150 @@
-"""What a Tiled map's tilesets and templates say, whether they are in the map, beside it, or lost."""
+"""The tilesets and templates of a Tiled map, whether they are in it or beside it."""
 
 import bisect
-import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+from navplugin.errors import shown
 from navplugin.layout.files.limits import MAX_SIDE_FILES, check_limit
-from navplugin.layout.files.source import PlacedError, Source
-from navplugin.layout.files.storage import path_of
 from navplugin.layout.files.tiled_data import ID_BITS
-from navplugin.layout.files.tiled_nodes import Node, parse_tiled
-
-COLLIDES = ("collides", "collide", "collision", "solid", "blocked")  # names for one property
-
-
-def collides(node: Node) -> bool | None:
-    """Return what the properties of a tile, a layer or an object say about blocking, if anything."""
-    properties = node.properties()
-    said = (properties.truth(name) for name in COLLIDES if name == COLLIDES[0] or _is_truth(properties, name))
-    return next((each for each in said if each is not None), None)
+from navplugin.layout.files.tiled_nodes import MissingFileError, Node, path_beside, read_referred
+from navplugin.layout.files.tiled_properties import Properties, class_name
+from navplugin.layout.files.tiled_tiles import Tile
+from navplugin.layout.outlines import Xy
 
 
-def _is_truth(properties: Node, name: str) -> bool:
-    """Say whether a property is true or false. Games also use the rarer names for other things."""
-    return str(properties.values.get(name)).lower() in ("true", "false")
+class Tileset:
+    """A tileset's tiles, by their numbers."""
 
+    def __init__(self, root: Node, grid: Xy, blank: Properties) -> None:
+        self._root, self._grid, self._blank = root, grid, blank
+        self._nodes = _tile_nodes(root)
+        self._tiles: dict[int | None, Tile] = {}  # None stands for all those of which it says nothing
 
-def class_name(node: Node) -> str:
-    """Return the class of an object or a tile. Tiled 1.9 alone calls it "class" in files."""
-    return node.text("type") or node.text("class")
+    def tile(self, number: int) -> Tile:
+        """Return a tile."""
+        key = number if number in self._nodes or number in self._terrains else None
+        if key not in self._tiles:
+            node = self._nodes.get(number) or Node(self._root.source, self._root.line, {})
+            inherited = self._blank.with_class(class_name(node), "tile")
+            # Where terrains meet in one tile, it blocks if any of them does.
+            inherited = sum(sorted(self._terrains.get(number, ()), key=lambda each: not each.collides()), inherited)
+            inherited = inherited.with_own(self._root).with_class(self._root.text("class"), "tileset")
+            self._tiles[key] = Tile(node, self._root, self._grid, self._blank.with_own(node), inherited)
+        return self._tiles[key]
+
+    def says_what_blocks(self) -> bool:
+        """Say whether any of its tiles has a verdict."""
+        return any(self.tile(number).verdict is not None for number in (*self._nodes, *self._terrains, -1))
+
+    @cached_property
+    def _terrains(self) -> dict[int, list[Properties]]:
+        """The properties of the terrains that each tile is marked with, where those say whether they block."""
+        found: dict[int, list[Properties]] = {}
+        for wang_set in self._root.children("wangsets"):
+            common = self._blank.with_own(wang_set).with_class(wang_set.text("class"), "wangset")
+            colours = [
+                self._blank.with_own(each).with_class(each.text("class"), "wangcolor") + common
+                for each in wang_set.children("colors")
+            ]
+            for tile in wang_set.children("wangtiles"):
+                found.setdefault(tile.whole("tileid"), []).extend(_marked(tile, "wangid", colours, 1))
+        terrains = [self._blank.with_own(each) for each in self._root.children("terrains")]  # before Tiled 1.5
+        for number, tile in self._nodes.items():
+            found.setdefault(number, []).extend(_marked(tile, "terrain", terrains, 0))
+        return {number: marks for number, marks in found.items() if marks}
 
 
 class Tilesets:
-    """A map's tilesets and templates.
+    """Finds a map's tiles and templates. A file that is missing is an error once something in it is asked for."""
 
-    Attributes:
-        verdicts: Whether a tile blocks, by its id in the map, for those that say.
-        missing: The files that the map refers to and that are not there.
-    """
-
-    def __init__(self, root: Node) -> None:
-        self.verdicts: dict[int, bool] = {}
-        self.missing: list[str] = []
-        self._files: dict[Path, Node | None] = {}
-        self._tiles: dict[int, Node] = {}  # by their ids in the map
-        self._first_ids: dict[Node | None, int] = {}  # by tileset
-        self._alignments: list[tuple[int, str]] = [(0, "")]  # each after the first id that it holds for
+    def __init__(self, root: Node, grid: Xy, blank: Properties) -> None:
+        self._root, self._grid, self._blank = root, grid, blank
+        self._files: dict[Path, Node | MissingFileError] = {}
+        self._sets: dict[Node, Tileset] = {}
+        self._none = Node(root.source, root.line, {})  # stands for the tileset of a tile that has none
         with root.blamed():
             check_limit("tilesets", len(root.children("tilesets")), MAX_SIDE_FILES)
-        for entry in root.children("tilesets"):
-            first = entry.whole("firstgid", 1, least=1)
-            tileset = self._beside(entry, "source") if entry.text("source") else entry
-            self._first_ids[tileset] = first
-            self._alignments.append((first, tileset.text("objectalignment") if tileset else ""))
-            for number, tile in _tiles(tileset) if tileset else ():
-                self._tiles[first + number] = tile
-                if (verdict := collides(tile)) is not None or _has_shapes(tile):
-                    self.verdicts[first + number] = verdict is not False
-        self._alignments.sort()
+        self._entries = sorted(root.children("tilesets"), key=_first_id)
+        self._first_ids = list(map(_first_id, self._entries))
 
-    def alignment(self, tile: int) -> str:
-        """Return which point of a tile object its position is."""
-        index = bisect.bisect(self._alignments, tile & ID_BITS, key=lambda each: each[0]) - 1
-        return self._alignments[index][1].replace("unspecified", "") or "bottomleft"
+    def tile(self, gid: int) -> Tile:
+        """Return a tile of the map. It is in the tileset with the greatest first id that is not above its own."""
+        index = bisect.bisect(self._first_ids, gid & ID_BITS) - 1
+        return self._tile_in(self._entries[index] if index >= 0 else self._none, gid)
 
-    def completed(self, thing: Node) -> Node | None:
-        """Return an object with what it takes from its template and its tile; or None if the template is missing."""
-        if thing.text("template"):
-            template = self._beside(thing, "template")
-            if template is None:
-                return None
-            model = template.child("object") or next(iter(template.children("objects")), None)
-            if model is None:
-                raise template.error("this template has no object")
-            tile_id = {"gid": self._id_in_map(template, model)} if "gid" in model.values else {}
-            thing = _with_defaults(thing, model, model.values | tile_id)
-        if tile := self._tiles.get(thing.whole("gid", 0, least=0) & ID_BITS):
-            thing = _with_defaults(thing, tile, {})
-            thing.values["type"] = class_name(thing) or class_name(tile)
-        return thing
+    def tile_or_plain(self, gid: int) -> Tile:
+        """Return a tile, or one that just fills its square if its tileset is missing."""
+        try:
+            return self.tile(gid)
+        except MissingFileError:
+            return self._tile_in(self._none, gid)
 
-    def _id_in_map(self, template: Node, model: Node) -> int:
-        """Return the id of a template's tile, which counts in the template's own tileset; 0 if the map lacks that."""
-        entry = template.child("tileset") or next(iter(template.children("tilesets")), None)
-        tileset = self._beside(entry, "source") if entry and entry.text("source") else None
-        if not (entry and tileset and tileset in self._first_ids):
-            return 0
-        return (model.whole("gid", least=0) & ID_BITS) - entry.whole("firstgid", 1, least=1) + self._first_ids[tileset]
+    def template(self, thing: Node) -> tuple[Node, Tile | None]:
+        """Return the object that another is an instance of, and its tile, which counts in the template's tileset."""
+        template = self._beside(thing, "template", "template")
+        model = template.child("object") or next(iter(template.children("objects")), None)
+        if model is None:
+            raise thing.error(f"the template {shown(thing.text('template'))} has no object")
+        if "gid" in thing.values or not (gid := model.whole("gid", 0, least=0)):
+            return model, None
+        entry = template.child("tileset") or next(iter(template.children("tilesets")), self._none)
+        return model, self._tile_in(entry, gid)
 
-    def _beside(self, node: Node, key: str) -> Node | None:
-        """Return the root of a file that a node refers to, unless it is missing."""
-        with node.blamed():
-            # Normalised here, since a multifile has no folders to go up from.
-            path = Path(os.path.normpath(node.source.path.parent / path_of(node.text(key).replace("\\", "/"))))
-            if path not in self._files:
+    def say_what_blocks(self) -> bool:
+        """Say whether any tile has a verdict, be it in the map or not."""
+        return any(self._tileset(entry).says_what_blocks() for entry in self._entries)
+
+    def _tile_in(self, entry: Node, gid: int) -> Tile:
+        return self._tileset(entry).tile((gid & ID_BITS) - _first_id(entry))
+
+    def _tileset(self, entry: Node) -> Tileset:
+        if entry not in self._sets:
+            root = self._beside(entry, "source", "tileset") if entry.text("source") else entry
+            self._sets[entry] = self._sets[root] = self._sets.get(root) or Tileset(root, self._grid, self._blank)
+        return self._sets[entry]
+
+    def _beside(self, node: Node, key: str, kind: str) -> Node:
+        """Return the root of a file that a node refers to."""
+        if (path := path_beside(node, key)) not in self._files:
+            with node.blamed():
                 check_limit("tilesets and templates", len(self._files) + 1, MAX_SIDE_FILES)
-                try:
-                    self._files[path] = parse_tiled(Source.read(path))
-                except PlacedError as error:
-                    if not isinstance(error.__cause__, FileNotFoundError | NotADirectoryError):
-                        raise node.error(f"the {key} that it refers to is faulty: {error}") from None
-                    self._files[path] = None
-                    self.missing.append(node.text(key))
-        return self._files[path]
+            try:
+                self._files[path] = read_referred(node, kind, path)
+            except MissingFileError as error:
+                self._files[path] = error
+        if isinstance(root := self._files[path], MissingFileError):
+            raise root.with_traceback(None)
+        is_old = not root.text("type") and bool(root.values.keys() & {"tiles", "tileproperties", "tilewidth", "object"})
+        if root.text("type") != kind and not is_old:
+            raise node.error(f"{shown(node.text(key))} is not a Tiled {kind}")
+        return root
 
 
-def _with_defaults(thing: Node, model: Node, values: dict[str, Any]) -> Node:
-    """Return an object with some values, and another node's properties, wherever it has none of its own."""
-    properties = Node(thing.source, thing.line, model.properties().values | thing.properties().values)
-    return Node(thing.source, thing.line, values | thing.values | {"properties": properties})
+def _first_id(entry: Node) -> int:
+    return entry.whole("firstgid", 1, least=1)
 
 
-def _tiles(tileset: Node) -> Iterator[tuple[int, Node]]:
-    """Yield the tiles that a tileset says anything about, after their numbers."""
+def _tile_nodes(tileset: Node) -> dict[int, Node]:
+    """Return the tiles that a tileset says anything about, by their numbers."""
+    tiles = {}
     if not isinstance(tileset.values.get("tiles"), Node):
-        yield from ((tile.whole("id", least=0), tile) for tile in tileset.children("tiles"))
+        tiles = {tile.whole("id", least=0): tile for tile in tileset.children("tiles")}
     for key in ("tiles", "tileproperties"):  # before Tiled 1.2, JSON had objects with the numbers as keys
         if isinstance(table := tileset.values.get(key), Node):
             for name in table.values:
                 number, tile = Node(table.source, table.line, {"id": name}).whole("id", least=0), table.child(name)
                 if tile:
-                    yield number, tile if key == "tiles" else Node(tile.source, tile.line, {"properties": tile})
+                    known = tiles.setdefault(number, Node(tile.source, tile.line, {}))
+                    known.values.update(tile.values if key == "tiles" else {"properties": tile})
+    return tiles
 
 
-def _has_shapes(tile: Node) -> bool:
-    """Say whether anything has been drawn on a tile in Tiled's collision editor."""
-    return any(group and group.children("objects") for group in [tile.child("objectgroup"), *tile.children("layers")])
+def _marked(tile: Node, key: str, terrains: list[Properties], first: int) -> Iterator[Properties]:
+    """Yield those of some terrains, numbered from `first`, that a tile lists and that say whether they block."""
+    listed = tile.values.get(key)
+    for mark in {str(each).strip() for each in (listed if isinstance(listed, list) else str(listed).split(","))}:
+        index = int(mark) - first if mark.isdecimal() and len(mark) < 4 else -1
+        if 0 <= index < len(terrains) and terrains[index].collides() is not None:
+            yield terrains[index]

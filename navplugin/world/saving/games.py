@@ -87,6 +87,18 @@ def _blamed(what: str) -> Iterator[None]:
 
 
 def _write(file: Any, data: bytes) -> None:
-    """Write all of some bytes. An unbuffered file may take only some at a time."""
-    while data:
-        data = data[file.write(data) or len(data) :]
+    """Hand all of some bytes to a file and flush it, or raise. An unbuffered file may take only some at a time."""
+    written = 0
+    while written < len(data):
+        taken = file.write(data[written:])
+        # From a raw file, or a wrapper round one, None means that it would block. A game's own writer need not count.
+        if taken is None and not written and not hasattr(file, "readall"):
+            break
+        if not isinstance(taken, int) or taken <= 0:
+            raise NavError(
+                f"the file took only {written:,} of its {len(data):,} bytes; if it does not block, save to an"
+                " io.BytesIO and send that"
+            )
+        written += taken
+    if hasattr(file, "flush"):  # or a full disk or pipe would only show later
+        file.flush()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from navplugin.errors import NavError
-from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
+from navplugin.layout.files.limits import MAX_BYTES, check_limit
 from navplugin.layout.files.reading import read_layout
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.writing import text_of
@@ -18,8 +18,7 @@ def layout_from(text: object) -> Layout:
     if not isinstance(text, str):
         raise NavError("its layout is missing")
     check_limit("bytes of layout", len(text), MAX_BYTES)
-    check_limit("lines of layout", text.count("\n"), MAX_LINES)
-    return read_layout(Source(Path("its layout"), text))
+    return read_layout(Source(Path("its layout"), text.encode(errors="surrogatepass")))
 
 
 def layout_with(parts: Iterable[Part], like: Layout) -> Layout:
