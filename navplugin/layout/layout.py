@@ -52,6 +52,7 @@ class Layout:
         self._cell_size = positive("cell_size", cell_size)
         self._headroom = positive("headroom", headroom)
         self._origin = 0.0  # the centre of column 0 and row 0
+        self._file = b""  # the layout file that it was loaded from, whose comments a new file gets too
         self._store = PartStore(self._cell_size)
 
     @classmethod
@@ -97,15 +98,20 @@ class Layout:
         return loading.load_layout(storage.path_of(file), options)
 
     def save(self, file: str | os.PathLike[str]) -> None:
-        """Write the layout as TOML, which `load` reads back exactly. If that fails, an old file is left whole."""
-        from navplugin.layout.files import storage, writing
+        """Write the layout as TOML, which `load` reads back exactly. If that fails, an old file is left whole.
 
-        writing.save_layout(self, storage.path_of(file))
+        A layout file that is there keeps its comments, and its `between` where that still holds. Any other file is
+        never overwritten.
+        """
+        from navplugin.layout.files import saving, storage
+
+        saving.save_layout(self, storage.path_of(file))
 
     def copy(self) -> "Layout":
         """Return an independent layout with the same parts. `copy.copy` and `copy.deepcopy` do the same."""
         self._store.check_thread()
         twin = self._empty_like()
+        twin._file = self._file
         twin._store.add_copies(self._store)
         return twin
 

@@ -31,4 +31,8 @@ def load_layout(path: Path, options: MapOptions) -> Layout:
         for name in options.given():
             if name not in OPTIONS.get(kind, [name]):
                 raise NavError(f"{name} does not apply to {kind.value}, which settles that itself")
-        return read_layout(source) if kind is Format.OWN else READERS[kind](source, options)
+        if kind is not Format.OWN:
+            return READERS[kind](source, options)
+        layout = read_layout(source)
+        layout._file = source.data
+        return layout

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from navplugin.errors import NavError, hint, point, shown
 from navplugin.layout.files.baked_data import floor_from_data
@@ -29,6 +29,7 @@ class Entry:
     kind: str
     place: Place
     values: dict[str, Any]
+    is_deferred: bool = False  # whether it is added last, wherever it stands
 
     def line_of(self, key: str) -> int:
         """Return the line of a key."""
@@ -39,8 +40,22 @@ class Entry:
         return self.source.at(self.line_of(key))
 
 
+class LayoutFile(NamedTuple):
+    """A file that has been read: its layout, the place of its settings, and its parts' tables in their order."""
+
+    source: Source
+    layout: Layout
+    top: Place
+    entries: list[Entry]
+
+
 def read_layout(source: Source) -> Layout:
     """Return the layout in a file."""
+    return read_layout_file(source).layout
+
+
+def read_layout_file(source: Source) -> LayoutFile:
+    """Return the layout in a file, and where the file has each part."""
     document = parse_toml(source)
     _check_version(source, document)
     given = {key: value for key, value in document.values.items() if key not in KINDS}
@@ -51,7 +66,7 @@ def read_layout(source: Source) -> Layout:
     for entry in _in_workable_order(entries):
         with entry.at(next((key for key in SHAPES if entry.values.get(key) is not None), "name")):
             _add(layout, entry)
-    return layout
+    return LayoutFile(source, layout, document.top, entries)
 
 
 def _check_version(source: Source, document: Document) -> None:
@@ -114,6 +129,7 @@ def _in_workable_order(entries: list[Entry]) -> Iterator[Entry]:
     waiting, done = [], set[str]()
     for entry in entries:
         if _needs_every_floor(entry) or not done.issuperset(entry.values.get("parts", ())):
+            entry.is_deferred = True
             waiting.append(entry)
         else:
             done.add(entry.values["name"])

@@ -80,7 +80,9 @@ def floor_of(root: Node, layers: list[Layer], tilesets: Tilesets, grid: Xy, heed
             tile = tilesets.tile(gid) if heeds_properties else tilesets.tile_or_plain(gid)
         except MissingFileError as error:
             advice = "without it, name the layers that block as `blocking`"
-            raise MissingFileError(f"{error}, to tell which tiles of layer {shown(layer.path)} block; {advice}") from None
+            raise MissingFileError(
+                f"{error}, to tell which tiles of layer {shown(layer.path)} block; {advice}"
+            ) from None
         said = tile.verdict if heeds_properties else None
         return boxes_of(tile, gid & ~ID_BITS, True) if (layer.blocks() if said is None else said) else ()
 

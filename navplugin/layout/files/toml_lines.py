@@ -26,11 +26,12 @@ MAX_KEY_LENGTH = 200  # characters; the time that tomllib takes grows with the s
 
 @dataclass
 class Place:
-    """Where a table starts, and the line of each of its keys."""
+    """Where a table starts and ends, and the line of each of its keys."""
 
     line: int = 1
     offset: int = 0
     keys: dict[str, int] = field(default_factory=dict)
+    end: int = 0  # the offset after the line of its last value, or 0 if it is an inline table
 
 
 @dataclass
@@ -106,11 +107,15 @@ class _Scanner:
             elif mark == "=":
                 check_limit("dots in a key", self._text.count(".", previous, token.start()), MAX_KEY_LENGTH)
             elif mark == "\n" and depth == 0:
+                if self._key is not None:
+                    self._table.end = token.start() + 1
                 self._start, self._key = token.end(), None
             if mark in "\n\"'":
                 self.line += token[0].count("\n")
             if mark in "={":
                 previous = token.end()
+        if self._key is not None:
+            self._table.end = len(self._text)
 
     def _name_before(self, end: int) -> str:
         """Return the first part of the key with which the statement begins."""

@@ -2,18 +2,18 @@
 
 import base64
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from navplugin.errors import NavError, shown
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.files.baked_data import floor_data
-from navplugin.layout.files.formats import FOREIGN, is_model
+from navplugin.layout.files.formats import FOREIGN, Format, format_of, is_model
 from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
+from navplugin.layout.files.reading import LayoutFile, read_layout_file
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSION
-from navplugin.layout.files.source import Source, cause_of
-from navplugin.layout.files.storage import write_atomically
+from navplugin.layout.files.source import OPENING, SAVED_GAME, Source, cause_of
+from navplugin.layout.files.storage import read_from_disk
 from navplugin.layout.files.toml_lines import check_toml_size
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
@@ -29,46 +29,71 @@ class Block(str):
     """Lines of ASCII with no quotes in them, which are written as they are."""
 
 
-def save_layout(layout: Layout, path: Path) -> None:
-    """Write a layout to a file, unless that would make a file that cannot be loaded."""
-    layout._store.check_thread()
-    check_destination(path)
+def check_destination(path: Path) -> LayoutFile | None:
+    """Return the layout file that is at a path, if any. Refuse a path where saving would destroy something else."""
     with Source(path).at(None):
+        if is_model(path) or path.suffix.lower() in FOREIGN:
+            raise NavError(f"a layout is saved as TOML, which a {path.suffix} file is not; end the name in .toml")
         try:
-            write_atomically(path, text_of(layout).encode())
-        except NavError as error:
-            raise NavError(f"cannot be saved: {error}") from None
+            source = Source(path, read_from_disk(path))
+        except FileNotFoundError:
+            return None
         except OSError as error:
             raise NavError(f"cannot be saved: {cause_of(error)}") from error
-
-
-def check_destination(path: Path) -> None:
-    """Refuse the name of a model or a map, which saving would destroy and loading would misread."""
-    if is_model(path) or path.suffix.lower() in FOREIGN:
-        cause = f"a layout is saved as TOML, which a {path.suffix} file is not; end the name in .toml"
-        raise Source(path).error(None, cause)
+    try:
+        if source.data.startswith(SAVED_GAME):
+            raise NavError("it is a saved game")
+        if len(source.data) < OPENING and not source.opening.strip():
+            return None
+        if format_of(source) is not Format.OWN:
+            raise NavError("it is of another format")
+        return read_layout_file(source)
+    except NavError as error:
+        cause = str(error).removeprefix(str(path)).lstrip(",: ")
+        advice = "remove it, or choose another name"
+        raise source.error(
+            None, f"only a sound layout file is saved over, and this is none ({cause}); {advice}"
+        ) from None
 
 
 def text_of(layout: Layout) -> str:
     """Return a layout as TOML, unless that could not be loaded."""
-    lines = [HEADING, f"version = {VERSION}", _line("cell_size", layout.cell_size), _line("headroom", layout.headroom)]
-    if layout._origin:
-        lines.append(_line("grid_origin", layout._origin))
-    for part in layout._store.parts.values():
-        kind, values = _described(part)
-        lines += ["", f"[[{kind}]]", _line("name", part.name), *_lines(kind, values)]
-    text = "\n".join([*lines, ""])
+    settings = (line_of(key, value) for key, value in settings_of(layout).items() if value)
+    top = "\n".join([HEADING, f"version = {VERSION}", *settings, ""])
+    return checked_text("\n".join([top, *map(table_of, layout._store.parts.values())]))
+
+
+def checked_text(text: str) -> str:
+    """Return a file's text, unless it is too large to be loaded."""
     check_limit("bytes", len(text.encode()), MAX_BYTES)
     check_limit("lines", text.count("\n"), MAX_LINES)
     check_toml_size(text)
     return text
 
 
-def _lines(kind: str, values: dict[str, Any]) -> Iterator[str]:
-    return (_line(key, value) for key, value in values.items() if value != KINDS[kind][key].default)
+def settings_of(layout: Layout) -> dict[str, Any]:
+    """Return the keys at the top of a layout's file, but for the version."""
+    return {"cell_size": layout.cell_size, "headroom": layout.headroom, "grid_origin": layout._origin}
 
 
-def _described(part: Part) -> tuple[str, dict[str, Any]]:
+def table_of(part: Part) -> str:
+    """Return a part's table, with a line feed at its end."""
+    kind, values = described(part)
+    return "\n".join([f"[[{kind}]]", *lines_of(kind, values), ""])
+
+
+def lines_of(kind: str, values: dict[str, Any]) -> list[str]:
+    """Return the lines of a table, without the keys that have their defaults."""
+    return [line_of(key, value) for key, value in values.items() if value != KINDS[kind][key].default]
+
+
+def described(part: Part) -> tuple[str, dict[str, Any]]:
+    """Return a part's kind, and all its keys."""
+    kind, values = _kind_and_shape(part)
+    return kind, {"name": part.name, **values}
+
+
+def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
     """Return a part's kind, and its keys but for the name."""
     match part:
         case Room():
@@ -105,14 +130,15 @@ def _block(data: bytes, width: int) -> Block:
     return Block(b"\n".join(data[start : start + width] for start in range(0, len(data), width)).decode())
 
 
-def _line(key: str, value: Any) -> str:
-    line = f"{key} = {_spelled(value)}"
+def line_of(key: str, value: Any) -> str:
+    """Return a key and its value as TOML."""
+    line = f"{key} = {spelled(value)}"
     if len(line) > LINE_LENGTH and isinstance(value, list | tuple):
-        return "\n".join([f"{key} = [", *(f"    {_spelled(each)}," for each in value), "]"])
+        return "\n".join([f"{key} = [", *(f"    {spelled(each)}," for each in value), "]"])
     return line
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     """Return a value as TOML. A number gets the fewest digits that read back as the same."""
     match value:
         case bool():
@@ -124,7 +150,7 @@ def _spelled(value: Any) -> str:
                 raise NavError(f"the name {shown(value)} is not valid Unicode")
             return f'"{"".join(map(_escaped, value))}"'
         case list() | tuple():
-            return f"[{', '.join(map(_spelled, value))}]"
+            return f"[{', '.join(map(spelled, value))}]"
     return repr(float(value) + 0.0).removesuffix(".0")  # adding zero turns -0.0 into 0.0
 
 
