@@ -26,6 +26,7 @@ class Followers:
     def add(self, follower: NodeAgent | NodeBody) -> None:
         """Follow a node."""
         self._all.append(follower)
+        follower._node_options = follower._link.options
         if follower.radius or not self.of(follower._link._path):
             self._by_node[follower._link._path] = follower
         if isinstance(follower, NodeAgent):

@@ -7,6 +7,7 @@ from navplugin.errors import NavError, Xyz, number, shown
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy
 from navplugin.panda.axes import Axes, is_left_handed
+from navplugin.world.handles import NodeOptions
 
 SAME_ANGLE = 1e-3  # degrees
 SQUARE = 1e-5  # axes that are this near to square and level count as that
@@ -26,6 +27,7 @@ class NodeLink:
             raise NavError(f"expected a NodePath that is not empty, not {shown(node)}")
         self.node, self._root, self._axes = node, root, axes
         self._height = number("origin_height", origin_height)
+        self.options = NodeOptions(origin_height=self._height)
         self._path = NodePath(node)  # `remove_node` empties the game's copy
         self._top = self._path.get_top()
         self._had_parent = self._was_in_scene = False
@@ -84,6 +86,7 @@ class AgentLink(NodeLink):
     ) -> None:
         super().__init__(node, root, axes, origin_height)
         self._front, self._turns = axes.front(forward), turns
+        self.options = NodeOptions(forward, turns, self._height)
         self.puppet = Puppet(self._path, turns)
         self._lean = LVecBase3()  # its angles relative to the root; the one that turns it is overwritten
         self._angles: LVecBase3 | None = None  # its own, as they were when that was worked out or it was last turned

@@ -21,6 +21,7 @@ from navplugin.panda.timing import MAX_TIME_SCALE, Timing
 from navplugin.panda.worker import Worker
 from navplugin.world.agents import DEFAULT_PATIENCE, Agent
 from navplugin.world.events import Event, EventKind
+from navplugin.world.handles import NodeOptions
 from navplugin.world.orders import Order
 from navplugin.world.places import PlaceLike
 from navplugin.world.settings import Settings
@@ -213,18 +214,22 @@ class NavPlugin:
         nodepath: NodePath,
         *,
         forward: str | None = None,
-        turns: bool = True,
-        origin_height: float = 0,
+        turns: bool | None = None,
+        origin_height: float | None = None,
     ) -> Any:
         """Give a node to the agent or body with an `id`, which has none, as after `load`; and return that.
 
-        The node is put where that is. The options are those of `add_agent`, which a save does not hold.
+        The node is put where that is. The options are those of `add_agent`; by default each is as it was saved.
         """
         handle = self._world[saved_id]
         if handle.radius:  # a point to chase may share its node, which was given an agent or a body later
             self._check_free(nodepath)
         if isinstance(handle, NodeAgent | NodeBody):
             raise NavError(f"the agent or body with the id {saved_id} already has a node")
+        saved = handle._node_options or NodeOptions()
+        forward = saved.forward if forward is None else forward
+        turns = saved.turns if turns is None else turns
+        origin_height = saved.origin_height if origin_height is None else origin_height
         if isinstance(handle, Agent):
             self._followers.add(
                 NodeAgent._made_of(handle, self, self._agent_link(nodepath, origin_height, forward, turns))

@@ -1,7 +1,7 @@
 """Handles on rows of a world's crowd: bodies, and what agents have in common with them."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from navplugin._kernels import CrowdTable, discs_near, slide_disc
 from navplugin.errors import (
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from navplugin.world.world import World
 
 
+class NodeOptions(NamedTuple):
+    """How a game's node sits on an agent or a body. A world only keeps this, for its saves."""
+
+    forward: str | None = None
+    turns: bool = True
+    origin_height: float = 0
+
+
 class _Handle:
     """What agents and bodies have in common."""
 
@@ -26,6 +34,7 @@ class _Handle:
         self._id = 0
         self._chasers: dict[Agent, None] = {}
         self._stands_for: _Handle = self  # a body that keeps a rider's place stands for the rider
+        self._node_options: NodeOptions | None = None
 
     @property
     def id(self) -> int:

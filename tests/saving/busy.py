@@ -7,6 +7,7 @@ import random
 from ships import box
 
 from navplugin import Agent, Event, EventKind, Layout, NavError, Settings, World
+from navplugin.world.saving.container import Packed, pack, sealed, unpack, unsealed
 
 ROOMS = ["west", "east", "vault", "loft", "raft"]
 
@@ -152,6 +153,19 @@ def peek(world: World, rng: random.Random) -> None:
 def saved(world: World) -> bytes:
     world.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def with_lasting(data: bytes, change) -> bytes:
+    """Return a saved game whose lasting state a function has changed in place."""
+    lasting, working = unsealed(io.BytesIO(data))
+    change(state := unpack(lasting))
+    return sealed(Packed(pack(state), working))
+
+
+def as_of_another_release(data: bytes) -> bytes:
+    """Return a saved game whose working state this release cannot read."""
+    lasting = unpack(unsealed(io.BytesIO(data)).lasting)
+    return sealed(Packed(pack(lasting | {"signature": "another"}), b"whatever that release wrote"))
 
 
 def seen(world: World) -> list:

@@ -9,9 +9,10 @@ import subprocess
 import sys
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from saving.busy import busy_world, listen, play_turn, saved, ship
+from saving.busy import as_of_another_release, busy_world, listen, play_turn, saved, ship
 
 import navplugin
 from navplugin import EventKind, Layout, NavError, Outcome, World
@@ -27,12 +28,6 @@ def data() -> bytes:
     world = busy_world(0, 5)
     world.step(0.25)
     return saved(world)
-
-
-def as_of_another_release(data: bytes) -> bytes:
-    """Return a saved game whose working state this release cannot read."""
-    lasting = unpack(unsealed(io.BytesIO(data)).lasting)
-    return sealed(Packed(pack(lasting | {"signature": "another"}), b"whatever that release wrote"))
 
 
 @pytest.mark.parametrize("is_replanned", [False, True])
@@ -107,6 +102,30 @@ def test_a_save_goes_inside_the_games_own_file(data):
     file.seek(len(b"score"))
     assert World.load(file).checksum() == world.checksum()
     assert file.read(99) == b"inventory"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its pipes always block")
+@pytest.mark.parametrize("buffering", [0, 2**20])
+def test_a_save_that_a_pipe_does_not_take_whole_is_an_error(data, buffering):
+    out, into = os.pipe()
+    os.set_blocking(into, False)
+    with open(out, "rb", buffering=0) as far_end, open(into, "wb", buffering=buffering) as stream:
+        filled = os.write(into, bytes(2**22))
+        with pytest.raises(NavError, match="the world cannot be saved"):
+            World.load(data).save(stream)
+        assert far_end.read(filled) == bytes(filled)
+
+
+@pytest.mark.parametrize("answers", [[0], [10, None], [10, -1], [False]])
+def test_a_file_that_stops_taking_bytes_is_an_error(data, answers):
+    with pytest.raises(NavError, match=f"took only {10 * (len(answers) - 1)} of its"):
+        World.load(data).save(SimpleNamespace(write=lambda _, left=iter(answers): next(left)))
+
+
+def test_a_games_own_writer_need_not_count_and_is_flushed(data):
+    world, pieces = World.load(data), []
+    world.save(SimpleNamespace(write=pieces.append, flush=lambda: pieces.append("flushed")))
+    assert (World.load(pieces[0]).checksum(), pieces[1:]) == (world.checksum(), ["flushed"])
 
 
 def test_a_file_that_is_cut_short_anywhere_is_refused(data):

@@ -67,6 +67,7 @@ UNSAVED: dict[type, tuple[str, ...]] = {
     RoomWatch: _names("_world _rooms _controls _packed"),
     ThinkerAhead: _names("_table wake _shadow _lock _report _is_lockstep"),
     Lockstep: _names("_world read_nodes"),
+    **dict.fromkeys((Agent, Body), _names("_node_options")),  # the lasting state has these
 }
 
 

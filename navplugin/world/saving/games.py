@@ -16,6 +16,7 @@ from navplugin.world.saving.columns import columns_of
 from navplugin.world.saving.container import Packed, pack, sealed, unpack, unsealed
 from navplugin.world.saving.lasting import fill_afresh, lasting_state, settings_in
 from navplugin.world.saving.layouts import layout_from
+from navplugin.world.saving.node_options import node_options_of, with_node_options
 from navplugin.world.saving.tables import Table
 from navplugin.world.saving.working import SIGNATURE, resumed, working_state
 from navplugin.world.world import World
@@ -29,7 +30,8 @@ def save_world(world: World, file: Any) -> None:
     path = _path_unless_open(file, "write")
     with _blamed(f"{path or 'the world'} cannot be saved"):
         working = pack(working_state(world))
-        data = sealed(Packed(pack({"signature": SIGNATURE, **lasting_state(world)}), working))
+        lasting = pack({"signature": SIGNATURE, **lasting_state(world), **node_options_of(world)})
+        data = sealed(Packed(lasting, working))
         if path:
             write_atomically(path, data)
         else:
@@ -48,10 +50,11 @@ def load_world(file: Any) -> World:
         fault = None
         if state.take("signature") == SIGNATURE:
             try:
-                return resumed(layout, settings, unpack(packed.working))
+                return with_node_options(resumed(layout, settings, unpack(packed.working)), state)
             except NavError as error:
                 fault, layout = str(error), layout_from(state.take("layout"))
         fill_afresh(world := World(layout, settings), state)
+        with_node_options(world, state)
     if fault:
         message = f"the saved world's agents will plan afresh, since its working state is unsound: {fault}"
         warnings.warn(message, RuntimeWarning, stacklevel=3)
