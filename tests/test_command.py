@@ -189,7 +189,7 @@ def test_a_room_on_a_tile_floor_without_a_door_is_sealed(faults):
         "recast_nav_test.obj --up y --cell-size 0.3 --max-step 0.6 --radius 0.6",
         "godot_level_mesh.obj --up y --cell-size 0.06 --agent-height 0.6 --max-step 0.12 --max-slope 47 --radius 0.1",
         "panda_maze.egg.pz --cell-size 0.06 --agent-height 0.6 --max-step 0.1 --radius 0.2",
-        "arcade_dungeon_maze.json --radius 0.4",
+        "arcade_dungeon_maze.json --blocking walls_blocking --radius 0.4",
     ],
 )
 def test_real_levels_raise_no_false_alarms(command, level):

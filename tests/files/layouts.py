@@ -49,8 +49,8 @@ def refusal(file, text, **options):
     return str(caught.value).removeprefix(str(file))
 
 
-def navmesh(rows, tile=(1, 1), corner=(0, 0, 0), swapped=False):
-    """Return a square drawing as PandAI's CSV."""
+def navmesh(rows, tile=(1, 1), corner=(0, 0, 0), swapped=False, names=lambda cell, near: near):
+    """Return a square drawing as PandAI's CSV. `names` says which cell a cell lists in place of one that is near it."""
     rows = rows.split()
     lines = [f"Grid Size,{len(rows)}", "NULL,NodeType,GridX,GridY,Length,Width,Height,PosX,PosY,PosZ"]
 
@@ -61,7 +61,8 @@ def navmesh(rows, tile=(1, 1), corner=(0, 0, 0), swapped=False):
         return ",".join(f"{each:g}" for each in (0, kind, *((y, x) if swapped else (x, y)), *tile[::-1], 0, *place))
 
     for y, x in np.ndindex(len(rows), len(rows)):
-        lines += [line(0, x, y), *(line(1, x + dx, y + dy) for dx, dy in AROUND if rows[y][x] == ".")]
+        listed = [names((x, y), (x + dx, y + dy)) or (-1, -1) for dx, dy in AROUND if rows[y][x] == "."]
+        lines += [line(0, x, y), *(line(1, *each) for each in listed)]
     return "\n".join([*lines, ""])
 
 

@@ -1,8 +1,10 @@
 """What holds for every format: encodings, multifiles, limits, and that no file gets anything but a NavError."""
 
 import codecs
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from layouts import SAMPLES, contents, loaded, packed, refusal, tile_layer, tmj, tmx
@@ -47,7 +49,8 @@ def test_whatever_is_loaded_can_be_saved(tmp_path, sample):
 def test_xml_may_declare_an_old_encoding_and_other_text_is_told_to_be_utf_8(tmp_path):
     text = (SAMPLES / "vault.tmx").read_text(encoding="utf-8")
     assert "café" in loaded(tmp_path / "a.tmx", text.replace("UTF-8", "windows-1252").encode("cp1252"))
-    assert refusal(tmp_path / "a.tmx", text.encode("cp1252")).startswith(", line 36: this is not UTF-8 text")
+    assert re.match(", line 36: .*the encoding that it declares", refusal(tmp_path / "a.tmx", text.encode("cp1252")))
+    assert refusal(tmp_path / "a.txt", "#.\n#é".encode("cp1252")).startswith(", line 2: this is not UTF-8 text")
 
 
 @pytest.fixture
@@ -78,6 +81,19 @@ def test_a_map_and_its_tileset_are_read_from_a_multifile(mount, monkeypatch, tmp
     monkeypatch.chdir(tmp_path)
     for name in (file, str(file), Filename.from_os_specific(str(file)), "assets/maps/é.tmj"):
         assert contents(Layout.load(name)) == contents(Layout.from_array([[0, 1, 1], [1, 1, 1]]))
+
+
+def test_a_relative_name_is_not_looked_for_in_the_folder_that_the_game_has_left(monkeypatch, tmp_path):
+    system = VirtualFileSystem.get_global_ptr()
+    start = Filename(system.get_cwd())
+    assert system.chdir(Filename.from_os_specific(str(SAMPLES)))
+    monkeypatch.chdir(tmp_path)
+    try:
+        with pytest.raises(NavError, match="no such file"):
+            Layout.load("yard.txt")
+        assert contents(loaded(Path("yard.txt"), "#.")) == contents(Layout.from_array([[0, 1]]))
+    finally:
+        system.chdir(start)
 
 
 def test_files_need_no_panda3d_and_cost_nothing_until_used(tmp_path):

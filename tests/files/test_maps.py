@@ -25,6 +25,29 @@ def test_a_text_map_may_block_with_other_characters(tmp_path):
     assert drawing(loaded(tmp_path / "a.txt", "01█\n0#0", blocking="1█"), 3, 2) == ".## ..."
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["# ### #", "       ", "#######"],
+        ["   ", "#.#", "   "],
+        ["     ", " ### ", " # # ", " ### ", "     "],
+        ["  #  ", "  #  "],
+        ["#  ", "#  "],
+        ["#", " ", " ", "#"],
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_rows_and_columns_of_spaces_are_floor(tmp_path, rows, line_end):
+    drawn = Layout.from_array([[mark != "#" for mark in row] for row in rows])
+    for text in (line_end.join(rows), line_end.join(["", *rows, "", ""])):
+        assert contents(loaded(tmp_path / "a.txt", text)) == contents(drawn)
+
+
+@pytest.mark.parametrize("text", ["###  \n# #  \n###  ", "###\n# #  \n### ", "### \n#.# \n### "])
+def test_spaces_after_a_drawing_that_is_complete_are_not_part_of_it(tmp_path, text):
+    assert contents(loaded(tmp_path / "a.txt", text)) == contents(Layout.from_array([[0] * 3, [0, 1, 0], [0] * 3]))
+
+
 def test_moving_ai_ground_and_swamp_are_open():
     assert drawing(Layout.load(SAMPLES / "yard.map"), 5, 3) == ".#... .#.#. ...#."
     assert drawing(Layout.load(SAMPLES / "yard.map", blocking="@OS"), 5, 3) == ".#..# ..... ...#."
@@ -34,6 +57,7 @@ def test_moving_ai_ground_and_swamp_are_open():
     ("name", "text", "line", "cause"),
     [
         ("a.txt", "Level 1\n\n#.#\n#.#", 1, "this row has 7 tiles, but the map is 3 wide"),
+        ("a.txt", "# #\n\n###\n# #", 2, "may be a row of floor"),
         ("a.txt", "###\n#\t#", 2, "use spaces"),
         ("a.map", HEADER + "...", 5, "says 2 rows, but there are only 1"),
         ("a.map", HEADER + "...\n...\n...", 7, "says 2 rows, but there are more"),

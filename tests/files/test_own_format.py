@@ -198,7 +198,7 @@ def test_a_fault_is_reported_with_its_line_and_cause(tmp_path, text, line, cause
 @posix_only
 def test_saving_keeps_permissions_and_follows_a_link(tmp_path):
     real, link = tmp_path / "real.toml", tmp_path / "link.toml"
-    real.write_text("old")
+    Layout().save(real)
     real.chmod(0o640)
     link.symlink_to(real.name)
     Layout(cell_size=3).save(link)

@@ -124,7 +124,7 @@ def test_between_stays_while_it_gives_the_same_corridor(tmp_path):
     assert 'between = ["bridge", "galley"]  # laid for us' in text
     assert "[16, 0],  # aft" in text
     assert "start = [17, 1]  # behind the desk" in text
-    layout.move("galley", (0, 1))
+    layout.move("galley", (1, 0))
     text = saved_again(file, layout)
     assert "between" not in text
     assert comments(text) == comments(TYPED)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from layouts import SAMPLES, SHARED, contents, drawing, loaded, needs_shared, packed, refusal, tile_layer, tmj, tmx
 
-from navplugin import Layout, World
+from navplugin import Layout, NavError, World
 
 IDS, DRAWN = [0, 0x80000002, 0, 0, 0, 0x30000001], ".#. ..#"  # both tiles are flipped
 WALLS = '<layer name="walls"><data encoding="csv">\n0,2,0,\n0,0,1\n</data></layer>'
@@ -84,12 +84,13 @@ def test_a_tileset_in_another_folder_says_which_tiles_block(tmp_path, tileset):
     assert drawn(tmp_path / "maps", tmj(GROUND, tilesets=[{"firstgid": 2, "source": "..\\stone.set"}])) == ".#. ..."
 
 
-def test_a_lost_tileset_matters_only_if_nothing_else_says_what_blocks(tmp_path):
-    lost = [{"firstgid": 1, "source": "lost.tsx"}]
-    assert drawn(tmp_path, tmj(GROUND, tile_layer("walls", IDS), tilesets=lost)) == DRAWN
-    message = refusal(tmp_path / "map.tmj", tmj(GROUND, tilesets=lost))
-    assert "'lost.tsx' is missing" in message
-    assert "as `blocking`: 'ground'" in message
+def test_a_lost_tileset_is_refused_unless_it_is_unused_or_the_caller_says_what_blocks(tmp_path):
+    lost, walls = [{"firstgid": 1, "source": "lost.tsx"}], tile_layer("walls", IDS)
+    props = {"type": "objectgroup", "objects": [{"gid": 1, "x": 0, "y": 16}]}
+    for layers in ([GROUND, walls], [walls], [props]):
+        assert "lost.tsx, which is missing" in refusal(tmp_path / "map.tmj", tmj(*layers, tilesets=lost))
+    assert drawn(tmp_path, tmj(GROUND, walls, props, tilesets=lost), blocking="walls") == DRAWN
+    assert drawn(tmp_path, tmj(walls, tilesets=[{"firstgid": 1}, {"firstgid": 9, "source": "lost.tsx"}])) == DRAWN
     (tmp_path / "lost.tsx").write_text("<tileset>\n<tile>")
     assert "lost.tsx, line 2: this is not valid XML" in refusal(tmp_path / "map.tmj", tmj(GROUND, tilesets=lost))
 
@@ -149,7 +150,8 @@ def test_each_shape_on_a_blocking_layer_stands_where_tiled_draws_it(tmp_path, sh
 
 def test_objects_take_after_their_template_and_may_share_a_name(tmp_path):
     things = [{"id": number, "template": "crate.tx", "x": 16 * number, "y": 0} for number in (1, 2)]
-    assert list(with_objects(tmp_path, *things)) == ["tiles"]
+    with pytest.raises(NavError, match=r"crate\.tx, which is missing"):
+        with_objects(tmp_path, *things)
     (tmp_path / "crate.tx").write_text(
         '<template><object name="crate" class="Obstacle" width="8" height="8"/></template>'
     )
@@ -219,14 +221,14 @@ def test_a_fault_is_reported_with_its_line_and_cause(tmp_path, text, line, cause
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("name", "side", "blocked", "start", "goal", "steps"),
+    ("name", "blocking", "side", "blocked", "start", "goal", "steps"),
     [
-        ("navmesh_demo.tmx", 30, 120, (29, 29), (0, 0), 58),
-        ("arcade_dungeon_maze.json", 100, 4468, (81, 96), (1, 10), 646),
+        ("navmesh_demo.tmx", None, 30, 120, (29, 29), (0, 0), 58),
+        ("arcade_dungeon_maze.json", "walls_blocking", 100, 4468, (81, 96), (1, 10), 646),
     ],
 )
-def test_real_maps_have_their_known_walls_and_distances(name, side, blocked, start, goal, steps):
-    layout = Layout.load(SHARED / "levels" / name)
+def test_real_maps_have_their_known_walls_and_distances(name, blocking, side, blocked, start, goal, steps):
+    layout = Layout.load(SHARED / "levels" / name, blocking=blocking)
     unseen = {
         (x, y) for y, row in enumerate(drawing(layout, side, side).split()) for x, mark in enumerate(row) if mark == "."
     }

@@ -31,7 +31,7 @@ class Legend(NamedTuple):
 def read_text_map(source: Source, options: MapOptions) -> Layout:
     """Return the layout of a drawing."""
     walls = WALL if options.blocking is None else "".join(options.blocking)
-    rows = _drawn_rows(source)
+    rows = _drawn_rows(source, _width_of(source, walls))
     if options.blocking is None and WALL not in source.text and source.text.replace(".", "").strip():
         raise source.error(
             rows[0][0],
@@ -75,9 +75,19 @@ def walkable_rows(source: Source, rows: list[Row], legend: Legend, width: int | 
     return np.isin(marks, [ord(mark) for mark in legend.blocked], invert=True)
 
 
-def _drawn_rows(source: Source) -> list[Row]:
+def _width_of(source: Source, walls: str) -> int:
+    """Return a drawing's width. Spaces that end every row are floor, unless the drawing is complete without them."""
+    rows = [row for _, row in _limited(source, source.lines())]
+    inked = max(len(row.rstrip()) for row in rows)
+    lines = [row[:inked] for row in source.text.split("\n") if len(row) >= inked]
+    floor = set().union(*lines) - set(walls)
+    left, right = ({row[end] for row in lines} for end in (0, -1))
+    is_complete = floor and (" " not in floor or (right <= set(walls) and left != {" "}))
+    return inked if is_complete else max(inked, min(map(len, rows)))
+
+
+def _drawn_rows(source: Source, width: int) -> list[Row]:
     """Return a drawing's rows. A line of spaces is one if it is as wide as the rest."""
-    width = max(len(row.rstrip()) for _, row in _limited(source, source.lines()))  # spaces beyond this are not drawn
     lines = source.text.split("\n")
     drawn = ((line, row[:width]) for line, row in enumerate(lines, 1) if len(row) >= width or row.strip())
     rows = _limited(source, drawn)

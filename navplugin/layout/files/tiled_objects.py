@@ -92,7 +92,7 @@ class Furnisher:
             values = defaults | {key: value for key, value in values.items() if key not in unset}
             name, own = name or class_name(model), own.with_own(model)
         if gid := given.whole("gid", 0, least=0):
-            tile = self.tilesets.tile(gid)
+            tile = self.tilesets.tile(gid) if self.heeds_properties else self.tilesets.tile_or_plain(gid)
         properties = own.with_class(name, "object")
         if tile:
             name = name or class_name(tile.node)
@@ -130,12 +130,8 @@ class Furnisher:
         return [rectangle(box).moved(corner) for box in boxes]
 
     def _add_part(self, kind: str, thing: Thing, shape: Shape) -> None:
-        layout, name, points, properties = (
-            self.layout,
-            self._free_name(kind, thing.node),
-            shape.points,
-            thing.properties,
-        )
+        layout, points, properties = self.layout, shape.points, thing.properties
+        name = self._free_name(kind, thing.node)
 
         def setting(key: str) -> float:
             return properties.number(key, KINDS[kind][key].default)
