@@ -130,6 +130,12 @@ def test_between_stays_while_it_gives_the_same_corridor(tmp_path):
     assert comments(text) == comments(TYPED)
 
 
+def test_a_comment_within_a_point_stays_when_the_point_moves(tmp_path):
+    layout = loaded(file := tmp_path / "ship.toml", TYPED.replace("[8.0, 0],", "[8.0,  # x\n     0],"))
+    layout.move("ship", (16, 0))
+    assert "[24,  # x\n     0]," in saved_again(file, layout)
+
+
 def test_a_part_that_is_removed_takes_only_the_comments_within_its_table(tmp_path):
     layout = loaded(file := tmp_path / "ship.toml", TYPED)
     layout.remove("bridge")

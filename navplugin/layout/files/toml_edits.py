@@ -41,8 +41,10 @@ def _revise_array(array: Array, values: list[Any] | tuple[Any, ...]) -> None:
     for start, end, first, last in reversed(stretches):
         for index in reversed(range(start + last - first, end)):
             del array[index]
-        for index, item in enumerate(new[first:last], start):
-            if index < end:
-                array[index] = tomlkit.value(item)
+        for index, value in enumerate(values[first:last], start):
+            if index >= end:
+                array.insert(index, tomlkit.value(spelled(value)))
+            elif isinstance(point := array[index], Array):
+                _revise_array(point, value)
             else:
-                array.insert(index, tomlkit.value(item))
+                array[index] = tomlkit.value(spelled(value))
