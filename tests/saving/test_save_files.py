@@ -109,7 +109,7 @@ def test_a_save_goes_inside_the_games_own_file(data):
 def test_a_save_that_a_pipe_does_not_take_whole_is_an_error(data, buffering):
     out, into = os.pipe()
     os.set_blocking(into, False)
-    with open(out, "rb", buffering=0) as far_end, open(into, "wb", buffering=buffering) as stream:
+    with os.fdopen(out, "rb", buffering=0) as far_end, os.fdopen(into, "wb", buffering=buffering) as stream:
         filled = os.write(into, bytes(2**22))
         with pytest.raises(NavError, match="the world cannot be saved"):
             World.load(data).save(stream)
@@ -118,8 +118,9 @@ def test_a_save_that_a_pipe_does_not_take_whole_is_an_error(data, buffering):
 
 @pytest.mark.parametrize("answers", [[0], [10, None], [10, -1], [False]])
 def test_a_file_that_stops_taking_bytes_is_an_error(data, answers):
+    left = iter(answers)
     with pytest.raises(NavError, match=f"took only {10 * (len(answers) - 1)} of its"):
-        World.load(data).save(SimpleNamespace(write=lambda _, left=iter(answers): next(left)))
+        World.load(data).save(SimpleNamespace(write=lambda _: next(left)))
 
 
 def test_a_games_own_writer_need_not_count_and_is_flushed(data):

@@ -38,7 +38,7 @@ def meaning_of(name: str) -> Meaning:
         text = re.sub(pattern, r" \g<0> ", text)
     words = [word for word in re.findall(r"[^\W_]+|[&+,/]", text) if word not in ("a", "an")]
 
-    denied, phrases = [], [list[str]()]
+    denied, phrases = list[str](), [list[str]()]
     for index, word in enumerate(words):
         is_denied = (index > 0 and words[index - 1] in DENIALS_BEFORE) or (
             index == len(words) - 2 and words[-1] in DENIALS_AT_END
