@@ -14,6 +14,7 @@ from layouts import SAMPLES, contents, loaded
 from test_own_format import apply, edits
 
 from navplugin import Layout, NavError, World
+from navplugin.layout.files import saving
 
 TYPED = """\
 # The ship.
@@ -128,6 +129,26 @@ def test_between_stays_while_it_gives_the_same_corridor(tmp_path):
     text = saved_again(file, layout)
     assert "between" not in text
     assert comments(text) == comments(TYPED)
+
+
+@pytest.mark.parametrize("text", [TYPED, INLINE])
+def test_keys_that_a_table_lacked_are_added_to_it(tmp_path, text):
+    layout = loaded(file := tmp_path / "ship.toml", text)
+    layout["hatch"].close()
+    layout["vent"].disable()
+    for name in ("bridge", "galley", "spine", "yard"):
+        if name in layout:
+            layout.move(name, (0, 0, 3), turn=1)
+    assert comments(saved_again(file, layout)) == comments(text)
+
+
+def test_an_edit_that_would_not_load_as_the_layout_is_never_written(tmp_path, monkeypatch):
+    layout = loaded(file := tmp_path / "ship.toml", TYPED)
+    for wrong in (TYPED + "[", TYPED.replace("false", "true")):
+        monkeypatch.setattr(saving, "revised_text", lambda *_, wrong=wrong: wrong)
+        with pytest.raises(NavError, match="cannot be saved"):
+            layout.save(file)
+    assert file.read_text() == TYPED
 
 
 def test_a_comment_within_a_point_stays_when_the_point_moves(tmp_path):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from navplugin.errors import NavError
 from navplugin.layout.files.limits import MAX_BYTES, check_limit
-from navplugin.layout.files.reading import LayoutFile, read_layout_file
+from navplugin.layout.files.reading import LayoutFile, read_layout, read_layout_file
 from navplugin.layout.files.revising import revised_text
 from navplugin.layout.files.source import Source, cause_of
 from navplugin.layout.files.storage import write_atomically
-from navplugin.layout.files.writing import check_destination, checked_text, text_of
+from navplugin.layout.files.writing import check_destination, checked_text, described, settings_of, text_of
 from navplugin.layout.layout import Layout
 
 
@@ -33,4 +33,16 @@ def _revised(old: LayoutFile, layout: Layout) -> bytes:
     is_from_windows = "\r\n" in source.data.decode(source.encoding)
     data = (text.replace("\n", "\r\n") if is_from_windows else text).encode(source.encoding)
     check_limit("bytes", len(data), MAX_BYTES)
+    if data != source.data and not _gives(Source(source.path, data), layout):
+        raise NavError("what was typed in its file cannot be kept along with these changes")
     return data
+
+
+def _gives(source: Source, layout: Layout) -> bool:
+    """Say whether a file loads as a layout. An edit gone wrong must never replace a file that was typed by hand."""
+    try:
+        twin = read_layout(source)
+    except NavError:
+        return False
+    first, second = ({name: described(each[name]) for name in each} for each in (twin, layout))
+    return first == second and settings_of(twin) == settings_of(layout)

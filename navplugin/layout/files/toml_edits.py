@@ -22,7 +22,8 @@ def apply_changes(table: Any, changes: dict[str, Any]) -> None:
         elif isinstance(old, Array) and isinstance(value, list | tuple):
             _revise_array(old, value)
         else:
-            table[key] = tomlkit.parse(line_of(key, value)).item(key)
+            line_end = "" if isinstance(table, InlineTable) else "\n"
+            table[key] = tomlkit.parse(line_of(key, value) + line_end).item(key)
 
 
 def inline_table(part: Part) -> Any:
