@@ -55,12 +55,15 @@ from navplugin.crowd.tracings import TRACE_ROUTES as TRACE_ROUTES
 from navplugin.crowd.tracings import TRACE_TRAILS as TRACE_TRAILS
 from navplugin.crowd.tracings import Tracings as Tracings
 from navplugin.grid.cells import trace_chunk as trace_chunk
+from navplugin.grid.draping import Drape as Drape
+from navplugin.grid.landing import landing as landing
 from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.placing import nearest_height as nearest_height
 from navplugin.grid.raster import BuiltChunk as BuiltChunk
 from navplugin.grid.raster import ChunkRaster as ChunkRaster
 from navplugin.grid.surfaces import CLEARANCE_CELLS as CLEARANCE_CELLS
+from navplugin.grid.surfaces import LEDGE_TOP as LEDGE_TOP
 from navplugin.grid.surfaces import OBSTACLE as OBSTACLE
 from navplugin.grid.surfaces import STRUCTURE as STRUCTURE
 from navplugin.grid.tile_edges import tile_edges as tile_edges
@@ -92,9 +95,10 @@ from navplugin.queries.hearing import Earshot as Earshot
 from navplugin.queries.hearing import view_over as view_over
 from navplugin.queries.hiding import Hideouts as Hideouts
 from navplugin.queries.picking import Lottery as Lottery
-from navplugin.queries.picking import main_floor as main_floor
 from navplugin.queries.picking import nearest_spot as nearest_spot
 from navplugin.queries.rays import cast_ray as cast_ray
+from navplugin.queries.stretches import floor_stretches as floor_stretches
+from navplugin.queries.stretches import overlook_of as overlook_of
 from navplugin.route.finder import Finder as Finder
 from navplugin.route.head import HEAD_POINTS as HEAD_POINTS
 from navplugin.route.head import rejoin as rejoin

@@ -54,10 +54,10 @@ def is_in_core(tracer: Ref[Tracer], tread: int) -> bool:
 
 @kernel
 def is_ledge(field: Ref[Field], edge: Edge) -> bool:
-    """Say whether there is only air beyond an edge."""
+    """Say whether there is only air beyond an edge. Ground that rises too steeply to walk on is not that."""
     here = ref(field.spans.items[edge.tread])
     x, y = here.x + east_of(edge.side), here.y + north_of(edge.side)
-    return span_between(field, x, y, here.high + field.rules.step, here.high + field.rules.height) == 0
+    return span_between(field, x, y, here.high + field.rules.quantum, here.high + field.rules.height) == 0
 
 
 @kernel

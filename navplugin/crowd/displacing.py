@@ -10,17 +10,17 @@ from navplugin.crowd.pushing import finish_push
 from navplugin.crowd.state import AGENT, IDLE, NO_ERRAND, TICK, Crowd, Drive, Mover, mover_at, same_deck, walker_of
 from navplugin.crowd.table import CrowdTable
 from navplugin.crowd.tick import wake_crowd
+from navplugin.grid.landing import on_floor_below
+from navplugin.grid.levels import SUNK_HEADROOMS, level_under_feet
 from navplugin.grid.placing import Place, fits, nearest_place, snap_reach
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import Grid, column_of, on_ground, on_nearest_deck, surface_at
+from navplugin.grid.surfaces import Grid, on_ground
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, blank, ceil, fabs, kernel, ref, to_int
 from navplugin.native.geometry import FAR, Point, Vec, between, norm, span
 from navplugin.route.route import Route, distance_left, push_waypoint, tether
 from navplugin.route.trail import record
 
-SUNK_HEADROOMS: Final = 0.2  # a body may be this far below the floor that it stands on, as at a step
-HIGHEST_HEADROOMS: Final = 64  # and this far above it
 STILL_RADII: Final = 1e-4  # a smaller move is rounding
 SINGLE: Final = 2e-7  # and so is this share of a coordinate that has been through a node
 LEAP_RADII: Final = 12.0  # after a longer move, the old route is no guide
@@ -34,16 +34,8 @@ RELAPSED: Final = 2
 @kernel
 def floor_below(grid: Ref[Grid], p: Point, lowest: float) -> float:
     """Return the height of the floor that a body at a point would come down on; or `lowest`, if that is higher."""
-    column, row, reach = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y), grid.lattice.headroom / 2
-    top = p.z + SUNK_HEADROOMS * grid.lattice.headroom
-    for _ in range(HIGHEST_HEADROOMS):
-        if top < lowest:
-            break
-        surface = surface_at(grid, column, row, top - reach, reach * (1 + 1e-9))
-        if surface.chunk:
-            return max(lowest, surface.chunk.height[surface.index])
-        top -= 2 * reach
-    return lowest
+    level = level_under_feet(grid, p)
+    return max(lowest, level) if level < FAR else lowest
 
 
 @kernel
@@ -60,7 +52,7 @@ def feet_of(view: Ref[View], mover: Ref[Mover], p: Point) -> Place:
             return place
     height = floor_below(grid, p, -FAR)
     if height == -FAR:
-        height = on_nearest_deck(grid, p, reach).z
+        height = on_floor_below(grid, p, reach).z
         height = height if height - p.z < grid.lattice.headroom else p.z  # else it has fallen off the level
     return nearest_place(view, Point(p.x, p.y, height), mover.radius, reach)
 

@@ -8,6 +8,7 @@ from navplugin.native.dialect import Array, Ref, contents, fabs, kernel, ref, si
 from navplugin.native.geometry import FAR, Box, Point, Segment, between, distance_to_box, norm, offset_from, span
 
 NO_ROOM: Final = -1
+SLACK_SHARE: Final = 0.99  # so that a move that ends just on a border is looked at, whatever the rounding
 
 
 @struct
@@ -59,9 +60,13 @@ def has_changed_room(rooms: Ref[Rooms], mover: Ref[Mover], p: Point) -> bool:
         rise, outside = fabs(p.z - shape.z), distance_to_box(p, shape.box)
         if outside > 0 or rise >= rooms.headroom / 2:
             mover.room_slack = min(mover.room_slack, max(outside, rise - rooms.headroom / 2))
-        elif holds_point(rooms.sides + first, to_int(shape.count), p, ref(mover.room_slack)) and rise < nearest:
-            mover.room, nearest = index, rise
+        elif holds_point(rooms.sides + first, to_int(shape.count), p, ref(mover.room_slack)):
             mover.room_slack = min(mover.room_slack, rooms.headroom / 2 - rise)
+            if mover.room != NO_ROOM and shape.z != rooms.shapes[mover.room].z:  # halfway, the other is the nearer
+                mover.room_slack = min(mover.room_slack, fabs(p.z - (shape.z + rooms.shapes[mover.room].z) / 2))
+            if rise < nearest:
+                mover.room, nearest = index, rise
+    mover.room_slack *= SLACK_SHARE
     return mover.room != before
 
 

@@ -32,7 +32,7 @@ def ceiling_walls(structure: Structure, box: Bounds, known: Sequence[WallRow]) -
                 ):
                     u, v, du, dv = x + east * cell / 2, y + north * cell / 2, north * cell / 2, east * cell / 2
                     line = (u - du, v - dv, u + du, v + dv)
-                    yield (*line, *terrain_stop(TerrainWall(line, level, level, False), headroom))
+                    yield (*line, *terrain_stop(TerrainWall(line, level, level, True), headroom))
 
 
 def _is_parted(walls: Sequence[WallRow], step: Line, z: float) -> bool:

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 from navplugin._kernels import CHUNK, BuiltChunk, ChunkRaster, tile_walls
 from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
-from navplugin.grid.obstacles import obstacle_walls
+from navplugin.grid.obstacles import Solid
 from navplugin.grid.sills import with_sills
-from navplugin.grid.walls import HEADROOM_SHARE, Structure, is_ramp, stop_at
+from navplugin.grid.walls import Structure, is_ramp, stop_at
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.motion import AT_REST
 from navplugin.layout.outlines import Bounds, Slab
@@ -20,7 +20,15 @@ from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, TileFlo
 
 Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
 
-WALL_ROW = struct.Struct("7d")  # a line, and its `Stop`
+AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))  # a chunk and its neighbours
+WALL_ROW = struct.Struct("8d")  # a line, and its `Stop`
+
+
+class Laid(NamedTuple):
+    """How an area or an obstacle lies on the uneven floor of one chunk."""
+
+    deck: bytes  # a `Drape`'s levels, or none
+    walls: bytes
 
 
 class Scale(NamedTuple):
@@ -99,18 +107,13 @@ def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) 
         raster.add_floor(packed(slab.outline), slab.z, *slab.slope)
 
 
-def ramp_slabs(floors: Sequence[Floor]) -> list[Slab]:
-    """Return all of each ramp that has a piece among some floors, so that a chunk and its neighbours agree on it."""
-    ramps = dict.fromkeys(part for part, _ in floors if isinstance(part, Corridor) and part._is_ramp)
-    return [slab for ramp in ramps for slab in ramp._slabs]
-
-
 def build_chunk(
     key: Key,
     scale: Scale,
     floors: Sequence[Floor],
     walls: Sequence[bytes],
     fittings: Sequence[Part | Doorway],
+    laid: Mapping[Part, Mapping[Key, Laid]],
     costs: Mapping[str, float],
 ) -> BuiltChunk:
     """Build a chunk.
@@ -121,6 +124,7 @@ def build_chunk(
         floors: Those that touch it.
         walls: From `structure_walls`, for it and its neighbours.
         fittings: The obstacles, areas and doors within the clearance's reach.
+        laid: How those of them that are on uneven floor lie there.
         costs: What some areas cost, by name, in place of their own.
     """
     raster, headroom, walls = ChunkRaster(*key, *scale), scale.headroom, list(walls)
@@ -132,16 +136,20 @@ def build_chunk(
         columns = Bounds(left, bottom, left + (CHUNK - 1) * scale.cell, bottom + (CHUNK - 1) * scale.cell)
         paint_floors(raster, columns, with_sills(floors, doors, scale.cell, headroom))
     raster.settle()
-    ramps = ramp_slabs(floors) if fittings else []
     for fitting in fittings:
+        if isinstance(fitting, Doorway):
+            walls.append(packed([(*fitting.line, *stop_at(fitting.z, headroom, fitting.number))]))
+            continue
+        pieces = laid.get(fitting, {})
+        deck = pieces[key].deck if key in pieces else b""
         if isinstance(fitting, Obstacle):
-            low = fitting.z - headroom * HEADROOM_SHARE
-            high = fitting.z + min(fitting.height, headroom) * HEADROOM_SHARE
-            raster.cover(packed(fitting.outline), low, high)
-            walls.append(packed(obstacle_walls(fitting.outline, low, high, ramps, headroom)))
+            solid = Solid.of(fitting, headroom)
+            raster.cover(packed(fitting.outline), solid.low, solid.high, deck)
+            if pieces:
+                walls += [pieces[near].walls for i, j in AROUND if (near := (key[0] + i, key[1] + j)) in pieces]
+            else:
+                walls.append(packed(solid.level_walls()))
         elif isinstance(fitting, Area):
             cost = costs.get(fitting.name, fitting.cost)
-            raster.price(packed(fitting.outline), fitting.z - headroom / 2, fitting.z + headroom / 2, cost)
-        elif isinstance(fitting, Doorway):
-            walls.append(packed([(*fitting.line, *stop_at(fitting.z, headroom, fitting.number))]))
+            raster.price(packed(fitting.outline), fitting.z - headroom / 2, fitting.z + headroom / 2, deck, cost)
     return raster.finish(b"".join(walls))

@@ -144,6 +144,13 @@ def clipped(line: Line, box: Bounds) -> Line | None:
     return inside if first < last and math.dist(inside[:2], inside[2:]) > 1e-12 * (box.right - box.left) else None
 
 
+def common(box: Bounds, other: Bounds) -> Bounds:
+    """Return what two boxes that meet have in common."""
+    return Bounds(
+        max(box.left, other.left), max(box.bottom, other.bottom), min(box.right, other.right), min(box.top, other.top)
+    )
+
+
 def section(line: Line, first: float, last: float) -> Line:
     """Return a line between two shares of its length."""
     ax, ay, bx, by = line

@@ -1,6 +1,7 @@
 """Keeps a grid up to date with its layout, rebuilding only the chunks that an edit touches."""
 
 import bisect
+import functools
 import itertools
 import math
 import weakref
@@ -20,11 +21,23 @@ from navplugin._kernels import (
     GridView,
     Snapshot,
 )
-from navplugin.grid.chunks import Key, Scale, build_chunk, differing_walls, floors_of, packed, structure_walls
+from navplugin.grid.chunks import (
+    AROUND,
+    Key,
+    Laid,
+    Scale,
+    build_chunk,
+    differing_walls,
+    floors_of,
+    packed,
+    structure_walls,
+)
 from navplugin.grid.dirty import DirtyBoxes
 from navplugin.grid.floors import Doorway, Floor
 from navplugin.grid.numbering import Numbering
-from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE
+from navplugin.grid.slopes import Site, laid_on
+from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, is_ramp
+from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 from navplugin.layout.memory import check_memory, memory_for
 from navplugin.layout.outlines import Bounds, Line
@@ -33,7 +46,6 @@ from navplugin.layout.rides import Ride
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
-AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))  # a chunk and its neighbours
 FITTINGS = (Door, Obstacle, Area)
 CHUNK_BYTES = 12 * 1024  # the least that one takes
 MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as the one box round them all
@@ -92,6 +104,9 @@ class LiveGrid:
         self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
         self._walls: dict[Key, bytes] = {}  # of the structure alone, so that moving a crate does not redo them
         self._chunks: dict[Key, BuiltChunk] = {}
+        self._laid: dict[Part, dict[Key, Laid]] = {}  # the areas and obstacles that are on uneven floor
+        self._unlaid: dict[Area | Obstacle, None] = {}  # those that have come since the last rebuild
+        self._uneven_count = 0  # of ramps and baked floors
         self._repriced: dict[Costs, dict[Key, BuiltChunk]] = {}  # the chunks that differ for those costs
         self._edited, self._restructured = DirtyBoxes(self._scale.window), DirtyBoxes(self._scale.window)
         self._changes: Changes | None = Changes(rooms=True)
@@ -129,8 +144,15 @@ class LiveGrid:
             for floor, bounds in floors_of(part):
                 self._file_floor(floor, bounds, present)
                 self._restructured.add(within or bounds)
-        else:
+            self._uneven_count += (is_ramp(part) or isinstance(part, BakedFloor)) * (1 if present else -1)
+            self._note_tall_obstacles(within or part._bounds())
+        elif isinstance(part, Area | Obstacle):
             self._edited.add(part._bounds().widened(cell))
+            self._laid.pop(part, None)
+            if present:
+                self._unlaid[part] = None
+            else:
+                self._unlaid.pop(part, None)
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
@@ -200,6 +222,12 @@ class LiveGrid:
             if len(boxes) > MAX_NOTED:
                 boxes[:] = [Bounds.of_all(boxes)]
         return changes
+
+    def _note_tall_obstacles(self, box: Bounds) -> None:
+        """Note that the deck of one may now lead elsewhere, since floor has changed in a box."""
+        for part in self._store.near(box) if self._uneven_count else ():
+            if isinstance(part, Obstacle) and part.height > self._scale.headroom:
+                self._note(part, None, opens=True)
 
     def _file_floor(self, floor: Floor, bounds: Bounds, present: bool) -> None:
         for key in self._keys_in(bounds.widened(self._scale.cell)):
@@ -313,6 +341,8 @@ class LiveGrid:
             for bounds in differing_walls(self._walls.get(key, walls), walls):
                 self._edited.add(bounds)
             self._walls[key] = walls
+        if self._uneven_count or self._laid:
+            self._lay_fittings(reshaped)
         rebuilt = self._keys_near([*self._restructured, *self._edited], (CLEARANCE_CELLS + 1) * self._scale.cell)
         for key in sorted(rebuilt, key=self._floors.__contains__):  # first those that only free memory
             if (key in self._floors) != (key in self._chunks):
@@ -325,9 +355,35 @@ class LiveGrid:
                 chunks.pop(key, None)
         if self._plain is not None:
             self._plain = self._plain.replacing([self._chunks[key] for key in rebuilt])
+        self._unlaid.clear()
         self._edited.clear()
         self._restructured.clear()
         self._snapshots = {}
+
+    def _lay_fittings(self, reshaped: set[Key]) -> None:
+        """Lay the areas and obstacles that are new, or whose floor has changed. That may change any of their chunks."""
+        scale, margin = self._scale, 2 * self._scale.cell
+
+        @functools.cache
+        def chunk_at(key: Key) -> BuiltChunk:
+            if key not in reshaped:
+                return self._chunks[key]
+            self._mind_memory()
+            doors = [each for each in self._fittings_at(key) if isinstance(each, Doorway)]
+            return build_chunk(key, scale, self._floors[key], [], doors, {}, {})
+
+        near = (part for key in reshaped for part in self._store.near(scale.box(key).widened(margin)))
+        for part in {*self._unlaid, *(part for part in near if isinstance(part, Area | Obstacle))}:
+            keys = sorted(self._keys_near([part._bounds()], margin) & self._floors.keys())
+            site = Site(scale, {key: self._floors[key] for key in keys}, chunk_at)
+            before, now = self._laid.get(part, {}), laid_on(part, site)
+            for key in () if part in self._unlaid else before.keys() | now.keys():
+                if before.get(key) != now.get(key):
+                    self._edited.add(scale.box(key))
+            if now:
+                self._laid[part] = now
+            else:
+                self._laid.pop(part, None)
 
     def _place_doors(self) -> None:
         """Stand each door near an edit on the floor nearest the height that it was given, and never on another deck."""
@@ -353,4 +409,4 @@ class LiveGrid:
     def _build(self, key: Key, costs: Costs) -> BuiltChunk:
         self._mind_memory()
         walls = [self._walls.get((key[0] + i, key[1] + j), b"") for i, j in AROUND]
-        return build_chunk(key, self._scale, self._floors[key], walls, self._fittings_at(key), dict(costs))
+        return build_chunk(key, self._scale, self._floors[key], walls, self._fittings_at(key), self._laid, dict(costs))

@@ -137,16 +137,31 @@ def snap_reach(view: Ref[View], radius: float) -> float:
 
 
 @kernel
+def is_level_with_floor(grid: Ref[Grid], p: Point, reach: float) -> bool:
+    """Say whether a point is at the height of some floor within reach."""
+    column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
+    rings = round_down(reach * grid.lattice.per_cell)
+    for j in range(row - rings, row + rings + 1):
+        for i in range(column - rings, column + rings + 1):
+            if surface_at(grid, i, j, p.z, LEVEL_HEADROOMS * grid.lattice.headroom).chunk:
+                return True
+    return False
+
+
+@kernel
 def on_meant_deck(grid: Ref[Grid], p: Point, reach: float) -> Point:
     """Return a point on the nearest deck; or as it is, if it is at the height of one that ends within reach."""
-    if p.z != grid.level and not surface_under(grid, p).chunk:
-        column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
-        rings = round_down(reach * grid.lattice.per_cell)
-        for j in range(row - rings, row + rings + 1):
-            for i in range(column - rings, column + rings + 1):
-                if surface_at(grid, i, j, p.z, LEVEL_HEADROOMS * grid.lattice.headroom).chunk:
-                    return p
+    if p.z != grid.level and not surface_under(grid, p).chunk and is_level_with_floor(grid, p, reach):
+        return p
     return on_nearest_deck(grid, p, reach)
+
+
+@kernel
+def has_floor_near(view: Ref[View], p: Point, radius: float) -> bool:
+    """Say whether a point is on its deck's floor, or near a place there that has room for a disc but for obstacles."""
+    bare = value_of(view)
+    bare.ignores_obstacles = True
+    return is_on_floor(ref(bare), p) or nearest_place(ref(bare), p, radius, snap_reach(view, radius)).found
 
 
 @kernel
@@ -171,8 +186,5 @@ def nearest_height(view: GridView, point: tuple[float, float, float], radius: fl
 
 def ground(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return a point at the height of the nearest deck, or None if it is neither on nor beside any floor."""
-    bare = view.data
-    bare.ignores_obstacles = True
-    reach = snap_reach(ref(bare), radius)
-    p = on_meant_deck(bare.grid, Point(point[0], point[1], point[2]), reach)
-    return (p.x, p.y, p.z) if is_on_floor(ref(bare), p) or nearest_place(ref(bare), p, radius, reach).found else None
+    p = on_meant_deck(view.data.grid, Point(point[0], point[1], point[2]), snap_reach(ref(view.data), radius))
+    return (p.x, p.y, p.z) if has_floor_near(ref(view.data), p, radius) else None

@@ -18,6 +18,7 @@ from navplugin.grid.surfaces import (
 )
 from navplugin.layout.sampling import FloorSampler
 from navplugin.native.dialect import (
+    NULL,
     Array,
     Byte,
     List,
@@ -182,24 +183,26 @@ class ChunkRaster:
                 level = above
             chunk.layers = max(chunk.layers, layer)
 
-    def cover(self, outline: bytes, low: float, high: float) -> None:
-        """Put an obstacle on the surfaces between two heights."""
+    def cover(self, outline: bytes, low: float, high: float, deck: bytes) -> None:
+        """Put an obstacle on the surfaces between two heights, and on those of a `Drape`'s levels, if any."""
         chunk = ref(self.built.data)
         self.mark_inside(contents(Vec, outline), len(outline) // sizeof(Vec))
+        levels: Array[float] = contents(float, deck) if deck else NULL
         for index in range(chunk.layers * CHUNK_AREA):
-            if self.inside[index % CHUNK_AREA] and low < chunk.height[index] < high:
+            if self.inside[index % CHUNK_AREA] and self.is_among(index, low, high, levels):
                 chunk.clearance[index] = COVERED
 
-    def price(self, outline: bytes, low: float, high: float, cost: float) -> None:
-        """Set the cost of the surfaces between two heights."""
+    def price(self, outline: bytes, low: float, high: float, deck: bytes, cost: float) -> None:
+        """Set the cost of some surfaces, which are given as to `cover`."""
         chunk = ref(self.built.data)
         self.mark_inside(contents(Vec, outline), len(outline) // sizeof(Vec))
         if not chunk.cost:
             chunk.cost = allocate(Single, chunk.layers * CHUNK_AREA)
             for index in range(chunk.layers * CHUNK_AREA):
                 chunk.cost[index] = 1.0
+        levels: Array[float] = contents(float, deck) if deck else NULL
         for index in range(chunk.layers * CHUNK_AREA):
-            if self.inside[index % CHUNK_AREA] and low < chunk.height[index] < high:
+            if self.inside[index % CHUNK_AREA] and self.is_among(index, low, high, levels):
                 chunk.cost[index] = max(chunk.cost[index], cost)
 
     def finish(self, walls: bytes) -> BuiltChunk:
@@ -221,6 +224,12 @@ class ChunkRaster:
             free(near.items)
             chunk.sloped = chunk.lowest < chunk.highest and self.has_slope()
         return self.built
+
+    @kernel
+    def is_among(self, index: int, low: float, high: float, levels: Array[float]) -> bool:
+        """Say whether a surface is between two heights, or at the height that is given for its column."""
+        level = self.built.data.height[index]
+        return low < level < high or (levels != NULL and level < FAR / 2 and level == levels[index % CHUNK_AREA])
 
     @kernel
     def centre(self, index: int) -> Vec:
@@ -294,7 +303,12 @@ class ChunkRaster:
     @kernel
     def mark_inside(self, corners: Array[Vec], count: int) -> None:
         """Mark the columns whose centres are in a polygon, or on its edge."""
-        seam = 2 * SEAM_CELLS * self.lattice.cell
+        self.mark_within(corners, count, 0.0)
+
+    @kernel
+    def mark_within(self, corners: Array[Vec], count: int, margin: float) -> None:
+        """Mark those, and the columns within a margin of it."""
+        seam = margin + 2 * SEAM_CELLS * self.lattice.cell
         for index in range(CHUNK_AREA):
             self.inside[index] = 0
         for corner in range(count):

@@ -25,6 +25,7 @@ from navplugin.native.geometry import (
     FAR,
     Box,
     Point,
+    Segment,
     Vec,
     between,
     box_around,
@@ -136,6 +137,14 @@ def row_within(lattice: Ref[Lattice], window: Window, up: int, here: Point, ther
 
 
 @kernel
+def comes_near(line: Ref[Segment], start: Point, move: Vec, width: float) -> bool:
+    """Say whether a segment reaches into the band that a move sweeps. `width` is the radius times the move's length."""
+    side_a = move.x * (line.ay - start.y) - move.y * (line.ax - start.x)
+    side_b = move.x * (line.by - start.y) - move.y * (line.bx - start.x)
+    return min(side_a, side_b) < width and max(side_a, side_b) > -width
+
+
+@kernel
 def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, here: Point, there: Point, until: float) -> Hit:
     """Return the first touch, before share `until` of a move, with the walls along one stretch of it."""
     hit, width = Hit(until, NULL, here.z), radius * norm(move.x, move.y)
@@ -146,9 +155,7 @@ def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, here: Po
             walls = walls_in_block(view.grid, across, up)
             for index in range(walls.count):
                 wall = ref(walls.items[index])
-                side_a = move.x * (wall.line.ay - start.y) - move.y * (wall.line.ax - start.x)
-                side_b = move.x * (wall.line.by - start.y) - move.y * (wall.line.bx - start.x)
-                if min(side_a, side_b) < width and max(side_a, side_b) > -width and wall_stops(view, wall, here.z):
+                if comes_near(ref(wall.line), start, move, width) and wall_stops(view, wall, here.z):
                     share = touch_segment(ref(wall.line), start, move, radius)
                     if share < hit.share:
                         hit = Hit(share, wall, here.z)

@@ -31,6 +31,7 @@ COVERED: Final = -1.0  # the clearance of a surface under an obstacle
 
 STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0
 OBSTACLE: Final = -2
+LEDGE_TOP: Final = -FAR  # the top of an edge with only air beyond it
 
 
 @struct
@@ -45,12 +46,17 @@ class Window:
 
 @struct
 class Wall:
-    """A line that stops feet between two heights. Python packs these as seven doubles."""
+    """A line that stops feet between two heights. Python packs these as eight doubles.
+
+    Sight stops at an obstacle up to its `top`, and from a headroom above `low`. An authored wall or a door has FAR for
+    its top. A baked wall has the height of its floor, which is on its left: what stands there was not measured.
+    """
 
     line: Segment
     low: float
     high: float
     kind: float
+    top: float
 
 
 @struct

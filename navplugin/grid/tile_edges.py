@@ -37,13 +37,17 @@ def tile_edges(
 
 
 def tile_walls(
-    walkable: bytes, columns: int, size: float, box: tuple[float, float, float, float], stop: tuple[float, float, int]
+    walkable: bytes,
+    columns: int,
+    size: float,
+    box: tuple[float, float, float, float],
+    stop: tuple[float, float, int, float],
 ) -> bytes:
     """Return the edges of the tiles that a box touches as packed walls, which all stop the same heights."""
     left, bottom = to_int(floor(box[0] / size)), to_int(floor(box[1] / size))
     edges = tile_edges(walkable, columns, left, bottom, to_int(ceil(box[2] / size)), to_int(ceil(box[3] / size)))
     rows: bytes = bytes(len(edges) * sizeof(Wall))
-    walls, wall = contents(Wall, rows), Wall(Segment(0.0, 0.0, 0.0, 0.0), stop[0], stop[1], stop[2])
+    walls, wall = contents(Wall, rows), Wall(Segment(0.0, 0.0, 0.0, 0.0), stop[0], stop[1], stop[2], stop[3])
     for index in range(len(edges)):
         ax, ay, bx, by = edges[index]
         wall.line = Segment(size * ax, size * ay, size * bx, size * by)

@@ -79,7 +79,7 @@ def wall_stops(view: Ref[View], wall: Ref[Wall], z: float) -> bool:
         return False
     if wall.kind >= 0:
         return view.door_states[to_int(wall.kind)] == DOOR_BARRED
-    return wall.kind == STRUCTURE or not (view.ignores_obstacles or z + view.clears >= wall.high)
+    return wall.kind == STRUCTURE or not (view.ignores_obstacles or (view.clears > 0 and z + view.clears >= wall.top))
 
 
 @kernel
@@ -157,16 +157,28 @@ class Snapshot:
             sum_up_chunks(ref(made.data))
         return made
 
+    def surfaces_in(self, number: int) -> bytes:
+        """Return the x, y, z and clearance of each of a chunk's surfaces, as doubles."""
+        chunk: BuiltChunk = self.shelf.get(number)
+        rows: bytes = bytes(4 * chunk.data.layers * CHUNK_AREA * sizeof(float))
+        lattice, values = ref(self.data.lattice), contents(float, rows)
+        count: int = 0
+        for index in range(chunk.data.layers * CHUNK_AREA):
+            if chunk.data.height[index] < FAR / 2:
+                values[count] = centre_of(lattice, chunk.across * CHUNK + index % CHUNK)
+                values[count + 1] = centre_of(lattice, chunk.up * CHUNK + index % CHUNK_AREA // CHUNK)
+                values[count + 2], values[count + 3] = chunk.data.height[index], chunk.data.clearance[index]
+                count += 4
+        return rows[: count * sizeof(float)]
+
     def surfaces(self) -> list[tuple[float, float, float, float]]:
         """Return every surface's x, y, z and clearance."""
-        chunk: BuiltChunk
-        lattice, found = ref(self.data.lattice), []
-        for chunk in self.chunks:
-            for index in range(chunk.data.layers * CHUNK_AREA):
-                if chunk.data.height[index] < FAR / 2:
-                    x = centre_of(lattice, chunk.across * CHUNK + index % CHUNK)
-                    y = centre_of(lattice, chunk.up * CHUNK + index % CHUNK_AREA // CHUNK)
-                    found.append((x, y, chunk.data.height[index], chunk.data.clearance[index]))
+        found = []
+        for number in range(self.data.count):
+            rows: bytes = self.surfaces_in(number)
+            values = contents(float, rows)
+            for index in range(0, len(rows) // sizeof(float), 4):
+                found.append((values[index], values[index + 1], values[index + 2], values[index + 3]))
         return found
 
 

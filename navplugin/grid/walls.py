@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from navplugin._kernels import SEAM_CELLS, STRUCTURE
+from navplugin._kernels import FAR, LEDGE_TOP, SEAM_CELLS, STRUCTURE
 from navplugin.grid.floors import Doorway, Floor, Terrain, TerrainWall, clipped, section
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.corridors import STEP_HEADROOMS
@@ -27,11 +27,12 @@ LEDGE_REACH_CELLS = 0.5  # floor this near beyond a baked ledge joins it: straig
 
 
 class Stop(NamedTuple):
-    """What a wall is, apart from its line: the heights between which it stops feet, and its kind."""
+    """What a wall is, apart from its line: the heights between which it stops feet, its kind and its top."""
 
     low: float
     high: float
     kind: int
+    top: float = FAR  # as in the kernels' Wall
 
 
 def cuts_in(line: Line, others: Sequence[Line], near: float) -> list[float]:
@@ -99,7 +100,7 @@ def stop_at(z: float, headroom: float, kind: int = STRUCTURE) -> Stop:
 
 def terrain_stop(wall: TerrainWall, headroom: float) -> Stop:
     """Return the stop of a baked wall. Each baked deck has walls of its own, so it spares those below."""
-    return Stop(wall.low - headroom / 2, wall.high + headroom / 2, STRUCTURE)
+    return Stop(wall.low - headroom / 2, wall.high + headroom / 2, STRUCTURE, LEDGE_TOP if wall.is_ledge else wall.high)
 
 
 def terrain_contours(slab: Slab, terrain: Terrain, rise: float, headroom: float) -> Iterator[TerrainWall]:
@@ -113,7 +114,7 @@ def terrain_contours(slab: Slab, terrain: Terrain, rise: float, headroom: float)
     if found:
         usual = sum(found.values()) / len(found)
         if (line := contour(slab, lambda x, y: found.get((x, y), usual), rise)) and line[:2] != line[2:]:
-            yield TerrainWall(line, min(found.values()), max(found.values()), False)
+            yield TerrainWall(line, min(found.values()), max(found.values()), True)
 
 
 def may_meet(floor: Floor, box: Bounds) -> bool:
@@ -224,7 +225,13 @@ class Structure:
         is_partition = not isinstance(floor.part, Corridor) and z not in edges
         if is_partition and not (self.corridors_at(left, z) & self.corridors_at(right, z) or self.ends_on(piece, z)):
             walls += [(z, kind) for kind in self.doors_along(piece, z) or [STRUCTURE]]
-        return [self.stop_over(z, kind, through) for z, kind in walls]
+        stops = [self.stop_over(z, kind, through) for z, kind in walls]
+        is_in_room = is_ramp(floor.part) and self.rooms_at(left) & self.rooms_at(right)
+        return [stop._replace(top=LEDGE_TOP) for stop in stops] if is_in_room else stops
+
+    def rooms_at(self, floors: Stack) -> set[Part]:
+        """Return the parts in a stack of floors that are no corridors. Within one, a ramp has edges but no walls."""
+        return {part for _, part in floors if not isinstance(part, Corridor)}
 
     def terrain_stops(self, floor: Floor, wall: TerrainWall, headroom: float, first: float, last: float) -> list[Stop]:
         """Return the stops of a piece of baked wall. A corridor opens it, and other floor beyond it opens a ledge."""

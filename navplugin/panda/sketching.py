@@ -78,7 +78,7 @@ class Fixtures(NamedTuple):
 
     def walls(self, packed: bytes, headrooms: float, *, on_slopes: bool) -> Quads:
         """Return bars of some height for the structure among some of the kernels' walls."""
-        headroom, walls = self.layout.headroom, np.frombuffer(packed).reshape(-1, 7)
+        headroom, walls = self.layout.headroom, np.frombuffer(packed).reshape(-1, 8)
         walls = walls[walls[:, 6] == STRUCTURE]
         z = walls[:, 5] - headroom / 2
         starts, ends = np.column_stack([walls[:, :2], z]), np.column_stack([walls[:, 2:4], z])

@@ -23,7 +23,7 @@ from navplugin.search.mesh import RegionMesh
 def view_over(view: GridView, door_states: bytes, height: float) -> GridView:
     """Return a view with other states of its doors, and without the obstacles that are lower than a height."""
     made: GridView = GridView(view.snapshot, view.number, view.doors, door_states, view.links)
-    made.data.clears = height
+    made.data.clears = looking_from(ref(view.data), height).clears
     return made
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.placing import is_on_floor
-from navplugin.grid.raycast import sweep
+from navplugin.grid.raycast import is_sloped
+from navplugin.grid.surfaces import on_ground
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref, sqrt, to_int
-from navplugin.native.geometry import FAR, Point, Vec, dot, shifted, span, towards, turned, unit
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, nogil, ref, sqrt, to_int
+from navplugin.native.geometry import FAR, Point, Vec, box_around, dot, shifted, span, towards, turned, unit
 from navplugin.queries.footholds import (
     COARSE_STRIDE,
     FINE_STRIDE,
@@ -23,12 +24,13 @@ from navplugin.queries.footholds import (
     seed_spread,
 )
 from navplugin.queries.rays import eye_at, hair_of, looking_from
+from navplugin.queries.sightlines import sightline
 from navplugin.queries.spread import column_point, spread_until, stop_along, stops_along
 from navplugin.search.graph import Address, Mooring, region_at
 from navplugin.search.mesh import RegionMesh
 
 MAX_SCREENS: Final = 64  # walls that it may take to hide one disc
-DECK_RAYS: Final = 8  # across a disc that a deck hides
+DECK_RAYS: Final = 8  # across a disc that uneven floor hides
 WARY_SHARE: Final = 0.5  # of how far it looks: coming nearer than this to a viewer counts against a place
 
 
@@ -43,30 +45,41 @@ def slope_past(eye: Point, ahead: Vec, x: float, y: float, margin: float) -> flo
 
 
 @kernel
-def is_hidden(view: Ref[View], eye: Point, centre: Point, radius: float) -> bool:
-    """Say whether all of a disc is hidden. Each ray just passes the wall that stopped the last, to miss no slit."""
-    distance, hair, deck = span(eye, centre), hair_of(view), view.grid.lattice.headroom / 2
+def sees_floor_at(view: Ref[View], eye: Point, p: Point, height: float) -> bool:
+    """Say whether an eye sees someone who stands at a point of a deck."""
+    return sightline(view, eye, on_ground(view.grid, p), hair_of(view), height).share >= 1
+
+
+@kernel
+def is_hidden(view: Ref[View], eye: Point, centre: Point, radius: float, height: float) -> bool:
+    """Say whether all of a disc is hidden. Each ray just passes the wall that stopped the last, to miss no slit.
+
+    Where heights differ, a wall may hide only part of what is behind it, and a rise the near rim but not the far one.
+    """
+    grid, distance, hair = view.grid, span(eye, centre), hair_of(view)
+    is_uneven = eye.z != centre.z or is_sloped(grid, box_around(eye, centre, radius))
     if distance <= radius:
-        return fabs(eye.z - centre.z) >= deck
+        return is_uneven and not sees_floor_at(view, eye, centre, height)
     ahead, widest = towards(eye, centre), radius / sqrt(distance * distance - radius * radius)
     slope = -widest
     for _ in range(MAX_SCREENS):
         turn = unit(1.0, slope)
-        aside = distance * turn.y
-        rim = distance * turn.x - sqrt(max(0.0, radius * radius - aside * aside))
-        hit = sweep(view, eye, shifted(eye, turned(ahead, turn), rim), hair)
-        if hit.wall:
-            line = hit.wall.line
+        aside, way, onward = distance * turn.y, turned(ahead, turn), slope + 2 * widest / DECK_RAYS
+        half = sqrt(max(0.0, radius * radius - aside * aside))
+        rim = shifted(Point(eye.x, eye.y, centre.z), way, distance * turn.x - half)
+        ray = sightline(view, eye, on_ground(grid, rim), hair, height)
+        if ray.share >= 1 or (is_uneven and sees_floor_at(view, eye, shifted(rim, way, 2 * half), height)):
+            return False
+        if ray.wall:
+            line = ray.wall.line
             past = max(
                 slope_past(eye, ahead, line.ax, line.ay, 2 * hair), slope_past(eye, ahead, line.bx, line.by, 2 * hair)
             )
-            slope = max(past, slope + hair / distance)
-        elif fabs(hit.z - centre.z) >= deck:
-            slope += 2 * widest / DECK_RAYS
-        else:
-            return False
-        if slope > widest:
-            return True
+            past = max(past, slope + hair / distance)
+            onward = min(past, onward) if is_uneven else past
+        if onward > widest and (slope == widest or not is_uneven):
+            return not (is_uneven and sees_floor_at(view, eye, centre, height))
+        slope = min(onward, widest)
     return False
 
 
@@ -81,6 +94,7 @@ class Hideouts:
     threats: Spread
     dread: Dread
     radius: float
+    height: float
     best: Mooring
     least: float
 
@@ -93,6 +107,7 @@ class Hideouts:
         height: float,
     ) -> None:
         self.mesh, self.plain, self.sight, self.radius = mesh, plain, looking_from(ref(plain.data), height), radius
+        self.height = height
         begin_spread(ref(self.walks), ref(mesh.data), FINE_STRIDE, LINKS_ONWARD)
         begin_spread(ref(self.threats), ref(mesh.data), COARSE_STRIDE, LINKS_ONWARD)
         for x, y, z in viewers:
@@ -142,6 +157,6 @@ class Hideouts:
         if way.cost > limit or way.cost + way.risk >= self.least:
             return
         for index in range(self.eyes.size):
-            if not is_hidden(ref(self.sight), self.eyes.items[index], at.point, self.radius):
+            if not is_hidden(ref(self.sight), self.eyes.items[index], at.point, self.radius, self.height):
                 return
         self.best, self.least = at, way.cost + way.risk

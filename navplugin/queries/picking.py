@@ -11,7 +11,6 @@ from navplugin.native.dialect import (
     List,
     Ref,
     Unsigned,
-    allocate,
     append,
     blank,
     fabs,
@@ -38,7 +37,7 @@ from navplugin.queries.footholds import (
 )
 from navplugin.queries.gliding import glide_along
 from navplugin.queries.spread import spread_until
-from navplugin.search.components import component_of, components_from, find_components
+from navplugin.search.components import component_of, components_from
 from navplugin.search.graph import Address, Mesh, Mooring, in_columns, is_same_region, point_in, region_at
 from navplugin.search.mesh import OTHER_DECK, RegionMesh
 from navplugin.search.portals import moor
@@ -109,24 +108,6 @@ def nearest_spot(
             berth = nearest_berth(data, reached, berth.point, radius)
     free(reached)
     return ((berth.point.x, berth.point.y, berth.point.z), is_there) if berth.address.chunk >= 0 else None
-
-
-def main_floor(mesh: RegionMesh) -> tuple[float, float, float] | None:
-    """Return a point of the largest stretch of connected floor, or None if there is no floor."""
-    data = ref(mesh.data)
-    find_components(data)
-    areas: Array[float] = allocate(float, data.component_count + 1)
-    best, most, cell = Point(0.0, 0.0, 0.0), 0.0, data.view.grid.lattice.cell
-    for chunk in range(data.view.grid.count):
-        for region in range(data.pieces[chunk].patch.regions.size):
-            address = Address(chunk, region)
-            low, high = point_in(data, address, Vec(-FAR, -FAR)), point_in(data, address, Vec(FAR, FAR))
-            part = component_of(data, address)
-            areas[part] += (high.x - low.x + cell) * (high.y - low.y + cell)
-            if areas[part] > most:
-                best, most = low, areas[part]
-    free(areas)
-    return (best.x, best.y, best.z) if most > 0 else None
 
 
 class Lottery:

@@ -1,7 +1,7 @@
 """The questions that a game can ask a world about its floor. Each is answered at once."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from navplugin._kernels import (
@@ -14,15 +14,13 @@ from navplugin._kernels import (
     Lottery,
     RegionMesh,
     cast_ray,
-    main_floor,
     nearest_spot,
     slide_disc,
     view_over,
 )
 from navplugin.errors import NavError, Xyz, at_least, key_set, positive, shown
 from navplugin.grid.live import Access
-from navplugin.grid.walls import HEADROOM_SHARE
-from navplugin.layout.corridors import STEP_HEADROOMS
+from navplugin.grid.obstacles import Solid
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.queue import SearchQueue
@@ -31,6 +29,7 @@ from navplugin.world.answers import Hit, Noise
 from navplugin.world.cones import checked_cone
 from navplugin.world.dice import WORD, Dice
 from navplugin.world.handles import Body
+from navplugin.world.main_floor import Stretches
 from navplugin.world.places import PlaceLike, one_or_more, point_of
 
 if TYPE_CHECKING:
@@ -46,6 +45,7 @@ class Queries:
         self._dice = Dice(seed % WORD)
         self._noise_meshes = SearchQueue(cell_size)
         self._noise_views: tuple[GridView, GridView] | None = None  # the plain view, and what noise makes of it
+        self._main_floor: tuple[Hashable, Xyz | None] = None, None  # what it was last found for, and a point of it
 
     def nearest_point(
         self,
@@ -88,31 +88,32 @@ class Queries:
     ) -> Xyz | None:
         """Return a point that an agent can reach from `start`, drawn evenly by area; or None if it fits nowhere there.
 
-        With no `start`, it is on the largest stretch of connected floor. `within` limits the walk from `start`. The
-        draws follow from the world's seed.
+        With no `start`, it is on the largest stretch of connected floor that is no roof or top of a wall. `within`
+        limits the walk from `start`. The draws follow from the world's seed.
         """
         radius, mesh = self._mesh_for(radius, keys)
         limit = math.inf if within is None else positive("within", within)
         if start is None and within is not None:
             raise NavError("within is measured from a start; give one")
-        here = main_floor(mesh) if start is None else self._where("the start", start, radius)
+        here = self._main_point(mesh) if start is None else self._where("the start", start, radius)
         drawn = here and Lottery(mesh, here, radius, limit, False).draw(self._dice.roll())
         return drawn[0] if drawn else None
 
     def raycast(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> Hit | None:
-        """Follow the floor straight from `start` to `end`, and return the first wall, shut door or obstacle, if any.
+        """Return the first wall, shut door, obstacle or floor on the straight line from `start` to `end`, if any.
 
         Args:
             start: Where it starts. One that is in a wall or off the floor is a hit at distance 0.
-            end: With a z, the ray must also end up on that deck.
+            end: Without a z, it is on the deck that a straight walk gets to.
             radius: Of the disc that is swept.
-            height: How far above the floor it runs. It passes over obstacles that are no higher.
+            height: Of both its ends, above their floors. With none, ledges stop it too, and floor only where that
+                rises half a headroom above the line.
         """
         here, radius, found = self._cast(start, end, radius, height)
         if found is None:
             return None
-        point, normal, kind = found
-        return Hit(point, normal, math.dist(here[:2], point[:2]), self._part_hit(kind, point, normal, radius))
+        point, normal, kind, top = found
+        return Hit(point, normal, math.dist(here[:2], point[:2]), self._part_hit(kind, top, point, normal, radius))
 
     def can_see(
         self,
@@ -183,12 +184,13 @@ class Queries:
             radius: The agent's.
             within: The longest walk to consider.
             keys: The agent's.
-            height: Obstacles no higher than this give no cover.
+            height: Of the viewers' eyes and of the agent, as for `can_see`.
         """
         radius, mesh = self._mesh_for(radius, keys)
         here, limit = self._where("the start", start, radius), positive("within", within)
         eyes = [self._where("a viewer", each, 0.0, here[2]) for each in one_or_more("the viewer", viewer)]
-        return Hideouts(mesh, self._world()._grid.view(), eyes, radius, self._clears(height)).find(here, limit)
+        height = at_least("height", height, 0)
+        return Hideouts(mesh, self._world()._grid.view(), eyes, radius, height).find(here, limit)
 
     def slide(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0.4) -> Xyz:
         """Return where a disc gets to on its way from `start` to `end`, sliding along walls and following ramps.
@@ -220,38 +222,34 @@ class Queries:
         radius, access = world._checked_radius(radius), Access(key_set("keys", keys))
         return radius, world._queries.mesh_now(world._grid.view(access), radius, access)
 
-    def _clears(self, height: float) -> float:
-        """Return a height above the floor, kept just under that of the obstacles that fill the headroom."""
-        return min(at_least("height", height, 0), self._world()._layout.headroom * HEADROOM_SHARE**2)
+    def _main_point(self, mesh: RegionMesh) -> Xyz | None:
+        view = mesh.view
+        key = view.number, view.door_states, mesh.size()
+        if self._main_floor[0] != key:
+            self._main_floor = key, Stretches(self._world()._layout, mesh).main_point()
+        return self._main_floor[1]
 
     def _cast(
         self, start: Whereabouts, end: Whereabouts, radius: float, height: float
-    ) -> tuple[Xyz, float, tuple[Xyz, Xyz, int] | None]:
+    ) -> tuple[Xyz, float, tuple[Xyz, Xyz, int, float] | None]:
         world = self._world()
         radius = world._checked_radius(radius) if at_least("radius", radius, 0) else 0.0
         here = self._where("the start", start, radius)
         end = world._in_layout(end)
         there = self._where("the end", end, radius, here[2])
+        height = at_least("height", height, 0)
         has_deck = isinstance(end, Agent | Body | Part | str) or len(end) == 3
-        return here, radius, cast_ray(world._grid.view(), here, there, radius, self._clears(height), has_deck)
+        return here, radius, cast_ray(world._grid.view(), here, there, radius, height, has_deck)
 
-    def _part_hit(self, kind: int, point: Xyz, normal: Xyz, radius: float) -> Door | Obstacle | None:
+    def _part_hit(self, kind: int, top: float, point: Xyz, normal: Xyz, radius: float) -> Door | Obstacle | None:
         world = self._world()
         if kind != OBSTACLE:
             return world._grid.doors.things[kind] if kind >= 0 else None
         x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, world._layout.headroom
         near = world._layout._store.near(Bounds(x, y, x, y).widened(radius + world._layout.cell_size))
-        reach = headroom * STEP_HEADROOMS  # on a ramp, one is stopped by a top that is a little below
         return min(
-            (
-                each
-                for each in near
-                if isinstance(each, Obstacle) and -headroom < point[2] - each.z < each.height + reach
-            ),
-            key=lambda each: (
-                point[2] - each.z >= each.height,
-                min(distance_to_line(side, x, y) for side in sides(each.outline)),
-            ),
+            (each for each in near if isinstance(each, Obstacle) and Solid.of(each, headroom).top == top),
+            key=lambda each: min(distance_to_line(side, x, y) for side in sides(each.outline)),
             default=None,
         )
 
@@ -261,5 +259,5 @@ class Queries:
             grid = self._world()._grid
             keyed = grid.view(Access(frozenset().union(*(link.keys for link in grid.links.values()))))
             states = keyed.door_states.replace(bytes([DOOR_BARRED]), bytes([DOOR_OPENABLE]))
-            self._noise_views = plain, view_over(keyed, states, self._clears(self._world()._layout.headroom))
+            self._noise_views = plain, view_over(keyed, states, self._world()._layout.headroom)
         return self._noise_views[1]

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import Any, BinaryIO, NoReturn, TypeVar
 
 from navplugin import _kernels
-from navplugin._kernels import TICK, CrowdTable, Finder, ground, nearest_height
+from navplugin._kernels import TICK, CrowdTable, Finder, landing, nearest_height
 from navplugin.errors import NavError, PointLike, Xyz, at_least, check_thread, point, positive, shown, truth
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.layout import Layout
@@ -152,7 +152,7 @@ class World(Queries, Rows):
         """Add an agent. One put in a wall, or on a team-mate, walks clear.
 
         Args:
-            position: On the floor, or close to it; or a room, or its name.
+            position: On the floor, or over it; or a room, or its name.
             radius: Of its disc.
             speed: Its top speed, in units a second.
             team: Agents of one team make way for each other, and go round all others.
@@ -314,7 +314,7 @@ class World(Queries, Rows):
     def _agent_position(self, position: PlaceLike, radius: float) -> Xyz:
         self._catch_up()
         given = point_of("the position", self._in_layout(position), self._layout, self._grid.view(), radius)
-        grounded = ground(self._grid.view(), given, radius)
+        grounded = landing(self._grid.view(), given, radius)
         if grounded is None:
             raise NavError(f"an agent cannot be placed at {given}: that is off the layout's floor")
         return grounded

@@ -45,7 +45,7 @@ UNSAVED: dict[type, tuple[str, ...]] = {
     World: _names(
         "_layout _settings _thread _is_closed _is_stepping _grid _events _table _searches _queries _finder"
         " _last_checked _router _run_searches _thinker _meter _worker_meter _lockstep _removals _by_id _queues _rooms"
-        " _roster _noise_meshes _noise_views _in_layout"
+        " _roster _noise_meshes _noise_views _main_floor _in_layout"
     ),
     PartStore: _names(
         "parts modules watchers pinned thread _cell_size _index _floors _cells _extent _ages _clock _undo"
@@ -53,7 +53,7 @@ UNSAVED: dict[type, tuple[str, ...]] = {
     LiveGrid: _names(
         "doors links _store _scale _floors _door_heights _shifted _walls _chunks _repriced _edited _restructured"
         " _changes _views _snapshots _door_lines _plain _door_states _link_rows _fitting_count"
-        " _is_inhabited _builds"
+        " _is_inhabited _builds _laid _unlaid _uneven_count"
     ),
     SearchQueue: _names(
         "answered watch _size_step _refine _lock _waiting _asked _found _meshes _latest _latest_radius _assessors"

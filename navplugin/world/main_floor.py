@@ -1,0 +1,40 @@
+"""Tells a level's main floor from its roofs and the tops of its walls, which a bake keeps unless it has seeds."""
+
+from navplugin._kernels import RegionMesh, floor_stretches, overlook_of
+from navplugin.errors import Xyz
+from navplugin.layout.baked import BakedFloor
+from navplugin.layout.layout import Layout
+
+ROOF_WEIGHT = 0.001  # of its area: a roof loses to any room under it, but not to a table
+TOP_WEIGHT = 0.1  # the top of a block or of a maze's walls loses to the ground, but a plateau not to a ditch
+
+
+class Stretches:
+    """The stretches of connected floor in a mesh, by their components."""
+
+    def __init__(self, layout: Layout, mesh: RegionMesh) -> None:
+        self._layout, self._mesh = layout, mesh
+        self._found = {component: (size, point) for size, component, point in floor_stretches(mesh)}
+
+    def weight(self, component: int) -> float:
+        """Return how much a stretch's area counts towards being the main floor, up to 1."""
+        size, point = self._found[component]
+        floors = self._layout._store.floors_under(point, self._layout.headroom)
+        if not (floors and all(map(_has_unchosen_floor, floors))):
+            return 1.0
+        roof, top = overlook_of(self._mesh, component, size)
+        return ROOF_WEIGHT if roof > 0.5 else TOP_WEIGHT if top > 0.5 else 1.0
+
+    def main_point(self) -> Xyz | None:
+        """Return a point of the stretch whose area counts most, or None if there is no floor."""
+        best, most = None, 0.0
+        for component, (size, point) in sorted(self._found.items(), key=lambda each: -each[1][0]):
+            if size <= most:
+                break
+            if (counted := size * self.weight(component)) > most:
+                best, most = point, counted
+        return best
+
+
+def _has_unchosen_floor(part: object) -> bool:
+    return isinstance(part, BakedFloor) and all(mark.kind != "seed" for mark in part._marks)
