@@ -13,7 +13,8 @@ from navplugin.errors import NavError, Xyz, at_least, point, shown
 from navplugin.layout.baked import Mark, Patch, PatchKey, Recipe
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import MAX_CORNERS, Xy
+from navplugin.layout.outlines import Xy
+from navplugin.layout.shadows import convex_hull
 
 TAG = "nav"  # its value is the kind; each option is a tag of its own, as in "nav_cost"
 IGNORE = "ignore"
@@ -68,7 +69,11 @@ def mark_of(node: Tagged) -> Mark:
         points = [node.origin, end]
         del options["to"]
     elif kind != "seed":
-        outline, low, high = _hull(node.points[:, :2]), float(node.points[:, 2].min()), float(node.points[:, 2].max())
+        outline, low, high = (
+            convex_hull(node.points[:, :2]),
+            float(node.points[:, 2].min()),
+            float(node.points[:, 2].max()),
+        )
         if len(outline) < (2 if kind == "door" else 3):
             raise NavError(f"{kind} {node.name!r} has no breadth, seen from above; give it a mesh that has")
         points = [(x, y, low) for x, y in (_long_axis(outline) if kind == "door" else outline)]
@@ -143,23 +148,6 @@ def _value(what: str, option: str, text: str) -> Any:
         return at_least(what, float(text), 1 if option == "cost" else 0)
     except ValueError:
         raise NavError(f"{what} must be a number, not {shown(text)}") from None
-
-
-def _hull(points: Floats) -> list[Xy]:
-    """Return the convex outline of some points, anticlockwise."""
-    ordered: list[Xy] = [(x, y) for x, y in np.unique(points, axis=0).tolist()]
-    noise, outline = 1e-9 * float(np.ptp(points, axis=0).max()) ** 2, []
-    for run in (ordered, ordered[::-1]):
-        half: list[Xy] = []
-        for x, y in run:
-            while len(half) > 1:
-                (ax, ay), (bx, by) = half[-2:]
-                if (bx - ax) * (y - ay) - (by - ay) * (x - ax) > noise:
-                    break
-                half.pop()
-            half.append((x, y))
-        outline += half[:-1]
-    return outline[:: len(outline) // MAX_CORNERS + 1]
 
 
 def _long_axis(outline: Sequence[Xy]) -> list[Xy]:

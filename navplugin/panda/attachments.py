@@ -4,17 +4,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from navplugin.errors import NavError
+from navplugin.errors import NavError, number
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import Part
+from navplugin.layout.parts import Obstacle, Part
 from navplugin.panda.node_links import NodeLink
+from navplugin.panda.solids import NodeSolid
 
 STILL_CELLS = 0.01  # a part follows once any of it is this far behind; less is rounding, or a body at rest trembling
 
 
 def pose_of(link: NodeLink) -> Motion:
-    """Return where a node is and which way it faces. Pitch and roll are ignored."""
+    """Return where a node is and which way it faces. Floors, doors, areas and links stay level."""
     x, y, z = link.position()
     return Motion(x, y, z, link.heading())
 
@@ -25,6 +26,7 @@ class Attachment:
 
     link: NodeLink
     pose: Motion
+    solid: NodeSolid | None  # of an obstacle
 
 
 class Attachments:
@@ -36,7 +38,8 @@ class Attachments:
 
     def add(self, part: Part, link: NodeLink) -> Callable[[], None]:
         """Attach a part, in place of any node that it followed. Return a function that ends this."""
-        attachment = self._attached[part] = Attachment(link, pose_of(link))
+        solid = NodeSolid(part, link, STILL_CELLS * self._layout.cell_size) if isinstance(part, Obstacle) else None
+        attachment = self._attached[part] = Attachment(link, pose_of(link), solid)
         self._layout._store.pinned.add(part)
 
         def detach() -> None:
@@ -57,9 +60,9 @@ class Attachments:
                 self._detach(part)
             elif attachment.link.is_gone():
                 self._layout.remove(part)
-            elif (pose := pose_of(attachment.link)) != attachment.pose:
+            else:
                 try:
-                    self._move(part, attachment, pose)
+                    self._follow(part, attachment)
                 except NavError:
                     self._detach(part)
                     raise
@@ -67,6 +70,14 @@ class Attachments:
     def _detach(self, part: Part) -> None:
         del self._attached[part]
         self._layout._store.pinned.discard(part)
+
+    def _follow(self, part: Part, attachment: Attachment) -> None:
+        if attachment.solid and isinstance(part, Obstacle):
+            if shape := attachment.solid.follow(part):
+                number(f"z of {part._called()}", shape.z)
+                self._layout._store.reshape(part, shape._asdict())
+        elif (pose := pose_of(attachment.link)) != attachment.pose:
+            self._move(part, attachment, pose)
 
     def _move(self, part: Part, attachment: Attachment, pose: Motion) -> None:
         before = attachment.pose

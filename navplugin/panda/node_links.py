@@ -1,11 +1,16 @@
 """A game's node as the layout sees it, whatever its parents are and whichever way is up."""
 
+import itertools
+import math
+
+import numpy as np
 from panda3d.core import LMatrix3, LMatrix4, LPoint3, LVecBase3, NodePath, compose_matrix, decompose_matrix
 
 from navplugin._kernels import Puppet
 from navplugin.errors import NavError, Xyz, number, shown
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Xy
+from navplugin.layout.outlines import Outline
+from navplugin.layout.shadows import Floats, common_part, convex_shadow
 from navplugin.panda.axes import Axes, is_left_handed
 
 SAME_ANGLE = 1e-3  # degrees
@@ -53,18 +58,39 @@ class NodeLink:
         """Return how far the node is turned about the up axis."""
         return self._path.get_hpr(self._root)[self._axes.angle] * self._axes.angle_sign
 
-    def footprint(self) -> tuple[list[Xy], float, float]:
-        """Return the outline, the z and the height of the node's bounding box, turned as the node is."""
-        upright, hpr = self._root.attach_new_node("upright"), LVecBase3()
-        hpr[self._axes.angle] = self.heading() * self._axes.angle_sign
+    def matrix(self) -> LMatrix4:
+        """Return the node's transform, in the scene's axes."""
+        return LMatrix4(self._path.get_mat(self._root))
+
+    def frame(self, *, is_scaled: bool) -> Floats:
+        """Return the node's three axes and its origin, as rows."""
+        matrix, turn = self.matrix(), LMatrix3()
+        if is_scaled:
+            turn = matrix.get_upper_3()
+        else:
+            self._path.get_quat(self._root).extract_to_matrix(turn)
+        return np.array([self._axes.to_layout(row) for row in (*map(turn.get_row, range(3)), matrix.get_row3(3))])
+
+    def footprint(self) -> tuple[Outline, float, float] | None:
+        """Return the outline, the z and the height of the node's bounding box as it lies, or None if it has none."""
+        frame = self.frame(is_scaled=True)
+        if self._path.get_transform(self._root).is_singular() or not np.isfinite(frame).all():
+            return None
+        axes = frame[:3] / np.linalg.norm(frame[:3], axis=1, keepdims=True)
+        x, y, _ = min(axes.tolist(), key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level
+        turn, upright, hpr = math.degrees(math.atan2(y, x)), self._root.attach_new_node("upright"), LVecBase3()
+        hpr[self._axes.angle] = turn * self._axes.angle_sign
         upright.set_hpr(hpr)
         bounds = self._path.get_tight_bounds(upright)
         upright.remove_node()
         if not bounds:
-            raise NavError(f"{self._path} has no visible geometry to take a size from; add an obstacle and attach it")
+            return None
         (left, right), (bottom, top), (low, high) = map(sorted, zip(*map(self._axes.to_layout, bounds), strict=True))
-        corners = ((left, bottom), (right, bottom), (right, top), (left, top))
-        return list(Motion(turn=self.heading()).of_outline(corners)), low, high - low
+        outline = Motion(turn=turn).of_outline(((left, bottom), (right, bottom), (right, top), (left, top)))
+        if np.abs(axes[:, 2]).min() > SQUARE and (own := self._path.get_tight_bounds(self._path)):  # it is on a corner
+            corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))]) @ frame
+            outline = common_part(convex_shadow(corners), outline) or outline
+        return outline, low, high - low
 
     def move(self, position: Xyz) -> None:
         """Move the node, and change nothing else about it."""

@@ -245,7 +245,9 @@ class NavPlugin:
         """Add an obstacle the size of a node's bounding box, and attach it to the node."""
         self._world._check_usable()
         link = self._link_to(nodepath)
-        obstacle = self._world.layout.add_obstacle(name, *link.footprint())
+        if not (footprint := link.footprint()):
+            raise NavError(f"{nodepath} has no visible geometry to take a size from; add an obstacle and attach it")
+        obstacle = self._world.layout.add_obstacle(name, *footprint)
         self._attachments.add(obstacle, link)
         return obstacle
 
