@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from navplugin.cli.floors import Floor, between, floors_at, is_terrain
 from navplugin.cli.gaps import find_gaps
 from navplugin.cli.phrases import counted, main_called, middle_of, named, placed
@@ -53,7 +55,9 @@ def _stray_corridors(survey: Survey, floor: Floor) -> Iterator[str]:
         if isinstance(part, Corridor):
             middle = between(part.points[0], part.points[1], 0.5)
             island = floor.islands.at(middle)
-            if island not in (*settled, NOWHERE) and not is_terrain(survey, floor.points.get(island, [middle])):
+            if island not in (*settled, NOWHERE) and not is_terrain(
+                survey, floor.points.get(island, np.array([middle]))
+            ):
                 yield f"{part._called()}, at {placed(survey, middle)}, is joined to no room"
 
 

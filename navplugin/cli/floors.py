@@ -1,11 +1,12 @@
 """Tells the level proper from the islands that lie apart from it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from navplugin.cli.survey import NOWHERE, Survey
+from navplugin.cli.survey import NOWHERE, Survey, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.parts import Corridor, Flooring, Part, Room
+from navplugin.layout.shadows import Floats
 
 TERRAIN_SAMPLES = 200  # points of an island that are looked at
 
@@ -16,7 +17,7 @@ class Floor:
     Attributes:
         points: Some on each island, the largest island first.
         homes: The island that has most of each room in which the agent fits.
-        main: The island with the most rooms, or else the largest.
+        main: The island with the most rooms, or else the largest that is no roof.
     """
 
     def __init__(self, survey: Survey, radius: float, within: "Floor | None" = None) -> None:
@@ -26,14 +27,14 @@ class Floor:
             return (point for point in points if within is None or within.islands.at(point) == within.main)
 
         self.islands = survey.islands(radius)
-        self.points = self.islands.among(kept(survey.samples))
+        self.points = self.islands.among(kept(points_of(survey.samples)))
         self.homes: dict[Room, int] = {}
         for room, points in survey.rooms.items():
             for island, found in list(self.islands.among(kept(points)).items())[:1]:
                 self.homes[room] = island
                 self.points.setdefault(island, found)
         # Where most floor is tiles or baked, a few rooms that stand apart do not outvote it.
-        largest = next(iter(self.points), NOWHERE)
+        largest = self.islands.chief(self.points)
         is_ground = largest != NOWHERE and is_terrain(survey, self.points[largest])
         rooms = Counter(self.homes.values())
         self.main = largest if is_ground else max(self.points, key=lambda island: rooms[island], default=NOWHERE)
@@ -43,11 +44,13 @@ class Floor:
         return [room for room, home in self.homes.items() if home == island]
 
 
-def is_terrain(survey: Survey, points: Sequence[Xyz]) -> bool:
+def is_terrain(survey: Survey, points: Floats) -> bool:
     """Say whether an island has floor that is neither a room's nor a corridor's."""
     terrains = [part for part in survey.layout._store.parts.values() if _is_ground(part)]
     return bool(terrains) and any(
-        all(map(_is_ground, floors)) for point in points[:TERRAIN_SAMPLES] if (floors := floors_at(survey, point))
+        all(map(_is_ground, floors))
+        for point in points_of(points[:TERRAIN_SAMPLES])
+        if (floors := floors_at(survey, point))
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from navplugin.cli.floors import Floor, between, floors_at
 from navplugin.cli.phrases import counted, island_called, placed
-from navplugin.cli.survey import NOWHERE, Survey
+from navplugin.cli.survey import NOWHERE, Survey, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, distance_to_line
 from navplugin.layout.parts import Corridor, Door, Part
@@ -60,7 +60,8 @@ def _cut_off(survey: Survey, floor: Floor, radius: float, blamed: set[Part]) -> 
     ]
     behind: defaultdict[Gap, list[int]] = defaultdict(list)
     for island in islands[:MAX_GAPS]:
-        gap = _narrowest_gap(survey, floor.points[floor.main][0], floor.points[island][0], radius)
+        start, goal = (next(points_of(floor.points[each])) for each in (floor.main, island))
+        gap = _narrowest_gap(survey, start, goal, radius)
         if gap is None:
             yield f"an agent of radius {radius:g} cannot get to {island_called(survey, floor, [island])}"
         elif island in homes or gap.radius >= CRACK_CELLS * survey.layout.cell_size:

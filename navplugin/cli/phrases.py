@@ -1,14 +1,16 @@
 """What the command calls parts, islands and places."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
+
+import numpy as np
 
 from navplugin.cli.floors import Floor
 from navplugin.cli.survey import Survey
 from navplugin.errors import Xyz
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Room
+from navplugin.layout.shadows import Floats
 from navplugin.panda.viewer.surfaces import spelled
 
 MAX_NAMED = 4  # rooms in one line
@@ -50,10 +52,10 @@ def named(rooms: Sequence[Room]) -> str:
     return f"rooms {', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else f"room {names[0]}"
 
 
-def middle_of(points: Sequence[Xyz]) -> Xyz:
+def middle_of(points: Floats) -> Xyz:
     """Return the one of some points that is nearest their mean."""
-    mean = [sum(axis) / len(points) for axis in zip(*points, strict=True)]
-    return min(points, key=lambda point: math.dist(point, mean))
+    x, y, z = points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()].tolist()
+    return x, y, z
 
 
 def placed(survey: Survey, point: Xyz) -> str:

@@ -1,23 +1,24 @@
 """Works out which parts of a layout's floor are joined, for agents of any size."""
 
 import math
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from navplugin._kernels import fits_at, ground
+from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.layout import Layout
-from navplugin.layout.outlines import contains
 from navplugin.layout.parts import Door, Fields, Link, Part, Room
+from navplugin.layout.shadows import Floats
 from navplugin.layout.store import changed
-from navplugin.panda.viewer.surfaces import on_its_deck, surfaces_of
+from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.queue import SIZES_PER_CELL
+from navplugin.world.main_floor import Stretches
 from navplugin.world.world import World
 
-MAX_SAMPLES = 100_000  # surfaces that stand for the whole floor
-ROOM_SAMPLES = 200  # and for one room
 NOWHERE = -1  # in place of an island, where the agent does not fit
 UNLOCKED: dict[type[Part], Fields] = {
     Door: {"is_open": True},
@@ -46,12 +47,9 @@ class Survey:
         self.doors = [on_its_deck(part, self.world) for part in twin._store.parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
 
-        surfaces = surfaces_of(self._view)
-        surfaces = surfaces[surfaces[:, 3] > 0]
-        chosen = np.random.default_rng(0).permutation(len(surfaces))[:MAX_SAMPLES]
-        self.samples: list[Xyz] = [(x, y, z) for x, y, z, _ in surfaces[chosen].tolist()]
-        self._by_x = surfaces[surfaces[:, 0].argsort(kind="stable")].T.copy()
-        self.rooms = {part: self._points_in(part) for part in layout._store.parts.values() if isinstance(part, Room)}
+        sampler = Sampler(self._view.snapshot, self.world._grid._scale)
+        self.samples = sampler.spread()
+        self.rooms = {part: sampler.in_room(part) for part in layout._store.parts.values() if isinstance(part, Room)}
 
     def fits(self, point: Xyz, radius: float) -> bool:
         """Say whether an agent can stand at a point."""
@@ -67,16 +65,6 @@ class Survey:
         if radius not in self._islands:
             self._islands[radius] = Islands(self, radius)
         return self._islands[radius]
-
-    def _points_in(self, room: Room) -> list[Xyz]:
-        left, bottom, right, top = room._bounds()
-        x, y, z, clearance = self._by_x[:, slice(*np.searchsorted(self._by_x[0], (left, right)))]
-        near = np.flatnonzero((y > bottom) & (y < top) & (abs(z - room.z) < self.layout.headroom / 2))
-        shuffled = np.random.default_rng(0).permutation(near)
-        clearest = shuffled[np.argsort(-clearance[shuffled], kind="stable")]
-        points = ((float(x[index]), float(y[index]), float(z[index])) for index in clearest)
-        inside = (point for point in points if contains(room.outline, *point[:2]))
-        return [point for point, _ in zip(inside, range(ROOM_SAMPLES), strict=False)]
 
 
 class Islands:
@@ -107,13 +95,26 @@ class Islands:
         piece = self._mesh.component_at(point, self._radius)
         return self._leaders.get(piece, piece)
 
-    def among(self, points: Iterable[Xyz]) -> dict[int, list[Xyz]]:
+    def among(self, points: Iterable[Xyz]) -> dict[int, Floats]:
         """Sort the points on which the agent can stand by island, the island with the most first."""
-        found = defaultdict(list)
+        found: defaultdict[int, array[float]] = defaultdict(lambda: array("d"))
         for point in points:
             if self._survey.fits(point, self._radius) and (island := self.at(point)) != NOWHERE:
-                found[island].append(point)
-        return dict(sorted(found.items(), key=lambda each: -len(each[1])))
+                found[island].extend(point)
+        ranked = sorted(found, key=lambda island: -len(found[island]))
+        return {island: np.frombuffer(found[island]).reshape(-1, 3) for island in ranked}
+
+    def chief(self, islands: Iterable[int]) -> int:
+        """Return the one of some islands with the most floor, where roofs and the tops of walls count for little."""
+        pieces = steps_of((leader, piece) for piece, leader in self._leaders.items())
+        stretches = Stretches(self._survey.layout, self._mesh)
+        chief = stretches.chief({island: pieces.get(island, [island]) for island in islands})
+        return NOWHERE if chief is None else chief
+
+
+def points_of(rows: Floats) -> Iterator[Xyz]:
+    """Yield rows as points."""
+    return ((x, y, z) for x, y, z in map(np.ndarray.tolist, rows))
 
 
 def steps_of(pairs: Iterable[tuple[int, ...]]) -> dict[int, list[int]]:

@@ -1,5 +1,7 @@
 """Tells a level's main floor from its roofs and the tops of its walls, which a bake keeps unless it has seeds."""
 
+from collections.abc import Mapping, Sequence
+
 from navplugin._kernels import RegionMesh, floor_stretches, overlook_of
 from navplugin.errors import Xyz
 from navplugin.layout.baked import BakedFloor
@@ -16,24 +18,30 @@ class Stretches:
         self._layout, self._mesh = layout, mesh
         self._found = {component: (size, point) for size, component, point in floor_stretches(mesh)}
 
-    def weight(self, component: int) -> float:
-        """Return how much a stretch's area counts towards being the main floor, up to 1."""
+    def main_point(self) -> Xyz | None:
+        """Return a point of the stretch whose area counts most, or None if there is no floor."""
+        chief = self.chief({component: [component] for component in self._found})
+        return None if chief is None else self._found[chief][1]
+
+    def chief(self, groups: Mapping[int, Sequence[int]]) -> int | None:
+        """Return the key of the group of components whose area counts most, if there is any."""
+        sizes = {key: sum(self._found[each][0] for each in group) for key, group in groups.items()}
+        best, most = None, 0.0
+        for key in sorted(sizes, key=lambda key: -sizes[key]):
+            if sizes[key] <= most:
+                break
+            if (counted := sum(map(self._counted, groups[key]))) > most:
+                best, most = key, counted
+        return best
+
+    def _counted(self, component: int) -> float:
+        """Return how many of a stretch's columns count towards being the main floor."""
         size, point = self._found[component]
         floors = self._layout._store.floors_under(point, self._layout.headroom)
         if not (floors and all(map(_has_unchosen_floor, floors))):
-            return 1.0
+            return size
         roof, top = overlook_of(self._mesh, component, size)
-        return ROOF_WEIGHT if roof > 0.5 else TOP_WEIGHT if top > 0.5 else 1.0
-
-    def main_point(self) -> Xyz | None:
-        """Return a point of the stretch whose area counts most, or None if there is no floor."""
-        best, most = None, 0.0
-        for component, (size, point) in sorted(self._found.items(), key=lambda each: -each[1][0]):
-            if size <= most:
-                break
-            if (counted := size * self.weight(component)) > most:
-                best, most = point, counted
-        return best
+        return size * (ROOF_WEIGHT if roof > 0.5 else TOP_WEIGHT if top > 0.5 else 1.0)
 
 
 def _has_unchosen_floor(part: object) -> bool:

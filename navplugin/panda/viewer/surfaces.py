@@ -22,8 +22,7 @@ def surfaces_of(view: GridView) -> Floats:
     """Return a row of x, y, z and clearance for each surface. Under an obstacle, the clearance is negative."""
     if (columns := len(view.snapshot.chunks) * CHUNK**2) > MAX_COLUMNS:
         raise NavError(
-            f"the level has {columns:,} cells, and no more than {MAX_COLUMNS:,} can be checked or viewed;"
-            " use a larger cell size"
+            f"the level has {columns:,} cells, and no more than {MAX_COLUMNS:,} can be viewed; use a larger cell size"
         )
     return np.array(view.snapshot.surfaces()).reshape(-1, 4)
 
