@@ -33,9 +33,10 @@ def check_layout(layout: Layout, radius: float | None) -> Report:
     if floor.main == NOWHERE:
         return Report(["there is no floor to stand on"], [])
     faults = [*_sealed(survey, floor), *_stray_corridors(survey, floor), *_dead_doors(survey), *_dead_links(survey)]
+    notes = [*_one_way_rooms(survey, floor), *_other_islands(survey, floor)]
     if radius:
         faults += find_gaps(survey, floor, radius)
-    return Report(faults, [*_one_way_rooms(survey, floor), *_other_islands(survey, floor)])
+    return Report(faults, notes)
 
 
 def _sealed(survey: Survey, floor: Floor) -> Iterator[str]:
@@ -79,7 +80,7 @@ def _why_dead(survey: Survey, door: Door) -> str | None:
         if len(sides) == 2 and abs(sides[0][2] - sides[1][2]) >= survey.layout.headroom:
             del sides[0]
         clear = [side for side in sides if survey.fits(side, survey.thin)]
-        path = survey.world.find_path(clear[0], clear[1], survey.thin) if len(clear) == 2 else None
+        path = survey.path(clear[0], clear[1], survey.thin) if len(clear) == 2 else None
         if path and path.length <= DETOUR * math.dist(*clear):
             return None
         most_floors, most_clear = max(most_floors, len(sides)), max(most_clear, len(clear))

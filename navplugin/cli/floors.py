@@ -1,9 +1,8 @@
 """Tells the level proper from the islands that lie apart from it."""
 
 from collections import Counter
-from collections.abc import Iterable
 
-from navplugin.cli.survey import NOWHERE, Survey, points_of
+from navplugin.cli.survey import NOWHERE, Islands, Survey, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.parts import Corridor, Flooring, Part, Room
 from navplugin.layout.shadows import Floats
@@ -20,24 +19,28 @@ class Floor:
         main: The island with the most rooms, or else the largest that is no roof.
     """
 
+    islands: Islands
+    points: dict[int, Floats]
+    main: int
+
     def __init__(self, survey: Survey, radius: float, within: "Floor | None" = None) -> None:
         """`within` is a thinner agent's floor, to whose main island this one keeps."""
-
-        def kept(points: Iterable[Xyz]) -> Iterable[Xyz]:
-            return (point for point in points if within is None or within.islands.at(point) == within.main)
-
+        samples, rooms = survey.samples, survey.rooms
+        if within:
+            samples = within.points[within.main]
+            rooms = {room: [p for p in each if within.islands.at(p) == within.main] for room, each in rooms.items()}
         self.islands = survey.islands(radius)
-        self.points = self.islands.among(kept(points_of(survey.samples)))
+        self.points = self.islands.among(points_of(samples))
         self.homes: dict[Room, int] = {}
-        for room, points in survey.rooms.items():
-            for island, found in list(self.islands.among(kept(points)).items())[:1]:
+        for room, points in rooms.items():
+            for island, found in list(self.islands.among(points).items())[:1]:
                 self.homes[room] = island
                 self.points.setdefault(island, found)
         # Where most floor is tiles or baked, a few rooms that stand apart do not outvote it.
         largest = self.islands.chief(self.points)
         is_ground = largest != NOWHERE and is_terrain(survey, self.points[largest])
-        rooms = Counter(self.homes.values())
-        self.main = largest if is_ground else max(self.points, key=lambda island: rooms[island], default=NOWHERE)
+        votes = Counter(self.homes.values())
+        self.main = largest if is_ground else max(self.points, key=lambda island: votes[island], default=NOWHERE)
 
     def rooms_on(self, island: int) -> list[Room]:
         """Return the rooms of an island."""

@@ -1,6 +1,7 @@
 """Finds the gaps that are too narrow for an agent."""
 
 import bisect
+import functools
 import itertools
 import math
 from collections import defaultdict
@@ -15,6 +16,7 @@ from navplugin.cli.survey import NOWHERE, Survey, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, distance_to_line
 from navplugin.layout.parts import Corridor, Door, Part
+from navplugin.world.paths import Path
 
 POCKET_SHARE = 0.02  # of the floor: less than this behind a gap, and no room, is a nook such as any real level has
 NOOKS_SHARE = 0.2  # but this much in nooks, all told, is a fault
@@ -59,9 +61,8 @@ def _cut_off(survey: Survey, floor: Floor, radius: float, blamed: set[Part]) -> 
         if each != floor.main and (each in homes or len(points) >= POCKET_SHARE * total)
     ]
     behind: defaultdict[Gap, list[int]] = defaultdict(list)
-    for island in islands[:MAX_GAPS]:
-        start, goal = (next(points_of(floor.points[each])) for each in (floor.main, island))
-        gap = _narrowest_gap(survey, start, goal, radius)
+    start, *goals = (next(points_of(floor.points[each])) for each in (floor.main, *islands[:MAX_GAPS]))
+    for island, gap in zip(islands, _narrowest_gaps(survey, start, goals, radius), strict=False):
         if gap is None:
             yield f"an agent of radius {radius:g} cannot get to {island_called(survey, floor, [island])}"
         elif island in homes or gap.radius >= CRACK_CELLS * survey.layout.cell_size:
@@ -80,26 +81,37 @@ def _cut_off(survey: Survey, floor: Floor, radius: float, blamed: set[Part]) -> 
         yield f"gaps that are too narrow for radius {radius:g} cut off {lost_places}"
 
 
-def _narrowest_gap(survey: Survey, start: Xyz, goal: Xyz, radius: float) -> Gap | None:
-    """Return the gap between two points that a thin agent gets between, and one of some radius does not."""
+def _narrowest_gaps(survey: Survey, start: Xyz, goals: list[Xyz], radius: float) -> list[Gap | None]:
+    """Return the gap on the way to each of some points that a thin agent gets to, and one of some radius does not."""
     sizes = [*(survey.thin * count for count in range(1, math.ceil(radius / survey.thin - 1e-7))), radius]
-    stopped = bisect.bisect(
-        sizes, False, key=lambda size: survey.islands(size).at(start) != survey.islands(size).at(goal)
-    )
-    path = survey.world.find_path(start, goal, sizes[stopped - 1]) if 0 < stopped < len(sizes) else None
-    if path is None:
-        return None
-    # For the next size up the way falls apart, and the gap is between the first island and the second.
-    islands, stride = survey.islands(sizes[stopped]), survey.layout.cell_size / 2
+
+    @functools.cache
+    def beyond(size: float) -> set[Xyz]:
+        islands = survey.islands(size)
+        return {goal for goal in goals if islands.at(goal) != islands.at(start)}
+
+    stops = {goal: bisect.bisect(sizes, False, key=lambda size: goal in beyond(size)) for goal in goals}
+    gaps = {}
+    for stop in sorted(set(stops.values()) - {0, len(sizes)}):
+        paths = {goal: survey.path(start, goal, sizes[stop - 1]) for goal in goals if stops[goal] == stop}
+        for goal, path in paths.items():
+            if path and (place := _first_break(survey, path, sizes[stop])):
+                gaps[goal] = Gap(place, sizes[stop - 1])
+    return [gaps.get(goal) for goal in goals]
+
+
+def _first_break(survey: Survey, path: Path, radius: float) -> Xyz | None:
+    """Return the place between the first island and the second, on a way that falls apart for some radius."""
+    islands, stride = survey.islands(radius), survey.layout.cell_size / 2
     legs = (np.linspace(a, b, math.ceil(math.dist(a, b) / stride) + 1) for a, b in itertools.pairwise(path.points))
     points = [(x, y, z) for leg in legs for x, y, z in leg.tolist()]
-    home, last = islands.at(start), 0
+    home, last = islands.at(path.points[0]), 0
     for index, point in enumerate(points):
         island = islands.at(point)
         if island == home:
             last = index
         elif island != NOWHERE:
-            return Gap(points[(last + index) // 2], sizes[stopped - 1])
+            return points[(last + index) // 2]
     return None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from navplugin._kernels import fits_at, ground
+from navplugin._kernels import Finder, RegionMesh, fits_at, ground
 from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.layout import Layout
@@ -15,8 +15,9 @@ from navplugin.layout.parts import Door, Fields, Link, Part, Room
 from navplugin.layout.shadows import Floats
 from navplugin.layout.store import changed
 from navplugin.panda.viewer.surfaces import on_its_deck
-from navplugin.search.queue import SIZES_PER_CELL
+from navplugin.search.queue import SIZES_PER_CELL, SearchQueue
 from navplugin.world.main_floor import Stretches
+from navplugin.world.paths import Path
 from navplugin.world.world import World
 
 NOWHERE = -1  # in place of an island, where the agent does not fit
@@ -46,6 +47,7 @@ class Survey:
         self.links = [part for part in layout._store.parts.values() if isinstance(part, Link)]
         self.doors = [on_its_deck(part, self.world) for part in twin._store.parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
+        self._meshed = self.thin
 
         sampler = Sampler(self._view.snapshot, self.world._grid._scale)
         self.samples = sampler.spread()
@@ -59,6 +61,18 @@ class Survey:
         """Return a point on the nearest deck, if that is within some height of it."""
         found = ground(self._view, point, self.thin)
         return found if found and abs(found[2] - point[2]) < within else None
+
+    def mesh(self, radius: float) -> RegionMesh:
+        """Return the mesh for one size of agent. Only the last is kept, so finish with one size before the next."""
+        if radius != self._meshed:
+            self._meshed = radius
+            self.world._queries, self.world._finder = SearchQueue(self.layout.cell_size), Finder()
+        return self.world._queries.mesh_now(self._view, radius)
+
+    def path(self, start: Xyz, goal: Xyz, radius: float) -> Path | None:
+        """Return the route that an agent would take."""
+        self.mesh(radius)
+        return self.world.find_path(start, goal, radius)
 
     def islands(self, radius: float) -> "Islands":
         """Return the floor's islands for one size of agent."""
@@ -76,7 +90,6 @@ class Islands:
 
     def __init__(self, survey: Survey, radius: float) -> None:
         self._survey, self._radius = survey, radius
-        self._mesh = survey.world._queries.mesh_now(survey._view, radius)
         ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in survey.links}
         self.hops = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
         self._leaders: dict[int, int] = {}
@@ -84,6 +97,10 @@ class Islands:
         for piece in steps:
             if piece not in self._leaders:
                 self._leaders |= dict.fromkeys(reached_from(piece, steps), piece)
+
+    @property
+    def _mesh(self) -> RegionMesh:
+        return self._survey.mesh(self._radius)
 
     def piece_under(self, point: Xyz) -> int:
         """Return a number shared by the points that can be walked between, for a point on or beside the floor."""
