@@ -85,6 +85,17 @@ def is_over_deck_of(grid: Ref[Grid], wall: Ref[Wall], p: Point, base: float) -> 
 
 
 @kernel
+def foot_of(grid: Ref[Grid], wall: Ref[Wall], p: Point) -> float:
+    """Return the height from which a baked wall rises at a point. No line may slip between that and its floor."""
+    base = wall.low + grid.lattice.headroom / 2
+    if not wall.low < p.z <= base:
+        return base
+    leftward = unit(wall.line.ay - wall.line.by, wall.line.bx - wall.line.ax)
+    beside = shifted(Point(p.x, p.y, base), leftward, ASIDE_CELLS * grid.lattice.cell)
+    return min(base, on_ground(grid, beside).z - HEIGHT_SLACK * grid.lattice.headroom)
+
+
+@kernel
 def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
     """Say whether a line gets over a baked wall at a point: whether the first floor under it beyond that is higher.
 
@@ -123,7 +134,7 @@ def blocks_sight(line: Ref[Sightline], wall: Ref[Wall], share: float) -> bool:
         if p.z > base and is_over_deck_of(grid, wall, p, base):
             return True
     elif wall.top != LEDGE_TOP:
-        base = wall.low + headroom / 2
+        base = foot_of(grid, wall, p)
         if p.z > base and is_over_deck_of(grid, wall, p, base) and not passes_over(line, wall, p):
             return True
     line.has_left_floor = line.has_left_floor or wall.top < FAR
