@@ -31,6 +31,7 @@ WAIST_HEADROOMS: Final = 0.5  # a ray with no height runs at the feet, but floor
 NEAR_DECK_HEADROOMS: Final = 0.75  # a line that is further from a floor cannot cross it before the next sample
 SAMPLE_HEADROOMS: Final = 0.125  # the most that a line rises between two samples, which are also at most a cell apart
 HIGHER_HEADROOMS: Final = 0.125  # floor that is this much higher beyond a baked wall is the top of that wall
+LEAST_BANK_SLOPE: Final = 0.5  # ground that is too steep to be floor rises by more than this
 ASIDE_CELLS: Final = 0.25  # from a wall, to where the floor on one side of it is looked for
 EDGE_HALVINGS: Final = 6  # that find the edge of a floor between two samples
 
@@ -100,10 +101,11 @@ def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
     """Say whether a line gets over a baked wall at a point: whether the first floor under it beyond that is higher.
 
     A wall with no floor on top has the same floor on both sides, and is taken to have no top. If they differ, the
-    wall of the higher one stops the line.
+    wall of the higher one stops the line. Floor that is far beyond, and only a little higher, is past a crest.
     """
     grid, ahead, length = line.view.grid, towards(line.eye, line.target), span(line.eye, line.target)
-    is_ahead = dot(ahead, Vec(wall.line.by - wall.line.ay, wall.line.ax - wall.line.bx)) > 0
+    outward = dot(ahead, unit(wall.line.by - wall.line.ay, wall.line.ax - wall.line.bx))
+    is_ahead = outward > 0
     way, last = 1.0 if is_ahead else -1.0, span(p, line.target if is_ahead else line.eye)
     slope, gone = (line.target.z - line.eye.z) / length, min(last, ASIDE_CELLS * grid.lattice.cell)
     while True:
@@ -111,7 +113,8 @@ def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
         there.z += way * gone * slope
         level = level_under(grid, there)
         if level < FAR or gone >= last:
-            return wall.top + HIGHER_HEADROOMS * grid.lattice.headroom < level < FAR
+            bank = LEAST_BANK_SLOPE * (gone * fabs(outward) - 2 * grid.lattice.cell)
+            return wall.top + max(bank, HIGHER_HEADROOMS * grid.lattice.headroom) < level < FAR
         gone = min(last, gone + grid.lattice.cell / 2)
 
 
