@@ -73,7 +73,9 @@ from navplugin.grid.view import DOOR_OPEN as DOOR_OPEN
 from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE
 from navplugin.grid.view import GridView as GridView
 from navplugin.grid.view import Snapshot as Snapshot
+from navplugin.layout.sampling import LOW_EDGE as LOW_EDGE
 from navplugin.layout.sampling import MAX_LAYERS as MAX_LAYERS
+from navplugin.layout.sampling import OPEN_EDGE as OPEN_EDGE
 from navplugin.layout.sampling import PATCH as PATCH
 from navplugin.layout.sampling import WALL_TICKS as WALL_TICKS
 from navplugin.layout.sampling import FloorSampler as FloorSampler

@@ -9,7 +9,7 @@ from typing import Final
 from navplugin.baking.spans import Field
 from navplugin.baking.treads import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
-from navplugin.layout.sampling import BakedWall
+from navplugin.layout.sampling import LOW_EDGE, OPEN_EDGE, WALLED_EDGE, BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import Point, clamp, distance_to_leg, round_down
 
@@ -53,11 +53,13 @@ def is_in_core(tracer: Ref[Tracer], tread: int) -> bool:
 
 
 @kernel
-def is_ledge(field: Ref[Field], edge: Edge) -> bool:
-    """Say whether there is only air beyond an edge. Ground that rises too steeply to walk on is not that."""
+def kind_of_edge(field: Ref[Field], edge: Edge) -> int:
+    """Return what is beyond an edge."""
     here = ref(field.spans.items[edge.tread])
-    x, y = here.x + east_of(edge.side), here.y + north_of(edge.side)
-    return span_between(field, x, y, here.high + field.rules.quantum, here.high + field.rules.height) == 0
+    x, y, ceiling = here.x + east_of(edge.side), here.y + north_of(edge.side), here.high + field.rules.height
+    if span_between(field, x, y, here.high + field.rules.step, ceiling):
+        return WALLED_EDGE
+    return LOW_EDGE if span_between(field, x, y, here.high + field.rules.quantum, ceiling) else OPEN_EDGE
 
 
 @kernel
@@ -132,14 +134,14 @@ def in_quanta(field: Ref[Field], z: float) -> int:
 def trace_stretch(tracer: Ref[Tracer], edge: Edge) -> None:
     """Make walls of the edges from one on, for as long as they are of one kind and in the patch."""
     field, points, spans = tracer.field, ref(tracer.points), tracer.field.spans.items
-    kind, island, last = is_ledge(field, edge), spans[edge.tread].island, edge
+    kind, island, last = kind_of_edge(field, edge), spans[edge.tread].island, edge
     points.size = 0
     append(Point, points, joint_after(tracer, edge_after(field, edge, 3)))
     while (
         is_in_core(tracer, edge.tread)
         and spans[edge.tread].island == island
         and not spans[edge.tread].traced & (1 << edge.side)
-        and is_ledge(field, edge) == kind
+        and kind_of_edge(field, edge) == kind
     ):
         spans[edge.tread].traced |= 1 << edge.side
         append(Point, points, point_on(tracer, edge, 0))
@@ -168,7 +170,7 @@ def trace_edges(tracer: Ref[Tracer], edges: Ref[List[Edge]]) -> None:
                 before = edge_after(field, edge, 3)
                 if (
                     not is_in_core(tracer, before.tread)
-                    or is_ledge(field, before) != is_ledge(field, edge)
+                    or kind_of_edge(field, before) != kind_of_edge(field, edge)
                     or (turn == 1 and ends_at_corner(field, before))
                     or turn == 2
                 ):

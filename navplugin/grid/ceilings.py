@@ -6,7 +6,7 @@ Between two planes that is a straight line, which `walls.py` finds exactly. Here
 import itertools
 from collections.abc import Iterator, Sequence
 
-from navplugin._kernels import CHUNK
+from navplugin._kernels import CHUNK, OPEN_EDGE
 from navplugin.grid.floors import Floor, Terrain, TerrainWall, crosses
 from navplugin.grid.walls import Structure, WallRow, may_meet, terrain_stop
 from navplugin.layout.outlines import Bounds, Line
@@ -32,11 +32,11 @@ def ceiling_walls(structure: Structure, box: Bounds, known: Sequence[WallRow]) -
                 ):
                     u, v, du, dv = x + east * cell / 2, y + north * cell / 2, north * cell / 2, east * cell / 2
                     line = (u - du, v - dv, u + du, v + dv)
-                    yield (*line, *terrain_stop(TerrainWall(line, level, level, True), headroom))
+                    yield (*line, *terrain_stop(TerrainWall(line, level, level, OPEN_EDGE), headroom))
 
 
 def _is_parted(walls: Sequence[WallRow], step: Line, z: float) -> bool:
-    return any(low < z < high and crosses((ax, ay, bx, by), step) for ax, ay, bx, by, low, high, _ in walls)
+    return any(low < z < high and crosses((ax, ay, bx, by), step) for ax, ay, bx, by, low, high, *_ in walls)
 
 
 def _is_at_risk(floor: Floor, structure: Structure, box: Bounds) -> bool:

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from navplugin._kernels import FloorSampler, tile_edges
+from navplugin._kernels import LOW_EDGE, FloorSampler, tile_edges
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds, Line, Slab, contains, sides
@@ -29,7 +29,12 @@ class TerrainWall(NamedTuple):
     line: Line
     low: float  # of the floor along it
     high: float
-    is_ledge: bool
+    kind: int  # as in the kernels' BakedWall
+
+    @property
+    def is_ledge(self) -> bool:
+        """Whether other floor can join it."""
+        return self.kind >= LOW_EDGE
 
     @property
     def z(self) -> float:
@@ -66,13 +71,13 @@ class Terrain:
     def walls_in(self, box: Bounds) -> Iterator[TerrainWall]:
         """Yield the walls, as far as they are within a box."""
         cell, pose = self.cell, self.pose
-        for ax, ay, az, bx, by, bz, is_ledge in self.sampler(box).walls():
+        for ax, ay, az, bx, by, bz, kind in self.sampler(box).walls():
             line = (*pose.of_xy((ax * cell, ay * cell)), *pose.of_xy((bx * cell, by * cell)))
             count = max(1, math.ceil(abs(bz - az) / (WALL_CLIMB_HEADROOMS * self.headroom)))
             for n in range(count):
                 if inside := clipped(section(line, n / count, (n + 1) / count), box):
                     first, last = (pose.z + az + (bz - az) * each / count for each in (n, n + 1))
-                    yield TerrainWall(inside, min(first, last), max(first, last), is_ledge)
+                    yield TerrainWall(inside, min(first, last), max(first, last), kind)
 
     def _sampler_for(self, box: Bounds) -> FloorSampler:
         return self._part._sampler(Bounds(*(each / self.cell for each in self._back.of_bounds(box))))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from navplugin._kernels import FAR, LEDGE_TOP, SEAM_CELLS, STRUCTURE
+from navplugin._kernels import FAR, LEDGE_TOP, OPEN_EDGE, SEAM_CELLS, STRUCTURE
 from navplugin.grid.floors import Doorway, Floor, Terrain, TerrainWall, clipped, section
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.corridors import STEP_HEADROOMS
@@ -100,7 +100,8 @@ def stop_at(z: float, headroom: float, kind: int = STRUCTURE) -> Stop:
 
 def terrain_stop(wall: TerrainWall, headroom: float) -> Stop:
     """Return the stop of a baked wall. Each baked deck has walls of its own, so it spares those below."""
-    return Stop(wall.low - headroom / 2, wall.high + headroom / 2, STRUCTURE, LEDGE_TOP if wall.is_ledge else wall.high)
+    top = LEDGE_TOP if wall.kind == OPEN_EDGE else wall.high
+    return Stop(wall.low - headroom / 2, wall.high + headroom / 2, STRUCTURE, top)
 
 
 def terrain_contours(slab: Slab, terrain: Terrain, rise: float, headroom: float) -> Iterator[TerrainWall]:
@@ -114,7 +115,7 @@ def terrain_contours(slab: Slab, terrain: Terrain, rise: float, headroom: float)
     if found:
         usual = sum(found.values()) / len(found)
         if (line := contour(slab, lambda x, y: found.get((x, y), usual), rise)) and line[:2] != line[2:]:
-            yield TerrainWall(line, min(found.values()), max(found.values()), True)
+            yield TerrainWall(line, min(found.values()), max(found.values()), OPEN_EDGE)
 
 
 def may_meet(floor: Floor, box: Bounds) -> bool:

@@ -41,6 +41,10 @@ OWN_WALL: Final = 0.75  # of the headroom: a wall this near an anchor's height i
 OWN_DECK: Final = 0.9  # of the headroom: so is another anchor
 SQUEEZE: Final = 0.75  # of the headroom: a floor that rounding has left this far under another is moved down, not lost
 
+WALLED_EDGE: Final = 0  # a baked wall's kind: something higher than a step stands beyond it
+LOW_EDGE: Final[Readable[int]] = 1  # nothing does, but a bank may rise there. In version 1, any ledge
+OPEN_EDGE: Final[Readable[int]] = 2  # there is only air
+
 
 @struct
 class Anchor:
@@ -61,7 +65,7 @@ class BakedWall:
     bx: int
     by: int
     bz: int
-    is_ledge: int  # nothing solid stands beyond it
+    kind: int  # what is beyond it
     island: int
 
 
@@ -81,7 +85,7 @@ class Rim:
     box: Box
     az: float
     bz: float
-    is_ledge: bool
+    kind: int
 
 
 class FloorSampler:
@@ -132,7 +136,7 @@ class FloorSampler:
             a = Point((x + wall.ax) / WALL_TICKS, (y + wall.ay) / WALL_TICKS, wall.az * self.quantum)
             b = Point((x + wall.bx) / WALL_TICKS, (y + wall.by) / WALL_TICKS, wall.bz * self.quantum)
             if is_kept[wall.island] and boxes_meet(window, box_around(a, b, 0.0)):
-                rim = Rim(Segment(a.x, a.y, b.x, b.y), box_around(a, b, 0.0), a.z, b.z, wall.is_ledge != 0)
+                rim = Rim(Segment(a.x, a.y, b.x, b.y), box_around(a, b, 0.0), a.z, b.z, wall.kind)
                 append(Rim, ref(self.rims), rim)
 
     def levels_at(self, x: float, y: float) -> list[float]:
@@ -153,12 +157,12 @@ class FloorSampler:
                 least, most = min(least, z), max(most, z)
         return least, most
 
-    def walls(self) -> list[tuple[float, float, float, float, float, float, bool]]:
-        """Return the walls that touch the window: both ends of each, and whether it is a ledge."""
+    def walls(self) -> list[tuple[float, float, float, float, float, float, int]]:
+        """Return the walls that touch the window: both ends of each, and its kind."""
         found = []
         for index in range(self.rims.size):
             rim = self.rims.items[index]
-            found.append((rim.line.ax, rim.line.ay, rim.az, rim.line.bx, rim.line.by, rim.bz, rim.is_ledge))
+            found.append((rim.line.ax, rim.line.ay, rim.az, rim.line.bx, rim.line.by, rim.bz, rim.kind))
         return found
 
     @kernel

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from navplugin._kernels import MAX_LAYERS, PATCH, WALL_TICKS
+from navplugin._kernels import MAX_LAYERS, OPEN_EDGE, PATCH, WALL_TICKS
 from navplugin.errors import NavError, point, shown
 from navplugin.layout.baked import (
     ANCHOR_WIDTH,
@@ -150,7 +150,7 @@ def _is_sound(anchors: Table, walls: Table, seams: Table, kept: Table, recipe: R
     height, ticks, island = (-MAX_QUANTA, MAX_QUANTA), (-WALL_TICKS, (PATCH + 1) * WALL_TICKS), (0, len(kept) - 1)
     ranges = [
         (anchors, [(0, PATCH * PATCH - 1), height, island]),
-        (walls, [ticks, ticks, height, ticks, ticks, height, (0, 1), island]),
+        (walls, [ticks, ticks, height, ticks, ticks, height, (0, OPEN_EDGE), island]),
         (seams, [(0, 3), ticks, height, island]),
         (kept, [(0, 1)]),
     ]
