@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, Grid, surface_at
+from navplugin.grid.surfaces import CHUNK_AREA, Grid, chunk_number, surface_at
 from navplugin.native.dialect import Array, Ref, allocate, floor, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec
-from navplugin.native.sizes import CHUNK
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.components import component_of, find_components
 from navplugin.search.graph import Address, Mesh, point_in, region_at
 from navplugin.search.mesh import RegionMesh
@@ -15,15 +15,22 @@ GOLDEN_SHARE: Final = 0.6180339887498949  # its multiples spread samples evenly,
 ONWARD_HEADROOMS: Final = 0.25  # floor that is this near in height to that of the last column goes on from it
 DROP_COLUMNS: Final = 3  # how far beyond an edge the floor below it is looked for
 EDGE_COLUMNS: Final = 512  # and how far that edge is
+DIP_HEADROOMS: Final = 0.9  # no part of a roof is lower than this over the floor under it
+EAVES_HEADROOMS: Final = 2.5  # how far eaves, or the tops of thick walls, reach out beyond the floor under a roof
+EAVES_COLUMNS: Final = 64  # but no further than this
 
 
 @struct
 class Overlook:
-    """How many samples of a stretch lie under the open sky, and look down on other floor."""
+    """How many samples of a stretch lie under the open sky and look down on other floor, and how."""
 
     samples: int
     roofs: int  # with other floor straight below
-    tops: int  # those, and those that have a drop to open floor close by, or on most sides
+    eaves: int  # near such a place
+    rims: int  # with a drop to open floor close by
+    tops: int  # with such a drop on most sides
+    lowest: float  # of all samples
+    lowest_below: float  # of the floor under the roofs
 
 
 @kernel
@@ -51,27 +58,59 @@ def distance_to_drop(grid: Ref[Grid], column: int, row: int, z: float, east: int
 
 
 @kernel
+def level_below(mesh: Ref[Mesh], component: int, column: int, row: int, z: float, within: float) -> float:
+    """Return the height of the next floor under a surface of a stretch, if that is of another stretch; or FAR."""
+    grid = mesh.view.grid
+    surface = surface_at(grid, column, row, z, within)
+    if not surface.chunk or surface.index < CHUNK_AREA:
+        return FAR
+    chunk = chunk_number(grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
+    below = mesh.pieces[chunk].patch.region_of[surface.index - CHUNK_AREA] - 1
+    is_other = below < 0 or component_of(mesh, Address(chunk, below)) != component
+    return surface.chunk.height[surface.index - CHUNK_AREA] if is_other else FAR
+
+
+@kernel
+def is_eave(mesh: Ref[Mesh], component: int, column: int, row: int, z: float) -> bool:
+    """Say whether a stretch has other floor under it near a column, along any of eight ways."""
+    lattice = ref(mesh.view.grid.lattice)
+    for gone in range(1, 1 + to_int(min(EAVES_COLUMNS, EAVES_HEADROOMS * lattice.headroom * lattice.per_cell))):
+        within = lattice.headroom / 2 + gone * lattice.cell  # a roof may be pitched
+        for way in range(9):
+            if (
+                level_below(mesh, component, column + gone * (way % 3 - 1), row + gone * (way // 3 - 1), z, within)
+                < FAR
+            ):
+                return True
+    return False
+
+
+@kernel
 def add_overlook(mesh: Ref[Mesh], address: Address, column: int, row: int, counts: Ref[Overlook]) -> None:
     """Count one column of a region."""
     grid, layer = mesh.view.grid, region_at(mesh, address).layer
     chunk, index = grid.chunks[address.chunk], layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
-    counts.samples += 1
+    z, component = chunk.height[index], component_of(mesh, address)
+    counts.samples, counts.lowest = counts.samples + 1, min(counts.lowest, z)
     if layer + 1 < chunk.layers and chunk.height[index + CHUNK_AREA] < FAR / 2:
         return
-    if layer > 0:
-        below = mesh.pieces[address.chunk].patch.region_of[index - CHUNK_AREA] - 1
-        if below < 0 or component_of(mesh, Address(address.chunk, below)) != component_of(mesh, address):
-            counts.roofs, counts.tops = counts.roofs + 1, counts.tops + 1
-            return
+    below = level_below(mesh, component, column, row, z, grid.lattice.headroom / 2)
+    if below < FAR:
+        counts.roofs, counts.lowest_below = counts.roofs + 1, min(counts.lowest_below, below)
+        return
+    if is_eave(mesh, component, column, row, z):
+        counts.eaves += 1
     drops: int = 0
     nearest: float = FAR
     for side in range(4):
         east: int = 1 - side if side % 2 == 0 else 0
         north: int = 2 - side if side % 2 == 1 else 0
-        distance = distance_to_drop(grid, column, row, chunk.height[index], east, north)
+        distance = distance_to_drop(grid, column, row, z, east, north)
         if distance < FAR:
             drops, nearest = drops + 1, min(nearest, distance)
-    if drops > 2 or nearest <= grid.lattice.headroom:
+    if nearest <= grid.lattice.headroom:
+        counts.rims += 1
+    elif drops > 2:
         counts.tops += 1
 
 
@@ -96,9 +135,12 @@ def floor_stretches(mesh: RegionMesh) -> list[tuple[int, int, tuple[float, float
     return found
 
 
-def overlook_of(mesh: RegionMesh, component: int, size: int) -> tuple[float, float]:
-    """Return the share of a stretch of some columns that is roof, and the share that is any kind of top."""
-    data, counts = ref(mesh.data), Overlook(0, 0, 0)
+def overlook_of(mesh: RegionMesh, component: int, size: int) -> tuple[float, float, float, float]:
+    """Return the shares of a stretch of some columns that are roofs, eaves, rims and tops.
+
+    Ground that comes down to the level of the floor under it, as hills do to a sheet of water, is no roof.
+    """
+    data, counts = ref(mesh.data), Overlook(0, 0, 0, 0, 0, FAR, FAR)
     stride: float = max(1.0, size / (1.0 * STRETCH_SAMPLES))
     passed: int = 0
     wanted: int = 0
@@ -114,4 +156,7 @@ def overlook_of(mesh: RegionMesh, component: int, size: int) -> tuple[float, flo
                 jitter = counts.samples * GOLDEN_SHARE
                 wanted = to_int((counts.samples + jitter - floor(jitter)) * stride)
             passed += count
-    return counts.roofs / (1.0 * counts.samples), counts.tops / (1.0 * counts.samples)
+    if counts.lowest < counts.lowest_below + DIP_HEADROOMS * data.view.grid.lattice.headroom:
+        counts.roofs, counts.eaves = 0, 0
+    each = 1.0 / counts.samples
+    return counts.roofs * each, counts.eaves * each, counts.rims * each, counts.tops * each

@@ -8,7 +8,10 @@ from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 
 ROOF_WEIGHT = 0.001  # of its area: a roof loses to any room under it, but not to a table
-TOP_WEIGHT = 0.1  # the top of a block or of a maze's walls loses to the ground, but a plateau not to a ditch
+WALL_WEIGHT = 0.1  # the top of a maze's walls loses to its paths
+BLOCK_WEIGHT = 0.25  # the top of a block loses to the yard round it, but an island not to its moat
+MOST = 0.5  # of a stretch
+NEARLY_ALL = 0.85
 
 
 class Stretches:
@@ -40,8 +43,10 @@ class Stretches:
         floors = self._layout._store.floors_under(point, self._layout.headroom)
         if not (floors and all(map(_has_unchosen_floor, floors))):
             return size
-        roof, top = overlook_of(self._mesh, component, size)
-        return size * (ROOF_WEIGHT if roof > 0.5 else TOP_WEIGHT if top > 0.5 else 1.0)
+        roofs, eaves, rims, tops = overlook_of(self._mesh, component, size)
+        if roofs > MOST or roofs + eaves > NEARLY_ALL:
+            return size * ROOF_WEIGHT
+        return size * (WALL_WEIGHT if roofs + rims > MOST else BLOCK_WEIGHT if roofs + rims + tops > MOST else 1.0)
 
 
 def _has_unchosen_floor(part: object) -> bool:

@@ -1,0 +1,96 @@
+"""Sight in baked levels, judged by rays against the models' own triangles."""
+
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+from baking.levels import block, ground, model, quad, rectangle, surfaces
+
+from navplugin import Layout, World, bake
+
+NUDGES = [(0.001, 0.002, 0), (0.3, 0, 0), (-0.3, 0, 0), (0, 0.3, 0), (0, -0.3, 0), (0, 0, 0.25), (0, 0, -0.25)]
+
+
+def terrain(height, size=30):
+    squares = itertools.product(range(size), repeat=2)
+    corners = (((x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)) for x, y in squares)
+    return [quad(*((x, y, height(x, y)) for x, y in each)) for each in corners]
+
+
+YARD = ground(0, 0, 20, 20)
+WALLS = [block(5, 5, 5.3, 15), block(14.7, 5, 15, 15), block(5, 5, 15, 5.3), block(5, 14.7, 12, 15)]
+ALL_FLOOR = {  # whatever is in the way has floor on top
+    "hills": terrain(lambda x, y: 2 * math.sin(x / 4) * math.cos(y / 5)),
+    "steep ridge": terrain(lambda x, _: max(0, 3 - 2 * abs(x - 15))),
+    "gorge": terrain(lambda x, _: min(0, 2 * abs(x - 15) - 8)),
+    "cliff": terrain(lambda x, _: min(6, max(0, 2 * (x - 15)))),
+    "bridge": [YARD, block(8, 0, 12, 20, 2.8, 3)],
+    "three decks": [YARD, block(0, 0, 12, 20, 2.8, 3), block(0, 0, 20, 8, 5.8, 6)],
+    "crates": [YARD, block(4, 4, 6, 6, 0, 1), block(10, 4, 13, 9, 0, 1.3), block(4, 12, 9, 14)],
+    "house": [YARD, block(5, 5, 15, 15, 3, 3.2), *WALLS],
+    "stairs": [YARD, *(block(4 + 0.4 * step, 5, 14, 9, 0, 0.2 * (step + 1)) for step in range(15))],
+}
+UNMEASURED = {
+    "peak": terrain(lambda x, y: max(0, 12 - 2 * math.hypot(x - 15, y - 15))),
+    "crags": terrain(lambda x, y: 6 * math.sin(x / 4) * math.cos(y / 5)),
+    "thin wall": [YARD, block(10, 2, 10.05, 18), block(0, 0, 4, 20, 0, 6)],
+    "wall before a void": [ground(0, 0, 10, 20), block(9.9, 0, 9.95, 20, 0, 9), block(14, 0, 20, 20, 0, 0.6)],
+}
+
+
+def is_clear(triangles, eye, target):
+    first, second, way = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0], target - eye
+    across, offset = np.cross(way, second), eye - triangles[:, 0]
+    volume, turned = (first * across).sum(1), np.cross(offset, first)
+    u, v, share = np.array([(offset * across).sum(1), turned @ way, (second * turned).sum(1)]) / np.where(
+        abs(volume) < 1e-12, np.nan, volume
+    )
+    return not ((u >= 0) & (v >= 0) & (u + v <= 1) & (share > 0) & (share < 1)).any()
+
+
+def verdicts(meshes, heights):
+    """Yield the truth and the world's answer, for pairs of places whose line grazes nothing."""
+    triangles, chance = np.concatenate(meshes), random.Random(1)
+    layout = bake(model(triangles), cell_size=0.25)
+    world, places = World(layout), [row[:3] for row in surfaces(layout) if row[3] > 0.4]
+    for height, _ in itertools.product(heights, range(120)):
+        start, end = chance.sample(places, 2)
+        lifts = np.add(NUDGES, (0, 0, height or layout.headroom / 2))
+        truths = {is_clear(triangles, start + lift, end + lift) for lift in lifts}
+        if len(truths) == 1:
+            yield truths.pop(), world.can_see(start, end, height=height)
+
+
+@pytest.mark.parametrize("name", ALL_FLOOR)
+def test_sight_is_a_straight_line_from_eye_to_eye(name):
+    found = list(verdicts(ALL_FLOOR[name], (1.7, 0.5)))
+    assert len(found) > 150
+    assert [truth for truth, _ in found] == [answer for _, answer in found]
+
+
+@pytest.mark.parametrize("name", [*UNMEASURED, "steep ridge", "three decks"])
+def test_nobody_sees_through_anything(name):
+    found = set(verdicts((ALL_FLOOR | UNMEASURED)[name], (1.7, 0.5, 0)))
+    assert (False, True) not in found
+    assert {(False, False), (True, True)} <= found
+
+
+def test_a_ray_stops_on_the_near_side_of_a_hill_and_a_hider_goes_behind_it():
+    world = World(bake(model(ground(0, 0, 10, 8, 0, 4), ground(10, 0, 20, 8, 4, 0))))
+    hit = world.raycast((1, 4, 0.4), (19, 4, 0.4), height=1.6)
+    assert (hit.point, hit.part) == (pytest.approx((5, 4, 2), abs=0.2), None)
+    spot = world.hiding_spot((8, 4, 3.2), (1, 4, 0.4), height=1.6)
+    assert spot[0] > 10
+    assert not world.can_see((1, 4, 0.4), spot, height=1.6)
+
+
+def test_the_brow_of_a_ramp_hides_the_back_of_the_deck_above():
+    layout = Layout()
+    layout.add_room("hold", rectangle(-6, -4, 0, 4))
+    layout.add_room("loft", rectangle(8, -4, 30, 4), z=4)
+    layout.add_corridor("ramp", [(-1, 0, 0), (0, 0, 0), (8, 0, 4), (9, 0, 4)], 3)
+    world = World(layout)
+    for near, far, is_seen in (((-2, 0, 0), (9, 0, 4), True), ((-2, 0, 0), (28, 0, 4), False)):
+        assert world.can_see(near, far, height=1.7) is world.can_see(far, near, height=1.7) is is_seen
