@@ -17,6 +17,7 @@ from navplugin.native.geometry import (
     Vec,
     between,
     box_around,
+    clamp,
     dot,
     offset_from,
     shifted,
@@ -33,6 +34,7 @@ SAMPLE_HEADROOMS: Final = 0.125  # the most that a line rises between two sample
 HIGHER_HEADROOMS: Final = 0.125  # floor that is this much higher beyond a baked wall is the top of that wall
 LEAST_BANK_SLOPE: Final = 0.5  # ground that is too steep to be floor rises by more than this
 ASIDE_CELLS: Final = 0.25  # from a wall, to where the floor on one side of it is looked for
+CORNER_CELLS: Final = 2.0  # a line that is back over its floor this soon may only have cut the corner of a top
 EDGE_HALVINGS: Final = 6  # that find the edge of a floor between two samples
 
 
@@ -97,6 +99,17 @@ def foot_of(grid: Ref[Grid], wall: Ref[Wall], p: Point) -> float:
 
 
 @kernel
+def is_over_top_of(grid: Ref[Grid], wall: Ref[Wall], p: Point) -> bool:
+    """Say whether a point of a baked wall is above floor that tops it. That is looked for clear of the wall's ends."""
+    start, end = Point(wall.line.ax, wall.line.ay, p.z), Point(wall.line.bx, wall.line.by, p.z)
+    along, length, cell = towards(start, end), span(start, end), grid.lattice.cell
+    margin = min(cell, length / 2)
+    on_wall = shifted(start, along, clamp(span(start, p), margin, length - margin))
+    level = level_under(grid, shifted(on_wall, Vec(along.y, -along.x), cell / 2))
+    return wall.top + HIGHER_HEADROOMS * grid.lattice.headroom < level < FAR
+
+
+@kernel
 def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
     """Say whether a line gets over a baked wall at a point: whether the first floor under it beyond that is higher.
 
@@ -114,7 +127,9 @@ def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
         level = level_under(grid, there)
         if level < FAR or gone >= last:
             bank = LEAST_BANK_SLOPE * (gone * fabs(outward) - 2 * grid.lattice.cell)
-            return wall.top + max(bank, HIGHER_HEADROOMS * grid.lattice.headroom) < level < FAR
+            if wall.top + max(bank, HIGHER_HEADROOMS * grid.lattice.headroom) < level < FAR:
+                return True
+            return gone <= CORNER_CELLS * grid.lattice.cell and is_over_top_of(grid, wall, p)
         gone = min(last, gone + grid.lattice.cell / 2)
 
 

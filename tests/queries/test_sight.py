@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 import pytest
-from baking.levels import block, ground, model, quad, rectangle, surfaces
+from baking.levels import block, ground, model, node, quad, rectangle, surfaces
 
 from navplugin import Layout, World, bake
 
@@ -84,6 +84,17 @@ def test_a_ray_stops_on_the_near_side_of_a_hill_and_a_hider_goes_behind_it():
     spot = world.hiding_spot((8, 4, 3.2), (1, 4, 0.4), height=1.6)
     assert spot[0] > 10
     assert not world.can_see((1, 4, 0.4), spot, height=1.6)
+
+
+def test_low_crates_hide_nobody_even_at_their_corners():
+    chance, yard = random.Random(0), model(YARD)
+    for x, y in itertools.product((4, 10, 16), repeat=2):
+        crate = node("crate", block(-1, -0.7, 1, 0.7, 0, chance.uniform(0.7, 1.4)), yard)
+        crate.set_pos_hpr(x + chance.random(), y + chance.random(), 0, chance.choice([0, chance.uniform(0, 90)]), 0, 0)
+    world = World(bake(yard))
+    pairs = list(itertools.pairwise(world.random_point() for _ in range(2000)))
+    assert all(world.can_see(*pair, height=1.7) for pair in pairs)
+    assert not any(world.hiding_spot(*pair, height=1.7) for pair in pairs[:30])
 
 
 def test_the_brow_of_a_ramp_hides_the_back_of_the_deck_above():
