@@ -11,18 +11,22 @@ from ships import box
 from navplugin import EventKind, Layout, NavError, Settings, World
 
 
+def rooms_in(world):
+    return {agent.id: agent.room and agent.room.name for agent in world.agents}
+
+
 class Peer:
     def __init__(self, world):
         self.world, self.log = world, []
-        self.rooms = {agent.id: agent.room for agent in world.agents}
+        self.rooms = rooms_in(world)
         world.on(EventKind.ROOM_LEFT, self.hear)
         world.on(EventKind.ROOM_ENTERED, self.hear)
 
     def hear(self, event):
         self.log.append((self.world.tick, event.kind, event.agent.id, event.other.name))
         if event.kind is EventKind.ROOM_LEFT:
-            assert self.rooms[event.agent.id] is event.other
-        self.rooms[event.agent.id] = event.other if event.kind is EventKind.ROOM_ENTERED else None
+            assert self.rooms[event.agent.id] == event.other.name
+        self.rooms[event.agent.id] = event.other.name if event.kind is EventKind.ROOM_ENTERED else None
 
     def act(self, seed):
         chance, layout = random.Random(seed), self.world.layout
@@ -48,7 +52,7 @@ class Peer:
     def run(self, ticks):
         for _ in range(ticks):
             self.world.step(1 / 30)
-            assert self.rooms == {agent.id: agent.room for agent in self.world.agents}
+            assert self.rooms == rooms_in(self.world)
 
 
 def copy_of(world):
@@ -80,8 +84,11 @@ def test_a_loaded_copy_sends_the_events_that_the_original_does(seed, lockstep):
     original = Peer(world)
     for _ in range(8):
         original.log.clear()
+        if chance.random() < 0.5:
+            original.act(chance.randrange(10**9))
         copy = Peer(copy_of(world))
-        acts, ticks = [chance.randrange(10**9) for _ in range(2)], chance.choice([1, 5, 40, 150])
+        copy.rooms = dict(original.rooms)
+        acts, ticks = [chance.randrange(10**9) for _ in range(chance.randrange(3))], chance.choice([1, 5, 40, 150])
         for peer in (original, copy):
             for act in acts:
                 peer.act(act)
