@@ -1,11 +1,13 @@
 """The `navplugin` command, on real files. Pictures are drawn in processes of their own, as a user's are."""
 
+import gc
 import io
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from panda3d.core import Filename, PNMImage
 
 from demo_ship.generator import make_layout
 from navplugin import Layout, World
+from navplugin._kernels import RegionMesh
+from navplugin.cli.checks import check_layout
 from navplugin.cli.main import main
 from navplugin.cli.progress import ProgressBar
 
@@ -36,6 +40,11 @@ def egg(*floors, scale=1):
         for n in range(0, len(corners), 4)
     )
     return f"<CoordinateSystem> {{ Z-up }}\n<VertexPool> p {{\n{pool}}}\n{faces}"
+
+
+def meshes():
+    gc.collect()
+    return sum(isinstance(each, RegionMesh) for each in gc.get_objects())
 
 
 def python(*arguments):
@@ -87,6 +96,25 @@ def faults(command, tmp_path):
 def test_a_sound_ship_has_no_faults_though_a_door_is_shut(ship, faults):
     assert faults(ship, "--radius", 0.7) == []
     assert faults(make_layout(0), "--radius", 0.75) == []
+
+
+def test_a_check_holds_neither_every_cell_nor_a_mesh_for_every_size():
+    layout = Layout()
+    layout.add_room("plain", box(0, 0, 300, 300))
+    layout.add_room("hut", box(302, 0, 310, 8))
+    layout.add_corridor("crack", [(299, 4), (303, 4)], width=1)
+    others, counts, find_path = meshes(), [], World.find_path
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(World, "find_path", lambda *given: counts.append(meshes() - others) or find_path(*given))
+        tracemalloc.start()
+        try:
+            (fault,) = check_layout(layout, 2).faults
+            peak = tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+    assert "cuts off room 'hut'" in fault
+    assert peak < 16 * (300 / layout.cell_size) ** 2
+    assert counts == [1]
 
 
 def test_sealed_rooms_are_named_together(ship, faults):

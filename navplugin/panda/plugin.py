@@ -236,7 +236,7 @@ class NavPlugin:
     def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
         """Have a part or a module move and turn as a node does from now on. Return a function that ends this.
 
-        Removing the node removes the part.
+        An obstacle also tips over with the node. Removing the node removes the part.
         """
         self._world._check_usable()
         return self._attachments.add(self._world.layout._part(part), self._link_to(nodepath))
