@@ -89,12 +89,15 @@ def test_edits_on_a_slope_give_what_building_afresh_does(seed, kind):
     for number in range(6):
         x, y, z = chance.uniform(0, 30), chance.uniform(0, 12), chance.uniform(-1, 8)
         outline = box(x, y, x + chance.uniform(0.1, 15), y + chance.uniform(0.1, 6))
-        [
-            lambda: layout.add_area(f"mud {number}", outline, 5, z),
-            lambda: layout.add_obstacle(f"rock {number}", outline, z, chance.uniform(0.2, 6)),
-            lambda: layout.add_room(f"shed {number}", outline, z),
-            lambda: layout.move(chance.choice(list(layout)), (chance.uniform(-3, 3), 1, chance.uniform(-1, 1))),
-        ][chance.randrange(4)]()
+        match chance.randrange(4):
+            case 0:
+                layout.add_area(f"mud {number}", outline, 5, z)
+            case 1:
+                layout.add_obstacle(f"rock {number}", outline, z, chance.uniform(0.2, 6))
+            case 2:
+                layout.add_room(f"shed {number}", outline, z)
+            case _:
+                layout.move(chance.choice(list(layout)), (chance.uniform(-3, 3), 1, chance.uniform(-1, 1)))
         world.step(0.1)
     fresh = World(layout.copy())
     assert surfaces(world._grid).tolist() == surfaces(fresh._grid).tolist()
