@@ -241,7 +241,7 @@ class NavPlugin:
     def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
         """Have a part or a module move and turn as a node does from now on. Return a function that ends this.
 
-        Removing the node removes the part.
+        An obstacle also tips over with the node. Removing the node removes the part.
         """
         self._world._check_usable()
         return self._attachments.add(self._world.layout._part(part), self._link_to(nodepath))
@@ -250,7 +250,9 @@ class NavPlugin:
         """Add an obstacle the size of a node's bounding box, and attach it to the node."""
         self._world._check_usable()
         link = self._link_to(nodepath)
-        obstacle = self._world.layout.add_obstacle(name, *link.footprint())
+        if not (footprint := link.footprint()):
+            raise NavError(f"{nodepath} has no visible geometry to take a size from; add an obstacle and attach it")
+        obstacle = self._world.layout.add_obstacle(name, *footprint)
         self._attachments.add(obstacle, link)
         return obstacle
 
