@@ -59,6 +59,9 @@ class BlockBaker:
     def __dealloc__(self) -> None:
         free(self.field.lowest.items)
         free(self.field.spans.items)
+        free(self.field.steep.items)
+        free(self.field.first_face.items)
+        free(self.field.faces.items)
         free(self.tracer.points.items)
         free(self.tracer.kept.items)
         free(self.tracer.walls.items)
@@ -73,6 +76,7 @@ class BlockBaker:
         count: int = len(facets) // sizeof(Facet)
         with nogil:
             resize(int, ref(field.lowest), field.width * field.depth)
+            resize(int, ref(field.first_face), field.width * field.depth)
             resize(Span, ref(field.spans), 1)
             for index in range(count):
                 add_facet(field, ref(triangles[index]))

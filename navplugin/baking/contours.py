@@ -1,20 +1,27 @@
 """Traces the edge of the treads in one patch, and straightens it into walls.
 
-An edge is a side of a tread that has no link. The line through the edges' middles is straightened to within a voxel,
-which turns the staircase of a slanted wall back into one line. Square corners are kept exactly.
+An edge is a side of a tread that has no link. Where a steep face stands beyond it, its points are moved onto that face,
+so that a doorway keeps its width. Elsewhere, as at a ledge, the line through the edges' middles is straightened to
+within a voxel, which turns the staircase of a slanted line back into one. Square corners are kept.
 """
 
 from typing import Final
 
-from navplugin.baking.spans import Field
+from navplugin.baking.fitting import offset_from_wall
+from navplugin.baking.spans import VOXELS, Field
 from navplugin.baking.treads import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
-from navplugin.layout.sampling import BakedWall
+from navplugin.layout.sampling import WALL_TICKS, BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
-from navplugin.native.geometry import Point, clamp, distance_to_leg, round_down
+from navplugin.native.geometry import Point, clamp, distance_to_leg, norm, round_down
 
-STRAY_TICKS: Final = 1.95  # how far a wall may be from the edges: under a voxel, so a ledge of one is not lost
-STRAY_HEIGHTS: Final = 0.125  # of the agent: how far it may be above or below them
+VOXEL_TICKS: Final = WALL_TICKS / VOXELS
+LOOSE_VOXELS: Final = 0.975  # how far a wall may be from the edges: under a voxel, so a ledge of one is not lost
+TIGHT_VOXELS: Final = 0.1  # and from a point on a face
+STRAY_HEIGHTS: Final = 0.125  # of the agent: how far it may be above or below either
+FIT_INSET: Final = 0.95  # of the way from a tread's centre to its edge: a face is looked for from there, clear of it
+FIT_VOXELS: Final = 1.5  # how far: across the voxel beyond, aslant
+STANDOFF_VOXELS: Final = 0.02  # from a face to its wall, so that a sheet has two sides and a wire has girth
 
 
 @struct
@@ -26,12 +33,20 @@ class Edge:
 
 
 @struct
+class OutlinePoint:
+    """A point that a wall must pass near."""
+
+    at: Point  # x and y in ticks from the patch's corner
+    slack: float  # how near, in ticks
+
+
+@struct
 class Tracer:
     """What tracing one patch needs."""
 
     field: Ref[Field]
     core: Window  # the patch's columns
-    points: List[Point]  # of the stretch in hand, in ticks from the patch's corner
+    points: List[OutlinePoint]  # of the stretch in hand
     kept: List[int]  # those of them that end a wall
     walls: List[BakedWall]
 
@@ -72,33 +87,67 @@ def ends_at_corner(field: Ref[Field], edge: Edge) -> bool:
 
 
 @kernel
-def point_on(tracer: Ref[Tracer], edge: Edge, along: int) -> Point:
-    """Return an edge's middle (`along` is 0) or its end (1)."""
-    here, east, north = ref(tracer.field.spans.items[edge.tread]), east_of(edge.side), north_of(edge.side)
-    x, y = 2 * (here.x - tracer.core.left) + 1, 2 * (here.y - tracer.core.bottom) + 1
-    return Point(x + east - along * north, y + north + along * east, here.high)
+def point_on(tracer: Ref[Tracer], edge: Edge, along: int) -> OutlinePoint:
+    """Return an edge's start (`along` is -1), its middle (0) or its end (1): on the face beyond, if there is one."""
+    field, east, north = tracer.field, east_of(edge.side), north_of(edge.side)
+    here, slack = ref(field.spans.items[edge.tread]), LOOSE_VOXELS
+    x, y = 0.5 * (east - along * north), 0.5 * (north + along * east)  # from the tread's centre
+    feet = Point(field.left + here.x + 0.5 + FIT_INSET * x, field.bottom + here.y + 0.5 + FIT_INSET * y, here.high)
+    offset = offset_from_wall(field, here.x + east, here.y + north, feet)
+    distance = norm(offset.x, offset.y)
+    if 0 < distance < FIT_VOXELS:
+        share = 1 - STANDOFF_VOXELS / distance
+        x, y, slack = FIT_INSET * x - share * offset.x, FIT_INSET * y - share * offset.y, TIGHT_VOXELS
+    x = (here.x - tracer.core.left) * VOXEL_TICKS + round_down((x + 0.5) * VOXEL_TICKS + 0.5)
+    y = (here.y - tracer.core.bottom) * VOXEL_TICKS + round_down((y + 0.5) * VOXEL_TICKS + 0.5)
+    return OutlinePoint(Point(x, y, here.high), slack * VOXEL_TICKS)
 
 
 @kernel
-def joint_after(tracer: Ref[Tracer], edge: Edge) -> Point:
+def is_on_face(point: OutlinePoint) -> bool:
+    """Say whether a point was moved onto a face."""
+    return point.slack < LOOSE_VOXELS * VOXEL_TICKS
+
+
+@kernel
+def add_points_of(tracer: Ref[Tracer], edge: Edge) -> None:
+    """Add an edge's middle; and its ends at a square corner, or wherever they may find a corner of the faces."""
+    field, points, middle = tracer.field, ref(tracer.points), point_on(tracer, edge, 0)
+    if is_on_face(middle) and edge_after(field, edge, 3).side != edge.side:
+        start = point_on(tracer, edge, -1)
+        if is_on_face(start):
+            append(OutlinePoint, points, start)
+    append(OutlinePoint, points, middle)
+    is_square = ends_at_corner(field, edge)
+    if is_square or (is_on_face(middle) and edge_after(field, edge, 1).side != edge.side):
+        end = point_on(tracer, edge, 1)
+        if is_square or is_on_face(end):
+            append(OutlinePoint, points, end)
+
+
+@kernel
+def joint_after(tracer: Ref[Tracer], edge: Edge) -> OutlinePoint:
     """Return where a stretch that ends with an edge meets the next, which may be in another patch."""
-    if ends_at_corner(tracer.field, edge):
-        return point_on(tracer, edge, 1)
-    return point_on(tracer, edge_after(tracer.field, edge, 1), 0)
+    following = edge_after(tracer.field, edge, 1)
+    end, start = point_on(tracer, edge, 1), point_on(tracer, following, -1)
+    if is_on_face(end) or is_on_face(start):
+        return end if is_on_face(end) else start
+    return end if ends_at_corner(tracer.field, edge) else point_on(tracer, following, 0)
 
 
 @kernel
 def worst_stray(tracer: Ref[Tracer], first: int, last: int) -> int:
     """Return the point that strays furthest from the wall between two others, or -1 if all are near enough."""
     points, found = tracer.points.items, -1
-    a, b = points[first], points[last]
+    a, b = points[first].at, points[last].at
     dx, dy = b.x - a.x, b.y - a.y
     worst, square = 1.0 if dx != 0 or dy != 0 else 0.0, dx * dx + dy * dy + 1e-9  # a loop is always split
     for index in range(first + 1, last):
-        p = points[index]
+        p = points[index].at
         level = a.z + (b.z - a.z) * clamp(((p.x - a.x) * dx + (p.y - a.y) * dy) / square, 0.0, 1.0)
         stray = max(
-            distance_to_leg(a, b, p) / STRAY_TICKS, fabs(p.z - level) / (STRAY_HEIGHTS * tracer.field.rules.height)
+            distance_to_leg(a, b, p) / points[index].slack,
+            fabs(p.z - level) / (STRAY_HEIGHTS * tracer.field.rules.height),
         )
         if stray > worst:
             found, worst = index, stray
@@ -134,7 +183,7 @@ def trace_stretch(tracer: Ref[Tracer], edge: Edge) -> None:
     field, points, spans = tracer.field, ref(tracer.points), tracer.field.spans.items
     kind, island, last = is_ledge(field, edge), spans[edge.tread].island, edge
     points.size = 0
-    append(Point, points, joint_after(tracer, edge_after(field, edge, 3)))
+    append(OutlinePoint, points, joint_after(tracer, edge_after(field, edge, 3)))
     while (
         is_in_core(tracer, edge.tread)
         and spans[edge.tread].island == island
@@ -142,15 +191,13 @@ def trace_stretch(tracer: Ref[Tracer], edge: Edge) -> None:
         and is_ledge(field, edge) == kind
     ):
         spans[edge.tread].traced |= 1 << edge.side
-        append(Point, points, point_on(tracer, edge, 0))
-        if ends_at_corner(field, edge):
-            append(Point, points, point_on(tracer, edge, 1))
+        add_points_of(tracer, edge)
         last = edge
         edge = edge_after(field, edge, 1)
-    append(Point, points, joint_after(tracer, last))
+    append(OutlinePoint, points, joint_after(tracer, last))
     straighten(tracer)
     for index in range(1, tracer.kept.size):
-        a, b = points.items[tracer.kept.items[index - 1]], points.items[tracer.kept.items[index]]
+        a, b = points.items[tracer.kept.items[index - 1]].at, points.items[tracer.kept.items[index]].at
         if a.x != b.x or a.y != b.y:
             ax, ay, bx, by = round_down(a.x), round_down(a.y), round_down(b.x), round_down(b.y)
             wall = BakedWall(ax, ay, in_quanta(field, a.z), bx, by, in_quanta(field, b.z), kind, island - 1)

@@ -15,6 +15,7 @@ from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
 from navplugin.baking.patches import PatchRange, bake_patches, halo_of, patch_at
 from navplugin.baking.pruning import pruned
+from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
 from navplugin.errors import NavError, listed, point, positive, shown
 from navplugin.grid.sills import sill_sources
 from navplugin.layout.baked import SAMPLE_MARGIN, BakedFloor, Mark, Patch, PatchKey, Recipe, extent_of
@@ -74,6 +75,8 @@ class Job:
         self._part = None if region is None else _baked_part(into, name)
         self._recipe = _recipe(given, into, self._part)
         self._layout = Layout(self._recipe.cell_size, self._recipe.agent_height) if into is None else into
+        self._grid_cell = self._layout.cell_size
+        self._may_refine = into is None and "cell_size" not in given
         self._seeds = None if seeds is None else _seed_marks(seeds)
         self._region: Bounds | None = None
         self._only: PatchRange | None = None
@@ -118,11 +121,15 @@ class Job:
                 if not any(patch.anchors for patch in self._patches.values()):
                     raise NavError(f"it has no floor: {why_no_floor(mesh, recipe, self._model.is_node)}")
                 self._doubt = doubt(mesh, recipe, self._model.is_node)
+                if self._may_refine and is_built(mesh) and has_room_to_be_fine(self._patches):
+                    self._grid_cell *= FINE_SHARE
                 marks = [stood(mark, self._patches, recipe) for mark in self._marks]
                 self._floor = self._floor_of(self._patches, [*(self._seeds or ()), *marks])
 
     def finish(self) -> Layout:
         """Put the result into the layout, all or nothing."""
+        if self._may_refine:
+            self._layout = Layout(self._grid_cell, self._recipe.agent_height)
         layout = self._layout
         with self._blaming_the_model(), layout.edit():
             if self._floor:
@@ -214,7 +221,7 @@ def _baked_part(layout: Layout | None, name: str) -> BakedFloor:
 
 def _recipe(given: Mapping[str, Any], into: Layout | None, part: BakedFloor | None) -> Recipe:
     """Return the options that were given, with those of the floor, the layout or the defaults for the rest."""
-    measures = {} if into is None else {"cell_size": into.cell_size, "agent_height": into.headroom}
+    measures = {} if into is None else {"cell_size": cell_size_for(into), "agent_height": into.headroom}
     options = {**DEFAULTS, **(part._recipe._asdict() if part else measures), **given}
     options.setdefault("max_step", positive("agent_height", options["agent_height"]) * STEP_HEADROOMS)
     recipe = Recipe(**options).checked()

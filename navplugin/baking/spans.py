@@ -78,6 +78,16 @@ class Span:
 
 
 @struct
+class Face:
+    """A steep triangle, as it is filed with each column that it touches."""
+
+    low: float  # within the column
+    high: float
+    facet: int
+    following: int  # 1 + the index of the column's next, or 0
+
+
+@struct
 class Field:
     """A rectangle of voxel columns."""
 
@@ -88,12 +98,15 @@ class Field:
     depth: int
     lowest: List[int]  # by column: its first span
     spans: List[Span]
+    steep: List[Facet]
+    first_face: List[int]  # by column: 1 + an index into `faces`, or 0
+    faces: List[Face]
     is_overfull: bool
 
 
 @struct
 class Strip:
-    """The part of a triangle within one row, as a polygon."""
+    """The part of a triangle within one row, or between two heights, as a polygon."""
 
     corners: Annotated[Array[Point], 6]
     count: int
@@ -209,6 +222,14 @@ def height_on(facet: Ref[Facet], slope: Vec, x: float, y: float) -> float:
 
 
 @kernel
+def file_face(field: Ref[Field], fresh: Ref[Span]) -> None:
+    """File the newest steep triangle with the column of one of its spans."""
+    column = fresh.y * field.width + fresh.x
+    append(Face, ref(field.faces), Face(fresh.low, fresh.high, field.steep.size - 1, field.first_face.items[column]))
+    field.first_face.items[column] = field.faces.size
+
+
+@kernel
 def add_facet(field: Ref[Field], facet: Ref[Facet]) -> None:
     """Add the spans of one triangle."""
     a, b, c, normal = facet.a, facet.b, facet.c, normal_of(facet)
@@ -220,6 +241,7 @@ def add_facet(field: Ref[Field], facet: Ref[Facet]) -> None:
     else:
         front = unit(normal.x, normal.y)
         a, b, c = shifted(a, front, -SET_BACK), shifted(b, front, -SET_BACK), shifted(c, front, -SET_BACK)
+        append(Facet, ref(field.steep), value_of(facet))
     fresh.floor, fresh.rise, fresh.shell = -FAR, fabs(slope.x) + fabs(slope.y), to_int(facet.shell)
     south, north, strip = min(a.y, b.y, c.y), max(a.y, b.y, c.y), blank(Strip)
     last_row = min(last_voxel(south, north), field.bottom + field.depth - 1)
@@ -241,3 +263,5 @@ def add_facet(field: Ref[Field], facet: Ref[Facet]) -> None:
             if fresh.low <= fresh.high:
                 fresh.x, fresh.y = column - field.left, row - field.bottom
                 add_span(field, ref(fresh))
+                if not is_flat:
+                    file_face(field, ref(fresh))

@@ -45,6 +45,10 @@ class Terrain:
         self._part, self._back = part, part._pose.undone()
         self._window: tuple[Bounds, FloorSampler] | None = None
 
+    def coarser(self, cell: float) -> float:
+        """Return a grid's cell size or, up to twice that, its own: a bake may give its floor a finer grid."""
+        return min(max(cell, self.cell), 2 * cell)
+
     def sampler(self, box: Bounds) -> FloorSampler:
         """Return a sampler for a box of the layout. The last is kept, as a chunk asks about many points."""
         if not self._window or Bounds.of_all([self._window[0], box]) != self._window[0]:

@@ -124,7 +124,7 @@ class LiveGrid:
             self._door_heights.pop(part, None)
             self._shifted.pop(part, None)
             self._door_lines, self._door_states = None, {}
-            self._restructured.add(part._bounds().widened(cell))
+            self._restructured.add(part._bounds().widened(3 * cell))  # as far as its sill may reach
         elif isinstance(part, Flooring):
             for floor, bounds in floors_of(part):
                 self._file_floor(floor, bounds, present)
@@ -344,7 +344,7 @@ class LiveGrid:
                 if door in self._door_heights:
                     self._shifted.setdefault(door, self._door_heights[door])
                 self._door_heights[door], self._door_lines = height, None
-                self._restructured.add(door._bounds().widened(cell))
+                self._restructured.add(door._bounds().widened(3 * cell))
 
     def _mind_memory(self) -> None:
         if next(self._builds) % CHUNKS_PER_CHECK == 0:

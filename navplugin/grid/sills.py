@@ -13,7 +13,7 @@ from navplugin.layout.outlines import Bounds, Line, Slab, Xy
 from navplugin.layout.parts import Corridor, Door, Part
 
 END_SILL_CELLS = 0.95  # under the one cell within which a chunk knows of a floor
-DOOR_SILL_CELLS = 1.5  # to each side of a door: under the two cells within which a door's edit redoes the walls
+DOOR_SILL_CELLS = 1.5  # to each side of a door: in the floor's own cells, up to two of the grid's each
 END_SHARES = (0.1, 0.5, 0.9)  # where along a corridor's end the floor is looked for
 
 
@@ -49,7 +49,7 @@ def _sills(
         return Corridor("", ((*a, z), (*b, z)), math.dist(line[:2], line[2:]), step)
 
     for door in doors:
-        left, right = astride(door.line, DOOR_SILL_CELLS * cell)
+        left, right = astride(door.line, DOOR_SILL_CELLS * terrain.coarser(cell))
         if has_floor(left, door.z) and has_floor(right, door.z):
             walls = terrain.walls_in(Bounds.around([left, right]).widened(cell))
             if any(crosses(wall.line, (*left, *right)) and abs(wall.z - door.z) < 2 * step for wall in walls):

@@ -232,9 +232,9 @@ class Structure:
         room, step = self.headroom * HEADROOM_SHARE, self.headroom * STEP_HEADROOMS
         is_open = any(isinstance(part, Corridor) and abs(z - wall.z) < room for z, part in right)
         if wall.is_ledge and not is_open:
-            beyond = [
-                each for each in self.across(wall.line, first, last, LEDGE_REACH_CELLS)[1] if each[1] is not floor.part
-            ]
+            cell = floor.shape.coarser(self.cell) if isinstance(floor.shape, Terrain) else self.cell
+            past = self.across(wall.line, first, last, LEDGE_REACH_CELLS * cell / self.cell)[1]
+            beyond = [each for each in past if each[1] is not floor.part]
             is_open = any(wall.low - step <= z <= wall.high + step for z in self.walkable(beyond))
         through, edges = self.decks(left, right)
         others = {z for z, part in left + right if part is not floor.part and abs(z - wall.z) > step}

@@ -33,7 +33,7 @@ from navplugin.native.geometry import (
 )
 
 PATCH: Final[Readable[int]] = 32  # columns along the side of a patch, the unit of baking and of storing
-WALL_TICKS: Final[Readable[int]] = 6  # to a cell: the ends of baked walls are whole numbers of these
+WALL_TICKS: Final[Readable[int]] = 384  # to a cell: the ends of baked walls are whole numbers of these
 MAX_LAYERS: Final[Readable[int]] = 30  # floors over one point; a chunk then has fewer regions than a short can count
 ANCHOR_REACH: Final = 2.0  # cells: the nearest anchor is no further from any floor that an agent can use
 TABLE_SIDE: Final = 256  # columns; a wider window wraps round its table, so that its memory is that of its anchors

@@ -128,9 +128,9 @@ def levels(layout: Layout, x: float, y: float) -> list[float]:
     return found[(np.abs(found[:, :2] - (x, y)) <= layout.cell_size / 2).all(1), 2].round(2).tolist()
 
 
-def joins(layout: Layout | World, start: Any, goal: Any, radius: float = 0.4) -> bool:
+def joins(layout: Layout | World, start: Any, goal: Any, radius: float = 0.4, within: float = 0.05) -> bool:
     path = (layout if isinstance(layout, World) else World(layout)).find_path(start, goal, radius)
-    return path is not None and math.dist(path.points[-1][: len(goal)], goal) < 0.05
+    return path is not None and math.dist(path.points[-1][: len(goal)], goal) < within
 
 
 def leaks(layout: Layout) -> list[tuple[float, ...]]:

@@ -36,7 +36,8 @@ from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
-VERSION = 1
+VERSION = 2
+TICKS_BY_VERSION = {1: 6, 2: WALL_TICKS}  # to a cell, in the ends of walls; the versions differ in nothing else
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
 MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "obstacle": 3, "area": 3}  # the fewest that each kind has
@@ -64,10 +65,10 @@ def floor_data(floor: BakedFloor) -> bytes:
 def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
     """Return the floor that `floor_data` made some bytes of. Every number is checked, as kernels check none."""
     try:
-        body = _inflated(data)
+        body, version = _inflated(data)
         start = 4 + int.from_bytes(body[:4], "little")
         recipe, marks, count = _described(body[4:start])
-        patches = dict(_patches_in(memoryview(body)[start:], count, recipe))
+        patches = dict(_patches_in(memoryview(body)[start:], count, recipe, TICKS_BY_VERSION[version]))
         if len(patches) != count:
             raise NavError("it has a patch twice")
         return BakedFloor(name, recipe, patches, extent_of(patches), marks, pose)
@@ -85,12 +86,13 @@ def _restored(data: memoryview, rows: int, width: int) -> Table:
     return np.cumsum(np.ascontiguousarray(planes.T).view("<i4").reshape(rows, width), axis=0, dtype=np.int32)
 
 
-def _inflated(data: bytes) -> bytes:
+def _inflated(data: bytes) -> tuple[bytes, int]:
+    """Return the stream, and its version."""
     if len(data) < HEADER.size or not data.startswith(SIGNATURE):
         raise NavError("it does not start as baked data does; bake the model again")
     _, version, size = HEADER.unpack_from(data)
-    if version != VERSION:
-        raise NavError(f"it is of version {version}, and this navplugin reads version {VERSION}; upgrade navplugin")
+    if version not in TICKS_BY_VERSION:
+        raise NavError(f"it is of version {version}, and this navplugin reads up to {VERSION}; upgrade navplugin")
     if size > MAX_STORED_BYTES:
         raise NavError(f"it inflates to {size:,} bytes, and the limit is {MAX_STORED_BYTES:,}")
     stream = zlib.decompressobj()
@@ -100,7 +102,7 @@ def _inflated(data: bytes) -> bytes:
         raise NavError("it is corrupt; bake the model again") from None
     if len(body) != size or not stream.eof or stream.unused_data:
         raise NavError("it is cut short or corrupt; bake the model again")
-    return body
+    return body, version
 
 
 def _described(text: bytes) -> tuple[Recipe, tuple[Mark, ...], int]:
@@ -123,7 +125,7 @@ def _checked_mark(kind: str, name: Any, points: Any, options: Any) -> Mark:
     return mark
 
 
-def _patches_in(data: memoryview, count: int, recipe: Recipe) -> Iterator[tuple[PatchKey, Patch]]:
+def _patches_in(data: memoryview, count: int, recipe: Recipe, cell_ticks: int) -> Iterator[tuple[PatchKey, Patch]]:
     widths = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1)
     start = 4 * count * (2 + len(widths))
     if len(data) < start:
@@ -141,13 +143,14 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe) -> Iterator[tuple[
     ends = sizes.cumsum(0)
     for key, first, last in zip(keys.tolist(), (ends - sizes).tolist(), ends.tolist(), strict=True):
         anchors, walls, seams, kept = (table[a:b] for table, a, b in zip(tables, first, last, strict=True))
-        if not _is_sound(anchors, walls, seams, kept, recipe):
+        if not _is_sound(anchors, walls, seams, kept, recipe, cell_ticks):
             raise NavError(f"its patch {tuple(key)} holds numbers that no bake gives")
+        walls[:, [0, 1, 3, 4]] *= WALL_TICKS // cell_ticks
         yield tuple(key), Patch(anchors.tobytes(), walls.tobytes(), seams.tobytes(), kept.astype(np.uint8).tobytes())
 
 
-def _is_sound(anchors: Table, walls: Table, seams: Table, kept: Table, recipe: Recipe) -> bool:
-    height, ticks, island = (-MAX_QUANTA, MAX_QUANTA), (-WALL_TICKS, (PATCH + 1) * WALL_TICKS), (0, len(kept) - 1)
+def _is_sound(anchors: Table, walls: Table, seams: Table, kept: Table, recipe: Recipe, cell_ticks: int) -> bool:
+    height, ticks, island = (-MAX_QUANTA, MAX_QUANTA), (-cell_ticks, (PATCH + 1) * cell_ticks), (0, len(kept) - 1)
     ranges = [
         (anchors, [(0, PATCH * PATCH - 1), height, island]),
         (walls, [ticks, ticks, height, ticks, ticks, height, (0, 1), island]),

@@ -1,0 +1,42 @@
+"""Chooses the spacing of a new layout's grid, where the game leaves that to the bake.
+
+A search steps between the centres of cells, so a gap must be up to 1.42 cells wider than the agent. The walls of a
+baked floor are exact whatever its own spacing, so a finer grid opens doorways and costs the bake nothing.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from navplugin._kernels import PATCH
+from navplugin.baking.mesh import Mesh
+from navplugin.layout.baked import BakedFloor, Patch, PatchKey
+from navplugin.layout.layout import Layout
+
+FINE_SHARE = 0.5  # of the default cell size: a doorway then needs 0.18 to spare
+MAX_FINE_CELLS = 12_000_000  # in a finer grid, which is as many as `navplugin check` takes
+UPRIGHT_SINE = 0.1  # of the angle by which a wall may lean
+MIN_TREADS = 3  # level faces at this many heights may be stairs
+
+
+def is_built(mesh: Mesh) -> bool:
+    """Say whether a model has walls or stairs, and so may have tight places. Open ground has neither."""
+    normals = mesh.normals()[: len(mesh.corners)]
+    if (np.abs(normals[:, 2]) < UPRIGHT_SINE * np.linalg.norm(normals, axis=1)).any():
+        return True
+    heights = mesh.corners[..., 2]
+    return len(np.unique(heights[np.ptp(heights, axis=1) == 0, 0])) >= MIN_TREADS
+
+
+def has_room_to_be_fine(patches: Mapping[PatchKey, Patch]) -> bool:
+    """Say whether a finer grid of some floor is within its limit. A grid covers the floor's bounds."""
+    across, along = np.ptp(list(patches), axis=0) + 2
+    return bool(across * along * (PATCH / FINE_SHARE) ** 2 <= MAX_FINE_CELLS)
+
+
+def cell_size_for(layout: Layout) -> float:
+    """Return the spacing at which to bake one more floor into a layout: its own, unless a bake made that finer."""
+    floors: Iterable[object] = layout._store.parts.values()
+    coarse = layout.cell_size / FINE_SHARE
+    is_fine = any(isinstance(each, BakedFloor) and each._recipe.cell_size == coarse for each in floors)
+    return coarse if is_fine else layout.cell_size
