@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.baking.barriers import Barrier, bury_behind
 from navplugin.baking.contours import Edge, Tracer, in_quanta, is_in_core, trace_edges
 from navplugin.baking.shells import Shell, bury_under
 from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
@@ -59,7 +60,7 @@ class BlockBaker:
     def __dealloc__(self) -> None:
         free(self.field.lowest.items)
         free(self.field.spans.items)
-        free(self.field.steep.items)
+        free(self.field.upright.items)
         free(self.field.first_face.items)
         free(self.field.faces.items)
         free(self.tracer.points.items)
@@ -70,10 +71,12 @@ class BlockBaker:
         free(self.anchors.items)
         free(self.seams.items)
 
-    def fill(self, facets: bytes, shells: bytes) -> None:
+    def fill(self, facets: bytes, shells: bytes, barriers: bytes) -> None:
         """Find the treads that some Facets make."""
         field, triangles, known = ref(self.field), contents(Facet, facets), contents(Shell, shells)
         count: int = len(facets) // sizeof(Facet)
+        limits = contents(Barrier, barriers)
+        limit_count: int = len(barriers) // sizeof(Barrier)
         with nogil:
             resize(int, ref(field.lowest), field.width * field.depth)
             resize(int, ref(field.first_face), field.width * field.depth)
@@ -83,6 +86,8 @@ class BlockBaker:
             bridge_cracks(field)
             for index in range(count):
                 bury_under(field, ref(triangles[index]), known)
+            for index in range(limit_count):
+                bury_behind(field, ref(limits[index]))
             find_treads(field, self.bevel_reach)
 
     def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, int] | None:

@@ -1,19 +1,19 @@
 """Traces the edge of the treads in one patch, and straightens it into walls.
 
-An edge is a side of a tread that has no link. Where a steep face stands beyond it, its points are moved onto that face,
-so that a doorway keeps its width. Elsewhere, as at a ledge, the line through the edges' middles is straightened to
+An edge is a side of a tread that has no link. Where an upright face stands beyond it or under it, its points are moved
+onto that face, so that a doorway keeps its width. Elsewhere the line through the edges' middles is straightened to
 within a voxel, which turns the staircase of a slanted line back into one. Square corners are kept.
 """
 
 from typing import Final
 
-from navplugin.baking.fitting import offset_from_wall
+from navplugin.baking.fitting import offset_from_edge
 from navplugin.baking.spans import VOXELS, Field
 from navplugin.baking.treads import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
 from navplugin.layout.sampling import WALL_TICKS, BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
-from navplugin.native.geometry import Point, clamp, distance_to_leg, norm, round_down
+from navplugin.native.geometry import Point, Vec, clamp, distance_to_leg, norm, round_down
 
 VOXEL_TICKS: Final = WALL_TICKS / VOXELS
 LOOSE_VOXELS: Final = 0.975  # how far a wall may be from the edges: under a voxel, so a ledge of one is not lost
@@ -88,12 +88,12 @@ def ends_at_corner(field: Ref[Field], edge: Edge) -> bool:
 
 @kernel
 def point_on(tracer: Ref[Tracer], edge: Edge, along: int) -> OutlinePoint:
-    """Return an edge's start (`along` is -1), its middle (0) or its end (1): on the face beyond, if there is one."""
+    """Return an edge's start (`along` is -1), its middle (0) or its end (1): on its face, if it has one."""
     field, east, north = tracer.field, east_of(edge.side), north_of(edge.side)
     here, slack = ref(field.spans.items[edge.tread]), LOOSE_VOXELS
     x, y = 0.5 * (east - along * north), 0.5 * (north + along * east)  # from the tread's centre
-    feet = Point(field.left + here.x + 0.5 + FIT_INSET * x, field.bottom + here.y + 0.5 + FIT_INSET * y, here.high)
-    offset = offset_from_wall(field, here.x + east, here.y + north, feet)
+    feet = Vec(field.left + here.x + 0.5 + FIT_INSET * x, field.bottom + here.y + 0.5 + FIT_INSET * y)
+    offset = offset_from_edge(field, here, edge.side, feet)
     distance = norm(offset.x, offset.y)
     if 0 < distance < FIT_VOXELS:
         share = 1 - STANDOFF_VOXELS / distance

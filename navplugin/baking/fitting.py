@@ -1,12 +1,19 @@
-"""Finds where a wall really is. Voxels say which treads it stops; the triangles in the voxel beyond say where."""
+"""Finds where a wall or a ledge really is. Voxels say which treads end at it; the triangles there say where."""
 
 from typing import Final
 
-from navplugin.baking.spans import Facet, Field, Strip, shares_within
+from navplugin.baking.spans import Facet, Field, Span, Strip, shares_within
+from navplugin.baking.treads import east_of, north_of, span_between
 from navplugin.native.dialect import Ref, blank, kernel, ref
 from navplugin.native.geometry import Point, Segment, Vec, between, dot, offset_from
 
 FAR_SIDE: Final = 1e15  # an offset that is longer than any, and whose square is finite
+
+
+@kernel
+def shorter(first: Vec, second: Vec) -> Vec:
+    """Return the shorter of two offsets."""
+    return second if dot(second, second) < dot(first, first) else first
 
 
 @kernel
@@ -29,22 +36,32 @@ def offset_from_facet(facet: Ref[Facet], p: Vec, low: float, high: float) -> Vec
     for index in range(strip.count):
         a, b = strip.corners[index], strip.corners[index + 1 if index + 1 < strip.count else 0]
         side = Segment(a.x, a.y, b.x, b.y)
-        offset = offset_from(ref(side), p.x, p.y)
-        if dot(offset, offset) < dot(nearest, nearest):
-            nearest = offset
+        nearest = shorter(nearest, offset_from(ref(side), p.x, p.y))
     return nearest
 
 
 @kernel
-def offset_from_wall(field: Ref[Field], x: int, y: int, p: Point) -> Vec:
-    """Return the way to an agent's feet, in voxels, from the nearest of a column's steep faces that would stop it."""
-    low, high, nearest = p.z + field.rules.step, p.z + field.rules.height, Vec(FAR_SIDE, 0.0)
+def offset_from_faces(field: Ref[Field], x: int, y: int, p: Vec, low: float, high: float) -> Vec:
+    """Return the way to a point from the nearest of a column's upright faces, between two heights."""
+    nearest = Vec(FAR_SIDE, 0.0)
     number = field.first_face.items[y * field.width + x] if 0 <= x < field.width and 0 <= y < field.depth else 0
     while number:
         face = ref(field.faces.items[number - 1])
         if face.high > low and face.low < high:
-            offset = offset_from_facet(ref(field.steep.items[face.facet]), Vec(p.x, p.y), low, high)
-            if dot(offset, offset) < dot(nearest, nearest):
-                nearest = offset
+            nearest = shorter(nearest, offset_from_facet(ref(field.upright.items[face.facet]), p, low, high))
         number = face.following
+    return nearest
+
+
+@kernel
+def offset_from_edge(field: Ref[Field], here: Ref[Span], side: int, p: Vec) -> Vec:
+    """Return the way to a point on a tread's edge, in voxels, from the wall beyond it or the face that drops away."""
+    x, y = here.x + east_of(side), here.y + north_of(side)
+    low, high = here.high + field.rules.step, here.high + field.rules.height
+    if not span_between(field, x, y, low, high):
+        x, y, low, high = here.x, here.y, here.high - field.rules.height / 8, here.high
+    nearest = offset_from_faces(field, x, y, p, low, high)
+    if nearest.x == FAR_SIDE:  # a top may just reach into a column that the face under it is set back from
+        for other in range(4):
+            nearest = shorter(nearest, offset_from_faces(field, x + east_of(other), y + north_of(other), p, low, high))
     return nearest

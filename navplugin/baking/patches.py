@@ -80,7 +80,7 @@ def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generat
     rules = np.array([voxel, height * (1 - HAIR), recipe.max_step + height * HAIR / 10, rise, recipe.quantum]).tobytes()
     for done, (block, chosen) in enumerate(_blocks(reached), 1):
         baker = BlockBaker(*block, rules, bevel_voxels(recipe))
-        baker.fill(facets[chosen].tobytes(), shells)
+        baker.fill(facets[chosen].tobytes(), shells, b"")
         for key in itertools.product(range(block.left, block.right + 1), range(block.bottom, block.top + 1)):
             tables = baker.cut(*key)
             if tables is None:

@@ -28,6 +28,7 @@ from navplugin.native.geometry import FAR, Box, Point, Vec, between, clamp, norm
 VOXELS: Final[Readable[int]] = 3  # along a cell: odd, so that one is centred on each column
 GRAZE: Final = 0.003  # voxels: a triangle that reaches no further into a column is not in it, but merely rounded
 SET_BACK: Final = 0.01  # voxels: a wall on the line between two columns fills the one behind its face
+UPRIGHT_SLOPE: Final = 4.0  # a face this steep is a wall with a line of its own, and no hillside
 MAX_SPANS: Final = 4 * MAX_LAYERS  # in one column while it fills; more are refused, as they would be slow
 
 STEEP: Final = 0  # what a span's top is
@@ -79,7 +80,7 @@ class Span:
 
 @struct
 class Face:
-    """A steep triangle, as it is filed with each column that it touches."""
+    """An upright triangle, as it is filed with each column that it touches."""
 
     low: float  # within the column
     high: float
@@ -98,7 +99,7 @@ class Field:
     depth: int
     lowest: List[int]  # by column: its first span
     spans: List[Span]
-    steep: List[Facet]
+    upright: List[Facet]
     first_face: List[int]  # by column: 1 + an index into `faces`, or 0
     faces: List[Face]
     is_overfull: bool
@@ -223,9 +224,10 @@ def height_on(facet: Ref[Facet], slope: Vec, x: float, y: float) -> float:
 
 @kernel
 def file_face(field: Ref[Field], fresh: Ref[Span]) -> None:
-    """File the newest steep triangle with the column of one of its spans."""
+    """File the newest upright triangle with the column of one of its spans."""
     column = fresh.y * field.width + fresh.x
-    append(Face, ref(field.faces), Face(fresh.low, fresh.high, field.steep.size - 1, field.first_face.items[column]))
+    face = Face(fresh.low, fresh.high, field.upright.size - 1, field.first_face.items[column])
+    append(Face, ref(field.faces), face)
     field.first_face.items[column] = field.faces.size
 
 
@@ -241,7 +243,9 @@ def add_facet(field: Ref[Field], facet: Ref[Facet]) -> None:
     else:
         front = unit(normal.x, normal.y)
         a, b, c = shifted(a, front, -SET_BACK), shifted(b, front, -SET_BACK), shifted(c, front, -SET_BACK)
-        append(Facet, ref(field.steep), value_of(facet))
+    is_upright = not is_flat and norm(normal.x, normal.y) >= UPRIGHT_SLOPE * field.rules.voxel * fabs(normal.z)
+    if is_upright:
+        append(Facet, ref(field.upright), value_of(facet))
     fresh.floor, fresh.rise, fresh.shell = -FAR, fabs(slope.x) + fabs(slope.y), to_int(facet.shell)
     south, north, strip = min(a.y, b.y, c.y), max(a.y, b.y, c.y), blank(Strip)
     last_row = min(last_voxel(south, north), field.bottom + field.depth - 1)
@@ -263,5 +267,5 @@ def add_facet(field: Ref[Field], facet: Ref[Facet]) -> None:
             if fresh.low <= fresh.high:
                 fresh.x, fresh.y = column - field.left, row - field.bottom
                 add_span(field, ref(fresh))
-                if not is_flat:
+                if is_upright:
                     file_face(field, ref(fresh))

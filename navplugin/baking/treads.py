@@ -120,12 +120,6 @@ def find_bevels(field: Ref[Field], reach: int) -> None:
 
 
 @kernel
-def ceiling_of(field: Ref[Field], span: Ref[Span]) -> float:
-    """Return the height at which the free space over a span ends."""
-    return field.spans.items[span.above].low if span.above else FAR
-
-
-@kernel
 def link_treads(field: Ref[Field]) -> float:
     """Link each tread to those beside it that are a step or a slope away. Return the greatest rise of a link."""
     spans, limit, most = field.spans.items, CLIMB_HEIGHTS * field.rules.height, 0.0
@@ -136,9 +130,8 @@ def link_treads(field: Ref[Field]) -> float:
             there = ref(spans[other])
             if other and is_tread(there):
                 rise = fabs(there.high - here.high)
-                room = min(ceiling_of(field, here), ceiling_of(field, there)) - max(here.high, there.high)
                 allowed = min(limit, max(field.rules.step, 2 * here.rise, 2 * there.rise))
-                if rise <= allowed and room >= field.rules.height:
+                if rise <= allowed:
                     here.links[side], there.links[side + 2] = other, number
                     most = max(most, rise)
     return most
