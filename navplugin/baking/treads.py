@@ -139,14 +139,18 @@ def link_treads(field: Ref[Field]) -> float:
 
 @kernel
 def bar_if_abrupt(field: Ref[Field], number: int, first: int, second: int) -> None:
-    """Go a cell through one side and, unless `second` is -1, another; and bar both ends if that climbs too far."""
-    spans, other = field.spans.items, number
-    for _ in range(VOXELS):
+    """Go a cell through one side and, unless `second` is -1, another; and bar the way if that climbs too far.
+
+    It is barred in the middle, which on winding stairs is nearest the post.
+    """
+    spans, other, middle = field.spans.items, number, 0
+    for count in range(VOXELS):
         other = spans[other].links[first]  # span 0 leads nowhere
+        middle = other if count == VOXELS // 2 else middle
         if second >= 0:
             other = spans[other].links[second]
     if other and fabs(spans[other].high - spans[number].high) > CLIMB_HEIGHTS * field.rules.height:
-        spans[number].top, spans[other].top = BARRED, BARRED
+        spans[middle].top = BARRED
 
 
 @kernel

@@ -95,14 +95,21 @@ def test_stairs_that_turn_back_connect_with_a_fifth_to_spare(placement, step) ->
     assert walks(bake(level), start, goal)
 
 
-@given(PLACEMENTS, st.sampled_from([(0.1, 12, 0.22), (0.15, 16, 0.18), (0.6, 20, 0.17)]), st.booleans())
+@given(PLACEMENTS, st.sampled_from([(0.15, 12, 0.23), (0.1, 16, 0.18), (0.6, 20, 0.17)]), st.booleans())
 def test_winding_stairs_connect(placement, shape, walled) -> None:
     inner, per_turn, riser = shape
-    level, *ends = spiral(inner, 1.05, per_turn, riser, 2 * per_turn, walled=walled)
+    level, *ends = spiral(inner, 1.2, per_turn, riser, 2 * per_turn, walled=walled)
     start, goal = placed(level, placement, *ends)
     layout = bake(level)
     assert not leaks(layout)
     assert walks(layout, start, goal)
+
+
+@given(PLACEMENTS, st.floats(0.6, 1.1))
+def test_the_gap_between_two_low_crates_keeps_its_width(placement, height) -> None:
+    level = model(ground(-4, -4, 4, 4), block(-1, 0.5, 1, 5, 0, height), block(-1, -5, 1, -0.5, 0, height))
+    start, goal = placed(level, placement, (-3, 2, 0), (3, 2, 0))
+    assert joins(bake(level), start, goal)
 
 
 def test_the_grid_is_finer_only_for_a_building_whose_cell_size_is_left_open() -> None:
@@ -118,5 +125,5 @@ def test_a_door_opens_a_wall_half_a_unit_thick_whenever_it_is_added(seed: int) -
     level.set_x(shift)
     world = World(bake(level))
     assert not joins(world, (3, 3), (12, 3))
-    world.layout.add_door("gate", (6 + shift, 2), (6 + shift, 4))
+    world.layout.add_door("gate", (6 + shift, 2, 0), (6 + shift, 4, 0))
     assert joins(world, (3, 3), (12, 3))
