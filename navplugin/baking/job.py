@@ -10,10 +10,11 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from navplugin._kernels import PATCH
-from navplugin.baking.advice import doubt, why_no_floor
+from navplugin.baking.advice import Given, doubt, why_no_floor
 from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
 from navplugin.baking.patches import PatchRange, bake_patches, halo_of, patch_at
+from navplugin.baking.planes import with_planes
 from navplugin.baking.pruning import pruned
 from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
 from navplugin.errors import NavError, listed, point, positive, shown
@@ -25,7 +26,7 @@ from navplugin.layout.memory import memory_for
 from navplugin.layout.outlines import Bounds, checked_points
 from navplugin.layout.parts import Fields
 
-DEFAULTS = {"cell_size": 0.25, "agent_height": 2.0, "max_slope": 45.0, "up": "z", "geometry": "visible"}
+DEFAULTS = {"cell_size": 0.25, "agent_height": 2.0, "max_slope": 45.0, "up": "z", "geometry": "both"}
 MAX_SEEDS = 10_000
 READ_SHARE = 0.1  # of the progress that is shown
 
@@ -42,6 +43,10 @@ class Model(Protocol):
     @property
     def is_node(self) -> bool:
         """Whether it is a game's node, and not a file."""
+
+    @property
+    def has_known_axes(self) -> bool:
+        """Whether its format, or the game, has said which way is up."""
 
     def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
         """Return all its marks, and at least the triangles of the nodes that reach into a box. Pause now and then."""
@@ -61,6 +66,7 @@ class Job:
     def __init__(
         self,
         model: Model,
+        default_up: str,
         *,
         seeds: Any = None,
         name: str = "level",
@@ -73,7 +79,9 @@ class Job:
         self._model, self._name, self._ticket = model, name, next(_tickets)
         given = {key: value for key, value in recipe.items() if value is not None}
         self._part = None if region is None else _baked_part(into, name)
-        self._recipe = _recipe(given, into, self._part)
+        self._recipe = _recipe(given if self._part else {"up": default_up, **given}, into, self._part)
+        has_scale = into is not None or "cell_size" in given or "agent_height" in given
+        self._given = Given(has_scale, "up" in given or model.has_known_axes, model.is_node)
         self._layout = Layout(self._recipe.cell_size, self._recipe.agent_height) if into is None else into
         self._grid_cell = self._layout.cell_size
         self._may_refine = into is None and "cell_size" not in given
@@ -107,11 +115,15 @@ class Job:
                     yield next(reading) or 0.0
             except StopIteration as end:
                 mesh, self._marks = end.value
-            if not (only or len(mesh.corners)):
+            mesh = with_planes(mesh, recipe)
+            if not only and mesh.is_empty:
                 other = "collision" if recipe.geometry == "visible" else "visible"
                 cure = "" if recipe.geometry == "both" else f'; try geometry="{other}"'
                 raise NavError(f"it has no {recipe.geometry.replace('both', 'visible or collision')} geometry{cure}")
             baking = bake_patches(mesh, recipe, only)
+            if not only:
+                next(baking)  # which refuses what is beyond the limits
+                self._report_doubt(mesh)
             try:
                 while True:
                     yield READ_SHARE + (0.99 - READ_SHARE) * next(baking)
@@ -119,8 +131,7 @@ class Job:
                 self._patches = end.value
             if not only:
                 if not any(patch.anchors for patch in self._patches.values()):
-                    raise NavError(f"it has no floor: {why_no_floor(mesh, recipe, self._model.is_node)}")
-                self._doubt = doubt(mesh, recipe, self._model.is_node)
+                    raise NavError(f"it has no floor: {why_no_floor(mesh, recipe, self._given)}")
                 if self._may_refine and is_built(mesh) and has_room_to_be_fine(self._patches):
                     self._grid_cell *= FINE_SHARE
                 marks = [stood(mark, self._patches, recipe) for mark in self._marks]
@@ -133,13 +144,19 @@ class Job:
         layout = self._layout
         with self._blaming_the_model(), layout.edit():
             if self._floor:
-                if self._doubt:
-                    warnings.warn(f"{self._model.called} may be baked wrongly: {self._doubt}", stacklevel=3)
                 layout._claim("baked floor", self._name)
                 self._add_marks(layout._store.add(BakedFloor(self._name, self._recipe, *self._floor)), ())
             else:
                 self._mend()
         return layout
+
+    def _report_doubt(self, mesh: Mesh) -> None:
+        """Refuse a model whose scale or up axis seems wrong, or warn if the game has had its say on that."""
+        if found := doubt(mesh, self._recipe, self._given):
+            self._doubt = found.reason
+            if found.is_grave:
+                raise NavError(found.reason)
+            warnings.warn(f"{self._model.called} may be baked wrongly: {found.reason}", stacklevel=4)
 
     @contextlib.contextmanager
     def _blaming_the_model(self) -> Iterator[None]:

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from navplugin._kernels import HALO_VOXELS, MAX_LAYERS, PATCH, VOXELS, BlockBaker, ShellFinder
 from navplugin.baking.advice import sized
@@ -68,19 +68,22 @@ def halo_of(recipe: Recipe) -> float:
 def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generator[float, None, dict[PatchKey, Patch]]:
     """Yield the share that is done after each block, and return the patches that have floor."""
     patches: dict[PatchKey, Patch] = {}
-    if not len(mesh.corners):
+    if mesh.is_empty:
         return patches
     reached = _patches_reached(mesh, recipe, only)
     count = _count_blocks(mesh, recipe, reached, only)
     check_memory("its triangles", len(mesh.corners) * TRIANGLE_BYTES)
     yield 0.0
     facets, shells = _facets_and_shells(mesh, recipe)
+    shell_table = np.vstack([shells, *(np.r_[each.min(0), each.max(0), 0] for each in mesh.hulls)]).tobytes()
+    barriers = np.array(mesh.barriers).tobytes()
     voxel, height = recipe.cell_size / VOXELS, recipe.agent_height
     rise = (math.tan(math.radians(recipe.max_slope)) * (1 + HAIR) + HAIR) * voxel
     rules = np.array([voxel, height * (1 - HAIR), recipe.max_step + height * HAIR / 10, rise, recipe.quantum]).tobytes()
     for done, (block, chosen) in enumerate(_blocks(reached), 1):
         baker = BlockBaker(*block, rules, bevel_voxels(recipe))
-        baker.fill(facets[chosen].tobytes(), shells, b"")
+        terrain = _terrain_facets(mesh, recipe, block, chosen[chosen >= len(facets)] - len(facets), len(shells))
+        baker.fill(np.vstack([facets[chosen[chosen < len(facets)]], *terrain]).tobytes(), shell_table, barriers)
         for key in itertools.product(range(block.left, block.right + 1), range(block.bottom, block.top + 1)):
             tables = baker.cut(*key)
             if tables is None:
@@ -96,7 +99,7 @@ def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generat
 
 
 def _patches_reached(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> NDArray[np.int64]:
-    """Return the first and last patch, each way, that each triangle bears on."""
+    """Return the first and last patch, each way, that each piece bears on."""
     (low, high), cell = mesh.bounds(), recipe.cell_size
     furthest = np.maximum(-low.min(0), high.max(0))
     if furthest[:2].max() > (MAX_OFFSET - 2 * PATCH) * cell or furthest[2] > (MAX_QUANTA - 1) * recipe.quantum:
@@ -137,17 +140,30 @@ def _count_blocks(mesh: Mesh, recipe: Recipe, reached: NDArray[np.int64], only: 
     return count
 
 
-def _facets_and_shells(mesh: Mesh, recipe: Recipe) -> tuple[Floats, bytes]:
-    """Return the kernels' Facets as rows, and their Shells."""
+def _facets_and_shells(mesh: Mesh, recipe: Recipe) -> tuple[Floats, Floats]:
+    """Return the kernels' Facets and their Shells, as rows."""
     count, tolerance = len(mesh.corners), WELD_CELLS * recipe.cell_size
     welds = np.empty((count, 3, 4), np.int32)
     welds[..., :3], welds[..., 3] = np.rint(mesh.corners / tolerance).astype(np.int64), mesh.nodes[:, None]
     numbers, shells = ShellFinder(mesh.corners.tobytes(), welds.tobytes(), tolerance).tables()
-    shell = np.frombuffer(numbers, np.int32)
-    is_solid = np.frombuffer(shells).reshape(-1, 7)[shell, 6] != 0
-    per_voxel, middle = VOXELS / recipe.cell_size, VOXELS / 2
-    corners = mesh.corners * (per_voxel, per_voxel, 1) + (middle, middle, 0)
-    return np.column_stack([corners.reshape(-1, 9), shell, mesh.is_two_sided & ~is_solid]), shells
+    shell, rows = np.frombuffer(numbers, np.int32), np.frombuffer(shells).reshape(-1, 7)
+    return _facets(mesh.corners, recipe, shell, mesh.is_two_sided & (rows[shell, 6] == 0)), rows
+
+
+def _facets(corners: Floats, recipe: Recipe, shells: ArrayLike, is_two_sided: ArrayLike) -> Floats:
+    per_voxel, middle, rows = VOXELS / recipe.cell_size, VOXELS / 2, np.empty((len(corners), 11))
+    rows[:, :9] = (corners * (per_voxel, per_voxel, 1) + (middle, middle, 0)).reshape(-1, 9)
+    rows[:, 9], rows[:, 10] = shells, is_two_sided
+    return rows
+
+
+def _terrain_facets(
+    mesh: Mesh, recipe: Recipe, block: PatchRange, numbers: NDArray[np.intp], first_shell: int
+) -> Iterator[Floats]:
+    """Yield the Facets that some of a mesh's heightfields have in a block. Each heightfield is a shell."""
+    box = block.bounds(recipe).widened(halo_of(recipe))
+    for number in numbers.tolist():
+        yield _facets(mesh.heightfields[number].triangles(mesh.hulls[number], box), recipe, first_shell + number, True)
 
 
 def _blocks(reached: NDArray[np.int64]) -> Iterator[tuple[PatchRange, NDArray[np.intp]]]:

@@ -9,13 +9,12 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from navplugin._kernels import PATCH
-from navplugin.baking.mesh import Mesh
+from navplugin.baking.mesh import UPRIGHT_SINE, Mesh
 from navplugin.layout.baked import BakedFloor, Patch, PatchKey
 from navplugin.layout.layout import Layout
 
 FINE_SHARE = 0.5  # of the default cell size: a doorway then needs 0.18 to spare
 MAX_FINE_CELLS = 12_000_000  # in a finer grid, which is as many as `navplugin check` takes
-UPRIGHT_SINE = 0.1  # of the angle by which a wall may lean
 MIN_TREADS = 3  # level faces at this many heights may be stairs
 
 

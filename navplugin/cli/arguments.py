@@ -63,7 +63,7 @@ def _add_level_flags(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--max-step", type=float, metavar="H", help="the highest step (default: a quarter of that)")
     model.add_argument("--max-slope", type=float, metavar="DEGREES", help="the steepest floor (default: 45)")
     model.add_argument("--up", choices=("z", "y"), help="the up axis once loaded (default: z; OBJ is mostly y)")
-    model.add_argument("--geometry", choices=("visible", "collision", "both"), help="what to bake (default: visible)")
+    model.add_argument("--geometry", choices=("visible", "collision", "both"), help="what to bake (default: both)")
     keeps = "keep only floor that can be reached from here; may be repeated"
     model.add_argument("--seed", type=_point, action="append", dest="seeds", metavar="X,Y[,Z]", help=keeps)
     tiles = parser.add_argument_group("for a map")

@@ -35,7 +35,7 @@ from panda3d.core import (
 
 import navplugin
 from navplugin import Area, Door, Link, NavError, Obstacle, World, bake
-from navplugin.panda.levels import scenes
+from navplugin.panda.levels import reading
 
 YARD = np.concatenate([ground(0, 0, 12, 6), block(5, 1, 7, 3)])
 
@@ -346,7 +346,7 @@ def test_a_level_in_centimetres_gets_a_warning() -> None:
 
 
 def test_too_many_triangles_are_refused_counting_instances(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(scenes, "MAX_TRIANGLES", 100)
+    monkeypatch.setattr(reading, "MAX_TRIANGLES", 100)
     level, yard = NodePath("level"), model(YARD)
     for _ in range(8):
         yard.instance_to(level.attach_new_node("stand"))

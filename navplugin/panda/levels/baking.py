@@ -37,9 +37,7 @@ def job_for(source: Source, options: BakeOptions) -> Job:
     for key in rest:
         if key not in BakeOptions.__annotations__:
             raise NavError(f"a bake has no option {key!r}{hint(key, BakeOptions.__annotations__)}")
-    if rest.get("up") is None and rest.get("region") is None:
-        rest["up"] = default_up()
-    return Job(Scene(source, rest.pop("root", None)), **rest)
+    return Job(Scene(source, rest.pop("root", None)), default_up(), **rest)
 
 
 def bake(
@@ -53,13 +51,14 @@ def bake(
         **options: Any of the following.
 
     Keyword Args:
-        cell_size: The grid's spacing: at most the smallest agent's radius. 0.25 by default.
+        cell_size: The grid's spacing: at most the smallest agent's radius. By default 0.25, or 0.125 for a
+            building.
         agent_height: The headroom that floor needs, and the layout's. 2 by default.
         max_step: The highest step, under half of `agent_height`. A quarter of it by default.
         max_slope: The steepest floor, in degrees. 45 by default.
         up: The model's up axis as Panda3D loads it: "z" (glTF), or "y", which maps to (x, -z, y), or in Ursina's
             left-handed space to (x, z, y). By default it is Panda3D's own.
-        geometry: "visible" (the default), "collision" or "both".
+        geometry: "both" (the default), "visible" or "collision", which takes in Bullet's static bodies.
         seeds: Points on the floor. If there are any, floor that cannot be reached from one is left out.
         root: The node in whose space a NodePath is baked; by default the top of its graph, such as `render`.
         name: Of the part that holds the floor; "level" by default.

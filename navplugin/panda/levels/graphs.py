@@ -1,18 +1,20 @@
 """Walks a scene graph as a bake sees it, with transforms in double precision."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from panda3d.core import BoundingBox, BoundingSphere, LODNode, NodePath, PandaNode, RenderState, SwitchNode
+from panda3d.core import BoundingBox, BoundingSphere, LODNode, NodePath, PandaNode, RenderState, SequenceNode, SwitchNode
 
 from navplugin.baking.marks import TAG
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
 from navplugin.layout.outlines import Bounds
 from navplugin.panda.levels.names import node_name
+from navplugin.panda.levels.snapshots import stand_in_of
 
 
 class Visit(NamedTuple):
@@ -38,7 +40,7 @@ def net_matrix(path: NodePath) -> Floats:
 
 
 def walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
-    """Yield a node and those below it, without those that are marked, stashed, switched off or clear of a box."""
+    """Yield a node and those below it, without those that are marked, switched off, moving or clear of a box."""
     pending = [first]
     while pending:
         yield (visit := pending.pop())
@@ -49,15 +51,33 @@ def walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
             pending += [
                 Visit(child, matrix, state, visit.is_hidden or child.is_overall_hidden())
                 for child in reversed(children)
-                if not child.has_tag(TAG) and (within is None or _may_reach(child, flat, within))
+                if not (child.has_tag(TAG) or _is_moving(child)) and (within is None or _may_reach(child, flat, within))
             ]
 
 
+def is_shown(path: NodePath) -> bool:
+    """Say whether no node above one has switched it off."""
+    pairs = itertools.pairwise(path.get_nodes())
+    return all((only := _only_child(parent)) is None or parent.find_child(child) == only for child, parent in pairs)
+
+
 def _children_of(node: PandaNode) -> list[PandaNode]:
-    children = list(node.get_children())
+    children, only = list(node.get_children()), _only_child(node)
+    return children if only is None else children[only:][:1]
+
+
+def _only_child(node: PandaNode) -> int | None:
+    """Return which child counts, if a node shows one at a time."""
     if isinstance(node, LODNode) and node.get_num_switches():
-        return children[node.get_highest_switch() :][:1]  # the finest
-    return children[node.get_visible_child() :][:1] if isinstance(node, SwitchNode) else children
+        return node.get_highest_switch()  # the finest
+    if isinstance(node, SequenceNode):
+        return node.get_frame()
+    return node.get_visible_child() if isinstance(node, SwitchNode) else None
+
+
+def _is_moving(node: PandaNode) -> bool:
+    stand_in = stand_in_of(node)
+    return stand_in is not None and stand_in.is_moving
 
 
 def _may_reach(node: PandaNode, flat: list[list[float]], box: Bounds) -> bool:

@@ -7,14 +7,16 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from panda3d.core import DSearchPath, Filename, Loader, LoaderOptions, NodePath, VirtualFileSystem, get_model_path
+from panda3d.core import ConfigVariableString, DSearchPath, Filename, Loader, LoaderOptions, NodePath, VirtualFileSystem, get_model_path
 
 from navplugin.errors import NavError, shown
 from navplugin.layout.files.formats import PACKED, ZLIB_OR_GZIP
+from navplugin.panda.levels.egg_files import check_inclusions
 from navplugin.panda.levels.gltf_files import load_gltf
 
 GLTF_EXTENSIONS = ("gltf", "glb")
-IMPLIED_EXTENSIONS = ("", ".bam", ".egg", ".pz", ".bam.pz", ".egg.pz")  # as in loader.load_model("models/box")
+IMPLIED_EXTENSIONS = (".bam", ".egg", ".pz", ".bam.pz", ".egg.pz")  # as in loader.load_model("models/box")
+AXISLESS_EXTENSIONS = ("obj", "ply", "stl", "off")  # these formats do not say which way is up
 MAX_MODEL_BYTES = 1 << 30  # of a model's file, or of a buffer beside it
 MAX_UNPACKED_BYTES = 1 << 28  # of a .pz or .gz file
 PACKED_BLOCK = 1 << 14  # bytes, which unpack to 17 MB at most
@@ -31,7 +33,8 @@ def find_model(file: Any) -> Filename:
     files, folders = VirtualFileSystem.get_global_ptr(), DSearchPath(get_model_path().get_value())
     folders.prepend_directory(files.get_cwd())
     folders.prepend_directory(Filename.from_os_specific(str(Path.cwd())))  # Panda3D does not follow os.chdir
-    for extension in IMPLIED_EXTENSIONS:
+    configured = ConfigVariableString("default-model-extension").get_value()
+    for extension in ("", configured, f"{configured}.pz", *IMPLIED_EXTENSIONS):
         for name in names:
             found = Filename(name + extension)
             if files.resolve_filename(found, folders) and files.is_regular_file(found):
@@ -48,8 +51,10 @@ def load_model(file: Filename) -> NodePath:
             copy = Path(folder, file.get_basename().lower())
             copy.write_bytes(_read(file, unpack=False))
             return load_model(Filename.from_os_specific(str(copy)))
-    if file.get_fullpath().lower().removesuffix(".pz").removesuffix(".gz").endswith(GLTF_EXTENSIONS):
+    if _extension(file) in GLTF_EXTENSIONS:
         return load_gltf(_read(file), lambda name: _read_beside(file, name))
+    if _extension(file) == "egg":
+        check_inclusions(file, lambda each: _read_beside(each, each.get_basename()))
     # The caches go by a file's time in whole seconds, and would give the old model after a quick change.
     options = LoaderOptions(LoaderOptions.LF_no_cache | LoaderOptions.LF_report_errors)
     options.set_texture_flags(0)
@@ -60,6 +65,15 @@ def load_model(file: Filename) -> NodePath:
     if node is None:
         raise NavError("Panda3D cannot load it: it is broken, or not a model. Panda3D's own message is on stderr")
     return NodePath(node)
+
+
+def states_its_axes(file: Filename) -> bool:
+    """Say whether a file's format tells the loader which way is up."""
+    return _extension(file) not in AXISLESS_EXTENSIONS
+
+
+def _extension(file: Filename) -> str:
+    return file.get_basename().lower().removesuffix(".pz").removesuffix(".gz").rpartition(".")[2]
 
 
 def _check_size(file: Filename) -> None:

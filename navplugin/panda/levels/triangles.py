@@ -1,6 +1,8 @@
-"""Makes triangles of Panda3D's Geoms and collision solids."""
+"""Makes shapes of Panda3D's Geoms and collision solids."""
 
 import itertools
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from panda3d.core import (
@@ -8,14 +10,17 @@ from panda3d.core import (
     CollisionCapsule,
     CollisionFloorMesh,
     CollisionInvSphere,
+    CollisionPlane,
     CollisionPolygon,
     CollisionSolid,
     CollisionSphere,
     Geom,
     GeomVertexData,
     GeomVertexFormat,
+    GeomVertexReader,
 )
 
+from navplugin.baking.heightfields import Heightfield
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
 
@@ -26,6 +31,20 @@ INDEX_TYPES = {Geom.NT_uint8: np.uint8, Geom.NT_uint16: np.uint16, Geom.NT_uint3
 CUBE_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 CUBE_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 CUBE = CUBE_CORNERS[[triangle for a, b, c, d in CUBE_FACES for triangle in ((a, b, c), (a, c, d))]]
+
+
+class Barrier(NamedTuple):
+    """A solid that has no end."""
+
+    factors: Floats  # as in the kernels' Barrier, 4 x 4
+
+
+Shape: TypeAlias = Floats | Heightfield | Barrier  # the first is triangles, N x 3 x 3
+
+
+def plane_barrier(plane: Sequence[float]) -> Shape:
+    """Return the solid behind a plane, given its equation's four factors."""
+    return Barrier(np.vstack([plane, np.zeros((3, 4))])) if any(plane[:3]) else NO_TRIANGLES
 
 
 def geom_triangles(geom: Geom, vertices: Floats) -> Floats:
@@ -48,31 +67,44 @@ def geom_triangles(geom: Geom, vertices: Floats) -> Floats:
 
 
 def vertices_of(data: GeomVertexData) -> Floats:
-    """Return the positions in a table of vertices, N x 3."""
+    """Return the positions in a table of vertices, N x 3, with its morphs as their sliders stand."""
+    points, columns, table = _stored_vertices(data), data.get_format(), data.get_slider_table()
+    weights = {each.get_name(): each.get_slider() for each in table.get_sliders()} if table else {}
+    for morph in range(columns.get_num_morphs()):
+        if columns.get_morph_base(morph).get_name() == "vertex" and (weight := weights.get(columns.get_morph_slider(morph))):
+            reader = GeomVertexReader(data, columns.get_morph_delta(morph))
+            points = points + weight * np.array([tuple(reader.get_data3()) for _ in points]).reshape(-1, 3)
+    return points
+
+
+def _stored_vertices(data: GeomVertexData) -> Floats:
     if not (data.has_column("vertex") and data.get_num_rows()):
         return NO_TRIANGLES[:, 0]
     column = data.get_format().get_column("vertex")
     if column.get_numeric_type() not in FLOAT_TYPES or column.get_num_components() < 3:
-        return vertices_of(data.convert_to(GeomVertexFormat.get_v3()))
+        return _stored_vertices(data.convert_to(GeomVertexFormat.get_v3()))
     rows = data.get_array(data.get_format().get_array_with("vertex"))
     kind = np.dtype(FLOAT_TYPES[column.get_numeric_type()])
     strides = (rows.get_array_format().get_stride(), kind.itemsize)
     return np.ndarray((rows.get_num_rows(), 3), kind, rows.get_handle().get_data(), column.get_start(), strides)
 
 
-def solid_triangles(solid: CollisionSolid) -> Floats:
-    """Return a collision solid's triangles. Intangible ones have none; nor do planes, rays and inverted spheres."""
-    if not solid.is_tangible() or isinstance(solid, CollisionInvSphere):
-        return NO_TRIANGLES
+def solid_shape(solid: CollisionSolid) -> Shape:
+    """Return a collision solid's shape. Rays and their like have none."""
+    if isinstance(solid, CollisionPlane):
+        return plane_barrier(list(solid.get_plane()))
+    if isinstance(solid, CollisionInvSphere):
+        offsets = np.column_stack([np.eye(3), -np.array(solid.get_center(), float)])
+        return Barrier(np.vstack([(0, 0, 0, solid.get_radius() ** 2), offsets]))
     if isinstance(solid, CollisionPolygon):
         corners = np.array([tuple(each) for each in solid.get_points()]).reshape(-1, 3)
         return np.array([corners[[0, n, n + 1]] for n in range(1, len(corners) - 1)]).reshape(-1, 3, 3)
     if isinstance(solid, CollisionBox):
         return np.where(CUBE < 0, tuple(solid.get_min()), tuple(solid.get_max()))
     if isinstance(solid, CollisionSphere):
-        return _capsule(np.array(solid.get_center(), float), np.array(solid.get_center(), float), solid.get_radius())
+        return capsule(np.array(solid.get_center(), float), np.array(solid.get_center(), float), solid.get_radius())
     if isinstance(solid, CollisionCapsule):
-        return _capsule(np.array(solid.get_point_a(), float), np.array(solid.get_point_b(), float), solid.get_radius())
+        return capsule(np.array(solid.get_point_a(), float), np.array(solid.get_point_b(), float), solid.get_radius())
     if isinstance(solid, CollisionFloorMesh) and solid.get_num_triangles():
         vertices = np.array([tuple(each) for each in solid.get_vertices()])
         floor: Floats = vertices[np.array([tuple(each) for each in solid.get_triangles()], int)]
@@ -82,7 +114,8 @@ def solid_triangles(solid: CollisionSolid) -> Floats:
     return NO_TRIANGLES
 
 
-def _capsule(a: Floats, b: Floats, radius: float) -> Floats:
+def capsule(a: Floats, b: Floats, radius: float) -> Floats:
+    """Return the triangles round a line."""
     length = np.linalg.norm(b - a)
     axis = (b - a) / length if length else np.array((0.0, 0.0, 1.0))
     across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])

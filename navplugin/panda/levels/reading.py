@@ -1,0 +1,156 @@
+"""Reads what each node of a scene is made of, and puts it in its place."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from panda3d.core import CollisionNode, CullFaceAttrib, GeomNode, PandaNode
+
+from navplugin.baking.heightfields import Heightfield
+from navplugin.baking.marks import IGNORE, TAG
+from navplugin.baking.mesh import MAX_TRIANGLES, Floats, Mesh
+from navplugin.errors import MAX_MAGNITUDE, NavError
+from navplugin.panda.axes import is_left_handed
+from navplugin.panda.levels.bullet_shapes import read_shapes
+from navplugin.panda.levels.graphs import Visit, matrix_of
+from navplugin.panda.levels.names import node_name
+from navplugin.panda.levels.snapshots import StandIn, stand_in_of
+from navplugin.panda.levels.terrain import GeoMip, shader_terrain
+from navplugin.panda.levels.triangles import NO_TRIANGLES, Barrier, Shape, geom_triangles, solid_shape, vertices_of
+
+EVERYTHING = "all"  # for a mark, whose extent is also that of its hidden meshes, triggers and ghosts
+
+
+class Piece(NamedTuple):
+    """A shape in its place."""
+
+    shape: Shape
+    is_two_sided: bool = False
+    is_apart: bool = False  # it makes no solid together with the rest of its node
+
+
+class Reader:
+    """Reads nodes' shapes; the triangles of a mesh that has instances, once.
+
+    Args:
+        terrains: What `geomip_blocks` has found.
+    """
+
+    def __init__(self, terrains: Mapping[int, tuple[object, GeoMip]]) -> None:
+        self._terrains = terrains
+        self._known: dict[int, tuple[object, Floats]] = {}  # by the address of a Geom or its vertices, which it holds
+        self._count = 0
+
+    def pieces(self, visit: Visit, geometry: str) -> Iterator[Piece]:
+        """Yield a node's shapes, of one of a recipe's geometries or of `EVERYTHING`."""
+        node, takes_all = visit.node, geometry == EVERYTHING
+        is_drawn = takes_all or (geometry != "collision" and not visit.is_hidden)
+        if isinstance(node, GeomNode):
+            if is_drawn or (geometry != "visible" and visit.is_hidden and _is_collided_with(node)):
+                yield from self._meshes(node, visit)
+        elif isinstance(node, CollisionNode):
+            if takes_all or (geometry != "visible" and not node.get_into_collide_mask().is_zero()):
+                shapes = [solid_shape(each) for each in node.get_solids() if takes_all or each.is_tangible()]
+                triangles = np.concatenate([NO_TRIANGLES, *(each for each in shapes if isinstance(each, np.ndarray))])
+                for shape in (triangles, *(each for each in shapes if isinstance(each, Barrier))):
+                    yield Piece(self._placed(shape, matrix_of(node) @ visit.matrix, node))
+        elif stand_in := stand_in_of(node):
+            is_solid = takes_all or (geometry != "visible" and stand_in.is_solid)
+            try:
+                yield from self._stood_in_for(stand_in, visit, is_drawn=is_drawn, is_solid=is_solid)
+            except NavError as error:
+                raise NavError(f"in node {node_name(node)!r}, {error}") from None
+
+    def start_again(self) -> None:
+        """Stop counting the triangles that have been read towards the limit."""
+        self._count = 0
+
+    def _stood_in_for(self, stand_in: StandIn, visit: Visit, *, is_drawn: bool, is_solid: bool) -> Iterator[Piece]:
+        matrix = matrix_of(visit.node) @ visit.matrix
+        if stand_in.heightfield and is_drawn:
+            yield Piece(self._placed(shader_terrain(stand_in.heightfield), matrix, visit.node))
+        for shape, own in read_shapes(stand_in.shapes, matrix) if is_solid else ():
+            # Bullet minds neither which way a face points nor which hand the scene has.
+            yield Piece(self._placed(shape, own, visit.node, is_mirrored=np.linalg.det(own) < 0), True, True)
+
+    def _meshes(self, node: GeomNode, visit: Visit) -> Iterator[Piece]:
+        matrix = matrix_of(node) @ visit.matrix
+        for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
+            if terrain := self._block_of(geom, matrix_of(node)):
+                yield Piece(self._placed(terrain, visit.matrix, node))
+                continue
+            culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
+            mode = culling.get_effective_mode() if isinstance(culling, CullFaceAttrib) else None
+            is_reversed = mode == CullFaceAttrib.M_cull_counter_clockwise
+            shape = self._placed(self._triangles_of(geom), matrix, node, is_mirrored=is_reversed or None)
+            yield Piece(shape, mode == CullFaceAttrib.M_cull_none)
+
+    def _block_of(self, geom: Any, matrix: Floats) -> Heightfield | None:
+        """Return a block of a GeoMipTerrain at full detail, in the space of the terrain's root."""
+        if geom.this not in self._terrains:
+            return None
+        drawn = geom_triangles(geom, vertices_of(geom.get_vertex_data())).reshape(-1, 3)
+        return self._terrains[geom.this][1].block(drawn @ matrix[:3, :3] + matrix[3, :3])
+
+    def _triangles_of(self, geom: Any) -> Floats:
+        if geom.this not in self._known:
+            self._check(sum(each.get_num_faces() for each in geom.get_primitives()))
+            data = geom.get_vertex_data()
+            if data.this not in self._known:
+                self._known[data.this] = data, vertices_of(data)
+            self._known[geom.this] = geom, geom_triangles(geom, self._known[data.this][1])
+        return self._known[geom.this][1]
+
+    def _check(self, more: int) -> None:
+        if self._count + more > MAX_TRIANGLES:
+            raise NavError(
+                f"it has more than the limit of {MAX_TRIANGLES:,} triangles; bake a simpler mesh, or its collision"
+                f' geometry, or set the tag "{TAG}" to "{IGNORE}" on its details'
+            )
+
+    def _placed(self, shape: Shape, matrix: Floats, node: PandaNode, *, is_mirrored: bool | None = None) -> Shape:
+        if isinstance(shape, Heightfield):
+            placed(shape.hull(), matrix, node)
+            return shape._replace(matrix=shape.matrix @ matrix)
+        if isinstance(shape, Barrier):
+            is_sound = np.isfinite(shape.factors).all() and np.isfinite(matrix).all() and np.linalg.det(matrix)
+            return Barrier(shape.factors @ np.linalg.inv(matrix).T) if is_sound else NO_TRIANGLES
+        self._check(len(shape))
+        self._count += len(shape)
+        triangles = placed(shape, matrix, node).reshape(-1, 3, 3)
+        if is_mirrored is None:  # a mirrored node is meant to face as it did, whether or not its culling shows that
+            is_mirrored = (np.linalg.det(matrix[:3, :3]) < 0) != is_left_handed()
+        return triangles[:, ::-1] if is_mirrored else triangles
+
+
+def placed(points: Floats, matrix: Floats, node: PandaNode) -> Floats:
+    """Return some of a node's points after a transform, N x 3."""
+    with np.errstate(all="ignore"):
+        moved = points.reshape(-1, 3) @ matrix[:3, :3] + matrix[3, :3]
+    if not (np.abs(moved) <= MAX_MAGNITUDE).all():
+        raise NavError(f"node {node_name(node)!r} has a vertex that is not finite, or is beyond {MAX_MAGNITUDE:g}")
+    return moved
+
+
+def mesh_of(nodes: Sequence[Sequence[Piece]]) -> Mesh:
+    """Return the mesh that some nodes' pieces make."""
+    rows, number = [(NO_TRIANGLES, 0, False)], 0
+    for pieces in nodes:
+        number += 1
+        for shape, is_two_sided, is_apart in pieces:
+            number += is_apart
+            rows += [(shape, number, is_two_sided)] if isinstance(shape, np.ndarray) else []
+    triangles, numbers, two_sided = zip(*rows, strict=True)
+    sizes, shapes = list(map(len, triangles)), [piece.shape for pieces in nodes for piece in pieces]
+    return Mesh(
+        np.concatenate(triangles),
+        np.repeat(numbers, sizes).astype(np.int32),
+        np.repeat(two_sided, sizes),
+        tuple(each for each in shapes if isinstance(each, Heightfield)),
+        tuple(each.factors for each in shapes if isinstance(each, Barrier)),
+    )
+
+
+def _is_collided_with(node: GeomNode) -> bool:
+    """Say whether a game has given a mesh a collide mask of its own, as it does an invisible barrier."""
+    return not (node.get_into_collide_mask() & ~GeomNode.get_default_collide_mask()).is_zero()
