@@ -28,7 +28,7 @@ class Doubt(NamedTuple):
     """A sign that the scale or the up axis is wrong."""
 
     reason: str  # with its cure
-    is_grave: bool  # nothing says that the model is meant to be so
+    is_grave: bool  # it can have no floor, or nothing says that it is meant to be so
 
 
 def sized(mesh: Mesh) -> str:
@@ -52,7 +52,7 @@ def doubt(mesh: Mesh, recipe: Recipe, given: Given) -> Doubt | None:
         return Doubt(
             f"it measures only {sized(mesh)}, and agent_height is {recipe.agent_height:g}; scale the model up, or give"
             " cell_size, agent_height and max_step in its units",
-            False,
+            size[:2].max() < recipe.cell_size,
         )
     is_walled = areas[np.abs(normals[:, 2]) < UPRIGHT_SINE * areas].sum() > WALL_SHARE * areas.sum()
     if size.min() > TALL_HEIGHTS * recipe.agent_height and is_walled and not mesh.heightfields:
@@ -74,7 +74,8 @@ def doubt(mesh: Mesh, recipe: Recipe, given: Given) -> Doubt | None:
     if not given.has_up and recipe.up == "z":
         return Doubt(f'{reason}. If it is right, give up="z"', True) if sideways > ground(2, 1) else None
     rival = max(ground(2, 1), ground(0, 1), ground(0, -1))  # a tower has as much wall either way
-    return Doubt(reason, False) if sideways > SIDEWAYS_RATIO * rival and size[2] > SIDEWAYS_RATIO * size[1] else None
+    is_on_side = sideways > SIDEWAYS_RATIO * rival and size[2] > SIDEWAYS_RATIO * size[1]
+    return Doubt(reason, not normals[:, 2].any()) if is_on_side else None
 
 
 def why_no_floor(mesh: Mesh, recipe: Recipe, given: Given) -> str:

@@ -39,13 +39,15 @@ def _bake(options: argparse.Namespace, given: dict[str, Any]) -> Layout:
     from navplugin.panda.levels.baking import bake  # only now, since these load Panda3D
     from navplugin.panda.viewer.messages import panda_messages_held
 
-    with warnings.catch_warnings(record=True) as doubts, panda_messages_held():
+    def show(message: object, *_: object) -> None:
+        bar.close()
+        print(f"navplugin: warning: {_with_flags(str(message))}", file=sys.stderr)
+
+    with warnings.catch_warnings(), panda_messages_held():
         warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
         with closing(ProgressBar(f"baking {options.level.name}", sys.stderr)) as bar:
-            layout = bake(options.level, progress=bar, **given)
-    for doubt in doubts:
-        print(f"navplugin: warning: {_with_flags(str(doubt.message))}", file=sys.stderr)
-    return layout
+            return bake(options.level, progress=bar, **given)
 
 
 def _flag(name: str) -> str:

@@ -1,14 +1,16 @@
 """Models to bake, made of boxes and quads, and checks on what comes of them."""
 
+import contextlib
 import json
 import math
 import random
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from panda3d.core import Geom, GeomNode, GeomTriangles, GeomVertexData, GeomVertexFormat, GeomVertexWriter, NodePath
+from panda3d.core import Geom, GeomNode, GeomTriangles, GeomVertexData, GeomVertexFormat, GeomVertexWriter, NodePath, load_prc_file_data, unload_prc_file
 
 from navplugin import Layout, World
 from navplugin.grid.live import LiveGrid
@@ -114,6 +116,15 @@ def write_gltf(file: Path, nodes: list[dict[str, Any]], **more: Any) -> Path:
         body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(binary), b"BIN\0") + binary
         file.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
     return file
+
+
+@contextlib.contextmanager
+def configured(settings: str) -> Iterator[None]:
+    page = load_prc_file_data("", settings)
+    try:
+        yield
+    finally:
+        unload_prc_file(page)
 
 
 def surfaces(layout: Layout | LiveGrid) -> np.ndarray:

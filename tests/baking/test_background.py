@@ -16,7 +16,7 @@ from panda3d.core import load_prc_file_data
 
 import navplugin
 from navplugin import Baking, Layout, NavError, bake
-from navplugin.panda.levels import scenes
+from navplugin.panda.levels import reading
 
 HANG = 60  # seconds
 
@@ -32,14 +32,14 @@ def base() -> Iterator[ShowBase]:
 @pytest.fixture
 def gate(monkeypatch: pytest.MonkeyPatch) -> Iterator[threading.Event]:
     """Holds the worker at its first mesh until it is set."""
-    opened, read = threading.Event(), scenes.geom_triangles
+    opened, read = threading.Event(), reading.geom_triangles
 
     def held(*mesh: Any) -> Any:
         if threading.current_thread() is not threading.main_thread():
             opened.wait(HANG)
         return read(*mesh)
 
-    monkeypatch.setattr(scenes, "geom_triangles", held)
+    monkeypatch.setattr(reading, "geom_triangles", held)
     yield opened
     opened.set()
 

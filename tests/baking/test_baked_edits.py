@@ -16,7 +16,7 @@ from navplugin import Layout, NavError, World, bake
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import HEADER, floor_data, floor_from_data
 from navplugin.layout.motion import AT_REST, Motion
-from navplugin.panda.levels import scenes
+from navplugin.panda.levels import reading
 
 SEEDS = st.integers(0, 2**32)
 POSES = pytest.mark.parametrize("pose", [AT_REST, Motion(3.1, -7.3, 1.5, 37), Motion(0.1, 0, -4, 90)])
@@ -200,7 +200,7 @@ def test_baking_again_redoes_only_the_region() -> None:
 def test_baking_again_does_not_read_nodes_that_are_far_from_the_region(monkeypatch: pytest.MonkeyPatch) -> None:
     level = model(ground(0, 0, 100, 9), *(block(x, 3, x + 1, 4) for x in range(0, 100, 2)))
     layout = bake(level)
-    monkeypatch.setattr(scenes, "MAX_TRIANGLES", 200)
+    monkeypatch.setattr(reading, "MAX_TRIANGLES", 200)
     level.get_child(26).set_y(3)
     bake(level, into=layout, region=[(50, 3), (51, 7)])
     assert [levels(layout, 50.5, y) for y in (3.5, 6.5)] == [[0], [3]]

@@ -5,6 +5,9 @@ import json
 
 import numpy as np
 import pytest
+from gltf._loader import GltfLoader
+from levels import configured, surfaces
+from panda3d.core import Filename, NodePath
 
 from navplugin import NavError, World, bake
 
@@ -85,11 +88,68 @@ def test_a_floor_is_the_same_however_it_is_stored(tmp_path, form):
         (stored(SQUARE, CORNERS + 1, indices=1), "names a vertex that it does not have"),
         (stored(SQUARE * np.float32("nan")), "not finite"),
         (stored(SQUARE, node={"children": [0, 0]}), "one that holds itself"),
-        (stored(SQUARE, mode=1), "no visible geometry"),
-        (stored(SQUARE) | {"scenes": [{}]}, "no visible geometry"),
+        (stored(SQUARE, mode=1), "no visible or collision geometry"),
+        (stored(SQUARE) | {"scenes": [{}]}, "no visible or collision geometry"),
         (stored(SQUARE) | {"scenes": []}, "it has no scene"),
     ],
 )
 def test_a_faulty_mesh_is_refused_with_its_cause(tmp_path, document, cause):
     with pytest.raises(NavError, match=cause):
         baked(tmp_path, document)
+
+
+DRACO = {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}
+FLOOR = stored(SQUARE, CORNERS, indices=1)
+
+
+@pytest.mark.parametrize("name", ["EXT_mesh_gpu_instancing", "KHR_node_visibility", "ACME_portals", *DRACO])
+def test_an_extension_that_may_move_a_wall_is_refused_only_if_it_is_required(tmp_path, name):
+    assert list(baked(tmp_path, FLOOR | {"extensionsUsed": [name]})) == ["level"]
+    with pytest.raises(NavError, match=f"{name}|Draco"):
+        baked(tmp_path, FLOOR | {"extensionsUsed": [name], "extensionsRequired": [name]})
+
+
+def test_extensions_for_looks_may_be_required(tmp_path):
+    names = ["KHR_materials_unlit", "KHR_texture_basisu", "EXT_texture_webp", "KHR_lights_punctual"]
+    assert list(baked(tmp_path, FLOOR | {"extensionsUsed": names, "extensionsRequired": names})) == ["level"]
+
+
+def test_a_mesh_with_nothing_to_fall_back_on_is_refused_though_its_compression_is_not_required(tmp_path):
+    document = stored(SQUARE, CORNERS, indices=1, extensions=DRACO)
+    assert list(baked(tmp_path, document)) == ["level"]
+    del document["accessors"][0]["bufferView"]
+    with pytest.raises(NavError, match="Draco"):
+        baked(tmp_path, document)
+
+
+def morphed():
+    document = stored(SQUARE, CORNERS, SQUARE * 0 + np.float32([2, 4, 0]), indices=1, targets=[{"POSITION": 2}])
+    document["accessors"][2]["type"], document["meshes"][0]["weights"] = "VEC3", [0.5]
+    return document
+
+
+def skinned():
+    joints, weights = np.zeros((4, 4), "u1"), np.eye(4, dtype="<f4")[[0] * 4]
+    document = stored(SQUARE, CORNERS, joints, weights, np.eye(4, dtype="<f4").reshape(1, 16), indices=1)
+    for number, kind in ((2, "VEC4"), (3, "VEC4"), (4, "MAT4")):
+        document["accessors"][number]["type"] = kind
+    document["meshes"][0]["primitives"][0]["attributes"] |= {"JOINTS_0": 2, "WEIGHTS_0": 3}
+    nodes = [{"children": [1, 2], "translation": [20, 0, 0]}, {"mesh": 0, "skin": 0, "translation": [0, 5, 0]}, {}]
+    return document | {"nodes": nodes, "skins": [{"joints": [2], "inverseBindMatrices": 4}]}
+
+
+@pytest.mark.parametrize(
+    ("document", "settings", "low"),
+    [
+        (morphed(), "", (1, -8, 2)),
+        (skinned(), "", (0, -8, 0)),
+        (stored(SQUARE[:, [2, 0, 1]].copy(), CORNERS, indices=1), "gltf-skip-axis-conversion true", (0, 0, 0)),
+        (stored(SQUARE, CORNERS, indices=1, node={"translation": [3, 0, 0]}), "gltf-flatten-nodes true", (3, -8, 0)),
+    ],
+)
+def test_a_file_bakes_as_the_loader_draws_it(tmp_path, document, settings, low):
+    with configured(settings):
+        from_file = baked(tmp_path, document)
+        loaded = NodePath(GltfLoader.load_file(Filename.from_os_specific(str(tmp_path / "floor.gltf")), None))
+    assert from_file.bounds[0] == pytest.approx(low, abs=0.1)
+    assert np.array_equal(surfaces(from_file), surfaces(bake(loaded)))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from levels import block, ground, joins, levels, model, node, surfaces, two_yards, write_gltf
+from levels import block, configured, ground, joins, levels, model, node, surfaces, two_yards, write_gltf
 from panda3d.core import (
     CollisionBox,
     CollisionCapsule,
@@ -119,6 +119,34 @@ def test_a_missing_file_and_a_compressed_one_say_so(tmp_path: Path) -> None:
         bake(file)
 
 
+@pytest.mark.parametrize(
+    ("inner", "cause"),
+    [
+        ("<File> { gone.egg }", r"walls\.egg includes .*gone\.egg"),
+        ("<Instance> again { <file> { ../level } }", "includes itself"),
+        ("<Group> {", "is not a sound egg"),
+    ],
+)
+def test_an_egg_is_refused_if_a_file_that_it_includes_would_be_left_out(inner: str, cause: str, tmp_path: Path) -> None:
+    (tmp_path / "parts").mkdir()
+    write_model(tmp_path / "parts" / "yard.egg")
+    (file := tmp_path / "level.egg").write_text("// <File> { no.egg }\n<Instance> a { <File> { parts/walls.egg } }")
+    (tmp_path / "parts" / "walls.egg").write_text("<Instance> b { <File> { yard.egg } }")
+    assert levels(bake(file), 6, 2) == [3]
+    (tmp_path / "parts" / "walls.egg").write_text(inner)
+    with pytest.raises(NavError, match=cause):
+        bake(file)
+
+
+def test_a_name_without_an_extension_means_the_file_that_the_loader_takes(tmp_path: Path) -> None:
+    write_model(tmp_path / "yard.egg")
+    model(ground(0, 0, 3, 3)).write_bam_file(Filename.from_os_specific(str(tmp_path / "yard.bam")))
+    with configured("default-model-extension .egg"):
+        assert is_the_yard(bake(tmp_path / "yard"))
+    with configured("default-model-extension .bam"):
+        assert not is_the_yard(bake(tmp_path / "yard"))
+
+
 def test_nested_transforms_and_instances_are_baked_where_they_are_drawn() -> None:
     level, crate = model(ground(0, 0, 20, 20)), node("crate", block(0, 0, 1, 1, 0, 1))
     wing = level.attach_new_node("wing")
@@ -180,7 +208,7 @@ def test_what_is_not_drawn_is_not_baked() -> None:
     assert list(layout) == ["level"]
 
 
-def test_collision_solids_are_baked_when_asked_for() -> None:
+def test_collision_solids_are_baked_with_meshes_or_alone() -> None:
     level, solids, floor = model(ground(0, 0, 24, 6, -5)), CollisionNode("solids"), CollisionFloorMesh()
     for x, y in ((12, 0), (12, 6), (24, 3)):
         floor.add_vertex(Point3(x, y, 0))
@@ -199,7 +227,7 @@ def test_collision_solids_are_baked_when_asked_for() -> None:
     level.attach_new_node(solids)
     layout = bake(level, geometry="collision")
     assert [np.round(levels(layout, x, 3), 1).tolist() for x in (1, 4, 7, 10, 15)] == [[0], [3], [1.5], [4], [0]]
-    assert (levels(bake(level), 1, 3), levels(bake(level, geometry="both"), 1, 3)) == ([-5], [-5, 0])
+    assert (levels(bake(level, geometry="visible"), 1, 3), levels(bake(level), 1, 3)) == ([-5], [-5, 0])
     with pytest.raises(NavError, match='no collision geometry; try geometry="visible"'):
         bake(model(YARD), geometry="collision")
 
@@ -343,6 +371,37 @@ def test_a_level_on_its_side_that_has_some_floor_gets_a_warning() -> None:
 def test_a_level_in_centimetres_gets_a_warning() -> None:
     with pytest.warns(UserWarning, match="measures 1200 x 600 x 300.*if it is in centimetres"):
         bake(model(YARD * 100), cell_size=4, max_slope=5)
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_an_obj_on_its_side_is_refused_before_the_work_unless_it_is_said_to_be_right(is_loaded: bool, tmp_path: Path) -> None:
+    file = Filename.from_os_specific(str(write_model(tmp_path / "yard.obj")))
+    source, shares = NodePath(Loader.get_global_ptr().load_sync(file)) if is_loaded else file, []
+    with pytest.raises(NavError, match='seems to lie on its side; try up="y".*give up="z"'):
+        bake(source, progress=shares.append)
+    assert max(shares) == 0
+    with pytest.warns(UserWarning, match="seems to lie on its side"):
+        assert list(bake(source, up="z")) == ["level"]
+    if is_loaded:
+        source.set_p(90)
+        assert levels(bake(source), 6, 2) == [3]
+
+
+def test_a_house_in_centimetres_is_refused_before_the_work() -> None:
+    shares = []
+    with pytest.raises(NavError, match="measures 1200 x 600 x 300.*if it is in centimetres"):
+        bake(model(YARD * 100), progress=shares.append)
+    assert max(shares) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_doubt_comes_before_the_work_and_a_tower_or_a_mountain_raises_none() -> None:
+    shares = []
+    with pytest.raises(UserWarning, match="centimetres"):
+        bake(model(YARD * 100), agent_height=2, progress=shares.append)
+    assert max(shares) == 0
+    assert list(bake(model(block(0, 0, 4, 4, 0, 30)[:, ::-1]))) == ["level"]
+    assert list(bake(model(ground(0, 0, 400, 400, 0, 300)), cell_size=4)) == ["level"]
 
 
 def test_too_many_triangles_are_refused_counting_instances(monkeypatch: pytest.MonkeyPatch) -> None:

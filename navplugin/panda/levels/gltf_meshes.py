@@ -4,7 +4,7 @@ panda3d-gltf trusts every count, so that a wrong one can abort the process. It a
 positions, and those that have an offset and no indices.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from navplugin.errors import NavError, shown
 
 MAX_STORED_TRIANGLES = 4 * MAX_TRIANGLES  # more than are baked, since some may be tagged to be ignored
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-UNSIGNED_INT, FLOAT = 5125, 5126
-WIDTHS = {"SCALAR": 1, "VEC3": 3}
+UNSIGNED_BYTE, UNSIGNED_INT, FLOAT = 5121, 5125, 5126
+WIDTHS = {"SCALAR": 1, "VEC3": 3, "MAT4": 16}
 TRIANGLES, STRIP, FAN = 4, 5, 6  # a primitive's modes, other than points and lines
 
 
@@ -35,15 +35,18 @@ class MeshRewriter:
         self._views: list[dict[str, Any]] = []
 
     def rewrite(self) -> bytearray:
-        """Leave each primitive its triangles and its material, and return the one buffer that they then use."""
+        """Leave each primitive its morphed triangles and its material, and return the one buffer that they use."""
         meshes = self._document.get("meshes", ())
         for mesh in meshes:
-            mesh.pop("weights", None)
             mesh["primitives"] = [each for each in mesh["primitives"] if self._triangle_count(each)]
         if sum(self._triangle_count(each) for mesh in meshes for each in mesh["primitives"]) > MAX_STORED_TRIANGLES:
             raise NavError(f"it holds more than the limit of {MAX_STORED_TRIANGLES:,} triangles; export a simpler one")
         for mesh in meshes:
-            mesh["primitives"] = [self._rewritten(each) for each in mesh["primitives"]]
+            weights = mesh.pop("weights", ())
+            mesh["primitives"] = [self._rewritten(each, weights) for each in mesh["primitives"]]
+        for skin in self._document.get("skins", ()):
+            if "inverseBindMatrices" in skin:
+                skin["inverseBindMatrices"] = self._written(self._values(skin["inverseBindMatrices"], "MAT4"), FLOAT, "MAT4")
         self._document |= {"accessors": self._accessors, "bufferViews": self._views}
         return self._data
 
@@ -55,8 +58,11 @@ class MeshRewriter:
         corners = _whole(accessor["count"])
         return corners // 3 if mode == TRIANGLES else max(0, corners - 2)
 
-    def _rewritten(self, primitive: Any) -> dict[str, Any]:
+    def _rewritten(self, primitive: Any, weights: Sequence[float]) -> dict[str, Any]:
         positions, mode = self._values(primitive["attributes"]["POSITION"], "VEC3"), primitive.get("mode", TRIANGLES)
+        for target, weight in zip(primitive.get("targets", ()), weights, strict=False):
+            if weight and "POSITION" in target:
+                positions = positions + float(weight) * self._values(target["POSITION"], "VEC3")
         each = np.arange(self._triangle_count(primitive))
         if mode == STRIP:  # every second one is turned over, so that all face the same way
             corners = np.column_stack([each, each + 1 + each % 2, each + 2 - each % 2]).ravel()
@@ -74,6 +80,9 @@ class MeshRewriter:
         attributes = {"POSITION": self._written(points, FLOAT, "VEC3")}
         for name, width in (("NORMAL", 3), ("TANGENT", 4)):  # or panda3d-gltf works them out, which is slow
             attributes[name] = self._written(np.ones((len(used), width), np.float32), FLOAT, f"VEC{width}")
+        if "JOINTS_0" in primitive["attributes"]:  # it is then placed as a skin is; at rest, any joint will do
+            attributes["JOINTS_0"] = self._written(np.zeros((len(used), 4)), UNSIGNED_BYTE, "VEC4")
+            attributes["WEIGHTS_0"] = self._written(np.eye(4)[np.zeros(len(used), int)], FLOAT, "VEC4")
         indices = self._written(corners, UNSIGNED_INT, "SCALAR")
         return {"attributes": attributes, "indices": indices, "material": primitive["material"]}
 

@@ -43,18 +43,15 @@ class MarkedNodes:
     def _marks_of(self, path: NodePath) -> Iterator[Mark]:
         name, kind, triangles = node_name(path), _kind(path.node()), self._triangles(path)
         if len(triangles):
-            is_merged = _is_flat(path) and kind != "link"
+            is_merged = kind != "link" and _is_flat(path) and _has_no_transforms(path)
             groups = [each.reshape(-1, 3) for each in (clusters(triangles, self._gap) if is_merged else [triangles])]
-        elif _is_flat(path) and kind not in ("link", "seed"):
+        elif _is_flat(path) and kind != "link" and (kind != "seed" or _has_no_transforms(self._holder.get_child(0))):
             raise NavError(f"{kind} {name!r} has neither a mesh nor a place, {FLATTENED}")
         else:
             groups = [placed(CUBE, net_matrix(path) @ self._space, path.node())]
         for points in groups:
             origin = self._origin(path, points if len(triangles) else NO_TRIANGLES)
-            mark = mark_of(Tagged(name, node_tags(path.node()), origin, points, functools.partial(self._find, path)))
-            if kind == "link" and _is_flat(path) and mark.points[0] == mark.points[1]:
-                raise NavError(f"link {name!r} and its end are both at the origin, {FLATTENED}")
-            yield mark
+            yield mark_of(Tagged(name, node_tags(path.node()), origin, points, functools.partial(self._find, path)))
 
     def _triangles(self, path: NodePath) -> Floats:
         first = Visit(path.node(), net_matrix(path.get_parent()) @ self._space, RenderState.make_empty(), False)
@@ -76,7 +73,10 @@ class MarkedNodes:
         if not named:
             return None
         end = max(named, key=lambda each: len(above.intersection(each.get_ancestors())))
-        return self._origin(end, self._triangles(end) if _is_flat(end) else NO_TRIANGLES)
+        mesh = self._triangles(end) if _is_flat(end) else NO_TRIANGLES
+        if _is_flat(start) and _is_flat(end) and not (len(mesh) and len(self._triangles(start))):
+            raise NavError(f"an end of link {node_name(start)!r} has neither a mesh nor a place, {FLATTENED}")
+        return self._origin(end, mesh)
 
     @functools.cached_property
     def _by_name(self) -> defaultdict[str, list[NodePath]]:
@@ -93,6 +93,11 @@ def _kind(node: PandaNode) -> str | None:
 def _is_flat(path: NodePath) -> bool:
     """Say whether a node has no transform within its model, as after flattening."""
     return all(each.get_transform().is_identity() for each in list(path.get_nodes())[:-2])
+
+
+def _has_no_transforms(path: NodePath) -> bool:
+    """Say whether none of the nodes below one has a transform."""
+    return all(each.get_transform().is_identity() for each in path.find_all_matches("**/*"))
 
 
 def _place_in_graph(path: NodePath) -> list[int]:

@@ -91,7 +91,7 @@ def _stored_vertices(data: GeomVertexData) -> Floats:
 
 def solid_shape(solid: CollisionSolid) -> Shape:
     """Return a collision solid's shape. Rays and their like have none."""
-    if isinstance(solid, CollisionPlane):
+    if isinstance(solid, CollisionPlane) and not isinstance(solid, CollisionPolygon):
         return plane_barrier(list(solid.get_plane()))
     if isinstance(solid, CollisionInvSphere):
         offsets = np.column_stack([np.eye(3), -np.array(solid.get_center(), float)])
