@@ -59,7 +59,8 @@ def doubt(mesh: Mesh, recipe: Recipe, given: Given) -> Doubt | None:
         return Doubt(
             f"it measures {sized(mesh)}, and agent_height is only {recipe.agent_height:g}; if it is in centimetres,"
             " scale it down, or give cell_size, agent_height and max_step in its units. If that is its sky, set the tag"
-            ' "nav" to "ignore" on it' + ("" if given.has_scale else ". If it is right, give agent_height all the same"),
+            ' "nav" to "ignore" on it'
+            + ("" if given.has_scale else ". If it is right, give agent_height all the same"),
             not given.has_scale,
         )
     low, high = mesh.bounds()

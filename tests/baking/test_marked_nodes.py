@@ -60,7 +60,9 @@ def test_marks_with_meshes_stay_where_they_were_when_flattened(flatten) -> None:
     assert {(after[name].start, after[name].end) for name in ("gate", "gate.2", "vent")} == {
         (before[name].start, before[name].end) for name in ("gate", "gate.2", "vent")
     }
-    assert {after[name].outline for name in ("crate", "crate.2")} == {before[name].outline for name in ("crate", "crate.2")}
+    assert {after[name].outline for name in ("crate", "crate.2")} == {
+        before[name].outline for name in ("crate", "crate.2")
+    }
 
 
 @pytest.mark.parametrize("kind", ["area", "seed", "link"])

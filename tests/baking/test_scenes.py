@@ -374,7 +374,9 @@ def test_a_level_in_centimetres_gets_a_warning() -> None:
 
 
 @pytest.mark.parametrize("is_loaded", [False, True])
-def test_an_obj_on_its_side_is_refused_before_the_work_unless_it_is_said_to_be_right(is_loaded: bool, tmp_path: Path) -> None:
+def test_an_obj_on_its_side_is_refused_before_the_work_unless_it_is_said_to_be_right(
+    is_loaded: bool, tmp_path: Path
+) -> None:
     file = Filename.from_os_specific(str(write_model(tmp_path / "yard.obj")))
     source, shares = NodePath(Loader.get_global_ptr().load_sync(file)) if is_loaded else file, []
     with pytest.raises(NavError, match='seems to lie on its side; try up="y".*give up="z"'):
@@ -401,7 +403,7 @@ def test_a_doubt_comes_before_the_work_and_a_tower_or_a_mountain_raises_none() -
         bake(model(YARD * 100), agent_height=2, progress=shares.append)
     assert max(shares) == 0
     assert list(bake(model(block(0, 0, 4, 4, 0, 30)[:, ::-1]))) == ["level"]
-    assert list(bake(model(ground(0, 0, 400, 400, 0, 300)), cell_size=4)) == ["level"]
+    assert list(bake(model(ground(0, 0, 800, 210, 0, 210)), cell_size=1)) == ["level"]
 
 
 def test_too_many_triangles_are_refused_counting_instances(monkeypatch: pytest.MonkeyPatch) -> None:

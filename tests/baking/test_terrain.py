@@ -9,7 +9,7 @@ import pytest
 from levels import block, joins, levels, node, surfaces
 from panda3d.core import GeoMipTerrain, NodePath, PNMImage, ShaderTerrainMesh, Texture
 
-from navplugin import bake
+from navplugin import NavError, bake
 from navplugin.panda.levels import reading
 
 SIDE = 64
@@ -47,12 +47,14 @@ def crosses(root: NodePath) -> bool:
 def test_a_geomip_terrain_bakes_as_the_mesh_of_its_finest_level_does(flattening: int, channels: int) -> None:
     finest = geomip(picture(SIDE + 1, channels), is_fine=True).get_root()
     for each in finest.get_children():
-        each.set_name("mesh")
+        each.set_name("mesh")  # so that it is read as any other
     terrain = geomip(picture(SIDE + 1, channels), flattening=flattening)
     assert surfaces(bake(terrain.get_root())) == pytest.approx(surfaces(bake(finest, cell_size=0.25)), abs=0.01)
 
 
-@pytest.mark.parametrize("keep", [lambda each: SimpleNamespace(land=each), lambda each: {0: ({1: each},)}, lambda each: lambda: each])
+@pytest.mark.parametrize(
+    "keep", [lambda each: SimpleNamespace(land=each), lambda each: {0: ({1: each},)}, lambda each: lambda: each]
+)
 def test_a_geomip_terrain_is_found_wherever_the_game_keeps_it(keep) -> None:
     def make() -> tuple[NodePath, object]:
         terrain = geomip()
@@ -63,12 +65,17 @@ def test_a_geomip_terrain_is_found_wherever_the_game_keeps_it(keep) -> None:
     assert not crosses(root)
 
 
-def test_a_mesh_whose_terrain_is_gone_or_has_been_flattened_bakes_as_it_is_drawn() -> None:
-    assert crosses(geomip().get_root())
-    terrain = geomip(is_fine=True)
-    before = bake(terrain.get_root()).bounds
-    terrain.get_root().flatten_light()
-    assert np.array(bake(terrain.get_root()).bounds) == pytest.approx(np.array(before), abs=0.1)
+def test_a_mesh_whose_terrain_is_gone_bakes_as_it_is_drawn() -> None:
+    root = geomip().get_root()
+    assert crosses(root)
+
+
+def test_a_terrain_whose_scale_flattening_has_lost_is_refused() -> None:
+    plain = PNMImage(SIDE + 1, SIDE + 1, 1)
+    plain.set_gray(RIDGE, 9, 1)
+    terrain = geomip(plain, flattening=GeoMipTerrain.AFM_light)
+    with pytest.raises(NavError, match="lost the scale of its GeoMipTerrain"):
+        bake(terrain.get_root())
 
 
 def test_what_stands_on_a_terrain_is_baked_with_it_and_again_in_a_region(monkeypatch: pytest.MonkeyPatch) -> None:

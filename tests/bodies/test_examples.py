@@ -115,6 +115,18 @@ def test_the_panda_walks_head_first_up_the_ramp_and_its_walk_cycle_plays_once(pl
     assert (np.count_nonzero(np.diff(frames[:, 6])), frames[len(frames) // 3, 6], frames[-1, 6]) == (2, 1, 0)
 
 
+def test_the_herd_keeps_to_the_terrain_and_crosses_the_ridge_at_the_pass(play):
+    script = """
+        base.messenger.send("space")
+        ground = lambda p: (*p, HEIGHT * terrain.get_elevation(p[0], p[1]))
+        result = play(18, lambda: [ground(agent.position) for agent in herd])
+    """
+    x, y, z, ground = np.array(play("terrain.py", script)).transpose(2, 0, 1)
+    assert x[-1] == pytest.approx(54, abs=0.1)
+    assert y[abs(x - 32) < 1].min() > 43
+    assert abs(z - ground).max() < 0.1
+
+
 def test_the_level_is_what_its_script_writes(tmp_path):
     run(EXAMPLES / "make_level.py", "level.gltf", folder=tmp_path)
     assert (tmp_path / "level.gltf").read_text() == (EXAMPLES / "level.gltf").read_text()

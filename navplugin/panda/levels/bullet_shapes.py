@@ -79,7 +79,9 @@ def _read(shape: Any) -> Shape:
         balls = zip(map(np.array, shape.sphere_pos), shape.sphere_radius, strict=True)
         return hull_triangles(np.concatenate([capsule(at, at, radius) for at, radius in balls]).reshape(-1, 3))
     if type(shape) not in READERS:
-        raise NavError(f'its {type(shape).__name__} cannot be read; use another shape, or set the tag "nav" to "ignore"')
+        raise NavError(
+            f'its {type(shape).__name__} cannot be read; use another shape, or set the tag "nav" to "ignore"'
+        )
     try:
         return READERS[type(shape)](shape)
     except (ValueError, IndexError):

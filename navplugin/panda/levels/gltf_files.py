@@ -75,7 +75,9 @@ def _split(data: bytes) -> tuple[Any, bytes]:
 def _check_extensions(document: Any) -> None:
     """Refuse what the file cannot do without. An extension that is merely used comes with plain data to fall back on."""
     required = list(document.get("extensionsRequired", ()))
-    required += [name for each in document.get("buffers", ())[1:] if "uri" not in each for name in each.get("extensions", ())]
+    required += [
+        name for each in document.get("buffers", ())[1:] if "uri" not in each for name in each.get("extensions", ())
+    ]
     for primitive in (each for mesh in document.get("meshes", ()) for each in mesh["primitives"]):
         position = primitive["attributes"].get("POSITION")
         if position is not None and "bufferView" not in document["accessors"][position]:
@@ -94,7 +96,10 @@ def _keep_one_scene(document: Any) -> None:
     scene = document["scenes"][document.get("scene", 0)]
     document |= {"scene": 0, "scenes": [scene]}
     extras = scene.get("extras")
-    level, count = scene.setdefault("nodes", []) + (extras.get("hidden_nodes", []) if isinstance(extras, dict) else []), 0
+    level, count = (
+        scene.setdefault("nodes", []) + (extras.get("hidden_nodes", []) if isinstance(extras, dict) else []),
+        0,
+    )
     while level:
         children = [document["nodes"][number].get("children", ()) for number in level]
         if (count := count + sum(map(len, children))) > MAX_NODES:

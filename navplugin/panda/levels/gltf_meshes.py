@@ -46,7 +46,9 @@ class MeshRewriter:
             mesh["primitives"] = [self._rewritten(each, weights) for each in mesh["primitives"]]
         for skin in self._document.get("skins", ()):
             if "inverseBindMatrices" in skin:
-                skin["inverseBindMatrices"] = self._written(self._values(skin["inverseBindMatrices"], "MAT4"), FLOAT, "MAT4")
+                skin["inverseBindMatrices"] = self._written(
+                    self._values(skin["inverseBindMatrices"], "MAT4"), FLOAT, "MAT4"
+                )
         self._document |= {"accessors": self._accessors, "bufferViews": self._views}
         return self._data
 

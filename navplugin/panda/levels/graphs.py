@@ -7,7 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from panda3d.core import BoundingBox, BoundingSphere, LODNode, NodePath, PandaNode, RenderState, SequenceNode, SwitchNode
+from panda3d.core import (
+    BoundingBox,
+    BoundingSphere,
+    LODNode,
+    NodePath,
+    PandaNode,
+    RenderState,
+    SequenceNode,
+    SwitchNode,
+)
 
 from navplugin.baking.marks import TAG
 from navplugin.baking.mesh import Floats

@@ -7,7 +7,16 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from panda3d.core import ConfigVariableString, DSearchPath, Filename, Loader, LoaderOptions, NodePath, VirtualFileSystem, get_model_path
+from panda3d.core import (
+    ConfigVariableString,
+    DSearchPath,
+    Filename,
+    Loader,
+    LoaderOptions,
+    NodePath,
+    VirtualFileSystem,
+    get_model_path,
+)
 
 from navplugin.errors import NavError, shown
 from navplugin.layout.files.formats import PACKED, ZLIB_OR_GZIP

@@ -36,7 +36,7 @@ class Reader:
         terrains: What `geomip_blocks` has found.
     """
 
-    def __init__(self, terrains: Mapping[int, tuple[object, GeoMip]]) -> None:
+    def __init__(self, terrains: Mapping[int, GeoMip]) -> None:
         self._terrains = terrains
         self._known: dict[int, tuple[object, Floats]] = {}  # by the address of a Geom or its vertices, which it holds
         self._count = 0
@@ -76,7 +76,7 @@ class Reader:
     def _meshes(self, node: GeomNode, visit: Visit) -> Iterator[Piece]:
         matrix = matrix_of(node) @ visit.matrix
         for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
-            if terrain := self._block_of(geom, matrix_of(node)):
+            if geom.this in self._terrains and (terrain := self._terrains[geom.this].block(geom, matrix_of(node))):
                 yield Piece(self._placed(terrain, visit.matrix, node))
                 continue
             culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
@@ -84,13 +84,6 @@ class Reader:
             is_reversed = mode == CullFaceAttrib.M_cull_counter_clockwise
             shape = self._placed(self._triangles_of(geom), matrix, node, is_mirrored=is_reversed or None)
             yield Piece(shape, mode == CullFaceAttrib.M_cull_none)
-
-    def _block_of(self, geom: Any, matrix: Floats) -> Heightfield | None:
-        """Return a block of a GeoMipTerrain at full detail, in the space of the terrain's root."""
-        if geom.this not in self._terrains:
-            return None
-        drawn = geom_triangles(geom, vertices_of(geom.get_vertex_data())).reshape(-1, 3)
-        return self._terrains[geom.this][1].block(drawn @ matrix[:3, :3] + matrix[3, :3])
 
     def _triangles_of(self, geom: Any) -> Floats:
         if geom.this not in self._known:

@@ -1,19 +1,33 @@
 """Reads Panda3D's two kinds of terrain from their heightfields, since what they draw depends on the camera."""
 
+import functools
 import gc
 import sys
 import traceback
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import ConfigVariableBool, GeoMipTerrain, GeomNode, NodePath, PfmFile, PNMImage, SamplerState, Texture
+from panda3d.core import (
+    ConfigVariableBool,
+    Geom,
+    GeoMipTerrain,
+    GeomNode,
+    NodePath,
+    PandaNode,
+    PfmFile,
+    PNMImage,
+    SamplerState,
+    Texture,
+)
 
 from navplugin.baking.heightfields import FALLING, Heightfield
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
 from navplugin.panda.levels.names import node_name
+from navplugin.panda.levels.triangles import geom_triangles, stored_values
 
 BLOCK_PATTERN = "gmm*x*"  # how a GeoMipTerrain names its blocks
 CHANNEL_WEIGHTS = (1, 1 / 256, 1 / 65536)  # of red, green and blue in the height of a GeoMipTerrain that has colour
@@ -21,37 +35,63 @@ TRUE_FORMATS = {2: Texture.F_luminance_alpha, 3: Texture.F_rgb16, 4: Texture.F_r
 ROUNDING = 1e-3  # of a pixel's width, or of the full height
 
 
-class GeoMip(NamedTuple):
+class GeoMip:
     """What a GeoMipTerrain draws at its finest."""
 
-    heights: NDArray[np.float32]  # by x and y
-    block_size: int
+    def __init__(self, terrain: GeoMipTerrain, geoms: Sequence[Geom]) -> None:
+        self._heights, self._geoms = _geomip_heights(terrain.heightfield()), geoms  # which keeps their addresses in use
+        is_first_half = np.arange(terrain.get_block_size()) < terrain.get_block_size() // 2
+        self._rising = (is_first_half[:, None] == is_first_half).astype(np.int8)  # diagonals point at a block's centre
 
-    def block(self, drawn: Floats) -> Heightfield | None:
-        """Return the part under a block's vertices, unless they are off it: flattening may have moved them."""
+    def block(self, geom: Geom, matrix: Floats) -> Heightfield | None:
+        """Return what a block stands for, in the root's space; or None if it is drawn from some other heightfield."""
+        if np.array_equal(matrix, np.eye(4)):
+            return self._flattened.get(geom.this)
+        drawn = _corners(geom, "vertex") @ matrix[:3, :3] + matrix[3, :3]
         spots = np.rint(drawn[:, :2]).astype(int)
-        if not len(spots) or spots.min() < 0 or (spots.max(0) >= self.heights.shape).any():
+        if not len(spots) or spots.min() < 0 or (spots.max(0) >= self._heights.shape).any():
             return None
-        if np.abs(np.column_stack([spots, self.heights[spots[:, 0], spots[:, 1]]]) - drawn).max() > ROUNDING:
-            return None
-        (left, bottom), (right, top), matrix = spots.min(0), spots.max(0), np.eye(4)
-        matrix[3, :2] = left, bottom
-        is_first_half = np.arange(self.block_size) < self.block_size // 2  # its diagonals point at its centre
-        rising = (is_first_half[:, None] == is_first_half).astype(np.int8)
-        return Heightfield(self.heights[left : right + 1, bottom : top + 1], matrix, rising)
+        return self._under(spots, np.eye(4)) if np.abs(self._points(spots)[:, :3] - drawn).max() < ROUNDING else None
+
+    @functools.cached_property
+    def _flattened(self) -> dict[int, Heightfield]:
+        """The blocks, where flattening has moved transforms into their vertices. Texture coordinates tell which."""
+        drawn = np.vstack([_corners(geom, "vertex") for geom in self._geoms])
+        pieces = [_corners(geom, "texcoord")[:, :2] for geom in self._geoms]
+        low, extent = np.vstack(pieces).min(0), np.ptp(np.vstack(pieces), axis=0)
+        if not extent.all():
+            return {}
+        spots = [np.rint((each - low) / extent * (np.array(self._heights.shape) - 1)).astype(int) for each in pieces]
+        points, tolerance = self._points(np.vstack(spots)), ROUNDING * np.ptp(drawn, axis=0).max() / len(self._heights)
+        matrix = np.eye(4)
+        if np.abs(points[:, :3] - drawn).max() > tolerance:
+            matrix[:, :3], _, rank, _ = np.linalg.lstsq(points, drawn, rcond=1e-9)
+            is_finest = len(drawn) == 6 * np.prod(np.array(self._heights.shape) - 1)
+            if rank < 4 and not is_finest and np.ptp(self._heights):
+                raise NavError("flattening has lost the scale of its GeoMipTerrain; scale that after `generate`")
+            if rank < 4 or np.abs(points @ matrix[:, :3] - drawn).max() > tolerance + 1e-6 * np.abs(drawn).max():
+                return {}
+        return {geom.this: self._under(each, matrix) for geom, each in zip(self._geoms, spots, strict=True)}
+
+    def _points(self, spots: NDArray[np.int_]) -> Floats:
+        return np.column_stack([spots, self._heights[spots[:, 0], spots[:, 1]], np.ones(len(spots))])
+
+    def _under(self, spots: NDArray[np.int_], matrix: Floats) -> Heightfield:
+        (left, bottom), (right, top), shift = spots.min(0), spots.max(0), np.eye(4)
+        shift[3, :2] = left, bottom
+        return Heightfield(self._heights[left : right + 1, bottom : top + 1], shift @ matrix, self._rising)
 
 
-def geomip_blocks(scene: NodePath) -> dict[int, tuple[object, GeoMip]]:
-    """Return the terrain of each Geom in a scene that has one, by address, along with the Geom to keep that in use."""
+def geomip_blocks(scene: NodePath) -> dict[int, GeoMip]:
+    """Return the terrain of each Geom in a scene that has one, by its address."""
     nodes = [path.node() for path in (scene, *scene.find_all_matches(f"**/{BLOCK_PATTERN}"))]
-    meshes = [node for node in nodes if isinstance(node, GeomNode) and fnmatchcase(node_name(node), BLOCK_PATTERN)]
-    wanted = {geom.this for node in meshes for geom in node.get_geoms()}
-    found: dict[int, tuple[object, GeoMip]] = {}
+    wanted = {geom.this for node in filter(_is_block, nodes) for geom in node.get_geoms()}
+    found: dict[int, GeoMip] = {}
     for terrain in _live_terrains() if wanted else ():
-        blocks = [each for each in terrain.get_root().node().get_children() if isinstance(each, GeomNode)]
-        if geoms := [geom for block in blocks for geom in block.get_geoms() if geom.this in wanted]:
-            own = GeoMip(_geomip_heights(terrain.heightfield()), terrain.get_block_size())
-            found |= {geom.this: (geom, own) for geom in geoms}
+        blocks = [each for each in terrain.get_root().node().get_children() if _is_block(each)]
+        geoms = [geom for block in blocks for geom in block.get_geoms()]
+        if wanted & {geom.this for geom in geoms}:
+            found |= dict.fromkeys((geom.this for geom in geoms), GeoMip(terrain, geoms))
     return found
 
 
@@ -69,7 +109,13 @@ def shader_terrain(texture: Texture) -> Heightfield:
     else:
         heights = (texels[1:, 1:] + texels[1:, :-1] + texels[:-1, 1:] + texels[:-1, :-1]) / 4
     is_hexagonal = ConfigVariableBool("stm-use-hexagonal-layout", False).get_value()
-    return Heightfield(heights, np.diag([1 / size, 1 / size, 1, 1]), np.eye(2, dtype=np.int8) if is_hexagonal else FALLING)
+    return Heightfield(
+        heights, np.diag([1 / size, 1 / size, 1, 1]), np.eye(2, dtype=np.int8) if is_hexagonal else FALLING
+    )
+
+
+def _is_block(node: PandaNode) -> TypeGuard[GeomNode]:
+    return isinstance(node, GeomNode) and fnmatchcase(node_name(node), BLOCK_PATTERN)
 
 
 def _geomip_heights(picture: PNMImage) -> NDArray[np.float32]:
@@ -100,3 +146,8 @@ def _live_terrains() -> list[GeoMipTerrain]:
         found |= {id(each): each for each in held if type(each) in kinds}
         held = gc.get_referents(*{id(e): e for e in held if type(e) in (dict, tuple) and not gc.is_tracked(e)}.values())
     return list(found.values())
+
+
+def _corners(geom: Geom, column: str) -> Floats:
+    """Return a column's values at the corners of a block's triangles, N x 3. Its other rows hold anything."""
+    return geom_triangles(geom, stored_values(geom.get_vertex_data(), column)).reshape(-1, 3)

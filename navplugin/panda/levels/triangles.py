@@ -68,25 +68,29 @@ def geom_triangles(geom: Geom, vertices: Floats) -> Floats:
 
 def vertices_of(data: GeomVertexData) -> Floats:
     """Return the positions in a table of vertices, N x 3, with its morphs as their sliders stand."""
-    points, columns, table = _stored_vertices(data), data.get_format(), data.get_slider_table()
+    points, columns, table = stored_values(data, "vertex"), data.get_format(), data.get_slider_table()
     weights = {each.get_name(): each.get_slider() for each in table.get_sliders()} if table else {}
     for morph in range(columns.get_num_morphs()):
-        if columns.get_morph_base(morph).get_name() == "vertex" and (weight := weights.get(columns.get_morph_slider(morph))):
+        if columns.get_morph_base(morph).get_name() == "vertex" and (
+            weight := weights.get(columns.get_morph_slider(morph))
+        ):
             reader = GeomVertexReader(data, columns.get_morph_delta(morph))
             points = points + weight * np.array([tuple(reader.get_data3()) for _ in points]).reshape(-1, 3)
     return points
 
 
-def _stored_vertices(data: GeomVertexData) -> Floats:
-    if not (data.has_column("vertex") and data.get_num_rows()):
+def stored_values(data: GeomVertexData, name: str) -> Floats:
+    """Return a column of a table of vertices, N x 3. One that has fewer components is filled up with zeros."""
+    if not (data.has_column(name) and data.get_num_rows()):
         return NO_TRIANGLES[:, 0]
-    column = data.get_format().get_column("vertex")
-    if column.get_numeric_type() not in FLOAT_TYPES or column.get_num_components() < 3:
-        return _stored_vertices(data.convert_to(GeomVertexFormat.get_v3()))
-    rows = data.get_array(data.get_format().get_array_with("vertex"))
+    column = data.get_format().get_column(name)
+    if column.get_numeric_type() not in FLOAT_TYPES:
+        return stored_values(data.convert_to(GeomVertexFormat.get_v3t2()), name)
+    rows, width = data.get_array(data.get_format().get_array_with(name)), min(3, column.get_num_components())
     kind = np.dtype(FLOAT_TYPES[column.get_numeric_type()])
     strides = (rows.get_array_format().get_stride(), kind.itemsize)
-    return np.ndarray((rows.get_num_rows(), 3), kind, rows.get_handle().get_data(), column.get_start(), strides)
+    values = np.ndarray((rows.get_num_rows(), width), kind, rows.get_handle().get_data(), column.get_start(), strides)
+    return values if width == 3 else np.pad(values, ((0, 0), (0, 3 - width)))
 
 
 def solid_shape(solid: CollisionSolid) -> Shape:
