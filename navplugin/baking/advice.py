@@ -91,7 +91,7 @@ def why_no_floor(mesh: Mesh, recipe: Recipe, given: Given) -> str:
     if not (normals[flat, 2] > 0).any():
         return "its level faces all point down; flip their normals, or make them two-sided"
     if mesh.barriers:
-        return 'it may lie behind a collision plane or outside an inverted sphere; make that intangible, or try geometry="visible"'
+        return 'it may lie behind a collision plane or outside an inverted sphere; try geometry="visible"'
     return (
         f"it measures {sized(mesh)}, and has no level ground that is a cell wide with agent_height clear above it; use"
         f" a cell_size under {recipe.cell_size:g} or an agent_height under {recipe.agent_height:g}, or scale it up"

@@ -37,7 +37,7 @@ class Heightfield(NamedTuple):
 
     def normal(self) -> Floats:
         """Return the normal of its base, as long as that is large."""
-        normal = np.cross(self.matrix[0, :3], self.matrix[1, :3]) * np.prod(np.array(self.heights.shape) - 1)
+        normal: Floats = np.cross(self.matrix[0, :3], self.matrix[1, :3]) * np.prod(np.array(self.heights.shape) - 1)
         return -normal if normal @ self.matrix[2, :3] < 0 else normal
 
     def triangles(self, hull: Floats, box: Bounds) -> Floats:

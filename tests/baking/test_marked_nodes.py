@@ -76,5 +76,5 @@ def test_an_empty_whose_place_flattening_has_lost_is_refused(kind: str) -> None:
         empty.set_tag("nav_to", "exit")
     assert "level" in bake(level)
     level.flatten_light()
-    with pytest.raises(NavError, match="'spot' has neither a mesh nor a place.*bake before you flatten"):
+    with pytest.raises(NavError, match=r"'spot' has neither a mesh nor a place.*bake before you flatten"):
         bake(level)

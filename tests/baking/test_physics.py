@@ -1,6 +1,8 @@
 """What physics stops at, agents stop at. Bullet's own rays say where its shapes are."""
 
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +19,13 @@ from panda3d.core import (
     LPlane,
     NodePath,
     PNMImage,
-    PTA_LVecBase3f,
     PTA_float,
+    PTA_LVecBase3f,
     TransformState,
 )
 from panda3d.physics import ActorNode
 
+import navplugin
 from navplugin import Area, NavError, bake
 from navplugin.baking.hulls import hull_triangles
 
@@ -84,8 +87,6 @@ SHAPES = {  # and the pitch and roll at which each has floor on top
     "capsule": (lambda: bullet.BulletCapsuleShape(1.5, 2, bullet.YUp), 5, 0),
     "cylinder": (lambda: bullet.BulletCylinderShape(2, 1, bullet.ZUp), 5, 0),
     "lying cylinder": (lambda: bullet.BulletCylinderShape(2, 3, bullet.XUp), 5, 0),
-    "cone": (lambda: bullet.BulletConeShape(3, 1, bullet.ZUp), 5, 0),
-    "y-up cone": (lambda: bullet.BulletConeShape(3, 1, bullet.YUp), 90, 0),
     "hull": (hull, 5, 0),
     "mesh": (mesh, 5, 0),
     "gimpact": (lambda: mesh(dynamic=True), 5, 0),
@@ -109,9 +110,14 @@ def test_the_floor_on_a_shape_is_where_bullet_has_it(name: str, is_offset: bool)
     found = found[found[:, 3] > 0.3]
     assert len(found) > 20
     for x, y, z, _ in found[:: len(found) // 20]:
-        assert world.ray_test_closest((x, y, 20), (x, y, -20)).get_hit_pos().z == pytest.approx(
-            z, abs=0.2 if "cone" in name else 0.12
-        )  # its margin
+        assert world.ray_test_closest((x, y, 20), (x, y, -20)).get_hit_pos().z == pytest.approx(z, abs=0.12)
+
+
+@pytest.mark.parametrize(("up", "pitch"), [(bullet.ZUp, 0), (bullet.YUp, 90)])
+def test_a_cone_stands_on_its_base(up: int, pitch: float) -> None:
+    cone = body(NodePath("level"), bullet.BulletConeShape(4, 2, up))
+    cone.set_p(pitch)
+    assert [levels(bake(cone), x, 0) for x in (1, 3)] == [[0.5], [-0.5]]
 
 
 @given(
@@ -167,7 +173,7 @@ def test_a_marked_ghost_gives_its_shape_to_the_mark() -> None:
 def test_a_shape_that_cannot_be_read_is_refused_by_name() -> None:
     level, parts = yard(), (bullet.BulletSphereShape(1), bullet.BulletSphereShape(2))
     body(level, bullet.BulletMinkowskiSumShape(*parts))
-    with pytest.raises(NavError, match="node 'body'.*BulletMinkowskiSumShape"):
+    with pytest.raises(NavError, match=r"node 'body'.*BulletMinkowskiSumShape"):
         bake(level)
 
 
@@ -233,3 +239,20 @@ def test_an_inverted_sphere_keeps_agents_inside() -> None:
     solids.add_solid(CollisionInvSphere(0, 0, 0, 2))
     level.attach_new_node(solids).set_pos_hpr_scale(2, 3, 1, 0, 0, 0, 3, 3, 3)
     assert np.hypot(*(surfaces(bake(level))[:, :2] - (2, 3)).T).max() == pytest.approx(6, abs=0.1)
+
+
+@pytest.mark.parametrize("system", ["zup-right", "yup-left"])
+def test_solids_have_floor_on_top_in_either_hand(system: str) -> None:
+    code = f"""if True:
+        from panda3d.core import *
+        load_prc_file_data("", "coordinate-system {system}")
+        from navplugin import bake
+        solids, up, ahead = CollisionNode("solids"), LVector3.up(), LVector3.forward()
+        corners = [LPoint3(x, 0, 0) + ahead * y for x, y in ((5, 0), (9, 0), (9, 4), (5, 4))]
+        solids.add_solid(CollisionPolygon(*corners[:: 1 if CollisionPolygon(*corners).normal.dot(up) > 0 else -1]))
+        solids.add_solid(CollisionBox((0, 0, 0), 2, 2, 2))
+        low, high = bake(NodePath(solids)).bounds
+        print(round(high[0]), round(low[2]), round(high[2]))
+    """
+    folder = Path(navplugin.__file__).parents[1]
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True).split() == ["9", "0", "2"]

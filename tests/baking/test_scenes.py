@@ -363,13 +363,13 @@ def test_a_model_that_cannot_be_baked_gets_a_cure(mesh: np.ndarray, options: dic
 
 
 def test_a_level_on_its_side_that_has_some_floor_gets_a_warning() -> None:
-    with pytest.warns(UserWarning, match='seems to lie on its side; try up="y".*set_p') as caught:
+    with pytest.warns(UserWarning, match=r'seems to lie on its side; try up="y".*set_p') as caught:
         bake(model(YARD[..., [0, 2, 1]] * (1, 1, -1)))
     assert caught[0].filename == __file__
 
 
 def test_a_level_in_centimetres_gets_a_warning() -> None:
-    with pytest.warns(UserWarning, match="measures 1200 x 600 x 300.*if it is in centimetres"):
+    with pytest.warns(UserWarning, match=r"measures 1200 x 600 x 300.*if it is in centimetres"):
         bake(model(YARD * 100), cell_size=4, max_slope=5)
 
 
@@ -379,7 +379,7 @@ def test_an_obj_on_its_side_is_refused_before_the_work_unless_it_is_said_to_be_r
 ) -> None:
     file = Filename.from_os_specific(str(write_model(tmp_path / "yard.obj")))
     source, shares = NodePath(Loader.get_global_ptr().load_sync(file)) if is_loaded else file, []
-    with pytest.raises(NavError, match='seems to lie on its side; try up="y".*give up="z"'):
+    with pytest.raises(NavError, match=r'seems to lie on its side; try up="y".*give up="z"'):
         bake(source, progress=shares.append)
     assert max(shares) == 0
     with pytest.warns(UserWarning, match="seems to lie on its side"):
@@ -391,7 +391,7 @@ def test_an_obj_on_its_side_is_refused_before_the_work_unless_it_is_said_to_be_r
 
 def test_a_house_in_centimetres_is_refused_before_the_work() -> None:
     shares = []
-    with pytest.raises(NavError, match="measures 1200 x 600 x 300.*if it is in centimetres"):
+    with pytest.raises(NavError, match=r"measures 1200 x 600 x 300.*if it is in centimetres"):
         bake(model(YARD * 100), progress=shares.append)
     assert max(shares) == 0
 

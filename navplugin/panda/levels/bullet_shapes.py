@@ -4,7 +4,7 @@ Most have no getter for what they are made of, or one that is already scaled. Th
 stays the same from one release of Panda3D to the next.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,7 +89,8 @@ def _read(shape: Any) -> Shape:
 
 
 def _box(shape: Any) -> Floats:
-    return CUBE * Fields(shape).reals(3)
+    box: Floats = CUBE * Fields(shape).reals(3)
+    return box
 
 
 def _sphere(shape: Any) -> Floats:
@@ -146,7 +147,7 @@ def _heightfield(shape: Any) -> Heightfield:
     return Heightfield(fields.reals(across * along).reshape(along, across).T, matrix[:, [*UP_ORDERS[up], 3]])
 
 
-READERS: dict[type, Any] = {
+READERS: dict[type, Callable[[Any], Shape]] = {
     bullet.BulletBoxShape: _box,
     bullet.BulletSphereShape: _sphere,
     bullet.BulletCapsuleShape: _capsule,

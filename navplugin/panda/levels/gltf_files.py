@@ -73,7 +73,7 @@ def _split(data: bytes) -> tuple[Any, bytes]:
 
 
 def _check_extensions(document: Any) -> None:
-    """Refuse what the file cannot do without. An extension that is merely used comes with plain data to fall back on."""
+    """Refuse what the file cannot do without. An extension that is merely used has plain data to fall back on."""
     required = list(document.get("extensionsRequired", ()))
     required += [
         name for each in document.get("buffers", ())[1:] if "uri" not in each for name in each.get("extensions", ())

@@ -16,7 +16,15 @@ from navplugin.panda.levels.graphs import Visit, matrix_of
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.levels.snapshots import StandIn, stand_in_of
 from navplugin.panda.levels.terrain import GeoMip, shader_terrain
-from navplugin.panda.levels.triangles import NO_TRIANGLES, Barrier, Shape, geom_triangles, solid_shape, vertices_of
+from navplugin.panda.levels.triangles import (
+    NO_TRIANGLES,
+    Barrier,
+    Shape,
+    address,
+    geom_triangles,
+    solid_shape,
+    vertices_of,
+)
 
 EVERYTHING = "all"  # for a mark, whose extent is also that of its hidden meshes, triggers and ghosts
 
@@ -52,7 +60,8 @@ class Reader:
             if takes_all or (geometry != "visible" and not node.get_into_collide_mask().is_zero()):
                 shapes = [solid_shape(each) for each in node.get_solids() if takes_all or each.is_tangible()]
                 triangles = np.concatenate([NO_TRIANGLES, *(each for each in shapes if isinstance(each, np.ndarray))])
-                for shape in (triangles, *(each for each in shapes if isinstance(each, Barrier))):
+                whole: list[Shape] = [triangles, *(each for each in shapes if isinstance(each, Barrier))]
+                for shape in whole:
                     yield Piece(self._placed(shape, matrix_of(node) @ visit.matrix, node))
         elif stand_in := stand_in_of(node):
             is_solid = takes_all or (geometry != "visible" and stand_in.is_solid)
@@ -70,29 +79,32 @@ class Reader:
         if stand_in.heightfield and is_drawn:
             yield Piece(self._placed(shader_terrain(stand_in.heightfield), matrix, visit.node))
         for shape, own in read_shapes(stand_in.shapes, matrix) if is_solid else ():
-            # Bullet minds neither which way a face points nor which hand the scene has.
-            yield Piece(self._placed(shape, own, visit.node, is_mirrored=np.linalg.det(own) < 0), True, True)
+            yield Piece(self._placed(shape, own, visit.node), is_two_sided=True, is_apart=True)
 
     def _meshes(self, node: GeomNode, visit: Visit) -> Iterator[Piece]:
         matrix = matrix_of(node) @ visit.matrix
         for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
-            if geom.this in self._terrains and (terrain := self._terrains[geom.this].block(geom, matrix_of(node))):
+            if address(geom) in self._terrains and (
+                terrain := self._terrains[address(geom)].block(geom, matrix_of(node))
+            ):
                 yield Piece(self._placed(terrain, visit.matrix, node))
                 continue
             culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
             mode = culling.get_effective_mode() if isinstance(culling, CullFaceAttrib) else None
-            is_reversed = mode == CullFaceAttrib.M_cull_counter_clockwise
-            shape = self._placed(self._triangles_of(geom), matrix, node, is_mirrored=is_reversed or None)
-            yield Piece(shape, mode == CullFaceAttrib.M_cull_none)
+            # A mirrored node is meant to face as it did, whether or not its culling has been reversed to show that.
+            is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
+            is_clockwise = not is_mirrored if mode == CullFaceAttrib.M_cull_counter_clockwise else is_left_handed()
+            triangles = self._triangles_of(geom)[:, :: -1 if is_clockwise else 1]
+            yield Piece(self._placed(triangles, matrix, node), mode == CullFaceAttrib.M_cull_none)
 
     def _triangles_of(self, geom: Any) -> Floats:
-        if geom.this not in self._known:
+        if address(geom) not in self._known:
             self._check(sum(each.get_num_faces() for each in geom.get_primitives()))
             data = geom.get_vertex_data()
-            if data.this not in self._known:
-                self._known[data.this] = data, vertices_of(data)
-            self._known[geom.this] = geom, geom_triangles(geom, self._known[data.this][1])
-        return self._known[geom.this][1]
+            if address(data) not in self._known:
+                self._known[address(data)] = data, vertices_of(data)
+            self._known[address(geom)] = geom, geom_triangles(geom, self._known[address(data)][1])
+        return self._known[address(geom)][1]
 
     def _check(self, more: int) -> None:
         if self._count + more > MAX_TRIANGLES:
@@ -101,7 +113,7 @@ class Reader:
                 f' geometry, or set the tag "{TAG}" to "{IGNORE}" on its details'
             )
 
-    def _placed(self, shape: Shape, matrix: Floats, node: PandaNode, *, is_mirrored: bool | None = None) -> Shape:
+    def _placed(self, shape: Shape, matrix: Floats, node: PandaNode) -> Shape:
         if isinstance(shape, Heightfield):
             placed(shape.hull(), matrix, node)
             return shape._replace(matrix=shape.matrix @ matrix)
@@ -111,9 +123,7 @@ class Reader:
         self._check(len(shape))
         self._count += len(shape)
         triangles = placed(shape, matrix, node).reshape(-1, 3, 3)
-        if is_mirrored is None:  # a mirrored node is meant to face as it did, whether or not its culling shows that
-            is_mirrored = (np.linalg.det(matrix[:3, :3]) < 0) != is_left_handed()
-        return triangles[:, ::-1] if is_mirrored else triangles
+        return triangles[:, ::-1] if np.linalg.det(matrix[:3, :3]) < 0 else triangles
 
 
 def placed(points: Floats, matrix: Floats, node: PandaNode) -> Floats:

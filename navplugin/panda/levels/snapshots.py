@@ -12,6 +12,7 @@ from panda3d.core import NodePath, OmniBoundingVolume, PandaNode, ShaderTerrainM
 
 from navplugin.panda.levels.bullet_shapes import PlacedShape, shapes_of
 from navplugin.panda.levels.names import node_name
+from navplugin.panda.levels.triangles import address
 
 KEY = "navplugin-stand-in"
 REPLACED = ("BulletBodyNode", "BulletBaseCharacterControllerNode", "BulletDebugNode", "ShaderTerrainMesh", "ActorNode")
@@ -35,19 +36,19 @@ def snapshot(source: NodePath) -> NodePath:
     """Return a copy of a node and of those below it. The node itself counts as at rest."""
     kinds = [kind for name in REPLACED if (kind := TypeRegistry.ptr().find_type(name)).index]
     paths = [path for kind in kinds for path in source.find_all_matches(f"**/+{kind.name}")]
-    leading = {node.this for path in (source, *paths) for node in path.get_nodes()}
+    leading = {address(node) for path in (source, *paths) for node in path.get_nodes()}
     copies: dict[int, PandaNode] = {}
 
     def copy(node: PandaNode, *, may_move: bool = True) -> PandaNode:
-        if node.this not in copies:
+        if address(node) not in copies:
             is_replaced = any(map(node.is_of_type, kinds))
-            if is_replaced or (paths and node.this in leading):
-                copies[node.this] = _stand_in(node, may_move=may_move) if is_replaced else node.make_copy()
+            if is_replaced or (paths and address(node) in leading):
+                copies[address(node)] = _stand_in(node, may_move=may_move) if is_replaced else node.make_copy()
                 for child in node.get_children():
-                    copies[node.this].add_child(copy(child))
+                    copies[address(node)].add_child(copy(child))
             else:
-                copies[node.this] = node.copy_subgraph()
-        return copies[node.this]
+                copies[address(node)] = node.copy_subgraph()
+        return copies[address(node)]
 
     return NodePath(copy(source.node(), may_move=False))
 

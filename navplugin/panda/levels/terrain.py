@@ -27,7 +27,7 @@ from navplugin.baking.heightfields import FALLING, Heightfield
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
 from navplugin.panda.levels.names import node_name
-from navplugin.panda.levels.triangles import geom_triangles, stored_values
+from navplugin.panda.levels.triangles import address, geom_triangles, stored_values
 
 BLOCK_PATTERN = "gmm*x*"  # how a GeoMipTerrain names its blocks
 CHANNEL_WEIGHTS = (1, 1 / 256, 1 / 65536)  # of red, green and blue in the height of a GeoMipTerrain that has colour
@@ -46,7 +46,7 @@ class GeoMip:
     def block(self, geom: Geom, matrix: Floats) -> Heightfield | None:
         """Return what a block stands for, in the root's space; or None if it is drawn from some other heightfield."""
         if np.array_equal(matrix, np.eye(4)):
-            return self._flattened.get(geom.this)
+            return self._flattened.get(address(geom))
         drawn = _corners(geom, "vertex") @ matrix[:3, :3] + matrix[3, :3]
         spots = np.rint(drawn[:, :2]).astype(int)
         if not len(spots) or spots.min() < 0 or (spots.max(0) >= self._heights.shape).any():
@@ -71,7 +71,7 @@ class GeoMip:
                 raise NavError("flattening has lost the scale of its GeoMipTerrain; scale that after `generate`")
             if rank < 4 or np.abs(points @ matrix[:, :3] - drawn).max() > tolerance + 1e-6 * np.abs(drawn).max():
                 return {}
-        return {geom.this: self._under(each, matrix) for geom, each in zip(self._geoms, spots, strict=True)}
+        return {address(geom): self._under(each, matrix) for geom, each in zip(self._geoms, spots, strict=True)}
 
     def _points(self, spots: NDArray[np.int_]) -> Floats:
         return np.column_stack([spots, self._heights[spots[:, 0], spots[:, 1]], np.ones(len(spots))])
@@ -85,18 +85,18 @@ class GeoMip:
 def geomip_blocks(scene: NodePath) -> dict[int, GeoMip]:
     """Return the terrain of each Geom in a scene that has one, by its address."""
     nodes = [path.node() for path in (scene, *scene.find_all_matches(f"**/{BLOCK_PATTERN}"))]
-    wanted = {geom.this for node in filter(_is_block, nodes) for geom in node.get_geoms()}
+    wanted = {address(geom) for node in filter(_is_block, nodes) for geom in node.get_geoms()}
     found: dict[int, GeoMip] = {}
     for terrain in _live_terrains() if wanted else ():
         blocks = [each for each in terrain.get_root().node().get_children() if _is_block(each)]
         geoms = [geom for block in blocks for geom in block.get_geoms()]
-        if wanted & {geom.this for geom in geoms}:
-            found |= dict.fromkeys((geom.this for geom in geoms), GeoMip(terrain, geoms))
+        if wanted & {address(geom) for geom in geoms}:
+            found |= dict.fromkeys((address(geom) for geom in geoms), GeoMip(terrain, geoms))
     return found
 
 
 def shader_terrain(texture: Texture) -> Heightfield:
-    """Return what a ShaderTerrainMesh draws at its finest: a unit square, with a vertex at each corner of each texel."""
+    """Return what a ShaderTerrainMesh draws at its finest: a unit square with a vertex at each texel's corners."""
     table, size = PfmFile(), texture.get_x_size()
     channels = texture.get_ram_image_size() // max(1, size * size * texture.get_component_width())
     if channels in TRUE_FORMATS and channels != texture.get_num_components():  # `generate` calls any 16-bit one red
@@ -107,7 +107,7 @@ def shader_terrain(texture: Texture) -> Heightfield:
     if texture.get_magfilter() == SamplerState.FT_nearest:
         heights = texels[1:, 1:]
     else:
-        heights = (texels[1:, 1:] + texels[1:, :-1] + texels[:-1, 1:] + texels[:-1, :-1]) / 4
+        heights = (texels[1:, 1:] + texels[1:, :-1] + texels[:-1, 1:] + texels[:-1, :-1]) / np.float32(4)
     is_hexagonal = ConfigVariableBool("stm-use-hexagonal-layout", False).get_value()
     return Heightfield(
         heights, np.diag([1 / size, 1 / size, 1, 1]), np.eye(2, dtype=np.int8) if is_hexagonal else FALLING

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from panda3d.core import (
@@ -40,6 +40,11 @@ class Barrier(NamedTuple):
 
 
 Shape: TypeAlias = Floats | Heightfield | Barrier  # the first is triangles, N x 3 x 3
+
+
+def address(thing: Any) -> int:
+    """Return what tells one of Panda3D's objects from another, whichever wrapper Python has of it."""
+    return int(thing.this)
 
 
 def plane_barrier(plane: Sequence[float]) -> Shape:
@@ -102,7 +107,9 @@ def solid_shape(solid: CollisionSolid) -> Shape:
         return Barrier(np.vstack([(0, 0, 0, solid.get_radius() ** 2), offsets]))
     if isinstance(solid, CollisionPolygon):
         corners = np.array([tuple(each) for each in solid.get_points()]).reshape(-1, 3)
-        return np.array([corners[[0, n, n + 1]] for n in range(1, len(corners) - 1)]).reshape(-1, 3, 3)
+        fan = np.array([corners[[0, n, n + 1]] for n in range(1, len(corners) - 1)]).reshape(-1, 3, 3)
+        is_clockwise = np.cross(fan[:, 1] - fan[:, 0], fan[:, 2] - fan[:, 0]).sum(0) @ tuple(solid.get_normal()) < 0
+        return fan[:, ::-1] if is_clockwise else fan
     if isinstance(solid, CollisionBox):
         return np.where(CUBE < 0, tuple(solid.get_min()), tuple(solid.get_max()))
     if isinstance(solid, CollisionSphere):
