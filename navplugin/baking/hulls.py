@@ -1,6 +1,7 @@
 """The convex hull of points in space, by quickhull."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navplugin.baking.mesh import Floats
 
@@ -17,8 +18,7 @@ def hull_triangles(points: Floats) -> Floats:
     for axis in np.linalg.eigh(spokes.T @ spokes)[1].T:
         if np.ptp(points @ axis) < LEAST_THICKNESS * extent:
             points = np.vstack([points, points + LEAST_THICKNESS * extent * axis])
-    first = _wide_triangle(points)
-    faces = np.array([first, first[::-1]])
+    faces = _large_tetrahedron(points)
     planes = _planes(points[faces])
     outside = np.arange(len(points))
     heights = points @ planes[:, :3].T + planes[:, 3]
@@ -38,10 +38,14 @@ def hull_triangles(points: Floats) -> Floats:
     return hull
 
 
-def _wide_triangle(points: Floats) -> list[int]:
+def _large_tetrahedron(points: Floats) -> NDArray[np.int_]:
     a = int(np.linalg.norm(points - points[0], axis=1).argmax())
     b = int(np.linalg.norm(points - points[a], axis=1).argmax())
-    return [a, b, int(np.linalg.norm(np.cross(points - points[a], points[b] - points[a]), axis=1).argmax())]
+    c = int(np.linalg.norm(np.cross(points - points[a], points[b] - points[a]), axis=1).argmax())
+    heights = (points - points[a]) @ np.cross(points[b] - points[a], points[c] - points[a])
+    d = int(np.abs(heights).argmax())
+    faces = np.array([(a, c, b), (a, b, d), (b, c, d), (c, a, d)])
+    return faces if heights[d] > 0 else faces[:, ::-1]
 
 
 def _planes(triangles: Floats) -> Floats:

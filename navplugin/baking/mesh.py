@@ -1,7 +1,7 @@
 """The geometry that a bake starts from."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -24,6 +24,7 @@ class Mesh:
     corners: Floats  # N x 3 x 3, anticlockwise from the front
     nodes: NDArray[np.int32]  # by triangle: only those of one node can make a solid together
     is_two_sided: NDArray[np.bool_]
+    is_drawn: NDArray[np.bool_]  # or else only physics knows it
     heightfields: tuple[Heightfield, ...] = ()
     barriers: tuple[Floats, ...] = ()  # the kernels' Barriers, each 4 x 4
 
@@ -36,6 +37,11 @@ class Mesh:
     def hulls(self) -> Floats:
         """The hull of each heightfield."""
         return np.array([each.hull() for each in self.heightfields]).reshape(-1, 8, 3)
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Mesh":
+        """Return it with just some of its triangles."""
+        columns = ("corners", "nodes", "is_two_sided", "is_drawn")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in columns})
 
     def bounds(self) -> tuple[Floats, Floats]:
         """Return the least and the greatest x, y and z of each piece."""

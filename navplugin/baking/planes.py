@@ -1,4 +1,8 @@
-"""Gives collision planes, which have no end, triangles as far as the rest of the level reaches."""
+"""Fits collision planes, which have no end, to the rest of the level.
+
+Many games put a plane, or one wide polygon, under ground that they draw. It then only stands in for that ground, whose
+edges and holes agents should keep to.
+"""
 
 import itertools
 from dataclasses import replace
@@ -12,11 +16,26 @@ from navplugin.layout.baked import Recipe
 MARGIN_HEIGHTS = 4  # of the agent: how far a plane that is the level's ground reaches beyond what stands on it
 COVERED_SHARE = 0.5  # of the level's bounds: with this much floor lying on it, a plane is not the ground
 MAX_PLANES = 64  # every three are looked at together
-FLAT = 1e-6  # the volume between three normals that meet in no corner
+FLAT = 1e-6  # the volume between three normals that meet in no corner, and the slope of a level sheet
+
+
+def wide_sheets(mesh: Mesh) -> list[int]:
+    """Return the nodes that are level collision sheets, and reach past every drawn triangle on all sides."""
+    if mesh.is_drawn.all():
+        return []
+    drawn, unseen = mesh.corners[mesh.is_drawn, :, :2], mesh.only(~mesh.is_drawn)
+    numbers, starts = np.unique(unseen.nodes, return_index=True)  # a node's triangles lie together
+    low, high = np.minimum.reduceat(unseen.corners.min(1), starts), np.maximum.reduceat(unseen.corners.max(1), starts)
+    is_level = (high - low)[:, 2] <= FLAT * (high - low).max(1)
+    is_wide = (low[:, :2] < drawn.min((0, 1), initial=np.inf)) & (high[:, :2] > drawn.max((0, 1), initial=-np.inf))
+    return list(numbers[is_level & is_wide.all(1)].tolist())
 
 
 def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
-    """Return a mesh with the faces of its planes added."""
+    """Return a mesh with the faces of its planes added, and without what only stands in for its drawn ground."""
+    for number in wide_sheets(mesh):
+        plane = np.array([0, 0, 1, -mesh.corners[mesh.nodes == number][0, 0, 2]])
+        mesh = mesh.only(mesh.nodes != number) if _is_covered(plane, mesh, recipe) else mesh
     planes = np.array([each[0] for each in mesh.barriers if not each[1:].any()]).reshape(-1, 4)
     if not len(planes):
         return mesh
@@ -29,17 +48,20 @@ def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
     low, high = points.min(0), points.max(0)
     faces = []
     for plane in planes:
-        is_ground = plane[2] > np.cos(np.radians(recipe.max_slope)) and not _is_covered(plane, mesh, recipe)
-        margin = MARGIN_HEIGHTS * recipe.agent_height * (1 if is_ground else 0 if plane[2] > FLAT else 2)
+        is_floor = plane[2] >= np.cos(np.radians(recipe.max_slope))
+        if is_floor and _is_covered(plane, mesh, recipe):
+            continue
+        margin = MARGIN_HEIGHTS * recipe.agent_height * (2 if not is_floor else 0 if mesh.heightfields else 1)
         widening = np.array([margin, margin, np.hypot(*(high - low)[:2]) + MARGIN_HEIGHTS * recipe.agent_height])
         faces.append(_face(plane, low - widening, high + widening))
     sizes = list(map(len, faces))
-    nodes = np.repeat(-1 - np.arange(len(faces), dtype=np.int32), sizes)
+    nodes = np.repeat(-1 - np.arange(len(faces), dtype=np.int32), np.array(sizes, int))
     return replace(
         mesh,
         corners=np.concatenate([mesh.corners, *faces]),
         nodes=np.r_[mesh.nodes, nodes],
         is_two_sided=np.r_[mesh.is_two_sided, np.zeros(sum(sizes), bool)],
+        is_drawn=np.r_[mesh.is_drawn, np.zeros(sum(sizes), bool)],
     )
 
 
@@ -53,11 +75,12 @@ def _corners(planes: Floats, tolerance: float) -> Floats:
 
 
 def _is_covered(plane: Floats, mesh: Mesh, recipe: Recipe) -> bool:
-    """Say whether the level has ground of its own: terrain, or floor within a step of a plane."""
-    if mesh.heightfields or mesh.is_empty:
-        return not mesh.is_empty
-    is_near = (np.abs(mesh.corners @ plane[:3] + plane[3]) <= recipe.max_step).all(1)
-    return bool(np.maximum(mesh.normals()[is_near, 2], 0).sum() > COVERED_SHARE * mesh.size()[:2].prod())
+    """Say whether most of what is drawn, seen from above, is ground within a step of a plane."""
+    drawn = replace(mesh.only(mesh.is_drawn), heightfields=())
+    if drawn.is_empty:
+        return False
+    is_near = (np.abs(drawn.corners @ plane[:3] + plane[3]) <= recipe.max_step).all(1)
+    return bool(np.maximum(drawn.normals()[is_near, 2], 0).sum() > COVERED_SHARE * drawn.size()[:2].prod())
 
 
 def _face(plane: Floats, low: Floats, high: Floats) -> Floats:

@@ -7,16 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
-from levels import block, ground, joins, levels, model, node, surfaces
+from levels import block, ground, joins, levels, model, node, rectangle, surfaces
 from panda3d import bullet
 from panda3d.core import (
     CollisionInvSphere,
     CollisionNode,
     CollisionPlane,
+    CollisionPolygon,
     Filename,
     LPlane,
+    LPoint3,
     NodePath,
     PNMImage,
     PTA_float,
@@ -123,6 +125,7 @@ def test_a_cone_stands_on_its_base(up: int, pitch: float) -> None:
 @given(
     st.lists(st.tuples(*[st.integers(-3, 3) | st.floats(-3, 3, width=16)] * 3), min_size=2, max_size=60, unique=True)
 )
+@example([(x, y, 0) for x in range(-3, 4) for y in range(-3, 4)] + [(0, 0, 1)])
 def test_a_hull_is_closed_and_holds_its_points(points: list) -> None:
     faces = hull_triangles(np.array(points, float))
     normals = np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])
@@ -214,6 +217,18 @@ def test_a_plane_is_the_ground_round_what_stands_on_it_and_no_further_than_groun
     assert joins(bake(level), WEST, EAST)
     node("ground", ground(0, 0, 12, 6), level)
     assert not joins(bake(level), WEST, EAST)
+
+
+@pytest.mark.parametrize(("reach", "is_floor"), [(1, False), (-1, True)])
+def test_a_sheet_under_the_whole_level_leaves_its_holes_open_and_a_bridge_does_not(reach: int, is_floor: bool) -> None:
+    level, solids = model(ground(0, 0, 5, 6), ground(7, 0, 12, 6)), CollisionNode("sheet")
+    corners = rectangle(-reach, -reach, 12 + reach, 6 + reach)
+    solids.add_solid(CollisionPolygon(*(LPoint3(x, y, 0) for x, y in corners)))
+    level.attach_new_node(solids)
+    layout = bake(level)
+    assert joins(layout, WEST, EAST) == is_floor
+    before = surfaces(layout)
+    assert np.array_equal(surfaces(bake(level, into=layout, region=[(6, 3), (6.1, 3.1)])), before)
 
 
 def test_an_arena_of_planes_alone_has_floor_within_them() -> None:

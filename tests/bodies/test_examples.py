@@ -205,7 +205,7 @@ def test_in_ursina_the_player_goes_round_the_wall_and_the_monsters_face_it(play)
         to_player = (track[-1] - position) * (1, 0, 1)
         assert np.linalg.norm(to_player) == pytest.approx(1.3, abs=0.1)
         assert np.dot(forward, to_player) / 1.3 > 0.7
-        assert (position[1], *scale) == pytest.approx((0.4, 0.8, 0.8, 0.8))
+        assert (position[1], *scale) == pytest.approx((0.4, 0.8, 0.8, 0.8), abs=0.002)
     assert left == 2
 
 

@@ -34,6 +34,7 @@ class Piece(NamedTuple):
 
     shape: Shape
     is_two_sided: bool = False
+    is_drawn: bool = False
     is_apart: bool = False  # it makes no solid together with the rest of its node
 
 
@@ -84,9 +85,8 @@ class Reader:
     def _meshes(self, node: GeomNode, visit: Visit) -> Iterator[Piece]:
         matrix = matrix_of(node) @ visit.matrix
         for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
-            if address(geom) in self._terrains and (
-                terrain := self._terrains[address(geom)].block(geom, matrix_of(node))
-            ):
+            geomip = self._terrains.get(address(geom))
+            if geomip and (terrain := geomip.block(geom, matrix_of(node))):
                 yield Piece(self._placed(terrain, visit.matrix, node))
                 continue
             culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
@@ -95,7 +95,7 @@ class Reader:
             is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
             is_clockwise = not is_mirrored if mode == CullFaceAttrib.M_cull_counter_clockwise else is_left_handed()
             triangles = self._triangles_of(geom)[:, :: -1 if is_clockwise else 1]
-            yield Piece(self._placed(triangles, matrix, node), mode == CullFaceAttrib.M_cull_none)
+            yield Piece(self._placed(triangles, matrix, node), mode == CullFaceAttrib.M_cull_none, not visit.is_hidden)
 
     def _triangles_of(self, geom: Any) -> Floats:
         if address(geom) not in self._known:
@@ -137,18 +137,19 @@ def placed(points: Floats, matrix: Floats, node: PandaNode) -> Floats:
 
 def mesh_of(nodes: Sequence[Sequence[Piece]]) -> Mesh:
     """Return the mesh that some nodes' pieces make."""
-    rows, number = [(NO_TRIANGLES, 0, False)], 0
+    rows, number = [(NO_TRIANGLES, 0, False, False)], 0
     for pieces in nodes:
         number += 1
-        for shape, is_two_sided, is_apart in pieces:
+        for shape, is_two_sided, is_drawn, is_apart in pieces:
             number += is_apart
-            rows += [(shape, number, is_two_sided)] if isinstance(shape, np.ndarray) else []
-    triangles, numbers, two_sided = zip(*rows, strict=True)
+            rows += [(shape, number, is_two_sided, is_drawn)] if isinstance(shape, np.ndarray) else []
+    triangles, numbers, two_sided, drawn = zip(*rows, strict=True)
     sizes, shapes = list(map(len, triangles)), [piece.shape for pieces in nodes for piece in pieces]
     return Mesh(
         np.concatenate(triangles),
         np.repeat(numbers, sizes).astype(np.int32),
         np.repeat(two_sided, sizes),
+        np.repeat(drawn, sizes),
         tuple(each for each in shapes if isinstance(each, Heightfield)),
         tuple(each.factors for each in shapes if isinstance(each, Barrier)),
     )

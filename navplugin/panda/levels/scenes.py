@@ -8,6 +8,7 @@ from panda3d.core import ModelRoot, NodePath, RenderState
 
 from navplugin.baking.marks import named_apart
 from navplugin.baking.mesh import MAX_NODES, Mesh
+from navplugin.baking.planes import wide_sheets
 from navplugin.errors import NavError, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
@@ -60,7 +61,7 @@ class Scene:
             marks.append(mark)
             yield
         mesh = yield from self._mesh(Visit(self._holder.node(), space, self._state, False), recipe, within)
-        if within and mesh.barriers:  # a plane reaches as far as the whole level does
+        if within and (mesh.barriers or wide_sheets(mesh)):  # what comes of these depends on the whole level
             self._reader.start_again()
             mesh = yield from self._mesh(Visit(self._holder.node(), space, self._state, False), recipe, None)
         return mesh, named_apart(marks)
