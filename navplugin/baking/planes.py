@@ -14,28 +14,33 @@ from navplugin.errors import NavError
 from navplugin.layout.baked import Recipe
 
 MARGIN_HEIGHTS = 4  # of the agent: how far a plane that is the level's ground reaches beyond what stands on it
-COVERED_SHARE = 0.5  # of the level's bounds: with this much floor lying on it, a plane is not the ground
+COVERED_SHARE = 0.4  # of the level's bounds: with this much floor lying on it, a plane is not the ground
 MAX_PLANES = 64  # every three are looked at together
-FLAT = 1e-6  # the volume between three normals that meet in no corner, and the slope of a level sheet
+FLAT = 1e-6  # the volume between three normals that meet in no corner
+ROUNDING = 1e-5  # of a sheet's width
 
 
 def wide_sheets(mesh: Mesh) -> list[int]:
-    """Return the nodes that are level collision sheets, and reach past every drawn triangle on all sides."""
+    """Return the nodes that are level collision sheets, and reach as far as all that is drawn."""
     if mesh.is_drawn.all():
         return []
     drawn, unseen = mesh.corners[mesh.is_drawn, :, :2], mesh.only(~mesh.is_drawn)
     numbers, starts = np.unique(unseen.nodes, return_index=True)  # a node's triangles lie together
     low, high = np.minimum.reduceat(unseen.corners.min(1), starts), np.maximum.reduceat(unseen.corners.max(1), starts)
-    is_level = (high - low)[:, 2] <= FLAT * (high - low).max(1)
-    is_wide = (low[:, :2] < drawn.min((0, 1), initial=np.inf)) & (high[:, :2] > drawn.max((0, 1), initial=-np.inf))
+    is_level = (high - low)[:, 2] <= ROUNDING * (high - low).max(1)
+    least, most = drawn.min((0, 1), initial=np.inf), drawn.max((0, 1), initial=-np.inf)
+    slack = ROUNDING * (high - low)[:, :2]
+    is_wide = (low[:, :2] - slack <= least) & (high[:, :2] + slack >= most)
     return list(numbers[is_level & is_wide.all(1)].tolist())
 
 
 def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
     """Return a mesh with the faces of its planes added, and without what only stands in for its drawn ground."""
     for number in wide_sheets(mesh):
-        plane = np.array([0, 0, 1, -mesh.corners[mesh.nodes == number][0, 0, 2]])
-        mesh = mesh.only(mesh.nodes != number) if _is_covered(plane, mesh, recipe) else mesh
+        sheet = mesh.corners[mesh.nodes == number].reshape(-1, 3)
+        ground = _ground_on(np.array([0, 0, 1, -sheet[0, 2]]), mesh, recipe)[..., :2]
+        if len(ground) and ((sheet[:, :2].min(0) < ground) & (ground < sheet[:, :2].max(0))).all():
+            mesh = mesh.only(mesh.nodes != number)
     planes = np.array([each[0] for each in mesh.barriers if not each[1:].any()]).reshape(-1, 4)
     if not len(planes):
         return mesh
@@ -49,7 +54,7 @@ def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
     faces = []
     for plane in planes:
         is_floor = plane[2] >= np.cos(np.radians(recipe.max_slope))
-        if is_floor and _is_covered(plane, mesh, recipe):
+        if is_floor and len(_ground_on(plane, mesh, recipe)):
             continue
         margin = MARGIN_HEIGHTS * recipe.agent_height * (2 if not is_floor else 0 if mesh.heightfields else 1)
         widening = np.array([margin, margin, np.hypot(*(high - low)[:2]) + MARGIN_HEIGHTS * recipe.agent_height])
@@ -74,13 +79,15 @@ def _corners(planes: Floats, tolerance: float) -> Floats:
     return corners
 
 
-def _is_covered(plane: Floats, mesh: Mesh, recipe: Recipe) -> bool:
-    """Say whether most of what is drawn, seen from above, is ground within a step of a plane."""
+def _ground_on(plane: Floats, mesh: Mesh, recipe: Recipe) -> Floats:
+    """Return the drawn ground within a step of a plane, if that is much of what is drawn, seen from above."""
     drawn = replace(mesh.only(mesh.is_drawn), heightfields=())
     if drawn.is_empty:
-        return False
-    is_near = (np.abs(drawn.corners @ plane[:3] + plane[3]) <= recipe.max_step).all(1)
-    return bool(np.maximum(drawn.normals()[is_near, 2], 0).sum() > COVERED_SHARE * drawn.size()[:2].prod())
+        return drawn.corners
+    areas = drawn.normals()[:, 2]
+    is_ground = (areas > 0) & (np.abs(drawn.corners @ plane[:3] + plane[3]) <= recipe.max_step).all(1)
+    ground: Floats = drawn.corners[is_ground]
+    return ground if areas[is_ground].sum() > COVERED_SHARE * drawn.size()[:2].prod() else ground[:0]
 
 
 def _face(plane: Floats, low: Floats, high: Floats) -> Floats:

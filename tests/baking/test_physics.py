@@ -219,7 +219,7 @@ def test_a_plane_is_the_ground_round_what_stands_on_it_and_no_further_than_groun
     assert not joins(bake(level), WEST, EAST)
 
 
-@pytest.mark.parametrize(("reach", "is_floor"), [(1, False), (-1, True)])
+@pytest.mark.parametrize(("reach", "is_floor"), [(1, False), (0, True), (-1, True)])
 def test_a_sheet_under_the_whole_level_leaves_its_holes_open_and_a_bridge_does_not(reach: int, is_floor: bool) -> None:
     level, solids = model(ground(0, 0, 5, 6), ground(7, 0, 12, 6)), CollisionNode("sheet")
     corners = rectangle(-reach, -reach, 12 + reach, 6 + reach)
