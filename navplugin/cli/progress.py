@@ -36,6 +36,7 @@ class ProgressBar:
         """Leave the cursor on a fresh line."""
         if self._drawn:
             self._write("\n")
+            self._drawn = ""
 
     def _write(self, text: str) -> None:
         print(text, end="", file=self._stream, flush=True)

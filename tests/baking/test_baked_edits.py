@@ -259,6 +259,18 @@ def test_a_saved_floor_loads_as_the_same_grid(pose: Motion, tmp_path: Path) -> N
     assert (tmp_path / "level.toml").stat().st_size < 2 * len(surfaces(layout))
 
 
+def test_a_floor_stored_by_the_second_version_still_opens() -> None:
+    layout = Layout.load(Path(__file__).with_name("second_version.toml"))
+    assert [joins(layout, (1, 1), (11, 1), radius) for radius in (0.4, 0.51)] == [True, False]
+
+
+def test_a_floor_of_the_first_version_keeps_its_walls_when_it_is_saved_again(tmp_path: Path) -> None:
+    layout = Layout.load(Path(__file__).with_name("first_version.toml"))
+    assert np.array(layout.bounds)[:, :2] == pytest.approx(np.array([(0, 0), (12, 6)]), abs=0.1)
+    layout.save(tmp_path / "level.toml")
+    assert np.array_equal(surfaces(Layout.load(tmp_path / "level.toml")), surfaces(layout))
+
+
 def test_a_floor_stored_by_the_first_version_still_opens() -> None:
     layout = Layout.load(Path(__file__).with_name("first_version.toml"))
     assert joins(layout, (1, 1, 0), (11, 1, 1))

@@ -442,3 +442,20 @@ def test_names_and_tags_that_are_not_utf8_are_read_with_escapes(tmp_path: Path) 
     file.write_text(LATIN_EGG.replace("note", '"noté"'), encoding="latin-1")
     with pytest.raises(NavError, match="has a tag whose name is not UTF-8"):
         bake(file)
+
+
+def test_the_command_passes_on_the_loaders_errors_except_about_textures(tmp_path: Path) -> None:
+    egg, obj = write_model(tmp_path / "painted.egg"), write_model(tmp_path / "yard.obj")
+    egg.write_text("<Texture> t { gone.png }" + egg.read_text().replace("<Polygon> {", "<Polygon> { <TRef> { t }"))
+    obj.write_text("mtllib gone.mtl\n" + obj.read_text())
+    said = [
+        subprocess.run(
+            [sys.executable, "-m", "navplugin", "bake", *words],
+            cwd=Path(navplugin.__file__).parents[1],
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stderr
+        for words in ([egg], [obj, "--up", "y"])
+    ]
+    assert ["gone." in each for each in said] == [False, True]

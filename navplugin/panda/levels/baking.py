@@ -52,7 +52,7 @@ def bake(
 
     Keyword Args:
         cell_size: The grid's spacing: at most the smallest agent's radius. By default 0.25, or 0.125 for a
-            building.
+            model of moderate size that has walls or stairs.
         agent_height: The headroom that floor needs, and the layout's. 2 by default.
         max_step: The highest step, under half of `agent_height`. A quarter of it by default.
         max_slope: The steepest floor, in degrees. 45 by default.
