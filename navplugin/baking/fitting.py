@@ -7,6 +7,8 @@ from navplugin.baking.treads import east_of, north_of, span_between
 from navplugin.native.dialect import Ref, blank, kernel, ref
 from navplugin.native.geometry import Point, Segment, Vec, between, dot, offset_from
 
+CHEST_HEIGHTS: Final = 0.75  # of the agent: a wall is looked for up to here, or a lintel could be taken for its jamb
+LIP_HEIGHTS: Final = 0.125  # and the face under a ledge down to here
 FAR_SIDE: Final = 1e15  # an offset that is longer than any, and whose square is finite
 
 
@@ -57,9 +59,9 @@ def offset_from_faces(field: Ref[Field], x: int, y: int, p: Vec, low: float, hig
 def offset_from_edge(field: Ref[Field], here: Ref[Span], side: int, p: Vec) -> Vec:
     """Return the way to a point on a tread's edge, in voxels, from the wall beyond it or the face that drops away."""
     x, y = here.x + east_of(side), here.y + north_of(side)
-    low, high = here.high + field.rules.step, here.high + field.rules.height
-    if not span_between(field, x, y, low, high):
-        x, y, low, high = here.x, here.y, here.high - field.rules.height / 8, here.high
+    low, high = here.high + field.rules.step, here.high + CHEST_HEIGHTS * field.rules.height
+    if not span_between(field, x, y, low, here.high + field.rules.height):
+        x, y, low, high = here.x, here.y, here.high - LIP_HEIGHTS * field.rules.height, here.high
     nearest = offset_from_faces(field, x, y, p, low, high)
     if nearest.x == FAR_SIDE:  # a top may just reach into a column that the face under it is set back from
         for other in range(4):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from levels import block, ground, joins, leaks, model, quad, two_yards
+from levels import block, ground, joins, leaks, model, node, quad, two_yards
 from panda3d.core import NodePath
 
 from navplugin import Layout, Outcome, World, bake
@@ -103,6 +103,14 @@ def test_winding_stairs_connect(placement, shape, walled) -> None:
     layout = bake(level)
     assert not leaks(layout)
     assert walks(layout, start, goal)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_skirting_boards_do_not_narrow_a_doorway(seed: int) -> None:
+    level, chance = doorway(1, 0.2), random.Random(seed)
+    node("boards", np.concatenate([block(-0.12, y, 0.12, y + 3.5, 0, 0.12) for y in (-4, 0.5)]), level)
+    start, goal = placed(level, (chance.random(), chance.random(), 15 * seed), (-3, 2, 0), (3, 2, 0))
+    assert joins(bake(level), start, goal)
 
 
 @given(PLACEMENTS, st.floats(0.6, 1.1))
