@@ -120,12 +120,6 @@ def find_bevels(field: Ref[Field], reach: int) -> None:
 
 
 @kernel
-def ceiling_of(field: Ref[Field], span: Ref[Span]) -> float:
-    """Return the height at which the free space over a span ends."""
-    return field.spans.items[span.above].low if span.above else FAR
-
-
-@kernel
 def link_treads(field: Ref[Field]) -> float:
     """Link each tread to those beside it that are a step or a slope away. Return the greatest rise of a link."""
     spans, limit, most = field.spans.items, CLIMB_HEIGHTS * field.rules.height, 0.0
@@ -136,9 +130,8 @@ def link_treads(field: Ref[Field]) -> float:
             there = ref(spans[other])
             if other and is_tread(there):
                 rise = fabs(there.high - here.high)
-                room = min(ceiling_of(field, here), ceiling_of(field, there)) - max(here.high, there.high)
                 allowed = min(limit, max(field.rules.step, 2 * here.rise, 2 * there.rise))
-                if rise <= allowed and room >= field.rules.height:
+                if rise <= allowed:
                     here.links[side], there.links[side + 2] = other, number
                     most = max(most, rise)
     return most
@@ -146,14 +139,18 @@ def link_treads(field: Ref[Field]) -> float:
 
 @kernel
 def bar_if_abrupt(field: Ref[Field], number: int, first: int, second: int) -> None:
-    """Go a cell through one side and, unless `second` is -1, another; and bar both ends if that climbs too far."""
-    spans, other = field.spans.items, number
-    for _ in range(VOXELS):
+    """Go a cell through one side and, unless `second` is -1, another; and bar the way if that climbs too far.
+
+    It is barred in the middle, which on winding stairs is nearest the post.
+    """
+    spans, other, middle = field.spans.items, number, 0
+    for count in range(VOXELS):
         other = spans[other].links[first]  # span 0 leads nowhere
+        middle = other if count == VOXELS // 2 else middle
         if second >= 0:
             other = spans[other].links[second]
     if other and fabs(spans[other].high - spans[number].high) > CLIMB_HEIGHTS * field.rules.height:
-        spans[number].top, spans[other].top = BARRED, BARRED
+        spans[middle].top = BARRED
 
 
 @kernel

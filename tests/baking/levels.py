@@ -1,14 +1,26 @@
 """Models to bake, made of boxes and quads, and checks on what comes of them."""
 
+import contextlib
 import json
 import math
 import random
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from panda3d.core import Geom, GeomNode, GeomTriangles, GeomVertexData, GeomVertexFormat, GeomVertexWriter, NodePath
+from panda3d.core import (
+    Geom,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexData,
+    GeomVertexFormat,
+    GeomVertexWriter,
+    NodePath,
+    load_prc_file_data,
+    unload_prc_file,
+)
 
 from navplugin import Layout, World
 from navplugin.grid.live import LiveGrid
@@ -116,6 +128,15 @@ def write_gltf(file: Path, nodes: list[dict[str, Any]], **more: Any) -> Path:
     return file
 
 
+@contextlib.contextmanager
+def configured(settings: str) -> Iterator[None]:
+    page = load_prc_file_data("", settings)
+    try:
+        yield
+    finally:
+        unload_prc_file(page)
+
+
 def surfaces(layout: Layout | LiveGrid) -> np.ndarray:
     """Return x, y, z and clearance of each surface, in order."""
     grid = LiveGrid(layout) if isinstance(layout, Layout) else layout
@@ -128,9 +149,9 @@ def levels(layout: Layout, x: float, y: float) -> list[float]:
     return found[(np.abs(found[:, :2] - (x, y)) <= layout.cell_size / 2).all(1), 2].round(2).tolist()
 
 
-def joins(layout: Layout | World, start: Any, goal: Any, radius: float = 0.4) -> bool:
+def joins(layout: Layout | World, start: Any, goal: Any, radius: float = 0.4, within: float = 0.05) -> bool:
     path = (layout if isinstance(layout, World) else World(layout)).find_path(start, goal, radius)
-    return path is not None and math.dist(path.points[-1][: len(goal)], goal) < 0.05
+    return path is not None and math.dist(path.points[-1][: len(goal)], goal) < within
 
 
 def leaks(layout: Layout) -> list[tuple[float, ...]]:

@@ -16,7 +16,7 @@ from navplugin import Layout, NavError, World, bake
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import HEADER, floor_data, floor_from_data
 from navplugin.layout.motion import AT_REST, Motion
-from navplugin.panda.levels import scenes
+from navplugin.panda.levels import reading
 
 SEEDS = st.integers(0, 2**32)
 POSES = pytest.mark.parametrize("pose", [AT_REST, Motion(3.1, -7.3, 1.5, 37), Motion(0.1, 0, -4, 90)])
@@ -200,7 +200,7 @@ def test_baking_again_redoes_only_the_region() -> None:
 def test_baking_again_does_not_read_nodes_that_are_far_from_the_region(monkeypatch: pytest.MonkeyPatch) -> None:
     level = model(ground(0, 0, 100, 9), *(block(x, 3, x + 1, 4) for x in range(0, 100, 2)))
     layout = bake(level)
-    monkeypatch.setattr(scenes, "MAX_TRIANGLES", 200)
+    monkeypatch.setattr(reading, "MAX_TRIANGLES", 200)
     level.get_child(26).set_y(3)
     bake(level, into=layout, region=[(50, 3), (51, 7)])
     assert [levels(layout, 50.5, y) for y in (3.5, 6.5)] == [[0], [3]]
@@ -259,6 +259,18 @@ def test_a_saved_floor_loads_as_the_same_grid(pose: Motion, tmp_path: Path) -> N
     assert (tmp_path / "level.toml").stat().st_size < 2 * len(surfaces(layout))
 
 
+def test_a_floor_stored_by_the_second_version_still_opens() -> None:
+    layout = Layout.load(Path(__file__).with_name("second_version.toml"))
+    assert [joins(layout, (1, 1), (11, 1), radius) for radius in (0.4, 0.51)] == [True, False]
+
+
+def test_a_floor_of_the_first_version_keeps_its_walls_when_it_is_saved_again(tmp_path: Path) -> None:
+    layout = Layout.load(Path(__file__).with_name("first_version.toml"))
+    assert np.array(layout.bounds)[:, :2] == pytest.approx(np.array([(0, 0), (12, 6)]), abs=0.1)
+    layout.save(tmp_path / "level.toml")
+    assert np.array_equal(surfaces(Layout.load(tmp_path / "level.toml")), surfaces(layout))
+
+
 def test_a_floor_stored_by_the_first_version_still_opens() -> None:
     layout = Layout.load(Path(__file__).with_name("first_version.toml"))
     assert joins(layout, (1, 1, 0), (11, 1, 1))
@@ -272,7 +284,7 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
         (lambda data: data[:-9], "cut short"),
         (lambda data: data + b"more", "corrupt"),
         (lambda data: data[:40] + bytes([data[40] ^ 4]) + data[41:], "corrupt"),
-        (lambda data: data[:4] + b"\2" + data[5:], "version 2.*upgrade"),
+        (lambda data: data[:4] + b"\3" + data[5:], "version 3.*upgrade"),
         (lambda data: data[:6] + struct.pack("<I", 2**31) + data[10:], "the limit is"),
         (lambda data: data[:10] + zlib.compress(bytes(10**7)), "corrupt"),
     ],

@@ -156,9 +156,9 @@ def off_leaders_line(mover: Ref[Mover], leader: Ref[Mover], wanted: Vec) -> Vec:
     velocity = velocity_expected(mover, leader)
     course, room = unit(velocity.x, velocity.y), leader.radius + (1 + COMFORT_RADII) * mover.radius
     offset, left = Vec(mover.here.x - leader.here.x, mover.here.y - leader.here.y), Vec(-course.y, course.x)
-    aside, drift = dot(offset, left), leader.track.drift
-    pace = min(norm(velocity.x, velocity.y), 2 * norm(drift.x, drift.y))  # a fidget is no walk
-    if leader.radius == 0 or not 0 < dot(offset, course) < room + ASIDE_SECONDS * pace or aside * aside > room * room:
+    aside, pace = dot(offset, left), norm(velocity.x, velocity.y)
+    ahead = room + ASIDE_SECONDS * dot(leader.track.drift, course)  # a fidget has no drift
+    if leader.radius == 0 or not 0 < dot(offset, course) < ahead or aside * aside > room * room:
         return wanted
     speed = min(ASIDE_SHARE * mover.speed, pace, closing_speed(mover, room - max(aside, -aside), YIELD_SECONDS))
     return plus(wanted, left, speed if aside > 0 else -speed)

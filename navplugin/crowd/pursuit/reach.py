@@ -3,7 +3,8 @@
 from typing import Final
 
 from navplugin.crowd.state import Crowd, Mover
-from navplugin.grid.placing import HAIR_CELLS, on_meant_deck
+from navplugin.grid.landing import on_floor_below
+from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import sweep
 from navplugin.grid.surfaces import STRUCTURE
 from navplugin.native.dialect import Ref, fabs, kernel, ref, value_of
@@ -16,13 +17,7 @@ EDGE_HEADROOMS: Final = 1.25  # the bare edge of a floor stops feet over less he
 @kernel
 def ground_under(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> Point:
     """Return the point of the floor that a target stands on, or is in the air above."""
-    grid = crowd.views.items[0].grid
-    ground = on_meant_deck(grid, target.here, mover.radius)
-    if ground.z - target.here.z > grid.lattice.headroom / 4:  # it has jumped towards the deck above
-        lower = on_meant_deck(grid, Point(ground.x, ground.y, 2 * target.here.z - ground.z), mover.radius)
-        below = on_meant_deck(grid, Point(ground.x, ground.y, target.here.z - grid.lattice.headroom), mover.radius)
-        ground = lower if lower.z < target.here.z else below if below.z < target.here.z else ground
-    return ground
+    return on_floor_below(crowd.views.items[0].grid, target.here, mover.radius)
 
 
 @kernel
