@@ -28,7 +28,7 @@ PARALLEL: Final = 1e-9
 
 
 @struct
-class Barrier:
+class HalfPlane:
     """The velocities that go no faster than `most` in a direction."""
 
     toward: Vec
@@ -39,7 +39,7 @@ class Barrier:
 class Avoidance:
     """What hems one pursuer in."""
 
-    barriers: List[Barrier]
+    barriers: List[HalfPlane]
     rows: List[int]
     walls: List[NearWall]
     swerve: Vec  # the way round those who are squarely in its way
@@ -61,7 +61,7 @@ def velocity_expected(mover: Ref[Mover], other: Ref[Mover]) -> Vec:
 
 
 @kernel
-def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> Barrier:
+def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> HalfPlane:
     """Return the barrier round another. One that does not give way to it only keeps from running into it."""
     toward, velocity = towards(mover.here, other.here), velocity_expected(mover, other)
     touch = mover.radius + other.radius
@@ -71,7 +71,7 @@ def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> Barrier
     elif is_prey(mover, other) and not gives_way:
         room = 0.0
     most = closing_speed(mover, span(mover.here, other.here) - touch - room, YIELD_SECONDS)
-    return Barrier(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)))
+    return HalfPlane(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)))
 
 
 @kernel
@@ -98,7 +98,7 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]
             left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
             excess = 0.0 if is_prey(mover, other) and mover.pursuit.style != IN_FORMATION else excess
             near.swerve = plus(near.swerve, left, excess if dot(wanted, left) > 0 else -excess)
-        append(Barrier, ref(near.barriers), barrier)
+        append(HalfPlane, ref(near.barriers), barrier)
     return is_barred
 
 
@@ -110,20 +110,20 @@ def gather_wall_barriers(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mov
     if not gather_walls(view, mover.here, mover.radius, stride, ref(near.walls)):
         away = away_from_wall(view, mover.here, mover.radius + stride)
         gap = max(norm(away.x, away.y) - mover.radius, 0.0)
-        append(Barrier, ref(near.barriers), Barrier(unit(-away.x, -away.y), gap / WALL_SECONDS))
+        append(HalfPlane, ref(near.barriers), HalfPlane(unit(-away.x, -away.y), gap / WALL_SECONDS))
     for index in range(near.walls.size):
         wall = near.walls.items[index]
-        append(Barrier, ref(near.barriers), Barrier(wall.toward, wall.gap / WALL_SECONDS))
+        append(HalfPlane, ref(near.barriers), HalfPlane(wall.toward, wall.gap / WALL_SECONDS))
 
 
 @kernel
-def limit_of(barrier: Barrier, heed: float) -> float:
+def limit_of(barrier: HalfPlane, heed: float) -> float:
     """Return a barrier's limit, where only a share of any demand to move away is heeded."""
     return barrier.most if barrier.most > 0 else barrier.most * heed
 
 
 @kernel
-def find_allowed(barriers: Ref[List[Barrier]], wanted: Vec, top: float, heed: float, found: Ref[Vec]) -> bool:
+def find_allowed(barriers: Ref[List[HalfPlane]], wanted: Vec, top: float, heed: float, found: Ref[Vec]) -> bool:
     """Find the velocity nearest the wanted one that every barrier allows, if there is one (Seidel's method)."""
     found.x, found.y = wanted.x, wanted.y
     for index in range(barriers.size):
