@@ -41,7 +41,7 @@ def flags(capsys: pytest.CaptureFixture[str]) -> Iterator[str]:
 
 def test_the_public_names_signatures_and_flags_are_those_pinned(capsys: pytest.CaptureFixture[str]) -> None:
     present, pinned = {*public_api(), *flags(capsys)}, set(PINNED.read_text(encoding="utf-8").splitlines())
-    assert not pinned - present, "programs rely on these; a line may only change by gaining a keyword-only option"
+    assert not pinned - present, "programs rely on these; a line may only change by gaining an option at its end"
     assert not present - pinned, f"if these are to be kept for good, add them to {PINNED.name}; else make them private"
 
 

@@ -7,7 +7,8 @@ that stands in it must then find a step too, recursively; if one cannot, that is
 from typing import Final
 
 from navplugin.crowd.beam import REVERSAL_COS, REVERSAL_TICKS
-from navplugin.crowd.rank import rank_of
+from navplugin.crowd.pursuit.packs import is_steered
+from navplugin.crowd.rank import PRIORITY_SECONDS, RANK_STEP, rank_of
 from navplugin.crowd.state import AGENT, TICK, WALKING_SHARE, Crowd, Mover, cooperate, mover_at, same_deck
 from navplugin.grid.sliding import slide
 from navplugin.native.buckets import find_in
@@ -143,7 +144,10 @@ def move_all(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     for row in range(crowd.rows.size):
         mover = mover_at(crowd, row)
         if mover.kind == AGENT and span(mover.here, mover.wish) > 0:
-            heap_push(ref(check.queue), -rank_of(mover), row)
+            rank = rank_of(mover)
+            if is_steered(mover):  # as the youngest order, and in the turn in which it steered: the front first
+                rank = mover.priority * PRIORITY_SECONDS - crowd.now - mover.pursuit.turn * RANK_STEP
+            heap_push(ref(check.queue), -rank, row)
     while check.queue.size > 0:
         number = heap_pop(ref(check.queue)).item
         mover = mover_at(crowd, number)

@@ -15,6 +15,7 @@ from navplugin.crowd.reservations import (
 )
 from navplugin.crowd.state import (
     AGENT,
+    FLEEING,
     NO_ERRAND,
     SLOT,
     SLOT_TICKS,
@@ -50,8 +51,10 @@ def would_twitch(mover: Ref[Mover]) -> bool:
 
 
 @kernel
-def is_keeping_up(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
-    """Say whether a pursuer is so close on a moving goal that a plan to get there would be stale at once."""
+def only_steers(crowd: Ref[Crowd], mover: Ref[Mover]) -> bool:
+    """Say whether a pursuer needs no plan: its pack clears the way, or its goal is near and on the move."""
+    if is_steered(mover) and mover.pursuit.is_behind_pack and mover.pursuit.style != FLEEING:
+        return True
     if not (is_steered(mover) and mover.sees_target) or mover_at(crowd, mover.target).track.stood > 0:
         return False
     seconds = KEEPING_UP_SECONDS + mover.pursuit.headway
@@ -65,7 +68,7 @@ def renew_plan(crowd: Ref[Crowd], row: int, planning: Ref[Planning]) -> None:
     old = mover.plan
     mend(active_route(mover), ref(walker), mover.here)
     reserve_route(crowd, mover)
-    if is_keeping_up(crowd, mover):
+    if only_steers(crowd, mover):
         return
     gather_traffic(crowd, row, mover.plan.box, FAR, 0, traffic)
     keeps_right = lay_guide(ref(planning.beam.ground.guide), crowd, mover)

@@ -210,9 +210,10 @@ class Pursuit:
     second_row: float  # how much further off it should keep, for want of a place,
     held_back: float  # and how much it does so far
     headway: float  # the seconds that a follower leaves for those ahead of it in the file
-    wanted: Vec  # its velocity if it were alone
     pace: float  # the speed at which it follows its route
     look: Vec
+    wanted: Vec  # its velocity if it were alone
+    is_behind_pack: bool  # one of its own pack keeps it from that velocity
     is_content: bool  # it is at rest where it wants to be,
     is_hemmed_in: bool  # or as near as its pack lets it be
     pressed_at: Point  # where it has been pressing on its pack without getting on,

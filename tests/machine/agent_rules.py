@@ -92,11 +92,32 @@ class AgentRules(Base):
 
     @with_agent
     def chase(self, agent):
-        self.give(agent, "chase", lambda: agent.chase(self.disc(besides=agent), self.chance.choice([0, 0.2, 2])))
+        self.give(
+            agent,
+            "chase",
+            lambda: agent.chase(self.disc(besides=agent), self.chance.choice([0, 0.2, 2]), self.chance.random() < 0.5),
+        )
 
     @with_agent
     def follow(self, agent):
         self.give(agent, "follow", lambda: agent.follow(self.disc(besides=agent), distance=self.chance.uniform(1, 4)))
+
+    @with_agent
+    def form_up(self, agent):
+        offset = self.chance.uniform(-3, 3), self.chance.uniform(-3, 3)
+        self.give(agent, "follow", lambda: agent.follow(self.disc(besides=agent), offset=offset))
+
+    @with_agent
+    def face(self, agent):
+        with self.may_refuse():
+            agent.face(self.chance.choice([None, self.disc(besides=agent), self.place()]))
+        agent.heading = heading = self.chance.uniform(-179, 179)
+        assert agent.heading == pytest.approx(heading)
+
+    @with_agent
+    def go_and_turn(self, agent):
+        place, heading = self.place(), self.chance.uniform(-720, 720)
+        self.give(agent, "go_to", lambda: agent.go_to(place, patience=self.patience(), heading=heading), must_end=True)
 
     @with_agent
     def flee(self, agent):

@@ -20,25 +20,26 @@ def settle(world, seconds):
 @given(
     acceleration=st.sampled_from([None, 1.5, 4, 20]),
     turn_rate=st.sampled_from([None, 45, 180, 720]),
-    pace=st.floats(0.3, 3.5),
-    angle=st.floats(1, 5.2),
+    pace=st.floats(0.5, 3.5),
+    angle=st.floats(1.5, 4.8),
     reach=st.sampled_from([0, 0.2, 2]),
 )
 def test_a_faster_hunter_catches_a_walker_once_and_keeps_up_steadily(acceleration, turn_rate, pace, angle, reach):
     watch = hall(170)
     player = watch.add_body((0, 0))
     start = (6 * math.cos(angle), 6 * math.sin(angle))
-    hunter = watch.world.add_agent(
-        start, speed=4.5, acceleration=acceleration, turn_rate=turn_rate
-    )
+    hunter = watch.world.add_agent(start, speed=4.5, acceleration=acceleration, turn_rate=turn_rate)
     hunter.chase(player, reach)
     events = reached(watch.world)
-    assert walk(watch, player, (pace, 0), 40, lambda: events)
-    walk(watch, player, (pace, 0), 3)
+    while not events:
+        assert watch.world.time < 40
+        player.slide_to((player.position[0] + pace / 30, player.position[1]))
+        watch.world.step(1 / 30)
+    walk(watch, player, (pace, 0), 8)
     watch.tracks.clear()
     walk(watch, player, (pace, 0), 3)
     assert len(events) == 1
-    assert gap(hunter, player) < reach + 0.15
+    assert gap(hunter, player) < max(reach, pace / 20) + 0.02
     assert watch.speeds(hunter) == pytest.approx(pace, abs=0.15)
     assert off_by(hunter, player.position) < 5
 

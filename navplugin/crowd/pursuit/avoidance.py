@@ -7,18 +7,18 @@ half-plane of velocities, and moves smoothly as the two do. Within a pack, the j
 from typing import Final
 
 from navplugin.crowd.nearby import NearWall, gather_walls
-from navplugin.crowd.pursuit.courses import closing_speed
+from navplugin.crowd.pursuit.courses import BRAKING_SHARE, closing_speed, thrust_of
 from navplugin.crowd.pursuit.packs import is_led_by, is_steered, share_a_pack
-from navplugin.crowd.state import AGENT, IN_FORMATION, TICK, Crowd, Mover, is_prey, mover_at, same_deck
+from navplugin.crowd.state import AGENT, FOLLOWING, IN_FORMATION, TICK, Crowd, Mover, is_prey, mover_at, same_deck
 from navplugin.grid.placing import HAIR_CELLS
-from navplugin.grid.raycast import away_from_wall, sees
+from navplugin.grid.raycast import away_from_wall, sees, sure_clearance
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, sqrt, struct
 from navplugin.native.geometry import Vec, box_around, clamp, dot, norm, plus, scaled, span, towards, unit
 
 YIELD_SECONDS: Final = 0.2  # in which the last of the gap to a neighbour may be closed,
 WALL_SECONDS: Final = 0.1  # and to a wall
-NOTICE_SECONDS: Final = 0.6  # a neighbour further off than it walks in this time is no concern
+NOTICE_SHARE: Final = 0.25  # of its top speed: how much faster than now it is ready to be going
 MOVING_GAP_SECONDS: Final = 0.02  # it keeps as far clear of a neighbour as that goes in this time,
 COMFORT_RADII: Final = 1.5  # and this far of its leader
 ASIDE_SHARE: Final = 0.6  # of its speed, at which a follower gets off its leader's line,
@@ -43,7 +43,6 @@ class Avoidance:
     rows: List[int]
     walls: List[NearWall]
     swerve: Vec  # the way round those who are squarely in its way
-    is_behind_pack: bool  # one of its own pack keeps it from the velocity that it wants
 
 
 @kernel
@@ -75,15 +74,25 @@ def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> HalfPla
 
 
 @kernel
+def notice_of(mover: Ref[Mover]) -> float:
+    """Return the gap beyond which a neighbour is no concern: what it takes to stop, with some to spare."""
+    speed = min(norm(mover.velocity.x, mover.velocity.y) + NOTICE_SHARE * mover.speed, mover.speed)
+    comfort = COMFORT_RADII * mover.radius if mover.pursuit.style == FOLLOWING else 0.0
+    return comfort + speed * YIELD_SECONDS + speed * speed / (2 * BRAKING_SHARE * thrust_of(mover))
+
+
+@kernel
 def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], wanted: Vec) -> bool:
     """Collect the barriers round a pursuer's neighbours, and say whether any forbids the velocity that it wants."""
-    view, reach = crowd.views.items[0], mover.radius + crowd.widest + NOTICE_SECONDS * mover.speed
-    near.rows.size, near.barriers.size, near.is_behind_pack, is_barred = 0, 0, False, False
+    view, reach = crowd.views.items[0], mover.radius + crowd.widest + notice_of(mover)
+    clear = sure_clearance(view.grid, mover.here)
+    near.rows.size, near.barriers.size, mover.pursuit.is_behind_pack, is_barred = 0, 0, False, False
     near.swerve = Vec(0.0, 0.0)
     find_in(ref(crowd.near), box_around(mover.here, mover.here, reach), ref(near.rows))
     for index in range(near.rows.size):
         other = mover_at(crowd, near.rows.items[index])
-        if other == mover or span(mover.here, other.here) > reach or not same_deck(crowd, mover.here, other.here):
+        distance = span(mover.here, other.here)
+        if distance > reach or other == mover or not same_deck(crowd, mover.here, other.here):
             continue
         is_mate = is_steered(other) and share_a_pack(mover, other)
         if (is_mate and is_senior(mover, other)) or (is_steered(other) and is_led_by(other, mover)):
@@ -92,9 +101,9 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]
             continue  # its plan sees to that one
         barrier = barrier_of(mover, other, is_mate or is_led_by(mover, other))
         if dot(wanted, barrier.toward) > barrier.most:
-            if not sees(view, mover.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
+            if distance > clear and not sees(view, mover.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
                 continue
-            is_barred, near.is_behind_pack = True, near.is_behind_pack or is_mate
+            is_barred, mover.pursuit.is_behind_pack = True, mover.pursuit.is_behind_pack or is_mate
             left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
             excess = 0.0 if is_prey(mover, other) and mover.pursuit.style != IN_FORMATION else excess
             near.swerve = plus(near.swerve, left, excess if dot(wanted, left) > 0 else -excess)

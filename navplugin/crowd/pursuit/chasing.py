@@ -36,7 +36,7 @@ from navplugin.crowd.state import (
 from navplugin.grid.placing import pushed_clear
 from navplugin.grid.raycast import sees, sweep
 from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin
-from navplugin.native.geometry import FAR, Point, Vec, clamp, dot, norm, shifted, span, towards
+from navplugin.native.geometry import FAR, Point, Vec, blended, clamp, dot, norm, shifted, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 from navplugin.route.walker import cost_between
 
@@ -45,10 +45,12 @@ AWAY_RADII: Final = 2.0  # and from this far beyond it the next approach begins
 SETTLED_RADII: Final = 0.02  # this near its place, a pursuer of a standing target comes to rest,
 RESTLESS_RADII: Final = 0.25  # until it is this far from it;
 TRAILING_SHARE: Final = 0.25  # or, a follower, this share of its distance
-DRIFT_SHARE: Final = 0.15  # a target that has moved by this share of the route, or a radius, is searched for again
+DRIFT_SHARE: Final = 0.15  # a target that has moved by this share of the route, or a radius, is searched for again;
+THRONG_DRIFT_SHARE: Final = 0.5  # or this, by one that its pack holds up anyway
 STRAIGHT_SHARE: Final = 1.1  # a way that costs no more than this times the straight line is as good
 FOLD_SECONDS: Final = 1.0  # a formation folds this long before a place of it meets a wall
 STEP_ROOM: Final = 1.25  # of its target's step in a tick: the least gap that a pursuer can hold
+LOOK_AHEAD_RADII: Final = 8.0  # from this far off, a hunter looks where it runs and not at its target
 BLIND_SHARE: Final = 0.3  # of its speed: the slowest at which it walks up to a target that it cannot get at
 
 
@@ -71,10 +73,12 @@ def keep_after(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     One that is committed to its way keeps to it for as long as it leads there.
     """
     centre = mover.pursuit.ground
-    if extend_after(crowd, mover, centre) and crowd.now < mover.progress.committed_until:
+    leads_there = extend_after(crowd, mover, centre)
+    if leads_there and crowd.now < mover.progress.committed_until:
         return
+    share = THRONG_DRIFT_SHARE if leads_there and mover.pursuit.is_behind_pack else DRIFT_SHARE
     drift = span(mover.goal, centre) + fabs(mover.goal.z - centre.z)
-    if not mover.recording and drift > max(mover.radius, DRIFT_SHARE * way_left(mover)):
+    if not mover.recording and drift > max(mover.radius, share * way_left(mover)):
         notify(crowd, NOTICE_WANTS_ROUTE, mover.row, NOBODY)
 
 
@@ -150,7 +154,8 @@ def set_course(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], is_form
         else:
             aim = meeting_point(crowd, mover, target)
             own.wanted = velocity_after(mover, target, aim, gap)
-    own.look = towards(mover.here, aim if gap > AWAY_RADII * mover.radius else own.ground)
+    afar = clamp(gap / (LOOK_AHEAD_RADII * mover.radius), 0.0, 1.0)
+    own.look = blended(towards(mover.here, own.ground), towards(mover.here, aim), afar)
     if is_formed:
         is_there = off < AWAY_RADII * mover.radius
         own.look = Vec(cos(target.track.ahead), sin(target.track.ahead)) if is_there else own.wanted
@@ -191,7 +196,8 @@ def pursue(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
     mover.pursuit.ground = ground_under(crowd, mover, target)
     before, old_end = distance_left(ref(mover.route), mover.here), end_of(ref(mover.route))
     is_formed = False
-    if saw or mover.plan.stale or (crowd.ticks + mover.row) % (SLOT_TICKS // 2) == 0:
+    every = SLOT_TICKS if mover.pursuit.is_behind_pack else SLOT_TICKS // 2
+    if saw or mover.plan.stale or (crowd.ticks + mover.row) % every == 0:
         is_formed = mover.pursuit.style == IN_FORMATION and aim_at_place(crowd, mover, target)
         mover.sees_target = is_formed or aim_straight(crowd, mover, target)
         if saw and not mover.sees_target:

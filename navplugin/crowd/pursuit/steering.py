@@ -20,7 +20,7 @@ from navplugin.crowd.state import (
     way_left,
 )
 from navplugin.crowd.wishing import finish_wish, last_velocity, wish_for_way
-from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import cursor_at, end_of, walked_on
@@ -28,6 +28,7 @@ from navplugin.route.route import cursor_at, end_of, walked_on
 PRIORITY_RADII: Final = 1e4  # one step of priority counts as being this much nearer,
 INCUMBENT_RADII: Final = 1.0  # and having a place as this much, or more beside the target: the one astern can drop back
 GATHER_RADII: Final = 14.0  # a hunter this near its reach is given a place
+RUNNING_ROOM: Final = 8.0  # in radii squared: what each of a running pack adds to the square of the next one's distance
 HEADWAY: Final = 0.45  # each follower keeps this many seconds further back than the one before,
 FILE_MOST: Final = 6  # up to this many
 GLANCE_RADII: Final = 2.0  # how far along its route a pursuer looks
@@ -126,6 +127,23 @@ def form_rings(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> No
 
 
 @kernel
+def string_out(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> None:
+    """Have each of a running pack that has no place keep behind the floor that its seniors need, so as not to press."""
+    row, second_row, floor_taken = work.first.items[target.row], 0.0, 0.0
+    while row != NOBODY:
+        mover = mover_at(crowd, row)
+        second_row = max(second_row, mover.pursuit.second_row)
+        is_flanking = crowd.now < mover.progress.committed_until
+        is_behind = not (mover.pursuit.has_place or is_flanking or heads_off(mover, target))
+        if mover.pursuit.style == HUNTING and second_row > 0 and is_behind:
+            inner = mover.pursuit.distance + second_row
+            further = max(floor_taken - RUNNING_ROOM * mover.radius * inner / 2, 0.0)  # the first few run abreast
+            mover.pursuit.second_row = sqrt(inner * inner + further) - mover.pursuit.distance
+            floor_taken += RUNNING_ROOM * mover.radius * mover.radius
+        row = work.following.items[row]
+
+
+@kernel
 def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> None:
     """Put a target's hunters in rings, and its followers in file."""
     row, ahead = work.first.items[target.row], 0
@@ -139,6 +157,8 @@ def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[Mover]) -> 
             append(int, ref(work.waiting), row)
         row = work.following.items[row]
     form_rings(crowd, work, target)
+    if target.track.stood == 0:
+        string_out(crowd, work, target)
 
 
 @kernel
@@ -158,17 +178,17 @@ def way_on_route(mover: Ref[Mover]) -> Vec:
 
 
 @kernel
-def note_pressing(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], velocity: Vec) -> None:
+def note_pressing(crowd: Ref[Crowd], mover: Ref[Mover], velocity: Vec) -> None:
     """Have a pursuer stand while its pack keeps it from a standing target, if it barely moves or gets nowhere."""
     own = ref(mover.pursuit)
     is_still = mover.task != CHASING or mover_at(crowd, mover.target).track.stood > 0
     if not is_still or span(own.pressed_at, mover.here) > mover.radius:
         own.pressed_at, own.pressed_for = mover.here, 0.0
-    own.pressed_for += TICK if near.is_behind_pack else 0.0
+    own.pressed_for += TICK if own.is_behind_pack else 0.0
     is_free = dot(velocity, own.wanted) > FREE_SHARE * dot(own.wanted, own.wanted)
     least = WALKING_SHARE * mover.speed * (STIR_SHARE if own.is_hemmed_in else 1.0)
     is_stopped = norm(velocity.x, velocity.y) < least or own.pressed_for > PRESSING_SECONDS
-    own.is_hemmed_in = is_still and near.is_behind_pack and is_stopped and not is_free
+    own.is_hemmed_in = is_still and own.is_behind_pack and is_stopped and not is_free
 
 
 @kernel
@@ -177,6 +197,9 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
     own, last = ref(mover.pursuit), last_velocity(mover)
     is_on_route = mover.plan.is_searched or not mover.sees_target
     mover.wish, mover.wish_ahead = mover.here, -1
+    if own.is_hemmed_in and mover.stood > 0 and not mover.plan.is_searched and (crowd.ticks + mover.row) % SLOT_TICKS:
+        finish_wish(crowd, mover)  # one that stands in the crush looks about only once a slot
+        return
     if is_on_route:
         wish_for_way(crowd, mover)
         own.wanted = Vec((mover.wish.x - mover.here.x) / TICK, (mover.wish.y - mover.here.y) / TICK)
@@ -186,7 +209,7 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
     if is_led_by(mover, mover_at(crowd, max(mover.target, 0))):
         wanted = off_leaders_line(mover, mover_at(crowd, mover.target), wanted)
     velocity = avoiding(crowd, near, mover, wanted, is_on_route and wanted.x == own.wanted.x)
-    note_pressing(crowd, near, mover, velocity)
+    note_pressing(crowd, mover, velocity)
     if own.is_hemmed_in:
         velocity = Vec(0.0, 0.0)
     if not mover.plan.is_searched:
