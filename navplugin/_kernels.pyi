@@ -86,6 +86,7 @@ from navplugin.layout.sampling import PATCH as PATCH
 from navplugin.layout.sampling import WALL_TICKS as WALL_TICKS
 from navplugin.layout.sampling import FloorSampler as FloorSampler
 from navplugin.native.arguments import plain_point as plain_point
+from navplugin.native.debug_lines import DebugLines as DebugLines
 from navplugin.native.geometry import FAR as FAR
 from navplugin.native.memory import BYTES_PER_CHECK as BYTES_PER_CHECK
 from navplugin.native.memory import CHUNKS_PER_CHECK as CHUNKS_PER_CHECK
@@ -93,15 +94,14 @@ from navplugin.native.memory import can_have_memory as can_have_memory
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
-from navplugin.native.strokes import StrokeList as StrokeList
 from navplugin.panda.posing import Puppet as Puppet
 from navplugin.panda.posing import Puppeteer as Puppeteer
 from navplugin.queries.escaping import Escape as Escape
 from navplugin.queries.gliding import slide_disc as slide_disc
 from navplugin.queries.hearing import Earshot as Earshot
 from navplugin.queries.hearing import view_over as view_over
-from navplugin.queries.hiding import Hideouts as Hideouts
-from navplugin.queries.picking import Lottery as Lottery
+from navplugin.queries.hiding import CoverSearch as CoverSearch
+from navplugin.queries.picking import PointSampler as PointSampler
 from navplugin.queries.picking import nearest_spot as nearest_spot
 from navplugin.queries.rays import cast_ray as cast_ray
 from navplugin.queries.stretches import floor_stretches as floor_stretches

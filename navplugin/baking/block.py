@@ -6,7 +6,7 @@ from navplugin.baking.barriers import Barrier, bury_behind
 from navplugin.baking.contours import Edge, Tracer, in_quanta, is_in_core, trace_edges
 from navplugin.baking.shells import Shell, bury_under
 from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
-from navplugin.baking.treads import CRACK_VOXELS, bridge_cracks, find_treads, is_tread
+from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
 from navplugin.layout.sampling import MAX_LAYERS, PATCH, Anchor, BakedWall
 from navplugin.native.dialect import (
@@ -43,7 +43,7 @@ class BlockBaker:
     field: Field
     tracer: Tracer
     bevel_reach: int
-    members: List[int]  # the treads of the island in hand
+    members: List[int]  # the walkable spans of the island in hand
     edges: List[Edge]
     anchors: List[Anchor]
     seams: List[Seam]
@@ -72,7 +72,7 @@ class BlockBaker:
         free(self.seams.items)
 
     def fill(self, facets: bytes, shells: bytes, barriers: bytes) -> None:
-        """Find the treads that some Facets make."""
+        """Find the walkable spans that some Facets make."""
         field, triangles, known = ref(self.field), contents(Facet, facets), contents(Shell, shells)
         count: int = len(facets) // sizeof(Facet)
         limits = contents(Barrier, barriers)
@@ -88,7 +88,7 @@ class BlockBaker:
                 bury_under(field, ref(triangles[index]), known)
             for index in range(limit_count):
                 bury_behind(field, ref(limits[index]))
-            find_treads(field, self.bevel_reach)
+            find_walkable_spans(field, self.bevel_reach)
 
     def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, int] | None:
         """Return a patch's anchors, walls and seams, and how many islands it has; or None if it has too many layers."""
@@ -119,7 +119,7 @@ class BlockBaker:
                 number, layers = lowest_span(field, x, y), 0
                 while number:
                     here = ref(field.spans.items[number])
-                    if is_tread(here) and here.island == 0:
+                    if is_walkable(here) and here.island == 0:
                         self.flood(number)
                     if here.island > 0 and self.is_anchor(number):
                         column = (y - core.bottom) // VOXELS * PATCH + (x - core.left) // VOXELS
@@ -130,7 +130,7 @@ class BlockBaker:
 
     @kernel
     def flood(self, first: int) -> None:
-        """Make an island of a tread and all that it leads to, unless that is too small to hold any floor."""
+        """Make an island of a walkable span and all that it leads to, unless that is too small to hold any floor."""
         spans, members = self.field.spans.items, ref(self.members)
         edges_before, matters, done = self.edges.size, False, 0
         self.islands += 1
@@ -167,7 +167,7 @@ class BlockBaker:
 
     @kernel
     def is_anchor(self, number: int) -> bool:
-        """Say whether a tread is a column's centre with floor all round it, so that no wall can cut it off."""
+        """Say whether a span is a column's centre with floor all round it, so that no wall can cut it off."""
         spans, core = self.field.spans.items, self.tracer.core
         here = ref(spans[number])
         if (here.x - core.left) % VOXELS != VOXELS // 2 or (here.y - core.bottom) % VOXELS != VOXELS // 2:

@@ -1,6 +1,6 @@
-"""Traces the edge of the treads in one patch, and straightens it into walls.
+"""Traces the edge of the walkable spans in one patch, and straightens it into walls.
 
-An edge is a side of a tread that has no link. Where an upright face stands beyond it or under it, its points are moved
+An edge is a side of a span that has no link. Where an upright face stands beyond it or under it, its points are moved
 onto that face, so that a doorway keeps its width. Elsewhere the line through the edges' middles is straightened to
 within a voxel, which turns the staircase of a slanted line back into one. Square corners are kept.
 """
@@ -9,7 +9,7 @@ from typing import Final
 
 from navplugin.baking.fitting import offset_from_edge
 from navplugin.baking.spans import VOXELS, Field
-from navplugin.baking.treads import east_of, north_of, span_between
+from navplugin.baking.walkable import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
 from navplugin.layout.sampling import LOW_EDGE, OPEN_EDGE, WALL_TICKS, WALLED_EDGE, BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
@@ -19,16 +19,16 @@ VOXEL_TICKS: Final = WALL_TICKS / VOXELS
 LOOSE_VOXELS: Final = 0.975  # how far a wall may be from the edges: under a voxel, so a ledge of one is not lost
 TIGHT_VOXELS: Final = 0.1  # and from a point on a face
 STRAY_HEIGHTS: Final = 0.125  # of the agent: how far it may be above or below either
-FIT_INSET: Final = 0.95  # of the way from a tread's centre to its edge: a face is looked for from there, clear of it
+FIT_INSET: Final = 0.95  # of the way from a span's centre to its edge: a face is looked for from there, clear of it
 FIT_VOXELS: Final = 1.5  # how far: across the voxel beyond, aslant
 STANDOFF_VOXELS: Final = 0.02  # from a face to its wall, so that a sheet has two sides and a wire has girth
 
 
 @struct
 class Edge:
-    """A side of a tread."""
+    """A side of a walkable span."""
 
-    tread: int
+    span: int
     side: int
 
 
@@ -55,22 +55,22 @@ class Tracer:
 def edge_after(field: Ref[Field], edge: Edge, way: int) -> Edge:
     """Return the next edge with the floor on the left (`way` is 1) or on the right (3), by turning about a corner."""
     edge.side = (edge.side + way) & 3
-    while field.spans.items[edge.tread].links[edge.side]:
-        edge = Edge(field.spans.items[edge.tread].links[edge.side], (edge.side + 4 - way) & 3)
+    while field.spans.items[edge.span].links[edge.side]:
+        edge = Edge(field.spans.items[edge.span].links[edge.side], (edge.side + 4 - way) & 3)
     return edge
 
 
 @kernel
-def is_in_core(tracer: Ref[Tracer], tread: int) -> bool:
-    """Say whether a tread is in the patch."""
-    each, core = ref(tracer.field.spans.items[tread]), tracer.core
+def is_in_core(tracer: Ref[Tracer], number: int) -> bool:
+    """Say whether a span is in the patch."""
+    each, core = ref(tracer.field.spans.items[number]), tracer.core
     return core.left <= each.x <= core.right and core.bottom <= each.y <= core.top
 
 
 @kernel
 def kind_of_edge(field: Ref[Field], edge: Edge) -> int:
     """Return what is beyond an edge."""
-    here = ref(field.spans.items[edge.tread])
+    here = ref(field.spans.items[edge.span])
     x, y, ceiling = here.x + east_of(edge.side), here.y + north_of(edge.side), here.high + field.rules.height
     if span_between(field, x, y, here.high + field.rules.step, ceiling):
         return WALLED_EDGE
@@ -92,8 +92,8 @@ def ends_at_corner(field: Ref[Field], edge: Edge) -> bool:
 def point_on(tracer: Ref[Tracer], edge: Edge, along: int) -> OutlinePoint:
     """Return an edge's start (`along` is -1), its middle (0) or its end (1): on its face, if it has one."""
     field, east, north = tracer.field, east_of(edge.side), north_of(edge.side)
-    here, slack = ref(field.spans.items[edge.tread]), LOOSE_VOXELS
-    x, y = 0.5 * (east - along * north), 0.5 * (north + along * east)  # from the tread's centre
+    here, slack = ref(field.spans.items[edge.span]), LOOSE_VOXELS
+    x, y = 0.5 * (east - along * north), 0.5 * (north + along * east)  # from the span's centre
     feet = Vec(field.left + here.x + 0.5 + FIT_INSET * x, field.bottom + here.y + 0.5 + FIT_INSET * y)
     offset = offset_from_edge(field, here, edge.side, feet)
     distance = norm(offset.x, offset.y)
@@ -183,16 +183,16 @@ def in_quanta(field: Ref[Field], z: float) -> int:
 def trace_stretch(tracer: Ref[Tracer], edge: Edge) -> None:
     """Make walls of the edges from one on, for as long as they are of one kind and in the patch."""
     field, points, spans = tracer.field, ref(tracer.points), tracer.field.spans.items
-    kind, island, last = kind_of_edge(field, edge), spans[edge.tread].island, edge
+    kind, island, last = kind_of_edge(field, edge), spans[edge.span].island, edge
     points.size = 0
     append(OutlinePoint, points, joint_after(tracer, edge_after(field, edge, 3)))
     while (
-        is_in_core(tracer, edge.tread)
-        and spans[edge.tread].island == island
-        and not spans[edge.tread].traced & (1 << edge.side)
+        is_in_core(tracer, edge.span)
+        and spans[edge.span].island == island
+        and not spans[edge.span].traced & (1 << edge.side)
         and kind_of_edge(field, edge) == kind
     ):
-        spans[edge.tread].traced |= 1 << edge.side
+        spans[edge.span].traced |= 1 << edge.side
         add_points_of(tracer, edge)
         last = edge
         edge = edge_after(field, edge, 1)
@@ -213,10 +213,10 @@ def trace_edges(tracer: Ref[Tracer], edges: Ref[List[Edge]]) -> None:
     for turn in range(3):
         for index in range(edges.size):
             edge = edges.items[index]
-            if not spans[edge.tread].traced & (1 << edge.side):
+            if not spans[edge.span].traced & (1 << edge.side):
                 before = edge_after(field, edge, 3)
                 if (
-                    not is_in_core(tracer, before.tread)
+                    not is_in_core(tracer, before.span)
                     or kind_of_edge(field, before) != kind_of_edge(field, edge)
                     or (turn == 1 and ends_at_corner(field, before))
                     or turn == 2

@@ -1,9 +1,9 @@
-"""Finds where a wall or a ledge really is. Voxels say which treads end at it; the triangles there say where."""
+"""Finds where a wall or a ledge really is. Voxels say which spans end at it; the triangles there say where."""
 
 from typing import Final
 
 from navplugin.baking.spans import Facet, Field, Span, Strip, shares_within
-from navplugin.baking.treads import east_of, north_of, span_between
+from navplugin.baking.walkable import east_of, north_of, span_between
 from navplugin.native.dialect import Ref, blank, kernel, ref
 from navplugin.native.geometry import Point, Segment, Vec, between, dot, offset_from
 
@@ -57,7 +57,7 @@ def offset_from_faces(field: Ref[Field], x: int, y: int, p: Vec, low: float, hig
 
 @kernel
 def offset_from_edge(field: Ref[Field], here: Ref[Span], side: int, p: Vec) -> Vec:
-    """Return the way to a point on a tread's edge, in voxels, from the wall beyond it or the face that drops away."""
+    """Return the way to a point on a span's edge, in voxels, from the wall beyond it or the face that drops away."""
     x, y = here.x + east_of(side), here.y + north_of(side)
     low, high = here.high + field.rules.step, here.high + CHEST_HEIGHTS * field.rules.height
     if not span_between(field, x, y, low, here.high + field.rules.height):

@@ -18,7 +18,7 @@ from navplugin.baking.planes import with_planes
 from navplugin.baking.pruning import pruned
 from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
 from navplugin.errors import NavError, listed, point, positive, shown
-from navplugin.grid.sills import sill_sources
+from navplugin.grid.seams import seam_sources
 from navplugin.layout.baked import SAMPLE_MARGIN, BakedFloor, Mark, Patch, PatchKey, Recipe, extent_of
 from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.layout import Layout
@@ -210,8 +210,8 @@ class Job:
         changed = PatchRange(*map(int, Bounds.around(keys or [[each // PATCH for each in corner]])))
         margin = (SAMPLE_MARGIN + 1) * max(self._recipe.cell_size, self._layout.cell_size)
         box = part._pose.of_bounds(changed.bounds(self._recipe)).widened(margin)
-        sills = [each.widened(margin) for near in self._layout._store.near(box) for each in sill_sources(near)]
-        return Bounds.of_all([box, *filter(box.meets, sills)])
+        seams = [each.widened(margin) for near in self._layout._store.near(box) for each in seam_sources(near)]
+        return Bounds.of_all([box, *filter(box.meets, seams)])
 
     def _add_marks(self, part: BakedFloor, former: Sequence[Mark]) -> None:
         """Bring a floor's marked parts up to date. One whose mark is unchanged stays as the game has left it."""

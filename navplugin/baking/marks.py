@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from navplugin.baking.mesh import Floats
-from navplugin.baking.pruning import footing
+from navplugin.baking.pruning import island_at
 from navplugin.errors import NavError, Xyz, at_least, point, shown
 from navplugin.layout.baked import Mark, Patch, PatchKey, Recipe
+from navplugin.layout.footprints import convex_hull
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy
-from navplugin.layout.shadows import convex_hull
 
 TAG = "nav"  # its value is the kind; each option is a tag of its own, as in "nav_cost"
 IGNORE = "ignore"
@@ -100,7 +100,7 @@ def stood(mark: Mark, patches: Mapping[PatchKey, Patch], recipe: Recipe) -> Mark
     height = recipe.agent_height
 
     def level(p: Xyz, top: float) -> float:
-        found = footing(patches, recipe, (p[0], p[1], min((p[2] + top) / 2, p[2] + height)))
+        found = island_at(patches, recipe, (p[0], p[1], min((p[2] + top) / 2, p[2] + height)))
         return found.z if found and p[2] - height / 2 < found.z < top + height / 2 else p[2]
 
     if mark.kind == "link":

@@ -10,7 +10,7 @@ import numpy as np
 
 from navplugin._kernels import PATCH
 from navplugin.errors import NavError, Xyz
-from navplugin.grid.sills import DOOR_SILL_CELLS, astride
+from navplugin.grid.seams import DOOR_SEAM_CELLS, astride
 from navplugin.layout.baked import ANCHOR_WIDTH, SEAM_WIDTH, Mark, Patch, PatchKey, Recipe, table_of
 
 Island: TypeAlias = tuple[PatchKey, int]
@@ -19,14 +19,14 @@ LOOK_CELLS = 4  # how far round a point floor is looked for
 HEIGHT_WEIGHT = 0.25  # a mark floats above its floor more often than it stands beside it
 
 
-class Footing(NamedTuple):
+class IslandPoint(NamedTuple):
     """The floor that a point is meant to be on."""
 
     island: Island
     z: float
 
 
-def footing(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> Footing | None:
+def island_at(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> IslandPoint | None:
     """Return the floor near a point: that which an agent there would stand on, or else the nearest in height."""
     cell, height, found = recipe.cell_size, recipe.agent_height, []
     spans = [{math.floor((each / cell + 0.5 + way * LOOK_CELLS) / PATCH) for way in (-1, 1)} for each in p[:2]]
@@ -37,7 +37,7 @@ def footing(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> Footin
         for distance, (_, quanta, island) in zip(away[near := away <= LOOK_CELLS], anchors[near].tolist(), strict=True):
             z = quanta * recipe.quantum
             score = distance * cell + HEIGHT_WEIGHT * abs(p[2] - z)
-            found.append((not -height / 2 < p[2] - z < height, score, Footing((key, island), z)))
+            found.append((not -height / 2 < p[2] - z < height, score, IslandPoint((key, island), z)))
     return min(found)[2] if found else None
 
 
@@ -58,7 +58,7 @@ def pruned(patches: Mapping[PatchKey, Patch], recipe: Recipe, marks: Sequence[Ma
 
 
 def _seeded(patches: Mapping[PatchKey, Patch], recipe: Recipe, seed: Mark) -> Island:
-    found = footing(patches, recipe, seed.points[0])
+    found = island_at(patches, recipe, seed.points[0])
     if found is None:
         what, place = f"seed {seed.name!r}" if seed.name else "a seed", ", ".join(f"{v:.6g}" for v in seed.points[0])
         raise NavError(f"there is no floor above or below {what}, at ({place}); seeds have z up, whatever `up` is")
@@ -78,8 +78,8 @@ def _marked_ways(
 ) -> Iterator[tuple[Island, Island]]:
     for mark in marks:
         if mark.kind in ("door", "link"):
-            ends = mark.points[:2] if mark.kind == "link" else _sides(mark, DOOR_SILL_CELLS * recipe.cell_size)
-            a, b = (footing(patches, recipe, end) for end in ends)
+            ends = mark.points[:2] if mark.kind == "link" else _sides(mark, DOOR_SEAM_CELLS * recipe.cell_size)
+            a, b = (island_at(patches, recipe, end) for end in ends)
             if a and b:
                 yield a.island, b.island
 

@@ -15,7 +15,7 @@ from navplugin.layout.layout import Layout
 
 FINE_SHARE = 0.5  # of the default cell size: a doorway then needs 0.18 to spare
 MAX_FINE_CELLS = 12_000_000  # in a finer grid, which is as many as `navplugin check` takes
-MIN_TREADS = 3  # level faces at this many heights may be stairs
+MIN_STAIR_LEVELS = 3  # level faces at this many heights may be stairs
 
 
 def is_built(mesh: Mesh) -> bool:
@@ -24,7 +24,7 @@ def is_built(mesh: Mesh) -> bool:
     if (np.abs(normals[:, 2]) < UPRIGHT_SINE * np.linalg.norm(normals, axis=1)).any():
         return True
     heights = mesh.corners[..., 2]
-    return len(np.unique(heights[np.ptp(heights, axis=1) == 0, 0])) >= MIN_TREADS
+    return len(np.unique(heights[np.ptp(heights, axis=1) == 0, 0])) >= MIN_STAIR_LEVELS
 
 
 def has_room_to_be_fine(patches: Mapping[PatchKey, Patch]) -> bool:

@@ -61,7 +61,7 @@ class Facet:
 
 @struct
 class Span:
-    """A stretch of one column. Its top is a tread if an agent can stand there."""
+    """A stretch of one column. It is walkable if an agent can stand on its top."""
 
     low: float
     high: float
@@ -75,7 +75,7 @@ class Span:
     depth: int  # how many solids its top is inside
     island: int  # from 1, within its patch
     traced: int  # a bit for each side
-    links: Annotated[Array[int], 4]  # the treads that it leads to: east, north, west and south
+    links: Annotated[Array[int], 4]  # the walkable spans that it leads to: east, north, west and south
 
 
 @struct

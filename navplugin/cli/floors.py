@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from navplugin.cli.survey import NOWHERE, Islands, Survey, points_of
+from navplugin.cli.connectivity import NOWHERE, Connectivity, Islands, points_of
 from navplugin.errors import Xyz
+from navplugin.layout.footprints import Floats
 from navplugin.layout.parts import Corridor, Flooring, Part, Room
-from navplugin.layout.shadows import Floats
 
 TERRAIN_SAMPLES = 200  # points of an island that are looked at
 
@@ -23,13 +23,13 @@ class Floor:
     points: dict[int, Floats]
     main: int
 
-    def __init__(self, survey: Survey, radius: float, within: "Floor | None" = None) -> None:
+    def __init__(self, level: Connectivity, radius: float, within: "Floor | None" = None) -> None:
         """`within` is a thinner agent's floor, to whose main island this one keeps."""
-        samples, rooms = survey.samples, survey.rooms
+        samples, rooms = level.samples, level.rooms
         if within:
             samples = within.points[within.main]
             rooms = {room: [p for p in each if within.islands.at(p) == within.main] for room, each in rooms.items()}
-        self.islands = survey.islands(radius)
+        self.islands = level.islands(radius)
         self.points = self.islands.among(points_of(samples))
         self.homes: dict[Room, int] = {}
         for room, points in rooms.items():
@@ -38,7 +38,7 @@ class Floor:
                 self.points.setdefault(island, found)
         # Where most floor is tiles or baked, a few rooms that stand apart do not outvote it.
         largest = self.islands.chief(self.points)
-        is_ground = largest != NOWHERE and is_terrain(survey, self.points[largest])
+        is_ground = largest != NOWHERE and is_terrain(level, self.points[largest])
         votes = Counter(self.homes.values())
         self.main = largest if is_ground else max(self.points, key=lambda island: votes[island], default=NOWHERE)
 
@@ -47,13 +47,13 @@ class Floor:
         return [room for room, home in self.homes.items() if home == island]
 
 
-def is_terrain(survey: Survey, points: Floats) -> bool:
+def is_terrain(level: Connectivity, points: Floats) -> bool:
     """Say whether an island has floor that is neither a room's nor a corridor's."""
-    terrains = [part for part in survey.layout._store.parts.values() if _is_ground(part)]
+    terrains = [part for part in level.layout._store.parts.values() if _is_ground(part)]
     return bool(terrains) and any(
         all(map(_is_ground, floors))
         for point in points_of(points[:TERRAIN_SAMPLES])
-        if (floors := floors_at(survey, point))
+        if (floors := floors_at(level, point))
     )
 
 
@@ -61,9 +61,9 @@ def _is_ground(part: Part) -> bool:
     return isinstance(part, Flooring) and not isinstance(part, Room | Corridor)
 
 
-def floors_at(survey: Survey, point: Xyz) -> list[Flooring]:
+def floors_at(level: Connectivity, point: Xyz) -> list[Flooring]:
     """Return the parts that a point stands on."""
-    return survey.layout._store.floors_under(point, survey.layout.headroom)
+    return level.layout._store.floors_under(point, level.layout.headroom)
 
 
 def between(start: Xyz, end: Xyz, share: float) -> Xyz:

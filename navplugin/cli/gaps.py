@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navplugin.cli.connectivity import NOWHERE, Connectivity, points_of
 from navplugin.cli.floors import Floor, between, floors_at
 from navplugin.cli.phrases import counted, island_called, placed
-from navplugin.cli.survey import NOWHERE, Survey, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, distance_to_line
 from navplugin.layout.parts import Corridor, Door, Part
@@ -31,28 +31,28 @@ class Gap(NamedTuple):
     radius: float
 
 
-def find_gaps(survey: Survey, thin: Floor, radius: float) -> Iterator[str]:
+def find_gaps(level: Connectivity, thin: Floor, radius: float) -> Iterator[str]:
     """Yield a line for each thing that keeps an agent from where a thin one can get on the main island."""
-    floor = Floor(survey, radius, thin)
+    floor = Floor(level, radius, thin)
     if floor.main == NOWHERE:
         yield f"an agent of radius {radius:g} fits nowhere"
         return
     for room in thin.rooms_on(thin.main):
         if room not in floor.homes:
             yield f"{room._called()} has no place where an agent of radius {radius:g} fits"
-    for link in thin.islands.hops:
-        if link not in floor.islands.hops:
+    for link in thin.islands.link_islands:
+        if link not in floor.islands.link_islands:
             yield f"{link._called()} has no space at one of its ends for an agent of radius {radius:g}"
     blamed: set[Part] = set()
-    yield from _cut_off(survey, floor, radius, blamed)
-    for part in survey.layout._store.parts.values():
-        if part not in blamed and (width := _narrow_width(survey, part, radius)):
-            under = floors_at(survey, between(part.start, part.end, 0.5)) if isinstance(part, Door) else []
-            if not any(_narrow_width(survey, each, radius) for each in under):  # its corridor has been named
+    yield from _cut_off(level, floor, radius, blamed)
+    for part in level.layout._store.parts.values():
+        if part not in blamed and (width := _narrow_width(level, part, radius)):
+            under = floors_at(level, between(part.start, part.end, 0.5)) if isinstance(part, Door) else []
+            if not any(_narrow_width(level, each, radius) for each in under):  # its corridor has been named
                 yield f"{part._called()} is {width:.4g} wide, which is too narrow for radius {radius:g}"
 
 
-def _cut_off(survey: Survey, floor: Floor, radius: float, blamed: set[Part]) -> Iterator[str]:
+def _cut_off(level: Connectivity, floor: Floor, radius: float, blamed: set[Part]) -> Iterator[str]:
     """Yield a line for each gap that cuts off rooms or much floor, and add the parts that it names to `blamed`."""
     total, homes = sum(map(len, floor.points.values())), set(floor.homes.values())
     islands = [
@@ -62,47 +62,47 @@ def _cut_off(survey: Survey, floor: Floor, radius: float, blamed: set[Part]) -> 
     ]
     behind: defaultdict[Gap, list[int]] = defaultdict(list)
     start, *goals = (next(points_of(floor.points[each])) for each in (floor.main, *islands[:MAX_GAPS]))
-    for island, gap in zip(islands, _narrowest_gaps(survey, start, goals, radius), strict=False):
+    for island, gap in zip(islands, _narrowest_gaps(level, start, goals, radius), strict=False):
         if gap is None:
-            yield f"an agent of radius {radius:g} cannot get to {island_called(survey, floor, [island])}"
-        elif island in homes or gap.radius >= CRACK_CELLS * survey.layout.cell_size:
+            yield f"an agent of radius {radius:g} cannot get to {island_called(level, floor, [island])}"
+        elif island in homes or gap.radius >= CRACK_CELLS * level.layout.cell_size:
             behind[next((each for each in behind if math.dist(each.place, gap.place) < 2 * radius), gap)].append(island)
     for gap, lost in behind.items():
-        if passage := _passage_at(survey, gap, radius):
+        if passage := _passage_at(level, gap, radius):
             blamed.add(passage)
         yield (
-            f"{f'in {passage._called()}, ' if passage else ''}the gap at {placed(survey, gap.place)} is too narrow for"
-            f" radius {radius:g} ({gap.radius:.3g} gets through), and cuts off {island_called(survey, floor, lost)}"
+            f"{f'in {passage._called()}, ' if passage else ''}the gap at {placed(level, gap.place)} is too narrow for"
+            f" radius {radius:g} ({gap.radius:.3g} gets through), and cuts off {island_called(level, floor, lost)}"
         )
     traced = {floor.main, *islands[:MAX_GAPS]}
     rest = [each for each in floor.points if each not in traced]
     if len(islands) > MAX_GAPS or sum(len(floor.points[each]) for each in rest) >= NOOKS_SHARE * total:
-        lost_places = f"{counted(len(rest), 'smaller place')}: {island_called(survey, floor, rest)}"
+        lost_places = f"{counted(len(rest), 'smaller place')}: {island_called(level, floor, rest)}"
         yield f"gaps that are too narrow for radius {radius:g} cut off {lost_places}"
 
 
-def _narrowest_gaps(survey: Survey, start: Xyz, goals: list[Xyz], radius: float) -> list[Gap | None]:
+def _narrowest_gaps(level: Connectivity, start: Xyz, goals: list[Xyz], radius: float) -> list[Gap | None]:
     """Return the gap on the way to each of some points that a thin agent gets to, and one of some radius does not."""
-    sizes = [*(survey.thin * count for count in range(1, math.ceil(radius / survey.thin - 1e-7))), radius]
+    sizes = [*(level.thin * count for count in range(1, math.ceil(radius / level.thin - 1e-7))), radius]
 
     @functools.cache
     def beyond(size: float) -> set[Xyz]:
-        islands = survey.islands(size)
+        islands = level.islands(size)
         return {goal for goal in goals if islands.at(goal) != islands.at(start)}
 
     stops = {goal: bisect.bisect(sizes, False, key=lambda size: goal in beyond(size)) for goal in goals}
     gaps = {}
     for stop in sorted(set(stops.values()) - {0, len(sizes)}):
-        paths = {goal: survey.path(start, goal, sizes[stop - 1]) for goal in goals if stops[goal] == stop}
+        paths = {goal: level.path(start, goal, sizes[stop - 1]) for goal in goals if stops[goal] == stop}
         for goal, path in paths.items():
-            if path and (place := _first_break(survey, path, sizes[stop])):
+            if path and (place := _first_break(level, path, sizes[stop])):
                 gaps[goal] = Gap(place, sizes[stop - 1])
     return [gaps.get(goal) for goal in goals]
 
 
-def _first_break(survey: Survey, path: Path, radius: float) -> Xyz | None:
+def _first_break(level: Connectivity, path: Path, radius: float) -> Xyz | None:
     """Return the place between the first island and the second, on a way that falls apart for some radius."""
-    islands, stride = survey.islands(radius), survey.layout.cell_size / 2
+    islands, stride = level.islands(radius), level.layout.cell_size / 2
     legs = (np.linspace(a, b, math.ceil(math.dist(a, b) / stride) + 1) for a, b in itertools.pairwise(path.points))
     points = [(x, y, z) for leg in legs for x, y, z in leg.tolist()]
     home, last = islands.at(path.points[0]), 0
@@ -115,7 +115,7 @@ def _first_break(survey: Survey, path: Path, radius: float) -> Xyz | None:
     return None
 
 
-def _narrow_width(survey: Survey, part: Part, radius: float) -> float | None:
+def _narrow_width(level: Connectivity, part: Part, radius: float) -> float | None:
     """Return the width of a door or a corridor, if that keeps an agent out of it."""
     if isinstance(part, Door):
         width, middle = math.dist(part.start[:2], part.end[:2]), between(part.start, part.end, 0.5)
@@ -123,21 +123,21 @@ def _narrow_width(survey: Survey, part: Part, radius: float) -> float | None:
         width, middle = part.width, between(part.points[0], part.points[1], 0.5)
     else:
         return None
-    on_deck = survey.floor_near(middle) if width < 2 * radius else None
-    return width if on_deck and not survey.fits(on_deck, radius) else None
+    on_deck = level.floor_near(middle) if width < 2 * radius else None
+    return width if on_deck and not level.fits(on_deck, radius) else None
 
 
-def _passage_at(survey: Survey, gap: Gap, radius: float) -> Part | None:
+def _passage_at(level: Connectivity, gap: Gap, radius: float) -> Part | None:
     """Return the corridor or door that a gap is in: one that is narrow in itself, if there is a choice."""
     x, y, _ = gap.place
-    near = survey.layout._store.near(Bounds.around([gap.place]).widened(radius))
+    near = level.layout._store.near(Bounds.around([gap.place]).widened(radius))
     doors = [
         part
         for part in near
         if isinstance(part, Door)
         and distance_to_line((*part.start[:2], *part.end[:2]), x, y) < radius
-        and abs((survey.floor_near(between(part.start, part.end, 0.5)) or part.start)[2] - gap.place[2])
-        < survey.layout.headroom
+        and abs((level.floor_near(between(part.start, part.end, 0.5)) or part.start)[2] - gap.place[2])
+        < level.layout.headroom
     ]
-    passages = [*(part for part in floors_at(survey, gap.place) if isinstance(part, Corridor)), *doors]
-    return min(passages, key=lambda part: not _narrow_width(survey, part, radius), default=None)
+    passages = [*(part for part in floors_at(level, gap.place) if isinstance(part, Corridor)), *doors]
+    return min(passages, key=lambda part: not _narrow_width(level, part, radius), default=None)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from navplugin.cli.connectivity import Connectivity
 from navplugin.cli.floors import Floor
-from navplugin.cli.survey import Survey
 from navplugin.errors import Xyz
+from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Room
-from navplugin.layout.shadows import Floats
 from navplugin.panda.viewer.surfaces import spelled
 
 MAX_NAMED = 4  # rooms in one line
@@ -27,21 +27,21 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def main_called(survey: Survey, floor: Floor) -> str:
+def main_called(level: Connectivity, floor: Floor) -> str:
     """Return what to call the main island."""
     rooms = floor.rooms_on(floor.main)
     if not rooms:
-        return f"the floor at {placed(survey, middle_of(floor.points[floor.main]))}"
+        return f"the floor at {placed(level, middle_of(floor.points[floor.main]))}"
     return rooms[0]._called() + f" and the {counted(len(rooms) - 1, 'other')} with it" * (len(rooms) > 1)
 
 
-def island_called(survey: Survey, floor: Floor, islands: Sequence[int]) -> str:
+def island_called(level: Connectivity, floor: Floor, islands: Sequence[int]) -> str:
     """Return what to call some islands: their rooms, or else their size and a place."""
     if rooms := [room for island in islands for room in floor.rooms_on(island)]:
         return named(rooms)
     points = floor.points[islands[0]]
     share = sum(len(floor.points[island]) for island in islands) / sum(map(len, floor.points.values()))
-    return f"{share:.0%} of the floor, round {placed(survey, middle_of(points))}"
+    return f"{share:.0%} of the floor, round {placed(level, middle_of(points))}"
 
 
 def named(rooms: Sequence[Room]) -> str:
@@ -58,6 +58,6 @@ def middle_of(points: Floats) -> Xyz:
     return x, y, z
 
 
-def placed(survey: Survey, point: Xyz) -> str:
+def placed(level: Connectivity, point: Xyz) -> str:
     """Return a point as text."""
-    return spelled(point, survey.layout.cell_size)
+    return spelled(point, level.layout.cell_size)

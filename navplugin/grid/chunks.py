@@ -11,7 +11,7 @@ from navplugin._kernels import CHUNK, BuiltChunk, ChunkRaster, tile_walls
 from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
 from navplugin.grid.obstacles import Solid
-from navplugin.grid.sills import with_sills
+from navplugin.grid.seams import with_seams
 from navplugin.grid.walls import Structure, is_ramp, stop_at
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.motion import AT_REST
@@ -69,7 +69,7 @@ def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: S
     shape = floors[0].shape if len(floors) == 1 else None
     if isinstance(shape, TileFloor) and shape._pose == AT_REST:
         return tile_walls(shape._walkable, shape.columns, shape.tile_size, box, stop_at(0.0, scale.headroom))
-    structure = Structure(with_sills(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
+    structure = Structure(with_seams(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
     walls = list(structure.walls_in(box))
     return packed([*walls, *ceiling_walls(structure, box, walls)])
 
@@ -134,7 +134,7 @@ def build_chunk(
         doors = [fitting for fitting in fittings if isinstance(fitting, Doorway)]
         left, bottom = (scale.origin + each * CHUNK * scale.cell for each in key)
         columns = Bounds(left, bottom, left + (CHUNK - 1) * scale.cell, bottom + (CHUNK - 1) * scale.cell)
-        paint_floors(raster, columns, with_sills(floors, doors, scale.cell, headroom))
+        paint_floors(raster, columns, with_seams(floors, doors, scale.cell, headroom))
     raster.settle()
     for fitting in fittings:
         if isinstance(fitting, Doorway):

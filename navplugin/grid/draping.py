@@ -45,7 +45,7 @@ class Drape:
         resize(Byte, ref(self.states), snapshot.data.count * CHUNK_AREA)
         resize(float, ref(self.levels), self.states.size)
         for number in range(snapshot.data.count):
-            chunk = snapshot.shelf.get(number)
+            chunk = snapshot.paged_chunks.get(number)
             raster = ChunkRaster(chunk.across, chunk.up, lattice.cell, lattice.origin, lattice.headroom)
             raster.mark_within(contents(Vec, outline), len(outline) // sizeof(Vec), margin)
             for index in range(CHUNK_AREA):
@@ -61,7 +61,7 @@ class Drape:
         """Take the surfaces that are about a height, and say whether there are any."""
         chunk: BuiltChunk
         for number in range(self.snapshot.data.count):
-            chunk = self.snapshot.shelf.get(number)
+            chunk = self.snapshot.paged_chunks.get(number)
             for index in range(CHUNK_AREA):
                 if self.states.items[number * CHUNK_AREA + index] == UNDRAPED:
                     step = DrapeStep(chunk.across * CHUNK + index % CHUNK, chunk.up * CHUNK + index // CHUNK, z, within)

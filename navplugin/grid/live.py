@@ -40,9 +40,9 @@ from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, is_ramp
 from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
 from navplugin.layout.memory import check_memory, memory_for
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds, Line
 from navplugin.layout.parts import Area, Door, Flooring, Link, Module, Obstacle, Part, Room, Switched
-from navplugin.layout.rides import Ride
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
@@ -52,14 +52,14 @@ MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as t
 MAX_KEPT = 256  # views, and sets of chunks for other costs; any beyond are made again when they are next asked for
 
 
-class Access(NamedTuple):
+class QueryFilter(NamedTuple):
     """What makes one agent's view of the grid differ from another's."""
 
     keys: frozenset[str] = frozenset()
     costs: Costs = ()
 
 
-PLAIN = Access()
+PLAIN = QueryFilter()
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Changes:
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
     rooms: bool = False
-    rides: list[Ride] = field(default_factory=list)
+    floor_moves: list[FloorMove] = field(default_factory=list)
 
 
 def may_open(part: Part, present: bool) -> bool:
@@ -110,7 +110,7 @@ class LiveGrid:
         self._repriced: dict[Costs, dict[Key, BuiltChunk]] = {}  # the chunks that differ for those costs
         self._edited, self._restructured = DirtyBoxes(self._scale.window), DirtyBoxes(self._scale.window)
         self._changes: Changes | None = Changes(rooms=True)
-        self._views: dict[Access, GridView] = {}
+        self._views: dict[QueryFilter, GridView] = {}
         self._snapshots: dict[Costs, Snapshot] = {}
         self._door_lines: bytes | None = None
         self._plain: Snapshot | None = None  # None if chunks have come or gone since it was made
@@ -139,7 +139,7 @@ class LiveGrid:
             self._door_heights.pop(part, None)
             self._shifted.pop(part, None)
             self._door_lines, self._door_states = None, {}
-            self._restructured.add(part._bounds().widened(3 * cell))  # as far as its sill may reach
+            self._restructured.add(part._bounds().widened(3 * cell))  # as far as its seam may reach
         elif isinstance(part, Flooring):
             for floor, bounds in floors_of(part):
                 self._file_floor(floor, bounds, present)
@@ -161,13 +161,13 @@ class LiveGrid:
             for keys, states in self._door_states.items():
                 states[self.doors.numbers[part]] = door_state(part, keys)
 
-    def floors_moved(self, ride: Ride, undoes: Ride | None) -> None:
+    def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
         """Note that whoever stood on some floors goes with them."""
-        rides = self._pending().rides
-        if rides and rides[-1] is undoes:
-            rides.pop()
+        floor_moves = self._pending().floor_moves
+        if floor_moves and floor_moves[-1] is undoes:
+            floor_moves.pop()
         elif self._is_inhabited():
-            rides.append(ride)
+            floor_moves.append(move)
 
     def changes(self) -> Changes | None:
         """Return what has changed since changes were last taken. Asking for views meanwhile makes no difference."""
@@ -191,14 +191,14 @@ class LiveGrid:
         self.doors, self.links = Numbering(doors), {self._link_numbers[link]: link for link in self.links.values()}
         self._views, self._door_lines, self._door_states, self._link_rows = {}, None, {}, {}
 
-    def view(self, access: Access = PLAIN) -> GridView:
+    def view(self, query_filter: QueryFilter = PLAIN) -> GridView:
         """Return the layout as it is now, as one kind of agent meets it."""
-        if access not in self._views:
+        if query_filter not in self._views:
             self._refresh()
             if len(self._views) > MAX_KEPT:
                 del self._views[next(each for each in self._views if each != PLAIN)]
-            self._views[access] = self._new_view(access)
-        return self._views[access]
+            self._views[query_filter] = self._new_view(query_filter)
+        return self._views[query_filter]
 
     def _pending(self) -> Changes:
         self._changes = self._changes or Changes()
@@ -240,9 +240,9 @@ class LiveGrid:
                 if key not in self._chunks:  # memory ran short before it was built
                     self._walls.pop(key, None)
 
-    def _new_view(self, access: Access) -> GridView:
-        """Return a view for an access, which is another's if they meet the layout alike."""
-        keys, snapshot = access.keys, self._snapshot(access.costs)
+    def _new_view(self, query_filter: QueryFilter) -> GridView:
+        """Return a view for a query filter, which is another's if they meet the layout alike."""
+        keys, snapshot = query_filter.keys, self._snapshot(query_filter.costs)
         states, links = self._states_for(keys), self._links_for(keys)
         for view in self._views.values():
             if view.snapshot is snapshot and view.door_states == states and view.links == links:

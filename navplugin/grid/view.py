@@ -20,7 +20,7 @@ from navplugin.native.dialect import (
     to_int,
 )
 from navplugin.native.geometry import FAR, Point, Segment
-from navplugin.native.shelf import Shelf
+from navplugin.native.paged_list import PagedList
 from navplugin.native.sizes import CHUNK
 
 DOOR_OPEN: Final = 0
@@ -99,13 +99,13 @@ class Snapshot:
     """Owns a table of chunks. It never changes, so any thread may read it."""
 
     data: Grid
-    shelf: Readable[Shelf]  # of the chunks, by number
+    paged_chunks: Readable[PagedList]  # by number
     table: bytes  # shared with those that are made by `replacing`
 
     def __init__(self, chunks: list[BuiltChunk], cell: float, origin: float, headroom: float) -> None:
         chunk: BuiltChunk
         grid = ref(self.data)
-        self.shelf = Shelf(chunks)
+        self.paged_chunks = PagedList(chunks)
         grid.lattice, grid.count = Lattice(cell, 1 / cell, origin, headroom), len(chunks)
         right, top = -1, -1
         for number in range(grid.count):
@@ -129,7 +129,7 @@ class Snapshot:
     @property
     def chunks(self) -> list[BuiltChunk]:
         """The chunks, by number."""
-        return [chunk for page in self.shelf.pages for chunk in page]
+        return [chunk for page in self.paged_chunks.pages for chunk in page]
 
     def chunk_count(self) -> int:
         """Return how many chunks it has."""
@@ -139,7 +139,7 @@ class Snapshot:
         """Return a snapshot with some chunks in place of those that this one has at the same coordinates."""
         chunk: BuiltChunk
         made: Snapshot = Snapshot.__new__(Snapshot)
-        made.data, made.table, made.shelf = self.data, self.table, self.shelf.copy()
+        made.data, made.table, made.paged_chunks = self.data, self.table, self.paged_chunks.copy()
         known, fresh, is_alike = self.data.chunks, allocate(Ref[Chunk], self.data.count), True
         made.data.chunks = fresh
         for number in range(self.data.count):
@@ -152,14 +152,14 @@ class Snapshot:
             is_alike = is_alike and old.lowest == new.lowest and old.highest == new.highest and old.sloped == new.sloped
             is_alike = is_alike and (not old.cost) == (not new.cost)
             fresh[place] = new
-            made.shelf.put(place, chunk)
+            made.paged_chunks.put(place, chunk)
         if not is_alike:
             sum_up_chunks(ref(made.data))
         return made
 
     def surfaces_in(self, number: int) -> bytes:
         """Return the x, y, z and clearance of each of a chunk's surfaces, as doubles."""
-        chunk: BuiltChunk = self.shelf.get(number)
+        chunk: BuiltChunk = self.paged_chunks.get(number)
         rows: bytes = bytes(4 * chunk.data.layers * CHUNK_AREA * sizeof(float))
         lattice, values = ref(self.data.lattice), contents(float, rows)
         count: int = 0

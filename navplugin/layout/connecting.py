@@ -11,16 +11,16 @@ from navplugin.layout.parts import Room
 from navplugin.layout.store import PartStore
 
 CONNECTING_SLOPE = 1.0  # the steepest ramp that is made
-MOUTHS_PER_WALL = 5  # places tried along each wall
+OPENINGS_PER_WALL = 5  # places tried along each wall
 MAX_WALLS = 24  # of a room: only the longest are tried
 BEND_WIDTHS = 2.0  # a bend counts as this much extra length,
-OFF_CENTRE = 0.05  # and so does this share of a mouth's distance from the middle of its wall
+OFF_CENTRE = 0.05  # and so does this share of an opening's distance from the middle of its wall
 FLUSH_HAIRS = 0.01  # a corridor may still run flush along a room, whatever the rounding
-Mouth = tuple[Xy, Xy, float]  # where a corridor meets a wall, the way out of the room, and how far off-centre that is
+Opening = tuple[Xy, Xy, float]  # where a corridor meets a wall, the way out of the room, and how far off-centre that is
 
 
 def walls_of(room: Room, width: float) -> Iterator[tuple[Xy, Xy, Xy, float]]:
-    """Yield the middle, direction and outward normal of each wall, and how far from its middle a mouth may be."""
+    """Yield the middle, direction and outward normal of each wall, and how far from its middle an opening may be."""
     longest = sorted(sides(room.outline), key=lambda side: -math.dist(side[:2], side[2:]))[:MAX_WALLS]
     winding = math.copysign(1, sum(ax * by - bx * ay for ax, ay, bx, by in sides(room.outline)))
     for ax, ay, bx, by in longest:
@@ -30,24 +30,24 @@ def walls_of(room: Room, width: float) -> Iterator[tuple[Xy, Xy, Xy, float]]:
             yield ((ax + bx) / 2, (ay + by) / 2), (dx, dy), (dy * winding, -dx * winding), max(0, (length - width) / 2)
 
 
-def mouths_of(room: Room, other: Room, width: float) -> list[Mouth]:
+def openings_of(room: Room, other: Room, width: float) -> list[Opening]:
     """Return places on a room's walls for a corridor: evenly spread, and in line with the other room's."""
     facing = [
         (x + dx * share * play, y + dy * share * play)
         for (x, y), (dx, dy), _, play in walls_of(other, width)
         for share in (0, -1, 1)
     ]
-    mouths = []
+    openings = []
     for (x, y), (dx, dy), outward, play in walls_of(room, width):
-        offsets = {play * (2 * step / (MOUTHS_PER_WALL - 1) - 1) for step in range(MOUTHS_PER_WALL)}
+        offsets = {play * (2 * step / (OPENINGS_PER_WALL - 1) - 1) for step in range(OPENINGS_PER_WALL)}
         in_line = sorted(((px - x) * dx + (py - y) * dy for px, py in facing), key=abs)
         offsets.update(list(dict.fromkeys(each for each in in_line if abs(each) <= play))[:3])
-        mouths += [((x + dx * each, y + dy * each), outward, abs(each)) for each in sorted(offsets)]
-    return mouths
+        openings += [((x + dx * each, y + dy * each), outward, abs(each)) for each in sorted(offsets)]
+    return openings
 
 
-def lines_between(first: Mouth, second: Mouth, width: float) -> Iterator[list[Xy]]:
-    """Yield lines that leave one mouth squarely and enter the other so: straight, with one bend, or with two."""
+def lines_between(first: Opening, second: Opening, width: float) -> Iterator[list[Xy]]:
+    """Yield lines that leave one opening squarely and enter the other so: straight, with one bend, or with two."""
     (a, (ux, uy), _), (b, (vx, vy), _) = first, second
     dx, dy = b[0] - a[0], b[1] - a[1]
     ahead, aside, turn = dx * ux + dy * uy, ux * dy - uy * dx, ux * vy - uy * vx
@@ -126,7 +126,7 @@ def corridor_between(
 ) -> list[Xyz] | None:
     """Return the points of a short corridor that passes through no room, if there is one with two bends or fewer."""
     rise, choices = abs(second.z - first.z), []
-    for start, end in itertools.product(mouths_of(first, second, width), mouths_of(second, first, width)):
+    for start, end in itertools.product(openings_of(first, second, width), openings_of(second, first, width)):
         for line in lines_between(start, end, width):
             legs, bends = [math.dist(a, b) for a, b in itertools.pairwise(line)], len(line) - 2
             if sum(legs) * most_slope >= rise and (bends == 0 or min(legs) >= width / 2):

@@ -11,9 +11,9 @@ from typing import Any, NoReturn, Protocol, TypeVar
 from navplugin._kernels import CHUNK
 from navplugin.errors import NavError, Xyz, check_thread
 from navplugin.layout.index import BoxIndex
+from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Fields, Flooring, Module, Part, Switched
-from navplugin.layout.rides import Passenger, Ride
 
 MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
 MAX_SPAN = 50_000  # cells from one side of all floors to the other
@@ -31,7 +31,7 @@ class Watcher(Protocol):
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
 
-    def floors_moved(self, ride: Ride, undoes: Ride | None) -> None:
+    def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
         """Note that whoever stood on some floors goes with them."""
 
 
@@ -50,7 +50,8 @@ class PartStore:
         self.parts: dict[str, Part] = {}
         self.modules: dict[str, Module] = {}  # by the names of their parts
         self.watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
-        self.passengers: weakref.WeakKeyDictionary[Part, list[Passenger]] = weakref.WeakKeyDictionary()  # by foot
+        # For each foot of a part.
+        self.floor_contacts: weakref.WeakKeyDictionary[Part, list[FloorContact]] = weakref.WeakKeyDictionary()
         self.pinned: set[Part] = set()  # those that follow nodes
         self.thread = threading.get_ident()
         self._cell_size = cell_size
@@ -134,10 +135,10 @@ class PartStore:
         def among_twins(floors: Collection[Flooring]) -> list[Flooring]:
             return [twins[floor] for floor in floors if floor in twins]
 
-        for part, feet in other.passengers.items():
+        for part, feet in other.floor_contacts.items():
             if part in twins:
-                self.passengers[twins[part]] = [
-                    Passenger(among_twins(foot.carrier), among_twins(foot.passed_by)) for foot in feet
+                self.floor_contacts[twins[part]] = [
+                    FloorContact(among_twins(foot.carrier), among_twins(foot.passed_by)) for foot in feet
                 ]
 
     def remove(self, part: Part) -> None:
@@ -156,13 +157,13 @@ class PartStore:
         for part, fields in changes.items():
             self._rewrite(part, fields, within)
 
-    def announce(self, ride: Ride, undoes: Ride | None = None) -> None:
+    def announce(self, move: FloorMove, undoes: FloorMove | None = None) -> None:
         """Tell the watchers that floors have moved."""
         for watcher in self.watchers:
-            watcher.floors_moved(ride, undoes)
+            watcher.floors_moved(move, undoes)
         if self._undo is not None:
-            moved = {floor: changed(floor, {}) for floor in ride.floors}
-            self._undo.append(lambda: self.announce(Ride(moved, ride.motion.undone(), ride.headroom), ride))
+            moved = {floor: changed(floor, {}) for floor in move.floors}
+            self._undo.append(lambda: self.announce(FloorMove(moved, move.motion.undone(), move.headroom), move))
 
     def check_size(self, what: str, pieces: Sequence[Bounds], replaced: Collection[Part] = ()) -> None:
         """Refuse pieces of floor that would make the grid too large, in place of some parts."""

@@ -8,9 +8,9 @@ from panda3d.core import LMatrix3, LMatrix4, LPoint3, LVecBase3, NodePath, compo
 
 from navplugin._kernels import Puppet
 from navplugin.errors import NavError, Xyz, number, shown
+from navplugin.layout.footprints import Floats, common_part, convex_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline
-from navplugin.layout.shadows import Floats, common_part, convex_shadow
 from navplugin.panda.axes import Axes, is_left_handed
 from navplugin.world.handles import NodeOptions
 
@@ -91,7 +91,7 @@ class NodeLink:
         outline = Motion(turn=turn).of_outline(((left, bottom), (right, bottom), (right, top), (left, top)))
         if np.abs(axes[:, 2]).min() > SQUARE and (own := self._path.get_tight_bounds(self._path)):  # it is on a corner
             corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))]) @ frame
-            outline = common_part(convex_shadow(corners), outline) or outline
+            outline = common_part(convex_footprint(corners), outline) or outline
         return outline, low, high - low
 
     def move(self, position: Xyz) -> None:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navplugin.errors import NavError
+from navplugin.layout.footprints import Floats, prism_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline, checked_outline, distance_to_line, sides
 from navplugin.layout.parts import Obstacle
-from navplugin.layout.shadows import Floats, prism_shadow
 from navplugin.panda.node_links import NodeLink
 
 
@@ -95,7 +95,7 @@ class NodeSolid:
     def _tipped(self, corners: Floats) -> Shape | None:
         if self._is_measured:
             return self._measured()
-        return _solid(prism_shadow(*np.split(corners, 2)), float(corners[:, 2].min()), float(np.ptp(corners[:, 2])))
+        return _solid(prism_footprint(*np.split(corners, 2)), float(corners[:, 2].min()), float(np.ptp(corners[:, 2])))
 
     def _measured(self) -> Shape | None:
         found = self._link.footprint()

@@ -10,7 +10,7 @@ from navplugin.world.stats import Work
 from navplugin.world.thinking import ThinkerAhead
 from navplugin.world.world import World
 
-SLICE = 10_000  # pivots, a few milliseconds: long against the wait for the GIL, short against a person's patience
+SLICE = 10_000  # vertices, a few milliseconds: long against the wait for the GIL, short against a person's patience
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
 ROUTING_SECONDS = 1e-4  # a frame spends this long making routes of answers,

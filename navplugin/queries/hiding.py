@@ -9,24 +9,24 @@ from navplugin.grid.surfaces import on_ground
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, nogil, ref, sqrt, to_int
 from navplugin.native.geometry import FAR, Point, Vec, box_around, dot, shifted, span, towards, turned, unit
-from navplugin.queries.footholds import (
+from navplugin.queries.flood import column_point, flood_until, stop_along, stops_along
+from navplugin.queries.flood_nodes import (
     COARSE_STRIDE,
     FINE_STRIDE,
     LINKS_ONWARD,
-    NO_FOOTHOLD,
-    Dread,
-    Spread,
-    begin_spread,
-    berth_of,
-    end_spread,
-    foothold_at,
-    last_foothold,
-    seed_spread,
+    NO_FLOOD_NODE,
+    Danger,
+    DistanceFlood,
+    begin_distance_flood,
+    cheapest_way_to,
+    end_distance_flood,
+    last_settled,
+    locate,
+    seed_flood,
 )
 from navplugin.queries.rays import eye_at, hair_of, looking_from
 from navplugin.queries.sightlines import sightline
-from navplugin.queries.spread import column_point, spread_until, stop_along, stops_along
-from navplugin.search.graph import Address, Mooring, region_at
+from navplugin.search.graph import Address, RegionPoint, region_at
 from navplugin.search.mesh import RegionMesh
 
 MAX_SCREENS: Final = 64  # walls that it may take to hide one disc
@@ -83,19 +83,19 @@ def is_hidden(view: Ref[View], eye: Point, centre: Point, radius: float, height:
     return False
 
 
-class Hideouts:
+class CoverSearch:
     """The search for the nearest hidden place, allowing for how near the way there comes to a viewer."""
 
     mesh: RegionMesh
     plain: GridView
     sight: View
     eyes: List[Point]
-    walks: Spread
-    threats: Spread
-    dread: Dread
+    walks: DistanceFlood
+    threats: DistanceFlood
+    danger: Danger
     radius: float
     height: float
-    best: Mooring
+    best: RegionPoint
     least: float
 
     def __init__(
@@ -108,28 +108,28 @@ class Hideouts:
     ) -> None:
         self.mesh, self.plain, self.sight, self.radius = mesh, plain, looking_from(ref(plain.data), height), radius
         self.height = height
-        begin_spread(ref(self.walks), ref(mesh.data), FINE_STRIDE, LINKS_ONWARD)
-        begin_spread(ref(self.threats), ref(mesh.data), COARSE_STRIDE, LINKS_ONWARD)
+        begin_distance_flood(ref(self.walks), ref(mesh.data), FINE_STRIDE, LINKS_ONWARD)
+        begin_distance_flood(ref(self.threats), ref(mesh.data), COARSE_STRIDE, LINKS_ONWARD)
         for x, y, z in viewers:
             eye = eye_at(ref(self.sight), Point(x, y, z))
-            seed_spread(ref(self.threats), berth_of(ref(mesh.data), eye, radius), 0.0)
+            seed_flood(ref(self.threats), locate(ref(mesh.data), eye, radius), 0.0)
             if is_on_floor(ref(self.sight), eye):
                 append(Point, ref(self.eyes), eye)
 
     def __dealloc__(self) -> None:
-        end_spread(ref(self.walks))
-        end_spread(ref(self.threats))
+        end_distance_flood(ref(self.walks))
+        end_distance_flood(ref(self.threats))
         free(self.eyes.items)
 
     def find(self, start: tuple[float, float, float], limit: float) -> tuple[float, float, float] | None:
         """Return the best place within a walk of `limit`, if there is any. Call this once."""
-        walks, calm = ref(self.walks), blank(Dread)
-        home = berth_of(walks.mesh, Point(start[0], start[1], start[2]), self.radius)
-        self.dread, self.least = Dread(ref(self.threats), WARY_SHARE * limit, 2 * self.radius), FAR
+        walks, no_danger = ref(self.walks), blank(Danger)
+        home = locate(walks.mesh, Point(start[0], start[1], start[2]), self.radius)
+        self.danger, self.least = Danger(ref(self.threats), WARY_SHARE * limit, 2 * self.radius), FAR
         with nogil:
-            spread_until(ref(self.threats), ref(calm), self.dread.scale + self.dread.touch, FAR)
-            seed_spread(walks, home, 0.0)
-            spread_until(walks, ref(self.dread), limit, FAR)
+            flood_until(ref(self.threats), ref(no_danger), self.danger.scale + self.danger.touch, FAR)
+            seed_flood(walks, home, 0.0)
+            flood_until(walks, ref(self.danger), limit, FAR)
             self.try_place(home, limit)
             for index in range(walks.regions.size):
                 self.try_region(walks.regions.items[index], limit)
@@ -138,22 +138,22 @@ class Hideouts:
     @kernel
     def try_region(self, address: Address, limit: float) -> None:
         """Try a region's columns, about a radius apart and right up to its sides, unless none can be the best."""
-        mesh, cheapest, index = self.walks.mesh, FAR, last_foothold(ref(self.walks), address)
-        while index != NO_FOOTHOLD:
-            foothold = ref(self.walks.footholds.items[index])
-            cheapest, index = min(cheapest, foothold.cost + foothold.risk), foothold.sibling
+        mesh, cheapest, index = self.walks.mesh, FAR, last_settled(ref(self.walks), address)
+        while index != NO_FLOOD_NODE:
+            node = ref(self.walks.nodes.items[index])
+            cheapest, index = min(cheapest, node.cost + node.risk), node.sibling
         box = region_at(mesh, address).columns
         stride: int = max(1, to_int(self.radius * mesh.view.grid.lattice.per_cell + 0.5))
         for up in range(stops_along(box.bottom, box.top, stride) if cheapest < self.least else 0):
             for across in range(stops_along(box.left, box.right, stride)):
                 column = stop_along(box.left, box.right, stride, across)
                 row = stop_along(box.bottom, box.top, stride, up)
-                self.try_place(Mooring(address, column_point(mesh, address, column, row)), limit)
+                self.try_place(RegionPoint(address, column_point(mesh, address, column, row)), limit)
 
     @kernel
-    def try_place(self, at: Mooring, limit: float) -> None:
+    def try_place(self, at: RegionPoint, limit: float) -> None:
         """Keep a place if it is the best yet, and hidden."""
-        way = foothold_at(ref(self.walks), ref(self.dread), at.address, at.point)
+        way = cheapest_way_to(ref(self.walks), ref(self.danger), at.address, at.point)
         if way.cost > limit or way.cost + way.risk >= self.least:
             return
         for index in range(self.eyes.size):

@@ -21,26 +21,26 @@ from navplugin.native.dialect import (
     struct,
 )
 from navplugin.native.geometry import FAR, Box, Point, Vec, box_around, box_of_both, span
-from navplugin.queries.footholds import (
+from navplugin.queries.flood import flood_until
+from navplugin.queries.flood_nodes import (
     FINE_STRIDE,
     LINKS_ONWARD,
     LINKS_RETURNING,
-    NO_FOOTHOLD,
-    Dread,
-    Spread,
-    begin_spread,
-    berth_of,
+    NO_FLOOD_NODE,
+    Danger,
+    DistanceFlood,
+    begin_distance_flood,
     cost_at,
-    end_spread,
-    last_foothold,
-    seed_spread,
+    end_distance_flood,
+    last_settled,
+    locate,
+    seed_flood,
 )
 from navplugin.queries.gliding import glide_along
-from navplugin.queries.spread import spread_until
 from navplugin.search.components import component_of, components_from
-from navplugin.search.graph import Address, Mesh, Mooring, in_columns, is_same_region, point_in, region_at
+from navplugin.search.graph import Address, Mesh, RegionPoint, in_columns, is_same_region, point_in, region_at
 from navplugin.search.mesh import OTHER_DECK, RegionMesh
-from navplugin.search.portals import moor
+from navplugin.search.portals import nearest_region
 
 MAX_DRAWS: Final = 200  # for one random point. Most draws succeed, so all fail only where there is next to no floor
 NEARER_GLIDES: Final = 3
@@ -62,9 +62,9 @@ def is_reached(mesh: Ref[Mesh], reached: Array[Byte], address: Address) -> bool:
 
 
 @kernel
-def nearest_berth(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: float) -> Mooring:
+def nearest_reached(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: float) -> RegionPoint:
     """Return the place in some components that is nearest a point, however far that is."""
-    best, least, at = Mooring(Address(-1, 0), target), FAR, in_columns(ref(mesh.view.grid.lattice), target)
+    best, least, at = RegionPoint(Address(-1, 0), target), FAR, in_columns(ref(mesh.view.grid.lattice), target)
     for chunk in range(mesh.view.grid.count):
         for region in range(mesh.pieces[chunk].patch.regions.size):
             address = Address(chunk, region)
@@ -72,12 +72,14 @@ def nearest_berth(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: 
                 p = point_in(mesh, address, at)
                 distance = span(p, target) + OTHER_DECK * fabs(p.z - target.z)
                 if distance < least:
-                    best, least = Mooring(address, p), distance
+                    best, least = RegionPoint(address, p), distance
     for _ in range(NEARER_GLIDES if least < FAR else 0):  # from the column's centre right up to the wall
         share = min(1.0, 2 * mesh.view.grid.lattice.cell / (span(best.point, target) + 1e-30))
         move = Vec((target.x - best.point.x) * share, (target.y - best.point.y) * share)
         p = glide_along(mesh.view, best.point, move, radius)
-        if span(p, target) < span(best.point, target) and is_reached(mesh, reached, moor(mesh, p, radius).address):
+        if span(p, target) < span(best.point, target) and is_reached(
+            mesh, reached, nearest_region(mesh, p, radius).address
+        ):
             best.point = p
     return best
 
@@ -97,24 +99,24 @@ def nearest_spot(
     data, p = ref(mesh.data), Point(target[0], target[1], target[2])
     reached: Array[Byte] = NULL
     if start is not None:
-        home = berth_of(data, Point(start[0], start[1], start[2]), radius).address
+        home = locate(data, Point(start[0], start[1], start[2]), radius).address
         if home.chunk < 0:
             return None
         reached = components_from(data, home)
-    berth = berth_of(data, p, radius) if snaps else Mooring(Address(-1, 0), p)
-    is_there = is_reached(data, reached, berth.address)
+    located = locate(data, p, radius) if snaps else RegionPoint(Address(-1, 0), p)
+    is_there = is_reached(data, reached, located.address)
     if not is_there:
         with nogil:
-            berth = nearest_berth(data, reached, berth.point, radius)
+            located = nearest_reached(data, reached, located.point, radius)
     free(reached)
-    return ((berth.point.x, berth.point.y, berth.point.z), is_there) if berth.address.chunk >= 0 else None
+    return ((located.point.x, located.point.y, located.point.z), is_there) if located.address.chunk >= 0 else None
 
 
-class Lottery:
+class PointSampler:
     """Draws points, evenly by area, from the floor that can be reached from a start."""
 
     mesh: RegionMesh
-    spread: Spread
+    flood: DistanceFlood
     plots: List[Plot]
     radius: float
     limit: float
@@ -124,17 +126,17 @@ class Lottery:
         self, mesh: RegionMesh, start: tuple[float, float, float], radius: float, limit: float, must_return: bool
     ) -> None:
         """Take the floor within a walk of `limit`; with `must_return`, none that lies beyond a one-way link."""
-        data, spread, calm = ref(mesh.data), ref(self.spread), blank(Dread)
+        data, flood, no_danger = ref(mesh.data), ref(self.flood), blank(Danger)
         self.mesh, self.radius, self.limit = mesh, radius, min(limit, FAR)
-        home = berth_of(data, Point(start[0], start[1], start[2]), radius)
+        home = locate(data, Point(start[0], start[1], start[2]), radius)
         with nogil:
             if self.limit < FAR:
-                begin_spread(spread, data, FINE_STRIDE, LINKS_RETURNING if must_return else LINKS_ONWARD)
-                spread.sight = data.view
-                seed_spread(spread, home, 0.0)
-                spread_until(spread, ref(calm), limit, FAR)
-                for index in range(spread.regions.size):
-                    self.add_plot(spread.regions.items[index], self.walked_box(spread.regions.items[index]))
+                begin_distance_flood(flood, data, FINE_STRIDE, LINKS_RETURNING if must_return else LINKS_ONWARD)
+                flood.sight = data.view
+                seed_flood(flood, home, 0.0)
+                flood_until(flood, ref(no_danger), limit, FAR)
+                for index in range(flood.regions.size):
+                    self.add_plot(flood.regions.items[index], self.walked_box(flood.regions.items[index]))
             elif home.address.chunk >= 0:
                 reached = components_from(data, home.address)
                 for chunk in range(data.view.grid.count):
@@ -144,17 +146,17 @@ class Lottery:
                 free(reached)
 
     def __dealloc__(self) -> None:
-        end_spread(ref(self.spread))
+        end_distance_flood(ref(self.flood))
         free(self.plots.items)
 
     @kernel
     def walked_box(self, address: Address) -> Box:
         """Return a box round all of a region that is within the limit."""
-        box, index = Box(FAR, FAR, -FAR, -FAR), last_foothold(ref(self.spread), address)
-        while index != NO_FOOTHOLD:
-            foothold = ref(self.spread.footholds.items[index])
-            box = box_of_both(box, box_around(foothold.point, foothold.point, self.limit - foothold.cost))
-            index = foothold.sibling
+        box, index = Box(FAR, FAR, -FAR, -FAR), last_settled(ref(self.flood), address)
+        while index != NO_FLOOD_NODE:
+            node = ref(self.flood.nodes.items[index])
+            box = box_of_both(box, box_around(node.point, node.point, self.limit - node.cost))
+            index = node.sibling
         return box
 
     @kernel
@@ -192,7 +194,7 @@ class Lottery:
 
     def work(self) -> int:
         """Return how much work it took to make."""
-        return self.spread.work + self.plots.size
+        return self.flood.work + self.plots.size
 
     def draw(self, seed: Unsigned) -> tuple[tuple[float, float, float], float] | None:
         """Return a point and what the floor costs there, or None if there is no floor to draw from."""
@@ -204,9 +206,9 @@ class Lottery:
             inner = point_in(mesh, plot.address, in_columns(ref(mesh.view.grid.lattice), p))
             p = on_ground(mesh.view.grid, Point(p.x, p.y, inner.z))
             if (
-                (self.limit >= FAR or cost_at(ref(self.spread), plot.address, p) <= self.limit)
+                (self.limit >= FAR or cost_at(ref(self.flood), plot.address, p) <= self.limit)
                 and sees(mesh.view, inner, p, self.radius)
-                and is_same_region(moor(mesh, p, self.radius).address, plot.address)
+                and is_same_region(nearest_region(mesh, p, self.radius).address, plot.address)
             ):
                 return (p.x, p.y, p.z), region_at(mesh, plot.address).cost
         return None

@@ -6,8 +6,8 @@ from navplugin.native.polyline import Polyline
 from navplugin.route.smooth import smooth_points
 from navplugin.route.walker import Walker
 from navplugin.search.assessor import UNLIMITED, Asking, Reply, work_on
-from navplugin.search.labels import Search, begin_search, end_search, terminus_at
 from navplugin.search.mesh import RegionMesh
+from navplugin.search.nodes import Search, begin_search, end_search, endpoint_at
 
 
 class Finder:
@@ -35,11 +35,11 @@ class Finder:
         """Return the smoothed walks of the way across a finished mesh, as `Reply.walks` does."""
         line: Polyline
         asking, walker = ref(self.asking), Walker(mesh.data.view, radius, speed)
-        asking.survey, asking.radius = ref(mesh.survey), radius
+        asking.landmark_build, asking.radius = ref(mesh.landmark_build), radius
         asking.start, asking.aimed, asking.answered = Point(start[0], start[1], start[2]), False, False
         end = Point(goal[0], goal[1], goal[2])
         with mesh.lineage.lock:
-            begin_search(asking.search, ref(mesh.data), terminus_at(ref(mesh.data), end, radius), speed)
+            begin_search(asking.search, ref(mesh.data), endpoint_at(ref(mesh.data), end, radius), speed)
             while not asking.answered:
                 work_on(asking, UNLIMITED)
         walks = self.reply.walks()

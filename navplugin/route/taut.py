@@ -26,7 +26,7 @@ from navplugin.native.geometry import (
 from navplugin.native.polyline import add_distinct
 from navplugin.native.sizes import SEAM_CELLS
 from navplugin.route.walker import Walker, cost_between, weighs_costs
-from navplugin.search.pegs import RING_COS, RING_FIRST_X, RING_FIRST_Y, RING_POINTS, RING_RADII, RING_SIN
+from navplugin.search.corner_offsets import RING_COS, RING_FIRST_X, RING_FIRST_Y, RING_POINTS, RING_RADII, RING_SIN
 
 TAUT_PASSES: Final = 6
 TAUT_GAIN: Final = 1e-4  # in radii: a bend that cannot be shortened by this much is left alone
@@ -36,7 +36,7 @@ DIAGONAL: Final = 1.42  # of a unit square, rounded up
 
 
 @struct
-class Knot:
+class TautPoint:
     """A point of a line that is being pulled taut."""
 
     point: Point
@@ -72,13 +72,13 @@ def depth_from(origin: Point, normal: Vec, p: Point) -> float:
 
 
 @kernel
-def is_held(a: Point, knot: Ref[Knot], c: Point) -> bool:
+def is_held(a: Point, vertex: Ref[TautPoint], c: Point) -> bool:
     """Say whether a bend wraps the corner whose ring it is on."""
-    turn = leftness(a, knot.point, c)
+    turn = leftness(a, vertex.point, c)
     return (
-        knot.on_ring
-        and turn * leftness(a, knot.point, knot.corner) > 0
-        and turn * leftness(knot.point, c, knot.corner) > 0
+        vertex.on_ring
+        and turn * leftness(a, vertex.point, vertex.corner) > 0
+        and turn * leftness(vertex.point, c, vertex.corner) > 0
     )
 
 
@@ -93,7 +93,7 @@ def may_hold(bend: Ref[Bend], p: Point, ring: float, margin: float) -> bool:
 
 
 @kernel
-def add_ring(bend: Ref[Bend], corner: Point, ring: float, found: Ref[List[Knot]]) -> None:
+def add_ring(bend: Ref[Bend], corner: Point, ring: float, found: Ref[List[TautPoint]]) -> None:
     """Add the points of a corner's ring that hold the inside of a bend."""
     for index in range(found.size - 1, -1, -1):
         if found.items[index].corner.x == corner.x and found.items[index].corner.y == corner.y:
@@ -111,12 +111,12 @@ def add_ring(bend: Ref[Bend], corner: Point, ring: float, found: Ref[List[Knot]]
             p = shifted(p, bend.from_ab, max(0.0, -depth_from(bend.a, bend.from_ab, p)))
             p = shifted(p, bend.from_bc, max(0.0, -depth_from(bend.b, bend.from_bc, p)))
             if depth_from(bend.c, bend.from_ca, p) > 0:
-                append(Knot, found, Knot(p, corner, True, False))
+                append(TautPoint, found, TautPoint(p, corner, True, False))
         spoke = turned(spoke, Vec(RING_COS, RING_SIN))
 
 
 @kernel
-def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[Knot]]) -> None:
+def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[TautPoint]]) -> None:
     """Collect the ring points inside a bend's triangle."""
     a, b, c, ring, view = bend.a, bend.b, bend.c, walker.radius * RING_RADII, walker.view
     box = Box(
@@ -142,7 +142,7 @@ def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[Knot]]) -
 
 
 @kernel
-def wrap(bend: Ref[Bend], candidates: Ref[List[Knot]], least_leg: float, hull: Ref[List[Knot]]) -> None:
+def wrap(bend: Ref[Bend], candidates: Ref[List[TautPoint]], least_leg: float, hull: Ref[List[TautPoint]]) -> None:
     """Gift-wrap the candidates from the bend's first point to its last, without those two."""
     here = bend.a
     for _ in range(candidates.size):
@@ -155,14 +155,14 @@ def wrap(bend: Ref[Bend], candidates: Ref[List[Knot]], least_leg: float, hull: R
                 chosen, aim = index, p
         if chosen < 0:
             break
-        append(Knot, hull, candidates.items[chosen])
+        append(TautPoint, hull, candidates.items[chosen])
         candidates.items[chosen] = candidates.items[candidates.size - 1]
         candidates.size -= 1
         here = aim
 
 
 @kernel
-def is_better(bend: Ref[Bend], hull: Ref[List[Knot]], walker: Ref[Walker]) -> bool:
+def is_better(bend: Ref[Bend], hull: Ref[List[TautPoint]], walker: Ref[Walker]) -> bool:
     """Say whether a hull is a clear way across a bend, and a shorter and cheaper one."""
     here, saved = bend.a, span(bend.a, bend.b) + span(bend.b, bend.c)
     for index in range(hull.size + 1):
@@ -185,16 +185,16 @@ def is_better(bend: Ref[Bend], hull: Ref[List[Knot]], walker: Ref[Walker]) -> bo
 
 
 @kernel
-def tighten_once(knots: Ref[List[Knot]], tightened: Ref[List[Knot]], walker: Ref[Walker]) -> bool:
+def tighten_once(vertices: Ref[List[TautPoint]], tightened: Ref[List[TautPoint]], walker: Ref[Walker]) -> bool:
     """Try each unsettled bend in turn, and say whether any changed."""
-    candidates, hull, changed = blank(List[Knot]), blank(List[Knot]), False
+    candidates, hull, changed = blank(List[TautPoint]), blank(List[TautPoint]), False
     tightened.size = 0
-    append(Knot, tightened, knots.items[0])
-    for index in range(1, knots.size - 1):
-        knot = knots.items[index]
-        a, c = tightened.items[tightened.size - 1].point, knots.items[index + 1].point
-        if not knot.settled and not is_held(a, ref(knot), c):
-            b, turn = knot.point, 1.0 if leftness(a, knot.point, c) > 0 else -1.0
+    append(TautPoint, tightened, vertices.items[0])
+    for index in range(1, vertices.size - 1):
+        vertex = vertices.items[index]
+        a, c = tightened.items[tightened.size - 1].point, vertices.items[index + 1].point
+        if not vertex.settled and not is_held(a, ref(vertex), c):
+            b, turn = vertex.point, 1.0 if leftness(a, vertex.point, c) > 0 else -1.0
             bend = Bend(a, b, c, turn, inward(a, b, turn), inward(b, c, turn), inward(c, a, turn))
             candidates.size, hull.size = 0, 0
             rings_within(ref(bend), walker, ref(candidates))
@@ -202,13 +202,13 @@ def tighten_once(knots: Ref[List[Knot]], tightened: Ref[List[Knot]], walker: Ref
             if is_better(ref(bend), ref(hull), walker):
                 changed = True
                 tightened.items[tightened.size - 1].settled = False
-                knots.items[index + 1].settled = False
+                vertices.items[index + 1].settled = False
                 for number in range(hull.size):
-                    append(Knot, tightened, hull.items[number])
+                    append(TautPoint, tightened, hull.items[number])
                 continue
-        knot.settled = True
-        append(Knot, tightened, knot)
-    append(Knot, tightened, knots.items[knots.size - 1])
+        vertex.settled = True
+        append(TautPoint, tightened, vertex)
+    append(TautPoint, tightened, vertices.items[vertices.size - 1])
     free(candidates.items)
     free(hull.items)
     return changed
@@ -219,19 +219,19 @@ def tighten(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
     """Pull a clear line taut. It stays clear, and gets no dearer."""
     if points.size < 3:
         return
-    knots: List[Knot] = blank(List[Knot])
-    spare: List[Knot] = blank(List[Knot])
+    vertices: List[TautPoint] = blank(List[TautPoint])
+    spare: List[TautPoint] = blank(List[TautPoint])
     for index in range(points.size):
-        append(Knot, ref(knots), Knot(points.items[index], points.items[index], False, False))
+        append(TautPoint, ref(vertices), TautPoint(points.items[index], points.items[index], False, False))
     for _ in range(TAUT_PASSES):
-        changed = tighten_once(ref(knots), ref(spare), walker)
-        swap = knots
-        knots = spare
+        changed = tighten_once(ref(vertices), ref(spare), walker)
+        swap = vertices
+        vertices = spare
         spare = swap
         if not changed:
             break
     points.size = 0
-    for index in range(knots.size):
-        add_distinct(points, knots.items[index].point)
-    free(knots.items)
+    for index in range(vertices.size):
+        add_distinct(points, vertices.items[index].point)
+    free(vertices.items)
     free(spare.items)

@@ -8,11 +8,11 @@ from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struc
 from navplugin.native.geometry import TINY, Point, Vec, clamp
 from navplugin.native.polyline import add_distinct
 from navplugin.search.astar import OVER
-from navplugin.search.graph import AT_BORDER, AT_CORNER, Address, Mesh, Pivot, is_same_region, point_in
-from navplugin.search.labels import Search, Terminus
-from navplugin.search.outlooks import facing
-from navplugin.search.pegs import Peg, add_peg, add_peg_near, stretch
+from navplugin.search.corner_offsets import OffsetCorner, append_corner, append_corner_near, stretch
+from navplugin.search.graph import AT_BORDER, AT_CORNER, Address, Mesh, Vertex, is_same_region, point_in
+from navplugin.search.nodes import Endpoint, Search
 from navplugin.search.sight import Eye, beam_into, look_at, open_eye
+from navplugin.search.visibility_cache import facing
 
 
 @struct
@@ -30,8 +30,8 @@ class Answer:
 
     points: List[Point]
     walks: List[Walk]
-    pegs: List[Peg]
-    spare_pegs: List[Peg]
+    corners: List[OffsetCorner]
+    spare_corners: List[OffsetCorner]
     line: List[Point]
 
 
@@ -40,21 +40,21 @@ def end_answer(answer: Ref[Answer]) -> None:
     """Free an answer's memory."""
     free(answer.points.items)
     free(answer.walks.items)
-    free(answer.pegs.items)
-    free(answer.spare_pegs.items)
+    free(answer.corners.items)
+    free(answer.spare_corners.items)
     free(answer.line.items)
 
 
 @kernel
-def centre_towards(mesh: Ref[Mesh], address: Address, pivot: Ref[Pivot], way: Vec) -> Point:
-    """Return the centre of one of the squares at a pivot."""
-    return point_in(mesh, address, Vec(pivot.at.x + way.x / 2, pivot.at.y + way.y / 2))
+def centre_towards(mesh: Ref[Mesh], address: Address, vertex: Ref[Vertex], way: Vec) -> Point:
+    """Return the centre of one of the squares at a vertex."""
+    return point_in(mesh, address, Vec(vertex.at.x + way.x / 2, vertex.at.y + way.y / 2))
 
 
 @kernel
-def own_centre(mesh: Ref[Mesh], pivot: Ref[Pivot]) -> Point:
-    """Return the centre of a pivot's own square."""
-    return centre_towards(mesh, pivot.home, pivot, Vec(pivot.east, pivot.north))
+def own_centre(mesh: Ref[Mesh], vertex: Ref[Vertex]) -> Point:
+    """Return the centre of a vertex's own square."""
+    return centre_towards(mesh, vertex.home, vertex, Vec(vertex.east, vertex.north))
 
 
 @kernel
@@ -74,71 +74,71 @@ def lead_along_beam(mesh: Ref[Mesh], eye: Ref[Eye], number: int, target: Vec, po
 
 
 @kernel
-def lead_from_pivot(search: Ref[Search], number: int, points: Ref[List[Point]]) -> None:
-    """Write out the way from a label's own square back to the region of the eye, which has just looked at it."""
-    mesh, eye, label = search.mesh, ref(search.eye), ref(search.labels.items[number])
+def lead_from_vertex(search: Ref[Search], number: int, points: Ref[List[Point]]) -> None:
+    """Write out the way from a node's own square back to the region of the eye, which has just looked at it."""
+    mesh, eye, node = search.mesh, ref(search.eye), ref(search.nodes.items[number])
     for each in range(eye.sights.size):
         sight = ref(eye.sights.items[each])
-        if sight.chunk == label.chunk and sight.index == label.index:
-            add_distinct(points, own_centre(mesh, label.pivot))
+        if sight.chunk == node.chunk and sight.index == node.index:
+            add_distinct(points, own_centre(mesh, node.vertex))
             address = eye.beams.items[sight.beam].address
-            if not is_same_region(address, label.pivot.home):
-                add_distinct(points, centre_towards(mesh, address, label.pivot, facing(label.pivot, sight.arm)))
-            lead_along_beam(mesh, eye, sight.beam, label.at, points)
+            if not is_same_region(address, node.vertex.home):
+                add_distinct(points, centre_towards(mesh, address, node.vertex, facing(node.vertex, sight.arm)))
+            lead_along_beam(mesh, eye, sight.beam, node.at, points)
             return
 
 
 @kernel
 def lead_to_parent(search: Ref[Search], number: int, points: Ref[List[Point]]) -> None:
-    """Write out the way from a label's own square to its parent's."""
-    mesh, eye, label = search.mesh, ref(search.eye), ref(search.labels.items[number])
-    parent = ref(search.labels.items[label.parent])
-    pivot = parent.pivot
+    """Write out the way from a node's own square to its parent's."""
+    mesh, eye, node = search.mesh, ref(search.eye), ref(search.nodes.items[number])
+    parent = ref(search.nodes.items[node.parent])
+    vertex = parent.vertex
     open_eye(eye, parent.at, False)
-    if not pivot:
-        look_at(mesh, eye, search.goal.mooring.address, 0, 0, label.at)
-        lead_from_pivot(search, number, points)
+    if not vertex:
+        look_at(mesh, eye, search.goal.nearest.address, 0, 0, node.at)
+        lead_from_vertex(search, number, points)
         return
-    if label.pivot.kind != AT_BORDER or label.arm != OVER:
-        way = facing(pivot, label.left_by)
-        home = pivot.arms[label.left_by] if pivot.kind == AT_CORNER else pivot.home
-        look_at(mesh, eye, home, to_int(way.x), to_int(way.y), label.at)
-        lead_from_pivot(search, number, points)
-        add_distinct(points, centre_towards(mesh, home, pivot, way))
-    add_distinct(points, own_centre(mesh, pivot))
+    if node.vertex.kind != AT_BORDER or node.arm != OVER:
+        way = facing(vertex, node.left_by)
+        home = vertex.arms[node.left_by] if vertex.kind == AT_CORNER else vertex.home
+        look_at(mesh, eye, home, to_int(way.x), to_int(way.y), node.at)
+        lead_from_vertex(search, number, points)
+        add_distinct(points, centre_towards(mesh, home, vertex, way))
+    add_distinct(points, own_centre(mesh, vertex))
 
 
 @kernel
 def lead_from_start(search: Ref[Search], answer: Ref[Answer]) -> None:
-    """Write out the way from the start's region to the first pivot's own square, or to the destination's region."""
-    eye, back, target = ref(search.eye), ref(answer.line), search.labels.items[search.best].at
+    """Write out the way from the start's region to the first vertex's own square, or to the destination's region."""
+    eye, back, target = ref(search.eye), ref(answer.line), search.nodes.items[search.best].at
     open_eye(eye, search.start.at, False)
-    look_at(search.mesh, eye, search.start.mooring.address, 0, 0, target)
+    look_at(search.mesh, eye, search.start.nearest.address, 0, 0, target)
     back.size = 0
     if search.best > 0:
-        lead_from_pivot(search, search.best, back)
+        lead_from_vertex(search, search.best, back)
     else:
-        lead_along_beam(search.mesh, eye, beam_into(eye, search.goal.mooring.address), target, back)
+        lead_along_beam(search.mesh, eye, beam_into(eye, search.goal.nearest.address), target, back)
     for index in range(back.size - 1, -1, -1):
         add_distinct(ref(answer.points), back.items[index])
 
 
 @kernel
 def stretch_walk(search: Ref[Search], answer: Ref[Answer], start: Point, first: int, end: Point, radius: float) -> bool:
-    """Try to write out a walk taut, from the label `first` on, and say whether that was done."""
-    view, pegs, label = search.mesh.view, ref(answer.pegs), ref(search.labels.items[first])
+    """Try to write out a walk taut, from the node `first` on, and say whether that was done."""
+    view, corners, node = search.mesh.view, ref(answer.corners), ref(search.nodes.items[first])
     if view.grid.has_costs or view.has_openable or view.disc_count > 0:
         return False
-    pegs.size = 0
-    add_peg(pegs, start, 0.0)
-    while label.pivot and label.hop < 0:
-        pivot = label.pivot
-        if pivot.kind == AT_CORNER:
-            side, inwards = pivot.east * pivot.north * (1 - 2 * label.arm), Vec(-pivot.east, -pivot.north)
-            add_peg_near(pegs, view, own_centre(search.mesh, pivot), inwards, radius, side)
-        label = ref(search.labels.items[label.parent])
-    add_peg(pegs, end, 0.0)
-    if not stretch(view, pegs, radius, ref(answer.line), ref(answer.spare_pegs)):
+    corners.size = 0
+    append_corner(corners, start, 0.0)
+    while node.vertex and node.link < 0:
+        vertex = node.vertex
+        if vertex.kind == AT_CORNER:
+            side, inwards = vertex.east * vertex.north * (1 - 2 * node.arm), Vec(-vertex.east, -vertex.north)
+            append_corner_near(corners, view, own_centre(search.mesh, vertex), inwards, radius, side)
+        node = ref(search.nodes.items[node.parent])
+    append_corner(corners, end, 0.0)
+    if not stretch(view, corners, radius, ref(answer.line), ref(answer.spare_corners)):
         return False
     for index in range(1, answer.line.size):
         append(Point, ref(answer.points), answer.line.items[index])
@@ -148,28 +148,28 @@ def stretch_walk(search: Ref[Search], answer: Ref[Answer], start: Point, first: 
 @kernel
 def trace_answer(search: Ref[Search], answer: Ref[Answer], radius: float) -> None:
     """Write out the walks from the start to the destination, or none if there is no way."""
-    points, labels, start, first, link = ref(answer.points), search.labels.items, search.start, search.best, 0
+    points, nodes, start, first, crossed = ref(answer.points), search.nodes.items, search.start, search.best, 0
     points.size, answer.walks.size = 0, 0
     while first >= 0:
         last, end = first, search.goal
-        while last > 0 and labels[last].hop < 0:
-            last = labels[last].parent
+        while last > 0 and nodes[last].link < 0:
+            last = nodes[last].parent
         if last > 0:
-            hop = ref(search.mesh.hops.items[labels[last].hop])
-            end = Terminus(hop.start, hop.boarding, labels[last].at)
-        walk = Walk(points.size, link, False)
+            link = ref(search.mesh.links.items[nodes[last].link])
+            end = Endpoint(link.start, link.source, nodes[last].at)
+        walk = Walk(points.size, crossed, False)
         append(Point, points, start.point)
         walk.is_taut = stretch_walk(search, answer, start.point, first, end.point, radius)
         append(Walk, ref(answer.walks), walk)
         if not walk.is_taut:
-            add_distinct(points, start.mooring.point)
+            add_distinct(points, start.nearest.point)
             if answer.walks.size == 1:
                 lead_from_start(search, answer)
             while first != last:
                 lead_to_parent(search, first, points)
-                first = labels[first].parent
-            add_distinct(points, end.mooring.point)
+                first = nodes[first].parent
+            add_distinct(points, end.nearest.point)
             add_distinct(points, end.point)
-        first = labels[last].parent
+        first = nodes[last].parent
         if last > 0:
-            start, link = Terminus(hop.end, hop.landing, labels[first].at), to_int(hop.link.number)
+            start, crossed = Endpoint(link.end, link.target, nodes[first].at), to_int(link.line.number)

@@ -8,13 +8,13 @@ from navplugin.native.polyline import Polyline
 from navplugin.search.answers import Answer, end_answer, trace_answer
 from navplugin.search.astar import advance_search, is_answered
 from navplugin.search.ends import aim_search
-from navplugin.search.labels import Search, begin_search, end_search, terminus_at
+from navplugin.search.landmark_build import LandmarkBuild, advance_landmarks
 from navplugin.search.mesh import RegionMesh
+from navplugin.search.nodes import Search, begin_search, end_search, endpoint_at
 from navplugin.search.sight import WORK_BEAMS
-from navplugin.search.survey import Survey, advance_survey
 
 UNLIMITED: Final[Readable[int]] = 1073741824  # as a budget
-WORK_LABELS: Final = 16  # aiming this many labels at a new start is one unit of a budget
+WORK_NODES: Final = 16  # aiming this many nodes at a new start is one unit of a budget
 
 
 class Assessor:
@@ -25,14 +25,14 @@ class Assessor:
 
     def __init__(self, mesh: RegionMesh, goal: tuple[float, float, float], radius: float, speed: float) -> None:
         self.mesh = mesh
-        end = terminus_at(ref(mesh.data), Point(goal[0], goal[1], goal[2]), radius)
+        end = endpoint_at(ref(mesh.data), Point(goal[0], goal[1], goal[2]), radius)
         begin_search(ref(self.search), ref(mesh.data), end, speed)
 
     def __dealloc__(self) -> None:
         end_search(ref(self.search))
 
     def expanded(self) -> int:
-        """Return how many pivots it has settled."""
+        """Return how many vertices it has settled."""
         return self.search.expanded
 
 
@@ -41,7 +41,7 @@ class Asking:
     """The part of a question that kernels use."""
 
     search: Ref[Search]
-    survey: Ref[Survey]
+    landmark_build: Ref[LandmarkBuild]
     start: Point
     radius: float
     aimed: bool
@@ -82,7 +82,7 @@ class Question:
     def __init__(self, assessor: Assessor, start: tuple[float, float, float], radius: float) -> None:
         self.assessor, self.reply = assessor, Reply()
         self.asking.answer = ref(self.reply.data)
-        self.asking.search, self.asking.survey = ref(assessor.search), ref(assessor.mesh.survey)
+        self.asking.search, self.asking.landmark_build = ref(assessor.search), ref(assessor.mesh.landmark_build)
         self.asking.start, self.asking.radius = Point(start[0], start[1], start[2]), radius
 
     def is_answered(self) -> bool:
@@ -96,9 +96,9 @@ def work_on(asking: Ref[Asking], budget: int) -> int:
     search = asking.search
     if not asking.aimed:
         asking.aimed, share, beams = True, budget // 2, search.eye.work
-        budget += advance_survey(search.mesh, asking.survey, share) - share
-        aim_search(search, terminus_at(search.mesh, asking.start, asking.radius))
-        budget -= 1 + search.labels.size // WORK_LABELS + (search.eye.work - beams) // WORK_BEAMS
+        budget += advance_landmarks(search.mesh, asking.landmark_build, share) - share
+        aim_search(search, endpoint_at(search.mesh, asking.start, asking.radius))
+        budget -= 1 + search.nodes.size // WORK_NODES + (search.eye.work - beams) // WORK_BEAMS
     budget = advance_search(search, budget)
     if is_answered(search):
         trace_answer(search, asking.answer, asking.radius)

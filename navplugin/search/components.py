@@ -47,10 +47,10 @@ def components_from(mesh: Ref[Mesh], start: Address) -> Array[Byte]:
     reached[component_of(mesh, start)] = 1
     while grew:
         grew = False
-        for index in range(mesh.hops.size):
-            hop = ref(mesh.hops.items[index])
-            onward_part = component_of(mesh, hop.landing.address)
-            if reached[component_of(mesh, hop.boarding.address)] and not reached[onward_part]:
+        for index in range(mesh.links.size):
+            link = ref(mesh.links.items[index])
+            onward_part = component_of(mesh, link.target.address)
+            if reached[component_of(mesh, link.source.address)] and not reached[onward_part]:
                 reached[onward_part], grew = 1, True
     return reached
 
@@ -61,7 +61,7 @@ def connects(mesh: Ref[Mesh], start: Address, goal: Address) -> bool:
     if start.chunk < 0 or goal.chunk < 0:
         return False
     find_components(mesh)
-    if component_of(mesh, start) == component_of(mesh, goal) or mesh.hops.size == 0:
+    if component_of(mesh, start) == component_of(mesh, goal) or mesh.links.size == 0:
         return component_of(mesh, start) == component_of(mesh, goal)
     reached = components_from(mesh, start)
     found = reached[component_of(mesh, goal)] != 0

@@ -1,4 +1,4 @@
-"""Joins a search's two ends to the pivots in their sight.
+"""Joins a search's two ends to the vertices in their sight.
 
 Looking all round is the dearest part of a search that landmarks guide, so each end then looks only where it must.
 """
@@ -14,17 +14,17 @@ from navplugin.search.graph import (
     in_columns,
     region_at,
 )
-from navplugin.search.labels import (
-    Bypass,
+from navplugin.search.landmarks import find_landmark_bounds, least_from_within
+from navplugin.search.nodes import (
+    Endpoint,
     Search,
-    Terminus,
+    Shortcut,
     enter_frontier,
-    hop_length,
-    label_of,
+    link_length,
+    node_of,
     offer,
     try_as_answer,
 )
-from navplugin.search.landmarks import least_from_within, take_bearings
 from navplugin.search.sight import (
     HEAD_ON,
     WORK_BEAMS,
@@ -39,28 +39,28 @@ from navplugin.search.sight import (
 )
 
 SLACK_LENGTH: Final = 1e-6  # columns: rounding
-GLANCE_BEAMS: Final = 7  # in each quadrant: enough of a look from the start to take its bearings
+GLANCE_BEAMS: Final = 7  # in each quadrant: enough of a look from the start to bound its distances from the landmarks
 
 
 @kernel
-def find_bypasses(search: Ref[Search]) -> None:
+def find_shortcuts(search: Ref[Search]) -> None:
     """List the links that beat a straight walk from the start, which would otherwise make estimates too high."""
-    lattice, hops, found = ref(search.mesh.view.grid.lattice), ref(search.mesh.hops), ref(search.bypasses)
-    least, nearest = allocate(float, hops.size), Bypass(search.start.at, 0.0)
+    lattice, links, found = ref(search.mesh.view.grid.lattice), ref(search.mesh.links), ref(search.shortcuts)
+    least, nearest = allocate(float, links.size), Shortcut(search.start.at, 0.0)
     found.size = 0
-    for index in range(hops.size):
+    for index in range(links.size):
         least[index] = FAR
-    for _ in range(hops.size):  # Dijkstra's search over the links alone, as if there were no walls
+    for _ in range(links.size):  # Dijkstra's search over the links alone, as if there were no walls
         chosen = -1
-        for index in range(hops.size):
+        for index in range(links.size):
             if least[index] >= 0:
-                start = in_columns(lattice, hops.items[index].boarding.point)
+                start = in_columns(lattice, links.items[index].source.point)
                 walk = norm(start.x - nearest.at.x, start.y - nearest.at.y)
-                least[index] = min(least[index], nearest.least + walk + hop_length(search, ref(hops.items[index])))
+                least[index] = min(least[index], nearest.least + walk + link_length(search, ref(links.items[index])))
                 chosen = index if chosen < 0 or least[index] < least[chosen] else chosen
-        nearest, least[chosen] = Bypass(in_columns(lattice, hops.items[chosen].landing.point), least[chosen]), -1.0
+        nearest, least[chosen] = Shortcut(in_columns(lattice, links.items[chosen].target.point), least[chosen]), -1.0
         if nearest.least < norm(nearest.at.x - search.start.at.x, nearest.at.y - search.start.at.y):
-            append(Bypass, found, nearest)
+            append(Shortcut, found, nearest)
     free(least)
 
 
@@ -73,7 +73,7 @@ def queue_beams(search: Ref[Search], first: int, least: float) -> None:
         if beam.portal and not beam.is_followed:
             a, b = point_at_tilt(eye, beam, beam.low), point_at_tilt(eye, beam, beam.high)
             middle, width = Vec((a.x + b.x) / 2, (a.y + b.y) / 2), fabs(a.x - b.x) + fabs(a.y - b.y)
-            rest = least_from_within(search.mesh, ref(search.bearings), beam.address, middle)
+            rest = least_from_within(search.mesh, ref(search.bounds), beam.address, middle)
             rest = max(rest, norm(start.x - middle.x, start.y - middle.y))
             estimate = max(least, norm(middle.x - eye.at.x, middle.y - eye.at.y) + rest - width - SLACK_LENGTH)
         if not beam.is_followed and estimate <= search.best_distance:
@@ -82,84 +82,84 @@ def queue_beams(search: Ref[Search], first: int, least: float) -> None:
 
 @kernel
 def glance_from_start(search: Ref[Search]) -> None:
-    """Note which pivots the start sees. With landmarks few are ever settled, so the far ones can wait until then."""
+    """Note which vertices the start sees. With landmarks few are ever settled, so the far ones can wait until then."""
     mesh, eye = search.mesh, ref(search.eye)
     open_eye(eye, search.start.at, mesh.landmarks.are_known)
     eye.most_beams = GLANCE_BEAMS if mesh.landmarks.are_known else -1
-    look_around(mesh, eye, search.start.mooring.address, 0, 0)
-    take_bearings(mesh, ref(eye.sights), not eye.is_cut_short, ref(search.bearings))
+    look_around(mesh, eye, search.start.nearest.address, 0, 0)
+    find_landmark_bounds(mesh, ref(eye.sights), not eye.is_cut_short, ref(search.bounds))
     search.unseen = -1.0 if eye.is_cut_short else FAR
-    for number in range(1, search.labels.size):
-        search.labels.items[number].rest, search.labels.items[number].to_start = -1.0, search.unseen
+    for number in range(1, search.nodes.size):
+        search.nodes.items[number].rest, search.nodes.items[number].to_start = -1.0, search.unseen
     for each in range(eye.sights.size):
         sight = ref(eye.sights.items[each])
         if sight.arm != HEAD_ON:
-            number = label_of(search, sight.chunk, sight.index)
-            search.labels.items[number].to_start = sight.length
+            number = node_of(search, sight.chunk, sight.index)
+            search.nodes.items[number].to_start = sight.length
 
 
 @kernel
 def look_from_start(search: Ref[Search], number: int) -> int:
-    """Find out whether a way can go straight on from a label to the start, and return the work that this took."""
-    label, eye, start = ref(search.labels.items[number]), ref(search.eye), ref(search.start)
-    dx, dy, beams = label.at.x - start.at.x, label.at.y - start.at.y, eye.work
-    label.to_start = FAR
-    may_turn = label.pivot.kind != AT_CORNER or dx * dy * label.pivot.east * label.pivot.north <= 0
-    if may_turn and label.rest <= grained(region_at(search.mesh, start.mooring.address).cost * norm(dx, dy)):
+    """Find out whether a way can go straight on from a node to the start, and return the work that this took."""
+    node, eye, start = ref(search.nodes.items[number]), ref(search.eye), ref(search.start)
+    dx, dy, beams = node.at.x - start.at.x, node.at.y - start.at.y, eye.work
+    node.to_start = FAR
+    may_turn = node.vertex.kind != AT_CORNER or dx * dy * node.vertex.east * node.vertex.north <= 0
+    if may_turn and node.rest <= grained(region_at(search.mesh, start.nearest.address).cost * norm(dx, dy)):
         open_eye(eye, start.at, False)
-        look_at(search.mesh, eye, start.mooring.address, 0, 0, label.at)
+        look_at(search.mesh, eye, start.nearest.address, 0, 0, node.at)
         for each in range(eye.sights.size):
-            if eye.sights.items[each].chunk == label.chunk and eye.sights.items[each].index == label.index:
-                label.to_start = eye.sights.items[each].length
+            if eye.sights.items[each].chunk == node.chunk and eye.sights.items[each].index == node.index:
+                node.to_start = eye.sights.items[each].length
         try_as_answer(search, number)
     return (eye.work - beams) // WORK_BEAMS
 
 
 @kernel
-def aim_search(search: Ref[Search], start: Terminus) -> None:
+def aim_search(search: Ref[Search], start: Endpoint) -> None:
     """Turn the search towards a start, keeping all that it has settled."""
-    mesh, eye, home, goal = search.mesh, ref(search.eye), start.mooring.address, ref(search.goal)
+    mesh, eye, home, goal = search.mesh, ref(search.eye), start.nearest.address, ref(search.goal)
     search.start, search.best, search.best_distance = start, -1, FAR
-    search.frontier.size, search.bypasses.size, search.may_be_cut_off = 0, 0, not mesh.component
-    if home.chunk < 0 or goal.mooring.address.chunk < 0:
+    search.frontier.size, search.shortcuts.size, search.may_be_cut_off = 0, 0, not mesh.component
+    if home.chunk < 0 or goal.nearest.address.chunk < 0:
         return
-    if mesh.component and not connects(mesh, home, goal.mooring.address):
+    if mesh.component and not connects(mesh, home, goal.nearest.address):
         return
-    if mesh.hops.size > 0:
-        find_bypasses(search)
-    search.labels.items[0].rest, search.labels.items[0].to_start = -1.0, FAR
+    if mesh.links.size > 0:
+        find_shortcuts(search)
+    search.nodes.items[0].rest, search.nodes.items[0].to_start = -1.0, FAR
     open_eye(eye, start.at, False)
     look_at(mesh, eye, home, 0, 0, goal.at)
-    if beam_into(eye, goal.mooring.address) >= 0:
+    if beam_into(eye, goal.nearest.address) >= 0:
         cost = region_at(mesh, home).cost
-        search.labels.items[0].to_start = grained(cost * norm(goal.at.x - start.at.x, goal.at.y - start.at.y))
-        if cost == 1 and search.bypasses.size == 0:
-            search.best, search.best_distance = 0, search.labels.items[0].to_start
+        search.nodes.items[0].to_start = grained(cost * norm(goal.at.x - start.at.x, goal.at.y - start.at.y))
+        if cost == 1 and search.shortcuts.size == 0:
+            search.best, search.best_distance = 0, search.nodes.items[0].to_start
             return
     glance_from_start(search)
     queue_beams(search, 0, 0.0)
-    for number in range(search.labels.size):
-        if search.labels.items[number].distance < FAR:
+    for number in range(search.nodes.size):
+        if search.nodes.items[number].distance < FAR:
             enter_frontier(search, number)
 
 
 @kernel
 def offer_sights(search: Ref[Search], eye: Ref[Eye]) -> None:
-    """Offer the way to each pivot that has been seen from the destination."""
+    """Offer the way to each vertex that has been seen from the destination."""
     for each in range(eye.sights.size):
         sight = ref(eye.sights.items[each])
-        offer(search, 0, label_of(search, sight.chunk, sight.index), sight.length, sight.arm, -1)
+        offer(search, 0, node_of(search, sight.chunk, sight.index), sight.length, sight.arm, -1)
 
 
 @kernel
 def leave_goal(search: Ref[Search]) -> None:
     """Look round from the destination: at once, or beam by beam if landmarks can tell which are worth following."""
-    if search.bearings.are_taken:
-        look_around(search.mesh, ref(search.goal_eye), search.goal.mooring.address, 0, 0)
+    if search.bounds.are_known:
+        look_around(search.mesh, ref(search.goal_eye), search.goal.nearest.address, 0, 0)
         queue_beams(search, 0, 0.0)
     else:
-        open_eye(ref(search.eye), search.goal.at, search.is_survey)
-        look_around(search.mesh, ref(search.eye), search.goal.mooring.address, 0, 0)
+        open_eye(ref(search.eye), search.goal.at, search.is_exhaustive)
+        look_around(search.mesh, ref(search.eye), search.goal.nearest.address, 0, 0)
         offer_sights(search, ref(search.eye))
 
 
@@ -168,6 +168,6 @@ def shine_from_goal(search: Ref[Search], number: int, estimate: float) -> None:
     """Follow one of the destination's beams across its region."""
     eye, known = ref(search.goal_eye), search.goal_eye.beams.size
     eye.east, eye.north, eye.sights.size = eye.beams.items[number].east, eye.beams.items[number].north, 0
-    follow_beam(search.mesh, eye, number, region_at(search.mesh, search.goal.mooring.address).cost, Vec(FAR, FAR))
+    follow_beam(search.mesh, eye, number, region_at(search.mesh, search.goal.nearest.address).cost, Vec(FAR, FAR))
     offer_sights(search, eye)
     queue_beams(search, known, estimate)

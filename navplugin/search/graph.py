@@ -1,4 +1,4 @@
-"""The mesh's data: regions, the portals between them, and the pivots at which a shortest way can turn.
+"""The mesh's data: regions, the portals between them, and the vertices of the visibility graph.
 
 Positions are in columns. A surface counts as a square of one column's side round its centre, so that regions tile the
 floor and their corners lie on half columns.
@@ -13,9 +13,9 @@ from navplugin.native.geometry import FAR, Point, Vec, clamp, round_down
 from navplugin.native.sizes import CHUNK
 from navplugin.search.regions import Patch, Region
 
-AT_CORNER: Final = 0  # a pivot's kind: where the floor of one cost wraps round something
+AT_CORNER: Final = 0  # a vertex's kind: where the floor of one cost wraps round something
 AT_BORDER: Final = 1  # where the cost changes, or a door must be opened
-AT_MOUTH: Final = 2  # where a link begins or ends
+AT_LINK_END: Final = 2  # where a link begins or ends
 HERE_SHIFT: Final = 4  # a region's prospects hold the same again this many bits up, for its own markers alone
 LANDMARKS: Final = 16  # as many as two vector registers hold
 
@@ -44,7 +44,7 @@ class Portal:
 
 @struct
 class Sight:
-    """A straight walk to a pivot."""
+    """An edge of the visibility graph: a straight walk to a vertex."""
 
     chunk: int
     index: int
@@ -56,21 +56,21 @@ class Sight:
 
 
 @struct
-class Outlook:
-    """What is seen from a pivot. It is worked out when first needed, and holds until its window is edited."""
+class VisibilityCache:
+    """What is seen from a vertex. It is worked out when first needed, and holds until its window is edited."""
 
     sights: Array[Sight]  # first those that a way can go on from; in each lot, first those that it bends most to
     onward: int  # how many those are
     count: int
-    is_thorough: bool  # it also has the corners that are met head on, which only a survey needs
+    is_thorough: bool  # it also has the corners that are met head on, which only building landmarks needs
     window: Window  # of chunks
     newest: int  # the highest serial in the window, which only meshes that agree there share
     checked: int  # the serial of the last mesh that it was found to hold for
 
 
 @struct
-class Pivot:
-    """A point at which a shortest way can turn.
+class Vertex:
+    """A vertex of the visibility graph: a point at which a shortest way can turn.
 
     Of the four squares round a corner, one is its own, the two beside that are its arms, and the last is cut off.
     A way comes in by one arm and leaves by the other. Arm 0 is east or west of the corner's own square.
@@ -82,12 +82,12 @@ class Pivot:
     north: int
     home: Address
     arms: Annotated[Array[Address], 2]  # at a border, both are the region beyond
-    outlooks: Annotated[Array[Outlook], 2]  # by arm; only a corner has the second
+    caches: Annotated[Array[VisibilityCache], 2]  # by arm; only a corner has the second
 
 
 @struct
 class Marker:
-    """A pivot, as it is filed with each region that touches it."""
+    """A vertex, as it is filed with each region that touches it."""
 
     at: Vec
     kind: int
@@ -95,20 +95,20 @@ class Marker:
     north: int
     squares: int  # which of the four round it are in this region, by `square_bit`
     home: Address
-    index: int  # among its chunk's pivots, or -1 if that is another chunk
+    index: int  # among its chunk's vertices, or -1 if that is another chunk
 
 
 @struct
 class Joins:
-    """The portals and pivots of one chunk's regions."""
+    """The portals and vertices of one chunk's regions."""
 
     serial: int  # of the mesh that it was made for
     portals: List[Portal]
     first_portal: Array[int]  # by 4 * region + side, and one more for the end
     markers: List[Marker]
     first_marker: Array[int]  # by region, and one more
-    pivots: List[Pivot]
-    prospects: Array[Byte]  # by region: a `square_bit` for each quadrant with a pivot to turn at, here or beyond
+    vertices: List[Vertex]
+    prospects: Array[Byte]  # by region: a `square_bit` for each quadrant with a vertex to turn at, here or beyond
 
 
 @struct
@@ -120,44 +120,44 @@ class Piece:
 
 
 @struct
-class Mooring:
-    """The column centre through which a point joins the mesh."""
+class RegionPoint:
+    """A point and its region. For a point off the mesh, that is the nearest column centre."""
 
     address: Address
     point: Point
 
 
 @struct
-class Hop:
+class MeshLink:
     """One way along a link, between places where the mesh's agent fits."""
 
-    link: Ref[LinkLine]
+    line: Ref[LinkLine]
     start: Point
     end: Point
-    boarding: Mooring
-    landing: Mooring
+    source: RegionPoint
+    target: RegionPoint
 
 
 @struct
 class Landmarks:
-    """The distance to every pivot from each of a few places."""
+    """The distance to every vertex from each of a few places."""
 
     are_known: bool
-    first: Array[int]  # by chunk: how many pivots come before its own
-    steps: Array[Short]  # by LANDMARKS * pivot + landmark, rounded down
+    first: Array[int]  # by chunk: how many vertices come before its own
+    steps: Array[Short]  # by LANDMARKS * vertex + landmark, rounded down
     step: float  # in columns
 
 
 @struct
 class Mesh:
-    """Regions, portals and pivots, chunk by chunk, for one view and one radius."""
+    """Regions, portals and vertices, chunk by chunk, for one view and one radius."""
 
     view: Ref[View]
     radius: float
     serial: int  # higher than that of any mesh that it is derived from
     is_original: bool  # it is derived from none
     pieces: Array[Piece]
-    hops: List[Hop]
+    links: List[MeshLink]
     effort: Long  # the work that searches have done on it, which decides what is worth preparing
     first_region: Array[int]  # by chunk: where its regions start in `component`
     component: Array[int]  # NULL until it is needed
@@ -178,9 +178,9 @@ def is_same_region(a: Address, b: Address) -> bool:
 
 
 @kernel
-def pivot_at(mesh: Ref[Mesh], chunk: int, index: int) -> Ref[Pivot]:
-    """Look a pivot up."""
-    return ref(mesh.pieces[chunk].joins.pivots.items[index])
+def vertex_at(mesh: Ref[Mesh], chunk: int, index: int) -> Ref[Vertex]:
+    """Look a vertex up."""
+    return ref(mesh.pieces[chunk].joins.vertices.items[index])
 
 
 @kernel

@@ -9,13 +9,13 @@ from navplugin.grid.view import GridView
 from navplugin.native.dialect import Byte, Readable, Ref, allocate, fabs, free, has_memory, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Point, clamp, round_down, span
 from navplugin.native.memory import BYTES_PER_CHECK, CHUNKS_PER_CHECK
-from navplugin.native.shelf import Shelf
+from navplugin.native.paged_list import PagedList
 from navplugin.native.sizes import CHUNK
 from navplugin.search.components import component_of, components_from, connects, find_components
 from navplugin.search.graph import Address, Joins, Mesh, Piece, region_at, region_height
-from navplugin.search.hops import find_hops
-from navplugin.search.pivots import find_pivots
-from navplugin.search.portals import find_portals, moor
+from navplugin.search.landmark_build import LandmarkBuild, end_landmark_build
+from navplugin.search.links import find_links
+from navplugin.search.portals import find_portals, nearest_region
 from navplugin.search.regions import Patch, find_regions
 from navplugin.search.stale import (
     STALE_FLOOR,
@@ -25,10 +25,10 @@ from navplugin.search.stale import (
     are_numbered_alike,
     mark_chunk,
     mark_edits,
-    mark_mouths,
+    mark_link_ends,
     overlaid_columns,
 )
-from navplugin.search.survey import Survey, end_survey
+from navplugin.search.vertices import find_vertices
 
 CHUNK_WORK: Final = 100  # building a chunk's regions takes about as long as this much of a search's work
 OTHER_DECK: Final = 4.0  # in looking for the nearest place to a target, a difference in height counts this many times
@@ -46,15 +46,15 @@ class OwnedPatch:
 
 
 class OwnedJoins:
-    """Owns a chunk's portals and pivots, which several meshes may share."""
+    """Owns a chunk's portals and vertices, which several meshes may share."""
 
     data: Joins
 
     def __dealloc__(self) -> None:
-        for index in range(self.data.pivots.size):
-            free(self.data.pivots.items[index].outlooks[0].sights)
-            free(self.data.pivots.items[index].outlooks[1].sights)
-        free(self.data.pivots.items)
+        for index in range(self.data.vertices.size):
+            free(self.data.vertices.items[index].caches[0].sights)
+            free(self.data.vertices.items[index].caches[1].sights)
+        free(self.data.vertices.items)
         free(self.data.markers.items)
         free(self.data.prospects)
         free(self.data.first_marker)
@@ -75,19 +75,19 @@ class Lineage:
 class RegionMesh:
     """Owns a mesh, which any thread may use once `advance` has finished it.
 
-    Its regions, portals and pivots then never change. Outlooks, components and landmarks are worked out when they
-    are first needed, under the lineage's lock.
+    Its regions, portals and vertices then never change. Visibility caches, components and landmarks are worked out
+    when they are first needed, under the lineage's lock.
     """
 
     data: Mesh
-    survey: Survey
+    landmark_build: LandmarkBuild
     view: Readable[GridView]
     finished: Readable[bool]
     lineage: Readable[Lineage]
-    patches: Shelf
-    joins: Shelf
+    patches: PagedList
+    joins: PagedList
     stale: Staleness
-    cursor: int  # counts through the stale regions, the hops, and the stale joins
+    cursor: int  # counts through the stale regions, the links, and the stale joins
 
     def __init__(self, view: GridView, radius: float, source: "RegionMesh | Lineage") -> None:
         """Start a mesh: from a finished one of the same layout and radius, with no discs, or as the first of a line."""
@@ -100,15 +100,15 @@ class RegionMesh:
         mesh.pieces, self.stale.flags = allocate(Piece, count), allocate(Byte, count)
         if not self.data.is_original and are_numbered_alike(view.data.grid, known.data.view.grid):
             mark_edits(ref(self.stale), mesh, ref(known.data), False)
-            mark_mouths(ref(self.stale), mesh, mesh.view, view.links != known.view.links)
+            mark_link_ends(ref(self.stale), mesh, mesh.view, view.links != known.view.links)
             if view.links != known.view.links:
-                mark_mouths(ref(self.stale), mesh, known.data.view, True)
+                mark_link_ends(ref(self.stale), mesh, known.data.view, True)
             self.patches, self.joins = known.patches.copy(), known.joins.copy()
             pieces, known_pieces = mesh.pieces, known.data.pieces
             for number in range(count):
                 pieces[number] = known_pieces[number]
         else:
-            self.patches, self.joins = Shelf([None] * count), Shelf([None] * count)
+            self.patches, self.joins = PagedList([None] * count), PagedList([None] * count)
             self.renumber(known)
         self.replace_stale()
 
@@ -116,14 +116,14 @@ class RegionMesh:
         free(self.data.pieces)
         free(self.data.first_region)
         free(self.data.component)
-        free(self.data.hops.items)
+        free(self.data.links.items)
         free(self.data.landmarks.first)
         free(self.data.landmarks.steps)
         free(self.stale.flags)
         free(self.stale.overlays.items)
         free(self.stale.regions.items)
         free(self.stale.joins.items)
-        end_survey(ref(self.survey))
+        end_landmark_build(ref(self.landmark_build))
 
     def renumber(self, known: "RegionMesh") -> None:
         """Take over what regions still hold from a mesh with other chunks, unless this is an original."""
@@ -147,7 +147,7 @@ class RegionMesh:
         chunk: BuiltChunk
         for index in range(self.stale.regions.size):
             number, patch = self.stale.regions.items[index], OwnedPatch()
-            chunk = self.view.snapshot.shelf.get(number)
+            chunk = self.view.snapshot.paged_chunks.get(number)
             patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
             self.keep_flags(number, ref(patch.data))
             self.data.pieces[number].patch = ref(patch.data)
@@ -187,10 +187,10 @@ class RegionMesh:
                     find_regions(mesh.view, mesh.pieces[number].patch, mesh.view.grid.chunks[number], mesh.radius)
                     budget -= CHUNK_WORK
                 elif self.cursor == regions.size:
-                    find_hops(mesh)
+                    find_links(mesh)
                 else:
                     find_portals(mesh, joins.items[self.cursor - regions.size - 1])
-                    find_pivots(mesh, joins.items[self.cursor - regions.size - 1])
+                    find_vertices(mesh, joins.items[self.cursor - regions.size - 1])
                     budget -= CHUNK_WORK // 4
                 self.cursor += 1
             if self.cursor > regions.size + joins.size and not self.finished:
@@ -202,7 +202,9 @@ class RegionMesh:
     def component_at(self, point: tuple[float, float, float], radius: float) -> int:
         """Return a number shared by all points that can be walked between, or -1 if nobody fits near this."""
         mesh = ref(self.data)
-        here = moor(mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius).address
+        here = nearest_region(
+            mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius
+        ).address
         with self.lineage.lock:
             find_components(mesh)
         return component_of(mesh, here) if here.chunk >= 0 else -1
@@ -212,11 +214,13 @@ class RegionMesh:
     ) -> tuple[float, float, float] | None:
         """Return the goal if it can be reached from the start, or else the nearest point that can."""
         mesh, target = ref(self.data), Point(goal[0], goal[1], goal[2])
-        here = moor(mesh, snapped(mesh.view, Point(start[0], start[1], start[2]), radius).point, radius).address
+        here = nearest_region(
+            mesh, snapped(mesh.view, Point(start[0], start[1], start[2]), radius).point, radius
+        ).address
         if here.chunk < 0:
             return None
         place = snapped(mesh.view, target, radius)
-        there = moor(mesh, place.point, radius).address
+        there = nearest_region(mesh, place.point, radius).address
         with self.lineage.lock:
             find_components(mesh)
         if not place.found or not connects(mesh, here, there):

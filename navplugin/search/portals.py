@@ -7,10 +7,10 @@ from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface
 from navplugin.native.dialect import NULL, Array, Byte, Ref, allocate, append, blank, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Vec, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
-from navplugin.search.graph import Address, Mesh, Mooring, Portal, is_same_region, region_at
+from navplugin.search.graph import Address, Mesh, Portal, RegionPoint, is_same_region, region_at
 from navplugin.search.regions import OPEN_EAST, OPEN_NORTH
 
-MOORING_CELLS: Final = 3  # how far, beyond its radius, a point looks for a region
+REGION_SEARCH_CELLS: Final = 3  # how far, beyond its radius, a point looks for a region
 
 
 @struct
@@ -119,12 +119,12 @@ def find_portals(mesh: Ref[Mesh], chunk: int) -> None:
 
 
 @kernel
-def moor(mesh: Ref[Mesh], p: Point, radius: float) -> Mooring:
+def nearest_region(mesh: Ref[Mesh], p: Point, radius: float) -> RegionPoint:
     """Find the nearest column centre in a region that a disc at p can walk straight to."""
     grid = mesh.view.grid
     column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
-    best, least = Mooring(Address(-1, 0), p), FAR
-    for ring in range(min(round_down(radius * grid.lattice.per_cell), CHUNK) + MOORING_CELLS + 1):
+    best, least = RegionPoint(Address(-1, 0), p), FAR
+    for ring in range(min(round_down(radius * grid.lattice.per_cell), CHUNK) + REGION_SEARCH_CELLS + 1):
         for j in range(row - ring, row + ring + 1):
             for i in range(column - ring, column + ring + 1):
                 surface = surface_near(grid, i, j, p.z)
@@ -135,7 +135,7 @@ def moor(mesh: Ref[Mesh], p: Point, radius: float) -> Mooring:
                         surface_point(grid, i, j, surface),
                     )
                     if region >= 0 and span(p, centre) < least and sees(mesh.view, p, centre, radius):
-                        best, least = Mooring(Address(chunk, region), centre), span(p, centre)
+                        best, least = RegionPoint(Address(chunk, region), centre), span(p, centre)
         if least < FAR:
             break
     return best

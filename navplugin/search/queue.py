@@ -21,7 +21,7 @@ from navplugin._kernels import (
     can_have_memory,
 )
 from navplugin.errors import Xyz
-from navplugin.grid.live import PLAIN, Access
+from navplugin.grid.live import PLAIN, QueryFilter
 from navplugin.layout.memory import out_of_memory
 
 SIZES_PER_CELL = 8  # radii are rounded up to an eighth of a cell, so that agents of much the same size share a mesh
@@ -29,8 +29,8 @@ MAX_MESHES = 32  # the most recently used are kept
 STALE_VIEWS = 32  # a mesh that is this many rounds of edits behind is dropped; a newer one is as good to derive from
 MAX_ASSESSORS = 16
 MAX_BATCH = 64  # questions in one call of the kernel
-FINISHING_SLICE = 2_000  # pivots: the most that is spent on others, in finishing one request
-POINT_WORK = 4  # refining one point of an answer takes about as long as settling this many pivots
+FINISHING_SLICE = 2_000  # vertices: the most that is spent on others, in finishing one request
+POINT_WORK = 4  # refining one point of an answer takes about as long as settling this many vertices
 
 _Kept = TypeVar("_Kept")
 
@@ -52,7 +52,7 @@ class Request:
     goal: Xyz
     radius: float
     speed: float
-    access: Access = PLAIN
+    query_filter: QueryFilter = PLAIN
     avoid: list[tuple[float, float, float, float]] = field(default_factory=list)  # discs: x, y, z, radius
     near_enough: bool = False  # whether the nearest reachable place will do
     withdrawn: bool = False
@@ -100,7 +100,7 @@ class SearchQueue:
         self._waiting.append(request)
 
     def work(self, budget: int) -> None:
-        """Work until about `budget` pivots are settled, or there is nothing left to do."""
+        """Work until about `budget` vertices are settled, or there is nothing left to do."""
         with self._lock:
             self._work(budget)
 
@@ -121,11 +121,11 @@ class SearchQueue:
         """Return the radius of the mesh that serves an agent."""
         return max(1, math.ceil(radius / self._size_step - 1e-7)) * self._size_step
 
-    def mesh_now(self, view: GridView, radius: float, access: Access = PLAIN) -> RegionMesh:
+    def mesh_now(self, view: GridView, radius: float, query_filter: QueryFilter = PLAIN) -> RegionMesh:
         """Return a finished mesh at once. The queue must be this thread's alone."""
         mesh = self._latest
         if mesh is None or mesh.view is not view or radius != self._latest_radius:
-            mesh = self._mesh(view, radius, access)
+            mesh = self._mesh(view, radius, query_filter)
             if not mesh.finished:
                 self._advance(mesh, UNLIMITED)
             self._latest, self._latest_radius = mesh, radius
@@ -198,10 +198,10 @@ class SearchQueue:
         self._hand_over(batch)
         return budget
 
-    def _mesh(self, view: GridView, radius: float, access: Access) -> RegionMesh:
+    def _mesh(self, view: GridView, radius: float, query_filter: QueryFilter) -> RegionMesh:
         """Return the mesh for a view, or the unfinished one that it will be derived from."""
         size = self.size_for(radius)
-        key = (size, access)
+        key = (size, query_filter)
         mesh = self._meshes.get(key)
         if mesh is None or (mesh.view is not view and mesh.finished):
             alike = [each for each in self._meshes.values() if each.size() == size and each.finished]
@@ -234,7 +234,7 @@ class SearchQueue:
 
     def _build_mesh(self, request: Request, budget: int) -> int:
         while request.mesh is None:
-            mesh = self._mesh(request.view, request.radius, request.access)
+            mesh = self._mesh(request.view, request.radius, request.query_filter)
             budget = budget if mesh.finished else self._advance(mesh, budget)
             if not mesh.finished:
                 return 0

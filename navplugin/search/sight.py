@@ -1,7 +1,7 @@
-"""Finds the pivots that can be walked to in a straight line, by shining a beam from portal to portal.
+"""Finds the vertices that can be walked to in a straight line, by shining a beam from portal to portal.
 
 A look covers one quadrant. Within it a direction is a tilt, from 0 (east or west) to 1 (north or south). Between
-pivots a tilt is a quotient of exact numbers, so lines that graze a corner are judged exactly.
+vertices a tilt is a quotient of exact numbers, so lines that graze a corner are judged exactly.
 """
 
 from typing import Final
@@ -35,7 +35,7 @@ from navplugin.search.graph import (
     side_number,
     square_bit,
 )
-from navplugin.search.pivots import find_pivot
+from navplugin.search.vertices import find_vertex
 
 HEAD_ON: Final = 2  # in place of an arm: the way meets a corner so that it could not wrap round it
 TWIN: Final = 3  # in place of an arm: the corner is where the eye is, and is reached by the arm of the same number
@@ -75,7 +75,7 @@ class Eye:
     sights: List[Sight]
     sorting: List[Entry]
     work: Long  # beams followed so far
-    outlooks: int  # worked out since memory was last checked on,
+    caches_filled: int  # since memory was last checked on,
     is_frugal: bool  # and whether it was short then
 
 
@@ -113,8 +113,8 @@ def arm_towards(eye: Ref[Eye], marker: Ref[Marker], ahead: float, aside: float) 
 
 
 @kernel
-def note_pivots(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float) -> None:
-    """Add the pivots that a beam falls on within its region."""
+def note_vertices(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float) -> None:
+    """Add the vertices that a beam falls on within its region."""
     beam = ref(eye.beams.items[number])
     joins, region = mesh.pieces[beam.address.chunk].joins, beam.address.region
     for each in range(joins.first_marker[region], joins.first_marker[region + 1]):
@@ -127,7 +127,7 @@ def note_pivots(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float) -> Non
             if arm >= 0 and (arm != HEAD_ON or eye.is_thorough):
                 index = marker.index
                 if index < 0:
-                    index = find_pivot(mesh, marker.home, marker.at, marker.east, marker.north)
+                    index = find_vertex(mesh, marker.home, marker.at, marker.east, marker.north)
                 if index >= 0:
                     length = grained(cost * norm(dx, dy))
                     append(Sight, ref(eye.sights), Sight(marker.home.chunk, index, arm, number, dx, dy, length))
@@ -190,7 +190,7 @@ def follow_beam(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float, reach:
     beam.is_followed = True
     eye.work += 1
     if prospects & quadrant << HERE_SHIFT:
-        note_pivots(mesh, eye, number, cost)
+        note_vertices(mesh, eye, number, cost)
     if prospects & quadrant:
         shine_through(joins, eye, number)
 

@@ -19,7 +19,7 @@ from navplugin.native.dialect import Array, Byte, List, Ref, append, kernel, ref
 from navplugin.native.geometry import Box, Point, box_around, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Mesh
-from navplugin.search.portals import MOORING_CELLS
+from navplugin.search.portals import REGION_SEARCH_CELLS
 
 STALE_REGIONS: Final = 1  # a chunk's flags
 STALE_JOINS: Final = 2
@@ -151,10 +151,10 @@ def has_stale_regions(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> bool:
 
 
 @kernel
-def mark_mouths(stale: Ref[Staleness], mesh: Ref[Mesh], view: Ref[View], have_changed: bool) -> None:
+def mark_link_ends(stale: Ref[Staleness], mesh: Ref[Mesh], view: Ref[View], have_changed: bool) -> None:
     """Mark the joins at both ends of a view's links: of all if they have changed, or else of those near an edit."""
     grid = mesh.view.grid
-    reach = snap_reach(view, mesh.radius) + 2 * mesh.radius + (MOORING_CELLS + 2) * grid.lattice.cell
+    reach = snap_reach(view, mesh.radius) + 2 * mesh.radius + (REGION_SEARCH_CELLS + 2) * grid.lattice.cell
     for index in range(view.link_count):
         link: Ref[LinkLine] = ref(view.links[index])
         start, end = box_around(link.start, link.start, reach), box_around(link.end, link.end, reach)

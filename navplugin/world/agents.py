@@ -20,9 +20,9 @@ from navplugin.errors import (
     time_limit,
     truth,
 )
-from navplugin.grid.live import Access
+from navplugin.grid.live import QueryFilter
+from navplugin.layout.moving_floors import FloorContact
 from navplugin.layout.parts import Door, Link, Room
-from navplugin.layout.rides import Passenger
 from navplugin.world import pursuits
 from navplugin.world.activity import Activity, explain
 from navplugin.world.duties import giving
@@ -62,15 +62,15 @@ class Agent(_Handle):
         super().__init__(world, world._checked_radius(radius))
         if not isinstance(team, str):
             raise NavError(f"team must be a name (a string), not {shown(team)}")
-        access = Access(key_set("keys", keys), cost_table("costs", costs))
-        self._traveller = Traveller(-1, self._radius, positive("speed", speed), access)
+        query_filter = QueryFilter(key_set("keys", keys), cost_table("costs", costs))
+        self._traveller = Traveller(-1, self._radius, positive("speed", speed), query_filter)
         self._team, self._priority = team, number("priority", priority)
         self._acceleration = math.inf if acceleration is None else positive("acceleration", acceleration)
         self._turn_rate = math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate))
         self._order: Order | None = None
         self._target: _Handle | None = None
         self._pursuit: pursuits.Pursuit | None = None  # of that
-        self._passenger, self._goal_passenger = Passenger(), Passenger()
+        self._contact, self._goal_contact = FloorContact(), FloorContact()
         self._crossing: Crossing | None = None
         self._last_room: Room | None = None  # that events have reported it in
 
@@ -106,7 +106,7 @@ class Agent(_Handle):
     def room(self) -> Room | None:
         """The room that it is in, if any."""
         position, changes = self.position, self._world._grid._changes
-        is_behind = changes is not None and changes.rides  # it moves with its room in the next step
+        is_behind = changes is not None and changes.floor_moves  # it moves with its room in the next step
         return self._last_room if is_behind else self._world.layout.room_at(position)
 
     @property
@@ -186,20 +186,20 @@ class Agent(_Handle):
     @property
     def keys(self) -> frozenset[str]:
         """The keys that it holds. They can be set."""
-        return self._traveller.access.keys
+        return self._traveller.query_filter.keys
 
     @keys.setter
     def keys(self, keys: Iterable[str]) -> None:
-        self._set_access(self._traveller.access._replace(keys=key_set("keys", keys)))
+        self._set_query_filter(self._traveller.query_filter._replace(keys=key_set("keys", keys)))
 
     @property
     def costs(self) -> Mapping[str, float]:
         """What some areas cost it, by their names, in place of their own `cost`. Set a new dict to change them."""
-        return MappingProxyType(dict(self._traveller.access.costs))
+        return MappingProxyType(dict(self._traveller.query_filter.costs))
 
     @costs.setter
     def costs(self, costs: Mapping[str, float] | None) -> None:
-        self._set_access(self._traveller.access._replace(costs=cost_table("costs", costs)))
+        self._set_query_filter(self._traveller.query_filter._replace(costs=cost_table("costs", costs)))
 
     def go_to(
         self,
@@ -344,7 +344,7 @@ class Agent(_Handle):
 
     def _start_afresh(self, place: Xyz) -> None:
         self._table().put(self._row, place)
-        self._passenger = Passenger()
+        self._contact = FloorContact()
         self._world._router.withdraw(self._traveller)
         self._traveller.searched_goal = None
         self._world._roster.unsettle(self)
@@ -363,15 +363,15 @@ class Agent(_Handle):
         if self._crossing:
             self._world._queues.crossings.end(self._crossing, is_across=False)
 
-    def _set_access(self, access: Access) -> None:
+    def _set_query_filter(self, query_filter: QueryFilter) -> None:
         self._table()
-        self._traveller.access = access
+        self._traveller.query_filter = query_filter
         self._equip()
         self._world._router.withdraw(self._traveller)
         self._world._router.want(self._traveller, Need.ROUTE)
 
     def _equip(self) -> None:
-        team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.access)
+        team, view = self._world._team_number(self._team), self._world._view_number(self._traveller.query_filter)
         team = -1 - self._row if self.is_paused else team  # a team of its own, so that nobody pushes it
         self._table().equip(self._row, team, view, self.speed, self._acceleration, self._turn_rate, self._priority)
 

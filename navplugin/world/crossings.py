@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from navplugin._kernels import TICK, TICK_RATE, LinkControls
 from navplugin.errors import Xyz
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.parts import Link
-from navplugin.layout.rides import Ride
 from navplugin.world.agents import Agent
 from navplugin.world.events import Event, EventKind
 from navplugin.world.handles import Body
@@ -110,7 +110,7 @@ class Crossings:
         self._controls.alight(agent._row, is_across)
         self._world._events.post(Event(EventKind.LINK_LEFT, agent, agent.order, crossing))
 
-    def carry(self, crossing: Crossing, ride: Ride) -> bool:
+    def carry(self, crossing: Crossing, ride: FloorMove) -> bool:
         """Move those of a crossing's ends that are on a moved floor, and say whether both were."""
         agent, has_moved = crossing._agent, ride.carries(crossing._end)
         both = has_moved and ride.carries(crossing._start)

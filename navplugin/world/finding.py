@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from navplugin._kernels import nearest_spot
 from navplugin.errors import cost_table, key_set, positive, truth
-from navplugin.grid.live import PLAIN, Access
+from navplugin.grid.live import PLAIN, QueryFilter
 from navplugin.layout.parts import Part
 from navplugin.world.journeys import stages_of
 from navplugin.world.paths import Path
@@ -30,12 +30,12 @@ def find_path(
     if type(radius) is not float or type(speed) is not float or (radius, speed) != world._last_checked:
         radius, speed = world._last_checked = world._checked_radius(radius), positive("speed", speed)
     is_plain = type(keys) is tuple and not keys and costs is None
-    access = PLAIN if is_plain else Access(key_set("keys", keys), cost_table("costs", costs))
-    layout, view = world._layout, world._grid.view(access)
+    query_filter = PLAIN if is_plain else QueryFilter(key_set("keys", keys), cost_table("costs", costs))
+    layout, view = world._layout, world._grid.view(query_filter)
     start, goal = world._in_layout(start), world._in_layout(goal)
     here = point_of("the start", start, layout, view, radius)
     there = point_of("the goal", goal, layout, view, radius, here[2])
-    mesh = world._queries.mesh_now(view, radius, access)
+    mesh = world._queries.mesh_now(view, radius, query_filter)
     is_complete = True
     if partial is not False and truth("partial", partial) and (nearest := nearest_spot(mesh, there, radius, here)):
         there, is_complete = nearest[0], goal_of(goal, layout, view, radius, here[2]).is_met_by(*nearest)

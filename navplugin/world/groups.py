@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import fits_at
 from navplugin.errors import NavError, Xyz, listed, point, shown, time_limit
-from navplugin.grid.live import Access
+from navplugin.grid.live import QueryFilter
 from navplugin.layout.outlines import Bounds, sides
 from navplugin.layout.parts import Area, Door, Part, Room
 from navplugin.world.agents import Agent
@@ -89,13 +89,13 @@ class RoomPlaces:
 
     def _sort_into_kinds(self, group: list[Agent]) -> None:
         """Find the spots where each agent fits and can get to, for the largest first."""
-        alike: defaultdict[tuple[float, Access], list[int]] = defaultdict(list)
+        alike: defaultdict[tuple[float, QueryFilter], list[int]] = defaultdict(list)
         for index in sorted(range(len(group)), key=lambda index: -self._radii[index]):
-            alike[group[index].radius, group[index]._traveller.access].append(index)
+            alike[group[index].radius, group[index]._traveller.query_filter].append(index)
         spots = self._in_room(self._spots)
-        for (radius, access), members in alike.items():
-            view = self._world._grid.view(access)
-            mesh = self._world._queries.mesh_now(view, radius, access)
+        for (radius, query_filter), members in alike.items():
+            view = self._world._grid.view(query_filter)
+            mesh = self._world._queries.mesh_now(view, radius, query_filter)
             islands = np.array([mesh.component_at(p, radius) if fits_at(view, p, radius) else -1 for p in spots], int)
             present, sizes = np.unique(islands[islands >= 0], return_counts=True)
             by_island: defaultdict[int, list[int]] = defaultdict(list)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Door, Part, Switched
-from navplugin.layout.rides import Ride
 from navplugin.layout.store import PartStore, changed
 
 
@@ -31,5 +31,5 @@ class Hindsight:
         if part not in self.formers:
             self.formers[part] = changed(part, {"is_open" if isinstance(part, Door) else "is_enabled": not is_on})
 
-    def floors_moved(self, ride: Ride, undoes: Ride | None) -> None:
+    def floors_moved(self, ride: FloorMove, undoes: FloorMove | None) -> None:
         """Do nothing: the floors have been noted as parts."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, route_cost
 from navplugin.errors import Xyz
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Link
-from navplugin.layout.rides import Ride
 
 
 class Stage(NamedTuple):
@@ -27,18 +27,18 @@ class Stage(NamedTuple):
         """Say whether the holder of some keys can cross it as planned."""
         return self.link._admits(keys) and self.ends == self.present_ends()
 
-    def carried(self, ride: Ride) -> "Stage":
+    def carried(self, ride: FloorMove) -> "Stage":
         """Return it with whatever is on a moved floor moved."""
         start, end = map(ride.of_point, self.ends)
         return self._replace(ends=(start, end), line=carried_line(self.line, ride))
 
 
-def carried_line(line: Polyline, ride: Ride) -> Polyline:
+def carried_line(line: Polyline, ride: FloorMove) -> Polyline:
     """Return a line with its points on a moved floor moved."""
     return Polyline(map(ride.of_point, line.to_list()))
 
 
-def starts_ashore(stages: Sequence[Stage], ride: Ride) -> bool:
+def starts_ashore(stages: Sequence[Stage], ride: FloorMove) -> bool:
     """Say whether there are stages, and a ride has left the place where the first is boarded alone."""
     return bool(stages) and not ride.carries(stages[0].ends[0])
 

@@ -8,10 +8,10 @@ from navplugin._kernels import (
     DOOR_BARRED,
     DOOR_OPENABLE,
     OBSTACLE,
+    CoverSearch,
     Earshot,
     GridView,
-    Hideouts,
-    Lottery,
+    PointSampler,
     RegionMesh,
     cast_ray,
     nearest_spot,
@@ -19,7 +19,7 @@ from navplugin._kernels import (
     view_over,
 )
 from navplugin.errors import NavError, Xyz, at_least, key_set, positive, shown
-from navplugin.grid.live import Access
+from navplugin.grid.live import QueryFilter
 from navplugin.grid.obstacles import Solid
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
@@ -96,7 +96,7 @@ class Queries:
         if start is None and within is not None:
             raise NavError("within is measured from a start; give one")
         here = self._main_point(mesh) if start is None else self._where("the start", start, radius)
-        drawn = here and Lottery(mesh, here, radius, limit, False).draw(self._dice.roll())
+        drawn = here and PointSampler(mesh, here, radius, limit, False).draw(self._dice.roll())
         return drawn[0] if drawn else None
 
     def raycast(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> Hit | None:
@@ -190,7 +190,7 @@ class Queries:
         here, limit = self._where("the start", start, radius), positive("within", within)
         eyes = [self._where("a viewer", each, 0.0, here[2]) for each in one_or_more("the viewer", viewer)]
         height = at_least("height", height, 0)
-        return Hideouts(mesh, self._world()._grid.view(), eyes, radius, height).find(here, limit)
+        return CoverSearch(mesh, self._world()._grid.view(), eyes, radius, height).find(here, limit)
 
     def slide(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0.4) -> Xyz:
         """Return where a disc gets to on its way from `start` to `end`, sliding along walls and following ramps.
@@ -219,8 +219,8 @@ class Queries:
     def _mesh_for(self, radius: float, keys: Iterable[str]) -> tuple[float, RegionMesh]:
         world = self._world()
         world._check_usable()
-        radius, access = world._checked_radius(radius), Access(key_set("keys", keys))
-        return radius, world._queries.mesh_now(world._grid.view(access), radius, access)
+        radius, query_filter = world._checked_radius(radius), QueryFilter(key_set("keys", keys))
+        return radius, world._queries.mesh_now(world._grid.view(query_filter), radius, query_filter)
 
     def _main_point(self, mesh: RegionMesh) -> Xyz | None:
         view = mesh.view
@@ -257,7 +257,7 @@ class Queries:
         """Return the layout as noise meets it: every door and enabled link lets it by, and it goes over obstacles."""
         if self._noise_views is None or self._noise_views[0] is not plain:
             grid = self._world()._grid
-            keyed = grid.view(Access(frozenset().union(*(link.keys for link in grid.links.values()))))
+            keyed = grid.view(QueryFilter(frozenset().union(*(link.keys for link in grid.links.values()))))
             states = keyed.door_states.replace(bytes([DOOR_BARRED]), bytes([DOOR_OPENABLE]))
             self._noise_views = plain, view_over(keyed, states, self._world()._layout.headroom)
         return self._noise_views[1]

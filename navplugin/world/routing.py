@@ -19,8 +19,8 @@ from navplugin._kernels import (
 )
 from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.rides import Ride
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.world.hindsight import Hindsight
@@ -161,7 +161,7 @@ class Router:
         walker, trail = self._walker(traveller), Polyline([stage.line.to_list()[0], self.table.position(traveller.row)])
         route = finish_route(stage.line, trail, walker)
         if first_blocked_leg(route, walker) >= 0 or not still_hold(
-            traveller.onward, walker, traveller.access.keys, None
+            traveller.onward, walker, traveller.query_filter.keys, None
         ):
             self.want(traveller, Need.ROUTE)
         if first_blocked_leg(trail, walker) < 0:
@@ -173,7 +173,7 @@ class Router:
             self.withdraw(traveller)
             self.want(traveller, Need.ROUTE)
 
-    def carry(self, traveller: Traveller, ride: Ride, is_aboard: bool, goal_goes: bool) -> None:
+    def carry(self, traveller: Traveller, ride: FloorMove, is_aboard: bool, goal_goes: bool) -> None:
         """Move as much of an agent's way as is on a moved floor: all if the agent is, else what lies beyond a link."""
         goal = traveller.destination
         moved = goal._replace(point=ride.motion.of_point(goal.point)) if goal and goal_goes else goal
@@ -197,7 +197,7 @@ class Router:
     def check_onward(self, travellers: Iterable[Traveller], edits: Sequence[Bounds]) -> None:
         """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
         for each in travellers:
-            if each.onward and not still_hold(each.onward, self._walker(each), each.access.keys, edits):
+            if each.onward and not still_hold(each.onward, self._walker(each), each.query_filter.keys, edits):
                 self.want(each, Need.ROUTE)
 
     def retry_routeless(self) -> None:
@@ -207,7 +207,7 @@ class Router:
         """
         self.hindsight = Hindsight.from_now(self.grid._store) if self.routeless else None
         for traveller in self.routeless:
-            traveller.opened_view = self.grid.view(traveller.access)
+            traveller.opened_view = self.grid.view(traveller.query_filter)
             self.want(traveller, Need.ROUTE)
 
     def out_of_patience(self, now: float) -> list[Traveller]:
@@ -222,8 +222,8 @@ class Router:
                 continue
             goal = traveller.goal or PursuitControls(self.table, traveller.row).ground_of(traveller.target or 0)
             start = self.table.begin_trail(traveller.row, goal)
-            view, traveller.opened_view = traveller.opened_view or self.grid.view(traveller.access), None
-            request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.access)
+            view, traveller.opened_view = traveller.opened_view or self.grid.view(traveller.query_filter), None
+            request = Request(view, start, goal, traveller.radius, traveller.speed, traveller.query_filter)
             if need == Need.DETOUR:
                 request.avoid, traveller.worth = self.table.detour(traveller.row)
             is_loose = traveller.destination is None or traveller.destination.within is not None
@@ -312,13 +312,13 @@ class Router:
         return True
 
     def _walker(self, traveller: Traveller) -> RouteView:
-        return RouteView(self.grid.view(traveller.access), traveller.radius, traveller.speed)
+        return RouteView(self.grid.view(traveller.query_filter), traveller.radius, traveller.speed)
 
     def _take(self, traveller: Traveller, request: Request, trail: Polyline, now: float) -> None:
         """Act on an answer."""
         if request.error:
             self.report(request.error)
-        view, is_optional = self.grid.view(traveller.access), traveller.need != Need.ROUTE
+        view, is_optional = self.grid.view(traveller.query_filter), traveller.need != Need.ROUTE
         stages = stages_of(request.onward, self.grid.links, request.view.links)
         for ride, was_aboard in traveller.rides:
             if was_aboard or starts_ashore(stages or (), ride):
@@ -333,7 +333,7 @@ class Router:
         walker = walker_for(request, view)
         route = finish_route(request.answer, trail, walker)
         if view.number != request.view.number and not (
-            first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, traveller.access.keys, None)
+            first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, traveller.query_filter.keys, None)
         ):
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
             if not is_optional:
@@ -383,7 +383,7 @@ class Router:
         if not self._is_near(traveller, traveller.searched_goal):
             self.table.hold_place(traveller.row)
             traveller.searched_goal = None
-        if self.grid.view(traveller.access).number != request.view.number and not request.error:
+        if self.grid.view(traveller.query_filter).number != request.view.number and not request.error:
             self.want(traveller, Need.ROUTE)
         elif self.needs.get(traveller) == Need.ROUTE:
             del self.needs[traveller]

@@ -4,14 +4,14 @@ import heapq
 
 from navplugin._kernels import CrowdTable
 from navplugin.errors import NavError, Xyz
-from navplugin.grid.live import PLAIN, Access, LiveGrid
+from navplugin.grid.live import PLAIN, LiveGrid, QueryFilter
 from navplugin.layout.memory import check_memory
 from navplugin.world.agents import Agent
 from navplugin.world.handles import _Handle
 
 MAX_DISCS = 100_000  # agents and bodies
 DISC_BYTES = 8_000  # a row, a worker's copy of it, and room for both tables to double
-SPARE_ACCESSES = 16  # views that no agent has any more are dropped once there are this many more than twice the rest
+SPARE_FILTERS = 16  # views that no agent has any more are dropped once there are this many more than twice the rest
 
 
 class Rows:
@@ -26,8 +26,8 @@ class Rows:
         self._handles: dict[int, _Handle] = {}
         self._vacant_rows: list[int] = []
         self._teams: dict[str, int] = {}
-        self._accesses: dict[Access, int] = {PLAIN: 0}
-        self._most_accesses = SPARE_ACCESSES
+        self._filters: dict[QueryFilter, int] = {PLAIN: 0}
+        self._most_filters = SPARE_FILTERS
 
     def _catch_up(self) -> None:
         raise NotImplementedError
@@ -58,20 +58,20 @@ class Rows:
     def _team_number(self, team: str) -> int:
         return self._teams.setdefault(team, len(self._teams))
 
-    def _view_number(self, access: Access) -> int:
-        if access not in self._accesses:
+    def _view_number(self, query_filter: QueryFilter) -> int:
+        if query_filter not in self._filters:
             self._catch_up()
-            if len(self._accesses) >= self._most_accesses:
+            if len(self._filters) >= self._most_filters:
                 self._drop_unused_views()
-            self._accesses.setdefault(access, len(self._accesses))
-            self._table.set_views([self._grid.view(each) for each in self._accesses])
-        return self._accesses[access]
+            self._filters.setdefault(query_filter, len(self._filters))
+            self._table.set_views([self._grid.view(each) for each in self._filters])
+        return self._filters[query_filter]
 
     def _drop_unused_views(self) -> None:
         agents = [handle for handle in self._handles.values() if isinstance(handle, Agent)]
-        used = dict.fromkeys([PLAIN, *(agent._traveller.access for agent in agents)])
-        self._accesses = {access: number for number, access in enumerate(used)}
-        self._most_accesses = 2 * len(used) + SPARE_ACCESSES
+        used = dict.fromkeys([PLAIN, *(agent._traveller.query_filter for agent in agents)])
+        self._filters = {query_filter: number for number, query_filter in enumerate(used)}
+        self._most_filters = 2 * len(used) + SPARE_FILTERS
         self._table.set_views([self._grid.view(each) for each in used])
         for agent in agents:
             agent._equip()

@@ -100,8 +100,8 @@ def route_in_lull(world: "World", seconds: float) -> None:
 
 def feel_edits(world: "World", changes: Changes) -> None:
     """Tell agents of edits."""
-    world._table.set_views([world._grid.view(each) for each in world._accesses])
-    for ride in changes.rides:
+    world._table.set_views([world._grid.view(each) for each in world._filters])
+    for ride in changes.floor_moves:
         take_along(world, ride)
         world._thinker.note_ride()
     world._table.apply_edits(changes.everywhere, changes.opened)

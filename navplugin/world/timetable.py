@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from navplugin.search.queue import Request, SearchQueue
 
-SEARCH_BUDGET = 50_000  # pivots settled in one tick, some 15 ms
+SEARCH_BUDGET = 50_000  # vertices settled in one tick, some 15 ms
 LOCKSTEP_LEAD = 2  # ticks that a worker is given for a search, before the frame waits for it
-ANY_SEARCH = 50  # the pivots that a search is expected to settle: this many,
+ANY_SEARCH = 50  # the vertices that a search is expected to settle: this many,
 PER_CELL = 4  # and this many for each cell between its ends, or for each chunk of the grid if that is less
 MESH_PER_CHUNK = 125  # and what the first mesh for a size of agent is worth
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from navplugin._kernels import GridView
 from navplugin.errors import Xyz
-from navplugin.grid.live import Access
-from navplugin.layout.rides import Ride
+from navplugin.grid.live import QueryFilter
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.search.queue import Request
 from navplugin.world.journeys import Stage
 from navplugin.world.places import Goal
@@ -33,13 +33,13 @@ class Traveller:
     row: int
     radius: float
     speed: float
-    access: Access
+    query_filter: QueryFilter
     target: int | None = None  # the row that it chases
     destination: Goal | None = None  # of a `go_to`
     patience: float = math.inf
     onward: Sequence[Stage] = ()  # from the link at which its route ends
     is_riding: bool = False
-    rides: list[tuple[Ride, bool]] = field(default_factory=list)  # since its request, and whether it was aboard
+    rides: list[tuple[FloorMove, bool]] = field(default_factory=list)  # since its request, and whether it was aboard
     searched_goal: Xyz | None = None  # that its route was found for
     opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
     request: Request | None = None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import BitMask32, ColorAttrib, Geom, GeomNode, NodePath
 
-from navplugin._kernels import Polyline, StrokeList
+from navplugin._kernels import DebugLines, Polyline
 from navplugin.panda.quads import Colour, painted
 from navplugin.panda.viewer.surfaces import Floats
 
@@ -39,7 +39,7 @@ class Heights(NamedTuple):
         return strokes
 
 
-def strokes_of(found: StrokeList) -> Floats:
+def strokes_of(found: DebugLines) -> Floats:
     """Return a row for each of a kernel's strokes: its start, its end, its size and its value."""
     return np.frombuffer(found.packed()).reshape(-1, 8)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from navplugin._kernels import Polyline, StrokeList, Tracings, trace_search
+from navplugin._kernels import DebugLines, Polyline, Tracings, trace_search
 from navplugin.panda.overlay.pen import (
     CASING,
     END,
@@ -50,12 +50,12 @@ class Search:
 
     traveller: Traveller
     request: Request
-    tree: StrokeList
+    tree: DebugLines
     until: float | None = None  # set once its answer has been taken
 
 
 class FrontierLayer:
-    """The pivots that searches have settled, and those that wait.
+    """The vertices that searches have settled, and those that wait.
 
     A search's own thread copies it out between two slices, so nothing is read while it changes and no frame waits.
     """

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from navplugin._kernels import HOLDING, TICK_RATE, Escape, RegionMesh
 from navplugin.errors import Xyz
+from navplugin.layout.moving_floors import FloorContact
 from navplugin.layout.parts import Area, Room
-from navplugin.layout.rides import Passenger
 from navplugin.world.duties.state import Anchor
 from navplugin.world.places import Goal, goal_of
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 NEVER = 2**62  # a tick: when a duty is due that only the end of its leg can change
 LEG_PATIENCE = 1.5  # seconds, after which one that flees thinks again
-TICK_WORK = 40_000  # for all duties in one tick, in footholds of a spread: 2 or 3 ms. The rest wait their turn
+TICK_WORK = 40_000  # for all duties in one tick, in nodes of a flood: 2 or 3 ms. The rest wait their turn
 ESCAPES_WORK = 10_000  # no more ways to flee are worked out in a tick that has spent this much on them
 LOOK_WORK = 200  # what looking at any duty is worth,
 LEG_WORK = 1_500  # and setting out on a leg, with the search that it leads to
@@ -51,7 +51,7 @@ def goal_at(agent: "Agent", anchor: Anchor) -> Goal:
 
 def walk(agent: "Agent", goal: Goal, patience: float) -> None:
     """Send an agent to a goal, under the order that it has."""
-    agent._goal_passenger = Passenger()
+    agent._goal_contact = FloorContact()
     agent._world._table.begin_order(agent._row, HOLDING, patience, -1)
     agent._world._router.send_to(agent._traveller, goal, patience)
 
@@ -72,12 +72,12 @@ class Shift:
 
     def mesh_for(self, agent: "Agent") -> RegionMesh:
         """Return the floor as an agent meets it."""
-        access = agent._traveller.access
-        return self.world._queries.mesh_now(self.world._grid.view(access), agent.radius, access)
+        query_filter = agent._traveller.query_filter
+        return self.world._queries.mesh_now(self.world._grid.view(query_filter), agent.radius, query_filter)
 
     def shared(self, agent: "Agent", key: Hashable, make: Callable[[], _Shared]) -> _Shared:
-        """Return something that all agents of one size and access can use in this tick, making it if need be."""
-        key = (agent.radius, agent._traveller.access, key)
+        """Return something that all agents of one size and query filter can use in this tick, making it if need be."""
+        key = (agent.radius, agent._traveller.query_filter, key)
         if key not in self._shared:
             self._shared[key] = make()
         found: _Shared = self._shared[key]
@@ -88,7 +88,7 @@ class Shift:
 
         Making these has a budget of its own, or one that took all of the tick's would serve only one agent.
         """
-        key = (agent.radius, agent._traveller.access, threats, distance)
+        key = (agent.radius, agent._traveller.query_filter, threats, distance)
         if key not in self._escapes and sum(each.work() for each in self._escapes.values()) < ESCAPES_WORK:
             self._escapes[key] = Escape(self.mesh_for(agent), threats, agent.radius, distance)
         return self._escapes.get(key)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from navplugin._kernels import NOBODY, PursuitControls, discs_near
-from navplugin.layout.rides import Ride
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.world.duties import fleeing, rounds
 from navplugin.world.duties.legs import LOOK_WORK, TICK_WORK, Shift, anchor_of, goal_at, stand, walk
 from navplugin.world.duties.state import Anchor, Approach, Duty, Flee, Patrol, Pause, Wander, anchors_of
@@ -97,14 +97,14 @@ class Roster:
         if isinstance(duty, Approach):
             duty.is_complete = duty.is_complete and duty.is_walking
 
-    def carry(self, ride: Ride) -> None:
+    def carry(self, ride: FloorMove) -> None:
         """Move the points that are on a moved floor."""
         store = self._world._layout._store
         states: list[Duty | Pause] = [*self.duties.values(), *self.pauses.values()]
         faced = {agent: each for agent, each in self.gazes.items() if isinstance(each, Anchor)}
         for anchor in (*(each for state in states for each in anchors_of(state)), *faced.values()):
             p = anchor.point
-            if ride.is_near(p) and ride.takes(anchor.passenger, p, store.floors_under(p, ride.headroom)):
+            if ride.is_near(p) and ride.takes(anchor.contact, p, store.floors_under(p, ride.headroom)):
                 anchor.point = ride.motion.of_point(p)
         for agent, anchor in faced.items():
             PursuitControls(self._world._table, agent._row).face(NOBODY, anchor.point)

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from navplugin._kernels import Lottery, nearest_spot
+from navplugin._kernels import PointSampler, nearest_spot
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import contains
 from navplugin.world.duties.legs import NEVER, Shift, goal_at, place_of, ticks_in
@@ -63,11 +63,11 @@ def wander_spot(shift: Shift, agent: "Agent", duty: Wander) -> Xyz | None:
     if limit is None:
         return None  # its room has been removed
 
-    def make() -> Lottery:
+    def make() -> PointSampler:
         mesh = shift.mesh_for(agent)
         beside = nearest_spot(mesh, home.point, agent.radius, None)  # a crate may have landed on its home
         start = beside[0] if beside and math.dist(beside[0], home.point) < limit else home.point
-        made = Lottery(mesh, start, agent.radius, limit, True)
+        made = PointSampler(mesh, start, agent.radius, limit, True)
         shift.work += made.work()
         return made
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
 from navplugin.errors import Xyz
-from navplugin.layout.rides import Passenger
+from navplugin.layout.moving_floors import FloorContact
 from navplugin.world.dice import Dice
 from navplugin.world.orders import OrderKind
 
@@ -18,7 +18,7 @@ class Anchor:
 
     point: Xyz
     place: str | None = None  # the room or area that it stands for, for as long as the layout has that
-    passenger: Passenger = field(default_factory=Passenger)
+    contact: FloorContact = field(default_factory=FloorContact)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -9,16 +9,16 @@ import numpy as np
 
 from navplugin._kernels import AGENT, BODY, CHASING, FAR, MARK, NOTICE_TARGET_REACHED, RIDER, VACANT
 from navplugin.errors import MAX_MAGNITUDE, at_least, cost_table, number, positive
-from navplugin.grid.live import PLAIN, Access, LiveGrid
+from navplugin.grid.live import PLAIN, LiveGrid, QueryFilter
+from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.parts import Door
-from navplugin.layout.rides import Ride
 from navplugin.search.queue import Request
 from navplugin.world.agents import Agent
 from navplugin.world.crossings import Crossing
 from navplugin.world.handles import Body, _Handle
 from navplugin.world.journeys import Stage
 from navplugin.world.queues import Queue
-from navplugin.world.rows import SPARE_ACCESSES
+from navplugin.world.rows import SPARE_FILTERS
 from navplugin.world.saving.columns import Columns
 from navplugin.world.saving.crowd_checks import MOST, require
 from navplugin.world.saving.duty_checks import check_roster, watched_by
@@ -46,7 +46,7 @@ def check_world(world: World, objects: list[Any], crowd: Columns) -> None:
         require(world._share == 0 and 0 <= world._lockstep.owed < math.inf, "its time is out of range")
         require(world._thinker._phase is not _Phase.COPIED, "its planning is unfinished")
     require(list(world._teams.values()) == list(range(len(world._teams))), "its teams are misnumbered")
-    _check_accesses(world)
+    _check_filters(world)
     _check_rows(world, crowd)
     _check_router(world)
     check_roster(world)
@@ -61,7 +61,7 @@ def check_world(world: World, objects: list[Any], crowd: Columns) -> None:
             case Request():
                 _check_request(world, each)
             case Traveller():
-                _check_access(each.access)
+                _check_query_filter(each.query_filter)
                 positive("speed", each.speed)
                 require(0 <= each.shortcuts < 10, "an agent's shortcuts are out of range")
                 require(0 <= each.vain_detours <= MOST_VAIN_DETOURS, "an agent's detours are out of range")
@@ -69,7 +69,7 @@ def check_world(world: World, objects: list[Any], crowd: Columns) -> None:
             case Crossing():
                 require(0 <= each._ticks_left <= each._ticks and each._ticks > 0, "a crossing's time is out of range")
                 _check_stages([each._stage])
-            case Ride():
+            case FloorMove():
                 require(each.floors and each.headroom == world._layout.headroom, "a move is of no floor")
                 for value in each.motion:
                     require(abs(value) <= 4 * MAX_MAGNITUDE, "a move is out of range")
@@ -84,18 +84,18 @@ def check_world(world: World, objects: list[Any], crowd: Columns) -> None:
         require(np.isfinite([*changes.everywhere, *changes.opened]), "an edit is out of range")
 
 
-def _check_access(access: Access) -> None:
-    require(cost_table("costs", dict(access.costs)) == access.costs, "an agent's costs are out of order")
+def _check_query_filter(query_filter: QueryFilter) -> None:
+    require(cost_table("costs", dict(query_filter.costs)) == query_filter.costs, "an agent's costs are out of order")
 
 
-def _check_accesses(world: World) -> None:
-    accesses = world._accesses
-    require(next(iter(accesses), None) == PLAIN, "the first view is not the plain one")
-    require(list(accesses.values()) == list(range(len(accesses))), "its views are misnumbered")
+def _check_filters(world: World) -> None:
+    filters = world._filters
+    require(next(iter(filters), None) == PLAIN, "the first view is not the plain one")
+    require(list(filters.values()) == list(range(len(filters))), "its views are misnumbered")
     rows = len(world._handles) + len(world._vacant_rows)
-    require(len(accesses) <= 2 * (rows + 2) + SPARE_ACCESSES, "it has too many views")
-    for access in accesses:
-        _check_access(access)
+    require(len(filters) <= 2 * (rows + 2) + SPARE_FILTERS, "it has too many views")
+    for query_filter in filters:
+        _check_query_filter(query_filter)
 
 
 def _check_rows(world: World, crowd: Columns) -> None:
@@ -136,7 +136,7 @@ def _check_agent(world: World, agent: Agent, row: dict[str, Any]) -> None:
     for name in ("acceleration", "turn_rate"):
         require(min(getattr(agent, f"_{name}"), FAR) == row[name], f"an agent has two values of {name}")
     require(agent.speed == row["speed"], "an agent has two speeds")
-    require(world._accesses.get(traveller.access) == row["view"], "an agent has another's view")
+    require(world._filters.get(traveller.query_filter) == row["view"], "an agent has another's view")
     watched = watched_by(agent)
     require(len(set(watched) - {agent}) == len(watched), "an agent flees from one twice, or from itself")
     require(agent._order or not (watched or traveller.destination), "an idle agent has somewhere to go")

@@ -8,11 +8,11 @@ import weakref
 from typing import Any, get_args, get_type_hints
 
 from navplugin.errors import Xyz
-from navplugin.grid.live import Access, Changes, LiveGrid
+from navplugin.grid.live import Changes, LiveGrid, QueryFilter
 from navplugin.layout.motion import Motion
+from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Door, Link, Part, Room
-from navplugin.layout.rides import Passenger, Ride
 from navplugin.layout.store import PartStore
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.world.agents import Agent
@@ -79,7 +79,21 @@ def _annotated(kind: type, **narrower: Any) -> dict[str, Any]:
 
 _HANDLE = {"_world": World, "_radius": float, "_row": int, "_id": int, "_chasers": dict[Agent, None]}
 _HANDLE |= {"_stands_for": _Handle, "_watchers": dict[Agent, None]}
-_WHOLE = (Access, Booking, Bounds, Changes, Goal, Hindsight, Motion, Passenger, Pending, Queue, Request, Ride, Router)
+_WHOLE = (
+    QueryFilter,
+    Booking,
+    Bounds,
+    Changes,
+    Goal,
+    Hindsight,
+    Motion,
+    FloorContact,
+    Pending,
+    Queue,
+    Request,
+    FloorMove,
+    Router,
+)
 
 FIELDS: dict[type, dict[str, Any]] = {
     **{kind: _annotated(kind) for kind in (*_WHOLE, Stage, Timetable, Traveller)},
@@ -90,8 +104,8 @@ FIELDS: dict[type, dict[str, Any]] = {
         "_vacant_rows": list[int],
         "_last_id": int,
         "_teams": dict[str, int],
-        "_accesses": dict[Access, int],
-        "_most_accesses": int,
+        "_filters": dict[QueryFilter, int],
+        "_most_filters": int,
         "_ticks": int,
         "_share": float,
         "_dice": Dice,
@@ -107,8 +121,8 @@ FIELDS: dict[type, dict[str, Any]] = {
         "_order": Order | None,
         "_target": _Handle | None,
         "_pursuit": Pursuit | None,
-        "_passenger": Passenger,
-        "_goal_passenger": Passenger,
+        "_contact": FloorContact,
+        "_goal_contact": FloorContact,
         "_crossing": Crossing | None,
         "_last_room": Room | None,
     },
@@ -128,7 +142,7 @@ FIELDS: dict[type, dict[str, Any]] = {
         "_entry": Body | None,
         "_landing": Body | None,
     },
-    PartStore: {"passengers": weakref.WeakKeyDictionary[Part, list[Passenger]]},
+    PartStore: {"floor_contacts": weakref.WeakKeyDictionary[Part, list[FloorContact]]},
     LiveGrid: {"number": int, "_link_numbers": weakref.WeakKeyDictionary[Link, int], "_last_link": int},
     SearchQueue: {"searches": int},
     Dispatcher: {"_is_overdue": bool},

@@ -30,7 +30,7 @@ def lasting_state(world: World) -> dict[str, Any]:
 
     def carried(p: Xyz) -> Xyz:
         """Return where a point will be, once the world has felt the floors that have been moved."""
-        for ride in changes.rides if changes else ():
+        for ride in changes.floor_moves if changes else ():
             p = ride.of_point(p)
         return p
 

@@ -61,15 +61,15 @@ def resumed(layout: Layout, settings: Settings, state: Any) -> World:
     grid.renumber(doors)
     grid._changes = changes
     crowd = decoded(state.get("crowd"))
-    check_crowd(crowd, len(world._accesses), len(doors))
+    check_crowd(crowd, len(world._filters), len(doors))
     check_world(world, reader.objects, crowd)
     if isinstance(thinker := world._thinker, ThinkerAhead) and _has_thought(thinker):
         thought = decoded(state.get("thought"))
-        check_crowd(thought, len(world._accesses), len(doors))
+        check_crowd(thought, len(world._filters), len(doors))
         check_shadow(thought, crowd)
     else:
         thought = None
-    views = [grid.view(each) for each in world._accesses]
+    views = [grid.view(each) for each in world._filters]
     restore_table(world._table, image_from(crowd), views, world._share)
     if thought and isinstance(thinker, ThinkerAhead):
         restore_shadow(thinker._shadow, image_from(thought), world._table, bool(state.get("is_edited_since")))
@@ -101,7 +101,7 @@ def _restore_searches(world: World) -> None:
         grid = _grid_as_it_was(world, router.hindsight)
         for traveller in waiting:
             assert traveller.opened_view
-            view, number = grid.view(traveller.access), traveller.opened_view.number
+            view, number = grid.view(traveller.query_filter), traveller.opened_view.number
             traveller.opened_view = GridView(view.snapshot, number, view.doors, view.door_states, view.links)
 
 

@@ -1,7 +1,7 @@
 """Stretches a line round the walls' own corners, given roughly where it turns.
 
-Each corner is a peg, ringed by a polygon just wider than the agent. Pegs that the line does not press on are dropped.
-A raycast then checks each leg, and a wall that it meets gives a new peg. Nothing is returned unchecked.
+Each corner is offset by a ring: a polygon just wider than the agent. Those that the line does not press on are dropped.
+A raycast then checks each leg, and a wall that it meets gives a new corner. Nothing is returned unchecked.
 """
 
 from typing import Final
@@ -23,12 +23,12 @@ RING_SECOND_X: Final = 0.8314696123025452
 RING_SECOND_Y: Final = 0.5555702330196022
 PRESS_RADII: Final = 1.04  # the circle that stands for a ring in judging whether the line presses on it
 LEAST_TURN: Final = 1e-7  # radians: less is straight on
-PEG_CELLS: Final = 1.5  # how far beyond the radius a turn's corner is looked for
-PEG_ROUNDS: Final = 8  # of adding pegs, before giving up
+TURN_CORNER_CELLS: Final = 1.5  # how far beyond the radius a turn's corner is looked for
+CORNER_ROUNDS: Final = 8  # of adding corners, before giving up
 
 
 @struct
-class Peg:
+class OffsetCorner:
     """A corner that the line passes, or one of its ends."""
 
     at: Point
@@ -41,17 +41,19 @@ class Peg:
 
 
 @kernel
-def add_peg(pegs: Ref[List[Peg]], at: Point, side: float) -> None:
-    """Append a peg."""
-    peg = blank(Peg)
-    peg.at, peg.side = at, side
-    append(Peg, pegs, peg)
+def append_corner(corners: Ref[List[OffsetCorner]], at: Point, side: float) -> None:
+    """Append a corner."""
+    corner = blank(OffsetCorner)
+    corner.at, corner.side = at, side
+    append(OffsetCorner, corners, corner)
 
 
 @kernel
-def add_peg_near(pegs: Ref[List[Peg]], view: Ref[View], p: Point, inwards: Vec, radius: float, side: float) -> None:
+def append_corner_near(
+    corners: Ref[List[OffsetCorner]], view: Ref[View], p: Point, inwards: Vec, radius: float, side: float
+) -> None:
     """Append the wall's end that is nearest a point, of those on one side of it, if there is one close by."""
-    reach = radius + PEG_CELLS * view.grid.lattice.cell
+    reach = radius + TURN_CORNER_CELLS * view.grid.lattice.cell
     window, least, found = window_in_grid(view.grid, box_around(p, p, reach), BLOCK_BITS), 2 * reach * reach, p
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
@@ -63,40 +65,40 @@ def add_peg_near(pegs: Ref[List[Peg]], view: Ref[View], p: Point, inwards: Vec, 
                 if dot(offset, offset) < least and dot(offset, inwards) > 0 and wall_stops(view, wall, p.z):
                     least, found = dot(offset, offset), Point(x, y, p.z)
     if least < 2 * reach * reach:
-        add_peg(pegs, found, side)
+        append_corner(corners, found, side)
 
 
 @kernel
-def heading_between(a: Ref[Peg], b: Ref[Peg], radius: float) -> Vec:
-    """Return the direction of the line that touches two pegs' circles, each on its proper side."""
+def heading_between(a: Ref[OffsetCorner], b: Ref[OffsetCorner], radius: float) -> Vec:
+    """Return the direction of the line that touches two corners' circles, each on its proper side."""
     apart, offset = Vec(b.at.x - a.at.x, b.at.y - a.at.y), (b.side - a.side) * PRESS_RADII * radius
     square = max(dot(apart, apart), offset * offset) + TINY
     return turned(Vec(apart.x / square, apart.y / square), Vec(sqrt(square - offset * offset), -offset))
 
 
 @kernel
-def drop_slack_pegs(pegs: Ref[List[Peg]], radius: float) -> None:
-    """Keep the ends, and the pegs that the line turns round."""
-    items, kept = pegs.items, 1
-    for index in range(1, pegs.size):
-        peg = items[index]
-        if peg.side != 0 and peg.at.x == items[kept - 1].at.x and peg.at.y == items[kept - 1].at.y:
+def drop_slack_corners(corners: Ref[List[OffsetCorner]], radius: float) -> None:
+    """Keep the ends, and the corners that the line turns round."""
+    items, kept = corners.items, 1
+    for index in range(1, corners.size):
+        corner = items[index]
+        if corner.side != 0 and corner.at.x == items[kept - 1].at.x and corner.at.y == items[kept - 1].at.y:
             continue
         while True:
             last = ref(items[kept - 1])
-            peg.heading = heading_between(last, ref(peg), radius)
-            turn = (last.heading.x * peg.heading.y - last.heading.y * peg.heading.x) * last.side
-            if kept == 1 or turn > LEAST_TURN or dot(last.heading, peg.heading) < 0:
+            corner.heading = heading_between(last, ref(corner), radius)
+            turn = (last.heading.x * corner.heading.y - last.heading.y * corner.heading.x) * last.side
+            if kept == 1 or turn > LEAST_TURN or dot(last.heading, corner.heading) < 0:
                 break
             kept -= 1
-        items[kept] = peg
+        items[kept] = corner
         kept += 1
-    pegs.size = kept
+    corners.size = kept
 
 
 @kernel
 def spoke_beside(heading: Vec, side: float) -> Vec:
-    """Return the direction of the ring point that a line touches, as it passes with the peg on one side."""
+    """Return the direction of the ring point that a line touches, as it passes with the corner on one side."""
     x, y = heading.y * side, -heading.x * side
     is_near_axis = min(fabs(x), fabs(y)) * RING_COS < max(fabs(x), fabs(y)) * RING_SIN
     major, minor = RING_FIRST_X if is_near_axis else RING_SECOND_X, RING_FIRST_Y if is_near_axis else RING_SECOND_Y
@@ -105,9 +107,9 @@ def spoke_beside(heading: Vec, side: float) -> Vec:
 
 
 @kernel
-def ring_point(view: Ref[View], peg: Ref[Peg], spoke: Vec, radius: float) -> Point:
-    """Return a point of a peg's ring, on the floor; or an end as it is."""
-    return on_ground(view.grid, shifted(peg.at, spoke, RING_RADII * radius)) if peg.side != 0 else peg.at
+def ring_point(view: Ref[View], corner: Ref[OffsetCorner], spoke: Vec, radius: float) -> Point:
+    """Return a point of a corner's ring, on the floor; or an end as it is."""
+    return on_ground(view.grid, shifted(corner.at, spoke, RING_RADII * radius)) if corner.side != 0 else corner.at
 
 
 @kernel
@@ -117,25 +119,25 @@ def is_same_spot(a: Point, b: Point) -> bool:
 
 
 @kernel
-def add_peg_of(pegs: Ref[List[Peg]], wall: Ref[Wall], start: Point, end: Point, z: float) -> None:
+def append_corner_of(corners: Ref[List[OffsetCorner]], wall: Ref[Wall], start: Point, end: Point, z: float) -> None:
     """Append the end of a wall that reaches furthest into the way of a leg."""
     a, b = Point(wall.line.ax, wall.line.ay, z), Point(wall.line.bx, wall.line.by, z)
     off_a, off_b, leg = leftness(start, end, a), leftness(start, end, b), Vec(end.x - start.x, end.y - start.y)
     side = 1.0 if off_a + off_b > 0 else -1.0
     near, far = a if off_a * side < off_b * side else b, b if off_a * side < off_b * side else a
     is_abreast = 0 <= dot(Vec(near.x - start.x, near.y - start.y), leg) <= dot(leg, leg)
-    add_peg(pegs, near if is_abreast else far, side)
+    append_corner(corners, near if is_abreast else far, side)
 
 
 @kernel
-def lay_ring(view: Ref[View], peg: Ref[Peg], leaves: Vec, radius: float, line: Ref[List[Point]]) -> bool:
-    """Write out a peg's ring after its first point, up to a spoke, and say whether that is clear."""
-    spoke, is_known = spoke_beside(peg.heading, peg.side), dot(peg.clear_exit, leaves) > RING_FIRST_X
+def lay_ring(view: Ref[View], corner: Ref[OffsetCorner], leaves: Vec, radius: float, line: Ref[List[Point]]) -> bool:
+    """Write out a corner's ring after its first point, up to a spoke, and say whether that is clear."""
+    spoke, is_known = spoke_beside(corner.heading, corner.side), dot(corner.clear_exit, leaves) > RING_FIRST_X
     for _ in range(RING_POINTS - 4):
         if dot(spoke, leaves) > RING_FIRST_X:
             return True
-        spoke = turned(spoke, Vec(RING_COS, RING_SIN * peg.side))
-        p = ring_point(view, peg, spoke, radius)
+        spoke = turned(spoke, Vec(RING_COS, RING_SIN * corner.side))
+        p = ring_point(view, corner, spoke, radius)
         if not (is_known or sees(view, line.items[line.size - 1], p, radius)):
             return False
         append(Point, line, p)
@@ -143,47 +145,62 @@ def lay_ring(view: Ref[View], peg: Ref[Peg], leaves: Vec, radius: float, line: R
 
 
 @kernel
-def lay_line(view: Ref[View], pegs: Ref[List[Peg]], radius: float, line: Ref[List[Point]], more: Ref[List[Peg]]) -> int:
-    """Write out the line round some pegs, and list those with any that it lacks.
+def lay_line(
+    view: Ref[View],
+    corners: Ref[List[OffsetCorner]],
+    radius: float,
+    line: Ref[List[Point]],
+    more: Ref[List[OffsetCorner]],
+) -> int:
+    """Write out the line round some corners, and list those with any that it lacks.
 
-    Return how many it lacks, or -1 if more pegs would not help.
+    Return how many it lacks, or -1 if more corners would not help.
     """
     lacking: int = 0
     line.size, more.size = 0, 0
-    append(Point, line, pegs.items[0].at)
-    append(Peg, more, pegs.items[0])
-    for index in range(1, pegs.size):
-        peg, start = ref(pegs.items[index]), line.items[line.size - 1]
-        end = ring_point(view, peg, spoke_beside(peg.heading, peg.side), radius)
-        if not (peg.is_clear and is_same_spot(start, peg.clear_from) and is_same_spot(end, peg.clear_to)):
+    append(Point, line, corners.items[0].at)
+    append(OffsetCorner, more, corners.items[0])
+    for index in range(1, corners.size):
+        corner, start = ref(corners.items[index]), line.items[line.size - 1]
+        end = ring_point(view, corner, spoke_beside(corner.heading, corner.side), radius)
+        if not (corner.is_clear and is_same_spot(start, corner.clear_from) and is_same_spot(end, corner.clear_to)):
             hit = sweep(view, start, end, radius)
             if hit.wall:
-                add_peg_of(more, hit.wall, start, end, hit.z)
+                append_corner_of(more, hit.wall, start, end, hit.z)
                 lacking += 1
             elif hit.share < 1 or fabs(hit.z - end.z) >= view.grid.lattice.headroom / 2:
                 return -1
-            peg.is_clear, peg.clear_from, peg.clear_to, peg.clear_exit = not hit.wall, start, end, Vec(0.0, 0.0)
+            corner.is_clear, corner.clear_from, corner.clear_to, corner.clear_exit = (
+                not hit.wall,
+                start,
+                end,
+                Vec(0.0, 0.0),
+            )
         add_distinct(line, end)
-        if index + 1 < pegs.size:
-            leaves = spoke_beside(pegs.items[index + 1].heading, peg.side)
-            if not lay_ring(view, peg, leaves, radius, line):
+        if index + 1 < corners.size:
+            leaves = spoke_beside(corners.items[index + 1].heading, corner.side)
+            if not lay_ring(view, corner, leaves, radius, line):
                 return -1
-            peg.clear_exit = leaves
-        append(Peg, more, pegs.items[index])
+            corner.clear_exit = leaves
+        append(OffsetCorner, more, corners.items[index])
     return lacking
 
 
 @kernel
 def stretch(
-    view: Ref[View], pegs: Ref[List[Peg]], radius: float, line: Ref[List[Point]], spare: Ref[List[Peg]]
+    view: Ref[View],
+    corners: Ref[List[OffsetCorner]],
+    radius: float,
+    line: Ref[List[Point]],
+    spare: Ref[List[OffsetCorner]],
 ) -> bool:
-    """Write out a clear, taut line from the first peg to the last, and say whether one was found."""
-    for _ in range(PEG_ROUNDS):
-        drop_slack_pegs(pegs, radius)
-        lacking = lay_line(view, pegs, radius, line, spare)
+    """Write out a clear, taut line from the first corner to the last, and say whether one was found."""
+    for _ in range(CORNER_ROUNDS):
+        drop_slack_corners(corners, radius)
+        lacking = lay_line(view, corners, radius, line, spare)
         if lacking <= 0:
             return lacking == 0
-        swap = pegs
-        pegs = spare
+        swap = corners
+        corners = spare
         spare = swap
     return False

@@ -12,7 +12,7 @@ from navplugin.layout.outlines import MAX_CORNERS, Outline, Xy, checked_outline
 
 Floats: TypeAlias = NDArray[np.float64]
 
-GRAIN = 2**-16  # of a shadow's size: corners are rounded to this, so that those which should coincide do
+GRAIN = 2**-16  # of a footprint's size: corners are rounded to this, so that those which should coincide do
 
 
 def convex_hull(points: Floats) -> list[Xy]:
@@ -32,13 +32,13 @@ def convex_hull(points: Floats) -> list[Xy]:
     return outline[:: len(outline) // MAX_CORNERS + 1]
 
 
-def convex_shadow(points: Floats) -> Outline:
+def convex_footprint(points: Floats) -> Outline:
     """Return the outline of a convex solid with some corners."""
     grain = math.ldexp(GRAIN, math.frexp(np.ptp(points[:, :2], axis=0).max())[1])
     return tuple(convex_hull(np.round(points[:, :2] / grain) * grain))
 
 
-def prism_shadow(base: Floats, top: Floats) -> Outline:
+def prism_footprint(base: Floats, top: Floats) -> Outline:
     """Return the outline of a prism that leans. A concave one keeps its bays, until it leans far enough to shut one."""
     corners, lean = base[:, :2] @ (1, 1j), complex(*(top[0] - base[0])[:2])
     sides = np.roll(corners, -1) - corners
@@ -53,7 +53,7 @@ def prism_shadow(base: Floats, top: Floats) -> Outline:
             with contextlib.suppress(NavError):  # it crosses itself
                 path = np.column_stack([ends, starts]).ravel()
                 return checked_outline("a shadow", np.column_stack([path.real, path.imag]))
-    return convex_shadow(np.concatenate([base, top]))
+    return convex_footprint(np.concatenate([base, top]))
 
 
 def common_part(outline: Outline, convex: Outline) -> Outline:
@@ -65,7 +65,7 @@ def common_part(outline: Outline, convex: Outline) -> Outline:
         cut = depths * next_depths < 0
         crossings = corners + (nexts - corners) * depths / np.where(cut, depths - next_depths, 1)
         corners = np.column_stack([corners, crossings])[np.column_stack([depths >= 0, cut])]
-    return convex_shadow(np.column_stack([corners.real, corners.imag])) if len(corners) else ()
+    return convex_footprint(np.column_stack([corners.real, corners.imag])) if len(corners) else ()
 
 
 def _cross(first: NDArray[np.complex128] | complex, second: NDArray[np.complex128] | complex) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 from navplugin._kernels import Finder, RegionMesh, fits_at, ground
 from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
+from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Door, Fields, Link, Part, Room
-from navplugin.layout.shadows import Floats
 from navplugin.layout.store import changed
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.queue import SIZES_PER_CELL, SearchQueue
@@ -27,7 +27,7 @@ UNLOCKED: dict[type[Part], Fields] = {
 }
 
 
-class Survey:
+class Connectivity:
     """A layout as it is with every door open, and every link usable both ways.
 
     Attributes:
@@ -85,15 +85,15 @@ class Islands:
     """The sets of places between which one size of agent can get, on foot or by links.
 
     Attributes:
-        hops: The pieces at the ends of each link that it can use.
+        link_islands: The pieces at the ends of each link that it can use.
     """
 
-    def __init__(self, survey: Survey, radius: float) -> None:
-        self._survey, self._radius = survey, radius
-        ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in survey.links}
-        self.hops = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
+    def __init__(self, connectivity: Connectivity, radius: float) -> None:
+        self._survey, self._radius = connectivity, radius
+        ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in connectivity.links}
+        self.link_islands = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
         self._leaders: dict[int, int] = {}
-        steps = steps_of(pair[::way] for pair in self.hops.values() for way in (1, -1))
+        steps = steps_of(pair[::way] for pair in self.link_islands.values() for way in (1, -1))
         for piece in steps:
             if piece not in self._leaders:
                 self._leaders |= dict.fromkeys(reached_from(piece, steps), piece)

@@ -1,4 +1,4 @@
-"""Remembers what is seen from each pivot, until an edit comes near any of it."""
+"""Remembers what is seen from each vertex, until an edit comes near any of it."""
 
 from typing import Final
 
@@ -23,14 +23,14 @@ from navplugin.native.sizes import CHUNK_BITS
 from navplugin.search.graph import (
     AT_CORNER,
     Mesh,
-    Outlook,
-    Pivot,
     Sight,
+    Vertex,
+    VisibilityCache,
 )
 from navplugin.search.sight import HEAD_ON, TWIN, Eye, look_around, open_eye
 
-MAX_SIGHTS: Final = 512  # a larger outlook is not kept
-OUTLOOKS_PER_CHECK: Final = 256  # on memory. None is kept unless half as much again as is held could be had
+MAX_SIGHTS: Final = 512  # a larger cache is not kept
+CACHES_PER_CHECK: Final = 256  # on memory. None is kept unless half as much again as is held could be had
 
 
 @kernel
@@ -53,27 +53,27 @@ def with_chunk(mesh: Ref[Mesh], window: Window, chunk: int) -> Window:
 
 
 @kernel
-def facing(pivot: Ref[Pivot], arm: int) -> Vec:
-    """Return the direction from a pivot into one of its arms, or into its own square if it is no corner."""
-    if pivot.kind != AT_CORNER:
-        return Vec(pivot.east, pivot.north)
-    return Vec(pivot.east, -pivot.north) if arm else Vec(-pivot.east, pivot.north)
+def facing(vertex: Ref[Vertex], arm: int) -> Vec:
+    """Return the direction from a vertex into one of its arms, or into its own square if it is no corner."""
+    if vertex.kind != AT_CORNER:
+        return Vec(vertex.east, vertex.north)
+    return Vec(vertex.east, -vertex.north) if arm else Vec(-vertex.east, vertex.north)
 
 
 @kernel
-def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> None:
-    """Work out what is seen from a pivot through one arm."""
-    outlook, way = ref(pivot.outlooks[arm]), facing(pivot, arm)
-    if eye.outlooks == 0:
+def renew_cache(mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, is_thorough: bool) -> None:
+    """Work out what is seen from a vertex through one arm."""
+    cache, way = ref(vertex.caches[arm]), facing(vertex, arm)
+    if eye.caches_filled == 0:
         eye.is_frugal = not has_memory(memory_held() / 2)
-    eye.outlooks = (eye.outlooks + 1) % OUTLOOKS_PER_CHECK
-    open_eye(eye, pivot.at, is_thorough)
-    home = pivot.arms[arm] if pivot.kind == AT_CORNER else pivot.home
+    eye.caches_filled = (eye.caches_filled + 1) % CACHES_PER_CHECK
+    open_eye(eye, vertex.at, is_thorough)
+    home = vertex.arms[arm] if vertex.kind == AT_CORNER else vertex.home
     look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
-    free(outlook.sights)
+    free(cache.sights)
     sights: Array[Sight] = allocate(Sight, eye.sights.size)
     onward: int = 0
-    window = with_chunk(mesh, Window(1 << 30, 1 << 30, -(1 << 30), -(1 << 30)), pivot.home.chunk)
+    window = with_chunk(mesh, Window(1 << 30, 1 << 30, -(1 << 30), -(1 << 30)), vertex.home.chunk)
     for number in range(eye.beams.size):
         window = with_chunk(mesh, window, eye.beams.items[number].address.chunk)
     for number in range(eye.sights.size):
@@ -86,23 +86,25 @@ def renew_outlook(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, i
         sights[number] = eye.sights.items[heap_pop(ref(eye.sorting)).item]
         sights[number].arm = arm if sights[number].arm == TWIN else sights[number].arm
     newest = newest_within(mesh, window)
-    store(outlook, Outlook(sights, onward, eye.sights.size, is_thorough, window, newest, mesh.serial))
+    store(cache, VisibilityCache(sights, onward, eye.sights.size, is_thorough, window, newest, mesh.serial))
 
 
 @kernel
-def outlook_from(mesh: Ref[Mesh], eye: Ref[Eye], pivot: Ref[Pivot], arm: int, is_thorough: bool) -> Ref[Outlook]:
-    """Return what is seen from a pivot through one arm. Pass it to `put_away` after use."""
-    outlook = ref(pivot.outlooks[arm])
-    if outlook.checked and outlook.checked != mesh.serial and outlook.newest == newest_within(mesh, outlook.window):
-        outlook.checked = mesh.serial
-    if outlook.checked != mesh.serial or (is_thorough and not outlook.is_thorough):
-        renew_outlook(mesh, eye, pivot, arm, is_thorough)
-    return outlook
+def visible_from(
+    mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, is_thorough: bool
+) -> Ref[VisibilityCache]:
+    """Return what is seen from a vertex through one arm. Pass it to `trim_cache` after use."""
+    cache = ref(vertex.caches[arm])
+    if cache.checked and cache.checked != mesh.serial and cache.newest == newest_within(mesh, cache.window):
+        cache.checked = mesh.serial
+    if cache.checked != mesh.serial or (is_thorough and not cache.is_thorough):
+        renew_cache(mesh, eye, vertex, arm, is_thorough)
+    return cache
 
 
 @kernel
-def put_away(eye: Ref[Eye], outlook: Ref[Outlook]) -> None:
-    """Forget an outlook if it is too large to keep, or memory is short."""
-    if outlook.count > MAX_SIGHTS or eye.is_frugal:
-        free(outlook.sights)
-        store(outlook, blank(Outlook))
+def trim_cache(eye: Ref[Eye], cache: Ref[VisibilityCache]) -> None:
+    """Empty a cache if it is too large to keep, or memory is short."""
+    if cache.count > MAX_SIGHTS or eye.is_frugal:
+        free(cache.sights)
+        store(cache, blank(VisibilityCache))

@@ -1,4 +1,4 @@
-"""A move of some floors, and who and what goes along."""
+"""Moving floors: a move of some floors, and who and what goes along."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -11,15 +11,15 @@ from navplugin.layout.parts import Flooring
 
 
 @dataclass(eq=False)
-class Passenger:
-    """What settles, where floors overlap, which of them something stands on."""
+class FloorContact:
+    """The floors that something has been on, which settles the one that carries it where they overlap."""
 
     carrier: Collection[Flooring] = field(default=())  # that it last moved with
     passed_by: Collection[Flooring] = field(default=())  # that have slid under it while it stood on another
 
 
 @dataclass(frozen=True, eq=False)
-class Ride:
+class FloorMove:
     """Floors that have moved, each with a copy of how it was before; and how they moved."""
 
     floors: Mapping[Flooring, Flooring]
@@ -49,15 +49,15 @@ class Ride:
         """Return where a point is now, if it went along with any floor that it was on."""
         return self.motion.of_point(p) if self.carries(p) else p
 
-    def takes(self, passenger: Passenger, p: Xyz, under: Collection[Flooring]) -> bool:
+    def takes(self, contact: FloorContact, p: Xyz, under: Collection[Flooring]) -> bool:
         """Decide whether something at a point goes along, given the floors that are under that point now."""
         others = [floor for floor in under if floor not in self.floors]
-        is_anothers = any(floor in passenger.carrier for floor in others) or (
-            bool(others) and any(floor in self.floors for floor in passenger.passed_by)
+        is_anothers = any(floor in contact.carrier for floor in others) or (
+            bool(others) and any(floor in self.floors for floor in contact.passed_by)
         )
         if self.carries(p) and not is_anothers:
-            passenger.carrier, passenger.passed_by = self.floors.keys(), ()
+            contact.carrier, contact.passed_by = self.floors.keys(), ()
             return True
         if self.carries(self.motion.undone().of_point(p)):
-            passenger.passed_by = self.floors.keys()
+            contact.passed_by = self.floors.keys()
         return False

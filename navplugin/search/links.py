@@ -3,12 +3,12 @@
 from navplugin.grid.placing import Place, nearest_place, snap_reach
 from navplugin.native.dialect import Ref, append, kernel, ref
 from navplugin.native.geometry import Point, span
-from navplugin.search.graph import Hop, Mesh
-from navplugin.search.portals import moor
+from navplugin.search.graph import Mesh, MeshLink
+from navplugin.search.portals import nearest_region
 
 
 @kernel
-def mouth_at(mesh: Ref[Mesh], p: Point) -> Place:
+def link_end_at(mesh: Ref[Mesh], p: Point) -> Place:
     """Return where an agent stands at one end of a link, on that end's own deck. A disc that is on it shuts it."""
     view = mesh.view
     place = nearest_place(view, p, mesh.radius, snap_reach(view, mesh.radius))
@@ -22,13 +22,16 @@ def mouth_at(mesh: Ref[Mesh], p: Point) -> Place:
 
 
 @kernel
-def find_hops(mesh: Ref[Mesh]) -> None:
+def find_links(mesh: Ref[Mesh]) -> None:
     """List the links that have room at both ends. Regions must be known."""
     view = mesh.view
     for index in range(view.link_count):
-        link = ref(view.links[index])
-        start, end = mouth_at(mesh, link.start), mouth_at(mesh, link.end)
+        line = ref(view.links[index])
+        start, end = link_end_at(mesh, line.start), link_end_at(mesh, line.end)
         if start.found and end.found:
-            boarding, landing = moor(mesh, start.point, mesh.radius), moor(mesh, end.point, mesh.radius)
-            if boarding.address.chunk >= 0 and landing.address.chunk >= 0:
-                append(Hop, ref(mesh.hops), Hop(link, start.point, end.point, boarding, landing))
+            source, target = (
+                nearest_region(mesh, start.point, mesh.radius),
+                nearest_region(mesh, end.point, mesh.radius),
+            )
+            if source.address.chunk >= 0 and target.address.chunk >= 0:
+                append(MeshLink, ref(mesh.links), MeshLink(line, start.point, end.point, source, target))

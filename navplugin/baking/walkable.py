@@ -1,4 +1,4 @@
-"""Decides which spans' tops an agent can stand on, which are the treads, and links those that it can walk between."""
+"""Decides which spans are walkable, and links those that an agent can walk between."""
 
 from typing import Final
 
@@ -32,7 +32,7 @@ def span_between(field: Ref[Field], x: int, y: int, low: float, high: float) -> 
 
 
 @kernel
-def is_tread(span: Ref[Span]) -> bool:
+def is_walkable(span: Ref[Span]) -> bool:
     """Say whether an agent can stand on a span."""
     return span.top == GENTLE or span.top == BEVEL
 
@@ -104,7 +104,7 @@ def is_in_step(field: Ref[Field], here: Ref[Span], east: int, north: int, reach:
 
 @kernel
 def find_bevels(field: Ref[Field], reach: int) -> None:
-    """Make treads of the steep tops that are only the edge of a step, a kerb or a groove, up to `reach` voxels wide."""
+    """Make walkable the steep tops that are only the edge of a step, a kerb or a groove, up to `reach` voxels wide."""
     for column in range(field.lowest.size):
         number = field.lowest.items[column]
         while number:
@@ -120,15 +120,15 @@ def find_bevels(field: Ref[Field], reach: int) -> None:
 
 
 @kernel
-def link_treads(field: Ref[Field]) -> float:
-    """Link each tread to those beside it that are a step or a slope away. Return the greatest rise of a link."""
+def link_walkable_spans(field: Ref[Field]) -> float:
+    """Link each walkable span to its neighbours that are a step or a slope away. Return the greatest such rise."""
     spans, limit, most = field.spans.items, CLIMB_HEIGHTS * field.rules.height, 0.0
     for number in range(1, field.spans.size):
         here = ref(spans[number])
-        for side in range(2 if is_tread(here) else 0):
+        for side in range(2 if is_walkable(here) else 0):
             other = span_between(field, here.x + east_of(side), here.y + north_of(side), here.high - limit, FAR)
             there = ref(spans[other])
-            if other and is_tread(there):
+            if other and is_walkable(there):
                 rise = fabs(there.high - here.high)
                 allowed = min(limit, max(field.rules.step, 2 * here.rise, 2 * there.rise))
                 if rise <= allowed:
@@ -155,7 +155,7 @@ def bar_if_abrupt(field: Ref[Field], number: int, first: int, second: int) -> No
 
 @kernel
 def bar_ladders(field: Ref[Field]) -> None:
-    """Take out the treads of stairs so steep that the grid would take the next column for another deck."""
+    """Take out the spans of stairs so steep that the grid would take the next column for another deck."""
     spans = field.spans.items
     for number in range(1, field.spans.size):
         bar_if_abrupt(field, number, 0, -1)
@@ -170,9 +170,9 @@ def bar_ladders(field: Ref[Field]) -> None:
 
 
 @kernel
-def find_treads(field: Ref[Field], bevel_reach: int) -> None:
-    """Find and link the treads of a field whose spans are all in."""
+def find_walkable_spans(field: Ref[Field], bevel_reach: int) -> None:
+    """Find and link the walkable spans of a field whose spans are all in."""
     judge_tops(field)
     find_bevels(field, bevel_reach)
-    if 2 * VOXELS * link_treads(field) > CLIMB_HEIGHTS * field.rules.height:
+    if 2 * VOXELS * link_walkable_spans(field) > CLIMB_HEIGHTS * field.rules.height:
         bar_ladders(field)

@@ -1,4 +1,4 @@
-"""Finds the points at which a shortest way can turn: corners, crossings of borders, and the mouths of links."""
+"""Finds the visibility graph's vertices: corners, crossings of borders, and the ends of links."""
 
 from typing import Final
 
@@ -7,15 +7,15 @@ from navplugin.native.geometry import Vec, round_down
 from navplugin.search.graph import (
     AT_BORDER,
     AT_CORNER,
-    AT_MOUTH,
+    AT_LINK_END,
     HERE_SHIFT,
     Address,
     Joins,
     Marker,
     Mesh,
-    Mooring,
-    Pivot,
     Portal,
+    RegionPoint,
+    Vertex,
     in_columns,
     is_same_region,
     square_bit,
@@ -40,8 +40,8 @@ class PortalEnd:
 
 
 @kernel
-def find_pivot(mesh: Ref[Mesh], home: Address, at: Vec, east: int, north: int) -> int:
-    """Return the index, within its chunk, of one of a region's pivots; or -1."""
+def find_vertex(mesh: Ref[Mesh], home: Address, at: Vec, east: int, north: int) -> int:
+    """Return the index, within its chunk, of one of a region's vertices; or -1."""
     joins = mesh.pieces[home.chunk].joins
     for number in range(joins.first_marker[home.region], joins.first_marker[home.region + 1]):
         marker = ref(joins.markers.items[number])
@@ -52,14 +52,14 @@ def find_pivot(mesh: Ref[Mesh], home: Address, at: Vec, east: int, north: int) -
 
 
 @kernel
-def add_pivot(mesh: Ref[Mesh], marker: Marker, first_arm: Address, second_arm: Address) -> None:
-    """Add a pivot, and file it with its own region."""
-    joins, made = mesh.pieces[marker.home.chunk].joins, blank(Pivot)
+def add_vertex(mesh: Ref[Mesh], marker: Marker, first_arm: Address, second_arm: Address) -> None:
+    """Add a vertex, and file it with its own region."""
+    joins, made = mesh.pieces[marker.home.chunk].joins, blank(Vertex)
     made.at, made.kind, made.east, made.north = marker.at, marker.kind, marker.east, marker.north
-    made.home, marker.index = marker.home, joins.pivots.size
+    made.home, marker.index = marker.home, joins.vertices.size
     made.arms[0] = first_arm
     made.arms[1] = second_arm
-    append(Pivot, ref(joins.pivots), made)
+    append(Vertex, ref(joins.vertices), made)
     append(Marker, ref(joins.markers), marker)
 
 
@@ -100,7 +100,7 @@ def add_corners(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -
     if beside.chunk >= 0 and (east or goes_on):  # or else a portal to the east or west ends here too, and adds it
         squares |= square_bit(past_east - east, past_north - north) if goes_on else 0
         marker = Marker(at, AT_CORNER, own_east, own_north, squares, here, -1)
-        add_pivot(mesh, marker, portal.to if east else beside, beside if east else portal.to)
+        add_vertex(mesh, marker, portal.to if east else beside, beside if east else portal.to)
 
 
 @kernel
@@ -114,15 +114,15 @@ def border_turn(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], way: int) -
 
 @kernel
 def add_crossing(mesh: Ref[Mesh], here: Address, portal: Ref[Portal], along: int) -> None:
-    """Add a pivot at one step of a border."""
+    """Add a vertex at one step of a border."""
     line = portal.edge + 0.5 * (portal.east + portal.north)
     at = Vec(line, along) if portal.east else Vec(along, line)
-    add_pivot(mesh, Marker(at, AT_BORDER, -portal.east, -portal.north, ALL_SQUARES, here, -1), portal.to, portal.to)
+    add_vertex(mesh, Marker(at, AT_BORDER, -portal.east, -portal.north, ALL_SQUARES, here, -1), portal.to, portal.to)
 
 
 @kernel
 def add_crossings(mesh: Ref[Mesh], here: Address, portal: Ref[Portal]) -> None:
-    """Add pivots along a border. The region beyond has its own at the same places.
+    """Add vertices along a border. The region beyond has its own at the same places.
 
     A slanting border is a staircase of portals, most of which get none: those at its ends keep the two sides joined.
     """
@@ -138,20 +138,20 @@ def add_crossings(mesh: Ref[Mesh], here: Address, portal: Ref[Portal]) -> None:
 
 
 @kernel
-def column_moored_to(mesh: Ref[Mesh], mooring: Mooring) -> Vec:
-    """Return a mooring's column and row."""
-    at = in_columns(ref(mesh.view.grid.lattice), mooring.point)
+def nearest_column(mesh: Ref[Mesh], end: RegionPoint) -> Vec:
+    """Return the column and row of a point of a region."""
+    at = in_columns(ref(mesh.view.grid.lattice), end.point)
     return Vec(round_down(at.x + 0.5), round_down(at.y + 0.5))
 
 
 @kernel
-def add_mouth(mesh: Ref[Mesh], here: Address, mooring: Mooring) -> None:
-    """Add a pivot at one end of a link, if that is in the region being worked on and has none yet."""
-    if is_same_region(mooring.address, here):
-        joins, at = mesh.pieces[here.chunk].joins, column_moored_to(mesh, mooring)
+def add_link_end(mesh: Ref[Mesh], here: Address, end: RegionPoint) -> None:
+    """Add a vertex at one end of a link, if that is in the region being worked on and has none yet."""
+    if is_same_region(end.address, here):
+        joins, at = mesh.pieces[here.chunk].joins, nearest_column(mesh, end)
         joins.first_marker[here.region + 1] = joins.markers.size
-        if find_pivot(mesh, here, at, 0, 0) < 0:
-            add_pivot(mesh, Marker(at, AT_MOUTH, 0, 0, ALL_SQUARES, here, -1), here, here)
+        if find_vertex(mesh, here, at, 0, 0) < 0:
+            add_vertex(mesh, Marker(at, AT_LINK_END, 0, 0, ALL_SQUARES, here, -1), here, here)
 
 
 @kernel
@@ -184,13 +184,13 @@ def find_prospects(joins: Ref[Joins], chunk: int, count: int) -> None:
 
 
 @kernel
-def find_pivots(mesh: Ref[Mesh], chunk: int) -> None:
-    """Fill in a chunk's pivots. Its portals, its neighbours' regions and the hops must be known."""
-    count, joins, has_mouth = mesh.pieces[chunk].patch.regions.size, mesh.pieces[chunk].joins, False
+def find_vertices(mesh: Ref[Mesh], chunk: int) -> None:
+    """Fill in a chunk's vertices. Its portals, its neighbours' regions and the mesh's links must be known."""
+    count, joins, has_link_end = mesh.pieces[chunk].patch.regions.size, mesh.pieces[chunk].joins, False
     joins.first_marker = allocate(int, count + 1)
-    for number in range(mesh.hops.size):
-        hop = ref(mesh.hops.items[number])
-        has_mouth = has_mouth or hop.boarding.address.chunk == chunk or hop.landing.address.chunk == chunk
+    for number in range(mesh.links.size):
+        link = ref(mesh.links.items[number])
+        has_link_end = has_link_end or link.source.address.chunk == chunk or link.target.address.chunk == chunk
     for region in range(count):
         here = Address(chunk, region)
         for number in range(joins.first_portal[4 * region], joins.first_portal[4 * region + 4]):
@@ -200,12 +200,12 @@ def find_pivots(mesh: Ref[Mesh], chunk: int) -> None:
             else:
                 add_corners(mesh, here, portal, -1)
                 add_corners(mesh, here, portal, 1)
-        for number in range(mesh.hops.size if has_mouth else 0):
-            add_mouth(mesh, here, mesh.hops.items[number].boarding)
-            add_mouth(mesh, here, mesh.hops.items[number].landing)
+        for number in range(mesh.links.size if has_link_end else 0):
+            add_link_end(mesh, here, mesh.links.items[number].source)
+            add_link_end(mesh, here, mesh.links.items[number].target)
         joins.first_marker[region + 1] = joins.markers.size
     for number in range(joins.markers.size):
         marker = ref(joins.markers.items[number])
         if marker.index < 0 and marker.home.chunk == chunk:
-            marker.index = find_pivot(mesh, marker.home, marker.at, marker.east, marker.north)
+            marker.index = find_vertex(mesh, marker.home, marker.at, marker.east, marker.north)
     find_prospects(joins, chunk, count)
