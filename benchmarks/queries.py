@@ -7,6 +7,7 @@ from functools import partial
 
 from navplugin import Agent, Layout, World
 from navplugin.errors import Xyz
+from navplugin.world.world import simulation_of
 
 ROOMS = 8  # along each side
 PITCH = 14.0
@@ -83,7 +84,7 @@ def time_orders(name: str, give: Callable[[Agent, list[Agent]], object]) -> None
     for spot in spots(world, AGENTS):
         give(world.add_agent(spot), roamers)
     seconds: list[float] = []
-    world._roster.advance = timed(world._roster.advance, seconds)  # type: ignore[method-assign]
+    simulation_of(world).orders.advance = timed(simulation_of(world).orders.advance, seconds)  # type: ignore[method-assign]
     for _ in range(30 * SECONDS):
         world.step(1 / 30)
     report(f"A tick of {AGENTS} that {name}", seconds)

@@ -22,36 +22,37 @@ if TYPE_CHECKING:
     from navplugin.panda.levels.baking import bake
     from navplugin.panda.nodes import NodeAgent, NodeBody
     from navplugin.panda.plugin import NavPlugin
-    from navplugin.world.activity import Activity
+    from navplugin.sim.activity import Activity
+    from navplugin.sim.events import EventKind
+    from navplugin.sim.outcomes import Order, Outcome
+    from navplugin.sim.settings import Settings
+    from navplugin.sim.stats import Stats
+    from navplugin.sim.transits import Crossing
     from navplugin.world.agents import Agent
     from navplugin.world.answers import Hit, Noise
-    from navplugin.world.crossings import Crossing
-    from navplugin.world.events import Event, EventKind
-    from navplugin.world.handles import Body
-    from navplugin.world.orders import Order, Outcome
+    from navplugin.world.bodies import Body
+    from navplugin.world.events import Event
     from navplugin.world.paths import Path
-    from navplugin.world.settings import Settings
-    from navplugin.world.stats import Stats
     from navplugin.world.world import World
 else:
     _HOMES = {
-        "Activity": "world.activity",
+        "Activity": "sim.activity",
         "Agent": "world.agents",
         "Baking": "panda.levels.background",
-        "Body": "world.handles",
-        "Crossing": "world.crossings",
+        "Body": "world.bodies",
+        "Crossing": "sim.transits",
         "Event": "world.events",
-        "EventKind": "world.events",
+        "EventKind": "sim.events",
         "Hit": "world.answers",
         "NavPlugin": "panda.plugin",
         "NodeAgent": "panda.nodes",
         "NodeBody": "panda.nodes",
         "Noise": "world.answers",
-        "Order": "world.orders",
-        "Outcome": "world.orders",
+        "Order": "sim.outcomes",
+        "Outcome": "sim.outcomes",
         "Path": "world.paths",
-        "Settings": "world.settings",
-        "Stats": "world.stats",
+        "Settings": "sim.settings",
+        "Stats": "sim.stats",
         "World": "world.world",
         "bake": "panda.levels.baking",
     }

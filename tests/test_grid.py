@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from ships import Ship, Xy, box, distances, flood, stairwell, tile_walls, turned
 
 from navplugin import Layout, World
+from navplugin.world.world import simulation_of
 
 SEEDS = st.integers(0, 2**32)
 HEALED = 0.03  # cracks between floors are healed, which can shorten a sharp spike of wall by this much
@@ -318,19 +319,19 @@ def test_edits_give_the_same_surfaces_and_paths_as_building_afresh(seed: int) ->
         start, goal = ((rng.uniform(-12, 12), rng.uniform(-12, 12), rng.choice([0, 0, 3])) for _ in range(2))
         one, other = (world.find_path(start, goal, radius) for world in (edited, fresh))
         assert (one and one.points.tolist()) == (other and other.points.tolist())
-    assert edited._grid.view().snapshot.surfaces() == fresh._grid.view().snapshot.surfaces()
+    assert simulation_of(edited).grid.view().snapshot.surfaces() == simulation_of(fresh).grid.view().snapshot.surfaces()
 
 
 def test_an_edit_rebuilds_only_nearby_chunks_and_a_door_swinging_none() -> None:
     world = World(Layout.from_array(np.ones((100, 100))))
     door = world.layout.add_door("door", (20, 20), (20, 22))
     world.step(0)
-    before = world._grid.view().snapshot
+    before = simulation_of(world).grid.view().snapshot
     door.close()
     world.step(0)
-    assert world._grid.view().snapshot is before
+    assert simulation_of(world).grid.view().snapshot is before
     surfaces = before.surfaces()
     world.layout.add_obstacle("crate", box(47, 47, 49, 49))
     world.step(0)
-    assert 1 <= len(set(world._grid.view().snapshot.chunks) - set(before.chunks)) <= 4
+    assert 1 <= len(set(simulation_of(world).grid.view().snapshot.chunks) - set(before.chunks)) <= 4
     assert before.surfaces() == surfaces

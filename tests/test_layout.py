@@ -13,6 +13,7 @@ from panda3d.core import LPoint2, LVector3
 from ships import box
 
 from navplugin import Layout, NavError, World
+from navplugin.world.world import simulation_of
 
 SQUARE = box(0, 0, 4, 4)
 
@@ -104,7 +105,7 @@ def test_a_bad_edit_names_its_cause_and_changes_nothing(cause: str, edit: Callab
     with pytest.raises(NavError, match=re.escape(cause)):
         edit(layout)
     assert list(layout) == ["galley", "hatch"]
-    assert world._grid.take_changes() is None
+    assert simulation_of(world).grid.take_changes() is None
     layout.add_room("x", box(4, 0, 8, 4))
 
 

@@ -29,6 +29,7 @@ from panda3d.core import (
 
 from navplugin import Layout, NavError, NavPlugin, Settings, World, bake
 from navplugin.panda.viewer.display import open_buffer
+from navplugin.world.world import simulation_of
 
 HANG = 60  # seconds
 SIDE, PIXELS = 16, 480  # of the square that the camera sees from above
@@ -78,9 +79,9 @@ class Game:
         for _ in range(max(1, round(seconds * 30))):
             ClockObject.get_global_clock().tick()
             self.base.taskMgr.step()
-            while self.nav.world._searches.is_busy:
+            while simulation_of(self.nav.world).searches.is_busy:
                 assert time.monotonic() < deadline
-                self.nav._worker.wake()
+                simulation_of(self.nav.world).scheduler.wake()
                 time.sleep(0.001)
 
     def picture(self):
@@ -400,7 +401,7 @@ def test_nothing_is_left_once_it_is_off(start, base, ending):
     assert not base.taskMgr.hasTaskNamed("navplugin-overlay")
     assert not base.render.find("**/navplugin-overlay*")
     assert not base.render2d.find("**/navplugin-overlay*")
-    assert game.nav.world._searches.watch is game.nav.world._router.watch is None
+    assert simulation_of(game.nav.world).searches.watch is simulation_of(game.nav.world).router.watch is None
 
 
 def test_the_games_rays_and_bakes_pass_it_by_and_flattening_leaves_it_working(start):
@@ -452,6 +453,7 @@ def test_with_no_window_it_runs_and_is_imported_only_when_asked_for():
 import sys
 from direct.showbase.ShowBase import ShowBase
 from navplugin import Layout, NavPlugin
+from navplugin.world.world import simulation_of
 
 base = ShowBase(windowType="none")
 nav = NavPlugin(base, Layout.from_array([[1, 1, 1]]))

@@ -20,6 +20,7 @@ from panda3d.core import ClockObject, NodePath, load_prc_file_data
 import navplugin
 from navplugin import Event, EventKind, Layout, NavError, NavPlugin, Outcome
 from navplugin.search import queue
+from navplugin.world.world import simulation_of
 
 BEND = [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1], [1, 1, 1, 1, 1, 1]]
 START, GOAL = (0.5, 0.5, 0), (0.5, 2.5, 0)
@@ -53,7 +54,7 @@ class Game:
         while not until():
             assert time.monotonic() < deadline
             self.base.taskMgr.step()
-            if self.nav.world._searches.is_busy:
+            if simulation_of(self.nav.world).searches.is_busy:
                 time.sleep(0.001)
 
     def frames(self, count: int) -> None:
@@ -237,7 +238,7 @@ def test_misuse_names_its_cause_and_changes_nothing(game: Game, cause: str, misu
     with pytest.raises(NavError, match=cause):
         misuse(game)
     game.frames(2)
-    assert (game.nav.world._handles, game.base.taskMgr.mgr.get_num_task_chains()) == ({}, chains)
+    assert (simulation_of(game.nav.world).registry.by_row, game.base.taskMgr.mgr.get_num_task_chains()) == ({}, chains)
 
 
 ENDLESS_SEARCH = """
@@ -246,6 +247,7 @@ import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import load_prc_file_data
 from navplugin import Layout, NavPlugin, Outcome
+from navplugin.world.world import simulation_of
 from navplugin.search import queue
 
 load_prc_file_data("", "audio-library-name null")
@@ -254,7 +256,7 @@ nav = NavPlugin(base, Layout.from_array(np.ones((99, 99))))
 node = base.render.attach_new_node("unit")
 node.set_pos(1, 1, 0)
 order = nav.add_agent(node).go_to((90, 90))
-searching, view = threading.Event(), nav.world._grid.view()
+searching, view = threading.Event(), simulation_of(nav.world).grid.view()
 
 def never_answer(questions, budget):
     searching.set()
@@ -338,11 +340,11 @@ def test_a_door_follows_its_node_until_it_is_detached(game: Game) -> None:
 def test_a_node_at_rest_in_a_flying_ship_edits_nothing(game: Game) -> None:
     game.nav.attach(game.nav.world.layout.add_obstacle("crate", [(2, 1), (3, 1), (3, 2)]), game.node((2, 1, 0)))
     game.frames(1)
-    before = game.nav.world._grid.view()
+    before = simulation_of(game.nav.world).grid.view()
     for _ in range(20):
         game.root.set_pos_hpr(game.root, 30, 0, 0, 3, 2, 1)
         game.frames(1)
-    assert game.nav.world._grid.view() is before
+    assert simulation_of(game.nav.world).grid.view() is before
 
 
 def test_an_agent_walks_on_in_a_room_that_follows_a_moving_node(game: Game) -> None:
@@ -385,7 +387,7 @@ def test_a_node_removed_from_a_large_sleeping_crowd_takes_its_agent(game: Game) 
     nodes = [game.node((11 + x, 1 + y, 0)) for x in range(15) for y in range(10)]
     for node in nodes:
         game.nav.add_agent(node)
-    game.run(game.nav.world._table.is_asleep)
+    game.run(simulation_of(game.nav.world).table.is_asleep)
     nodes[-1].remove_node()
     game.frames(5)
     assert len(game.nav.world.agents) == len(nodes) - 1
@@ -415,6 +417,7 @@ import random
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, load_prc_file_data
 from navplugin import Layout, NavPlugin
+from navplugin.world.world import simulation_of
 
 load_prc_file_data("", "audio-library-name null")
 base, clock, rng = ShowBase(windowType="none"), ClockObject.get_global_clock(), random.Random(0)

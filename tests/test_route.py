@@ -12,7 +12,8 @@ from navplugin import Layout, Outcome, Settings, World
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, improve, route_cost, smooth, splice, string_pull
 from navplugin.grid.live import QueryFilter
 from navplugin.route.finish import finish_route
-from navplugin.world import routing
+from navplugin.sim import router as routing
+from navplugin.world.world import simulation_of
 
 PILLAR = Ship([box(0, 0, 12, 12)], crates=[box(4, 0, 8, 6)])
 
@@ -22,7 +23,7 @@ def line(*points: tuple[float, float]) -> Polyline:
 
 
 def walker(layout: Layout, *keys: str) -> RouteView:
-    return RouteView(World(layout)._grid.view(QueryFilter(frozenset(keys))), 0.4, 3)
+    return RouteView(simulation_of(World(layout)).grid.view(QueryFilter(frozenset(keys))), 0.4, 3)
 
 
 def test_splice_puts_the_trail_reversed_in_front() -> None:

@@ -4,6 +4,7 @@ from conftest import Scene
 from ships import box
 
 from navplugin import Settings
+from navplugin.world.world import simulation_of
 
 
 def test_time_is_counted_under_the_work_that_took_it(scene: Scene) -> None:
@@ -34,7 +35,7 @@ def test_a_sleeping_crowd_wakes_for_an_order_an_edit_and_a_newcomer(scene: Scene
         lambda: world.layout.add_obstacle("crate", box(2.2, 1.2, 2.8, 1.8)),
         lambda: agent.go_to((agent.position[0], 0.5 if agent.position[1] > 1.5 else 2.5)),
     ):
-        assert scene.run(15, world._table.is_asleep)
+        assert scene.run(15, simulation_of(world).table.is_asleep)
         before = [each.position for each in world.agents]
         disturb()
         scene.run(3)

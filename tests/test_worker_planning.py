@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from promises import Watch
 
 from navplugin import Outcome, Settings, World
-from navplugin.world.thinking import ThinkerAhead
+from navplugin.world.world import simulation_of
 
 CORRIDOR = """
     A.B..######..b.a.
@@ -24,8 +24,11 @@ CORRIDOR = """
 
 def with_worker(world: World, watch: Watch, waits: list[int]) -> None:
     """Have a world think ahead. The worker finishes each copy after the next of `waits` steps."""
-    thinker, turns = ThinkerAhead(world._table, world._events.post_error), itertools.cycle(waits)
-    world._thinker, left = thinker, next(turns)
+    thinker, turns = (
+        ThinkerAhead(simulation_of(world).table, simulation_of(world).events.post_error),
+        itertools.cycle(waits),
+    )
+    simulation_of(world).planner, left = thinker, next(turns)
 
     def advance(dt: float) -> None:
         nonlocal left
@@ -59,7 +62,7 @@ def test_agents_set_off_and_stay_apart_though_the_worker_never_answers(scene: Sc
 @pytest.mark.parametrize("dt", [1 / 144, 1 / 60, 1 / 50, 1 / 45, 1 / 30, 1 / 10])
 def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: Scene, dt: float) -> None:
     world, agents = scene(CORRIDOR)
-    world._router.drop_timetable()
+    simulation_of(world).router.drop_timetable()
     world.search_delay, watch = 0.3, Watch.of(scene)
     for _ in range(round(1 / dt)):
         watch.step(dt)
@@ -72,7 +75,7 @@ def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: S
 
 def test_a_backlog_of_answers_is_taken_in_frames_that_have_no_tick(scene: Scene) -> None:
     world, _ = scene(CORRIDOR)
-    router, taken = world._router, {True: 0, False: 0}
+    router, taken = simulation_of(world).router, {True: 0, False: 0}
     router.drop_timetable()
     router.seconds_per_tick = lambda _: 0.0  # one at a time
     while router.waiting:

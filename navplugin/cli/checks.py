@@ -28,7 +28,7 @@ class Report(NamedTuple):
 def check_layout(layout: Layout, radius: float | None) -> Report:
     """Look a layout over, and with a radius also for gaps that are too narrow for it."""
     level = Connectivity(layout)
-    radius = radius and level.world._checked_radius(radius)
+    radius = radius and level.sim.registry.checked_radius(radius)
     floor = Floor(level, level.thin)
     if floor.main == NOWHERE:
         return Report(["there is no floor to stand on"], [])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from navplugin._kernels import Finder, RegionMesh, fits_at, ground
+from navplugin._kernels import RegionMesh, fits_at, ground
 from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
@@ -16,9 +16,12 @@ from navplugin.layout.parts import Door, Fields, Link, Part, Room
 from navplugin.layout.store import changed
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.queue import SIZES_PER_CELL, SearchQueue
+from navplugin.world.agents import Agent
+from navplugin.world.bodies import Body
+from navplugin.world.handles import Resolver
 from navplugin.world.main_floor import Stretches
 from navplugin.world.paths import Path
-from navplugin.world.world import World
+from navplugin.world.world import World, simulation_of, world_of
 
 NOWHERE = -1  # in place of an island, where the agent does not fit
 UNLOCKED: dict[type[Part], Fields] = {
@@ -43,13 +46,14 @@ class Connectivity:
         for part in layout._store.parts.values():
             twin._store.add(changed(part, UNLOCKED.get(type(part), {})))
         self.layout, self.world = layout, World(twin)
-        self.thin, self._view = layout.cell_size / SIZES_PER_CELL, self.world._grid.view()
+        self.sim = simulation_of(self.world)
+        self.thin, self._view = layout.cell_size / SIZES_PER_CELL, self.sim.grid.view()
         self.links = [part for part in layout._store.parts.values() if isinstance(part, Link)]
-        self.doors = [on_its_deck(part, self.world) for part in twin._store.parts.values() if isinstance(part, Door)]
+        self.doors = [on_its_deck(part, self.sim.grid) for part in twin._store.parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
         self._meshed = self.thin
 
-        sampler = Sampler(self._view.snapshot, self.world._grid._scale)
+        sampler = Sampler(self._view.snapshot, self.sim.grid._scale)
         self.samples = sampler.spread()
         self.rooms = {part: sampler.in_room(part) for part in layout._store.parts.values() if isinstance(part, Room)}
 
@@ -66,8 +70,9 @@ class Connectivity:
         """Return the mesh for one size of agent. Only the last is kept, so finish with one size before the next."""
         if radius != self._meshed:
             self._meshed = radius
-            self.world._queries, self.world._finder = SearchQueue(self.layout.cell_size), Finder()
-        return self.world._queries.mesh_now(self._view, radius)
+            self.sim.meshes = SearchQueue(self.layout.cell_size)
+            self.world = world_of(Resolver(self.sim, Agent, Body))  # with nothing cached
+        return self.sim.meshes.mesh_now(self._view, radius)
 
     def path(self, start: Xyz, goal: Xyz, radius: float) -> Path | None:
         """Return the route that an agent would take."""

@@ -5,7 +5,7 @@ import functools
 import itertools
 import math
 import weakref
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from navplugin._kernels import (
     GridView,
     Snapshot,
 )
+from navplugin.errors import NavError
 from navplugin.grid.chunks import (
     AROUND,
     Key,
@@ -71,6 +72,16 @@ class Changes:
     links: bool = False
     rooms: bool = False
     floor_moves: list[FloorMove] = field(default_factory=list)
+
+
+class GridState(NamedTuple):
+    """What a saved game keeps of a grid."""
+
+    number: int
+    doors: list[Door | None]  # by number
+    link_numbers: dict[Link, int]
+    last_link: int
+    changes: Changes | None  # that have yet to be taken
 
 
 def may_open(part: Part, present: bool) -> bool:
@@ -183,8 +194,24 @@ class LiveGrid:
         changes, self._changes, self._shifted = self.changes(), None, {}
         return changes
 
-    def renumber(self, doors: list[Door | None]) -> None:
-        """Give doors these numbers, and links those in `_link_numbers`, as they had in a saved game."""
+    def export(self) -> GridState:
+        """Return what a saved game keeps of it. All else is made from the layout."""
+        return GridState(self.number, self.doors.things, dict(self._link_numbers), self._last_link, self.changes())
+
+    def restore(self, state: GridState) -> None:
+        """Give doors and links the numbers that they had in a saved game, if each has one of its own."""
+        doors, numbers = state.doors, state.link_numbers
+        if Counter(filter(None, doors)) != Counter(self.doors.numbers.keys()) or not numbers.keys() >= {
+            *self.links.values()
+        }:
+            raise NavError("a door or a link has no number of its own")
+        is_in_range = all(0 < each <= state.last_link for each in numbers.values())
+        if not (is_in_range and 0 <= min(state.number, state.last_link) <= max(state.number, state.last_link) < 2**30):
+            raise NavError("the grid's counts are out of range")
+        if len(set(numbers.values())) < len(numbers):
+            raise NavError("two links have one number")
+        self.number, self._last_link, self._changes = state.number, state.last_link, state.changes
+        self._link_numbers = weakref.WeakKeyDictionary(numbers)
         for number, door in enumerate(doors):
             if door and self.doors.numbers[door] != number:
                 self._restructured.add(door._bounds().widened(self._scale.cell))

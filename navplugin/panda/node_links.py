@@ -12,7 +12,7 @@ from navplugin.layout.footprints import Floats, common_part, convex_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline
 from navplugin.panda.axes import Axes, is_left_handed
-from navplugin.world.handles import NodeOptions
+from navplugin.sim.records import NodeOptions
 
 SAME_ANGLE = 1e-3  # degrees
 SQUARE = 1e-5  # axes that are this near to square and level count as that
@@ -33,14 +33,14 @@ class NodeLink:
         self.node, self._root, self._axes = node, root, axes
         self._height = number("origin_height", origin_height)
         self.options = NodeOptions(origin_height=self._height)
-        self._path = NodePath(node)  # `remove_node` empties the game's copy
-        self._top = self._path.get_top()
+        self.path = NodePath(node)  # `remove_node` empties the game's copy
+        self._top = self.path.get_top()
         self._had_parent = self._was_in_scene = False
         self.is_gone()
 
     def is_gone(self) -> bool:
         """Say whether the game has removed the node or detached it, or done that to one above it."""
-        path = self._path
+        path = self.path
         if self.node.is_empty():
             return True
         if not path.has_parent():
@@ -53,16 +53,16 @@ class NodeLink:
 
     def position(self) -> Xyz:
         """Return where the node's feet are."""
-        x, y, z = self._axes.to_layout(self._path.get_pos(self._root))
+        x, y, z = self._axes.to_layout(self.path.get_pos(self._root))
         return x, y, z - self._height
 
     def heading(self) -> float:
         """Return how far the node is turned about the up axis."""
-        return self._path.get_hpr(self._root)[self._axes.angle] * self._axes.angle_sign
+        return self.path.get_hpr(self._root)[self._axes.angle] * self._axes.angle_sign
 
     def matrix(self) -> LMatrix4:
         """Return the node's transform, in the scene's axes."""
-        return LMatrix4(self._path.get_mat(self._root))
+        return LMatrix4(self.path.get_mat(self._root))
 
     def frame(self, *, is_scaled: bool) -> Floats:
         """Return the node's three axes and its origin, as rows."""
@@ -70,26 +70,26 @@ class NodeLink:
         if is_scaled:
             turn = matrix.get_upper_3()
         else:
-            self._path.get_quat(self._root).extract_to_matrix(turn)
+            self.path.get_quat(self._root).extract_to_matrix(turn)
         return np.array([self._axes.to_layout(row) for row in (*map(turn.get_row, range(3)), matrix.get_row3(3))])
 
     def footprint(self) -> tuple[Outline, float, float] | None:
         """Return the outline, the z and the height of the node's bounding box as it lies, or None if it has none."""
         frame = self.frame(is_scaled=True)
-        if self._path.get_transform(self._root).is_singular() or not np.isfinite(frame).all():
+        if self.path.get_transform(self._root).is_singular() or not np.isfinite(frame).all():
             return None
         axes = frame[:3] / np.linalg.norm(frame[:3], axis=1, keepdims=True)
         x, y, _ = min(axes.tolist(), key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level
         turn, upright, hpr = math.degrees(math.atan2(y, x)), self._root.attach_new_node("upright"), LVecBase3()
         hpr[self._axes.angle] = turn * self._axes.angle_sign
         upright.set_hpr(hpr)
-        bounds = self._path.get_tight_bounds(upright)
+        bounds = self.path.get_tight_bounds(upright)
         upright.remove_node()
         if not bounds:
             return None
         (left, right), (bottom, top), (low, high) = map(sorted, zip(*map(self._axes.to_layout, bounds), strict=True))
         outline = Motion(turn=turn).of_outline(((left, bottom), (right, bottom), (right, top), (left, top)))
-        if np.abs(axes[:, 2]).min() > SQUARE and (own := self._path.get_tight_bounds(self._path)):  # it is on a corner
+        if np.abs(axes[:, 2]).min() > SQUARE and (own := self.path.get_tight_bounds(self.path)):  # it is on a corner
             corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))]) @ frame
             outline = common_part(convex_footprint(corners), outline) or outline
         return outline, low, high - low
@@ -97,8 +97,8 @@ class NodeLink:
     def move(self, position: Xyz) -> None:
         """Move the node, and change nothing else about it."""
         inverse = LMatrix4()
-        if inverse.invert_from(self._path.get_parent().get_transform(self._root).get_mat()):
-            self._path.set_pos(inverse.xform_point(self._origin_at(position)))
+        if inverse.invert_from(self.path.get_parent().get_transform(self._root).get_mat()):
+            self.path.set_pos(inverse.xform_point(self._origin_at(position)))
 
     def _origin_at(self, feet: Xyz) -> LPoint3:
         return LPoint3(*self._axes.to_scene((feet[0], feet[1], feet[2] + self._height)))
@@ -113,7 +113,7 @@ class AgentLink(NodeLink):
         super().__init__(node, root, axes, origin_height)
         self._front, self._turns = axes.front(forward), turns
         self.options = NodeOptions(forward, turns, self._height)
-        self.puppet = Puppet(self._path, turns)
+        self.puppet = Puppet(self.path, turns)
         self._lean = LVecBase3()  # its angles relative to the root; the one that turns it is overwritten
         self._angles: LVecBase3 | None = None  # its own, as they were when that was worked out or it was last turned
         self._hang()
@@ -121,11 +121,11 @@ class AgentLink(NodeLink):
 
     def heading(self) -> float:
         """Return the way that the model faces."""
-        return self._axes.heading_of(self._space.xform_vec(self._path.get_quat().xform(self._front)))
+        return self._axes.heading_of(self._space.xform_vec(self.path.get_quat().xform(self._front)))
 
     def catch_up(self) -> tuple[bool, bool]:
         """Take in what the game has done. Say whether it has set the node's position, and whether its parent."""
-        parent = self._path.get_parent()
+        parent = self.path.get_parent()
         is_moved, is_reparented = not self.puppet.is_in_place(), parent != self._parent
         if is_reparented or self._is_loose or parent.get_transform(self._root) != self._transform:
             if not (is_moved and is_reparented):  # else its angles are relative to the new parent too
@@ -136,7 +136,7 @@ class AgentLink(NodeLink):
 
     def place(self, position: Xyz | None, heading: float) -> None:
         """Turn the node, if it is to be turned; and move it, unless the position is None."""
-        path, axes = self._path, self._axes
+        path, axes = self.path, self._axes
         if self._inverse is None:  # a parent has shrunk to nothing
             return
         if position is not None:
@@ -152,11 +152,11 @@ class AgentLink(NodeLink):
 
     def _hang(self) -> None:
         """Take in the node's parent, and how that lies."""
-        self._parent, inverse = self._path.get_parent(), LMatrix4()
+        self._parent, inverse = self.path.get_parent(), LMatrix4()
         self._transform = self._parent.get_transform(self._root)
         self._space = LMatrix4(self._transform.get_mat())
         self._inverse = None if self._transform.is_singular() or not inverse.invert_from(self._space) else inverse
-        self._is_loose = not (self._path.has_parent() and self._path.is_same_graph(self._root))
+        self._is_loose = not (self.path.has_parent() and self.path.is_same_graph(self._root))
         self.puppet.hang(self._parent, self._transform, self._parent == self._root, self._is_loose)
         self._note_lean()
         if self._inverse is not None:
@@ -168,7 +168,7 @@ class AgentLink(NodeLink):
 
     def _note_lean(self) -> None:
         """Keep whatever pitch and roll the game has given the node."""
-        angles = LVecBase3(self._path.get_hpr())
+        angles = LVecBase3(self.path.get_hpr())
         if self._turns and self._inverse is not None and not (self._angles is not None and angles == self._angles):
             self._lean, self._angles = self._carried(angles, self._space), angles
 

@@ -1,134 +1,124 @@
-"""Agents and bodies that belong to NodePaths."""
+"""Agents and bodies that belong to NodePaths, and nodes as places and targets."""
 
-import math
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
-from panda3d.core import NodePath
+from panda3d.core import LVecBase3d, LVecBase3f, NodePath
 
-from navplugin._kernels import TICK
-from navplugin.errors import PointLike, Xyz, point
-from navplugin.panda.node_links import AgentLink, NodeLink
+from navplugin.errors import NavError, PointLike, Xyz
+from navplugin.panda.axes import Axes
+from navplugin.panda.bindings import BodyBinding
+from navplugin.panda.node_links import NodeLink
+from navplugin.panda.node_sync import NodeSync
+from navplugin.panda.timing import Timing
+from navplugin.sim.outcomes import Order
+from navplugin.sim.places import PlaceLike
+from navplugin.sim.records import Record
+from navplugin.sim.simulation import Simulation
 from navplugin.world.agents import Agent
-from navplugin.world.handles import Body
-from navplugin.world.orders import Order
-from navplugin.world.places import PlaceLike
+from navplugin.world.bodies import Body
+from navplugin.world.handles import Resolver
+from navplugin.world.spawning import add_body
 
-if TYPE_CHECKING:
-    from navplugin.panda.plugin import NavPlugin
+
+def node_of_record(record: Record) -> NodePath:
+    """Return the node of an agent or a body."""
+    if not record.binding:
+        raise AttributeError("it has no node; give it one with nav.bind")
+    return cast(NodePath, record.binding.link.node)
 
 
 class NodeBody(Body):
     """A body that follows a node."""
 
-    def __init__(self, plugin: "NavPlugin", link: NodeLink, radius: float) -> None:
-        super().__init__(plugin.world, radius)
-        self._link = link
-
-    @classmethod
-    def _made_of(cls, body: Any, link: NodeLink) -> "NodeBody":
-        """Turn a body that has no node into one that has, in place: orders and the game already refer to it."""
-        link.move(body.position)
-        body.__class__, body._link = cls, link
-        return cast(NodeBody, body)
-
     @property
     def node(self) -> NodePath:
         """The node that it follows."""
-        return self._link.node
+        return node_of_record(self._record)
 
     def slide_to(self, end: PointLike) -> Xyz:
         """Slide it, and its node, from where the node is towards a point; and return where they get to."""
-        self._follow_node()
+        if binding := self._record.binding:
+            binding.follow_node()
         return super().slide_to(end)
 
     def _displace(self, position: PointLike) -> None:
         super()._displace(position)
-        self._link.move(self.position)
-
-    def _follow_node(self) -> None:
-        """Put it where its node is."""
-        super()._displace(self._link.position())
+        if binding := self._record.binding:
+            binding.put_node()
 
 
 class NodeAgent(Agent):
     """An agent that moves and turns a node."""
 
-    def __init__(self, plugin: "NavPlugin", link: AgentLink, **traits: Any) -> None:
-        super().__init__(plugin.world, **traits)
-        self._plugin, self._link = plugin, link
-
-    @classmethod
-    def _made_of(cls, agent: Any, plugin: "NavPlugin", link: AgentLink) -> "NodeAgent":
-        """Turn an agent that has no node into one that has, in place: orders and the game already refer to it."""
-        agent.__class__, agent._plugin, agent._link = cls, plugin, link
-        agent._put_node(agent._body_at())
-        return cast(NodeAgent, agent)
+    _resolver: "NodeResolver"
 
     @property
     def node(self) -> NodePath:
         """The node that it moves."""
-        return self._link.node
+        return node_of_record(self._record)
 
     @property
     def desired_velocity(self) -> Xyz:
         """How the game should move its node, if it is `moved_by_game`. It is zero while the plugin is paused."""
         velocity = super().desired_velocity
-        return (0.0, 0.0, 0.0) if self._plugin.is_paused else velocity
+        return (0.0, 0.0, 0.0) if self._resolver.timing.is_paused else velocity
 
     def chase(self, target: Agent | Body | NodePath, reach: float = 0.2, flank: bool = False) -> Order:
         """Chase an agent, a body or any node. A node that is neither's is a point, and in nobody's way."""
         return super().chase(cast(Agent | Body, target), reach, flank)
 
-    def _turn(self, heading: float) -> None:
-        super()._turn(heading)
-        self._pose_node()
-
-    def _is(self, given: Any) -> bool:
-        return given is self or (isinstance(given, NodePath) and given == self._link._path)
-
     def teleport(self, position: PlaceLike) -> None:
         """Put it, and its node, somewhere at once. Its order carries on from there."""
         super().teleport(position)
-        self._put_node(self._body_at())
+        if binding := self._record.binding:
+            binding.put_node()
+
+    def _turn(self, heading: float) -> None:
+        super()._turn(heading)
+        if binding := self._record.binding:
+            binding.pose_node()
 
     def _displace(self, position: Xyz) -> None:
         super()._displace(position)
-        if not self._crossing:
-            self._put_node(position if self.moved_by_game else self.position)
+        if (binding := self._record.binding) and not self._record.transit:
+            binding.put_node(position if self.moved_by_game else self.position)
 
-    def _body_at(self) -> Xyz:
-        """Return where its node belongs: one that the game moves stays as high above the floor as it was."""
-        x, y, z = self.position
-        return x, y, z + self._controls().lift(self._row)
 
-    def _put_node(self, position: Xyz) -> None:
-        self._link.catch_up()
-        self._link.place(position, self.heading)
+class NodeResolver(Resolver):
+    """A plugin's resolver. A node does as a place; or, as a target, it is given a body if it has none."""
 
-    def _follow_node(self) -> None:
-        """Take in whatever the game has done to its node."""
-        if self._link.is_gone():
-            self.remove()
-            return
-        is_moved, is_reparented = self._link.catch_up()
-        by_game = self.moved_by_game
-        if not self._crossing and (is_moved or by_game):
-            position = point("the position of an agent's node", self._link.position())
-            is_kept = is_reparented and math.dist(position, self.position) < self.speed * TICK  # by `wrt_reparent_to`
-            if by_game or not is_kept:
-                super()._displace(position)
-        if not by_game:
-            self._show()
+    def __init__(self, sim: Simulation, root: NodePath, axes: Axes, timing: Timing) -> None:
+        super().__init__(sim, NodeAgent, NodeBody)
+        self.timing, self.nodes, self._root, self._axes = timing, NodeSync(sim, root, axes), root, axes
 
-    def _pose_node(self) -> None:
-        """Move and turn its node, unless the game has just done something to that."""
-        if not (self._link.puppet.is_undisturbed() or self.moved_by_game):
-            self._follow_node()
-        else:
-            self._show()
+    def link_to(self, node: NodePath, origin_height: float = 0) -> NodeLink:
+        """Return a node as the layout sees it."""
+        return NodeLink(node, self._root, self._axes, origin_height)
 
-    def _show(self) -> None:
-        if self._crossing and not self._crossing.moves_node:
-            return
-        is_ours = self._crossing or not self.moved_by_game or self._controls().has_alighted(self._row)
-        self._link.place(self._body_at() if is_ours else None, self.heading)
+    def add_body(self, link: NodeLink, radius: float) -> NodeBody:
+        """Add a body that follows a node."""
+        self.nodes.add(BodyBinding(self, record := add_body(self, link.position(), radius), link))
+        return cast(NodeBody, record.handle)
+
+    def in_layout(self, given: Any) -> Any:
+        """Return where a node is. Anything else stays as it is, but what is likely in the scene's axes is refused."""
+        if isinstance(given, NodePath):
+            self.check_usable()
+            return (known.link if (known := self.nodes.of(given)) else self.link_to(given)).position()
+        if isinstance(given, LVecBase3f | LVecBase3d) and not self._axes.is_plain:
+            raise NavError(
+                f"places are in the layout's coordinates, in which z is up, but in this scene {self._axes.name} is."
+                f" Give nav.to_layout({given}), or the node itself"
+            )
+        return given
+
+    def as_target(self, given: Any) -> Any:
+        """Return a node's agent or body, or else a point that follows it. Anything else stays as it is."""
+        if not isinstance(given, NodePath):
+            return given
+        return known.record.handle if (known := self.nodes.of(given)) else self.add_body(self.link_to(given), 0.0)
+
+    def stands_for(self, given: Any, record: Record) -> bool:
+        """Say whether something is an agent or a body, or its node."""
+        is_node = isinstance(given, NodePath) and record.binding is not None and given == record.binding.link.path
+        return is_node or super().stands_for(given, record)

@@ -3,30 +3,34 @@
 import atexit
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from direct.task import Task
-from panda3d.core import ClockObject, LVecBase3d, LVecBase3f, LVector3, NodePath
+from panda3d.core import ClockObject, LVector3, NodePath
 
 from navplugin.errors import NavError, PointLike, Xyz, at_least, point, shown, truth
 from navplugin.layout.layout import Layout, Named
 from navplugin.layout.parts import Obstacle
 from navplugin.panda.attachments import Attachments
 from navplugin.panda.axes import Axes
-from navplugin.panda.followers import Followers
-from navplugin.panda.node_links import AgentLink, NodeLink
-from navplugin.panda.nodes import NodeAgent, NodeBody
-from navplugin.panda.pstats import PStatsMeter
+from navplugin.panda.bindings import AgentBinding, BodyBinding
+from navplugin.panda.node_links import AgentLink
+from navplugin.panda.nodes import NodeAgent, NodeBody, NodeResolver
 from navplugin.panda.timing import MAX_TIME_SCALE, Timing
 from navplugin.panda.worker import Worker
+from navplugin.sim.events import EventKind
+from navplugin.sim.outcomes import Order
+from navplugin.sim.places import PlaceLike
+from navplugin.sim.records import AgentRecord, NodeOptions
+from navplugin.sim.settings import Settings
+from navplugin.sim.simulation import MAX_STEP
+from navplugin.sim.stats import Work
+from navplugin.world import spawning
 from navplugin.world.agents import DEFAULT_PATIENCE, Agent
-from navplugin.world.events import Event, EventKind
-from navplugin.world.handles import NodeOptions
-from navplugin.world.orders import Order
-from navplugin.world.places import PlaceLike
-from navplugin.world.settings import Settings
-from navplugin.world.stats import Work
-from navplugin.world.world import DEFAULT_SPEED, World
+from navplugin.world.events import Event
+from navplugin.world.handles import Resolver
+from navplugin.world.queries import DEFAULT_SPEED
+from navplugin.world.world import World, new_simulation, world_of
 
 if TYPE_CHECKING:
     from navplugin.panda.overlay.overlay import Overlay
@@ -58,7 +62,7 @@ class NavPlugin:
         up: str | None = None,
         clock: ClockObject | None = None,
     ) -> None:
-        self._start(base, lambda: World(layout, settings), root, up, clock)
+        self._start(base, lambda: self._new_resolver(layout, settings), root, up, clock)
 
     @classmethod
     def load(
@@ -71,12 +75,14 @@ class NavPlugin:
         clock: ClockObject | None = None,
     ) -> "NavPlugin":
         """Make a plugin whose world is a saved one. Its agents and bodies have no nodes until `bind` gives them."""
+        from navplugin.world.saved_games import load_world  # only for those who save
+
         plugin = cls.__new__(cls)
-        plugin._start(base, lambda: World.load(file), root, up, clock)
+        plugin._start(base, lambda: load_world(file, plugin._new_resolver), root, up, clock)
         return plugin
 
     def _start(
-        self, base: Any, make_world: Callable[[], World], root: NodePath | None, up: str | None, clock: Any
+        self, base: Any, make_world: Callable[[], Resolver], root: NodePath | None, up: str | None, clock: Any
     ) -> None:
         if not all(hasattr(base, name) for name in ("taskMgr", "messenger", "render")):
             raise NavError(f"base must be a ShowBase, not {shown(base)}")
@@ -85,16 +91,13 @@ class NavPlugin:
             raise NavError(f"root must be a NodePath that is not empty, not {shown(root)}")
         self._root = NodePath(self._root)  # the game may empty its own copy
         self._axes, self._timing = Axes(up), Timing(clock)
-        self._world = make_world()
+        self._worker = Worker()
+        self._resolver = cast(NodeResolver, make_world())
+        self._world, self._sim, self._nodes = world_of(self._resolver), self._resolver.sim, self._resolver.nodes
         self._base, self._messenger = base, base.messenger
         self._overlay: Overlay | None = None
-        self._followers = Followers(self._world, self._root, self._axes)
-        self._world._meter, self._world._worker_meter = PStatsMeter(), PStatsMeter()
-        self._world._in_layout = self._in_layout
-        self._attachments = Attachments(self._world.layout)
-        self._worker = Worker(base.taskMgr, self._world)
-        if self._world._lockstep:
-            self._world._lockstep.read_nodes = self._read_nodes
+        self._attachments = Attachments(self._sim.layout)
+        self._worker.start(base.taskMgr)
         for kind in EventKind:
             self._world.on(kind, self._send)
         self._task = base.taskMgr.add(self._update, "navplugin-step", sort=TASK_SORT)
@@ -114,7 +117,7 @@ class NavPlugin:
 
     @time_scale.setter
     def time_scale(self, scale: float) -> None:
-        self._world._check_usable()
+        self._resolver.check_usable()
         if at_least("time_scale", scale, 0) > MAX_TIME_SCALE:
             raise NavError(f"time_scale is {shown(scale)}, which is over the limit of {MAX_TIME_SCALE:g}")
         self._timing.scale = float(scale)
@@ -126,12 +129,12 @@ class NavPlugin:
 
     def pause(self) -> None:
         """Stop the world's time. Orders and edits can still be made, and nodes are still followed."""
-        self._world._check_usable()
+        self._resolver.check_usable()
         self._timing.is_paused = True
 
     def resume(self) -> None:
         """Have the world's time run on from where it stopped."""
-        self._world._check_usable()
+        self._resolver.check_usable()
         self._timing.is_paused = False
 
     def step(self, dt: float) -> None:
@@ -139,7 +142,7 @@ class NavPlugin:
 
         A game that steps the plugin itself sets `time_scale` to 0, so that frames add no time of their own.
         """
-        self._world._check_usable()
+        self._resolver.check_usable()
         self._run([at_least("dt", dt, 0)])
 
     def save(self, file: str | os.PathLike[str] | BinaryIO) -> None:
@@ -148,15 +151,14 @@ class NavPlugin:
 
     def to_layout(self, position: NodePath | PointLike) -> Xyz:
         """Return where a node is, or a point or a vector in the root's own axes, in the layout's coordinates."""
-        self._world._check_usable()
+        self._resolver.check_usable()
         if isinstance(position, NodePath):
-            known = self._followers.of(NodePath(position))
-            return (known._link if known else self._link_to(position)).position()
+            return cast(Xyz, self._resolver.in_layout(position))
         return self._axes.to_layout(point("the point", position))
 
     def to_scene(self, position: PointLike) -> LVector3:
         """Return a point or a vector of the layout in the root's own axes."""
-        self._world._check_usable()
+        self._resolver.check_usable()
         return LVector3(*self._axes.to_scene(point("the point", position)))
 
     def add_agent(
@@ -186,9 +188,8 @@ class NavPlugin:
         """
         self._check_free(nodepath)
         link = self._agent_link(nodepath, origin_height, forward, turns)
-        agent = NodeAgent(
-            self,
-            link,
+        record = spawning.new_agent(
+            self._resolver,
             radius=radius,
             speed=speed,
             team=team,
@@ -198,15 +199,17 @@ class NavPlugin:
             turn_rate=turn_rate,
             costs=costs,
         )
-        self._followers.add(self._world._place_agent(agent, link.position(), link.heading(), moved_by_game))
+        agent: NodeAgent = spawning.add_agent(self._resolver, record, link.position(), link.heading(), moved_by_game)
+        self._nodes.add(binding := AgentBinding(self._resolver, record, link))
         if moved_by_game:
-            agent._follow_node()
+            binding.follow_node()
         return agent
 
     def add_body(self, nodepath: NodePath, radius: float = 0.4, *, origin_height: float = 0) -> NodeBody:
         """Make a node that the game moves solid. Removing the node removes the body."""
         self._check_free(nodepath)
-        return self._add_body(self._link_to(nodepath, origin_height), self._world._checked_radius(radius))
+        link = self._resolver.link_to(nodepath, origin_height)
+        return self._resolver.add_body(link, self._sim.registry.checked_radius(radius))
 
     def bind(
         self,
@@ -222,20 +225,22 @@ class NavPlugin:
         The node is put where that is. The options are those of `add_agent`; by default each is as it was saved.
         """
         handle = self._world[saved_id]
-        if handle.radius:  # a point to chase may share its node, which was given an agent or a body later
+        record = self._sim.registry.by_id[saved_id]
+        if record.radius:  # a point to chase may share its node, which was given an agent or a body later
             self._check_free(nodepath)
-        if isinstance(handle, NodeAgent | NodeBody):
+        if record.binding:
             raise NavError(f"the agent or body with the id {saved_id} already has a node")
-        saved = handle._node_options or NodeOptions()
+        saved = record.node_options or NodeOptions()
         forward = saved.forward if forward is None else forward
         turns = saved.turns if turns is None else turns
         origin_height = saved.origin_height if origin_height is None else origin_height
-        if isinstance(handle, Agent):
-            self._followers.add(
-                NodeAgent._made_of(handle, self, self._agent_link(nodepath, origin_height, forward, turns))
-            )
+        binding: AgentBinding | BodyBinding
+        if isinstance(record, AgentRecord):
+            binding = AgentBinding(self._resolver, record, self._agent_link(nodepath, origin_height, forward, turns))
         else:
-            self._followers.add(NodeBody._made_of(handle, self._link_to(nodepath, origin_height)))
+            binding = BodyBinding(self._resolver, record, self._resolver.link_to(nodepath, origin_height))
+        binding.put_node()
+        self._nodes.add(binding)
         return handle
 
     def attach(self, part: Named, nodepath: NodePath) -> Callable[[], None]:
@@ -243,13 +248,13 @@ class NavPlugin:
 
         An obstacle also tips over with the node. Removing the node removes the part.
         """
-        self._world._check_usable()
-        return self._attachments.add(self._world.layout._part(part), self._link_to(nodepath))
+        self._resolver.check_usable()
+        return self._attachments.add(self._world.layout._part(part), self._resolver.link_to(nodepath))
 
     def add_obstacle(self, name: str, nodepath: NodePath) -> Obstacle:
         """Add an obstacle the size of a node's bounding box, and attach it to the node."""
-        self._world._check_usable()
-        link = self._link_to(nodepath)
+        self._resolver.check_usable()
+        link = self._resolver.link_to(nodepath)
         if not (footprint := link.footprint()):
             raise NavError(f"{nodepath} has no visible geometry to take a size from; add an obstacle and attach it")
         obstacle = self._world.layout.add_obstacle(name, *footprint)
@@ -285,15 +290,15 @@ class NavPlugin:
         """
         from navplugin.panda.overlay.overlay import Overlay, checked_options
 
-        self._world._check_usable()
-        options = checked_options(self._world, layers, agents, heights, see_through, legend)
-        self._overlay = self._overlay or Overlay(self._base, self._world, self._root, self._axes.matrix())
+        self._resolver.check_usable()
+        options = checked_options(self._resolver, layers, agents, heights, see_through, legend)
+        self._overlay = self._overlay or Overlay(self._base, self._sim, self._root, self._axes.matrix())
         self._overlay.show(options)
         return options.colours
 
     def hide_overlay(self) -> None:
         """Remove the overlay, if one is shown."""
-        self._world._check_usable()
+        self._resolver.check_usable()
         if self._overlay:
             self._overlay.destroy()
             self._overlay = None
@@ -303,8 +308,8 @@ class NavPlugin:
 
         `base.destroy()` does this too. Destroying it again does nothing.
         """
-        if not self._world._is_closed:
-            self._world._check_usable()
+        if not self._sim.is_closed:
+            self._resolver.check_usable()
             self.hide_overlay()
             self._task.remove()
             del self._task  # it refers back to this plugin, in a way that the garbage collector cannot see
@@ -312,12 +317,12 @@ class NavPlugin:
             atexit.unregister(self._worker.stop)
             if self.destroy in self._exit_callbacks:
                 self._exit_callbacks.remove(self.destroy)
-            self._world._close()
-            self._followers.forget_removed()
+            self._sim.close()
+            self._nodes.forget_removed()
             self._attachments.clear()
 
-    def _link_to(self, node: NodePath, origin_height: float = 0) -> NodeLink:
-        return NodeLink(node, self._root, self._axes, origin_height)
+    def _new_resolver(self, layout: Layout, settings: Settings | None) -> Resolver:
+        return NodeResolver(new_simulation(layout, settings, self._worker), self._root, self._axes, self._timing)
 
     def _agent_link(self, node: NodePath, origin_height: float, forward: str | None, turns: bool) -> AgentLink:
         link = AgentLink(node, self._root, self._axes, origin_height, forward, truth("turns", turns))
@@ -325,56 +330,33 @@ class NavPlugin:
             raise NavError(f"{node} cannot be an agent: moving it would move the root, and so the whole layout")
         return link
 
-    def _in_layout(self, given: Any, is_target: bool = False) -> Any:
-        """Return where a node is, or its agent or body if it is a target. Anything else stays as it is.
-
-        A place that is likely to be in the scene's axes is refused.
-        """
-        if is_target:
-            return self._target_for(given) if isinstance(given, NodePath) else given
-        if isinstance(given, LVecBase3f | LVecBase3d) and not self._axes.is_plain:
-            raise NavError(
-                f"places are in the layout's coordinates, in which z is up, but in this scene {self._axes.name} is."
-                f" Give nav.to_layout({given}), or the node itself"
-            )
-        return self.to_layout(given) if isinstance(given, NodePath) else given
-
     def _check_free(self, node: NodePath) -> None:
-        self._world._check_usable()
-        known = self._followers.of(NodePath(node)) if isinstance(node, NodePath) else None
-        if known and known.radius:
+        self._resolver.check_usable()
+        known = self._nodes.of(node) if isinstance(node, NodePath) else None
+        if known and known.record.radius:
             raise NavError(f"{node} already has an agent or a body")
-
-    def _add_body(self, link: NodeLink, radius: float) -> NodeBody:
-        self._world._check_room()
-        body = self._world._place_body(NodeBody(self, link, radius), link.position())
-        self._followers.add(body)
-        return body
-
-    def _target_for(self, node: NodePath) -> NodeAgent | NodeBody:
-        return self._followers.of(NodePath(node)) or self._add_body(self._link_to(node), 0.0)
 
     def _update(self, _task: Any) -> int:
         self._run(self._timing.steps())
         return Task.cont
 
     def _run(self, steps: list[float]) -> None:
-        world = self._world
+        sim, meter = self._sim, self._worker.meter
         try:
-            if not world._table.is_asleep():  # then counting the time would double it
+            if not sim.table.is_asleep():  # then counting the time would double it
                 self._worker.allow_for(sum(steps))
-                world._meter.switch(Work.NODES)
-            if not world._lockstep:
+                meter.switch(Work.NODES)
+            if not sim.settings.lockstep:
                 self._read_nodes()
             for seconds in steps:
-                if not world._is_closed:  # a callback may destroy the plugin
-                    world._step(seconds, self._followers.place)
+                if not sim.is_closed:  # a callback may destroy the plugin
+                    sim.step(min(seconds, MAX_STEP), self._read_nodes, self._nodes.place)
         finally:
-            world._meter.switch(None)
+            meter.switch(None)
 
     def _read_nodes(self) -> None:
         self._attachments.follow()
-        self._followers.read()
+        self._nodes.read()
 
     def _send(self, event: Event) -> None:
         self._messenger.send(event.kind.value, [event])

@@ -2,7 +2,7 @@
 
 from panda3d.core import PStatClient, PStatCollector
 
-from navplugin.world.stats import Meter, Work
+from navplugin.sim.stats import Meter, Work
 
 
 class PStatsMeter(Meter):

@@ -6,7 +6,7 @@ from typing import Any
 from panda3d.core import ClockObject
 
 from navplugin.errors import NavError, shown
-from navplugin.world.world import MAX_STEP
+from navplugin.sim.simulation import MAX_STEP
 
 MAX_TIME_SCALE = 100.0
 

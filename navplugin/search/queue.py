@@ -60,8 +60,8 @@ class Request:
     answer: Polyline | None = None  # empty if there is no route
     onward: list[tuple[int, Polyline]] = field(default_factory=list)  # beyond each link, by the link's number
     error: Exception | None = None
-    mesh: RegionMesh | None = None
-    question: Question | None = None
+    mesh: RegionMesh | None = field(default=None, metadata={"saved": False})
+    question: Question | None = field(default=None, metadata={"saved": False})
 
     def lines(self) -> list[Polyline]:
         """Return the answer's walks: to the first link, and on from each."""

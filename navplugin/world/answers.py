@@ -1,18 +1,12 @@
 """What a world's queries return."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from navplugin._kernels import Earshot, GridView
 from navplugin.errors import Xyz, check_thread
 from navplugin.layout.parts import Door, Obstacle
-from navplugin.world.agents import Agent
-from navplugin.world.handles import Body
-from navplugin.world.places import point_of
-
-if TYPE_CHECKING:
-    from navplugin.world.queries import Whereabouts
-    from navplugin.world.world import World
+from navplugin.sim.places import PlaceLike, point_of
+from navplugin.world.handles import Handle, Resolver
 
 
 @dataclass(frozen=True)
@@ -35,8 +29,8 @@ class Hit:
 class Noise:
     """How loud a noise is everywhere, with the layout as it was when the noise was made."""
 
-    def __init__(self, earshot: Earshot, view: GridView, source: Xyz, carry: float, world: "World") -> None:
-        self._world = world
+    def __init__(self, earshot: Earshot, view: GridView, source: Xyz, carry: float, resolver: Resolver) -> None:
+        self._resolver = resolver
         self._earshot, self._view, self._source, self._carry = earshot, view, source, carry
 
     @property
@@ -44,14 +38,15 @@ class Noise:
         """Where it was made."""
         return self._source
 
-    def loudness_at(self, listener: "Whereabouts") -> float:
+    def loudness_at(self, listener: PlaceLike | Handle) -> float:
         """Return from 1 at the source to 0 where it is not heard, for a place, an agent or a body."""
-        world = self._world
-        check_thread("a noise", world._thread)
-        if isinstance(listener, Agent | Body):
-            where = world._own(listener).position
+        resolver = self._resolver
+        check_thread("a noise", resolver.thread)
+        if isinstance(listener, Handle):
+            where = resolver.position_of(listener)
         else:
-            where = point_of("the listener", world._in_layout(listener), world.layout, self._view, 0.0, self._source[2])
+            given = resolver.in_layout(listener)
+            where = point_of("the listener", given, resolver.sim.layout, self._view, 0.0, self._source[2])
         return max(0.0, 1 - self._earshot.distance_to(where) / self._carry)
 
     def __repr__(self) -> str:

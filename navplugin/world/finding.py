@@ -1,49 +1,55 @@
 """Answers `World.find_path`."""
 
+import math
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
-from navplugin._kernels import nearest_spot
+from navplugin._kernels import Finder, nearest_spot
 from navplugin.errors import cost_table, key_set, positive, truth
 from navplugin.grid.live import PLAIN, QueryFilter
 from navplugin.layout.parts import Part
-from navplugin.world.journeys import stages_of
+from navplugin.sim.places import PlaceLike, goal_of, point_of
+from navplugin.sim.stages import stages_of
+from navplugin.world.handles import Resolver
 from navplugin.world.paths import Path
-from navplugin.world.places import PlaceLike, goal_of, point_of
-
-if TYPE_CHECKING:
-    from navplugin.world.world import World
 
 
-def find_path(
-    world: "World",
-    start: PlaceLike,
-    goal: PlaceLike,
-    radius: float,
-    speed: float,
-    keys: Iterable[str],
-    costs: Mapping[str, float] | None,
-    partial: bool,
-) -> Path | None:
-    """Check the arguments of `World.find_path`, and return its answer."""
-    world._check_usable()
-    if type(radius) is not float or type(speed) is not float or (radius, speed) != world._last_checked:
-        radius, speed = world._last_checked = world._checked_radius(radius), positive("speed", speed)
-    is_plain = type(keys) is tuple and not keys and costs is None
-    query_filter = PLAIN if is_plain else QueryFilter(key_set("keys", keys), cost_table("costs", costs))
-    layout, view = world._layout, world._grid.view(query_filter)
-    start, goal = world._in_layout(start), world._in_layout(goal)
-    here = point_of("the start", start, layout, view, radius)
-    there = point_of("the goal", goal, layout, view, radius, here[2])
-    mesh = world._queries.mesh_now(view, radius, query_filter)
-    is_complete = True
-    if partial is not False and truth("partial", partial) and (nearest := nearest_spot(mesh, there, radius, here)):
-        there, is_complete = nearest[0], goal_of(goal, layout, view, radius, here[2]).is_met_by(*nearest)
-    elif isinstance(goal, (str, Part)):
-        there = mesh.nearest_reachable(here, there, radius) or there
-        if not goal_of(goal, layout, view, radius, here[2]).is_met_at(there):
-            return None
-    walks = world._finder.find(mesh, here, there, radius, speed)
-    if len(walks) > 1:
-        return Path(walks[0][1], stages_of(walks[1:], world._grid.links, view.links) or [], is_complete)
-    return Path(walks[0][1], (), is_complete) if walks else None
+class PathFinder:
+    """Searches on the calling thread."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._finder = resolver, Finder()
+        self._last_checked = (math.nan, math.nan)  # a radius and a speed, which need no second check
+
+    def find(
+        self,
+        start: PlaceLike,
+        goal: PlaceLike,
+        radius: float,
+        speed: float,
+        keys: Iterable[str],
+        costs: Mapping[str, float] | None,
+        partial: bool,
+    ) -> Path | None:
+        """Check the arguments of `World.find_path`, and return its answer."""
+        resolver, sim = self._resolver, self._resolver.sim
+        resolver.check_usable()
+        if type(radius) is not float or type(speed) is not float or (radius, speed) != self._last_checked:
+            radius, speed = self._last_checked = sim.registry.checked_radius(radius), positive("speed", speed)
+        is_plain = type(keys) is tuple and not keys and costs is None
+        query_filter = PLAIN if is_plain else QueryFilter(key_set("keys", keys), cost_table("costs", costs))
+        layout, view = sim.layout, sim.grid.view(query_filter)
+        start, goal = resolver.in_layout(start), resolver.in_layout(goal)
+        here = point_of("the start", start, layout, view, radius)
+        there = point_of("the goal", goal, layout, view, radius, here[2])
+        mesh = sim.meshes.mesh_now(view, radius, query_filter)
+        is_complete = True
+        if partial is not False and truth("partial", partial) and (nearest := nearest_spot(mesh, there, radius, here)):
+            there, is_complete = nearest[0], goal_of(goal, layout, view, radius, here[2]).is_met_by(*nearest)
+        elif isinstance(goal, (str, Part)):
+            there = mesh.nearest_reachable(here, there, radius) or there
+            if not goal_of(goal, layout, view, radius, here[2]).is_met_at(there):
+                return None
+        walks = self._finder.find(mesh, here, there, radius, speed)
+        if len(walks) > 1:
+            return Path(walks[0][1], stages_of(walks[1:], sim.grid.links, view.links) or [], is_complete)
+        return Path(walks[0][1], (), is_complete) if walks else None

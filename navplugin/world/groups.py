@@ -3,23 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from navplugin._kernels import fits_at
-from navplugin.errors import NavError, Xyz, listed, point, shown, time_limit
+from navplugin.errors import NavError, Xyz, listed, point, time_limit
 from navplugin.grid.live import QueryFilter
 from navplugin.layout.outlines import Bounds, sides
 from navplugin.layout.parts import Area, Door, Part, Room
+from navplugin.sim.outcomes import Order
+from navplugin.sim.places import PlaceLike, named_place
+from navplugin.sim.records import AgentRecord
+from navplugin.sim.simulation import Simulation
+from navplugin.sim.spreading import Indices, Points, distances, lattice_within, points_along, rows_near, share_out
 from navplugin.world.agents import Agent
-from navplugin.world.orders import Order
-from navplugin.world.places import PlaceLike, named_place
-from navplugin.world.spreading import Indices, Points, distances, lattice_within, points_along, rows_near, share_out
-
-if TYPE_CHECKING:
-    from navplugin.world.world import World
+from navplugin.world.handles import Resolver
 
 MAX_GROUP = 100_000
 ROOM_SPOTS = 1_000  # that a room is sampled at, with SPOTS_PER_AGENT more for each; fewer in a small room
@@ -29,36 +28,29 @@ ELBOW_ROOM = 1.1  # places are this many times as far apart as their agents' dis
 DOORWAY_RADII = 4.0  # of the largest agent: how much floor is kept clear round a doorway
 
 
-def send_group(world: "World", agents: Iterable[Agent], destination: PlaceLike, patience: float) -> list[Order]:
+def send_group(resolver: Resolver, agents: Iterable[Agent], destination: PlaceLike, patience: float) -> list[Order]:
     """Check everything, and only then give each agent its order."""
-    group, patience = checked_group(world, agents), time_limit("patience", patience)
+    resolver.catch_up()
+    destination, given = resolver.in_layout(destination), listed("agents", agents, MAX_GROUP)
+    group = [resolver.agent_record_of(each, "a group must be agents of this world") for each in given]
+    if len(set(group)) < len(group):
+        raise NavError("an agent is in the group more than once")
+    patience = time_limit("patience", patience)
     if isinstance(destination, str | Part):
-        room = named_place(world.layout, destination)
-        goals = RoomPlaces(world, room, group).goals() if group else []
+        room = named_place(resolver.sim.layout, destination)
+        goals = RoomPlaces(resolver.sim, room, group).goals() if group else []
     else:
         point("the destination", destination)
         goals = [destination] * len(group)
-    return [agent.go_to(goal, patience=patience) for agent, goal in zip(group, goals, strict=True)]
-
-
-def checked_group(world: "World", agents: Iterable[Agent]) -> list[Agent]:
-    """Return different agents of a world as a list."""
-    group = listed("agents", agents, MAX_GROUP)
-    for agent in group:
-        if not isinstance(agent, Agent) or agent._world is not world:
-            raise NavError(f"a group must be agents of this world, not {shown(agent)}")
-        agent._table()
-    if len(set(group)) < len(group):
-        raise NavError("an agent is in the group more than once")
-    return group
+    return [agent.go_to(goal, patience=patience) for agent, goal in zip(given, goals, strict=True)]
 
 
 class RoomPlaces:
     """Chooses a place in a room for each of a group, from a lattice of spots."""
 
-    def __init__(self, world: "World", room: Room | Area, group: list[Agent]) -> None:
-        self._world, self._room = world, room
-        self._starts = np.array([agent.position[:2] for agent in group])
+    def __init__(self, sim: Simulation, room: Room | Area, group: list[AgentRecord]) -> None:
+        self._sim, self._room = sim, room
+        self._starts = np.array([sim.registry.position(agent)[:2] for agent in group])
         self._radii = [agent.radius for agent in group]
         self._bounds = Bounds.around(room.outline)
         sparsest = math.sqrt(self._bounds.area() / (ROOM_SPOTS + SPOTS_PER_AGENT * len(group)))
@@ -87,28 +79,28 @@ class RoomPlaces:
     def _in_room(self, points: Points) -> list[Xyz]:
         return [(x, y, self._room.z) for x, y in points.tolist()]
 
-    def _sort_into_kinds(self, group: list[Agent]) -> None:
+    def _sort_into_kinds(self, group: list[AgentRecord]) -> None:
         """Find the spots where each agent fits and can get to, for the largest first."""
         alike: defaultdict[tuple[float, QueryFilter], list[int]] = defaultdict(list)
         for index in sorted(range(len(group)), key=lambda index: -self._radii[index]):
-            alike[group[index].radius, group[index]._traveller.query_filter].append(index)
+            alike[group[index].radius, group[index].query_filter].append(index)
         spots = self._in_room(self._spots)
         for (radius, query_filter), members in alike.items():
-            view = self._world._grid.view(query_filter)
-            mesh = self._world._queries.mesh_now(view, radius, query_filter)
+            view = self._sim.grid.view(query_filter)
+            mesh = self._sim.meshes.mesh_now(view, radius, query_filter)
             islands = np.array([mesh.component_at(p, radius) if fits_at(view, p, radius) else -1 for p in spots], int)
             present, sizes = np.unique(islands[islands >= 0], return_counts=True)
             by_island: defaultdict[int, list[int]] = defaultdict(list)
             for index in members:
-                own = mesh.component_at(group[index].position, radius)
+                own = mesh.component_at(self._sim.registry.position(group[index]), radius)
                 # One that is shut out waits for a way into the room's largest stretch of floor.
                 by_island[own if own in present or not len(present) else present[sizes.argmax()]].append(index)
             self._kinds += [(each, np.flatnonzero((islands == key) & (key >= 0))) for key, each in by_island.items()]
 
     def _doorways(self) -> NDArray[np.bool_]:
         """Say which spots are near a door, or a gap in the room's wall."""
-        layout, reach, radius = self._world.layout, DOORWAY_RADII * max(self._radii), min(self._radii)
-        view, spacing = self._world._grid.view(), max(radius, self._spacing)
+        layout, reach, radius = self._sim.layout, DOORWAY_RADII * max(self._radii), min(self._radii)
+        view, spacing = self._sim.grid.view(), max(radius, self._spacing)
         rim = points_along(list(sides(self._room.outline)), spacing)
         gaps = rim[[fits_at(view, each, radius / 2) for each in self._in_room(rim)]]
         doors = [

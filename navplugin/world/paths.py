@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import Polyline
 from navplugin.layout.parts import Link
-from navplugin.world.journeys import Stage, joined
+from navplugin.sim.stages import Stage, joined
 
 
 class Path:
@@ -17,7 +17,7 @@ class Path:
 
     def __init__(self, line: Polyline, stages: Sequence[Stage] = (), is_complete: bool = True) -> None:
         self._is_complete = is_complete
-        self._line = joined(line, stages) if stages else line
+        self._line = joined(line, stages)
         self._stages = stages
         self._points: NDArray[np.float64] | None = None
 

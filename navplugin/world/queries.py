@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TypeAlias
 
 from navplugin._kernels import (
     DOOR_BARRED,
@@ -24,16 +24,16 @@ from navplugin.grid.obstacles import Solid
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.queue import SearchQueue
+from navplugin.sim.places import PlaceLike, one_or_more
 from navplugin.world.agents import Agent
 from navplugin.world.answers import Hit, Noise
+from navplugin.world.bodies import Body
 from navplugin.world.cones import checked_cone
-from navplugin.world.dice import WORD, Dice
-from navplugin.world.handles import Body
+from navplugin.world.finding import PathFinder
+from navplugin.world.handles import Resolver
 from navplugin.world.main_floor import Stretches
-from navplugin.world.places import PlaceLike, one_or_more, point_of
 
-if TYPE_CHECKING:
-    from navplugin.world.world import World
+DEFAULT_SPEED = 3.0
 
 Whereabouts: TypeAlias = PlaceLike | Agent | Body
 
@@ -41,9 +41,9 @@ Whereabouts: TypeAlias = PlaceLike | Agent | Body
 class Queries:
     """The part of `World` that answers questions. Wherever it takes a place, an agent or a body will do too."""
 
-    def __init__(self, seed: int, cell_size: float) -> None:
-        self._dice = Dice(seed % WORD)
-        self._noise_meshes = SearchQueue(cell_size)
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._sim, self._where = resolver, resolver.sim, resolver.where
+        self._finder, self._noise_meshes = PathFinder(resolver), SearchQueue(resolver.sim.layout.cell_size)
         self._noise_views: tuple[GridView, GridView] | None = None  # the plain view, and what noise makes of it
         self._main_floor: tuple[Hashable, Xyz | None] = None, None  # what it was last found for, and a point of it
 
@@ -73,7 +73,7 @@ class Queries:
             return None
         spot = found[0]
         # The floor straight above or below may be further off than another that is more on its level.
-        is_off_level = abs(spot[2] - target[2]) > self._world()._layout.cell_size
+        is_off_level = abs(spot[2] - target[2]) > self._sim.layout.cell_size
         if is_off_level and (other := nearest_spot(mesh, target, radius, start, False)):
             spot = min(spot, other[0], key=lambda each: math.dist(each, target))
         return spot if math.dist(spot, target) <= most else None
@@ -96,7 +96,7 @@ class Queries:
         if start is None and within is not None:
             raise NavError("within is measured from a start; give one")
         here = self._main_point(mesh) if start is None else self._where("the start", start, radius)
-        drawn = here and PointSampler(mesh, here, radius, limit, False).draw(self._dice.roll())
+        drawn = here and PointSampler(mesh, here, radius, limit, False).draw(self._sim.random.bits())
         return drawn[0] if drawn else None
 
     def raycast(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0, height: float = 0) -> Hit | None:
@@ -147,8 +147,8 @@ class Queries:
         self, start: Whereabouts, goal: Whereabouts, *, radius: float = 0.4, keys: Iterable[str] = ()
     ) -> float | None:
         """Return the length of the route that an agent would take, or None if there is none."""
-        ends = (self._own(each).position if isinstance(each, Agent | Body) else each for each in (start, goal))
-        path = self._world().find_path(next(ends), next(ends), radius=radius, keys=keys)
+        ends = (self._resolver.position_of(each) if isinstance(each, Agent | Body) else each for each in (start, goal))
+        path = self._finder.find(next(ends), next(ends), radius, DEFAULT_SPEED, keys, None, False)
         return None if path is None else path.length
 
     def noise(self, source: Whereabouts, carry: float, *, door_loss: float = 0.3) -> Noise:
@@ -162,9 +162,9 @@ class Queries:
         here, carry = self._where("the source", source, 0.0), positive("carry", carry)
         if (loss := at_least("door_loss", door_loss, 0)) > 1:
             raise NavError(f"door_loss must be from 0 to 1, not {shown(door_loss)}")
-        plain = self._world()._grid.view()
+        plain = self._sim.grid.view()
         mesh = self._noise_meshes.mesh_now(self._noise_view(plain), 0.0)
-        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry, self._world())
+        return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry, self._resolver)
 
     def hiding_spot(
         self,
@@ -190,63 +190,45 @@ class Queries:
         here, limit = self._where("the start", start, radius), positive("within", within)
         eyes = [self._where("a viewer", each, 0.0, here[2]) for each in one_or_more("the viewer", viewer)]
         height = at_least("height", height, 0)
-        return CoverSearch(mesh, self._world()._grid.view(), eyes, radius, height).find(here, limit)
+        return CoverSearch(mesh, self._sim.grid.view(), eyes, radius, height).find(here, limit)
 
     def slide(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0.4) -> Xyz:
         """Return where a disc gets to on its way from `start` to `end`, sliding along walls and following ramps.
 
         One that starts in a wall, a shut door or an obstacle walks out by the nearest way instead.
         """
-        radius = self._world()._checked_radius(radius)
+        radius = self._sim.registry.checked_radius(radius)
         here = self._where("the start", start, radius)
-        return slide_disc(self._world()._grid.view(), here, self._where("the end", end, radius, here[2]), radius)
-
-    def _world(self) -> "World":
-        return cast("World", self)
-
-    def _own(self, handle: Agent | Body) -> Agent | Body:
-        if handle._world is not self:
-            raise NavError(f"{handle!r} belongs to another world")
-        return handle
-
-    def _where(self, what: str, given: Whereabouts, radius: float, z: float = 0.0) -> Xyz:
-        world = self._world()
-        if isinstance(given, Agent | Body):
-            return self._own(given).position
-        world._check_usable()
-        return point_of(what, world._in_layout(given), world._layout, world._grid.view(), radius, z)
+        return slide_disc(self._sim.grid.view(), here, self._where("the end", end, radius, here[2]), radius)
 
     def _mesh_for(self, radius: float, keys: Iterable[str]) -> tuple[float, RegionMesh]:
-        world = self._world()
-        world._check_usable()
-        radius, query_filter = world._checked_radius(radius), QueryFilter(key_set("keys", keys))
-        return radius, world._queries.mesh_now(world._grid.view(query_filter), radius, query_filter)
+        self._resolver.check_usable()
+        radius, query_filter = self._sim.registry.checked_radius(radius), QueryFilter(key_set("keys", keys))
+        return radius, self._sim.meshes.mesh_now(self._sim.grid.view(query_filter), radius, query_filter)
 
     def _main_point(self, mesh: RegionMesh) -> Xyz | None:
         view = mesh.view
         key = view.number, view.door_states, mesh.size()
         if self._main_floor[0] != key:
-            self._main_floor = key, Stretches(self._world()._layout, mesh).main_point()
+            self._main_floor = key, Stretches(self._sim.layout, mesh).main_point()
         return self._main_floor[1]
 
     def _cast(
         self, start: Whereabouts, end: Whereabouts, radius: float, height: float
     ) -> tuple[Xyz, float, tuple[Xyz, Xyz, int, float] | None]:
-        world = self._world()
-        radius = world._checked_radius(radius) if at_least("radius", radius, 0) else 0.0
+        radius = self._sim.registry.checked_radius(radius) if at_least("radius", radius, 0) else 0.0
         here = self._where("the start", start, radius)
-        end = world._in_layout(end)
+        end = self._resolver.in_layout(end)
         there = self._where("the end", end, radius, here[2])
         height = at_least("height", height, 0)
         has_deck = isinstance(end, Agent | Body | Part | str) or len(end) == 3
-        return here, radius, cast_ray(world._grid.view(), here, there, radius, height, has_deck)
+        return here, radius, cast_ray(self._sim.grid.view(), here, there, radius, height, has_deck)
 
     def _part_hit(self, kind: int, top: float, point: Xyz, normal: Xyz, radius: float) -> Door | Obstacle | None:
-        world = self._world()
         if kind != OBSTACLE:
-            return world._grid.doors.things[kind] if kind >= 0 else None
-        x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, world._layout.headroom
-        near = world._layout._store.near(Bounds(x, y, x, y).widened(radius + world._layout.cell_size))
+            return self._sim.grid.doors.things[kind] if kind >= 0 else None
+        x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, self._sim.layout.headroom
+        near = self._sim.layout._store.near(Bounds(x, y, x, y).widened(radius + self._sim.layout.cell_size))
         return min(
             (each for each in near if isinstance(each, Obstacle) and Solid.of(each, headroom).top == top),
             key=lambda each: min(distance_to_line(side, x, y) for side in sides(each.outline)),
@@ -256,8 +238,8 @@ class Queries:
     def _noise_view(self, plain: GridView) -> GridView:
         """Return the layout as noise meets it: every door and enabled link lets it by, and it goes over obstacles."""
         if self._noise_views is None or self._noise_views[0] is not plain:
-            grid = self._world()._grid
+            grid = self._sim.grid
             keyed = grid.view(QueryFilter(frozenset().union(*(link.keys for link in grid.links.values()))))
             states = keyed.door_states.replace(bytes([DOOR_BARRED]), bytes([DOOR_OPENABLE]))
-            self._noise_views = plain, view_over(keyed, states, self._world()._layout.headroom)
+            self._noise_views = plain, view_over(keyed, states, self._sim.layout.headroom)
         return self._noise_views[1]

@@ -40,8 +40,8 @@ def play(seconds, look=lambda: None):
     seen = []
     for _ in range(round(seconds * 30)):
         taskMgr.step()
-        while nav._worker._has_work():
-            nav._worker.wake()
+        while simulation_of(nav.world).scheduler.has_work:
+            simulation_of(nav.world).scheduler.wake()
             time.sleep(0.001)
         seen.append(look())
     return seen
@@ -134,8 +134,8 @@ def test_the_level_is_what_its_script_writes(tmp_path):
 
 def test_the_bullet_guard_is_thrown_back_and_carries_on_with_its_patrol(play):
     script = """
-        posts, searches, submit = [], [], nav.world._searches.submit
-        nav.world._searches.submit = lambda request: searches.append(request) or submit(request)
+        posts, searches, submit = [], [], simulation_of(nav.world).searches.submit
+        simulation_of(nav.world).searches.submit = lambda request: searches.append(request) or submit(request)
         base.accept("nav-post-reached", lambda event: posts.append(guard.get_pos()))
         before = play(2.5, guard.get_pos)[-1]
         base.messenger.send("space")

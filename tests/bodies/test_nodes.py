@@ -12,6 +12,7 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, NodePath, Point3, Vec3, load_prc_file_data
 
 from navplugin import EventKind, Layout, NavError, NavPlugin, Outcome, Settings, World
+from navplugin.world.world import simulation_of
 
 BEND = [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1], [1, 1, 1, 1, 1, 1]]
 START, GOAL = (0.5, 0.5, 0), (0.5, 2.5, 0)  # the walk ends towards -x
@@ -42,8 +43,8 @@ class Game:
             if until():
                 return True
             self.base.taskMgr.step()
-            while self.nav.world._searches.is_busy and not self.nav.world._lockstep:
-                self.nav._worker.wake()
+            while simulation_of(self.nav.world).searches.is_busy and not self.nav.world.settings.lockstep:
+                simulation_of(self.nav.world).scheduler.wake()
                 time.sleep(0.0005)
         return bool(until())
 
@@ -211,7 +212,7 @@ def test_nodes_outside_a_rolling_root_ride_it_even_at_rest(game):
     nodes = [game.node((x + 0.5, 0.5, 0), game.base.render) for x in range(3)]
     for node in nodes:
         game.nav.add_agent(node)
-    assert game.run(10, game.nav.world._table.is_asleep)
+    assert game.run(10, simulation_of(game.nav.world).table.is_asleep)
     for _ in range(100):
         game.root.set_pos_hpr(game.root, 1, 0, 0, 3, 2, 1)
         game.run(FRAME)
@@ -291,7 +292,9 @@ def test_setting_the_position_of_a_body_moves_its_node(game):
 
 
 def test_a_walker_whose_height_the_game_sets_in_every_frame_is_not_slowed(game):
-    game.nav.world._router.seconds_per_tick = lambda _waiting: math.inf  # or a slow build starts some of them late
+    simulation_of(game.nav.world).router.seconds_per_tick = lambda _waiting: (
+        math.inf
+    )  # or a slow build starts some of them late
     game.nav.world.layout.add_room("hall", [(900, 0), (940, 0), (940, 20), (900, 20)])
     agents = [game.nav.add_agent(game.node((901, 1 + y / 3, 0)), radius=0.1) for y in range(50)]
     for agent in agents:
@@ -473,7 +476,7 @@ MISUSES = [
 def test_misuse_names_its_cause_and_changes_nothing(game, cause, misuse):
     with pytest.raises(NavError, match=cause):
         misuse(game)
-    assert (game.nav.world._handles, game.nav.time_scale) == ({}, 1)
+    assert (simulation_of(game.nav.world).registry.by_row, game.nav.time_scale) == ({}, 1)
 
 
 def test_the_plugin_takes_every_option_of_an_agent_that_a_world_does():

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from ships import box, turned
 
 from navplugin import EventKind, Layout, NavError, World
+from navplugin.world.world import simulation_of
 
 
 def ship() -> Layout:
@@ -165,7 +166,7 @@ def test_costs_can_change_under_way_any_number_of_times() -> None:
     other.go_to((18, 5))
     run(world, 0.1)
     assert max(agent.route.length, other.route.length) < 16
-    assert len(world._filters) < 30
+    assert len(simulation_of(world).registry.filters) < 30
 
 
 def test_own_costs_hold_for_an_area_that_comes_later_or_moves() -> None:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from ships import box, turned
 
 from navplugin import Area, Corridor, Door, EventKind, Layout, Link, Module, NavError, Obstacle, Room, Settings, World
+from navplugin.world.world import simulation_of
 
 
 def pod() -> Layout:
@@ -299,7 +300,7 @@ def test_any_sequence_of_edits_gives_the_same_grid_as_building_the_end_state_afr
             if rng.random() < 0.25:
                 raise LookupError
     fresh = World(built_afresh(layout))
-    one, other = (np.array(world._grid.view().snapshot.surfaces()) for world in (edited, fresh))
+    one, other = (np.array(simulation_of(world).grid.view().snapshot.surfaces()) for world in (edited, fresh))
     assert one.shape == other.shape
     assert np.abs(one - other).max() < 1e-5
     for _ in range(12):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from ships import box
 
 from navplugin import Layout, World, bake
+from navplugin.world.world import simulation_of
 
 RISE = 0.25  # of each slope, which climbs from x = 0 to 40 and is 16 wide
 
@@ -100,7 +101,7 @@ def test_edits_on_a_slope_give_what_building_afresh_does(seed, kind):
                 layout.move(chance.choice(list(layout)), (chance.uniform(-3, 3), 1, chance.uniform(-1, 1)))
         world.step(0.1)
     fresh = World(layout.copy())
-    assert surfaces(world._grid).tolist() == surfaces(fresh._grid).tolist()
+    assert surfaces(simulation_of(world).grid).tolist() == surfaces(simulation_of(fresh).grid).tolist()
     for x in range(2, 40, 6):
         ends = on_slope(x, 2), on_slope(40 - x, 14)
         assert world.walking_distance(*ends) == fresh.walking_distance(*ends)

@@ -14,6 +14,7 @@ from stages import tick
 import navplugin
 from navplugin import Baking, EventKind, Layout, NavPlugin, Settings, World
 from navplugin.panda.nodes import NodeAgent, NodeBody
+from navplugin.world.world import simulation_of
 
 EXPORTS = [*(getattr(navplugin, name) for name in navplugin.__all__), NodeAgent, NodeBody]
 CLASSES = [each for each in EXPORTS if inspect.isclass(each) and not issubclass(each, enum.Enum | Exception | tuple)]
@@ -149,7 +150,7 @@ class Game:
         for subject in (self.world, self.agent, self.body, self.node_agent, self.node_body, self.order):
             seen += [repr(get(subject)) for get in getters_of(type(subject))]
         tasks = self.base.taskMgr.mgr.find_task_chain("default").get_num_tasks()  # the worker's come and go
-        return [*seen, len(self.world._handles), tasks]
+        return [*seen, len(simulation_of(self.world).registry.by_row), tasks]
 
     def _good(self, member: Member) -> dict[str, Any]:
         points = dict.fromkeys(("position", "start", "place", "source", "listener"), (2.0, 2.0))

@@ -14,6 +14,7 @@ from panda3d.core import ClockObject, NodePath, load_prc_file_data
 from promises import Watch
 
 from navplugin import Agent, Body, Event, EventKind, NavPlugin, Settings, World
+from navplugin.world.world import simulation_of
 
 HANG = 60  # seconds
 
@@ -99,7 +100,9 @@ class PluginStage(Stage):
         tick(dt)
         self.base.taskMgr.step()
         deadline = time.monotonic() + HANG
-        while self.world._searches.is_busy and time.monotonic() < deadline:  # or a busy machine would use up patience
+        while (
+            simulation_of(self.world).searches.is_busy and time.monotonic() < deadline
+        ):  # or a busy machine would use up patience
             time.sleep(0.001)
 
 

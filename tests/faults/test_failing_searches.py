@@ -4,7 +4,7 @@ import pytest
 
 from navplugin import Outcome, Settings
 from navplugin.search import queue
-from navplugin.world import routing
+from navplugin.sim import router as routing
 
 pytest_plugins = ["stages"]
 

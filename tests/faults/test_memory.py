@@ -130,7 +130,7 @@ world.step(0.1)
 
 
 def test_a_world_takes_no_more_agents_and_bodies_than_its_limit(monkeypatch):
-    monkeypatch.setattr("navplugin.world.rows.MAX_DISCS", 3)
+    monkeypatch.setattr("navplugin.sim.registry.MAX_DISCS", 3)
     world = World(Layout.from_array([[1] * 5]))
     first, *_ = world.add_agent((0.5, 0.5)), world.add_agent((1.5, 0.5)), world.add_body((2.5, 0.5))
     for add in (world.add_agent, world.add_body):

@@ -11,6 +11,7 @@ from members import MEMBERS, Game
 from panda3d.core import NodePath
 
 from navplugin import Agent, Body, Door, Link, NavError, World
+from navplugin.world.world import simulation_of
 
 pytest_plugins = ["stages"]
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*may be baked wrongly")
@@ -57,12 +58,12 @@ class Untouchable:
 
 def check_refusal(game, member, call):
     """A call must be refused. So must a getter, unless it only returns a value that it holds itself."""
-    crowd, game.world._table = game.world._table, Untouchable()
+    crowd, simulation_of(game.world).table = simulation_of(game.world).table, Untouchable()
     try:
         with contextlib.suppress(NavError) if member.kind == "getter" else pytest.raises(NavError):
             call()
     finally:
-        game.world._table = crowd
+        simulation_of(game.world).table = crowd
 
 
 @each(["function", "method", "setter"])

@@ -12,6 +12,7 @@ from panda3d.core import ClockObject, load_prc_file_data
 from promises import gap, outline
 
 from navplugin import Layout, NavPlugin, Settings
+from navplugin.world.world import simulation_of
 
 SECONDS = 25
 LATE_FRAMES = 8  # the worker is up to this many behind
@@ -36,7 +37,7 @@ class Game:
         self.nav = NavPlugin(base, layout, root=self.root, settings=Settings(seed=seed, search_delay=0.2))
         self.player = self.nav.add_body(self.node(start), 0.35)
         self.times, self.speeds, self.headings, self.gaps = [], [], [], []
-        self._thinker, self._late = self.nav.world._thinker, 0
+        self._thinker, self._late = simulation_of(self.nav.world).planner, 0
         work = self._thinker.work
         self._thinker.work = lambda: time.sleep(0.0001) if self._late > 0 else work()
 
@@ -55,7 +56,7 @@ class Game:
             self.base.taskMgr.step()
             self._late -= 1
             if self._late <= 0:
-                while self._thinker.is_busy or self.nav.world._searches.is_busy:
+                while self._thinker.is_busy or simulation_of(self.nav.world).searches.is_busy:
                     time.sleep(0.0002)
                 self._late = self.random.randint(1, LATE_FRAMES)
             self.times.append(self.nav.world.time)

@@ -11,6 +11,7 @@ from promises import Watch
 from ships import Ship, box
 
 from navplugin import Activity, EventKind, Layout, NavError, Outcome, Settings, World
+from navplugin.world.world import simulation_of
 
 ENDINGS = (EventKind.ARRIVED, EventKind.UNREACHABLE, EventKind.BLOCKED, EventKind.LOST)
 
@@ -671,7 +672,13 @@ def test_random_duties_keep_the_promises_and_leave_nothing_behind(scene, seed):
     world.step(0.1)
     ended = [order for order in orders if order and order.outcome is not Outcome.CANCELLED]
     assert sorted(id(event.order) for event in endings) == sorted(map(id, ended))
-    assert not any([world._roster.duties, world._roster.pauses, *(agent._chasers for agent in agents)])
+    assert not any(
+        [
+            simulation_of(world).orders.behaviours,
+            simulation_of(world).orders.pauses,
+            *(agent._chasers for agent in agents),
+        ]
+    )
 
 
 @pytest.mark.parametrize(

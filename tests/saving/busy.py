@@ -7,7 +7,7 @@ import random
 from ships import box
 
 from navplugin import Agent, Event, EventKind, Layout, NavError, Settings, World
-from navplugin.world.saving.container import Packed, pack, sealed, unpack, unsealed
+from navplugin.savegame.container import Packed, pack, sealed, unpack, unsealed
 
 ROOMS = ["west", "east", "vault", "loft", "raft"]
 

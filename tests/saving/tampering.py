@@ -18,8 +18,8 @@ import numpy as np
 from saving.busy import busy_world, play_turn, saved, seen
 
 from navplugin import NavError, World
-from navplugin.world.saving.columns import SHAPES
-from navplugin.world.saving.container import Packed, pack, sealed, unpack, unsealed
+from navplugin.savegame.columns import SHAPES
+from navplugin.savegame.container import Packed, pack, sealed, unpack, unsealed
 
 HANG = int(os.environ.get("HANG_SECONDS", "60"))  # seconds
 WHOLE = [-(2**31), -2, -1, 0, 0, 1, 1, 2, 3, 4, 5, 9, 17, 1000, 2**31 - 2**25, 2**31 - 1, 2**40]

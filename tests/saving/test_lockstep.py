@@ -14,7 +14,8 @@ from saving.busy import busy_world, listen, peek, play_turn, populate, saved, se
 
 from navplugin import NavError, NavPlugin, Outcome, Settings, World
 from navplugin.search import queue
-from navplugin.world import thinking
+from navplugin.sim import planners as thinking
+from navplugin.world.world import simulation_of
 
 CLOCK = ClockObject.get_global_clock()
 pytestmark = pytest.mark.filterwarnings("error:the saved world")
@@ -109,8 +110,8 @@ def test_a_worker_that_is_on_time_does_all_the_searching_and_planning(base, plug
     populate(nav.world, 0, 20)
     while nav.world.tick < 30:
         base.taskMgr.step()
-        while nav._worker._has_work():
-            nav._worker.wake()
+        while simulation_of(nav.world).scheduler.has_work:
+            simulation_of(nav.world).scheduler.wake()
             time.sleep(0.001)
     assert set(done) == {("searches", True), ("planning", True)}
 
@@ -233,7 +234,7 @@ def test_a_plugin_that_is_saved_while_its_worker_is_busy_carries_on_with_new_nod
         orders = [agent.order for agent in nav.world.agents[1:]]
         while nav.world.time < 60 and not (all(each.outcome for each in orders) and nodes[0].get_distance(player) < 1):
             base.taskMgr.step()
-            time.sleep(0.001 * nav.world._searches.is_busy)
+            time.sleep(0.001 * simulation_of(nav.world).searches.is_busy)
         assert [node.get_z() for node in nodes] == [0] + [3] * 7
         assert nodes[0].get_distance(player) < 1
     finally:

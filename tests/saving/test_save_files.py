@@ -16,8 +16,9 @@ from saving.busy import as_of_another_release, busy_world, listen, play_turn, sa
 
 import navplugin
 from navplugin import EventKind, Layout, NavError, Outcome, World
-from navplugin.world.saving import container
-from navplugin.world.saving.container import HEADER, Packed, pack, sealed, unpack, unsealed
+from navplugin.savegame import container
+from navplugin.savegame.container import HEADER, Packed, pack, sealed, unpack, unsealed
+from navplugin.world.world import simulation_of
 
 TESTS = Path(__file__).parents[1]
 pytestmark = pytest.mark.filterwarnings("error")
@@ -60,7 +61,7 @@ def test_a_later_release_keeps_all_that_the_game_said_and_plans_afresh(seed):
         world.step(0.04)
         play_turn(world, seed, turn)
     copy = World.load(as_of_another_release(saved(world)))
-    world._catch_up()
+    simulation_of(world).edits.catch_up()
     assert [(each.id, each.position, each.radius) for each in copy.bodies] == [
         (each.id, each.position, each.radius) for each in world.bodies
     ]
@@ -69,9 +70,9 @@ def test_a_later_release_keeps_all_that_the_game_said_and_plans_afresh(seed):
         assert [getattr(new, name) for name in traits] == [getattr(old, name) for name in traits]
         assert new.position == pytest.approx(old.crossing.end if old.crossing else old.position, abs=0.06)
         assert new.heading == pytest.approx(old.heading, abs=10)
-        assert (bool(new.order), type(copy._roster.duties.get(new))) == (
+        assert (bool(new.order), type(simulation_of(copy).orders.behaviours.get(new))) == (
             bool(old.order),
-            type(world._roster.duties.get(old)),
+            type(simulation_of(world).orders.behaviours.get(old)),
         )
     assert (copy.tick, list(copy.layout)) == (world.tick, list(world.layout))
 

@@ -14,14 +14,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from navplugin.world.saving.fields import FIELDS, UNSAVED, declared_class, roots_of
 from saving.busy import busy_world, listen, peek, play_turn, saved, seen, ship
 from ships import box
 
 import navplugin
 from navplugin import EventKind, Layout, NavError, Outcome, Settings, World
-from navplugin.world.saving import crowd_checks
-from navplugin.world.saving.columns import SHAPES
-from navplugin.world.saving.fields import FIELDS, UNSAVED, declared_class, roots_of
+from navplugin.savegame import crowd_checks
+from navplugin.savegame.columns import SHAPES
+from navplugin.world.world import simulation_of
 
 pytestmark = pytest.mark.filterwarnings("error")  # a warning would mean that a world had fallen back on replanning
 
@@ -62,6 +63,7 @@ def test_a_busy_game_that_is_saved_and_loaded_again_and_again_runs_as_one_that_n
 CONTINUE = """
 import sys
 from navplugin import World
+from navplugin.world.world import simulation_of
 from saving.busy import play_turn
 world = World.load(sys.argv[1])
 for turn in range(40, 100):
@@ -103,7 +105,7 @@ def test_searches_that_take_many_ticks_are_answered_in_the_same_ones_without_the
 def test_every_kind_of_part_gives_the_same_run_after_it_has_been_moved_and_turned(seed):
     rng, world = random.Random(seed), World(Layout.load(Path(__file__).parents[1] / "samples" / "version_1.toml"))
     layout = world.layout
-    for *point, clearance in rng.sample(world._grid.view().snapshot.surfaces(), 40):
+    for *point, clearance in rng.sample(simulation_of(world).grid.view().snapshot.surfaces(), 40):
         if clearance > 0.3:
             world.add_agent(point, radius=0.25).wander(wait=0)
     for _ in range(3):

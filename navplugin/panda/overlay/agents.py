@@ -7,37 +7,37 @@ from navplugin.panda.overlay.pen import Pen, gathered, strokes_along, strokes_of
 from navplugin.panda.overlay.searches import TRAIL
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
-from navplugin.world.agents import Agent
-from navplugin.world.journeys import joined
-from navplugin.world.world import World
+from navplugin.sim.records import AgentRecord
+from navplugin.sim.simulation import Simulation
+from navplugin.sim.stages import joined
 
 ROUTE, ERRAND, RESERVATION = (0.2, 0.85, 1.0), (1.0, 0.9, 0.2), (0.35, 0.55, 1.0)
 ROUTE_LEGEND: dict[str, Colour] = {"route": ROUTE, "way aside": ERRAND}
 
 
-def traced(world: World, what: int, agents: Sequence[Agent]) -> Floats:
+def traced(sim: Simulation, what: int, agents: Sequence[AgentRecord]) -> Floats:
     """Return one kind of line for some agents."""
-    return strokes_of(Tracings(world._table).strokes(what, [agent._row for agent in agents]))
+    return strokes_of(Tracings(sim.table).strokes(what, [agent.row for agent in agents]))
 
 
-def draw_routes(world: World, agents: Sequence[Agent], pen: Pen) -> None:
+def draw_routes(sim: Simulation, agents: Sequence[AgentRecord], pen: Pen) -> None:
     """Draw what is left of each route, beyond links too, and the ways of those who are stepping aside."""
     onward = []
     for agent in agents:
-        if agent._crossing:
-            onward.append(strokes_along(agent.route._line, agent.radius))
-        elif (stages := agent._traveller.onward) and world._table.cost_beyond(agent._row):
+        if agent.transit:
+            onward.append(strokes_along(joined(*sim.router.way_of(agent)), agent.radius))
+        elif (stages := agent.onward) and sim.table.cost_beyond(agent.row):
             onward.append(strokes_along(joined(Polyline([stages[0].ends[0]]), stages), agent.radius))
-    pen.cased_lines(gathered([traced(world, TRACE_ROUTES, agents), *onward]), ROUTE, 0.2)
-    pen.cased_lines(traced(world, TRACE_ERRANDS, agents), ERRAND, 0.2)
+    pen.cased_lines(gathered([traced(sim, TRACE_ROUTES, agents), *onward]), ROUTE, 0.2)
+    pen.cased_lines(traced(sim, TRACE_ERRANDS, agents), ERRAND, 0.2)
 
 
-def draw_trails(world: World, agents: Sequence[Agent], pen: Pen) -> None:
+def draw_trails(sim: Simulation, agents: Sequence[AgentRecord], pen: Pen) -> None:
     """Draw where each agent has walked since its search began."""
-    pen.cased_lines(traced(world, TRACE_TRAILS, agents), TRAIL, 0.55)
+    pen.cased_lines(traced(sim, TRACE_TRAILS, agents), TRAIL, 0.55)
 
 
-def draw_reservations(world: World, agents: Sequence[Agent], pen: Pen) -> None:
+def draw_reservations(sim: Simulation, agents: Sequence[AgentRecord], pen: Pen) -> None:
     """Draw the space that each agent has reserved, a bar for each slot, and fainter the later that is."""
     opacities = (1.0, 0.4) if pen.is_fine else (0.7, 0.15)
-    pen.fading_bands(traced(world, TRACE_RESERVATIONS, agents), RESERVATION, 2.0, *opacities)
+    pen.fading_bands(traced(sim, TRACE_RESERVATIONS, agents), RESERVATION, 2.0, *opacities)

@@ -13,7 +13,7 @@ from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_
 from navplugin.panda.quads import Colour, Quads
 from navplugin.panda.sketching import LINK, OPEN_DOOR, SHUT_DOOR, Cells, Fixtures
 from navplugin.panda.viewer.surfaces import Floats, on_its_deck
-from navplugin.world.world import World
+from navplugin.sim.simulation import Simulation
 
 NO_ROOM, SOME_ROOM, MUCH_ROOM = (0.85, 0.3, 0.25), (0.75, 0.7, 0.3), (0.15, 0.42, 0.5)
 COVERED, COSTLY = (0.35, 0.08, 0.1), (0.75, 0.35, 0.7)
@@ -35,8 +35,8 @@ FIRST_SECONDS = 0.25  # but the first goes on for this long, so that a level of 
 class GridLayer:
     """The floor by its clearance, with the cells' edges, walls, doors and links."""
 
-    def __init__(self, world: World, parent: NodePath, heights: Heights, gamma: float) -> None:
-        self._world, self._heights, self._gamma, self._tracings = world, heights, gamma, Tracings(world._table)
+    def __init__(self, sim: Simulation, parent: NodePath, heights: Heights, gamma: float) -> None:
+        self._sim, self._heights, self._gamma, self._tracings = sim, heights, gamma, Tracings(sim.table)
         self.node = parent.attach_new_node("grid")
         self._floors, self._parts = self.node.attach_new_node("floors"), self.node.attach_new_node("parts")
         self._view: GridView | None = None
@@ -52,14 +52,14 @@ class GridLayer:
             self._compare(view)
         if self._due:
             with_doors_open = GridView(view.snapshot, view.number, view.doors, bytes(len(view.door_states)), b"")
-            fixtures = Fixtures(self._world.layout, with_doors_open)
+            fixtures = Fixtures(self._sim.layout, with_doors_open)
             self._draw(self._due.popleft(), fixtures)
             while self._due and time.perf_counter() < deadline:
                 self._draw(self._due.popleft(), fixtures)
 
     def _compare(self, view: GridView) -> None:
         """Remove what has gone, and queue what is new or different. What was queued already keeps its turn."""
-        grid = self._world._grid
+        grid = self._sim.grid
         wanted: dict[Hashable, object] = {(chunk.across, chunk.up): chunk for chunk in view.snapshot.chunks}
         for door in filter(None, grid.doors.things):
             wanted[door] = (door.start, door.end, door.is_open, grid._door_heights.get(door))
@@ -76,7 +76,7 @@ class GridLayer:
         if isinstance(source, BuiltChunk):
             self._draw_chunk(source, fixtures, pen)
         elif isinstance(key, Door):
-            self._draw_solid(fixtures.door(on_its_deck(key, self._world)), pen)
+            self._draw_solid(fixtures.door(on_its_deck(key, self._sim.grid)), pen)
         elif isinstance(key, Link):
             self._draw_solid(fixtures.link(key), pen)
         parent = self._floors if isinstance(source, BuiltChunk) else self._parts
@@ -97,7 +97,7 @@ class GridLayer:
         across = cells.runs(alike)[0][:, :2]
         up = Cells(surfaces[:, [1, 0, 2]], layout).runs(alike)[0][:, :2, [1, 0, 2]]  # the same, with x for y
         pen.faces(np.concatenate([across, up]), RULING, RULING_OPACITY)
-        walls = self._world._grid._walls.get((chunk.across, chunk.up), b"")
+        walls = self._sim.grid._walls.get((chunk.across, chunk.up), b"")
         self._draw_solid(fixtures.walls(walls, 0.0, on_slopes=cells.is_sloped), pen)
 
     def _draw_solid(self, quads: Quads, pen: Pen) -> None:

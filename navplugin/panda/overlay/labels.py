@@ -10,9 +10,8 @@ from navplugin.layout.parts import Door, Link
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.overlay.screen import LINE, Screen
 from navplugin.panda.quads import Colour
-from navplugin.world.activity import Activity, Cause
-from navplugin.world.agents import Agent
-from navplugin.world.handles import Body
+from navplugin.sim.activity import Activity
+from navplugin.sim.records import AgentRecord, Record
 
 MAX_LABELS, MAX_TRIED = 32, 80  # in one frame: labels shown, and those for which room is looked for
 MAX_NAME = 24  # characters
@@ -29,19 +28,19 @@ PHRASES = {
 class Label(NamedTuple):
     """What is said about an agent."""
 
-    agent: Agent
+    agent: AgentRecord
     activity: Activity
-    cause: Cause
+    cause: Record | Door | Link | None
     colour: Colour
 
 
-def name_of(thing: Agent | Body | Door | Link) -> str:
+def name_of(thing: Record | Door | Link) -> str:
     """Return the name of a part, or of an agent's or a body's node; or failing that its id."""
     if isinstance(thing, Door | Link):
         return thing.name
-    node = getattr(thing, "node", None)
+    node = thing.binding.link.node if thing.binding else None
     name = "" if node is None or node.is_empty() else node_name(node)
-    return name or f"{'agent' if isinstance(thing, Agent) else 'body'} {thing.id}"
+    return name or f"{'agent' if isinstance(thing, AgentRecord) else 'body'} {thing.id}"
 
 
 def can_show(character: str, text: TextNode) -> bool:
@@ -63,7 +62,7 @@ class Labels:
 
     def __init__(self, screen: Screen) -> None:
         self._screen, self.node = screen, screen.node.attach_new_node("labels")
-        self._shown: dict[Agent, tuple[Label, NodePath, float]] = {}  # with half of each one's width
+        self._shown: dict[AgentRecord, tuple[Label, NodePath, float]] = {}  # with half of each one's width
 
     def update(self, labels: Iterable[tuple[Label, float, float]]) -> None:
         """Show labels at places on the screen. Those that are shown already keep their room, so that none blinks."""

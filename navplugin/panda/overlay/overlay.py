@@ -1,7 +1,7 @@
 """The debug overlay. It only reads, and nothing imports it until it is switched on."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from direct.task import Task
@@ -16,8 +16,9 @@ from navplugin.panda.overlay.reasons import REASON_LEGEND, ReasonLayer
 from navplugin.panda.overlay.screen import Legend, Screen
 from navplugin.panda.overlay.searches import FRONTIER_LEGEND, SPLICE_LEGEND, TRAIL, FrontierLayer, SpliceLayer
 from navplugin.panda.quads import Colour
-from navplugin.world.agents import Agent
-from navplugin.world.world import World
+from navplugin.sim.records import AgentRecord
+from navplugin.sim.simulation import Simulation
+from navplugin.world.handles import Resolver
 
 LEGENDS: dict[str, dict[str, Colour]] = {  # by layer, from the lowest
     "grid": GRID_LEGEND,
@@ -41,7 +42,7 @@ class Options(NamedTuple):
     """What is to be shown."""
 
     layers: tuple[str, ...]
-    agents: tuple[Agent, ...] | None
+    agents: tuple[AgentRecord, ...] | None
     heights: Heights
     see_through: bool
     legend: bool
@@ -53,36 +54,33 @@ class Options(NamedTuple):
 
 
 def checked_options(
-    world: World, layers: Sequence[str], agents: Iterable[Agent] | None, heights: Any, see_through: bool, legend: bool
+    resolver: Resolver, layers: Sequence[str], agents: Any, heights: Any, see_through: bool, legend: bool
 ) -> Options:
     """Return the arguments of `show_overlay` as options."""
     for layer in layers:
         if not isinstance(layer, str) or layer not in LEGENDS:
             raise NavError(f"there is no overlay layer {shown(layer)}; the layers are {', '.join(LEGENDS)}")
-    chosen = None if agents is None else listed("agents", agents, MAX_LISTED)
-    for agent in chosen or ():
-        if not isinstance(agent, Agent) or agent._world is not world:
-            raise NavError(f"agents must be agents of this plugin's world, not {shown(agent)}")
-        agent._table()
+    given = [] if agents is None else listed("agents", agents, MAX_LISTED)
+    chosen = [resolver.agent_record_of(each, "agents must be agents of this plugin's world") for each in given]
     ends = Heights() if heights is None else listed("heights", heights, MAX_LISTED)
     ends = [end if isinstance(end, float) and math.isinf(end) else number("each of heights", end) for end in ends]
     if len(ends) != 2 or ends[0] > ends[1]:
         raise NavError(f"heights must be the lowest and the highest to show, as in (-1, 1), not {shown(heights)}")
     in_order = tuple(layer for layer in LEGENDS if layer in layers or not layers)
-    unique = None if chosen is None else tuple(dict.fromkeys(chosen))
+    unique = None if agents is None else tuple(dict.fromkeys(chosen))
     return Options(in_order, unique, Heights(*ends), truth("see_through", see_through), truth("legend", legend))
 
 
 class Overlay:
     """Draws a world under the node that its layout is relative to, once a frame."""
 
-    def __init__(self, base: Any, world: World, root: NodePath, axes: LMatrix4) -> None:
+    def __init__(self, base: Any, sim: Simulation, root: NodePath, axes: LMatrix4) -> None:
         frame = root.attach_new_node(ModelNode("navplugin-overlay"))
         frame.node().set_preserve_transform(ModelNode.PT_no_touch)  # the game may flatten its root
         frame.set_mat(axes)
         self.options = Options((), None, Heights(), False, False)
-        self._world, self._frame, self._screen = world, frame, Screen(base)
-        self._node = plain_node(frame, LIFT_HEADROOMS * world.layout.headroom)
+        self._sim, self._frame, self._screen = sim, frame, Screen(base)
+        self._node = plain_node(frame, LIFT_HEADROOMS * sim.layout.headroom)
         self._sheets = {layer: blank_node(self._node, layer) for layer in LEGENDS if layer != "grid"}
         for order, sheet in enumerate(self._sheets.values(), 1):
             sheet.set_bin("fixed", order, OVERRIDE + 1)
@@ -101,11 +99,11 @@ class Overlay:
             self._grid.node.remove_node()
             self._grid = None
         if "grid" in options.layers and not self._grid:
-            self._grid = GridLayer(self._world, self._node, options.heights, self._gamma)
+            self._grid = GridLayer(self._sim, self._node, options.heights, self._gamma)
         makers: dict[str, Callable[[], FrontierLayer | SpliceLayer | ReasonLayer]] = {
-            "frontier": lambda: FrontierLayer(self._world, self._is_shown),
-            "splices": lambda: SpliceLayer(self._world, self._is_shown),
-            "labels": lambda: ReasonLayer(self._world, self._screen),
+            "frontier": lambda: FrontierLayer(self._sim, self._is_shown),
+            "splices": lambda: SpliceLayer(self._sim, self._is_shown),
+            "labels": lambda: ReasonLayer(self._sim, self._screen),
         }
         for layer in set(former.layers) - set(options.layers):
             if layer in self._recorders:
@@ -133,12 +131,12 @@ class Overlay:
         rows, (low, high) = self._rows, self.options.heights
         return (rows is None or row in rows) and low <= z <= high
 
-    def _chosen_agents(self) -> list[Agent]:
+    def _chosen_agents(self) -> list[AgentRecord]:
         if self.options.agents is None:
             self._rows = None
-            return self._world.agents
-        agents = [agent for agent in self.options.agents if agent._row >= 0]
-        self._rows = frozenset(agent._row for agent in agents)
+            return self._sim.registry.agents()
+        agents = [agent for agent in self.options.agents if agent.row >= 0]
+        self._rows = frozenset(agent.row for agent in agents)
         return agents
 
     def _update(self, _task: Any) -> int:
@@ -153,7 +151,7 @@ class Overlay:
                 is_fine = len(agents) > MANY_AGENTS and layer != "splices"
                 pen = Pen(heights, self._gamma, is_fine=is_fine, view_height=view_height)
                 if layer in AGENT_LINES:
-                    AGENT_LINES[layer](self._world, agents, pen)
+                    AGENT_LINES[layer](self._sim, agents, pen)
                 else:
                     self._recorders[layer].draw(pen)
                 pen.put_on(self._sheets[layer])

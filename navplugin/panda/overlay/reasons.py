@@ -13,10 +13,9 @@ from navplugin.panda.overlay.pen import START, VALUE, Heights, Pen, gathered, ri
 from navplugin.panda.overlay.screen import Screen
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
-from navplugin.world.activity import Activity, explain
-from navplugin.world.agents import Agent
-from navplugin.world.handles import Body
-from navplugin.world.world import World
+from navplugin.sim.activity import Activity
+from navplugin.sim.records import AgentRecord, Record
+from navplugin.sim.simulation import Simulation
 
 CALM, BUSY, PATIENT, TROUBLED = (0.75, 0.8, 0.85), (0.45, 0.9, 1.0), (1.0, 0.85, 0.3), (1.0, 0.42, 0.38)
 PALETTE = (CALM, BUSY, PATIENT, TROUBLED)
@@ -35,20 +34,20 @@ ASKED_PER_FRAME = 64  # agents, for their reasons
 class ReasonLayer:
     """A ring and a label for each agent that is not moving, and a line to whoever it waits for."""
 
-    def __init__(self, world: World, screen: Screen) -> None:
-        self._world, self._screen, self._labels = world, screen, Labels(screen)
-        self._reasons: dict[Agent, Label] = {}
+    def __init__(self, sim: Simulation, screen: Screen) -> None:
+        self._sim, self._screen, self._labels = sim, screen, Labels(screen)
+        self._reasons: dict[AgentRecord, Label] = {}
         self._next = 0
 
     def close(self) -> None:
         """Remove the labels."""
         self._labels.node.remove_node()
 
-    def ask(self, agents: Sequence[Agent]) -> None:
+    def ask(self, agents: Sequence[AgentRecord]) -> None:
         """Find out the reasons of the next few agents."""
         self._next = self._next if self._next < len(agents) else 0
         for agent in agents[self._next : self._next + ASKED_PER_FRAME]:
-            activity, cause = explain(agent)
+            activity, cause = self._sim.activities.explain(agent)
             if activity is Activity.MOVING:
                 self._reasons.pop(agent, None)
             else:
@@ -61,11 +60,9 @@ class ReasonLayer:
         """Draw the rings and the lines."""
         feet, labels = self._feet(), self._reasons.values()
         feet[:, VALUE] = [PALETTE.index(label.colour) for label in labels]
-        causes = [
-            each.cause if isinstance(each.cause, Agent | Body) and each.cause._row >= 0 else None for each in labels
-        ]
+        causes = [each.cause if isinstance(each.cause, Record) and each.cause.row >= 0 else None for each in labels]
         waiters = feet[[cause is not None for cause in causes]] if causes else feet
-        ends = [self._world._table.position(cause._row) for cause in causes if cause]
+        ends = [self._sim.table.position(cause.row) for cause in causes if cause]
         pointers = strokes_between(waiters[:, START], ends, *waiters[:, 6:].T)
         pen.lines(gathered([rings(feet, 1.1), pointers]), PALETTE, 0.16)
 
@@ -78,4 +75,4 @@ class ReasonLayer:
         self._labels.update(seen)
 
     def _feet(self) -> Floats:
-        return traced(self._world, TRACE_FEET, list(self._reasons))
+        return traced(self._sim, TRACE_FEET, list(self._reasons))

@@ -20,9 +20,9 @@ from navplugin.panda.overlay.pen import (
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
 from navplugin.search.queue import Request
-from navplugin.world.journeys import Stage, joined
-from navplugin.world.travellers import Traveller
-from navplugin.world.world import World
+from navplugin.sim.records import AgentRecord
+from navplugin.sim.simulation import Simulation
+from navplugin.sim.stages import Stage, joined
 
 SETTLED, FRONTIER = (0.55, 0.5, 1.0), (1.0, 0.95, 0.55)
 OLD_PATH, TRAIL, RAW_ANSWER, PULLED_ROUTE = (0.85, 0.85, 0.85), (1.0, 0.62, 0.1), (0.95, 0.25, 0.8), (0.3, 1.0, 0.4)
@@ -48,7 +48,7 @@ def opacity_until(end: float, now: float) -> float:
 class Search:
     """A search as it last was."""
 
-    traveller: Traveller
+    agent: AgentRecord
     request: Request
     tree: DebugLines
     until: float | None = None  # set once its answer has been taken
@@ -60,31 +60,31 @@ class FrontierLayer:
     A search's own thread copies it out between two slices, so nothing is read while it changes and no frame waits.
     """
 
-    def __init__(self, world: World, is_shown: Callable[[int, float], bool]) -> None:
-        self._world, self._is_shown = world, is_shown
-        self._searches: dict[Traveller, Search] = {}  # both threads use it, each in single operations
-        world._searches.watch = self._copy
+    def __init__(self, sim: Simulation, is_shown: Callable[[int, float], bool]) -> None:
+        self._sim, self._is_shown = sim, is_shown
+        self._searches: dict[AgentRecord, Search] = {}  # both threads use it, each in single operations
+        sim.searches.watch = self._copy
 
     def close(self) -> None:
         """Stop recording."""
-        self._world._searches.watch = None
+        self._sim.searches.watch = None
 
     def draw(self, pen: Pen) -> None:
         """Draw the searches that are running or held back, and those that have just ended."""
-        now = self._world.time
-        for traveller, search in self._searches.copy().items():
-            if search.until is None and traveller.request is not search.request:
+        now = self._sim.clock.time
+        for agent, search in self._searches.copy().items():
+            if search.until is None and agent.request is not search.request:
                 search.until = now + SEARCH_SECONDS
             opacity = 1.0 if search.until is None else opacity_until(search.until, now)
             if opacity <= 0:
-                if self._searches.get(traveller) is search:
-                    del self._searches[traveller]
-            elif self._is_shown(traveller.row, search.request.start[2]):
+                if self._searches.get(agent) is search:
+                    del self._searches[agent]
+            elif self._is_shown(agent.row, search.request.start[2]):
                 tree, goal = strokes_of(search.tree), search.request.goal
                 settled, waiting = tree[tree[:, VALUE] == 1], tree[tree[:, VALUE] == 0]
                 pen.lines(waiting, FRONTIER, 0.08, 0.5 * opacity)
                 pen.lines(
-                    gathered([settled, rings(strokes_between(goal, goal, traveller.radius), 1.5)]),
+                    gathered([settled, rings(strokes_between(goal, goal, agent.radius), 1.5)]),
                     SETTLED,
                     0.22,
                     opacity,
@@ -94,10 +94,10 @@ class FrontierLayer:
                 pen.dots(waiting, FRONTIER, 0.65, opacity)
 
     def _copy(self, request: Request) -> None:
-        traveller, question = self._world._router._asked.get(request), request.question
-        has_room = traveller in self._searches or len(self._searches) < MAX_SEARCHES
-        if traveller and question and has_room and self._is_shown(traveller.row, request.start[2]):
-            self._searches[traveller] = Search(traveller, request, trace_search(question.assessor, request.radius))
+        agent, question = self._sim.router.asked.get(request), request.question
+        has_room = agent in self._searches or len(self._searches) < MAX_SEARCHES
+        if agent and question and has_room and self._is_shown(agent.row, request.start[2]):
+            self._searches[agent] = Search(agent, request, trace_search(question.assessor, request.radius))
 
 
 class Splice(NamedTuple):
@@ -113,35 +113,35 @@ class Splice(NamedTuple):
 class SpliceLayer:
     """Each agent's latest splice."""
 
-    def __init__(self, world: World, is_shown: Callable[[int, float], bool]) -> None:
-        self._world, self._is_shown, self._tracings = world, is_shown, Tracings(world._table)
-        self._splices: dict[Traveller, Splice] = {}
-        world._router.watch = self._record
+    def __init__(self, sim: Simulation, is_shown: Callable[[int, float], bool]) -> None:
+        self._sim, self._is_shown, self._tracings = sim, is_shown, Tracings(sim.table)
+        self._splices: dict[AgentRecord, Splice] = {}
+        sim.router.watch = self._record
 
     def close(self) -> None:
         """Stop recording."""
-        self._world._router.watch = None
+        self._sim.router.watch = None
 
     def draw(self, pen: Pen) -> None:
         """Draw the lines from the widest to the narrowest, so that each shows where they run together."""
-        now = self._world.time
+        now = self._sim.clock.time
         self._splices = {each: splice for each, splice in self._splices.items() if splice.until > now}
-        for traveller, splice in self._splices.items():
-            if self._is_shown(traveller.row, splice.trail[-1, END][2]):
+        for agent, splice in self._splices.items():
+            if self._is_shown(agent.row, splice.trail[-1, END][2]):
                 opacity, start = opacity_until(splice.until, now), splice.trail[0, START]
-                asked_at = rings(strokes_between(start, start, traveller.radius), 1.0)
+                asked_at = rings(strokes_between(start, start, agent.radius), 1.0)
                 pen.cased_lines(splice.raw_answer, RAW_ANSWER, 0.9, opacity)
                 pen.cased_lines(gathered([splice.trail, asked_at]), TRAIL, 0.55, opacity)
                 pen.dashes(splice.old_path, OLD_PATH, 0.4, opacity)
                 pen.cased_lines(splice.pulled_route, PULLED_ROUTE, 0.28, opacity)
 
     def _record(
-        self, traveller: Traveller, trail: Polyline, answer: Polyline, route: Polyline, stages: Sequence[Stage]
+        self, agent: AgentRecord, trail: Polyline, answer: Polyline, route: Polyline, stages: Sequence[Stage]
     ) -> None:
-        row, radius = traveller.row, traveller.radius
-        has_room = traveller in self._splices or len(self._splices) < MAX_SPLICES
+        row, radius = agent.row, agent.radius
+        has_room = agent in self._splices or len(self._splices) < MAX_SPLICES
         is_wanted = has_room and len(trail) > 1 and self._is_shown(row, trail.last()[2])
         if is_wanted and not self._tracings.steers_straight(row):
-            lines = (self._world._table.route(row), trail, joined(answer, stages), joined(route, stages))
+            lines = (self._sim.table.route(row), trail, joined(answer, stages), joined(route, stages))
             old, walked, raw, pulled = (strokes_along(line, radius) for line in lines)
-            self._splices[traveller] = Splice(old, walked, raw, pulled, self._world.time + SPLICE_SECONDS)
+            self._splices[agent] = Splice(old, walked, raw, pulled, self._sim.clock.time + SPLICE_SECONDS)

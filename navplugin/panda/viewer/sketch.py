@@ -10,7 +10,7 @@ from navplugin.layout.parts import Area, Door, Link, Obstacle
 from navplugin.panda.quads import Quads, slab
 from navplugin.panda.sketching import WALL_HEADROOMS, Cells, Fixtures
 from navplugin.panda.viewer.surfaces import Floats, on_its_deck, surfaces_of
-from navplugin.world.world import World
+from navplugin.world.world import World, simulation_of
 
 HEIGHT_COLOURS = np.array([(0.36, 0.56, 0.78), (0.38, 0.72, 0.66), (0.66, 0.78, 0.48), (0.9, 0.8, 0.56)])  # low to high
 MARGIN_SHADE = 0.62  # of floor on which the agent's centre cannot be
@@ -30,8 +30,8 @@ class Sketch:
     """
 
     def __init__(self, world: World) -> None:
-        self._world, self._layout = world, world.layout
-        surfaces = surfaces_of(world._grid.view())
+        self._grid, self._layout = simulation_of(world).grid, world.layout
+        surfaces = surfaces_of(self._grid.view())
         if not len(surfaces):
             raise NavError("the level has no floor to show")
         self._cells = Cells(surfaces[:, :3], self._layout)
@@ -40,7 +40,7 @@ class Sketch:
 
     def quads(self, radius: float) -> Quads:
         """Return the whole picture, with the floor darker where an agent does not fit."""
-        packed = b"".join(self._world._grid._walls.values())
+        packed = b"".join(self._grid._walls.values())
         walls = self._fixtures().walls(packed, WALL_HEADROOMS, on_slopes=self._cells.is_sloped)
         return Quads.joined([self._floor(radius), walls, *map(self._part, self._layout._store.parts.values())])
 
@@ -71,7 +71,7 @@ class Sketch:
         return sorted(decks)
 
     def _floor(self, radius: float) -> Quads:
-        view, z = self._world._grid.view(), self.points[:, 2]
+        view, z = self._grid.view(), self.points[:, 2]
         fits = self._clearances >= radius
         doubtful = np.flatnonzero(~fits & (self._clearances >= 0))  # open doors, and its cap, make clearance too low
         fits[doubtful] = [fits_at(view, (x, y, z), radius) for x, y, z in self.points[doubtful].tolist()]
@@ -82,7 +82,7 @@ class Sketch:
         return Quads(corners, colours * np.where(fits[first], 1, MARGIN_SHADE)[:, None], z[first])
 
     def _fixtures(self) -> Fixtures:
-        return Fixtures(self._layout, self._world._grid.view())
+        return Fixtures(self._layout, self._grid.view())
 
     def grounded(self, point: Xyz, within: float) -> Xyz:
         """Return a point at the height of the nearest deck, or as it is if none is within some height."""
@@ -96,7 +96,7 @@ class Sketch:
             case Area():
                 return slab(part.outline, part.z, headroom / 200, AREA)
             case Door():
-                return self._fixtures().door(on_its_deck(part, self._world))
+                return self._fixtures().door(on_its_deck(part, self._grid))
             case Link():
                 return self._fixtures().link(part)
         return Quads.joined([])

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import CHUNK, GridView
 from navplugin.errors import NavError
+from navplugin.grid.live import LiveGrid
 from navplugin.layout.parts import Door
 from navplugin.layout.store import changed
-from navplugin.world.world import World
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -27,9 +27,9 @@ def surfaces_of(view: GridView) -> Floats:
     return np.array(view.snapshot.surfaces()).reshape(-1, 4)
 
 
-def on_its_deck(door: Door, world: World) -> Door:
+def on_its_deck(door: Door, grid: LiveGrid) -> Door:
     """Return a copy of a door at the height where the grid has stood it. The door itself may have been given none."""
-    z = world._grid._door_heights.get(door, door.start[2])
+    z = grid._door_heights.get(door, door.start[2])
     return changed(door, {"start": (*door.start[:2], z), "end": (*door.end[:2], z), "_has_z": True})
 
 

@@ -14,8 +14,9 @@ from navplugin.panda.quads import Quads, beams
 from navplugin.panda.viewer.camera import OrbitCamera
 from navplugin.panda.viewer.sketch import Sketch
 from navplugin.panda.viewer.surfaces import spelled
+from navplugin.sim.registry import MAX_RADIUS_CELLS
 from navplugin.world.paths import Path
-from navplugin.world.world import MAX_RADIUS_CELLS, World
+from navplugin.world.world import World, simulation_of
 
 USUAL_RADIUS, USUAL_RADIUS_CELLS = 0.4, 2  # the lesser is the default, which suits small models too
 BACKGROUND = (0.07, 0.08, 0.11, 1)
@@ -38,7 +39,8 @@ class Viewer:
     def __init__(self, base: ShowBase, layout: Layout, title: str, radius: float | None, *, from_above: bool) -> None:
         assert base.camera is not None
         self._base, self._layout, self._title, self._world = base, layout, title, World(layout)
-        self.radius = self._world._checked_radius(radius or min(USUAL_RADIUS, USUAL_RADIUS_CELLS * layout.cell_size))
+        radius = radius or min(USUAL_RADIUS, USUAL_RADIUS_CELLS * layout.cell_size)
+        self.radius = simulation_of(self._world).registry.checked_radius(radius)
         self.ends: list[Xyz] = []
         self.path: Path | None = None
         self.deck: int | None = None

@@ -1,0 +1,125 @@
+"""Checks a restored crowd before any kernel sees it, since kernels check nothing."""
+
+import numpy as np
+
+from navplugin import _kernels
+from navplugin._kernels import AGENT, CHASING, FAR, NO_ERRAND, PASSING, RIDER, SLOTS, VACANT
+from navplugin.errors import MAX_MAGNITUDE
+from navplugin.savegame.columns import Column, Columns
+from navplugin.sim.soundness import MOST, require
+
+LARGEST = 1000 * FAR  # of any number: sums of FAR stand for "never" too, and no product of a few overflows
+FURTHEST = 4 * MAX_MAGNITUDE  # of a coordinate that is walked from or to
+PLACES = (
+    "here",
+    "there",
+    "left_from",
+    "wish",
+    "way_out",
+    "trail",
+    "pursuit.ground",
+    "plan.knots",
+    "route.stack.point",
+    "errand.route.stack.point",
+    "passage.samples.point",
+    "intent.point",
+    "avoid.centre",
+)
+
+# Every whole number of the kernels' structs is in one of these three. A test sees to that.
+RANGES = {
+    "crowd.ticks": (0, MOST),
+    "crowd.thought_at": (0, MOST),
+    "crowd.rows.kind": (VACANT, RIDER),
+    "crowd.rows.task": (_kernels.IDLE, CHASING),
+    "crowd.rows.errand.kind": (NO_ERRAND, _kernels.AWAITING),
+    "crowd.rows.plan.route_slots": (0, SLOTS),
+    "crowd.rows.pursuit.style": (0, _kernels.FLEEING),
+    "crowd.rows.aims": (0, MOST),
+}
+INDICES = {  # `check_crowd` knows what each must be within
+    *("crowd.rows.row", "crowd.rows.view", "crowd.rows.wish_ahead", "crowd.rows.target", "crowd.rows.stands_for"),
+    *("crowd.rows.errand.partner", "crowd.rows.progress.waits_for", "bases.aims", "bases.errand"),
+    "crowd.rows.gaze.row",
+    *("crowd.notices.kind", "crowd.notices.row", "crowd.notices.other"),
+    *(f"crowd.{each}.{field}" for each in ("near", "far") for field in ("first.item", "filed.item", "filed.following")),
+    *("flows.first.item", "flows.squares.following"),
+}
+ONLY_COMPARED = {  # or counted up; any value is safe
+    *("crowd.random", "attempt", "plans", "bases.order", "bases.route"),
+    *(f"crowd.rows.{each}" for each in ("team", "stood", "refused_in", "order", "door", "plan.age", "route.edition")),
+    *(f"crowd.rows.{each}" for each in ("drive.relapses", "push.ticks", "gait.hold", "pursuit.turn")),
+    *(f"crowd.rows.{each}" for each in ("errand.route.edition", "errand.partner_order")),
+    *("crowd.rows.progress.errands", "crowd.rows.progress.insisted"),
+    *(f"crowd.{each}.filed.{field}" for each in ("near", "far") for field in ("across", "up")),
+    *(f"flows.squares.{each}" for each in ("across", "up", "deck", "team")),
+}
+NOTICES = [number for name, number in vars(_kernels).items() if name.startswith("NOTICE_")]
+DOOR_NOTICES = [_kernels.NOTICE_DOOR_OPENING, _kernels.NOTICE_DOOR_OPENED]
+
+
+def check_crowd(columns: Columns, views: int, doors: int) -> None:
+    """Refuse a crowd that could take a kernel out of bounds, or round a loop for ever."""
+
+    def within(name: str, least: float, most: "float | Column", rows: "Column | slice" = slice(None)) -> None:
+        require(((least <= columns[name]) & (columns[name] <= most))[rows], f"{name} is out of range")
+
+    for name, column in columns.items():
+        if column.dtype.kind == "f":
+            within(name, -LARGEST, np.inf if name == "crowd.rows.patience" else LARGEST)
+    for name in (f"crowd.rows.{place}.{axis}" for place in PLACES for axis in "xyz"):
+        within(name, -FURTHEST, FURTHEST)
+    for name, limits in RANGES.items():
+        within(name, *limits)
+    kinds, errands = columns["crowd.rows.kind"], columns["crowd.rows.errand.kind"]
+    last, walkers = len(kinds) - 1, (kinds == AGENT) | (kinds == RIDER)
+    require((columns["crowd.rows.row"] == np.arange(len(kinds)))[kinds != VACANT], "a row has another's number")
+    for name in ("target", "stands_for", "errand.partner", "progress.waits_for", "gaze.row"):
+        within(f"crowd.rows.{name}", -1, last)
+    within("crowd.rows.view", 0, views - 1)
+    within("crowd.rows.target", 0, last, columns["crowd.rows.task"] == CHASING)
+    within("crowd.rows.errand.partner", 0, last, errands == PASSING)
+    within("crowd.rows.route.stack", 1, MOST, walkers)
+    within("crowd.rows.errand.route.stack", 1, MOST, errands != NO_ERRAND)
+    waypoints = np.where(errands != NO_ERRAND, *(columns[f"crowd.rows.{each}route.stack"] for each in ("errand.", "")))
+    within("crowd.rows.wish_ahead", -1, waypoints - 1, walkers)
+    for name in ("radius", "speed", "acceleration", "turn_rate"):
+        within(f"crowd.rows.{name}", 1e-3 / MAX_MAGNITUDE, FAR, walkers)
+    for name in ("task", "errand.kind", "passage.samples"):
+        within(f"crowd.rows.{name}", 0, 0, ~walkers)
+    for name in ("widest", "widest_agent", "fastest", "rows.radius", "rows.speed", "rows.pursuit.reach"):
+        within(f"crowd.{name}", 0, MAX_MAGNITUDE)
+    notices = columns["crowd.notices.kind"]
+    require(np.isin(notices, NOTICES), "a notice is of no known kind")
+    within("crowd.notices.row", 0, last)
+    within("crowd.notices.other", 0, doors - 1, np.isin(notices, DOOR_NOTICES))
+    for name in ("crowd.near", "crowd.far"):
+        _check_hash_table(columns, name, "filed")
+        within(f"{name}.filed", 0, last + 1)
+        within(f"{name}.filed.item", 0, last)
+        within(f"{name}.per_side", 1 / LARGEST, LARGEST)
+    if columns["flows.first"][0]:
+        _check_hash_table(columns, "flows", "squares")
+        for name in ("flows.squares", "flows.side", "flows.headroom"):
+            within(name, 1e-3 / MAX_MAGNITUDE, LARGEST)
+
+
+def check_shadow(shadow: Columns, live: Columns) -> None:
+    """Refuse a copy of the crowd that could not be merged with it. Each has passed `check_crowd`."""
+    count = len(shadow["crowd.rows.kind"])
+    require(count == shadow["bases"][0] and count <= live["crowd.rows"][0], "the planning is for other rows")
+    aims = live["crowd.rows.aims"][:count]
+    require(shadow["bases.aims"] <= aims, "the planning is for later orders")
+    has_errand = shadow["crowd.rows.errand.kind"] != NO_ERRAND
+    keeps_errand = has_errand & (shadow["crowd.rows.errand.route.edition"] == shadow["bases.errand"])
+    is_alike = shadow["bases.aims"] == aims
+    require(live["crowd.rows.errand.route.stack"][:count][keeps_errand & is_alike] > 0, "an errand has no route")
+    require(~np.isin(shadow["crowd.notices.kind"], _kernels.NOTICE_TARGET_REACHED), "the planning reports a chase")
+
+
+def _check_hash_table(columns: Columns, table: str, entries: str) -> None:
+    """Every chain must stay within the entries, and lead to earlier ones, so that it ends."""
+    first, following = columns[f"{table}.first.item"], columns[f"{table}.{entries}.following"]
+    require(len(first).bit_count() == 1, f"{table} does not have a power of two of buckets")
+    require((first >= 0) & (first <= len(following)), f"a bucket of {table} is out of range")
+    require((following >= 0) & (following <= np.arange(len(following))), f"a chain of {table} does not end")

@@ -1,0 +1,105 @@
+"""Takes in the layout's edits: carries those on floors that have moved, and finds what the edits have outdated."""
+
+from dataclasses import dataclass
+
+from navplugin._kernels import RideControls
+from navplugin.errors import Xyz
+from navplugin.grid.live import Changes, LiveGrid
+from navplugin.layout.layout import Layout
+from navplugin.layout.moving_floors import FloorContact, FloorMove
+from navplugin.layout.parts import Room
+from navplugin.sim.crossings import Crossings
+from navplugin.sim.notices import Notices
+from navplugin.sim.orders import Orders
+from navplugin.sim.places import goal_of
+from navplugin.sim.planners import Planner
+from navplugin.sim.records import AgentRecord
+from navplugin.sim.registry import Registry
+from navplugin.sim.rooms import RoomWatch
+from navplugin.sim.router import Router
+from navplugin.sim.stats import Meter, Work
+
+
+@dataclass(eq=False)
+class Edits:
+    """Edits pile up in the grid until `catch_up`. It has no state of its own."""
+
+    layout: Layout
+    grid: LiveGrid
+    registry: Registry
+    router: Router
+    orders: Orders
+    crossings: Crossings
+    notices: Notices
+    rooms: RoomWatch
+    planner: Planner
+    meter: Meter
+
+    def catch_up(self) -> None:
+        """Tell the agents of every edit since this was last called."""
+        if self.grid._changes is not None:
+            interrupted = self.meter.switch(Work.EDITS)
+            if changes := self.grid.take_changes():
+                self._apply(changes)
+            self.meter.switch(interrupted)
+
+    def room_of(self, agent: AgentRecord) -> Room | None:
+        """Return the room that an agent is in. If that has just been moved, the agent is about to go with it."""
+        changes = self.grid._changes
+        return (
+            agent.last_room if changes and changes.floor_moves else self.layout.room_at(self.registry.position(agent))
+        )
+
+    def _apply(self, changes: Changes) -> None:
+        table = self.registry.table
+        self.registry.renew_views()
+        for move in changes.floor_moves:
+            self._carry(move)
+            self.planner.note_floor_move()
+        table.apply_edits(changes.everywhere, changes.opened)
+        self.notices.take()
+        self._follow_places()
+        if changes.links or self.grid.links:
+            self.router.check_onward(map(self.registry.agent_at, table.rows_with_links_ahead()), changes.everywhere)
+        if changes.rooms:
+            self.rooms.forget()
+        if changes.opened:
+            self.router.retry_routeless()
+
+    def _carry(self, move: FloorMove) -> None:
+        """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
+        controls, motion, store = RideControls(self.registry.table), move.motion, self.layout._store
+
+        def takes(contact: FloorContact, p: Xyz) -> bool:
+            return move.is_near(p) and move.takes(contact, p, store.floors_under(p, move.headroom))
+
+        for row in controls.rows_in(move.reach):
+            agent = self.registry.agent_at(row)
+            if agent.transit:
+                is_aboard = self.crossings.carry(agent, agent.transit, move)
+            else:
+                is_aboard = takes(agent.contact, self.registry.position(agent))
+            if is_aboard:
+                controls.carry(row, motion[:3], motion.turn, motion.rotation())
+                controls.set_waypoints(row, list(map(move.of_point, controls.waypoints(row))))
+            self.router.carry(agent, move, is_aboard, agent.goal is not None and takes(agent.goal_contact, agent.goal))
+        for each in self.registry.by_row.values():
+            if not isinstance(each, AgentRecord):
+                if each.chasers:  # the game moves it along itself, which must not look like a walk
+                    track = self.orders.steering(each)
+                    track.set_last_seen(move.of_point(track.last_seen()))
+            elif each.order or each.pause or each.faced:
+                for anchor in self.orders.anchors(each):
+                    anchor.point = (
+                        motion.of_point(anchor.point) if takes(anchor.contact, anchor.point) else anchor.point
+                    )
+                    if anchor is each.faced:
+                        self.orders.face(each, anchor)
+
+    def _follow_places(self) -> None:
+        """Redirect those who were sent to a room or an area that is no longer round their goal."""
+        for agent in list(self.router.sent_to_places):
+            goal = agent.destination
+            place = goal.within if goal else None
+            if goal and place and self.layout._store.parts.get(place.name) is place and not goal.is_met_at(goal.point):
+                self.router.redirect(agent, goal_of(place, self.layout, self.grid.view(), agent.radius, 0.0))

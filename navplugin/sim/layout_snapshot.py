@@ -1,0 +1,35 @@
+"""Remembers a layout as it was at one moment, so that a saved game can hold a view of that moment."""
+
+from dataclasses import dataclass, field
+
+from navplugin.layout.moving_floors import FloorMove
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Door, Part, Switched
+from navplugin.layout.store import PartStore, changed
+
+
+@dataclass(eq=False)
+class LayoutSnapshot:
+    """A layout's parts, and a copy of each that has been changed since. It watches for as long as it is kept."""
+
+    parts: list[Part]
+    formers: dict[Part, Part] = field(default_factory=dict)
+
+    @classmethod
+    def from_now(cls, store: PartStore) -> "LayoutSnapshot":
+        """Start to watch a layout."""
+        store.watchers.add(made := cls(list(store.parts.values())))
+        return made
+
+    def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
+        """Note that a part was added, or is about to be changed or removed."""
+        if not present and part not in self.formers:
+            self.formers[part] = changed(part, {})
+
+    def part_switched(self, part: Switched, is_on: bool) -> None:
+        """Note that a door was opened or shut, or a link enabled or disabled."""
+        if part not in self.formers:
+            self.formers[part] = changed(part, {"is_open" if isinstance(part, Door) else "is_enabled": not is_on})
+
+    def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
+        """Do nothing: the floors have been noted as parts."""

@@ -1,0 +1,104 @@
+"""Turns what a game names as a place, a point or a room, into a point."""
+
+import math
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from navplugin._kernels import GridView, fits_at, ground, nearest_height, plain_point
+from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, listed, point, shown
+from navplugin.layout.layout import Layout
+from navplugin.layout.moving_floors import FloorContact
+from navplugin.layout.outlines import contains, inner_point
+from navplugin.layout.parts import Area, Part, Room
+from navplugin.sim.spreading import distances, lattice_within
+
+PlaceLike: TypeAlias = PointLike | Room | Area | str
+
+MAX_PLACES = 10_000  # posts of one patrol, threats or viewers
+ROOM_SAMPLES = 2_000  # about how many spots are tried in a room whose middle is blocked
+
+
+class Goal(NamedTuple):
+    """Where an agent is sent, and which ends of a route will do for that."""
+
+    point: Xyz
+    within: Room | Area | None = None  # anywhere in this will do, if the point cannot be reached
+    deck: float = math.inf  # a route may end no further than this above or below the point
+
+    def is_met_at(self, end: Xyz) -> bool:
+        """Say whether a route that ends at a point has got there."""
+        is_inside = self.within is None or contains(self.within.outline, end[0], end[1])
+        return is_inside and abs(end[2] - self.point[2]) < self.deck
+
+    def is_met_by(self, nearest: Xyz, is_at_point: bool) -> bool:
+        """Say whether the nearest place that can be reached will do, given whether that stands for the point itself."""
+        return (is_at_point or self.within is not None) and self.is_met_at(nearest)
+
+
+@dataclass(eq=False)
+class Anchor:
+    """A point that moves with its floor."""
+
+    point: Xyz
+    place: str | None = None  # the room or area that it stands for, for as long as the layout has that
+    contact: FloorContact = field(default_factory=FloorContact)
+
+
+def anchor_of(goal: Goal) -> Anchor:
+    """Return a goal in the form in which it is remembered."""
+    return Anchor(goal.point, goal.within.name if goal.within else None)
+
+
+def place_of(layout: Layout, anchor: Anchor) -> Room | Area | None:
+    """Return the room or area that an anchor stands for, if the layout still has it."""
+    part = layout._store.parts.get(anchor.place) if anchor.place is not None else None
+    return part if isinstance(part, Room | Area) else None
+
+
+def named_place(layout: Layout, given: Part | str) -> Room | Area:
+    """Return a room or an area, given as itself or by name."""
+    part = layout._part(given)
+    if not isinstance(part, Room | Area):
+        raise NavError(f"a place must be a point, a room or an area, and {part._called()} is none")
+    return part
+
+
+def one_or_more(what: str, given: Any) -> list[Any]:
+    """Return a place, an agent or the like, or several of them, as a list that is not empty."""
+    if isinstance(given, str | Part) or not (hasattr(given, "__iter__") or hasattr(given, "__len__")):
+        return [given]
+    items = listed(what, given, MAX_PLACES)
+    if not items:
+        raise NavError(f"{what} must be one or more, not {shown(given)}")
+    return [given] if isinstance(items[0], Real) else items
+
+
+def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
+    """Return the point nearest the middle of a room at which an agent fits; or, if there is none, the middle."""
+    middle = (*inner_point(place.outline), place.z)
+    if fits_at(view, middle, radius):
+        return middle
+    spots = lattice_within(place.outline, max(radius / 2, math.sqrt(place._bounds().area() / ROOM_SAMPLES)))
+    ranked = ((x, y, place.z) for x, y in spots[distances(spots, np.array(middle[:2])).argsort(kind="stable")].tolist())
+    return next((spot for spot in ranked if fits_at(view, spot, radius)), middle)
+
+
+def point_of(what: str, given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float = 0.0) -> Xyz:
+    """Return a place as a point. Without a third number, it is on the floor nearest `z`."""
+    p = plain_point(given, z, MAX_MAGNITUDE)
+    if p is None and isinstance(given, str | Part):
+        return middle_of(named_place(layout, given), view, radius)
+    p = p or point(what, given, z)
+    return p if len(given) == 3 else (p[0], p[1], nearest_height(view, p, radius))  # type: ignore[arg-type]
+
+
+def goal_of(given: PlaceLike, layout: Layout, view: GridView, radius: float, z: float) -> Goal:
+    """Return a place as a goal. One that has floor stays on that deck, whatever becomes of the floor."""
+    where = point_of("the goal", given, layout, view, radius, z)
+    if isinstance(given, str | Part):
+        return Goal(where, named_place(layout, given), layout.headroom / 2)
+    grounded = ground(view, where, radius)
+    return Goal(grounded, None, layout.headroom) if grounded else Goal(where)

@@ -1,0 +1,134 @@
+"""Where the crowd's reviewing and planning is done: in the tick, or a tick ahead on a worker."""
+
+import enum
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+from navplugin._kernels import CrowdTable, Shadow
+from navplugin.sim.soundness import require
+
+FEW_ROWS = 6  # so few are planned for in the tick: that costs the frame less than a handover
+CARRYING_TICKS = 3  # so is everyone for this long after a floor has moved: a copy would be where they were
+
+
+class Planner:
+    """Plans in the tick, which makes runs repeatable."""
+
+    def __init__(self, table: CrowdTable) -> None:
+        self._table = table
+
+    def plan(self) -> None:
+        """Bring plans and right of way up to date for the tick that has just begun."""
+        self._table.think()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether there is anything for a worker to do."""
+        return False
+
+    def work(self) -> None:
+        """Do that. Any thread may."""
+
+    def look_ahead(self) -> None:
+        """Note that a step of the world is over."""
+
+    def note_floor_move(self) -> None:
+        """Note that agents may have been moved with a floor."""
+
+
+class Phase(enum.Enum):
+    """Who has the copy of the crowd."""
+
+    SPENT = enum.auto()  # the main thread has the copy
+    COPIED = enum.auto()  # the worker has it
+    PLANNED = enum.auto()  # the main thread has it back
+
+
+class PlannerState(NamedTuple):
+    """What a game in lockstep keeps of its planner, beside the snapshot."""
+
+    phase: Phase
+    is_wanted: bool
+    is_outdated: bool
+    carrying_ticks: int
+    error: Exception | None
+
+    @property
+    def has_plans(self) -> bool:
+        """Whether the snapshot holds plans that are yet to be merged."""
+        return self.phase is Phase.PLANNED and not self.is_outdated and not self.error
+
+
+class SnapshotPlanner(Planner):
+    """Has a worker plan for the next tick on a copy. If that is late, agents keep to the plans that they have.
+
+    Args:
+        table: The crowd.
+        report: Is given, on the main thread, whatever the planning raised.
+        is_lockstep: Whether a tick waits for a worker that is late, or plans itself if no worker has begun it.
+    """
+
+    def __init__(self, table: CrowdTable, report: Callable[[Exception], None], *, is_lockstep: bool = False) -> None:
+        super().__init__(table)
+        self.snapshot, self._phase, self._lock = Shadow(), Phase.SPENT, threading.Lock()
+        self._report, self._is_lockstep = report, is_lockstep
+        self._is_wanted = self._is_outdated = False
+        self._carrying_ticks = 0
+        self._error: Exception | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether there is anything for the worker to do."""
+        return self._phase is Phase.COPIED
+
+    def work(self) -> None:
+        """Plan, if there is a copy to plan on; or wait for the thread that is doing so."""
+        if self.is_busy:
+            with self._lock:
+                if self.is_busy:
+                    try:
+                        self.snapshot.think()
+                    except Exception as error:
+                        self._error = error
+                    self._phase = Phase.PLANNED
+
+    def plan(self) -> None:
+        """Take what the worker has planned, if it is ready."""
+        if self._is_lockstep:
+            self.work()
+        is_planned = self._phase is Phase.PLANNED
+        if is_planned and self._error:
+            self._report(self._error)
+            self._error, self._is_outdated = None, True
+        self._is_wanted = self._table.row_count() > FEW_ROWS and self._carrying_ticks == 0
+        self._carrying_ticks = max(0, self._carrying_ticks - 1)
+        if not self._is_wanted:
+            self._is_outdated = True
+            self._table.think()
+            return
+        if is_planned:
+            if not self._is_outdated:
+                self.snapshot.merge(self._table)
+            self._phase = Phase.SPENT
+        self._table.set_off()
+
+    def look_ahead(self) -> None:
+        """Give the worker a copy, if there has been a tick since the last one came back."""
+        if self._is_wanted and self._phase is Phase.SPENT:
+            self.snapshot.copy(self._table)
+            self._phase, self._is_wanted, self._is_outdated = Phase.COPIED, False, False
+
+    def note_floor_move(self) -> None:
+        """Plan in the tick for a while."""
+        self._carrying_ticks = CARRYING_TICKS
+
+    def export(self) -> PlannerState:
+        """Finish the planning that is under way, and return its state."""
+        self.work()
+        return PlannerState(self._phase, self._is_wanted, self._is_outdated, self._carrying_ticks, self._error)
+
+    def restore(self, state: PlannerState) -> None:
+        """Take a state."""
+        require(state.phase is not Phase.COPIED, "its planning is unfinished")
+        self._phase, self._is_wanted, self._is_outdated, self._carrying_ticks, self._error = state

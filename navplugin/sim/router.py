@@ -1,0 +1,440 @@
+"""Asks for searches on agents' behalf, and turns the answers into their routes."""
+
+import math
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from navplugin._kernels import (
+    CLEARLY_SHORTER,
+    HEAD_POINTS,
+    CrowdTable,
+    GridView,
+    Polyline,
+    PursuitControls,
+    RouteView,
+    first_blocked_leg,
+    route_cost,
+    smooth,
+)
+from navplugin.errors import Xyz
+from navplugin.grid.live import LiveGrid
+from navplugin.layout.moving_floors import FloorMove
+from navplugin.layout.outlines import Bounds
+from navplugin.route.finish import finish_route
+from navplugin.search.queue import Request, SearchQueue
+from navplugin.sim.layout_snapshot import LayoutSnapshot
+from navplugin.sim.places import Goal
+from navplugin.sim.records import MOST_SHORTCUTS, AgentRecord, Need
+from navplugin.sim.scheduler import Scheduler
+from navplugin.sim.soundness import require
+from navplugin.sim.stages import Stage, carried_line, cost_of, stages_of, starts_off_floor, still_hold
+from navplugin.sim.timetable import Booking, Timetable
+
+POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
+POINTS_PER_ANSWER = 4  # what taking any answer is worth
+TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
+THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
+OPTIONAL = 2  # the leisure of a detour or a shortcut
+SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
+
+
+def walker_for(request: Request, view: GridView) -> RouteView:
+    """Return the agent that made a request, on a view with whatever it wants to avoid."""
+    return RouteView(view.avoiding(request.avoid) if request.avoid else view, request.radius, request.speed)
+
+
+def smooth_answers(requests: list[Request]) -> None:
+    """Pull and improve answers, each on the view that it was found on. Any thread may do this."""
+    walkers = [(request, walker_for(request, request.view)) for request in requests]
+    smooth([(line, walker) for request, walker in walkers for line in request.lines()])
+
+
+def last_point(line: Polyline, stages: Sequence[Stage]) -> Xyz:
+    """Return where a way ends."""
+    return (stages[-1].line if stages else line).last()
+
+
+def points_worth(request: Request, trail: Polyline) -> int:
+    """Return about how much work it is to make a route of an answer."""
+    points = len(request.answer or ())
+    head = len(trail) + min(points, HEAD_POINTS) if len(trail) > 1 else 0
+    return POINTS_PER_ANSWER + head + points // TAIL_POINTS
+
+
+class RouterState(NamedTuple):
+    """What a saved game keeps of a router."""
+
+    needs: dict[AgentRecord, Need]
+    routeless: dict[AgentRecord, float]
+    sent_to_places: dict[AgentRecord, None]
+    asked: dict[Request, AgentRecord]
+    answered: list[Request]
+    bookings: list[Booking]
+    sizes: list[float]
+    searches: int
+    splices: int
+
+
+@dataclass(eq=False)
+class Router:
+    """Each agent has at most one search running. With a timetable, searches start and end only between ticks."""
+
+    table: CrowdTable
+    queue: SearchQueue
+    grid: LiveGrid
+    report: Callable[[Exception], None]
+    scheduler: Scheduler
+    timetable: Timetable | None  # without, answers are taken as they come
+    delay: float = 0.0
+    splices: int = 0
+    watch: Callable[[AgentRecord, Polyline, Polyline, Polyline, Sequence[Stage]], None] | None = (
+        None  # sees each splice
+    )
+    needs: dict[AgentRecord, Need] = field(default_factory=dict)
+    routeless: dict[AgentRecord, float] = field(default_factory=dict)  # since when
+    sent_to_places: dict[AgentRecord, None] = field(default_factory=dict)  # to rooms or areas
+    opened_layout: LayoutSnapshot | None = None  # of the layout that each `opened_view` is of
+    asked: dict[Request, AgentRecord] = field(default_factory=dict)
+    _answered: list[Request] = field(default_factory=list)
+
+    @property
+    def waiting(self) -> int:
+        """How many agents want a search, or are waiting for one's answer."""
+        return len({*self.needs, *self.asked.values()})
+
+    def set_delay(self, delay: float) -> None:
+        """Change how long answers are held back, also for the searches under way."""
+        for agent in self.asked.values():
+            agent.due += delay - self.delay
+        self.delay = delay
+
+    def send_to(self, agent: AgentRecord, destination: Goal, patience: float) -> None:
+        """Route an agent to a goal, by mending its route or its search if that is for much the same place."""
+        is_routed = agent.goal is not None and agent not in self.routeless and agent.searched_goal
+        self._reset(agent, destination, None, patience)
+        if (
+            is_routed
+            and self._is_near(agent, agent.searched_goal)
+            and (agent.transit or self.table.resume(agent.row) or self.table.retarget(agent.row, destination.point))
+        ):
+            return
+        if self._stay(agent, destination.point):
+            return
+        self.want(agent, Need.ROUTE)
+        request = agent.request
+        # One that is redirected again and again lets a search finish, or it would never get any.
+        if request and (agent.need != Need.ROUTE or not (agent.restarts or self._is_near(agent, request.goal))):
+            agent.restarts += 1
+            self.withdraw(agent)
+
+    def send_after(self, agent: AgentRecord, target: int) -> None:
+        """Route an agent after a row. The crowd asks for searches when it needs them."""
+        if agent.chased_row != target:
+            self.withdraw(agent)
+        self._reset(agent, None, target, math.inf)
+
+    def release(self, agent: AgentRecord) -> None:
+        """Forget an agent's order."""
+        self.withdraw(agent)
+        self._reset(agent, None, None, math.inf)
+        self.needs.pop(agent, None)
+        agent.searched_goal, agent.onward = None, ()
+
+    def want(self, agent: AgentRecord, need: Need) -> None:
+        """Note that an agent with an order wants a search."""
+        if agent.goal is not None or agent.chased_row is not None:
+            self.needs[agent] = max(need, self.needs.get(agent, need))
+
+    def withdraw(self, agent: AgentRecord) -> None:
+        """Drop an agent's search, if it has one."""
+        agent.opened_view = None
+        if agent.request:
+            agent.request.withdrawn = True
+            del self.asked[agent.request]
+            agent.request = None
+            self.table.end_trail(agent.row)
+
+    def board(self, agent: AgentRecord) -> None:
+        """Note that an agent has stepped on to the link that it was heading for."""
+        if agent.request and agent.need == Need.ROUTE:
+            self.want(agent, Need.ROUTE)
+        elif self.needs.get(agent) != Need.ROUTE:
+            self.needs.pop(agent, None)
+        self.withdraw(agent)
+        agent.onward = agent.onward[1:]
+
+    def alight(self, agent: AgentRecord, stage: Stage) -> None:
+        """Give an agent that has crossed a link the walk that follows it."""
+        if agent.searched_goal is None or self.table.is_misplaced(agent.row):
+            if not agent.request:
+                self.want(agent, Need.ROUTE)
+            return
+        walker, trail = self._walker(agent), Polyline([stage.line.to_list()[0], self.table.position(agent.row)])
+        route = finish_route(stage.line, trail, walker)
+        if first_blocked_leg(route, walker) >= 0 or not still_hold(agent.onward, walker, agent.query_filter.keys, None):
+            self.want(agent, Need.ROUTE)
+        if first_blocked_leg(trail, walker) < 0:
+            self._follow(agent, route, agent.onward)
+
+    def search_afresh(self, agent: AgentRecord) -> None:
+        """Start again any search that an agent has running, since its start no longer holds."""
+        if agent.request:
+            self.withdraw(agent)
+            self.want(agent, Need.ROUTE)
+
+    def carry(self, agent: AgentRecord, move: FloorMove, is_aboard: bool, goal_goes: bool) -> None:
+        """Move as much of an agent's way as is on a moved floor: all if the agent is, else what lies beyond a link."""
+        goal = agent.destination
+        moved = goal._replace(point=move.motion.of_point(goal.point)) if goal and goal_goes else goal
+        agent.floor_moves += [(move, is_aboard)] if agent.request else []
+        if is_aboard or agent.transit or starts_off_floor(agent.onward, move):
+            agent.destination = moved
+            if agent.searched_goal and (goal_goes or not goal):
+                agent.searched_goal = move.of_point(agent.searched_goal)
+            agent.onward = [stage.carried(move) for stage in agent.onward]
+        elif moved and goal_goes:
+            self.redirect(agent, moved)
+
+    def redirect(self, agent: AgentRecord, destination: Goal) -> None:
+        """Move an order's goal. The time for which it has had no route still counts."""
+        since = self.routeless.get(agent)
+        self.table.suspend(agent.row)
+        self.send_to(agent, destination, agent.patience)
+        if since is not None:
+            self.routeless[agent] = since
+
+    def check_onward(self, agents: Iterable[AgentRecord], edits: Sequence[Bounds]) -> None:
+        """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
+        for each in agents:
+            if each.onward and not still_hold(each.onward, self._walker(each), each.query_filter.keys, edits):
+                self.want(each, Need.ROUTE)
+
+    def retry_routeless(self) -> None:
+        """Search again for everyone who had no route, because a way may have opened.
+
+        They search the layout as it is now, since a door that flaps may be shut whenever their turn comes.
+        """
+        self.opened_layout = LayoutSnapshot.from_now(self.grid._store) if self.routeless else None
+        for agent in self.routeless:
+            agent.opened_view = self.grid.view(agent.query_filter)
+            self.want(agent, Need.ROUTE)
+
+    def out_of_patience(self, now: float) -> list[AgentRecord]:
+        """Return those who have had no route for too long."""
+        return [each for each, since in self.routeless.items() if now - since >= each.patience]
+
+    def ask(self, now: float) -> None:
+        """Start the searches that are wanted."""
+        for agent in [each for each in self.needs if not each.request]:
+            need = self.needs.pop(agent)
+            if need != Need.ROUTE and now < agent.next_try(need):
+                continue
+            goal = agent.goal or PursuitControls(self.table, agent.row).ground_of(agent.chased_row or 0)
+            start = self.table.begin_trail(agent.row, goal)
+            view, agent.opened_view = agent.opened_view or self.grid.view(agent.query_filter), None
+            request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
+            if need == Need.DETOUR:
+                request.avoid, agent.worth = self.table.detour(agent.row)
+            is_loose = agent.destination is None or agent.destination.within is not None
+            request.near_enough, agent.floor_moves = is_loose and need != Need.DETOUR, []
+            agent.request, agent.need, agent.due = request, need, now + self.delay - 1e-9
+            self.asked[request] = agent
+            self.queue.submit(request)
+            if self.timetable:
+                self.timetable.book(request)
+
+    def take_answers(self, now: float) -> None:
+        """Make routes of the answers that are due."""
+        waiting = self._answered + self._new_answers()
+        self._answered = []
+        self._take_in_turn(waiting, now, math.inf if self.timetable else self.scheduler.routing_seconds(len(waiting)))
+
+    def take_pressing_answers(self, now: float) -> None:
+        """Take a few of the routes that have just been found, and leave all else for `take_answers`."""
+        pressing: list[Request] = []
+        for request in self._new_answers():
+            (pressing if self._leisure(request) < OPTIONAL else self._answered).append(request)
+        self._take_in_turn(pressing, now, self.scheduler.routing_seconds(0))
+
+    def way_of(self, agent: AgentRecord) -> tuple[Polyline, Sequence[Stage]]:
+        """Return what is left of an agent's route, and the stages beyond any link at its end."""
+        if agent.transit:
+            return Polyline([self.table.position(agent.row)]), [
+                agent.transit.stage,
+                *agent.onward,
+            ] if agent.order else []
+        return self.table.route(agent.row), agent.onward if self.table.cost_beyond(agent.row) else ()
+
+    def export(self) -> RouterState:
+        """Finish the searches that are under way, and return its state. Their answers still come when they would."""
+        self.queue.finish_all()
+        bookings, sizes = ([*self.timetable.bookings], self.timetable.sizes) if self.timetable else ([], [])
+        waiting = self.needs, self.routeless, self.sent_to_places, self.asked
+        return RouterState(*waiting, self._answered, bookings, sizes, self.queue.searches, self.splices)
+
+    def restore(self, state: RouterState, agents: Collection[AgentRecord]) -> None:
+        """Take a state, if it is of these agents."""
+        self.needs, self.routeless, self.sent_to_places, self.asked, self._answered = state[:5]
+        self.queue.searches, self.splices = state.searches, state.splices
+        booked = [each.request for each in state.bookings]
+        known = {*self._answered, *booked}
+        self._answered += [request for request in self.asked if request not in known]  # a worker had answered those
+        if self.timetable:
+            self.timetable.bookings.extend(state.bookings)
+            self.timetable.sizes = state.sizes
+        else:
+            self._answered += booked
+        require({*self.needs, *self.routeless, *self.sent_to_places} <= set(agents), "a search is for no agent")
+        require(self.asked == {each.request: each for each in agents if each.request}, "a search is another's")
+        require(len(self.asked) == sum(bool(each.request) for each in agents), "a search is shared")
+        require(all(request.is_answered for request in self.asked), "a search is unfinished")
+        require(all(each.goal or each.chased_row is not None for each in self.needs), "an idle agent wants a route")
+
+    def _new_answers(self) -> list[Request]:
+        if self.timetable:
+            return self.timetable.advance()
+        return [self.queue.answered.popleft() for _ in range(len(self.queue.answered))]
+
+    def _take_in_turn(self, answers: list[Request], now: float, seconds: float) -> None:
+        """Take answers, the most pressing first, until the time or the points are spent. The rest are kept."""
+        deadline, points = time.perf_counter() + seconds, 0
+        left = iter(sorted(answers, key=self._leisure))
+        for request in left:
+            agent = self.asked.get(request)
+            if agent and (now < agent.due or agent.transit):
+                self._answered.append(request)
+            elif agent:
+                del self.asked[request]
+                agent.request, agent.restarts = None, 0
+                trail = self.table.end_trail(agent.row)
+                points += points_worth(request, trail)
+                self._take(agent, request, trail, now)
+                if points > POINTS_PER_TICK or time.perf_counter() > deadline:
+                    break
+        self._answered += filter(self.asked.__contains__, left)
+
+    def _leisure(self, request: Request) -> int:
+        """Return how well an answer can wait: least for an agent that has no route, most if it is only an option."""
+        agent = self.asked.get(request)
+        if agent is None or agent.need != Need.ROUTE:
+            return OPTIONAL
+        return agent.searched_goal is not None
+
+    def _reset(self, agent: AgentRecord, destination: Goal | None, target: int | None, patience: float) -> None:
+        agent.destination, agent.chased_row, agent.patience = destination, target, patience
+        self.sent_to_places.pop(agent, None)
+        if destination and destination.within:
+            self.sent_to_places[agent] = None
+        agent.shortcuts, agent.shortcuts_from, agent.opened_view = 0, 0.0, None
+        agent.forget_detours()
+        self.routeless.pop(agent, None)
+
+    @staticmethod
+    def _is_near(agent: AgentRecord, goal: Xyz | None) -> bool:
+        """Say whether a goal is much the same as an agent's own."""
+        return bool(agent.goal and goal and math.dist(agent.goal, goal) <= agent.radius)
+
+    def _stay(self, agent: AgentRecord, goal: Xyz) -> bool:
+        """If an agent is at its goal already, give it the route of no length, which needs no search."""
+        table, row = self.table, agent.row
+        if math.dist(table.position(row), goal) > THERE_RADII * agent.radius or agent.transit:
+            return False
+        table.hold_place(row)
+        if not table.retarget(row, goal):
+            return False
+        self.withdraw(agent)
+        self.needs.pop(agent, None)
+        agent.searched_goal, agent.onward = goal, ()
+        return True
+
+    def _walker(self, agent: AgentRecord) -> RouteView:
+        return RouteView(self.grid.view(agent.query_filter), agent.radius, agent.speed)
+
+    def _take(self, agent: AgentRecord, request: Request, trail: Polyline, now: float) -> None:
+        """Act on an answer."""
+        if request.error:
+            self.report(request.error)
+        view, is_optional = self.grid.view(agent.query_filter), agent.need != Need.ROUTE
+        stages = stages_of(request.onward, self.grid.links, request.view.links)
+        for move, was_aboard in agent.floor_moves:
+            if was_aboard or starts_off_floor(stages or (), move):
+                answer = carried_line(request.answer, move) if was_aboard and request.answer else request.answer
+                request = replace(request, goal=move.of_point(request.goal), answer=answer)
+                stages = stages and [stage.carried(move) for stage in stages]
+        is_current = agent.goal is None or request.goal == agent.goal
+        if not request.answer or stages is None or self._leads_astray(agent, request.answer, stages, is_current):
+            if is_current and not is_optional:
+                self._go_without(agent, request, now)
+            return
+        walker = walker_for(request, view)
+        route = finish_route(request.answer, trail, walker)
+        if view.number != request.view.number and not (
+            first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, agent.query_filter.keys, None)
+        ):
+            # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
+            if not is_optional:
+                self.want(agent, Need.ROUTE)
+            if is_optional or first_blocked_leg(trail, walker) >= 0:
+                return
+        elif is_optional and not self._is_worth_it(agent, route, stages, now):
+            return
+        elif self.needs.get(agent) == Need.ROUTE and (agent.goal and is_current):
+            del self.needs[agent]
+        if not is_optional:
+            agent.forget_detours()
+        self.routeless.pop(agent, None)
+        agent.searched_goal, agent.opened_view = request.goal, None
+        if agent.goal is None and math.dist(last_point(route, stages), request.goal) > agent.radius:
+            self.routeless[agent] = now  # as near as it can get, until a way opens
+        if self.watch:
+            self.watch(agent, trail, request.answer, route, stages)
+        self._follow(agent, route, stages, is_detour=agent.need == Need.DETOUR)
+        self.splices += len(trail) > 1
+
+    def _leads_astray(self, agent: AgentRecord, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
+        """Say whether an answer is of no use: it starts where the agent cannot be, or ends at the wrong place."""
+        goal = agent.destination if is_current else None
+        return self.table.is_misplaced(agent.row) or bool(goal and not goal.is_met_at(last_point(line, stages)))
+
+    def _follow(self, agent: AgentRecord, route: Polyline, stages: Sequence[Stage], *, is_detour: bool = False) -> None:
+        """Put an agent on a route for its searched goal, and mend the end if its goal has moved since."""
+        beyond = cost_of(stages, self._walker(agent), agent.speed) if stages else 0.0
+        self.table.set_route(agent.row, route, beyond, is_detour)
+        agent.onward = stages
+        if agent.goal is not None and agent.goal != agent.searched_goal:
+            is_near = self._is_near(agent, agent.searched_goal)
+            if is_near and (stages or self.table.retarget(agent.row, agent.goal)):
+                self.needs.pop(agent, None)
+            else:
+                self.table.suspend(agent.row)
+                if not agent.request:
+                    self.want(agent, Need.ROUTE)
+
+    def _go_without(self, agent: AgentRecord, request: Request, now: float) -> None:
+        """Have an agent wait for a way to open. It keeps a route that led to its goal, to be there when it does."""
+        self.routeless.setdefault(agent, now)
+        self.table.suspend(agent.row)
+        if not self._is_near(agent, agent.searched_goal):
+            self.table.hold_place(agent.row)
+            agent.searched_goal = None
+        if self.grid.view(agent.query_filter).number != request.view.number and not request.error:
+            self.want(agent, Need.ROUTE)
+        elif self.needs.get(agent) == Need.ROUTE:
+            del self.needs[agent]
+
+    def _is_worth_it(self, agent: AgentRecord, route: Polyline, stages: Sequence[Stage], now: float) -> bool:
+        """Say whether a shortcut or a detour beats the route that an agent has."""
+        walker, row = self._walker(agent), agent.row
+        cost = route_cost(route, walker) + cost_of(stages, walker, agent.speed)
+        present = route_cost(self.table.route(row), walker) + self.table.cost_beyond(row)
+        if agent.need == Need.DETOUR:
+            if is_worth_it := cost < present + agent.worth + self.table.delay_saved(row, route):
+                agent.note_detour(present, now)
+            return is_worth_it
+        if cost > CLEARLY_SHORTER * present:
+            return False
+        agent.shortcuts_from = now + SHORTCUT_PAUSE * 4**agent.shortcuts
+        agent.shortcuts = min(agent.shortcuts + 1, MOST_SHORTCUTS)
+        return True

@@ -1,0 +1,74 @@
+"""One crossing of a link: as the simulation keeps it, and as the game sees it."""
+
+from dataclasses import dataclass, field
+
+from navplugin.errors import Xyz
+from navplugin.layout.parts import Link
+from navplugin.sim.clock import Clock
+from navplugin.sim.soundness import UNSAVED, require
+from navplugin.sim.stages import Stage
+
+
+@dataclass(eq=False)
+class Transit:
+    """A crossing's state."""
+
+    stage: Stage
+    start: Xyz
+    end: Xyz
+    ticks: int
+    ticks_left: int
+    clock: Clock | None = field(default=None, metadata=UNSAVED)  # until it is over
+    is_gliding: bool = False
+    waited: float = 0.0  # seconds, for the far end to clear
+    entry: int | None = None  # the rows of bodies that keep others off its ends
+    landing: int | None = None
+    crossing: "Crossing" = field(init=False)
+
+    def __post_init__(self) -> None:
+        """Make what the game sees of it."""
+        self.crossing = Crossing(self)
+
+    def check(self) -> None:
+        """Refuse a restored one that could not be carried on."""
+        require(0 <= self.ticks_left <= self.ticks and self.ticks > 0, "a crossing's time is out of range")
+        require(len(self.stage.line) and self.crossing._transit is self, "a crossing leads nowhere")
+
+
+@dataclass(eq=False, repr=False)
+class Crossing:
+    """An agent on a link. The agent's position runs straight from `start` to `end`.
+
+    Attributes:
+        moves_node: Set this to False to animate the agent's node yourself. `NavPlugin` then leaves the node alone
+            until the crossing is over.
+    """
+
+    _transit: Transit
+    moves_node: bool = True
+
+    @property
+    def link(self) -> Link:
+        """The link."""
+        return self._transit.stage.link
+
+    @property
+    def start(self) -> Xyz:
+        """Where the agent stepped on."""
+        return self._transit.start
+
+    @property
+    def end(self) -> Xyz:
+        """Where it will step off. That moves a little if someone stays on the link's end."""
+        return self._transit.end
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1. It pauses while there is no room at the far end."""
+        transit = self._transit
+        ahead = 1 - transit.clock.share if transit.is_gliding and transit.clock else 0.0
+        return (transit.ticks - transit.ticks_left - ahead) / transit.ticks
+
+    def __repr__(self) -> str:
+        """Show the link and the progress."""
+        return f"<Crossing of {self.link.name!r}, {self.progress:.0%} done>"

@@ -1,0 +1,31 @@
+"""Bodies: discs that the game moves."""
+
+import math
+
+from navplugin._kernels import discs_near, slide_disc
+from navplugin.errors import PointLike, Xyz, point
+from navplugin.world.handles import Handle
+
+
+class Body(Handle):
+    """A disc that the game moves, such as the player. Agents never push it, and go round it."""
+
+    @property
+    def position(self) -> Xyz:
+        """Where it is. Set this to move it."""
+        return self._sim.table.position(self._row())
+
+    @position.setter
+    def position(self, position: PointLike) -> None:
+        self._displace(position)
+
+    def slide_to(self, end: PointLike) -> Xyz:
+        """Move it towards a point, sliding along walls and round agents and bodies; and return where it gets to."""
+        here = self.position
+        there = point("the end", self._resolver.in_layout(end), here[2])
+        others = discs_near(self._sim.table, self._row(), here, math.dist(here[:2], there[:2]) + self.radius)
+        self.position = where = slide_disc(self._sim.grid.view().avoiding(others), here, there, self.radius)
+        return where
+
+    def _displace(self, position: PointLike) -> None:
+        self._sim.table.put(self._row(), self._resolver.body_position(position, self.radius))

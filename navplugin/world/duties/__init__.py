@@ -1,1 +1,0 @@
-"""Standing orders, each of which is one `Order` that is carried out in many legs; and pauses."""

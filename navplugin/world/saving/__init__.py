@@ -1,1 +1,0 @@
-"""Saved games: a world as bytes, and back."""

@@ -1,0 +1,54 @@
+"""Checks what a new agent or body is to be like, and adds it."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from navplugin.errors import NavError, PointLike, cost_table, key_set, number, positive, shown, truth
+from navplugin.grid.live import QueryFilter
+from navplugin.sim.places import PlaceLike
+from navplugin.sim.records import AgentRecord, Record
+from navplugin.world.handles import Resolver
+
+
+def new_agent(
+    resolver: Resolver,
+    *,
+    radius: float,
+    speed: float,
+    team: str,
+    keys: Iterable[str],
+    priority: float,
+    acceleration: float | None,
+    turn_rate: float | None,
+    costs: Mapping[str, float] | None,
+) -> AgentRecord:
+    """Return the record of an agent that has yet to be added. The options are those of `World.add_agent`."""
+    radius = resolver.sim.registry.checked_radius(radius)
+    if not isinstance(team, str):
+        raise NavError(f"team must be a name (a string), not {shown(team)}")
+    return AgentRecord(
+        radius=radius,
+        team=team,
+        query_filter=QueryFilter(key_set("keys", keys), cost_table("costs", costs)),
+        speed=positive("speed", speed),
+        priority=number("priority", priority),
+        acceleration=math.inf if acceleration is None else positive("acceleration", acceleration),
+        turn_rate=math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate)),
+    )
+
+
+def add_agent(resolver: Resolver, agent: AgentRecord, position: PlaceLike, heading: float, by_game: bool) -> Any:
+    """Add an agent, and return its handle."""
+    truth("moved_by_game", by_game)
+    resolver.sim.registry.check_room()
+    resolver.sim.population.add_agent(agent, resolver.agent_position(position, agent.radius), heading, by_game)
+    return resolver.adopt(agent)
+
+
+def add_body(resolver: Resolver, position: PointLike, radius: float) -> Record:
+    """Add a body, whose radius has been checked or is 0."""
+    resolver.sim.registry.check_room()
+    resolver.sim.registry.add(body := Record(radius=radius), resolver.body_position(position, radius))
+    resolver.adopt(body)
+    return body
