@@ -8,7 +8,7 @@ from navplugin.errors import NavError, PointLike, Xyz
 from navplugin.panda.axes import Axes
 from navplugin.panda.bindings import BodyBinding
 from navplugin.panda.node_links import NodeLink
-from navplugin.panda.node_sync import NodeSync
+from navplugin.panda.binding_list import BindingList
 from navplugin.panda.timing import Timing
 from navplugin.sim.outcomes import Order
 from navplugin.sim.places import PlaceLike
@@ -89,7 +89,7 @@ class NodeResolver(Resolver):
 
     def __init__(self, sim: Simulation, root: NodePath, axes: Axes, timing: Timing) -> None:
         super().__init__(sim, NodeAgent, NodeBody)
-        self.timing, self.nodes, self._root, self._axes = timing, NodeSync(sim, root, axes), root, axes
+        self.timing, self.nodes, self._root, self._axes = timing, BindingList(sim, root, axes), root, axes
 
     def link_to(self, node: NodePath, origin_height: float = 0) -> NodeLink:
         """Return a node as the layout sees it."""

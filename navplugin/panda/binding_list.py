@@ -9,7 +9,7 @@ from navplugin.panda.bindings import AgentBinding, BodyBinding
 from navplugin.sim.simulation import Simulation
 
 
-class NodeSync:
+class BindingList:
     """The bindings of a plugin."""
 
     def __init__(self, sim: Simulation, root: NodePath, axes: Axes) -> None:
