@@ -10,7 +10,7 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, NodePath, OrthographicLens, TextNode
 
 from navplugin import Agent, Layout, NavPlugin, Settings
-from navplugin.panda.overlay.pen import Heights, Pen, blank_node, rings, strokes_between
+from navplugin.panda.overlay.pen import Heights, Pen, blank_node, lines_between, rings
 from navplugin.panda.viewer.display import engine, open_buffer, save_picture
 from navplugin.panda.viewer.sketch import Sketch
 
@@ -39,7 +39,7 @@ class Stage:
     def disc(self, name: str, at: tuple[float, float]) -> NodePath:
         """Add a white disc."""
         node, pen, centre = blank_node(self.root, name), Pen(Heights()), (0, 0, 1)
-        pen.lines(rings(strokes_between(centre, centre, 0.4), 0.45), (1, 1, 1), 0.9)
+        pen.lines(rings(lines_between(centre, centre, 0.4), 0.45), (1, 1, 1), 0.9)
         pen.put_on(node)
         node.set_two_sided(True)
         node.set_pos(*at, 0)

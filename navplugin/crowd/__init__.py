@@ -1,1 +1,1 @@
-"""Cooperative movement: reservations, right of way and the move check."""
+"""The crowd: agents plan cooperatively (WHCA*), and every step is checked (PIBT). Start reading at `tick.py`."""

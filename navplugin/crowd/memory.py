@@ -1,10 +1,11 @@
 """Frees and copies what a crowd owns."""
 
-from navplugin.crowd.beam import free_beam
+from navplugin.crowd.planning.beam import free_beam
+from navplugin.crowd.planning.reservations import free_traffic
 from navplugin.crowd.pursuit.steering import free_steering
-from navplugin.crowd.reservations import free_traffic
-from navplugin.crowd.spots import free_flood
-from navplugin.crowd.state import Crowd, Mover, Sample, mover_at
+from navplugin.crowd.right_of_way.free_places import free_flood
+from navplugin.crowd.state.agent import CrowdAgent, RouteSample
+from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.tick import Workspace
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import free_buckets
@@ -13,16 +14,16 @@ from navplugin.route.route import Waypoint
 
 
 @kernel
-def vacate(mover: Ref[Mover]) -> None:
+def vacate(agent: Ref[CrowdAgent]) -> None:
     """Free a row. Its counts run on, so that nobody takes its next occupant for the last."""
-    free(mover.route.stack.items)
-    free(mover.errand.route.stack.items)
-    free(mover.trail.items)
-    free(mover.avoid.items)
-    free(mover.passage.samples.items)
-    order, aims = mover.order + 1, mover.aims + 1
-    store(mover, blank(Mover))
-    mover.order, mover.aims = order, aims
+    free(agent.route.stack.items)
+    free(agent.yielding.route.stack.items)
+    free(agent.trail.items)
+    free(agent.avoid.items)
+    free(agent.passage.samples.items)
+    order, reroutes = agent.order + 1, agent.reroutes + 1
+    store(agent, blank(CrowdAgent))
+    agent.order, agent.reroutes = order, reroutes
 
 
 @kernel
@@ -34,44 +35,44 @@ def copy_waypoints(source: Ref[List[Waypoint]], target: Ref[List[Waypoint]]) -> 
 
 
 @kernel
-def copy_mover(source: Ref[Mover], target: Ref[Mover]) -> None:
+def copy_agent(source: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> None:
     """Make a row a copy of another that shares no memory with it, and has no trail."""
-    route, errand, trail = target.route.stack, target.errand.route.stack, target.trail
+    route, yielding, trail = target.route.stack, target.yielding.route.stack, target.trail
     avoid, samples = target.avoid, target.passage.samples
     store(target, value_of(source))
-    target.route.stack, target.errand.route.stack, target.trail = route, errand, trail
+    target.route.stack, target.yielding.route.stack, target.trail = route, yielding, trail
     target.avoid, target.passage.samples = avoid, samples
     target.trail.size, target.avoid.size, target.passage.samples.size = 0, 0, 0
     copy_waypoints(ref(source.route.stack), ref(target.route.stack))
-    copy_waypoints(ref(source.errand.route.stack), ref(target.errand.route.stack))
+    copy_waypoints(ref(source.yielding.route.stack), ref(target.yielding.route.stack))
     for index in range(source.avoid.size):
         append(Disc, ref(target.avoid), source.avoid.items[index])
     for index in range(source.passage.samples.size):
-        append(Sample, ref(target.passage.samples), source.passage.samples.items[index])
+        append(RouteSample, ref(target.passage.samples), source.passage.samples.items[index])
 
 
 @kernel
 def free_crowd(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     """Free a crowd, and the memory that its ticks reuse."""
     for row in range(crowd.rows.size):
-        vacate(mover_at(crowd, row))
+        vacate(agent_at(crowd, row))
     free(crowd.rows.items)
     free(crowd.views.items)
     free(crowd.notices.items)
     free_buckets(ref(crowd.near))
     free_buckets(ref(crowd.far))
     free(work.planning.queue.items)
-    free(work.planning.parties.items)
+    free(work.planning.replanned.items)
     free_traffic(ref(work.planning.traffic))
     free_beam(ref(work.planning.beam))
     free_flood(ref(work.flood))
-    free(work.turns.queue.items)
-    free(work.turns.rows.items)
-    free(work.turns.near.items)
-    free(work.turns.rivals.items)
-    free_buckets(ref(work.turns.passages))
-    free(work.flows.first.items)
-    free(work.flows.squares.items)
+    free(work.arbiter.queue.items)
+    free(work.arbiter.rows.items)
+    free(work.arbiter.near.items)
+    free(work.arbiter.rivals.items)
+    free_buckets(ref(work.arbiter.passages))
+    free(work.congestion.first.items)
+    free(work.congestion.squares.items)
     free_steering(ref(work.steering))
     free(work.squad.rows.items)
     free(work.squad.rest.items)

@@ -1,4 +1,4 @@
-"""Takes what an agent's copy has decided on another thread, as far as that still holds.
+"""Merges what an agent's copy in the planner snapshot has decided on another thread, as far as that still holds.
 
 The copy thought one tick ahead. It may be late, and the game may have changed anything meanwhile. Nothing here
 bears on safety, which is the move check's.
@@ -8,8 +8,11 @@ from typing import Final
 
 from navplugin.crowd.edits import is_cut
 from navplugin.crowd.memory import copy_waypoints
-from navplugin.crowd.reservations import shift_window
-from navplugin.crowd.state import CHASING, INTENT, NO_ERRAND, SLOT_TICKS, SLOTS, Crowd, Mover, active_route, walker_of
+from navplugin.crowd.planning.reservations import shift_window
+from navplugin.crowd.state.agent import INTENT, CrowdAgent, active_route
+from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
+from navplugin.crowd.state.crowd import Crowd, walker_of
+from navplugin.crowd.state.kinds import CHASING, NOT_YIELDING
 from navplugin.crowd.tick import review_age
 from navplugin.grid.raycast import sees
 from navplugin.native.dialect import Ref, kernel, ref, struct
@@ -20,89 +23,93 @@ EVERYWHERE: Final = FAR / 2
 
 
 @struct
-class Base:
+class Versions:
     """What an agent was like when it was copied, by which to tell who has changed what since."""
 
-    aims: int
+    reroutes: int
     order: int
     route: int  # editions
-    errand: int
+    yielding: int
 
 
 @kernel
 def take_route(
-    crowd: Ref[Crowd], mover: Ref[Mover], own: Ref[Route], new: Ref[Route], feet: Point, edited: bool
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], own: Ref[Route], new: Ref[Route], feet: Point, edited: bool
 ) -> bool:
     """Give an agent a route that was made for other feet, unless it cannot join it, or an edit has cut it."""
-    walker, has_moved = walker_of(crowd, mover), span(feet, mover.here) > 0
-    if has_moved and not sees(walker.view, mover.here, feet, mover.radius):
+    walker, has_moved = walker_of(crowd, agent), span(feet, agent.here) > 0
+    if has_moved and not sees(walker.view, agent.here, feet, agent.radius):
         return False
-    if edited and is_cut(new, walker.view, feet, mover.radius, Box(-EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE)):
+    if edited and is_cut(new, walker.view, feet, agent.radius, Box(-EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE)):
         return False
     copy_waypoints(ref(new.stack), ref(own.stack))
     own.frayed, own.beyond, own.edition = new.frayed, new.beyond, own.edition + 1
     if has_moved:
-        tether(own, ref(walker), feet, mover.here)
+        tether(own, ref(walker), feet, agent.here)
     return True
 
 
 @kernel
-def take_errand(crowd: Ref[Crowd], mover: Ref[Mover], twin: Ref[Mover], base: Base, edited: bool) -> bool:
-    """Give an agent its copy's errand, and say whether it could."""
-    is_new = twin.errand.kind != NO_ERRAND and twin.errand.route.edition != base.errand
-    if is_new and not take_route(crowd, mover, ref(mover.errand.route), ref(twin.errand.route), twin.here, edited):
+def take_yield(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], copy: Ref[CrowdAgent], versions: Versions, edited: bool
+) -> bool:
+    """Give an agent its copy's yield, and say whether it could."""
+    is_new = copy.yielding.kind != NOT_YIELDING and copy.yielding.route.edition != versions.yielding
+    if is_new and not take_route(crowd, agent, ref(agent.yielding.route), ref(copy.yielding.route), copy.here, edited):
         return False
-    route, until = mover.errand.route, mover.errand.until
-    mover.errand = twin.errand
-    mover.errand.route, mover.errand.until = route, max(until, twin.errand.until)
+    route, until = agent.yielding.route, agent.yielding.until
+    agent.yielding = copy.yielding
+    agent.yielding.route, agent.yielding.until = route, max(until, copy.yielding.until)
     return True
 
 
 @kernel
-def take_progress(mover: Ref[Mover], twin: Ref[Mover]) -> None:
-    """Give an agent its copy's passage, progress and wish for a detour."""
-    own, samples, avoid = mover.progress, mover.passage.samples, mover.avoid
-    mover.progress, mover.passage, mover.avoid = twin.progress, twin.passage, twin.avoid
-    twin.passage.samples, twin.avoid, mover.detour_worth = samples, avoid, twin.detour_worth
-    mover.progress.neared_at = max(own.neared_at, twin.progress.neared_at)
-    mover.progress.gained_at = max(own.gained_at, twin.progress.gained_at)
-    mover.progress.moved_at = max(own.moved_at, twin.progress.moved_at)
-    mover.progress.hoped_at = max(own.hoped_at, twin.progress.hoped_at)
+def take_progress(agent: Ref[CrowdAgent], copy: Ref[CrowdAgent]) -> None:
+    """Give an agent its copy's passage, progress and request for a detour."""
+    own, samples, avoid = agent.progress, agent.passage.samples, agent.avoid
+    agent.progress, agent.passage, agent.avoid = copy.progress, copy.passage, copy.avoid
+    copy.passage.samples, copy.avoid, agent.detour_worth = samples, avoid, copy.detour_worth
+    agent.progress.neared_at = max(own.neared_at, copy.progress.neared_at)
+    agent.progress.gained_at = max(own.gained_at, copy.progress.gained_at)
+    agent.progress.moved_at = max(own.moved_at, copy.progress.moved_at)
+    agent.progress.patience_from = max(own.patience_from, copy.progress.patience_from)
 
 
 @kernel
-def take_plan(crowd: Ref[Crowd], mover: Ref[Mover], twin: Ref[Mover], thought_at: int, is_alike: bool) -> None:
+def take_plan(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], copy: Ref[CrowdAgent], thought_at: int, is_alike: bool
+) -> None:
     """Give an agent its copy's plan, without the slots that have ended since, and the route that it mended for that."""
-    mover.plan = twin.plan
+    agent.plan = copy.plan
     for index in range(INTENT):
-        mover.intent[index] = twin.intent[index]
-    route, mended = active_route(mover), active_route(twin)
-    if twin.plan.age == 0 and route.frayed:
-        if is_alike and mover.task != CHASING and span(mover.here, twin.here) == 0:
+        agent.intent[index] = copy.intent[index]
+    route, mended = active_route(agent), active_route(copy)
+    if copy.plan.age == 0 and route.frayed:
+        if is_alike and agent.task != CHASING and span(agent.here, copy.here) == 0:
             copy_waypoints(ref(mended.stack), ref(route.stack))
             route.frayed = mended.frayed
         else:
-            walker = walker_of(crowd, mover)
-            mend(route, ref(walker), mover.here)
+            walker = walker_of(crowd, agent)
+            mend(route, ref(walker), agent.here)
     for _ in range(min(crowd.ticks // SLOT_TICKS - thought_at // SLOT_TICKS, SLOTS)):
-        shift_window(ref(mover.plan))
-        review_age(crowd, mover)
+        shift_window(ref(agent.plan))
+        review_age(crowd, agent)
 
 
 @kernel
-def merge_mover(
-    crowd: Ref[Crowd], mover: Ref[Mover], twin: Ref[Mover], base: Base, thought_at: int, edited: bool
+def merge_agent(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], copy: Ref[CrowdAgent], versions: Versions, thought_at: int, edited: bool
 ) -> bool:
     """Take a copy's decisions, and say whether the agent is still about the same business as it."""
-    if mover.aims != base.aims or mover.misplaced or twin.misplaced:
+    if agent.reroutes != versions.reroutes or agent.misplaced or copy.misplaced:
         return False
-    is_alike = mover.task == twin.task and mover.route.edition == base.route
-    if is_alike and twin.route.edition != base.route and mover.task != CHASING:
-        is_alike = take_route(crowd, mover, ref(mover.route), ref(twin.route), twin.here, edited)
+    is_alike = agent.task == copy.task and agent.route.edition == versions.route
+    if is_alike and copy.route.edition != versions.route and agent.task != CHASING:
+        is_alike = take_route(crowd, agent, ref(agent.route), ref(copy.route), copy.here, edited)
     if is_alike:
-        mover.claimed, mover.gathering, mover.is_new = twin.claimed, twin.gathering, twin.is_new
-    if not take_errand(crowd, mover, twin, base, edited):
+        agent.claimed, agent.gathering, agent.is_new = copy.claimed, copy.gathering, copy.is_new
+    if not take_yield(crowd, agent, copy, versions, edited):
         return False
-    take_progress(mover, twin)
-    take_plan(crowd, mover, twin, thought_at, is_alike)
-    return mover.order == base.order
+    take_progress(agent, copy)
+    take_plan(crowd, agent, copy, thought_at, is_alike)
+    return agent.order == versions.order

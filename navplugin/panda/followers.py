@@ -2,7 +2,7 @@
 
 from panda3d.core import NodePath
 
-from navplugin._kernels import Puppet, Puppeteer
+from navplugin._kernels import NodeSync, SyncedNode
 from navplugin.errors import NavError
 from navplugin.panda.axes import Axes
 from navplugin.panda.nodes import NodeAgent, NodeBody
@@ -13,14 +13,14 @@ class Followers:
     """The agents and bodies that belong to nodes."""
 
     def __init__(self, world: World, root: NodePath, axes: Axes) -> None:
-        self._world, self._puppeteer = (
+        self._world, self._sync = (
             world,
-            Puppeteer(world._table, root, axes.angle, axes.angle_sign, world.settings.lockstep),
+            NodeSync(world._table, root, axes.angle, axes.angle_sign, world.settings.lockstep),
         )
         self._all: list[NodeAgent | NodeBody] = []
         self._by_node: dict[NodePath, NodeAgent | NodeBody] = {}  # an agent or a body hides a point to chase
         self._bodies: list[NodeBody] = []
-        self._puppets: list[Puppet | None] = []  # of agents, by row
+        self._synced: list[SyncedNode | None] = []  # of agents, by row
         self._removals = world._removals
 
     def add(self, follower: NodeAgent | NodeBody) -> None:
@@ -30,8 +30,8 @@ class Followers:
         if follower.radius or not self.of(follower._link._path):
             self._by_node[follower._link._path] = follower
         if isinstance(follower, NodeAgent):
-            self._puppets += [None] * (follower._row + 1 - len(self._puppets))
-            self._puppets[follower._row] = follower._link.puppet
+            self._synced += [None] * (follower._row + 1 - len(self._synced))
+            self._synced[follower._row] = follower._link.synced
         else:
             self._bodies.append(follower)
 
@@ -43,7 +43,7 @@ class Followers:
     def read(self) -> None:
         """Follow what the game has done to its nodes."""
         self.forget_removed()
-        for agent in self._agents_in(self._puppeteer.disturbed(self._puppets)):
+        for agent in self._agents_in(self._sync.disturbed(self._synced)):
             if agent.moved_by_game:
                 self._follow(agent)
             else:
@@ -60,14 +60,14 @@ class Followers:
         if self._removals != self._world._removals:
             present, self._removals = [each for each in self._all if each._row >= 0], self._world._removals
             if len(present) < len(self._all):
-                self._all, self._by_node, self._bodies, self._puppets = [], {}, [], []
+                self._all, self._by_node, self._bodies, self._synced = [], {}, [], []
                 for follower in present:
                     self.add(follower)
 
     def place(self) -> None:
         """Move and turn the node of each agent that has moved or turned."""
         self.forget_removed()
-        for agent in self._agents_in(self._puppeteer.pose(self._puppets)):
+        for agent in self._agents_in(self._sync.pose(self._synced)):
             agent._pose_node()
 
     def _follow(self, follower: NodeAgent | NodeBody) -> None:

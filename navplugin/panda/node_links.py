@@ -6,7 +6,7 @@ import math
 import numpy as np
 from panda3d.core import LMatrix3, LMatrix4, LPoint3, LVecBase3, NodePath, compose_matrix, decompose_matrix
 
-from navplugin._kernels import Puppet
+from navplugin._kernels import SyncedNode
 from navplugin.errors import NavError, Xyz, number, shown
 from navplugin.layout.footprints import Floats, common_part, convex_footprint
 from navplugin.layout.motion import Motion
@@ -113,11 +113,11 @@ class AgentLink(NodeLink):
         super().__init__(node, root, axes, origin_height)
         self._front, self._turns = axes.front(forward), turns
         self.options = NodeOptions(forward, turns, self._height)
-        self.puppet = Puppet(self._path, turns)
+        self.synced = SyncedNode(self._path, turns)
         self._lean = LVecBase3()  # its angles relative to the root; the one that turns it is overwritten
         self._angles: LVecBase3 | None = None  # its own, as they were when that was worked out or it was last turned
         self._hang()
-        self.puppet.note()
+        self.synced.note()
 
     def heading(self) -> float:
         """Return the way that the model faces."""
@@ -126,12 +126,12 @@ class AgentLink(NodeLink):
     def catch_up(self) -> tuple[bool, bool]:
         """Take in what the game has done. Say whether it has set the node's position, and whether its parent."""
         parent = self._path.get_parent()
-        is_moved, is_reparented = not self.puppet.is_in_place(), parent != self._parent
+        is_moved, is_reparented = not self.synced.is_in_place(), parent != self._parent
         if is_reparented or self._is_loose or parent.get_transform(self._root) != self._transform:
             if not (is_moved and is_reparented):  # else its angles are relative to the new parent too
                 self._note_lean()
             self._hang()
-        self.puppet.note()
+        self.synced.note()
         return is_moved, is_reparented
 
     def place(self, position: Xyz | None, heading: float) -> None:
@@ -148,7 +148,7 @@ class AgentLink(NodeLink):
             if not angles.almost_equal(path.get_hpr(), SAME_ANGLE):
                 path.set_hpr(angles)
             self._angles = LVecBase3(path.get_hpr())
-        self.puppet.note()
+        self.synced.note()
 
     def _hang(self) -> None:
         """Take in the node's parent, and how that lies."""
@@ -157,14 +157,14 @@ class AgentLink(NodeLink):
         self._space = LMatrix4(self._transform.get_mat())
         self._inverse = None if self._transform.is_singular() or not inverse.invert_from(self._space) else inverse
         self._is_loose = not (self._path.has_parent() and self._path.is_same_graph(self._root))
-        self.puppet.hang(self._parent, self._transform, self._parent == self._root, self._is_loose)
+        self.synced.hang(self._parent, self._transform, self._parent == self._root, self._is_loose)
         self._note_lean()
         if self._inverse is not None:
             x, y, z = axes = [inverse.xform_vec(each) for each in ((1, 0, 0), self._axes.ahead, self._axes.up)]
             square = self._axes.up.cross(x) * (-1 if is_left_handed() else 1)
             if self._axes.up.almost_equal(z.normalized(), SQUARE) and y.almost_equal(square, SQUARE * x.length()):
                 heading = self._axes.heading_of(self._space.xform_vec(self._front))
-                self.puppet.stand(inverse.xform_point(self._origin_at((0, 0, 0))), axes, heading)
+                self.synced.stand(inverse.xform_point(self._origin_at((0, 0, 0))), axes, heading)
 
     def _note_lean(self) -> None:
         """Keep whatever pitch and roll the game has given the node."""

@@ -122,7 +122,7 @@ class NodeAgent(Agent):
 
     def _pose_node(self) -> None:
         """Move and turn its node, unless the game has just done something to that."""
-        if not (self._link.puppet.is_undisturbed() or self.moved_by_game):
+        if not (self._link.synced.is_undisturbed() or self.moved_by_game):
             self._follow_node()
         else:
             self._show()

@@ -55,14 +55,14 @@ def explain(agent: "Agent") -> tuple[Activity, Cause]:
         return Activity.PAUSED, None
     if facts.door() >= 0 and agent._order and (door := world._grid.doors.things[facts.door()]):
         return Activity.OPENING_DOOR, door
-    if facts.errand() == PASSING:
+    if facts.yielding() == PASSING:
         return Activity.MAKING_WAY, _handle(agent, facts.partner())
-    if facts.errand() == AWAITING:
+    if facts.yielding() == AWAITING:
         link = _link_ahead(agent)
         return (Activity.QUEUING, link) if link else (Activity.MAKING_WAY, _handle(agent, facts.passer_by()))
     if facts.is_idle():
         return _without_task(agent, facts)
-    if facts.errand() == QUEUING or (facts.is_kept_out() and not facts.is_walking()):
+    if facts.yielding() == QUEUING or (facts.is_kept_out() and not facts.is_walking()):
         return Activity.QUEUING, _handle(agent, facts.last_waited_for())
     return (Activity.MOVING, None) if facts.is_walking() else _standing(agent, facts)
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from navplugin._kernels import PursuitControls, RideControls
+from navplugin._kernels import MovingFloorControls, PursuitControls
 from navplugin.errors import Xyz
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.world.places import goal_of
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def take_along(world: "World", ride: FloorMove) -> None:
     """Move whoever stood on the floors. The edit that comes with a ride then finds any route that it has cut."""
-    controls, motion = RideControls(world._table), ride.motion
+    controls, motion = MovingFloorControls(world._table), ride.motion
 
     def takes(contact: FloorContact, p: Xyz) -> bool:
         return ride.is_near(p) and ride.takes(contact, p, world.layout._store.floors_under(p, ride.headroom))

@@ -4,7 +4,7 @@ import enum
 import threading
 from collections.abc import Callable
 
-from navplugin._kernels import CrowdTable, Shadow
+from navplugin._kernels import CrowdTable, PlannerSnapshot
 
 FEW_ROWS = 6  # so few are thought for in the tick: that costs the frame less than a handover
 RIDE_TICKS = 3  # after a floor has moved, so is everyone for this long: a copy would think of where they were before
@@ -45,7 +45,7 @@ class ThinkerAhead(Thinker):
     def __init__(self, table: CrowdTable, report: Callable[[Exception], None], *, is_lockstep: bool = False) -> None:
         super().__init__(table)
         self.wake: Callable[[], None] = lambda: None  # starts the worker
-        self._shadow, self._phase, self._lock = Shadow(), _Phase.SPENT, threading.Lock()
+        self._snapshot, self._phase, self._lock = PlannerSnapshot(), _Phase.SPENT, threading.Lock()
         self._report, self._is_lockstep = report, is_lockstep
         self._is_wanted = self._is_outdated = False
         self._ride_ticks = 0
@@ -62,7 +62,7 @@ class ThinkerAhead(Thinker):
             with self._lock:
                 if self.is_busy:
                     try:
-                        self._shadow.think()
+                        self._snapshot.think()
                     except Exception as error:
                         self._error = error
                     self._phase = _Phase.THOUGHT
@@ -83,14 +83,14 @@ class ThinkerAhead(Thinker):
             return
         if is_thought:
             if not self._is_outdated:
-                self._shadow.merge(self._table)
+                self._snapshot.merge(self._table)
             self._phase = _Phase.SPENT
         self._table.set_off()
 
     def look_ahead(self) -> None:
         """Give the worker a copy, if there has been a tick since the last one came back."""
         if self._is_wanted and self._phase is _Phase.SPENT:
-            self._shadow.copy(self._table)
+            self._snapshot.copy(self._table)
             self._phase, self._is_wanted, self._is_outdated = _Phase.COPIED, False, False
         self.wake()
 

@@ -337,6 +337,9 @@ class World(Queries, Rows):
     def _place_body(self, body: _BodyT, position: PointLike) -> _BodyT:
         """Give a body a row. One with no radius is only a point to chase."""
         self._occupy(
-            body, _kernels.BODY if body.radius else _kernels.MARK, self._body_position(position, body.radius), 0.0
+            body,
+            _kernels.BODY if body.radius else _kernels.TARGET_POINT,
+            self._body_position(position, body.radius),
+            0.0,
         )
         return body

@@ -62,42 +62,42 @@ def test_two_teams_head_on_both_get_home(scene: Scene, drawing: str) -> None:
     Watch.of(scene).all_get_home(scene, "43", 30)
 
 
-def test_a_stranger_in_a_doorway_is_never_pushed(scene: Scene) -> None:
+def test_another_team_in_a_doorway_is_never_pushed(scene: Scene) -> None:
     world, agents = scene("""
         A...#...a
         B...1...b
         C...#...c
     """)
-    stranger = world.add_agent(scene["1"], team="strangers")
+    blocker = world.add_agent(scene["1"], team="others")
     watch = Watch.of(scene)
-    assert watch.run(5, lambda: min(gap(agent, stranger) for agent in agents) < 0.2)
+    assert watch.run(5, lambda: min(gap(agent, blocker) for agent in agents) < 0.2)
     watch.run(15)
-    assert watch.walked(stranger) == 0
+    assert watch.walked(blocker) == 0
 
 
-def test_a_crowd_goes_round_a_stranger_in_the_open(scene: Scene) -> None:
+def test_a_crowd_goes_round_another_team_in_the_open(scene: Scene) -> None:
     world, _ = scene("""
         AD.......cf
         BE...1...be
         CF.......ad
     """)
-    stranger = world.add_agent(scene["1"], team="strangers")
+    blocker = world.add_agent(scene["1"], team="others")
     watch = Watch.of(scene)
     watch.all_get_home(scene, "abcdef1", 20)
-    assert watch.walked(stranger) == 0
+    assert watch.walked(blocker) == 0
 
 
-def test_a_queue_at_a_stranger_ends_blocked(scene: Scene) -> None:
+def test_a_queue_at_another_team_ends_blocked(scene: Scene) -> None:
     world, agents = scene("""
         A...#...a
         B...1...b
         C...#...c
     """)
-    stranger = world.add_agent(scene["1"], team="strangers")
+    blocker = world.add_agent(scene["1"], team="others")
     watch, orders = Watch.of(scene), [agent.order for agent in agents]
     assert watch.finish(30) == [Outcome.BLOCKED] * 3
-    assert watch.walked(stranger) == 0
-    assert stranger in [order.blocker for order in orders]
+    assert watch.walked(blocker) == 0
+    assert blocker in [order.blocker for order in orders]
 
 
 def test_no_patience_does_not_end_a_slow_walk(scene: Scene) -> None:
@@ -106,8 +106,8 @@ def test_no_patience_does_not_end_a_slow_walk(scene: Scene) -> None:
     assert Watch.of(scene).finish(15) == [Outcome.ARRIVED]
 
 
-@pytest.mark.parametrize("stranger", [0.2, 0.4, 0.8])
-def test_an_agent_does_not_circle_a_stranger_who_stands_on_its_goal(scene: Scene, stranger: float) -> None:
+@pytest.mark.parametrize("blocker", [0.2, 0.4, 0.8])
+def test_an_agent_does_not_circle_a_body_that_stands_on_its_goal(scene: Scene, blocker: float) -> None:
     world, (agent,) = scene(
         """
         .........
@@ -120,7 +120,7 @@ def test_an_agent_does_not_circle_a_stranger_who_stands_on_its_goal(scene: Scene
         radius=0.45,
     )
     watch = Watch.of(scene)
-    body = watch.add_body(scene["1"], stranger)
+    body = watch.add_body(scene["1"], blocker)
     order = agent.go_to(scene["1"], patience=2)
     assert watch.finish(6) == [Outcome.BLOCKED]
     assert order.blocker is body

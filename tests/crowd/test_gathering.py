@@ -76,7 +76,7 @@ def test_a_pack_follows_a_target_that_jumps_away() -> None:
 
 
 @pytest.mark.parametrize("seed", [41, 64, 67, 82, 147])
-def test_a_throng_through_one_door_packs_round_the_point_and_none_stops_short(scene: Scene, seed: int) -> None:
+def test_a_crowd_through_one_door_packs_round_the_point_and_none_stops_short(scene: Scene, seed: int) -> None:
     rows = ["." * 9 + "##" + "." * 9] * 9
     rows[4] = "." * 20
     world, _ = scene("\n".join(rows), settings=Settings(seed=seed))

@@ -37,7 +37,7 @@ def test_a_passage_runs_one_way_at_a_time_in_batches(scene: Scene) -> None:
     assert len(batches) <= 3
 
 
-def test_those_who_wait_stand_still_beside_the_mouth(scene: Scene) -> None:
+def test_those_who_wait_stand_still_beside_the_entrance(scene: Scene) -> None:
     _, (slow, *waiters) = scene("""
         b....########.....B
         .....########......

@@ -53,11 +53,11 @@ def record(world: World, seed: int) -> tuple[list, list]:
 
 def watch_work(monkeypatch, before) -> None:
     """Call `before(kind)` ahead of each slice of searching and of planning, on the thread that does it."""
-    assess, shadow = queue.assess, thinking.Shadow
+    assess, snapshot = queue.assess, thinking.PlannerSnapshot
 
     class Watched:
         def __init__(self) -> None:
-            self.real = shadow()
+            self.real = snapshot()
             self.copy, self.merge = self.real.copy, self.real.merge
 
         def think(self) -> None:
@@ -65,7 +65,7 @@ def watch_work(monkeypatch, before) -> None:
             self.real.think()
 
     monkeypatch.setattr(queue, "assess", lambda *arguments: (before("searches"), assess(*arguments))[1])
-    monkeypatch.setattr(thinking, "Shadow", Watched)
+    monkeypatch.setattr(thinking, "PlannerSnapshot", Watched)
 
 
 def is_worker() -> bool:

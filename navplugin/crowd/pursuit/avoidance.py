@@ -6,10 +6,14 @@ half-plane of velocities, and moves smoothly as the two do. Within a pack, the j
 
 from typing import Final
 
-from navplugin.crowd.nearby import NearWall, gather_walls
-from navplugin.crowd.pursuit.courses import BRAKING_SHARE, closing_speed, thrust_of
-from navplugin.crowd.pursuit.packs import is_led_by, is_steered, share_a_pack
-from navplugin.crowd.state import AGENT, FOLLOWING, IN_FORMATION, TICK, Crowd, Mover, is_prey, mover_at, same_deck
+from navplugin.crowd.movement.preferred import BRAKING_SHARE
+from navplugin.crowd.planning.near_walls import NearWall, gather_walls
+from navplugin.crowd.pursuit.courses import closing_speed, thrust_of
+from navplugin.crowd.state.agent import CrowdAgent, is_chasing
+from navplugin.crowd.state.clock import TICK
+from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
+from navplugin.crowd.state.kinds import AGENT, FOLLOWING, IN_FORMATION
+from navplugin.crowd.state.packs import is_led_by, is_steered, share_a_pack
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import away_from_wall, sees, sure_clearance
 from navplugin.native.buckets import find_in
@@ -46,79 +50,79 @@ class Avoidance:
 
 
 @kernel
-def is_senior(a: Ref[Mover], b: Ref[Mover]) -> bool:
+def is_senior(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     """Say whether one pursuer steers before another."""
     return a.pursuit.turn < b.pursuit.turn
 
 
 @kernel
-def velocity_expected(mover: Ref[Mover], other: Ref[Mover]) -> Vec:
-    """Return how another is about to move: as it wishes to if it has said, and otherwise as it has been."""
-    if other.kind != AGENT or other.drive.by_game or (is_steered(other) and is_senior(mover, other)):
+def velocity_expected(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> Vec:
+    """Return how another is about to move: by its preferred step if it has one yet, and otherwise as it has been."""
+    if other.kind != AGENT or other.drive.by_game or (is_steered(other) and is_senior(agent, other)):
         return other.track.velocity
-    return Vec((other.wish.x - other.here.x) / TICK, (other.wish.y - other.here.y) / TICK)
+    return Vec((other.preferred.x - other.here.x) / TICK, (other.preferred.y - other.here.y) / TICK)
 
 
 @kernel
-def barrier_of(mover: Ref[Mover], other: Ref[Mover], gives_way: bool) -> HalfPlane:
+def barrier_of(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], gives_way: bool) -> HalfPlane:
     """Return the barrier round another. One that does not give way to it only keeps from running into it."""
-    toward, velocity = towards(mover.here, other.here), velocity_expected(mover, other)
-    touch = mover.radius + other.radius
+    toward, velocity = towards(agent.here, other.here), velocity_expected(agent, other)
+    touch = agent.radius + other.radius
     room = MOVING_GAP_SECONDS * norm(velocity.x, velocity.y)
-    if is_led_by(mover, other) and mover.pursuit.style != IN_FORMATION:
-        room = clamp(mover.pursuit.distance - touch - mover.radius / 2, 0.0, COMFORT_RADII * mover.radius)
-    elif is_prey(mover, other) and not gives_way:
+    if is_led_by(agent, other) and agent.pursuit.style != IN_FORMATION:
+        room = clamp(agent.pursuit.distance - touch - agent.radius / 2, 0.0, COMFORT_RADII * agent.radius)
+    elif is_chasing(agent, other) and not gives_way:
         room = 0.0
-    most = closing_speed(mover, span(mover.here, other.here) - touch - room, YIELD_SECONDS)
+    most = closing_speed(agent, span(agent.here, other.here) - touch - room, YIELD_SECONDS)
     return HalfPlane(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)))
 
 
 @kernel
-def notice_of(mover: Ref[Mover]) -> float:
+def notice_of(agent: Ref[CrowdAgent]) -> float:
     """Return the gap beyond which a neighbour is no concern: what it takes to stop, with some to spare."""
-    speed = min(norm(mover.velocity.x, mover.velocity.y) + NOTICE_SHARE * mover.speed, mover.speed)
-    comfort = COMFORT_RADII * mover.radius if mover.pursuit.style == FOLLOWING else 0.0
-    return comfort + speed * YIELD_SECONDS + speed * speed / (2 * BRAKING_SHARE * thrust_of(mover))
+    speed = min(norm(agent.velocity.x, agent.velocity.y) + NOTICE_SHARE * agent.speed, agent.speed)
+    comfort = COMFORT_RADII * agent.radius if agent.pursuit.style == FOLLOWING else 0.0
+    return comfort + speed * YIELD_SECONDS + speed * speed / (2 * BRAKING_SHARE * thrust_of(agent))
 
 
 @kernel
-def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], wanted: Vec) -> bool:
+def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent], wanted: Vec) -> bool:
     """Collect the barriers round a pursuer's neighbours, and say whether any forbids the velocity that it wants."""
-    view, reach = crowd.views.items[0], mover.radius + crowd.widest + notice_of(mover)
-    clear = sure_clearance(view.grid, mover.here)
-    near.rows.size, near.barriers.size, mover.pursuit.is_behind_pack, is_barred = 0, 0, False, False
+    view, reach = crowd.views.items[0], agent.radius + crowd.widest + notice_of(agent)
+    clear = sure_clearance(view.grid, agent.here)
+    near.rows.size, near.barriers.size, agent.pursuit.is_behind_pack, is_barred = 0, 0, False, False
     near.swerve = Vec(0.0, 0.0)
-    find_in(ref(crowd.near), box_around(mover.here, mover.here, reach), ref(near.rows))
+    find_in(ref(crowd.near), box_around(agent.here, agent.here, reach), ref(near.rows))
     for index in range(near.rows.size):
-        other = mover_at(crowd, near.rows.items[index])
-        distance = span(mover.here, other.here)
-        if distance > reach or other == mover or not same_deck(crowd, mover.here, other.here):
+        other = agent_at(crowd, near.rows.items[index])
+        distance = span(agent.here, other.here)
+        if distance > reach or other == agent or not same_deck(crowd, agent.here, other.here):
             continue
-        is_mate = is_steered(other) and share_a_pack(mover, other)
-        if (is_mate and is_senior(mover, other)) or (is_steered(other) and is_led_by(other, mover)):
+        is_mate = is_steered(other) and share_a_pack(agent, other)
+        if (is_mate and is_senior(agent, other)) or (is_steered(other) and is_led_by(other, agent)):
             continue
-        if mover.plan.is_searched and not (is_mate or is_prey(mover, other)):
+        if agent.plan.is_searched and not (is_mate or is_chasing(agent, other)):
             continue  # its plan sees to that one
-        barrier = barrier_of(mover, other, is_mate or is_led_by(mover, other))
+        barrier = barrier_of(agent, other, is_mate or is_led_by(agent, other))
         if dot(wanted, barrier.toward) > barrier.most:
-            if distance > clear and not sees(view, mover.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
+            if distance > clear and not sees(view, agent.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
                 continue
-            is_barred, mover.pursuit.is_behind_pack = True, mover.pursuit.is_behind_pack or is_mate
+            is_barred, agent.pursuit.is_behind_pack = True, agent.pursuit.is_behind_pack or is_mate
             left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
-            excess = 0.0 if is_prey(mover, other) and mover.pursuit.style != IN_FORMATION else excess
+            excess = 0.0 if is_chasing(agent, other) and agent.pursuit.style != IN_FORMATION else excess
             near.swerve = plus(near.swerve, left, excess if dot(wanted, left) > 0 else -excess)
         append(HalfPlane, ref(near.barriers), barrier)
     return is_barred
 
 
 @kernel
-def gather_wall_barriers(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover]) -> None:
+def gather_wall_barriers(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent]) -> None:
     """Add the barriers of the walls near a pursuer; on a slope, only of the nearest."""
-    view, stride = crowd.views.items[mover.view], WALL_SECONDS * mover.speed
+    view, stride = crowd.views.items[agent.view], WALL_SECONDS * agent.speed
     near.walls.size = 0
-    if not gather_walls(view, mover.here, mover.radius, stride, ref(near.walls)):
-        away = away_from_wall(view, mover.here, mover.radius + stride)
-        gap = max(norm(away.x, away.y) - mover.radius, 0.0)
+    if not gather_walls(view, agent.here, agent.radius, stride, ref(near.walls)):
+        away = away_from_wall(view, agent.here, agent.radius + stride)
+        gap = max(norm(away.x, away.y) - agent.radius, 0.0)
         append(HalfPlane, ref(near.barriers), HalfPlane(unit(-away.x, -away.y), gap / WALL_SECONDS))
     for index in range(near.walls.size):
         wall = near.walls.items[index]
@@ -160,32 +164,32 @@ def find_allowed(barriers: Ref[List[HalfPlane]], wanted: Vec, top: float, heed: 
 
 
 @kernel
-def off_leaders_line(mover: Ref[Mover], leader: Ref[Mover], wanted: Vec) -> Vec:
+def off_leaders_line(agent: Ref[CrowdAgent], leader: Ref[CrowdAgent], wanted: Vec) -> Vec:
     """Add a step aside to the velocity of a follower that its leader is walking at."""
-    velocity = velocity_expected(mover, leader)
-    course, room = unit(velocity.x, velocity.y), leader.radius + (1 + COMFORT_RADII) * mover.radius
-    offset, left = Vec(mover.here.x - leader.here.x, mover.here.y - leader.here.y), Vec(-course.y, course.x)
+    velocity = velocity_expected(agent, leader)
+    course, room = unit(velocity.x, velocity.y), leader.radius + (1 + COMFORT_RADII) * agent.radius
+    offset, left = Vec(agent.here.x - leader.here.x, agent.here.y - leader.here.y), Vec(-course.y, course.x)
     aside, pace = dot(offset, left), norm(velocity.x, velocity.y)
     ahead = room + ASIDE_SECONDS * dot(leader.track.drift, course)  # a fidget has no drift
     if leader.radius == 0 or not 0 < dot(offset, course) < ahead or aside * aside > room * room:
         return wanted
-    speed = min(ASIDE_SHARE * mover.speed, pace, closing_speed(mover, room - max(aside, -aside), YIELD_SECONDS))
+    speed = min(ASIDE_SHARE * agent.speed, pace, closing_speed(agent, room - max(aside, -aside), YIELD_SECONDS))
     return plus(wanted, left, speed if aside > 0 else -speed)
 
 
 @kernel
-def avoiding(crowd: Ref[Crowd], near: Ref[Avoidance], mover: Ref[Mover], wanted: Vec, is_on_route: bool) -> Vec:
+def avoiding(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent], wanted: Vec, is_on_route: bool) -> Vec:
     """Return the velocity nearest the wanted one that keeps a pursuer clear. A route is clear of walls as it is."""
-    if not gather_neighbours(crowd, near, mover, wanted) and is_on_route:
+    if not gather_neighbours(crowd, near, agent, wanted) and is_on_route:
         return wanted
-    gather_wall_barriers(crowd, near, mover)
-    is_running_pack = mover.pursuit.style != IN_FORMATION and mover_at(crowd, max(mover.target, 0)).track.stood == 0
+    gather_wall_barriers(crowd, near, agent)
+    is_running_pack = agent.pursuit.style != IN_FORMATION and agent_at(crowd, max(agent.target, 0)).track.stood == 0
     if not (is_on_route or is_running_pack):  # those are content to queue
         wanted = plus(wanted, near.swerve, SWERVE_SHARE)
-        wanted = scaled(wanted, mover.speed / max(norm(wanted.x, wanted.y), mover.speed))
+        wanted = scaled(wanted, agent.speed / max(norm(wanted.x, wanted.y), agent.speed))
     found, heed = wanted, 1.0
     for _ in range(4):
-        if find_allowed(ref(near.barriers), wanted, mover.speed, heed, ref(found)):
+        if find_allowed(ref(near.barriers), wanted, agent.speed, heed, ref(found)):
             return found
         heed = heed / 2 if heed > 0.3 else 0.0
     return Vec(0.0, 0.0)

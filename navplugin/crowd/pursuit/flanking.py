@@ -6,18 +6,11 @@ for a detour with that gate fenced off. While they come by several, each keeps t
 
 from typing import Annotated, Final
 
-from navplugin.crowd.pursuit.packs import is_pursuing
-from navplugin.crowd.state import (
-    CHASING,
-    NOBODY,
-    NOTICE_WANTS_DETOUR,
-    Crowd,
-    Mover,
-    mover_at,
-    notify,
-    same_deck,
-    way_left,
-)
+from navplugin.crowd.state.agent import CrowdAgent, way_left
+from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
+from navplugin.crowd.state.kinds import CHASING, NOBODY
+from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR
+from navplugin.crowd.state.packs import is_pursuing
 from navplugin.grid.raycast import away_from_wall, sure_clearance, sweep
 from navplugin.grid.view import Disc, View
 from navplugin.native.dialect import Array, List, Ref, append, kernel, ref, struct, to_int
@@ -55,9 +48,9 @@ class Squad:
 
 
 @kernel
-def commit_to_way(crowd: Ref[Crowd], mover: Ref[Mover]) -> None:
+def commit_to_way(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Have a pursuer keep to its route, though a shorter one turns up or its target comes in sight."""
-    mover.progress.committed_until = crowd.now + PROMISE_SHARE * way_left(mover) / mover.speed
+    agent.progress.committed_until = crowd.now + PROMISE_SHARE * way_left(agent) / agent.speed
 
 
 @kernel
@@ -73,24 +66,24 @@ def gate_at(view: Ref[View], p: Point, onwards: Vec, radius: float) -> Gate:
 
 
 @kernel
-def last_gate(crowd: Ref[Crowd], mover: Ref[Mover]) -> Gate:
+def last_gate(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Gate:
     """Return the last gate on a hunter's way; or the link that it is heading for, if there is none before that."""
-    view, stack, end = crowd.views.items[mover.view], ref(mover.route.stack), end_of(ref(mover.route))
-    p, index = mover.pursuit.ground if mover.sees_target else end, 0
+    view, stack, end = crowd.views.items[agent.view], ref(agent.route.stack), end_of(ref(agent.route))
+    p, index = agent.pursuit.ground if agent.sees_target else end, 0
     for _ in range(GATE_SAMPLES):
-        before = stack.items[index].point if index < stack.size else mover.here
+        before = stack.items[index].point if index < stack.size else agent.here
         if span(before, p) > 0:
-            gate = gate_at(view, p, towards(before, p), mover.radius)
+            gate = gate_at(view, p, towards(before, p), agent.radius)
             if gate.count > 0:
                 return gate
-        step = max(mover.radius / 2, sure_clearance(view.grid, p) - GATE_RADII * mover.radius / 2)
+        step = max(agent.radius / 2, sure_clearance(view.grid, p) - GATE_RADII * agent.radius / 2)
         if span(before, p) > step:
             p = between(p, before, step / span(before, p))
         elif index < stack.size:
             p, index = before, index + 1
         else:
             break
-    return Gate(end, end, towards(mover.here, end), mover.route.beyond > 0, 0)
+    return Gate(end, end, towards(agent.here, end), agent.route.beyond > 0, 0)
 
 
 @kernel
@@ -104,12 +97,12 @@ def is_same_gate(crowd: Ref[Crowd], a: Ref[Gate], b: Ref[Gate], radius: float) -
 
 
 @kernel
-def count_at_gate(crowd: Ref[Crowd], squad: Ref[Squad], mover: Ref[Mover]) -> None:
+def count_at_gate(crowd: Ref[Crowd], squad: Ref[Squad], agent: Ref[CrowdAgent]) -> None:
     """Count a hunter at its gate, if it has one."""
-    gate, index = last_gate(crowd, mover), 0
+    gate, index = last_gate(crowd, agent), 0
     if gate.count == 0:
         return
-    while index < squad.count and not is_same_gate(crowd, ref(squad.gates[index]), ref(gate), mover.radius):
+    while index < squad.count and not is_same_gate(crowd, ref(squad.gates[index]), ref(gate), agent.radius):
         index += 1
     if index == squad.count:
         gate.count, gate.rearmost = 0, NOBODY
@@ -117,23 +110,23 @@ def count_at_gate(crowd: Ref[Crowd], squad: Ref[Squad], mover: Ref[Mover]) -> No
         squad.count += 1
     known = ref(squad.gates[index])
     known.count += 1
-    if not mover.at_target and (
-        known.rearmost == NOBODY or way_left(mover) > way_left(mover_at(crowd, known.rearmost))
+    if not agent.at_target and (
+        known.rearmost == NOBODY or way_left(agent) > way_left(agent_at(crowd, known.rearmost))
     ):
-        known.rearmost = mover.row
+        known.rearmost = agent.row
 
 
 @kernel
-def fence_off(mover: Ref[Mover], gate: Ref[Gate]) -> None:
+def fence_off(agent: Ref[CrowdAgent], gate: Ref[Gate]) -> None:
     """Add a fence across a gate to what a hunter avoids. If the target stands in the gate, it is on the near side."""
-    across, spacing = towards(gate.left, gate.right), FENCE_RADII * mover.radius
+    across, spacing = towards(gate.left, gate.right), FENCE_RADII * agent.radius
     normal = Vec(-across.y, across.x) if dot(Vec(-across.y, across.x), gate.onwards) > 0 else Vec(across.y, -across.x)
-    beyond = dot(normal, Vec(mover.pursuit.ground.x - gate.left.x, mover.pursuit.ground.y - gate.left.y))
+    beyond = dot(normal, Vec(agent.pursuit.ground.x - gate.left.x, agent.pursuit.ground.y - gate.left.y))
     posts = to_int(span(gate.left, gate.right) / spacing) + 1
     for index in range(posts + 1):
         post = between(gate.left, gate.right, 1.0 * index / posts)
         post = shifted(post, normal, beyond - spacing if -spacing < beyond < spacing else 0.0)
-        append(Disc, ref(mover.avoid), Disc(post, mover.radius / 4))
+        append(Disc, ref(agent.avoid), Disc(post, agent.radius / 4))
 
 
 @kernel
@@ -141,41 +134,41 @@ def share_out_ways(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
     """Send one hunter from the busiest gate to look for a way that is less so."""
     squad.count, busiest, shortest = 0, 0, FAR
     for index in range(min(squad.rows.size, SQUAD)):
-        count_at_gate(crowd, squad, mover_at(crowd, squad.rows.items[index]))
-        shortest = min(shortest, way_left(mover_at(crowd, squad.rows.items[index])))
+        count_at_gate(crowd, squad, agent_at(crowd, squad.rows.items[index]))
+        shortest = min(shortest, way_left(agent_at(crowd, squad.rows.items[index])))
     for index in range(min(squad.rows.size, SQUAD) if squad.count > 1 else 0):
-        mover = mover_at(crowd, squad.rows.items[index])
-        if way_left(mover) < shortest + FLANK_SECONDS * mover.speed:
-            mover.progress.committed_until = max(mover.progress.committed_until, crowd.now + FLANK_EVERY)
+        agent = agent_at(crowd, squad.rows.items[index])
+        if way_left(agent) < shortest + FLANK_SECONDS * agent.speed:
+            agent.progress.committed_until = max(agent.progress.committed_until, crowd.now + FLANK_EVERY)
     for index in range(squad.count):
         busiest = index if squad.gates[index].count > squad.gates[busiest].count else busiest
     if squad.count == 0 or squad.gates[busiest].count < 2 or squad.gates[busiest].rearmost == NOBODY:
         return
-    mover = mover_at(crowd, squad.gates[busiest].rearmost)
-    if crowd.now - mover.progress.detour_at > FLANK_EVERY:
-        mover.avoid.size, mover.detour_worth, mover.progress.detour_at = 0, FLANK_SECONDS * mover.speed, crowd.now
+    agent = agent_at(crowd, squad.gates[busiest].rearmost)
+    if crowd.now - agent.progress.detour_at > FLANK_EVERY:
+        agent.avoid.size, agent.detour_worth, agent.progress.detour_at = 0, FLANK_SECONDS * agent.speed, crowd.now
         for index in range(squad.count):
             if squad.gates[index].count >= squad.gates[busiest].count - 1:
-                fence_off(mover, ref(squad.gates[index]))
-        notify(crowd, NOTICE_WANTS_DETOUR, mover.row, NOBODY)
+                fence_off(agent, ref(squad.gates[index]))
+        notify(crowd, NOTICE_WANTS_DETOUR, agent.row, NOBODY)
 
 
 @kernel
 def flank_all(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
     """Have each squad share out its ways."""
     for row in range(crowd.rows.size):
-        mover = mover_at(crowd, row)
-        if is_pursuing(mover) and mover.task == CHASING and mover.pursuit.flanks:
+        agent = agent_at(crowd, row)
+        if is_pursuing(agent) and agent.task == CHASING and agent.pursuit.flanks:
             append(int, ref(squad.rest), row)
     while squad.rest.size > 0:
-        first, kept = mover_at(crowd, squad.rest.items[0]), 0
+        first, kept = agent_at(crowd, squad.rest.items[0]), 0
         squad.rows.size = 0
         for index in range(squad.rest.size):
-            mover = mover_at(crowd, squad.rest.items[index])
-            if mover.target == first.target and mover.team == first.team:
-                append(int, ref(squad.rows), mover.row)
+            agent = agent_at(crowd, squad.rest.items[index])
+            if agent.target == first.target and agent.team == first.team:
+                append(int, ref(squad.rows), agent.row)
             else:
-                squad.rest.items[kept] = mover.row
+                squad.rest.items[kept] = agent.row
                 kept += 1
         squad.rest.size = kept
         if squad.rows.size > 1:

@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from navplugin.crowd.state import Crowd, Mover
+from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.crowd import Crowd
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import sweep
@@ -15,13 +16,13 @@ EDGE_HEADROOMS: Final = 1.25  # the bare edge of a floor stops feet over less he
 
 
 @kernel
-def ground_under(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> Point:
+def ground_under(crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> Point:
     """Return the point of the floor that a target stands on, or is in the air above."""
-    return on_floor_below(crowd.views.items[0].grid, target.here, mover.radius)
+    return on_floor_below(crowd.views.items[0].grid, target.here, agent.radius)
 
 
 @kernel
-def can_get_at(crowd: Ref[Crowd], feet: Point, target: Ref[Mover], ground: Point) -> bool:
+def can_get_at(crowd: Ref[Crowd], feet: Point, target: Ref[CrowdAgent], ground: Point) -> bool:
     """Say whether no wall, deck or shut door is between some feet and a target. What it stands on is none of those."""
     view = value_of(crowd.views.items[0])
     headroom, cell = view.grid.lattice.headroom, view.grid.lattice.cell
@@ -37,7 +38,7 @@ def can_get_at(crowd: Ref[Crowd], feet: Point, target: Ref[Mover], ground: Point
 
 
 @kernel
-def gap_to(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover]) -> float:
+def gap_to(crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> float:
     """Return the gap between an agent and a target, as upright cylinders that are as tall as the headroom."""
-    above = fabs(target.here.z - mover.here.z) - crowd.views.items[0].grid.lattice.headroom
-    return norm(max(span(mover.here, target.here) - mover.radius - target.radius, 0.0), max(above, 0.0))
+    above = fabs(target.here.z - agent.here.z) - crowd.views.items[0].grid.lattice.headroom
+    return norm(max(span(agent.here, target.here) - agent.radius - target.radius, 0.0), max(above, 0.0))

@@ -8,7 +8,8 @@ from typing import Annotated, Final
 
 from navplugin.crowd.pursuit.courses import forecast
 from navplugin.crowd.pursuit.reach import can_get_at
-from navplugin.crowd.state import Crowd, Mover, mover_at
+from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sweep
 from navplugin.native.dialect import Array, List, Ref, append, atan2, cos, fabs, kernel, pop, ref, sin, sqrt, struct
@@ -58,36 +59,38 @@ class Ring:
 
 
 @kernel
-def has_room_at(crowd: Ref[Crowd], mover: Ref[Mover], target: Ref[Mover], bearing: float, travel: Vec) -> bool:
+def has_room_at(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAgent], bearing: float, travel: Vec
+) -> bool:
     """Say whether a hunter could stand at a bearing from its target, get at it from there, and travel with it."""
-    view, centre = crowd.views.items[mover.view], mover.pursuit.ground
-    place = shifted(centre, Vec(cos(bearing), sin(bearing)), mover.pursuit.distance)
-    place.z = sweep(view, mover.here if mover.sees_target else centre, place, 0.0).z
+    view, centre = crowd.views.items[agent.view], agent.pursuit.ground
+    place = shifted(centre, Vec(cos(bearing), sin(bearing)), agent.pursuit.distance)
+    place.z = sweep(view, agent.here if agent.sees_target else centre, place, 0.0).z
     return (
-        fits(view, place, mover.radius)
+        fits(view, place, agent.radius)
         and can_get_at(crowd, place, target, centre)
-        and sweep(view, place, shifted(place, travel, 1.0), mover.radius).share >= 1
+        and sweep(view, place, shifted(place, travel, 1.0), agent.radius).share >= 1
     )
 
 
 @kernel
-def find_arcs(crowd: Ref[Crowd], ring: Ref[Ring], mover: Ref[Mover], target: Ref[Mover]) -> None:
+def find_arcs(crowd: Ref[Crowd], ring: Ref[Ring], agent: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> None:
     """Find the arcs round a target at which a hunter has room."""
-    centre = mover.pursuit.ground
-    soon = forecast(crowd, centre, target.track.velocity, RING_FOLD_SECONDS, target.radius + mover.radius)
+    centre = agent.pursuit.ground
+    soon = forecast(crowd, centre, target.track.velocity, RING_FOLD_SECONDS, target.radius + agent.radius)
     travel, run = Vec(soon.x - centre.x, soon.y - centre.y), 0
     first, last, astern = -RUNNING_BEARINGS, RUNNING_BEARINGS, atan2(-target.track.velocity.y, -target.track.velocity.x)
     ring.count = 0
     if target.track.stood > 0:
         first, astern = 0, 0.0
-        while first < BEARINGS and has_room_at(crowd, mover, target, first * BEARING_STEP, travel):
+        while first < BEARINGS and has_room_at(crowd, agent, target, first * BEARING_STEP, travel):
             first += 1
         if first == BEARINGS:
             ring.arcs[0], ring.count = Arc(0.0, 2 * PI, 0.0, 0), 1
             return
         last = first + BEARINGS - 1
     for index in range(first, last + 2):
-        if index <= last and has_room_at(crowd, mover, target, astern + index * BEARING_STEP, travel):
+        if index <= last and has_room_at(crowd, agent, target, astern + index * BEARING_STEP, travel):
             run += 1
         elif run > 0:
             middle = astern + (index - (run + 1) / 2.0) * BEARING_STEP
@@ -96,34 +99,34 @@ def find_arcs(crowd: Ref[Crowd], ring: Ref[Ring], mover: Ref[Mover], target: Ref
 
 
 @kernel
-def bearing_of(mover: Ref[Mover]) -> float:
+def bearing_of(agent: Ref[CrowdAgent]) -> float:
     """Return the bearing of a hunter from its target; or that from which it will come in sight."""
-    stack, centre = ref(mover.route.stack), mover.pursuit.ground
-    p = mover.here if mover.sees_target or stack.size < 2 else stack.items[1].point
+    stack, centre = ref(agent.route.stack), agent.pursuit.ground
+    p = agent.here if agent.sees_target or stack.size < 2 else stack.items[1].point
     return atan2(p.y - centre.y, p.x - centre.x)
 
 
 @kernel
-def angle_taken(mover: Ref[Mover]) -> float:
+def angle_taken(agent: Ref[CrowdAgent]) -> float:
     """Return how much of a ring a hunter takes up."""
-    sine = min(ELBOW_ROOM * mover.radius / mover.pursuit.distance, 1.0)
+    sine = min(ELBOW_ROOM * agent.radius / agent.pursuit.distance, 1.0)
     return 2 * atan2(sine, sqrt(1 - sine * sine))
 
 
 @kernel
-def admit(ring: Ref[Ring], mover: Ref[Mover]) -> int:
+def admit(ring: Ref[Ring], agent: Ref[CrowdAgent]) -> int:
     """Take room for a hunter on the arc nearest it, and return the number of that; or -1 if it is full."""
     nearest, least = -1, FURTHEST_TURN
     for index in range(ring.count):
-        turn = fabs(turn_between(ring.arcs[index].middle, bearing_of(mover))) - ring.arcs[index].length / 2
+        turn = fabs(turn_between(ring.arcs[index].middle, bearing_of(agent))) - ring.arcs[index].length / 2
         if turn < least:
             nearest, least = index, turn
     if nearest < 0:
         return -1
     arc = ref(ring.arcs[nearest])
-    if arc.count > 0 and arc.taken > min(arc.length, 2 * PI - angle_taken(mover)):
+    if arc.count > 0 and arc.taken > min(arc.length, 2 * PI - angle_taken(agent)):
         return -1
-    arc.taken, arc.count = arc.taken + angle_taken(mover), arc.count + 1
+    arc.taken, arc.count = arc.taken + angle_taken(agent), arc.count + 1
     return nearest
 
 
@@ -133,7 +136,7 @@ def open_widest_gap(crowd: Ref[Crowd], ring: Ref[Ring], arc: Ref[Arc]) -> None:
     widest = -1.0
     for index in range(ring.hunters.size):
         if ring.arc_of.items[index] >= 0:
-            heap_push(ref(ring.by_bearing), bearing_of(mover_at(crowd, ring.hunters.items[index])), index)
+            heap_push(ref(ring.by_bearing), bearing_of(agent_at(crowd, ring.hunters.items[index])), index)
     first = ring.by_bearing.items[0].key
     while ring.by_bearing.size > 0:
         bearing = heap_pop(ref(ring.by_bearing)).key
@@ -154,14 +157,14 @@ def pool_with_neighbours(pools: Ref[List[Pool]], value: float) -> None:
 
 
 @kernel
-def send_along(mover: Ref[Mover], arc: Ref[Arc], shift: float) -> None:
+def send_along(agent: Ref[CrowdAgent], arc: Ref[Arc], shift: float) -> None:
     """Turn a hunter's place in its pool into a bearing. A far one is come to in stages, so as to keep to the arc."""
-    turn = turn_between(arc.middle, bearing_of(mover))
-    mover.pursuit.bearing = arc.middle + clamp(mover.pursuit.bearing + shift, turn - PI / 2, turn + PI / 2)
+    turn = turn_between(arc.middle, bearing_of(agent))
+    agent.pursuit.bearing = arc.middle + clamp(agent.pursuit.bearing + shift, turn - PI / 2, turn + PI / 2)
 
 
 @kernel
-def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[Mover]) -> None:
+def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[CrowdAgent]) -> None:
     """Give those on an arc the bearings nearest their own at which each has room."""
     arc = ref(ring.arcs[number])
     is_whole, spare, packed = arc.length >= 2 * PI, 0.0, 0.0
@@ -172,21 +175,21 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
     for index in range(ring.hunters.size):
         if ring.arc_of.items[index] == number:
             row = ring.hunters.items[index]
-            turn = turn_between(arc.middle, bearing_of(mover_at(crowd, row)))
-            if not (mover_at(crowd, row).sees_target or is_whole):  # it comes in at the end, behind those in the door
+            turn = turn_between(arc.middle, bearing_of(agent_at(crowd, row)))
+            if not (agent_at(crowd, row).sees_target or is_whole):  # it comes in at the end, behind those in the door
                 turn += arc.length if turn > 0 else -arc.length
             heap_push(ref(ring.by_bearing), turn, row)
     ring.placed.size, ring.pools.size = 0, 0
     while ring.by_bearing.size > 0:
         entry = heap_pop(ref(ring.by_bearing))
-        mover = mover_at(crowd, entry.item)
-        half = (angle_taken(mover) + spare) / 2
+        agent = agent_at(crowd, entry.item)
+        half = (angle_taken(agent) + spare) / 2
         packed += half if ring.placed.size > 0 else 0.0
-        mover.pursuit.bearing = packed
+        agent.pursuit.bearing = packed
         pool_with_neighbours(ref(ring.pools), clamp(entry.key, -arc.length / 2, arc.length / 2) - packed)
         append(int, ref(ring.placed), entry.item)
         packed += half
-    packed = mover_at(crowd, ring.placed.items[ring.placed.size - 1]).pursuit.bearing
+    packed = agent_at(crowd, ring.placed.items[ring.placed.size - 1]).pursuit.bearing
     middle, play = -packed / 2, max(arc.length - packed, 0.0) / 2
     if is_whole:
         middle = (ring.pools.items[0].mean + ring.pools.items[ring.pools.size - 1].mean) / 2
@@ -195,25 +198,25 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[M
     for index in range(ring.pools.size):
         for _ in range(ring.pools.items[index].count):
             shift = clamp(ring.pools.items[index].mean, middle - play, middle + play)
-            send_along(mover_at(crowd, ring.placed.items[done]), arc, shift)
+            send_along(agent_at(crowd, ring.placed.items[done]), arc, shift)
             done += 1
 
 
 @kernel
-def give_out_places(crowd: Ref[Crowd], ring: Ref[Ring], target: Ref[Mover]) -> None:
+def give_out_places(crowd: Ref[Crowd], ring: Ref[Ring], target: Ref[CrowdAgent]) -> None:
     """Give the ring's hunters their places. Those for whom it has no room wait a body's width further out."""
-    find_arcs(crowd, ring, mover_at(crowd, ring.hunters.items[0]), target)
+    find_arcs(crowd, ring, agent_at(crowd, ring.hunters.items[0]), target)
     ring.arc_of.size, widest, pace = 0, 0.0, norm(target.track.drift.x, target.track.drift.y)
     for index in range(ring.hunters.size):
-        mover = mover_at(crowd, ring.hunters.items[index])
-        number = admit(ring, mover)
+        agent = agent_at(crowd, ring.hunters.items[index])
+        number = admit(ring, agent)
         append(int, ref(ring.arc_of), number)
-        mover.pursuit.has_place = number >= 0
+        agent.pursuit.has_place = number >= 0
         if number < 0 and widest > 0:
-            mover.pursuit.second_row = 2 * ELBOW_ROOM * widest + SECOND_ROW_SECONDS * pace
+            agent.pursuit.second_row = 2 * ELBOW_ROOM * widest + SECOND_ROW_SECONDS * pace
         elif number >= 0:
-            gap = span(mover.here, mover.pursuit.ground) - mover.pursuit.distance
-            mover.pursuit.held_back, widest = clamp(gap, 0.0, mover.pursuit.held_back), max(widest, mover.radius)
+            gap = span(agent.here, agent.pursuit.ground) - agent.pursuit.distance
+            agent.pursuit.held_back, widest = clamp(gap, 0.0, agent.pursuit.held_back), max(widest, agent.radius)
     for number in range(ring.count):
         if ring.arcs[number].count > 0:
             spread_on_arc(crowd, ring, number, target)

@@ -7,9 +7,9 @@ from collections.abc import Hashable
 import numpy as np
 from panda3d.core import NodePath
 
-from navplugin._kernels import CLEARANCE_CELLS, BuiltChunk, GridView, Tracings, trace_chunk
+from navplugin._kernels import CLEARANCE_CELLS, BuiltChunk, CrowdLines, GridView, trace_chunk
 from navplugin.layout.parts import Door, Link
-from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, strokes_of
+from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, lines_of
 from navplugin.panda.quads import Colour, Quads
 from navplugin.panda.sketching import LINK, OPEN_DOOR, SHUT_DOOR, Cells, Fixtures
 from navplugin.panda.viewer.surfaces import Floats, on_its_deck
@@ -36,7 +36,7 @@ class GridLayer:
     """The floor by its clearance, with the cells' edges, walls, doors and links."""
 
     def __init__(self, world: World, parent: NodePath, heights: Heights, gamma: float) -> None:
-        self._world, self._heights, self._gamma, self._tracings = world, heights, gamma, Tracings(world._table)
+        self._world, self._heights, self._gamma, self._crowd_lines = world, heights, gamma, CrowdLines(world._table)
         self.node = parent.attach_new_node("grid")
         self._floors, self._parts = self.node.attach_new_node("floors"), self.node.attach_new_node("parts")
         self._view: GridView | None = None
@@ -47,7 +47,7 @@ class GridLayer:
     def update(self) -> None:
         """Draw some of what has changed."""
         deadline = time.perf_counter() + (FRAME_SECONDS if self._view else FIRST_SECONDS)
-        if (view := self._tracings.view()) is not self._view:
+        if (view := self._crowd_lines.view()) is not self._view:
             self._view = view
             self._compare(view)
         if self._due:
@@ -85,7 +85,7 @@ class GridLayer:
         pen.put_on(self._drawn[key])
 
     def _draw_chunk(self, chunk: BuiltChunk, fixtures: Fixtures, pen: Pen) -> None:
-        surfaces, layout = self._heights.cut(strokes_of(trace_chunk(fixtures.view, chunk))), fixtures.layout
+        surfaces, layout = self._heights.cut(lines_of(trace_chunk(fixtures.view, chunk))), fixtures.layout
         if not len(surfaces):
             return
         cells = Cells(surfaces[:, START], layout)

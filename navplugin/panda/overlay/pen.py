@@ -1,4 +1,4 @@
-"""Strokes, and the pen with which the overlay's layers draw lines and marks on the floor."""
+"""Arrays of lines, and the pen with which the overlay's layers draw them on the floor."""
 
 import math
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ from navplugin._kernels import DebugLines, Polyline
 from navplugin.panda.quads import Colour, painted
 from navplugin.panda.viewer.surfaces import Floats
 
-START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of strokes
-STEEP = 2.0  # a stroke that climbs this many times as far as it runs is drawn upright
+START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of lines
+STEEP = 2.0  # a line that climbs this many times as far as it runs is drawn upright
 RING_SIDES = 12
 LEAST_SIZE = 1 / 80  # of the view's height: lines and dots are drawn as if no agent's radius were less
 CASING: Colour = (0.03, 0.03, 0.06)  # round a line, so that it shows on any floor
@@ -25,67 +25,67 @@ class Heights(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
 
-    def cut(self, strokes: Floats) -> Floats:
-        """Return the strokes, or the parts of them, that lie within these heights."""
+    def cut(self, lines: Floats) -> Floats:
+        """Return the lines, or the parts of them, that lie within these heights."""
         if self == Heights():
-            return strokes
-        z = strokes[:, [2, 5]]
-        strokes = strokes.compress((z.max(axis=1) >= self.low) & (z.min(axis=1) <= self.high), axis=0)
-        start, along = strokes[:, START].copy(), strokes[:, END] - strokes[:, START]
-        sloped, z = along[:, 2] != 0, strokes[:, [2, 5]].clip(self.low, self.high)
+            return lines
+        z = lines[:, [2, 5]]
+        lines = lines.compress((z.max(axis=1) >= self.low) & (z.min(axis=1) <= self.high), axis=0)
+        start, along = lines[:, START].copy(), lines[:, END] - lines[:, START]
+        sloped, z = along[:, 2] != 0, lines[:, [2, 5]].clip(self.low, self.high)
         for end, heights in zip((START, END), z.T, strict=True):
             shares = (heights - start[:, 2])[sloped] / along[sloped, 2]
-            strokes[sloped, end] = start[sloped] + shares[:, None] * along[sloped]
-        return strokes
+            lines[sloped, end] = start[sloped] + shares[:, None] * along[sloped]
+        return lines
 
 
-def strokes_of(found: DebugLines) -> Floats:
-    """Return a row for each of a kernel's strokes: its start, its end, its size and its value."""
+def lines_of(found: DebugLines) -> Floats:
+    """Return a row for each of a kernel's lines: its start, its end, its size and its value."""
     return np.frombuffer(found.packed()).reshape(-1, 8)
 
 
-def strokes_between(starts: ArrayLike, ends: ArrayLike, size: ArrayLike, value: ArrayLike = 0.0) -> Floats:
-    """Return a stroke from each of some points to each of some others."""
+def lines_between(starts: ArrayLike, ends: ArrayLike, size: ArrayLike, value: ArrayLike = 0.0) -> Floats:
+    """Return a line from each of some points to each of some others."""
     first = np.reshape(starts, (-1, 3))
-    strokes = np.empty((len(first), 8))
-    strokes[:, START], strokes[:, END] = first, np.reshape(ends, (-1, 3))
-    strokes[:, SIZE], strokes[:, VALUE] = size, value
-    return strokes
+    lines = np.empty((len(first), 8))
+    lines[:, START], lines[:, END] = first, np.reshape(ends, (-1, 3))
+    lines[:, SIZE], lines[:, VALUE] = size, value
+    return lines
 
 
-def strokes_along(line: Polyline, size: float) -> Floats:
-    """Return a stroke for each leg of a line."""
+def lines_along(line: Polyline, size: float) -> Floats:
+    """Return a line for each leg of a polyline."""
     points = np.frombuffer(line.packed()).reshape(-1, 3)
-    return strokes_between(points[:-1], points[1:], size)
+    return lines_between(points[:-1], points[1:], size)
 
 
 def gathered(groups: Iterable[Floats]) -> Floats:
-    """Return several arrays of strokes as one."""
+    """Return several arrays of lines as one."""
     return np.concatenate([np.zeros((0, 8)), *groups])
 
 
-def rings(strokes: Floats, radius: float) -> Floats:
-    """Return strokes round the end of each stroke, at a radius in its sizes. They keep its size and value."""
+def rings(lines: Floats, radius: float) -> Floats:
+    """Return lines round the end of each line, at a radius in its sizes. They keep its size and value."""
     angles = np.linspace(0, 2 * math.pi, RING_SIDES + 1)
     circle = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1)
-    points = strokes[:, None, END] + radius * strokes[:, SIZE, None, None] * circle
-    return strokes_between(points[:, :-1], points[:, 1:], *strokes[:, [SIZE, VALUE]].repeat(RING_SIDES, axis=0).T)
+    points = lines[:, None, END] + radius * lines[:, SIZE, None, None] * circle
+    return lines_between(points[:, :-1], points[:, 1:], *lines[:, [SIZE, VALUE]].repeat(RING_SIDES, axis=0).T)
 
 
-def dashed(strokes: Floats, period: float) -> Floats:
-    """Return a chain of strokes as dashes, one for each period in its sizes."""
-    if not len(strokes):
-        return strokes
-    points, size = np.vstack([strokes[:1, START], strokes[:, END]]), strokes[:, SIZE].max()
+def dashed(lines: Floats, period: float) -> Floats:
+    """Return a chain of lines as dashes, one for each period in its sizes."""
+    if not len(lines):
+        return lines
+    points, size = np.vstack([lines[:1, START], lines[:, END]]), lines[:, SIZE].max()
     walked = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
     starts = np.arange(0, walked[-1], period * size)
     ends = [np.stack([np.interp(at, walked, axis) for axis in points.T], axis=1) for at in (starts, starts + size)]
-    return strokes_between(ends[0], ends[1], size)
+    return lines_between(ends[0], ends[1], size)
 
 
-def ribbons(strokes: Floats, width: float, overhang: float) -> Floats:
-    """Return the corners of a flat face along each stroke. The width and the overhang at its ends are in its sizes."""
-    start, end, size = strokes[:, START], strokes[:, END], strokes[:, SIZE, None]
+def ribbons(lines: Floats, width: float, overhang: float) -> Floats:
+    """Return the corners of a flat face along each line. The width and the overhang at its ends are in its sizes."""
+    start, end, size = lines[:, START], lines[:, END], lines[:, SIZE, None]
     along = end - start
     run = np.hypot(along[:, :1], along[:, 1:2])
     flat = np.where(STEEP * run > abs(along[:, 2:]), along * (1, 1, 0) / run.clip(1e-300), (math.sqrt(0.5),) * 2 + (0,))
@@ -116,31 +116,31 @@ class Pen:
         self.heights, self.gamma, self.is_fine, self.view_height = heights, gamma, is_fine, np.asarray(view_height)
         self._geoms: list[Geom] = []
 
-    def lines(self, strokes: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
-        """Draw strokes in one colour; or in several, of which each stroke's value picks one."""
-        strokes, palette = self._enlarged(self.heights.cut(strokes)), np.asarray(colours)
-        self._add(strokes, palette if palette.ndim == 1 else palette[strokes[:, VALUE].astype(int)], width, opacity)
+    def lines(self, lines: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
+        """Draw lines in one colour; or in several, of which each line's value picks one."""
+        lines, palette = self._enlarged(self.heights.cut(lines)), np.asarray(colours)
+        self._add(lines, palette if palette.ndim == 1 else palette[lines[:, VALUE].astype(int)], width, opacity)
 
-    def cased_lines(self, strokes: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
-        """Draw strokes with a dark edge."""
+    def cased_lines(self, lines: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
+        """Draw lines with a dark edge."""
         if not self.is_fine:
-            self.lines(strokes, CASING, width + 0.14, opacity**2)
-        self.lines(strokes, colour, width, opacity)
+            self.lines(lines, CASING, width + 0.14, opacity**2)
+        self.lines(lines, colour, width, opacity)
 
-    def dashes(self, strokes: Floats, colour: Colour, width: float, opacity: float) -> None:
-        """Draw a chain of strokes as dashes with a dark edge."""
-        self.cased_lines(dashed(self._enlarged(strokes), 2.0), colour, width, opacity)
+    def dashes(self, lines: Floats, colour: Colour, width: float, opacity: float) -> None:
+        """Draw a chain of lines as dashes with a dark edge."""
+        self.cased_lines(dashed(self._enlarged(lines), 2.0), colour, width, opacity)
 
-    def fading_bands(self, strokes: Floats, colour: Colour, width: float, first: float, last: float) -> None:
-        """Draw strokes with gaps between them, and an opacity that goes from first to last as their values do to 1."""
-        strokes = self.heights.cut(strokes)
-        inset = 0.08 * (strokes[:, END] - strokes[:, START])
-        shorter = strokes_between(strokes[:, START] + inset, strokes[:, END] - inset, strokes[:, SIZE])
-        self._add(shorter, colour, width, first + (last - first) * strokes[:, VALUE], overhang=0.0)
+    def fading_bands(self, lines: Floats, colour: Colour, width: float, first: float, last: float) -> None:
+        """Draw lines with gaps between them, and an opacity that goes from first to last as their values do to 1."""
+        lines = self.heights.cut(lines)
+        inset = 0.08 * (lines[:, END] - lines[:, START])
+        shorter = lines_between(lines[:, START] + inset, lines[:, END] - inset, lines[:, SIZE])
+        self._add(shorter, colour, width, first + (last - first) * lines[:, VALUE], overhang=0.0)
 
-    def dots(self, strokes: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
-        """Draw a diamond at the end of each stroke."""
-        points = self._enlarged(self.heights.cut(strokes_between(strokes[:, END], strokes[:, END], strokes[:, SIZE])))
+    def dots(self, lines: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
+        """Draw a diamond at the end of each line."""
+        points = self._enlarged(self.heights.cut(lines_between(lines[:, END], lines[:, END], lines[:, SIZE])))
         self.faces(ribbons(points, width, width / 2), colour, opacity)
 
     def faces(self, corners: Floats, colours: ArrayLike, opacities: ArrayLike) -> None:
@@ -156,16 +156,16 @@ class Pen:
         for geom in self._geoms:
             node.add_geom(geom)
 
-    def _enlarged(self, strokes: Floats) -> Floats:
-        """Return strokes with sizes that can be seen from where the camera is."""
-        shown = strokes.copy()
+    def _enlarged(self, lines: Floats) -> Floats:
+        """Return lines with sizes that can be seen from where the camera is."""
+        shown = lines.copy()
         nearer = np.minimum(*(shown[:, end] @ self.view_height[:3] for end in (START, END))) + self.view_height[3]
         shown[:, SIZE] = np.maximum(shown[:, SIZE], LEAST_SIZE * nearer)
         return shown
 
     def _add(
-        self, strokes: Floats, colours: ArrayLike, width: float, opacities: ArrayLike, overhang: float = 0.3
+        self, lines: Floats, colours: ArrayLike, width: float, opacities: ArrayLike, overhang: float = 0.3
     ) -> None:
-        if len(strokes):
-            corners = strokes[:, :6].reshape(-1, 2, 3) if self.is_fine else ribbons(strokes, width, overhang * width)
+        if len(lines):
+            corners = lines[:, :6].reshape(-1, 2, 3) if self.is_fine else ribbons(lines, width, overhang * width)
             self.faces(corners, colours, opacities)

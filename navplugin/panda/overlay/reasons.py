@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from panda3d.core import NodePath
 
-from navplugin._kernels import TRACE_FEET
-from navplugin.panda.overlay.agents import traced
+from navplugin._kernels import DRAW_FEET
+from navplugin.panda.overlay.agents import crowd_lines
 from navplugin.panda.overlay.labels import Label, Labels
-from navplugin.panda.overlay.pen import START, VALUE, Heights, Pen, gathered, rings, strokes_between
+from navplugin.panda.overlay.pen import START, VALUE, Heights, Pen, gathered, lines_between, rings
 from navplugin.panda.overlay.screen import Screen
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
@@ -66,7 +66,7 @@ class ReasonLayer:
         ]
         waiters = feet[[cause is not None for cause in causes]] if causes else feet
         ends = [self._world._table.position(cause._row) for cause in causes if cause]
-        pointers = strokes_between(waiters[:, START], ends, *waiters[:, 6:].T)
+        pointers = lines_between(waiters[:, START], ends, *waiters[:, 6:].T)
         pen.lines(gathered([rings(feet, 1.1), pointers]), PALETTE, 0.16)
 
     def write(self, frame: NodePath, heights: Heights) -> None:
@@ -78,4 +78,4 @@ class ReasonLayer:
         self._labels.update(seen)
 
     def _feet(self) -> Floats:
-        return traced(self._world, TRACE_FEET, list(self._reasons))
+        return crowd_lines(self._world, DRAW_FEET, list(self._reasons))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from navplugin._kernels import DebugLines, Polyline, Tracings, trace_search
+from navplugin._kernels import CrowdLines, DebugLines, Polyline, trace_search
 from navplugin.panda.overlay.pen import (
     CASING,
     END,
@@ -12,10 +12,10 @@ from navplugin.panda.overlay.pen import (
     VALUE,
     Pen,
     gathered,
+    lines_along,
+    lines_between,
+    lines_of,
     rings,
-    strokes_along,
-    strokes_between,
-    strokes_of,
 )
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
@@ -80,11 +80,11 @@ class FrontierLayer:
                 if self._searches.get(traveller) is search:
                     del self._searches[traveller]
             elif self._is_shown(traveller.row, search.request.start[2]):
-                tree, goal = strokes_of(search.tree), search.request.goal
+                tree, goal = lines_of(search.tree), search.request.goal
                 settled, waiting = tree[tree[:, VALUE] == 1], tree[tree[:, VALUE] == 0]
                 pen.lines(waiting, FRONTIER, 0.08, 0.5 * opacity)
                 pen.lines(
-                    gathered([settled, rings(strokes_between(goal, goal, traveller.radius), 1.5)]),
+                    gathered([settled, rings(lines_between(goal, goal, traveller.radius), 1.5)]),
                     SETTLED,
                     0.22,
                     opacity,
@@ -114,7 +114,7 @@ class SpliceLayer:
     """Each agent's latest splice."""
 
     def __init__(self, world: World, is_shown: Callable[[int, float], bool]) -> None:
-        self._world, self._is_shown, self._tracings = world, is_shown, Tracings(world._table)
+        self._world, self._is_shown, self._crowd_lines = world, is_shown, CrowdLines(world._table)
         self._splices: dict[Traveller, Splice] = {}
         world._router.watch = self._record
 
@@ -129,7 +129,7 @@ class SpliceLayer:
         for traveller, splice in self._splices.items():
             if self._is_shown(traveller.row, splice.trail[-1, END][2]):
                 opacity, start = opacity_until(splice.until, now), splice.trail[0, START]
-                asked_at = rings(strokes_between(start, start, traveller.radius), 1.0)
+                asked_at = rings(lines_between(start, start, traveller.radius), 1.0)
                 pen.cased_lines(splice.raw_answer, RAW_ANSWER, 0.9, opacity)
                 pen.cased_lines(gathered([splice.trail, asked_at]), TRAIL, 0.55, opacity)
                 pen.dashes(splice.old_path, OLD_PATH, 0.4, opacity)
@@ -141,7 +141,7 @@ class SpliceLayer:
         row, radius = traveller.row, traveller.radius
         has_room = traveller in self._splices or len(self._splices) < MAX_SPLICES
         is_wanted = has_room and len(trail) > 1 and self._is_shown(row, trail.last()[2])
-        if is_wanted and not self._tracings.steers_straight(row):
+        if is_wanted and not self._crowd_lines.steers_straight(row):
             lines = (self._world._table.route(row), trail, joined(answer, stages), joined(route, stages))
-            old, walked, raw, pulled = (strokes_along(line, radius) for line in lines)
+            old, walked, raw, pulled = (lines_along(line, radius) for line in lines)
             self._splices[traveller] = Splice(old, walked, raw, pulled, self._world.time + SPLICE_SECONDS)

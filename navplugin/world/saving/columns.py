@@ -66,7 +66,9 @@ def _members(kind: str, path: str) -> Iterator[tuple[str, Kind, str]]:
             yield field, inner, name
 
 
-def shapes(kind: Kind = "Image", path: str = "", owner: str = "", each: int = 1) -> Iterator[tuple[str, str, str, int]]:
+def shapes(
+    kind: Kind = "CrowdDump", path: str = "", owner: str = "", each: int = 1
+) -> Iterator[tuple[str, str, str, int]]:
     """Yield each column's name and kind, the list whose items it is of, and how many values it has for each item."""
     match kind:
         case ["list", item]:
@@ -86,9 +88,9 @@ def shapes(kind: Kind = "Image", path: str = "", owner: str = "", each: int = 1)
 SHAPES = tuple(shapes())
 
 
-def columns_of(image: bytes) -> dict[str, Column]:
-    """Return the columns of an `Image`, as little-endian doubles and 64-bit whole numbers."""
-    return dict(_split(np.frombuffer(image, dtype_of("Image")), "Image", ""))
+def columns_of(dump: bytes) -> dict[str, Column]:
+    """Return the columns of an `CrowdDump`, as little-endian doubles and 64-bit whole numbers."""
+    return dict(_split(np.frombuffer(dump, dtype_of("CrowdDump")), "CrowdDump", ""))
 
 
 def _split(values: Column, kind: Kind, path: str) -> Iterator[tuple[str, Column]]:
@@ -107,11 +109,11 @@ def _split(values: Column, kind: Kind, path: str) -> Iterator[tuple[str, Column]
                 yield from _split(values[field], inner, name)
 
 
-def image_from(columns: Columns) -> bytes:
-    """Return the `Image` of columns from `decoded`. It owns new memory, so it must be given to a table or a shadow."""
-    image = np.zeros(1, dtype_of("Image"))
-    _fill(image, "Image", "", columns)
-    return image.tobytes()
+def dump_from(columns: Columns) -> bytes:
+    """Return the `CrowdDump` of columns from `decoded`. It owns new memory, so a table or a snapshot must take it."""
+    dump = np.zeros(1, dtype_of("CrowdDump"))
+    _fill(dump, "CrowdDump", "", columns)
+    return dump.tobytes()
 
 
 def _fill(values: Column, kind: Kind, path: str, columns: Columns) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from navplugin._kernels import AGENT, BODY, CHASING, FAR, MARK, NOTICE_TARGET_REACHED, RIDER, VACANT
+from navplugin._kernels import AGENT, BODY, CHASING, FAR, NOTICE_TARGET_REACHED, RIDER, TARGET_POINT, VACANT
 from navplugin.errors import MAX_MAGNITUDE, at_least, cost_table, number, positive
 from navplugin.grid.live import PLAIN, LiveGrid, QueryFilter
 from navplugin.layout.moving_floors import FloorMove
@@ -119,7 +119,7 @@ def _check_rows(world: World, crowd: Columns) -> None:
         if isinstance(handle, Agent):
             _check_agent(world, handle, row)
         else:
-            require(row["kind"] == (BODY if handle._radius else MARK), "a body's row is of another kind")
+            require(row["kind"] == (BODY if handle._radius else TARGET_POINT), "a body's row is of another kind")
     for kind, index, other in zip(*(crowd[f"crowd.notices.{each}"] for each in ("kind", "row", "other")), strict=True):
         require(isinstance(handles.get(index), Agent), "a notice is for no agent")
         require(kind != NOTICE_TARGET_REACHED or other in handles, "a notice is of no target")

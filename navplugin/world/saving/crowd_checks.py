@@ -3,7 +3,7 @@
 import numpy as np
 
 from navplugin import _kernels
-from navplugin._kernels import AGENT, CHASING, FAR, NO_ERRAND, PASSING, RIDER, SLOTS, VACANT
+from navplugin._kernels import AGENT, CHASING, FAR, NOT_YIELDING, PASSING, RIDER, SLOTS, VACANT
 from navplugin.errors import MAX_MAGNITUDE, NavError
 from navplugin.world.saving.columns import Column, Columns
 
@@ -14,13 +14,13 @@ PLACES = (
     "here",
     "there",
     "left_from",
-    "wish",
+    "preferred",
     "way_out",
     "trail",
     "pursuit.ground",
-    "plan.knots",
+    "plan.samples",
     "route.stack.point",
-    "errand.route.stack.point",
+    "yielding.route.stack.point",
     "passage.samples.point",
     "intent.point",
     "avoid.centre",
@@ -32,27 +32,27 @@ RANGES = {
     "crowd.thought_at": (0, MOST),
     "crowd.rows.kind": (VACANT, RIDER),
     "crowd.rows.task": (_kernels.IDLE, CHASING),
-    "crowd.rows.errand.kind": (NO_ERRAND, _kernels.AWAITING),
+    "crowd.rows.yielding.kind": (NOT_YIELDING, _kernels.AWAITING),
     "crowd.rows.plan.route_slots": (0, SLOTS),
     "crowd.rows.pursuit.style": (0, _kernels.FLEEING),
-    "crowd.rows.aims": (0, MOST),
+    "crowd.rows.reroutes": (0, MOST),
 }
 INDICES = {  # `check_crowd` knows what each must be within
-    *("crowd.rows.row", "crowd.rows.view", "crowd.rows.wish_ahead", "crowd.rows.target", "crowd.rows.stands_for"),
-    *("crowd.rows.errand.partner", "crowd.rows.progress.waits_for", "bases.aims", "bases.errand"),
+    *("crowd.rows.row", "crowd.rows.view", "crowd.rows.next_waypoint", "crowd.rows.target", "crowd.rows.stands_for"),
+    *("crowd.rows.yielding.partner", "crowd.rows.progress.waits_for", "versions.reroutes", "versions.yielding"),
     "crowd.rows.gaze.row",
     *("crowd.notices.kind", "crowd.notices.row", "crowd.notices.other"),
     *(f"crowd.{each}.{field}" for each in ("near", "far") for field in ("first.item", "filed.item", "filed.following")),
-    *("flows.first.item", "flows.squares.following"),
+    *("congestion.first.item", "congestion.squares.following"),
 }
 ONLY_COMPARED = {  # or counted up; any value is safe
-    *("crowd.random", "attempt", "plans", "bases.order", "bases.route"),
+    *("crowd.random", "attempt", "plans", "versions.order", "versions.route"),
     *(f"crowd.rows.{each}" for each in ("team", "stood", "refused_in", "order", "door", "plan.age", "route.edition")),
     *(f"crowd.rows.{each}" for each in ("drive.relapses", "push.ticks", "gait.hold", "pursuit.turn")),
-    *(f"crowd.rows.{each}" for each in ("errand.route.edition", "errand.partner_order")),
-    *("crowd.rows.progress.errands", "crowd.rows.progress.insisted"),
+    *(f"crowd.rows.{each}" for each in ("yielding.route.edition", "yielding.partner_order")),
+    *("crowd.rows.progress.yields", "crowd.rows.progress.insisted"),
     *(f"crowd.{each}.filed.{field}" for each in ("near", "far") for field in ("across", "up")),
-    *(f"flows.squares.{each}" for each in ("across", "up", "deck", "team")),
+    *(f"congestion.squares.{each}" for each in ("across", "up", "deck", "team")),
 }
 NOTICES = [number for name, number in vars(_kernels).items() if name.startswith("NOTICE_")]
 DOOR_NOTICES = [_kernels.NOTICE_DOOR_OPENING, _kernels.NOTICE_DOOR_OPENED]
@@ -77,21 +77,23 @@ def check_crowd(columns: Columns, views: int, doors: int) -> None:
         within(name, -FURTHEST, FURTHEST)
     for name, limits in RANGES.items():
         within(name, *limits)
-    kinds, errands = columns["crowd.rows.kind"], columns["crowd.rows.errand.kind"]
+    kinds, yields = columns["crowd.rows.kind"], columns["crowd.rows.yielding.kind"]
     last, walkers = len(kinds) - 1, (kinds == AGENT) | (kinds == RIDER)
     require((columns["crowd.rows.row"] == np.arange(len(kinds)))[kinds != VACANT], "a row has another's number")
-    for name in ("target", "stands_for", "errand.partner", "progress.waits_for", "gaze.row"):
+    for name in ("target", "stands_for", "yielding.partner", "progress.waits_for", "gaze.row"):
         within(f"crowd.rows.{name}", -1, last)
     within("crowd.rows.view", 0, views - 1)
     within("crowd.rows.target", 0, last, columns["crowd.rows.task"] == CHASING)
-    within("crowd.rows.errand.partner", 0, last, errands == PASSING)
+    within("crowd.rows.yielding.partner", 0, last, yields == PASSING)
     within("crowd.rows.route.stack", 1, MOST, walkers)
-    within("crowd.rows.errand.route.stack", 1, MOST, errands != NO_ERRAND)
-    waypoints = np.where(errands != NO_ERRAND, *(columns[f"crowd.rows.{each}route.stack"] for each in ("errand.", "")))
-    within("crowd.rows.wish_ahead", -1, waypoints - 1, walkers)
+    within("crowd.rows.yielding.route.stack", 1, MOST, yields != NOT_YIELDING)
+    waypoints = np.where(
+        yields != NOT_YIELDING, *(columns[f"crowd.rows.{each}route.stack"] for each in ("yielding.", ""))
+    )
+    within("crowd.rows.next_waypoint", -1, waypoints - 1, walkers)
     for name in ("radius", "speed", "acceleration", "turn_rate"):
         within(f"crowd.rows.{name}", 1e-3 / MAX_MAGNITUDE, FAR, walkers)
-    for name in ("task", "errand.kind", "passage.samples"):
+    for name in ("task", "yielding.kind", "passage.samples"):
         within(f"crowd.rows.{name}", 0, 0, ~walkers)
     for name in ("widest", "widest_agent", "fastest", "rows.radius", "rows.speed", "rows.pursuit.reach"):
         within(f"crowd.{name}", 0, MAX_MAGNITUDE)
@@ -104,23 +106,23 @@ def check_crowd(columns: Columns, views: int, doors: int) -> None:
         within(f"{name}.filed", 0, last + 1)
         within(f"{name}.filed.item", 0, last)
         within(f"{name}.per_side", 1 / LARGEST, LARGEST)
-    if columns["flows.first"][0]:
-        _check_hash_table(columns, "flows", "squares")
-        for name in ("flows.squares", "flows.side", "flows.headroom"):
+    if columns["congestion.first"][0]:
+        _check_hash_table(columns, "congestion", "squares")
+        for name in ("congestion.squares", "congestion.side", "congestion.headroom"):
             within(name, 1e-3 / MAX_MAGNITUDE, LARGEST)
 
 
-def check_shadow(shadow: Columns, live: Columns) -> None:
+def check_snapshot(snapshot: Columns, live: Columns) -> None:
     """Refuse a copy of the crowd that could not be merged with it. Each has passed `check_crowd`."""
-    count = len(shadow["crowd.rows.kind"])
-    require(count == shadow["bases"][0] and count <= live["crowd.rows"][0], "the planning is for other rows")
-    aims = live["crowd.rows.aims"][:count]
-    require(shadow["bases.aims"] <= aims, "the planning is for later orders")
-    has_errand = shadow["crowd.rows.errand.kind"] != NO_ERRAND
-    keeps_errand = has_errand & (shadow["crowd.rows.errand.route.edition"] == shadow["bases.errand"])
-    is_alike = shadow["bases.aims"] == aims
-    require(live["crowd.rows.errand.route.stack"][:count][keeps_errand & is_alike] > 0, "an errand has no route")
-    require(~np.isin(shadow["crowd.notices.kind"], _kernels.NOTICE_TARGET_REACHED), "the planning reports a chase")
+    count = len(snapshot["crowd.rows.kind"])
+    require(count == snapshot["versions"][0] and count <= live["crowd.rows"][0], "the planning is for other rows")
+    reroutes = live["crowd.rows.reroutes"][:count]
+    require(snapshot["versions.reroutes"] <= reroutes, "the planning is for later orders")
+    is_yielding = snapshot["crowd.rows.yielding.kind"] != NOT_YIELDING
+    keeps_yield = is_yielding & (snapshot["crowd.rows.yielding.route.edition"] == snapshot["versions.yielding"])
+    is_alike = snapshot["versions.reroutes"] == reroutes
+    require(live["crowd.rows.yielding.route.stack"][:count][keeps_yield & is_alike] > 0, "a yield has no route")
+    require(~np.isin(snapshot["crowd.notices.kind"], _kernels.NOTICE_TARGET_REACHED), "the planning reports a chase")
 
 
 def _check_hash_table(columns: Columns, table: str, entries: str) -> None:

@@ -66,7 +66,7 @@ UNSAVED: dict[type, tuple[str, ...]] = {
     Crossings: _names("_world _controls"),
     Roster: _names("_world"),
     RoomWatch: _names("_world _rooms _controls _packed"),
-    ThinkerAhead: _names("_table wake _shadow _lock _report _is_lockstep"),
+    ThinkerAhead: _names("_table wake _snapshot _lock _report _is_lockstep"),
     Lockstep: _names("_world read_nodes"),
     **dict.fromkeys((Agent, Body), _names("_node_options")),  # the lasting state has these
 }

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from navplugin._kernels import image_of
+from navplugin._kernels import dump_crowd
 from navplugin.errors import NavError, shown
 from navplugin.layout.files.source import cause_of
 from navplugin.layout.files.storage import path_of, read_bytes, write_atomically
@@ -66,7 +66,7 @@ def checksum(world: World) -> int:
     world._check_usable()
     view = world._grid.view()
     digest = hashlib.blake2b(f"{world._dice.state} {len(view.links)} ".encode() + view.door_states, digest_size=8)
-    for column in columns_of(image_of(world._table, None)).values():
+    for column in columns_of(dump_crowd(world._table, None)).values():
         digest.update((column + 0).tobytes())  # which makes -0.0 into 0.0
     return int.from_bytes(digest.digest(), "little")
 

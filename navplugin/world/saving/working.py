@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from navplugin._kernels import GridView, image_of, is_shadow_edited, restore_shadow, restore_table
+from navplugin._kernels import GridView, dump_crowd, is_snapshot_edited, restore_snapshot, restore_table
 from navplugin.errors import NavError
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Link, Module, Part
 from navplugin.world.hindsight import Hindsight
-from navplugin.world.saving.columns import SHAPES, columns_of, decoded, encoded, image_from
+from navplugin.world.saving.columns import SHAPES, columns_of, decoded, dump_from, encoded
 from navplugin.world.saving.consistency import check_numbering, check_world
-from navplugin.world.saving.crowd_checks import check_crowd, check_shadow, require
+from navplugin.world.saving.crowd_checks import check_crowd, check_snapshot, require
 from navplugin.world.saving.fields import FIELDS, Extra, roots_of
 from navplugin.world.saving.layouts import layout_with
 from navplugin.world.saving.objects import Reader, Writer
@@ -35,12 +35,12 @@ def working_state(world: World) -> dict[str, Any]:
     """
     table, grid, hindsight = world._table, world._grid, world._router.hindsight
     world._searches.finish_all()
-    state: dict[str, Any] = {"crowd": encoded(columns_of(image_of(table, None)))}
+    state: dict[str, Any] = {"crowd": encoded(columns_of(dump_crowd(table, None)))}
     if world._lockstep and isinstance(thinker := world._thinker, ThinkerAhead):
         thinker.work()
         if _has_thought(thinker):
-            state["thought"] = encoded(columns_of(image_of(table, thinker._shadow)))
-            state["is_edited_since"] = is_shadow_edited(thinker._shadow, table)
+            state["thought"] = encoded(columns_of(dump_crowd(table, thinker._snapshot)))
+            state["is_edited_since"] = is_snapshot_edited(thinker._snapshot, table)
     if hindsight and any(agent._traveller.opened_view for agent in world.agents):
         hindsight = replace(hindsight, parts=_without_modules(hindsight.parts))
     else:
@@ -66,13 +66,13 @@ def resumed(layout: Layout, settings: Settings, state: Any) -> World:
     if isinstance(thinker := world._thinker, ThinkerAhead) and _has_thought(thinker):
         thought = decoded(state.get("thought"))
         check_crowd(thought, len(world._filters), len(doors))
-        check_shadow(thought, crowd)
+        check_snapshot(thought, crowd)
     else:
         thought = None
     views = [grid.view(each) for each in world._filters]
-    restore_table(world._table, image_from(crowd), views, world._share)
+    restore_table(world._table, dump_from(crowd), views, world._share)
     if thought and isinstance(thinker, ThinkerAhead):
-        restore_shadow(thinker._shadow, image_from(thought), world._table, bool(state.get("is_edited_since")))
+        restore_snapshot(thinker._snapshot, dump_from(thought), world._table, bool(state.get("is_edited_since")))
     world._by_id = {handle._id: handle for handle in world._handles.values()}
     heapq.heapify(world._vacant_rows)
     router.timetable = router.timetable or timetable

@@ -1,0 +1,76 @@
+"""The way that an agent faces: what it is told to, or else where it is going, which a sidestep does not change."""
+
+from typing import Final
+
+from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route
+from navplugin.crowd.state.clock import TICK
+from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.kinds import GOING, NOBODY
+from navplugin.crowd.state.packs import is_steered
+from navplugin.native.dialect import Ref, atan2, fabs, kernel, ref
+from navplugin.native.geometry import FAR, PI, Vec, clamp, dot, span, towards, turn_between
+from navplugin.route.route import distance_left
+
+FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round
+FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
+FACED: Final = 0.01  # radians: this near is facing that way
+SHUFFLE_RADII: Final = 0.25  # it covers this last distance without turning first
+LOOK_SLOTS: Final = 3  # one that threads a crowd looks at where it will be after this many slots
+
+
+@kernel
+def is_way(way: Vec) -> bool:
+    """Say whether a vector points anywhere."""
+    return dot(way, way) > 0
+
+
+@kernel
+def turn_to_face(agent: Ref[CrowdAgent], way: Vec) -> float:
+    """Return how far an agent has to turn, to face a way; 0 for no way."""
+    return turn_between(agent.facing, atan2(way.y, way.x)) if is_way(way) else 0.0
+
+
+@kernel
+def turn_towards(agent: Ref[CrowdAgent], way: Vec) -> float:
+    """Turn an agent towards a way for this tick, and return how far it then has left to turn."""
+    turn = turn_to_face(agent, way)
+    step = clamp(turn, -agent.turn_rate * TICK, agent.turn_rate * TICK)
+    if agent.turn_rate >= FAR and fabs(turn) > FACED:
+        step = clamp(turn * FACING_EASE, -FACING_RATE * TICK, FACING_RATE * TICK)
+    agent.will_face = agent.facing + step
+    return turn - step
+
+
+@kernel
+def way_told(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Vec:
+    """Return the way that the game has told an agent to face now, if any."""
+    gaze = ref(agent.gaze)
+    if agent.is_paused:
+        return Vec(0.0, 0.0)
+    is_arriving = agent.task == GOING and agent.claimed and distance_left(ref(agent.route), agent.here) <= agent.radius
+    if is_arriving and is_way(gaze.final):
+        return gaze.final
+    if gaze.row == NOBODY and not gaze.has_point:
+        return Vec(0.0, 0.0)
+    point = gaze.point if gaze.row == NOBODY else agent_at(crowd, gaze.row).here
+    return towards(agent.here, point) if span(agent.here, point) > SHUFFLE_RADII * agent.radius else Vec(0.0, 0.0)
+
+
+@kernel
+def way_going(agent: Ref[CrowdAgent]) -> Vec:
+    """Return the way that an agent is going, given its preferred step; or none, if it only shuffles."""
+    if is_steered(agent) and is_way(agent.pursuit.look):
+        return agent.pursuit.look
+    step, ahead = span(agent.here, agent.preferred), agent.plan.samples[LOOK_SLOTS + 1]
+    if step > 0 and agent.plan.is_searched and span(agent.here, ahead) > agent.radius:
+        return towards(agent.here, ahead)
+    is_walk = step > WALKING_SHARE * agent.speed * TICK
+    if agent.turn_rate < FAR:
+        is_walk = distance_left(active_route(agent), agent.here) > SHUFFLE_RADII * agent.radius
+    return towards(agent.here, agent.preferred) if is_walk else Vec(0.0, 0.0)
+
+
+@kernel
+def has_turned(agent: Ref[CrowdAgent], way: Vec) -> bool:
+    """Say whether an agent faces a way, if that is one."""
+    return fabs(turn_to_face(agent, way)) < FACED / 100

@@ -1,0 +1,50 @@
+"""Priorities for planning and for the move check, in seconds of seniority: an order outranks every younger one."""
+
+from typing import Final
+
+from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent
+from navplugin.crowd.state.kinds import AWAITING, CHASING, HOLDING, IDLE, NOT_YIELDING, PASSING, QUEUING
+from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.route.route import distance_left
+
+PRIORITY_SECONDS: Final = 20.0  # one step of priority is worth this much waiting, so that nobody starves
+AT_REST: Final = -1e10  # below every rank of an agent that wants to move
+URGENT: Final = 1e10  # above every other: for walking out of a wall
+RANK_STEP: Final = 1e-3  # between a rank and one borrowed from it
+PASSAGE_BONUS: Final = 1000.0  # those whose turn it is at a passage go before the rest
+
+
+@kernel
+def wants_to_move(agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent has somewhere to get to, other than back to its post."""
+    if agent.yielding.kind != NOT_YIELDING:
+        return not agent.yielding.arrived
+    if agent.task == IDLE:
+        return False
+    if agent.task == CHASING and (agent.pursuit.is_content or agent.pursuit.is_hemmed_in):
+        return False
+    if agent.task == CHASING and agent.sees_target and agent.pursuit.pace > WALKING_SHARE * agent.speed:
+        return True
+    if agent.task == HOLDING or agent.task == CHASING:
+        return distance_left(ref(agent.route), agent.here) > agent.radius
+    return True
+
+
+@kernel
+def seniority(agent: Ref[CrowdAgent]) -> float:
+    """Return the rank that an agent's order and priority give it."""
+    return agent.priority * PRIORITY_SECONDS - agent.ordered_at + agent.tie_break
+
+
+@kernel
+def rank_of(agent: Ref[CrowdAgent]) -> float:
+    """Return the rank at which an agent plans and moves."""
+    if agent.misplaced:
+        return URGENT
+    if not wants_to_move(agent):
+        return AT_REST + agent.tie_break
+    if agent.yielding.kind == PASSING:
+        return agent.yielding.rank
+    if agent.yielding.kind == QUEUING or agent.yielding.kind == AWAITING:
+        return seniority(agent) - PASSAGE_BONUS
+    return seniority(agent) + (PASSAGE_BONUS if agent.passage.granted else 0.0)

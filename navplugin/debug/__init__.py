@@ -1,0 +1,1 @@
+"""Debug drawing: lines for the overlay. Nothing here changes a world."""

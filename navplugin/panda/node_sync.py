@@ -1,0 +1,186 @@
+"""Node sync: watches nodes, and puts them where their agents are. Compiled, since it is much of a crowd's frame."""
+
+from typing import Annotated, Any, Final
+
+from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.crowd import agent_at
+from navplugin.crowd.state.kinds import AGENT, IDLE, RIDER
+from navplugin.native.dialect import Array, Ref, fabs, kernel, ref
+from navplugin.native.geometry import PI, Point, between, turn_between
+from navplugin.sim.controls.table import CrowdTable
+
+RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look
+
+
+@kernel
+def is_same_coordinate(stored: float, given: float) -> bool:
+    """Say whether a node has the coordinate that it was given, as nearly as it can hold that."""
+    return fabs(stored - given) <= 1e-5 + 2e-7 * fabs(given)
+
+
+@kernel
+def needs_a_look(agent: Ref[CrowdAgent]) -> bool:
+    """Say whether a node is looked at before a step. A walker's is as it is posed, which costs less."""
+    return agent.kind == RIDER or (agent.task != IDLE and (agent.stood > 0 or agent.claimed))
+
+
+class SyncedNode:
+    """An agent's node, and how it was when it was last seen to."""
+
+    path: Any
+    get_parent: Any  # its methods, which are much quicker to call once they have been looked up
+    has_parent: Any
+    get_transform: Any
+    set_pos_hpr: Any
+    turns: bool
+
+    parent: Any
+    space: Any  # the parent's transform, relative to the root
+    is_child: bool  # of the root
+    is_loose: bool  # it is not in the root's scene
+    is_upright: bool  # the parent neither tilts, stretches nor mirrors it, so that a turn changes just one angle
+    origin: Point  # the layout's, and then its axes, relative to the parent
+    axes: Annotated[Array[Point], 3]
+    front: float  # radians from the layout's +x, of the way that the model faces when that angle is zero
+
+    state: Any  # its own transform,
+    given: Point  # and the position
+    angles: Point  # and angles in that
+    is_seen: bool  # in this frame
+    is_watched: bool  # the game has moved it before, and may do so in every frame
+
+    def __init__(self, path: Any, turns: bool) -> None:
+        self.path, self.turns, self.get_parent, self.has_parent = path, turns, path.get_parent, path.has_parent
+        self.get_transform, self.set_pos_hpr = path.get_transform, path.set_pos_hpr
+
+    def hang(self, parent: Any, space: Any, is_child: bool, is_loose: bool) -> None:
+        """Note the node's parent."""
+        self.parent, self.space, self.is_child, self.is_loose = parent, space, is_child, is_loose
+        self.is_upright = False
+
+    def stand(self, origin: Any, axes: list[Any], heading: float) -> None:
+        """Note that the parent is upright, how the layout lies in it, and the heading of the model unturned."""
+        self.origin, self.front = Point(origin[0], origin[1], origin[2]), (heading + 90) * PI / 180
+        for index in range(3):
+            self.axes[index] = Point(axes[index][0], axes[index][1], axes[index][2])
+        self.is_upright = True
+
+    def note(self) -> None:
+        """Note where the node is."""
+        path, self.state = self.path, self.get_transform()
+        self.given = Point(path.get_x(), path.get_y(), path.get_z())
+        self.angles = Point(path.get_h(), path.get_p(), path.get_r())
+
+    def is_in_place(self) -> bool:
+        """Say whether the node is still where it was put. If so, note whatever else the game has changed."""
+        if self.get_transform() == self.state:
+            return True
+        path = self.path
+        if (
+            is_same_coordinate(path.get_x(), self.given.x)
+            and is_same_coordinate(path.get_y(), self.given.y)
+            and is_same_coordinate(path.get_z(), self.given.z)
+        ):
+            self.note()
+            return True
+        self.is_watched = True
+        return False
+
+    def is_undisturbed(self) -> bool:
+        """Say whether the node has the parent and the position that it had."""
+        return self.get_parent() == self.parent and self.is_in_place()
+
+    @kernel
+    def local_point(self, p: Point) -> Point:
+        """Return where the node is, relative to its upright parent, when its feet are at a point."""
+        return Point(
+            self.origin.x + p.x * self.axes[0].x + p.y * self.axes[1].x + p.z * self.axes[2].x,
+            self.origin.y + p.x * self.axes[0].y + p.y * self.axes[1].y + p.z * self.axes[2].y,
+            self.origin.z + p.x * self.axes[0].z + p.y * self.axes[1].z + p.z * self.axes[2].z,
+        )
+
+
+class NodeSync:
+    """Works through a list that has a SyncedNode or None for each row, and leaves the unusual to its caller."""
+
+    table: CrowdTable
+    root: Any
+    angle: int  # these are as in `Axes`
+    angle_sign: float
+    first: int  # of the rows whose turn it is for a full look
+    is_thorough: bool  # every node is looked at before each step, so that no run depends on its frames
+    is_plain: bool  # every node is a child of the root, and is moved by its agent
+
+    def __init__(self, table: CrowdTable, root: Any, angle: int, angle_sign: float, is_thorough: bool) -> None:
+        self.is_thorough = is_thorough
+        self.table, self.root, self.angle, self.angle_sign = table, root, angle, angle_sign
+
+    def disturbed(self, nodes: list[Any]) -> list[int]:
+        """Return the rows whose nodes the game may have moved, reparented or removed, or whose parents it has."""
+        synced: SyncedNode
+        crowd, rows = ref(self.table.crowd), []
+        sound: int = -1  # the last row whose parent was found undisturbed
+        count: int = min(len(nodes), crowd.rows.size)
+        self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
+        end: int = min(count, self.first + RESTING_NODES)
+        is_brief, self.is_plain = crowd.is_asleep and self.is_plain and not self.is_thorough, True
+        for row in range(self.first if is_brief else 0, end if is_brief else count):
+            if nodes[row] is None:
+                continue
+            synced, agent = nodes[row], agent_at(crowd, row)
+            synced.is_seen = self.is_thorough or synced.is_watched or self.first <= row < end or needs_a_look(agent)
+            is_sound: bool = not (agent.drive.by_game or synced.is_loose)
+            if is_sound and synced.is_seen:
+                is_sound = synced.get_parent() == synced.parent and synced.get_transform() == synced.state
+                is_sound = is_sound or synced.is_undisturbed()
+            elif is_sound and not crowd.is_asleep:
+                is_sound = synced.has_parent()
+            if is_sound and not synced.is_child and not (sound >= 0 and share_parent(synced, nodes[sound])):
+                parent = synced.parent
+                is_sound = parent.is_same_graph(self.root) and parent.get_transform(self.root) == synced.space
+                sound = row if is_sound else -1
+            self.is_plain = self.is_plain and is_sound and synced.is_child
+            if not is_sound:
+                synced.is_seen = True
+                rows.append(row)
+        return rows
+
+    def pose(self, nodes: list[Any]) -> list[int]:
+        """Move and turn the nodes of those that have moved or turned. Return the rows of any that are less simple."""
+        synced: SyncedNode
+        crowd, rows, share = ref(self.table.crowd), [], self.table.share
+        count: int = min(len(nodes), crowd.rows.size)
+        for row in range(count):
+            agent = agent_at(crowd, row)
+            if (agent.kind != AGENT and agent.kind != RIDER) or nodes[row] is None:
+                continue
+            p, shown = between(agent.here, agent.there, share), agent.shown
+            facing = agent.facing + (agent.will_face - agent.facing) * share
+            if p.x == shown.x and p.y == shown.y and p.z == shown.z and facing == agent.shown_facing:
+                continue
+            agent.shown, agent.shown_facing, synced = p, facing, nodes[row]
+            is_simple: bool = agent.kind == AGENT and synced.is_upright and not agent.drive.has_alighted
+            if is_simple and not synced.is_seen:
+                is_simple = synced.get_parent() == synced.parent and synced.get_transform() == synced.state
+                is_simple = is_simple or synced.is_undisturbed()
+            if not is_simple:
+                rows.append(row)
+                continue
+            angle = self.angle_sign * turn_between(synced.front, facing) * 180 / PI
+            if agent.drive.by_game:
+                if synced.turns:
+                    (synced.path.set_r if self.angle else synced.path.set_h)(angle)
+                continue
+            p, angles = synced.local_point(p), synced.angles
+            if synced.turns:
+                angles = Point(angles.x, angles.y, angle) if self.angle else Point(angle, angles.y, angles.z)
+                synced.set_pos_hpr(p.x, p.y, p.z, angles.x, angles.y, angles.z)
+            else:
+                synced.path.set_pos(p.x, p.y, p.z)
+            synced.given, synced.state = p, synced.get_transform()
+        return rows
+
+
+def share_parent(a: SyncedNode, b: SyncedNode) -> bool:
+    """Say whether two nodes were last seen under one parent, as it was then."""
+    return bool(a.parent == b.parent and a.space == b.space)

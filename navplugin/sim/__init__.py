@@ -1,0 +1,1 @@
+"""The systems that run a world, round its crowd."""

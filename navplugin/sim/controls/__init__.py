@@ -1,0 +1,1 @@
+"""The compiled classes through which Python drives the crowd, and reads it."""

@@ -1,0 +1,85 @@
+"""The planner snapshot: a copy of the crowd, in which another thread plans the next tick while the frame goes on."""
+
+from navplugin.crowd.memory import copy_agent, free_crowd
+from navplugin.crowd.merging import Versions, merge_agent
+from navplugin.crowd.right_of_way.congestion import Congestion
+from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.clock import TICK
+from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.kinds import AGENT, BODY
+from navplugin.crowd.state.notices import Notice
+from navplugin.crowd.tick import Workspace, finish_steps, keep_up, think
+from navplugin.grid.view import GridView, View
+from navplugin.native.dialect import List, Ref, append, free, kernel, nogil, ref, resize
+from navplugin.native.geometry import shifted
+from navplugin.sim.controls.table import CrowdTable
+
+
+class PlannerSnapshot:
+    """Call `copy`, then `think` on any thread, and then `merge`."""
+
+    crowd: Crowd
+    work: Workspace
+    versions: List[Versions]
+    views: list[GridView]
+
+    def __dealloc__(self) -> None:
+        free_crowd(ref(self.crowd), ref(self.work))
+        free(self.versions.items)
+
+    def copy(self, table: CrowdTable) -> None:
+        """Copy a crowd whose steps have been decided."""
+        live, crowd = ref(table.crowd), ref(self.crowd)
+        self.views, crowd.views.size = table.views, 0
+        for index in range(live.views.size):
+            append(Ref[View], ref(crowd.views), live.views.items[index])
+        crowd.ticks, crowd.thought_at, crowd.contended_at = live.ticks, live.thought_at, live.contended_at
+        crowd.random, self.work.planning.plans = live.random, 0
+        crowd.lead = live.lead
+        resize(CrowdAgent, ref(crowd.rows), live.rows.size)
+        resize(Versions, ref(self.versions), live.rows.size)
+        for row in range(live.rows.size):
+            agent, copy = agent_at(live, row), agent_at(crowd, row)
+            self.versions.items[row] = Versions(
+                agent.reroutes, agent.order, agent.route.edition, agent.yielding.route.edition
+            )
+            copy_agent(agent, copy)
+            if agent.kind == BODY:  # it is expected to keep its course
+                copy.left_from, copy.here = agent.here, shifted(agent.here, agent.velocity, TICK)
+
+    def think(self) -> None:
+        """Run the copy on to the next tick, and review and plan for that."""
+        crowd = ref(self.crowd)
+        with nogil:
+            self.work.congestion.is_fresh = False
+            finish_steps(crowd, crowd.lead)
+            keep_up(crowd)
+            crowd.notices.size = 0  # the crowd itself gives those
+            think(crowd, ref(self.work))
+
+    def merge(self, table: CrowdTable) -> None:
+        """Hand the decisions over. This is done in a tick, before its steps are decided."""
+        live, crowd = ref(table.crowd), ref(self.crowd)
+        self.merge_rows(live, self.views is not table.views)
+        live.thought_at, live.contended_at = crowd.thought_at, crowd.contended_at
+        live.random = crowd.random
+        table.work.planning.plans += self.work.planning.plans
+        if self.work.congestion.is_fresh:
+            congestion: Congestion = table.work.congestion
+            table.work.congestion = self.work.congestion
+            self.work.congestion = congestion
+
+    @kernel
+    def merge_rows(self, live: Ref[Crowd], edited: bool) -> None:
+        """Merge each agent, and pass on the notices of those whose business has not changed."""
+        crowd = ref(self.crowd)
+        for row in range(crowd.rows.size):
+            agent, copy = agent_at(live, row), agent_at(crowd, row)
+            copy.decided = (
+                agent.kind == AGENT
+                and copy.kind == AGENT
+                and merge_agent(live, agent, copy, self.versions.items[row], crowd.ticks, edited)
+            )
+        for index in range(crowd.notices.size):
+            if agent_at(crowd, crowd.notices.items[index].row).decided:
+                append(Notice, ref(live.notices), crowd.notices.items[index])
