@@ -31,7 +31,7 @@ def door_of(watch, agent):
 @pytest.mark.parametrize("delay", [0, 0.4])
 @pytest.mark.parametrize(("flank", "by_north"), [(False, 0), (True, 2)])
 def test_flankers_come_through_both_doors(scene, flank, by_north, delay):
-    world, pack = scene(TWO_DOORS, settings=Settings(search_delay=delay), speed=2)
+    _, pack = scene(TWO_DOORS, settings=Settings(search_delay=delay), speed=2)
     watch = Watch.of(scene)
     player = watch.add_body((14.5, 2.5))
     for hunter in pack:
@@ -71,7 +71,7 @@ def test_flankers_keep_to_their_ways_round_a_loop_while_the_player_wavers(scene,
 
 
 def test_with_only_one_way_all_take_it(scene):
-    world, pack = scene("A.B.#..... C.D....p.. ....#.....")
+    _, pack = scene("A.B.#..... C.D....p.. ....#.....")
     watch = Watch.of(scene)
     player = watch.add_body(scene["p"])
     for hunter in pack:

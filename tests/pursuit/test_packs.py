@@ -96,7 +96,7 @@ def test_archers_and_brawlers_make_a_ring_each():
 
 
 def test_a_team_mate_gets_through_a_pack_that_fills_a_corridor(scene):
-    world, (*pack, porter) = scene("""
+    _, (*pack, porter) = scene("""
         Z....#######.....
         .ABCD.......E..z.
         .....#######.....

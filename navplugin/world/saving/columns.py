@@ -89,7 +89,7 @@ SHAPES = tuple(shapes())
 
 
 def columns_of(dump: bytes) -> dict[str, Column]:
-    """Return the columns of an `CrowdDump`, as little-endian doubles and 64-bit whole numbers."""
+    """Return the columns of a `CrowdDump`, as little-endian doubles and 64-bit whole numbers."""
     return dict(_split(np.frombuffer(dump, dtype_of("CrowdDump")), "CrowdDump", ""))
 
 
