@@ -2,7 +2,7 @@
 
 from panda3d.core import NodePath
 
-from navplugin._kernels import Puppet, Puppeteer
+from navplugin._kernels import NodeSync, SyncedNode
 from navplugin.errors import NavError
 from navplugin.panda.axes import Axes
 from navplugin.panda.bindings import AgentBinding, BodyBinding
@@ -14,11 +14,11 @@ class BindingList:
 
     def __init__(self, sim: Simulation, root: NodePath, axes: Axes) -> None:
         self._sim, self._removals = sim, sim.registry.removals
-        self._puppeteer = Puppeteer(sim.table, root, axes.angle, axes.angle_sign, sim.settings.lockstep)
+        self._sync = NodeSync(sim.table, root, axes.angle, axes.angle_sign, sim.settings.lockstep)
         self._all: list[AgentBinding | BodyBinding] = []
         self._by_node: dict[NodePath, AgentBinding | BodyBinding] = {}  # an agent or a body hides a point to chase
         self._bodies: list[BodyBinding] = []
-        self._puppets: list[Puppet | None] = []  # of agents, by row
+        self._synced: list[SyncedNode | None] = []  # of agents, by row
 
     def add(self, binding: AgentBinding | BodyBinding) -> None:
         """Follow a node."""
@@ -28,8 +28,8 @@ class BindingList:
         if record.radius or not self.of(binding.link.path):
             self._by_node[binding.link.path] = binding
         if isinstance(binding, AgentBinding):
-            self._puppets += [None] * (record.row + 1 - len(self._puppets))
-            self._puppets[record.row] = binding.link.puppet
+            self._synced += [None] * (record.row + 1 - len(self._synced))
+            self._synced[record.row] = binding.link.synced
         else:
             self._bodies.append(binding)
 
@@ -41,7 +41,7 @@ class BindingList:
     def read(self) -> None:
         """Follow what the game has done to its nodes."""
         self.forget_removed()
-        for agent in self._agents_in(self._puppeteer.disturbed(self._puppets)):
+        for agent in self._agents_in(self._sync.disturbed(self._synced)):
             if agent.is_moved_by_game:
                 self._follow(agent)
             else:
@@ -59,14 +59,14 @@ class BindingList:
         if self._removals != self._sim.registry.removals:
             present, self._removals = [each for each in self._all if each.record.row >= 0], self._sim.registry.removals
             if len(present) < len(self._all):
-                self._all, self._by_node, self._bodies, self._puppets = [], {}, [], []
+                self._all, self._by_node, self._bodies, self._synced = [], {}, [], []
                 for binding in present:
                     self.add(binding)
 
     def place(self) -> None:
         """Move and turn the node of each agent that has moved or turned."""
         self.forget_removed()
-        for agent in self._agents_in(self._puppeteer.pose(self._puppets)):
+        for agent in self._agents_in(self._sync.pose(self._synced)):
             agent.pose_node()
 
     def _follow(self, binding: AgentBinding | BodyBinding) -> None:

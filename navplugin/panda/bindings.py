@@ -59,7 +59,7 @@ class AgentBinding:
 
     def pose_node(self) -> None:
         """Move and turn the node, unless the game has just done something to it."""
-        if self.link.puppet.is_undisturbed() or self.is_moved_by_game:
+        if self.link.synced.is_undisturbed() or self.is_moved_by_game:
             self._show()
         else:
             self.follow_node()

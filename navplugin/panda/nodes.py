@@ -6,9 +6,9 @@ from panda3d.core import LVecBase3d, LVecBase3f, NodePath
 
 from navplugin.errors import NavError, PointLike, Xyz
 from navplugin.panda.axes import Axes
+from navplugin.panda.binding_list import BindingList
 from navplugin.panda.bindings import BodyBinding
 from navplugin.panda.node_links import NodeLink
-from navplugin.panda.binding_list import BindingList
 from navplugin.panda.timing import Timing
 from navplugin.sim.outcomes import Order
 from navplugin.sim.places import PlaceLike

@@ -12,9 +12,9 @@ import numpy as np
 from navplugin._kernels import (
     NOTICE_TARGET_REACHED,
     GridView,
-    image_of,
-    is_shadow_edited,
-    restore_shadow,
+    dump_crowd,
+    is_snapshot_edited,
+    restore_snapshot,
     restore_table,
 )
 from navplugin.errors import MAX_MAGNITUDE, NavError, at_least, positive
@@ -22,8 +22,8 @@ from navplugin.grid.live import Changes, GridState, LiveGrid
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.parts import Link, Module, Part
 from navplugin.savegame.codec import Reader, Writer, classes_in, fields_of
-from navplugin.savegame.columns import SHAPES, Columns, columns_of, decoded, encoded, image_from
-from navplugin.savegame.crowd_checks import check_crowd, check_shadow
+from navplugin.savegame.columns import SHAPES, Columns, columns_of, decoded, dump_from, encoded
+from navplugin.savegame.crowd_checks import check_crowd, check_snapshot
 from navplugin.savegame.layouts import layout_with
 from navplugin.search.queue import Request
 from navplugin.sim.behaviours.behaviour import Behaviour
@@ -66,14 +66,14 @@ SIGNATURE = hashlib.sha256(repr(_DECLARED).encode()).hexdigest()[:16]
 def working_state(sim: Simulation) -> dict[str, Any]:
     """Return a simulation's working state."""
     router, opened, planner = sim.router.export(), sim.router.opened_layout, None
-    document: dict[str, Any] = {"crowd": encoded(columns_of(image_of(sim.table, None)))}
+    document: dict[str, Any] = {"crowd": encoded(columns_of(dump_crowd(sim.table, None)))}
     if (
         sim.settings.lockstep
         and isinstance(sim.planner, SnapshotPlanner)
         and (planner := sim.planner.export()).has_plans
     ):
-        document["planned"] = encoded(columns_of(image_of(sim.table, sim.planner.snapshot)))
-        document["is_edited_since"] = is_shadow_edited(sim.planner.snapshot, sim.table)
+        document["planned"] = encoded(columns_of(dump_crowd(sim.table, sim.planner.snapshot)))
+        document["is_edited_since"] = is_snapshot_edited(sim.planner.snapshot, sim.table)
     is_wanted = any(agent.opened_view for agent in sim.registry.agents())
     state = State(
         *(sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state, dict(sim.layout._store.floor_contacts)),
@@ -114,10 +114,10 @@ def resume(sim: Simulation, document: Any) -> list[Record]:
     if state.planner and sim.settings.lockstep and isinstance(sim.planner, SnapshotPlanner):
         sim.planner.restore(state.planner)
         if state.planner.has_plans:
-            check_shadow(planned := _checked_crowd(document.get("planned"), state), crowd)
-    restore_table(sim.table, image_from(crowd), [sim.grid.view(each) for each in sim.registry.filters], state.share)
+            check_snapshot(planned := _checked_crowd(document.get("planned"), state), crowd)
+    restore_table(sim.table, dump_from(crowd), [sim.grid.view(each) for each in sim.registry.filters], state.share)
     if planned and isinstance(sim.planner, SnapshotPlanner):
-        restore_shadow(sim.planner.snapshot, image_from(planned), sim.table, bool(document.get("is_edited_since")))
+        restore_snapshot(sim.planner.snapshot, dump_from(planned), sim.table, bool(document.get("is_edited_since")))
     _restore_opened_views(sim, state.opened_layout)
     return everyone
 

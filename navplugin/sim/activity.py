@@ -69,14 +69,14 @@ class Activities:
             return Activity.PAUSED, None
         if facts.door() >= 0 and agent.order and (door := self.router.grid.doors.things[facts.door()]):
             return Activity.OPENING_DOOR, door
-        if facts.errand() == PASSING:
+        if facts.yielding() == PASSING:
             return Activity.MAKING_WAY, self._other(agent, facts.partner())
-        if facts.errand() == AWAITING:
+        if facts.yielding() == AWAITING:
             link = self._link_ahead(agent)
             return (Activity.QUEUING, link) if link else (Activity.MAKING_WAY, self._other(agent, facts.passer_by()))
         if facts.is_idle():
             return self._without_task(agent, facts)
-        if facts.errand() == QUEUING or (facts.is_kept_out() and not facts.is_walking()):
+        if facts.yielding() == QUEUING or (facts.is_kept_out() and not facts.is_walking()):
             return Activity.QUEUING, self._other(agent, facts.last_waited_for())
         return (Activity.MOVING, None) if facts.is_walking() else self._standing(agent, facts)
 

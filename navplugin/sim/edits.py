@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from navplugin._kernels import RideControls
+from navplugin._kernels import MovingFloorControls
 from navplugin.errors import Xyz
 from navplugin.grid.live import Changes, LiveGrid
 from navplugin.layout.layout import Layout
@@ -68,7 +68,7 @@ class Edits:
 
     def _carry(self, move: FloorMove) -> None:
         """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
-        controls, motion, store = RideControls(self.registry.table), move.motion, self.layout._store
+        controls, motion, store = MovingFloorControls(self.registry.table), move.motion, self.layout._store
 
         def takes(contact: FloorContact, p: Xyz) -> bool:
             return move.is_near(p) and move.takes(contact, p, store.floors_under(p, move.headroom))

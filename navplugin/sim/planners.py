@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from navplugin._kernels import CrowdTable, Shadow
+from navplugin._kernels import CrowdTable, PlannerSnapshot
 from navplugin.sim.soundness import require
 
 FEW_ROWS = 6  # so few are planned for in the tick: that costs the frame less than a handover
@@ -71,7 +71,7 @@ class SnapshotPlanner(Planner):
 
     def __init__(self, table: CrowdTable, report: Callable[[Exception], None], *, is_lockstep: bool = False) -> None:
         super().__init__(table)
-        self.snapshot, self._phase, self._lock = Shadow(), Phase.SPENT, threading.Lock()
+        self.snapshot, self._phase, self._lock = PlannerSnapshot(), Phase.SPENT, threading.Lock()
         self._report, self._is_lockstep = report, is_lockstep
         self._is_wanted = self._is_outdated = False
         self._carrying_ticks = 0

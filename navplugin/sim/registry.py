@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from navplugin._kernels import AGENT, BODY, CHASING, FAR, MARK, NOBODY, RIDER, VACANT, CrowdTable
+from navplugin._kernels import AGENT, BODY, CHASING, FAR, NOBODY, RIDER, TARGET_POINT, VACANT, CrowdTable
 from navplugin.errors import NavError, Xyz, positive
 from navplugin.grid.live import PLAIN, LiveGrid, QueryFilter
 from navplugin.layout.memory import check_memory
@@ -162,4 +162,4 @@ def kind_of(record: Record) -> int:
     """Return the kind of row that someone has."""
     if isinstance(record, AgentRecord):
         return RIDER if record.transit else AGENT
-    return BODY if record.radius else MARK
+    return BODY if record.radius else TARGET_POINT

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from panda3d.core import NodePath
 
-from navplugin._kernels import TRACE_FEET
-from navplugin.panda.overlay.agents import traced
+from navplugin._kernels import DRAW_FEET
+from navplugin.panda.overlay.agents import crowd_lines
 from navplugin.panda.overlay.labels import Label, Labels
-from navplugin.panda.overlay.pen import START, VALUE, Heights, Pen, gathered, rings, strokes_between
+from navplugin.panda.overlay.pen import START, VALUE, Heights, Pen, gathered, lines_between, rings
 from navplugin.panda.overlay.screen import Screen
 from navplugin.panda.quads import Colour
 from navplugin.panda.viewer.surfaces import Floats
@@ -63,7 +63,7 @@ class ReasonLayer:
         causes = [each.cause if isinstance(each.cause, Record) and each.cause.row >= 0 else None for each in labels]
         waiters = feet[[cause is not None for cause in causes]] if causes else feet
         ends = [self._sim.table.position(cause.row) for cause in causes if cause]
-        pointers = strokes_between(waiters[:, START], ends, *waiters[:, 6:].T)
+        pointers = lines_between(waiters[:, START], ends, *waiters[:, 6:].T)
         pen.lines(gathered([rings(feet, 1.1), pointers]), PALETTE, 0.16)
 
     def write(self, frame: NodePath, heights: Heights) -> None:
@@ -75,4 +75,4 @@ class ReasonLayer:
         self._labels.update(seen)
 
     def _feet(self) -> Floats:
-        return traced(self._sim, TRACE_FEET, list(self._reasons))
+        return crowd_lines(self._sim, DRAW_FEET, list(self._reasons))
