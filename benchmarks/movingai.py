@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navplugin import Layout
+from navplugin.layout.parts import map_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Query:
 def read_map(file: Path) -> NDArray[np.bool_]:
     """Return which tiles of a Moving AI map are walkable."""
     tiles = Layout.load(file)["tiles"]
-    return np.frombuffer(tiles._walkable, np.bool_).reshape(tiles.rows, tiles.columns).copy()
+    return np.frombuffer(map_of(tiles).walkable, np.bool_).reshape(tiles.rows, tiles.columns).copy()
 
 
 def read_queries(file: Path) -> list[Query]:

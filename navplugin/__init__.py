@@ -10,9 +10,8 @@ if importlib.util.find_spec("navplugin._kernels") is None:
     )
 
 from navplugin.errors import NavError
-from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
+from navplugin.layout.parts import Area, BakedFloor, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
 
 if TYPE_CHECKING:
     # Freezers read these lines too. From 2.3, numpy imports this only within its extension, where they cannot see it.

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from ships import Ship, Xy, box, distances, flood, stairwell, tile_walls, turned
 
 from navplugin import Layout, World
+from navplugin.grid.live import LiveGrid
 
 SEEDS = st.integers(0, 2**32)
 HEALED = 0.03  # cracks between floors are healed, which can shorten a sharp spike of wall by this much
@@ -308,29 +309,48 @@ def test_edits_give_the_same_surfaces_and_paths_as_building_afresh(seed: int) ->
     rng = random.Random(seed)
     layout = Ship.at_random(rng).layout()
     layout.add_room("hull", box(-14, -14, 14, 14))
-    edited, radii = World(layout), [0.05, 0.4, 2.2]
+    edited, grid, radii = World(layout), LiveGrid(layout), [0.05, 0.4, 2.2]
     for number in range(9):
         edit_at_random(layout, rng, f"part {number}")
         if rng.random() < 0.7:
             edited.find_path((0, 0), (1, 1), rng.choice(radii))
+            grid.view()
     fresh = World(layout)
     for radius in radii * 6:
         start, goal = ((rng.uniform(-12, 12), rng.uniform(-12, 12), rng.choice([0, 0, 3])) for _ in range(2))
         one, other = (world.find_path(start, goal, radius) for world in (edited, fresh))
         assert (one and one.points.tolist()) == (other and other.points.tolist())
-    assert edited._grid.view().snapshot.surfaces() == fresh._grid.view().snapshot.surfaces()
+    assert grid.view().snapshot.surfaces() == LiveGrid(layout).view().snapshot.surfaces()
 
 
 def test_an_edit_rebuilds_only_nearby_chunks_and_a_door_swinging_none() -> None:
-    world = World(Layout.from_array(np.ones((100, 100))))
-    door = world.layout.add_door("door", (20, 20), (20, 22))
-    world.step(0)
-    before = world._grid.view().snapshot
+    layout = Layout.from_array(np.ones((100, 100)))
+    grid = LiveGrid(layout)
+    door = layout.add_door("door", (20, 20), (20, 22))
+    before = grid.view().snapshot
     door.close()
-    world.step(0)
-    assert world._grid.view().snapshot is before
+    assert grid.view().snapshot is before
     surfaces = before.surfaces()
-    world.layout.add_obstacle("crate", box(47, 47, 49, 49))
-    world.step(0)
-    assert 1 <= len(set(world._grid.view().snapshot.chunks) - set(before.chunks)) <= 4
+    layout.add_obstacle("crate", box(47, 47, 49, 49))
+    assert 1 <= len(set(grid.view().snapshot.chunks) - set(before.chunks)) <= 4
     assert before.surfaces() == surfaces
+
+
+def test_a_grid_takes_on_the_numbers_of_another_with_the_same_parts() -> None:
+    layout = Layout.from_array(np.ones((8, 8)))
+    grid = LiveGrid(layout)
+    for number in range(3):
+        layout.add_door(f"door {number}", (2 + number, 1), (2 + number, 3))
+        layout.add_link(f"vent {number}", (1, 1 + number), (7, 7))
+        grid.view()
+    layout.remove("door 0")
+    layout.remove("vent 0")
+    twin = LiveGrid(layout)
+    assert twin.view().links != grid.view().links
+    twin.restore(grid.numbers(), grid.noted)
+    for each in (grid, twin):
+        assert (each.view().number, each.doors.numbers[layout["door 2"]]) == (grid.number, 2)
+        assert (each.chunk_count, each.door_heights[layout["door 2"]]) == (1, 0)
+    assert (twin.view().links, twin.walls, twin.changes()) == (grid.view().links, grid.walls, grid.changes())
+    layout.add_link("vent 3", (1, 5), (7, 7))
+    assert twin.links == grid.links

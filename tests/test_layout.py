@@ -13,6 +13,7 @@ from panda3d.core import LPoint2, LVector3
 from ships import box
 
 from navplugin import Layout, NavError, World
+from navplugin.grid.live import LiveGrid
 
 SQUARE = box(0, 0, 4, 4)
 
@@ -100,11 +101,12 @@ BAD_EDITS: list[tuple[str, Callable[[Any], object]]] = [
 @pytest.mark.parametrize(("cause", "edit"), BAD_EDITS, ids=[cause for cause, _ in BAD_EDITS])
 def test_a_bad_edit_names_its_cause_and_changes_nothing(cause: str, edit: Callable[[Any], object]) -> None:
     layout = small_ship()
-    world = World(layout)
+    grid = LiveGrid(layout)
+    grid.take_changes()
     with pytest.raises(NavError, match=re.escape(cause)):
         edit(layout)
     assert list(layout) == ["galley", "hatch"]
-    assert world._grid.take_changes() is None
+    assert grid.take_changes() is None
     layout.add_room("x", box(4, 0, 8, 4))
 
 

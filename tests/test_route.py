@@ -10,7 +10,7 @@ from ships import Ship, box, distances, tile_walls, turns
 
 from navplugin import Layout, Outcome, Settings, World
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, improve, route_cost, smooth, splice, string_pull
-from navplugin.grid.live import QueryFilter
+from navplugin.grid.live import LiveGrid, QueryFilter
 from navplugin.route.finish import finish_route
 from navplugin.world import routing
 
@@ -22,7 +22,7 @@ def line(*points: tuple[float, float]) -> Polyline:
 
 
 def walker(layout: Layout, *keys: str) -> RouteView:
-    return RouteView(World(layout)._grid.view(QueryFilter(frozenset(keys))), 0.4, 3)
+    return RouteView(LiveGrid(layout).view(QueryFilter(frozenset(keys))), 0.4, 3)
 
 
 def test_splice_puts_the_trail_reversed_in_front() -> None:

@@ -1,5 +1,6 @@
 """The assessor: budgeted, resumable and shared."""
 
+import gc
 import itertools
 import math
 import sys
@@ -101,7 +102,7 @@ def test_a_shared_assessor_gives_routes_as_short_as_separate_ones(seed: int) -> 
     walkable = np.random.default_rng(seed).random((40, 40)) > 0.2
     world, tiles = World(Layout.from_array(walkable)), (np.argwhere(walkable)[:, ::-1] + 0.5).tolist()
     goal, *others = sorted(tiles, key=lambda tile: math.dist(tile, (20, 20)))
-    assessor, walker = Assessor(mesh_of(world.layout), (*goal, 0), 0.4, 3), RouteView(world._grid.view(), 0.4, 3)
+    assessor, walker = Assessor(mesh_of(world.layout), (*goal, 0), 0.4, 3), RouteView(view_of(world.layout), 0.4, 3)
     for start in others[::-50] + others[:100]:
         if path := world.find_path(start, goal):
             shared = Polyline(ask(assessor, (*start, 0)))
@@ -119,18 +120,16 @@ def test_agents_share_a_search_only_if_theirs_would_be_identical() -> None:
     assert world.stats.searches == 3
 
 
-def test_a_failed_search_is_repeated_only_once_something_changes(scene: Scene) -> None:
+def test_a_failed_search_is_repeated_only_once_something_changes(scene: Scene, requests: list[Request]) -> None:
     world, (agent,) = scene("A...1")
     door = world.layout.add_door("door", (2.5, 0), (2.5, 1))
     door.close()
-    submitted, submit = [], world._searches.submit
-    world._searches.submit = lambda request: (submitted.append(request), submit(request))  # type: ignore[all]
     order = agent.go_to(scene["1"], patience=60)
     scene.run(20)
-    assert (len(submitted), order.outcome) == (1, None)
+    assert (len(requests), order.outcome) == (1, None)
     door.open()
     assert scene.run(5, lambda: order.outcome is Outcome.ARRIVED)
-    assert len(submitted) == 2
+    assert len(requests) == 2
 
 
 def test_a_withdrawn_request_does_not_spoil_the_next() -> None:
@@ -244,7 +243,7 @@ def test_paths_are_as_short_as_those_through_every_corner(seed: int) -> None:
         layout.add_obstacle(f"crate {x} {y}", box(left, bottom, right, top))
         corners += box(left - 0.21, bottom - 0.21, right + 0.21, top + 0.21)
     world = World(layout)
-    walker, lengths = RouteView(world._grid.view(), 0.2, 3), np.full((len(corners),) * 2, np.inf)
+    walker, lengths = RouteView(view_of(world.layout), 0.2, 3), np.full((len(corners),) * 2, np.inf)
     for (i, a), (j, b) in itertools.product(enumerate(corners), repeat=2):
         if first_blocked_leg(Polyline([(*a, 0), (*b, 0)]), walker) < 0:
             lengths[i, j] = math.dist(a, b)
@@ -291,12 +290,16 @@ def test_two_threads_can_search_one_mesh() -> None:
 
 
 def test_a_mesh_that_has_long_been_unused_does_not_keep_its_old_grid_alive():
-    layout = Layout()
+    def meshes_alive():
+        gc.collect()
+        return sum(type(each) is RegionMesh for each in gc.get_objects())
+
+    layout, before = Layout(), meshes_alive()
     layout.add_room("hold", [(0, 0), (12, 0), (12, 6), (0, 6)])
     world = World(layout)
     world.find_path((1, 1), (11, 1), keys=["rare"])
     for turn in range(40):
         layout.add_obstacle(f"crate {turn}", [(5, 0), (6, 0), (6, 2), (5, 2)])
         assert world.find_path((1, 1), (11, 1)).length > 10.1
-    assert len(world._queries._meshes) == 1
+    assert meshes_alive() == before + 1
     assert world.find_path((1, 1), (11, 1), keys=["rare"]).length > 10.1

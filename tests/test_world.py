@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from ships import Ship, box, distances, stairwell
 
 from navplugin import Layout, NavError, Outcome, Settings, World
+from navplugin.layout.layout import store_of
 
 LOOP = """
     A.......a
@@ -218,7 +219,7 @@ def test_a_layout_does_not_keep_its_worlds_alive() -> None:
     world = weakref.ref(World(layout))
     gc.collect()
     assert world() is None
-    assert not layout._store.watchers
+    assert not store_of(layout).watchers
 
 
 def test_an_empty_layout_has_no_paths() -> None:

@@ -7,7 +7,8 @@ import contextlib
 import itertools
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from dataclasses import replace
+from typing import Any, Protocol
 
 from navplugin._kernels import PATCH
 from navplugin.baking.advice import Given, doubt, why_no_floor
@@ -19,12 +20,13 @@ from navplugin.baking.pruning import pruned
 from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
 from navplugin.errors import NavError, listed, point, positive, shown
 from navplugin.grid.seams import seam_sources
-from navplugin.layout.baked import SAMPLE_MARGIN, BakedFloor, Mark, Patch, PatchKey, Recipe, extent_of
+from navplugin.layout.adding import claim
+from navplugin.layout.baked import SAMPLE_MARGIN, BakedMap, Mark, Patch, PatchKey, Recipe, extent_of
 from navplugin.layout.corridors import STEP_HEADROOMS
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import memory_for
 from navplugin.layout.outlines import Bounds, checked_points
-from navplugin.layout.parts import Fields
+from navplugin.layout.parts import BakedFloor, called, kind_of, map_of, with_map
 
 DEFAULTS = {"cell_size": 0.25, "agent_height": 2.0, "max_slope": 45.0, "up": "z", "geometry": "both"}
 MAX_SEEDS = 10_000
@@ -50,14 +52,6 @@ class Model(Protocol):
 
     def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
         """Return all its marks, and at least the triangles of the nodes that reach into a box. Pause now and then."""
-
-
-class Floor(NamedTuple):
-    """What a baked part is made of."""
-
-    patches: Mapping[PatchKey, Patch]
-    extent: Bounds
-    marks: tuple[Mark, ...]
 
 
 class Job:
@@ -89,7 +83,7 @@ class Job:
         self._region: Bounds | None = None
         self._only: PatchRange | None = None
         if self._part:
-            back = self._part._pose.undone()
+            back = map_of(self._part).pose.undone()
             corners = checked_points("region", region, 2)
             is_box = len(corners) == 2
             self._region = (
@@ -99,10 +93,10 @@ class Job:
             if self._seeds:
                 self._seeds = [seed._replace(points=(back.of_point(seed.points[0]),)) for seed in self._seeds]
         else:
-            self._layout._claim("baked floor", name)
+            claim(store_of(self._layout), "baked floor", name)
         self._patches: dict[PatchKey, Patch] = {}
         self._marks: list[Mark] = []
-        self._floor: Floor | None = None
+        self._floor: BakedMap | None = None
         self._doubt: str | None = None
 
     def work(self) -> Iterator[float]:
@@ -144,8 +138,8 @@ class Job:
         layout = self._layout
         with self._blaming_the_model(), layout.edit():
             if self._floor:
-                layout._claim("baked floor", self._name)
-                self._add_marks(layout._store.add(BakedFloor(self._name, self._recipe, *self._floor)), ())
+                claim(store_of(layout), "baked floor", self._name)
+                self._add_marks(store_of(layout).add(BakedFloor(self._name, self._floor)), ())
             else:
                 self._mend()
         return layout
@@ -166,27 +160,28 @@ class Job:
         except NavError as error:
             raise NavError(f"{self._model.called} cannot be baked: {error}") from None
 
-    def _floor_of(self, patches: Mapping[PatchKey, Patch], marks: Sequence[Mark]) -> Floor:
+    def _floor_of(self, patches: Mapping[PatchKey, Patch], marks: Sequence[Mark]) -> BakedMap:
         try:
-            return Floor(pruned(patches, self._recipe, marks), extent_of(patches), tuple(marks))
+            return BakedMap(self._recipe, pruned(patches, self._recipe, marks), extent_of(patches), tuple(marks))
         except NavError as error:
             raise NavError(f"{error}. Also, {self._doubt}" if self._doubt else error) from None
 
     def _mend(self) -> None:
         """Put the patches that were baked again in the place of the old ones, as the part is now."""
-        part, only, region, store = self._part, self._only, self._region, self._layout._store
+        part, only, region, store = self._part, self._only, self._region, store_of(self._layout)
         if not (part and only and region and store.parts.get(part.name) is part):
             raise NavError(f"baked floor {self._name!r} has been removed from its layout")
+        old = map_of(part)
 
         def is_mine(key: PatchKey) -> bool:
-            return part._mended.get(key, 0) < self._ticket
+            return old.mended.get(key, 0) < self._ticket
 
-        redone = set(filter(is_mine, [*filter(only.holds, part._patches), *self._patches]))
-        patches = {key: patch for key, patch in part._patches.items() if key not in redone}
+        redone = set(filter(is_mine, [*filter(only.holds, old.patches), *self._patches]))
+        patches = {key: patch for key, patch in old.patches.items() if key not in redone}
         patches |= {key: patch for key, patch in self._patches.items() if key in redone}
         if not any(patch.anchors for patch in patches.values()):
-            raise NavError(f"it would leave {part._called()} with no floor; remove that instead")
-        former = part._marks
+            raise NavError(f"it would leave {called(part)} with no floor; remove that instead")
+        former = old.marks
         seeds = [mark for mark in former if not mark.name] if self._seeds is None else self._seeds
         here = {
             mark.name
@@ -198,33 +193,33 @@ class Job:
         marks = [mark for mark in former if mark.name and mark.name not in here]
         marks += [stood(mark, patches, self._recipe) for mark in self._marks if mark.name in here]
         floor = self._floor_of(patches, [*seeds, *marks])
-        keys = [key for key in {*part._patches, *patches} if part._patches.get(key) != floor.patches.get(key)]
-        fields: Fields = dict(zip(("_patches", "_extent", "_marks"), floor, strict=True))
-        fields["_mended"] = {**part._mended, **dict.fromkeys(redone, self._ticket)}
-        store.reshape(part, fields, self._reach_of(part, keys) if floor.extent == part._extent else None)
+        keys = [key for key in {*old.patches, *patches} if old.patches.get(key) != floor.patches.get(key)]
+        fields = with_map(replace(floor, pose=old.pose, mended={**old.mended, **dict.fromkeys(redone, self._ticket)}))
+        store.reshape(part, fields, self._reach_of(old, keys) if floor.extent == old.extent else None)
         self._add_marks(part, former)
 
-    def _reach_of(self, part: BakedFloor, keys: Sequence[PatchKey]) -> Bounds:
+    def _reach_of(self, baked: BakedMap, keys: Sequence[PatchKey]) -> Bounds:
         """Return bounds in the layout that hold all that changes with some patches."""
-        corner = part._extent[:2]
+        corner = baked.extent[:2]
         changed = PatchRange(*map(int, Bounds.around(keys or [[each // PATCH for each in corner]])))
         margin = (SAMPLE_MARGIN + 1) * max(self._recipe.cell_size, self._layout.cell_size)
-        box = part._pose.of_bounds(changed.bounds(self._recipe)).widened(margin)
-        seams = [each.widened(margin) for near in self._layout._store.near(box) for each in seam_sources(near)]
+        box = baked.pose.of_bounds(changed.bounds(self._recipe)).widened(margin)
+        seams = [each.widened(margin) for near in store_of(self._layout).near(box) for each in seam_sources(near)]
         return Bounds.of_all([box, *filter(box.meets, seams)])
 
     def _add_marks(self, part: BakedFloor, former: Sequence[Mark]) -> None:
         """Bring a floor's marked parts up to date. One whose mark is unchanged stays as the game has left it."""
         layout, prefix = self._layout, part.name[: part.name.rfind("/") + 1]  # as `dock` names them
+        store, baked = store_of(layout), map_of(part)
         for mark in former:
-            old = layout._store.parts.get(prefix + mark.name)
-            if mark not in part._marks and old and old._kind() == mark.kind:
+            old = store.parts.get(prefix + mark.name)
+            if mark not in baked.marks and old and kind_of(old) == mark.kind:
                 layout.remove(old)
-        for mark in part._marks:
+        for mark in baked.marks:
             if mark not in former and mark.kind != "seed":
-                add_mark(layout, prefix + mark.name, mark, part._pose)
-                if module := layout._store.modules.get(part.name):
-                    layout._store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
+                add_mark(layout, prefix + mark.name, mark, baked.pose)
+                if module := store.modules.get(part.name):
+                    store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
 
 
 def _baked_part(layout: Layout | None, name: str) -> BakedFloor:
@@ -232,20 +227,22 @@ def _baked_part(layout: Layout | None, name: str) -> BakedFloor:
         raise NavError("a region can only be baked again into the layout that has it; give that as into")
     part = layout[name]
     if not isinstance(part, BakedFloor):
-        raise NavError(f"only a baked floor can be baked again, and {part._called()} is none")
+        raise NavError(f"only a baked floor can be baked again, and {called(part)} is none")
     return part
 
 
 def _recipe(given: Mapping[str, Any], into: Layout | None, part: BakedFloor | None) -> Recipe:
     """Return the options that were given, with those of the floor, the layout or the defaults for the rest."""
     measures = {} if into is None else {"cell_size": cell_size_for(into), "agent_height": into.headroom}
-    options = {**DEFAULTS, **(part._recipe._asdict() if part else measures), **given}
+    options = {**DEFAULTS, **(map_of(part).recipe._asdict() if part else measures), **given}
     options.setdefault("max_step", positive("agent_height", options["agent_height"]) * STEP_HEADROOMS)
     recipe = Recipe(**options).checked()
-    fixed = part._recipe._asdict() if part else {key: value for key, value in measures.items() if key != "cell_size"}
+    fixed = (
+        map_of(part).recipe._asdict() if part else {key: value for key, value in measures.items() if key != "cell_size"}
+    )
     for key, value in fixed.items():
         if getattr(recipe, key) != value:
-            whose = f"{part._called()} was baked with" if part else "the layout's headroom is"
+            whose = f"{called(part)} was baked with" if part else "the layout's headroom is"
             raise NavError(f"{key} is {shown(given[key])}, but {whose} {value!r}; leave the option out")
     return recipe
 

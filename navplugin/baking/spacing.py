@@ -4,14 +4,15 @@ A search steps between the centres of cells, so a gap must be up to 1.42 cells w
 baked floor are exact whatever its own spacing, so a finer grid opens doorways and costs the bake nothing.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
 from navplugin._kernels import PATCH
 from navplugin.baking.mesh import UPRIGHT_SINE, Mesh
-from navplugin.layout.baked import BakedFloor, Patch, PatchKey
-from navplugin.layout.layout import Layout
+from navplugin.layout.baked import Patch, PatchKey
+from navplugin.layout.layout import Layout, store_of
+from navplugin.layout.parts import BakedFloor, map_of
 
 FINE_SHARE = 0.5  # of the default cell size: a doorway then needs 0.18 to spare
 MAX_FINE_CELLS = 12_000_000  # in a finer grid, which is as many as `navplugin check` takes
@@ -35,7 +36,7 @@ def has_room_to_be_fine(patches: Mapping[PatchKey, Patch]) -> bool:
 
 def cell_size_for(layout: Layout) -> float:
     """Return the spacing at which to bake one more floor into a layout: its own, unless a bake made that finer."""
-    floors: Iterable[object] = layout._store.parts.values()
+    floors = store_of(layout).parts.values()
     coarse = layout.cell_size / FINE_SHARE
-    is_fine = any(isinstance(each, BakedFloor) and each._recipe.cell_size == coarse for each in floors)
+    is_fine = any(isinstance(each, BakedFloor) and map_of(each).recipe.cell_size == coarse for each in floors)
     return coarse if is_fine else layout.cell_size

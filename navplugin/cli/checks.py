@@ -11,8 +11,8 @@ from navplugin.cli.connectivity import NOWHERE, Connectivity, reached_from, step
 from navplugin.cli.floors import Floor, between, floors_at, is_terrain
 from navplugin.cli.gaps import find_gaps
 from navplugin.cli.phrases import counted, main_called, middle_of, named, placed
-from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Corridor, Door
+from navplugin.layout.layout import Layout, store_of
+from navplugin.layout.parts import Corridor, Door, called
 
 DOOR_SHARES = (0.5, 0.3, 0.7, 0.1, 0.9)  # the places along a door at which a way through is tried
 DETOUR = 2.0  # a way through a door that is this many times the straight line goes round something instead
@@ -47,7 +47,7 @@ def check_layout(layout: Layout, radius: float | None) -> Report:
 def _sealed(level: Connectivity, floor: Floor) -> Iterator[str]:
     for room in level.rooms:
         if room not in floor.homes:
-            yield f"{room._called()} has no floor to stand on: it is covered, or has less than the headroom above it"
+            yield f"{called(room)} has no floor to stand on: it is covered, or has less than the headroom above it"
     for island in dict.fromkeys(floor.homes.values()):
         if island != floor.main and not is_terrain(level, floor.points[island]):
             rooms = floor.rooms_on(island)
@@ -57,20 +57,20 @@ def _sealed(level: Connectivity, floor: Floor) -> Iterator[str]:
 
 def _stray_corridors(level: Connectivity, floor: Floor) -> Iterator[str]:
     settled = {floor.main, *floor.homes.values()}
-    for part in level.layout._store.parts.values():
+    for part in store_of(level.layout).parts.values():
         if isinstance(part, Corridor):
             middle = between(part.points[0], part.points[1], 0.5)
             island = floor.islands.at(middle)
             if island not in (*settled, NOWHERE) and not is_terrain(
                 level, floor.points.get(island, np.array([middle]))
             ):
-                yield f"{part._called()}, at {placed(level, middle)}, is joined to no room"
+                yield f"{called(part)}, at {placed(level, middle)}, is joined to no room"
 
 
 def _dead_doors(level: Connectivity) -> Iterator[str]:
     for door in level.doors:
         if cause := _why_dead(level, door):
-            yield f"{door._called()}, at {placed(level, between(door.start, door.end, 0.5))}, leads nowhere: {cause}"
+            yield f"{called(door)}, at {placed(level, between(door.start, door.end, 0.5))}, leads nowhere: {cause}"
 
 
 def _why_dead(level: Connectivity, door: Door) -> str | None:
@@ -102,7 +102,7 @@ def _dead_links(level: Connectivity) -> Iterator[str]:
             if level.islands(level.thin).piece_under(end) == NOWHERE:
                 deck = level.floor_near(end)
                 hint = f"; the floor there is at z = {deck[2]:.4g}" if deck and deck[2] != end[2] else ""
-                yield f"the {word} of {link._called()}, at {placed(level, end)}, is off the floor{hint}"
+                yield f"the {word} of {called(link)}, at {placed(level, end)}, is off the floor{hint}"
 
 
 def _one_way_rooms(level: Connectivity, floor: Floor) -> Iterator[str]:

@@ -11,9 +11,8 @@ from navplugin._kernels import Finder, RegionMesh, fits_at, ground
 from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
-from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Door, Fields, Link, Part, Room
-from navplugin.layout.store import changed
+from navplugin.layout.layout import Layout, layout_of, store_of
+from navplugin.layout.parts import Door, Fields, Link, Part, Room, changed
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.queue import SIZES_PER_CELL, SearchQueue
 from navplugin.world.main_floor import Stretches
@@ -38,20 +37,19 @@ class Connectivity:
     """
 
     def __init__(self, layout: Layout) -> None:
-        twin = Layout(layout.cell_size, layout.headroom)
-        twin._origin = layout._origin
-        for part in layout._store.parts.values():
-            twin._store.add(changed(part, UNLOCKED.get(type(part), {})))
+        parts = store_of(layout).parts.values()
+        twin = layout_of(store_of(layout).with_parts(changed(part, UNLOCKED.get(type(part), {})) for part in parts))
         self.layout, self.world = layout, World(twin)
-        self.thin, self._view = layout.cell_size / SIZES_PER_CELL, self.world._grid.view()
-        self.links = [part for part in layout._store.parts.values() if isinstance(part, Link)]
-        self.doors = [on_its_deck(part, self.world) for part in twin._store.parts.values() if isinstance(part, Door)]
+        grid = self.world._grid
+        self.thin, self._view = layout.cell_size / SIZES_PER_CELL, grid.view()
+        self.links = [part for part in parts if isinstance(part, Link)]
+        self.doors = [on_its_deck(part, self.world) for part in store_of(twin).parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
         self._meshed = self.thin
 
-        sampler = Sampler(self._view.snapshot, self.world._grid._scale)
+        sampler = Sampler(self._view.snapshot, grid.scale)
         self.samples = sampler.spread()
-        self.rooms = {part: sampler.in_room(part) for part in layout._store.parts.values() if isinstance(part, Room)}
+        self.rooms = {part: sampler.in_room(part) for part in parts if isinstance(part, Room)}
 
     def fits(self, point: Xyz, radius: float) -> bool:
         """Say whether an agent can stand at a point."""

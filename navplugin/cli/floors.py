@@ -5,6 +5,7 @@ from collections import Counter
 from navplugin.cli.connectivity import NOWHERE, Connectivity, Islands, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
+from navplugin.layout.layout import store_of
 from navplugin.layout.parts import Corridor, Flooring, Part, Room
 
 TERRAIN_SAMPLES = 200  # points of an island that are looked at
@@ -49,7 +50,7 @@ class Floor:
 
 def is_terrain(level: Connectivity, points: Floats) -> bool:
     """Say whether an island has floor that is neither a room's nor a corridor's."""
-    terrains = [part for part in level.layout._store.parts.values() if _is_ground(part)]
+    terrains = [part for part in store_of(level.layout).parts.values() if _is_ground(part)]
     return bool(terrains) and any(
         all(map(_is_ground, floors))
         for point in points_of(points[:TERRAIN_SAMPLES])
@@ -63,7 +64,7 @@ def _is_ground(part: Part) -> bool:
 
 def floors_at(level: Connectivity, point: Xyz) -> list[Flooring]:
     """Return the parts that a point stands on."""
-    return level.layout._store.floors_under(point, level.layout.headroom)
+    return store_of(level.layout).floors_under(point, level.layout.headroom)
 
 
 def between(start: Xyz, end: Xyz, share: float) -> Xyz:

@@ -14,8 +14,9 @@ from navplugin.cli.connectivity import NOWHERE, Connectivity, points_of
 from navplugin.cli.floors import Floor, between, floors_at
 from navplugin.cli.phrases import counted, island_called, placed
 from navplugin.errors import Xyz
+from navplugin.layout.layout import store_of
 from navplugin.layout.outlines import Bounds, distance_to_line
-from navplugin.layout.parts import Corridor, Door, Part
+from navplugin.layout.parts import Corridor, Door, Part, called
 from navplugin.world.paths import Path
 
 POCKET_SHARE = 0.02  # of the floor: less than this behind a gap, and no room, is a nook such as any real level has
@@ -39,17 +40,17 @@ def find_gaps(level: Connectivity, thin: Floor, radius: float) -> Iterator[str]:
         return
     for room in thin.rooms_on(thin.main):
         if room not in floor.homes:
-            yield f"{room._called()} has no place where an agent of radius {radius:g} fits"
+            yield f"{called(room)} has no place where an agent of radius {radius:g} fits"
     for link in thin.islands.link_islands:
         if link not in floor.islands.link_islands:
-            yield f"{link._called()} has no space at one of its ends for an agent of radius {radius:g}"
+            yield f"{called(link)} has no space at one of its ends for an agent of radius {radius:g}"
     blamed: set[Part] = set()
     yield from _cut_off(level, floor, radius, blamed)
-    for part in level.layout._store.parts.values():
+    for part in store_of(level.layout).parts.values():
         if part not in blamed and (width := _narrow_width(level, part, radius)):
             under = floors_at(level, between(part.start, part.end, 0.5)) if isinstance(part, Door) else []
             if not any(_narrow_width(level, each, radius) for each in under):  # its corridor has been named
-                yield f"{part._called()} is {width:.4g} wide, which is too narrow for radius {radius:g}"
+                yield f"{called(part)} is {width:.4g} wide, which is too narrow for radius {radius:g}"
 
 
 def _cut_off(level: Connectivity, floor: Floor, radius: float, blamed: set[Part]) -> Iterator[str]:
@@ -71,7 +72,7 @@ def _cut_off(level: Connectivity, floor: Floor, radius: float, blamed: set[Part]
         if passage := _passage_at(level, gap, radius):
             blamed.add(passage)
         yield (
-            f"{f'in {passage._called()}, ' if passage else ''}the gap at {placed(level, gap.place)} is too narrow for"
+            f"{f'in {called(passage)}, ' if passage else ''}the gap at {placed(level, gap.place)} is too narrow for"
             f" radius {radius:g} ({gap.radius:.3g} gets through), and cuts off {island_called(level, floor, lost)}"
         )
     traced = {floor.main, *islands[:MAX_GAPS]}
@@ -130,7 +131,7 @@ def _narrow_width(level: Connectivity, part: Part, radius: float) -> float | Non
 def _passage_at(level: Connectivity, gap: Gap, radius: float) -> Part | None:
     """Return the corridor or door that a gap is in: one that is narrow in itself, if there is a choice."""
     x, y, _ = gap.place
-    near = level.layout._store.near(Bounds.around([gap.place]).widened(radius))
+    near = store_of(level.layout).near(Bounds.around([gap.place]).widened(radius))
     doors = [
         part
         for part in near

@@ -10,7 +10,7 @@ from navplugin.cli.floors import Floor
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Room, called, kind_of
 from navplugin.panda.viewer.surfaces import spelled
 
 MAX_NAMED = 4  # rooms in one line
@@ -18,7 +18,7 @@ MAX_NAMED = 4  # rooms in one line
 
 def inventory(layout: Layout) -> str:
     """Return how many parts of each kind a layout has."""
-    counts = Counter(layout[name]._kind() for name in layout)
+    counts = Counter(kind_of(layout[name]) for name in layout)
     return ", ".join(counted(count, kind) for kind, count in counts.items()) or "no parts"
 
 
@@ -32,7 +32,7 @@ def main_called(level: Connectivity, floor: Floor) -> str:
     rooms = floor.rooms_on(floor.main)
     if not rooms:
         return f"the floor at {placed(level, middle_of(floor.points[floor.main]))}"
-    return rooms[0]._called() + f" and the {counted(len(rooms) - 1, 'other')} with it" * (len(rooms) > 1)
+    return called(rooms[0]) + f" and the {counted(len(rooms) - 1, 'other')} with it" * (len(rooms) > 1)
 
 
 def island_called(level: Connectivity, floor: Floor, islands: Sequence[int]) -> str:

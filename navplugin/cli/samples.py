@@ -10,7 +10,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.chunks import Scale
 from navplugin.layout.footprints import Floats
 from navplugin.layout.outlines import contains
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Room, bounds_of
 
 MAX_SAMPLES = 100_000  # about how many surfaces stand for the whole floor
 ROOM_SAMPLES = 200  # and for one room
@@ -48,7 +48,7 @@ class Sampler:
 
     def _surfaces_near(self, room: Room) -> Iterator[Floats]:
         """Yield, by chunk, those at a room's height and within its bounds."""
-        (cell, origin, headroom), box = self._scale, room._bounds()
+        (cell, origin, headroom), box = self._scale, bounds_of(room)
         left, bottom, right, top = (round((each - origin) / cell) // CHUNK for each in box)
         for key in itertools.product(range(left, right + 1), range(bottom, top + 1)):
             if key in self._numbers:

@@ -12,11 +12,23 @@ from navplugin.grid.ceilings import ceiling_walls
 from navplugin.grid.floors import Doorway, Floor, Terrain, frame_of
 from navplugin.grid.obstacles import Solid
 from navplugin.grid.seams import with_seams
-from navplugin.grid.walls import Structure, is_ramp, stop_at
-from navplugin.layout.baked import BakedFloor
+from navplugin.grid.walls import Structure, stop_at
 from navplugin.layout.motion import AT_REST
 from navplugin.layout.outlines import Bounds, Slab
-from navplugin.layout.parts import Area, Corridor, Obstacle, Part, Room, TileFloor
+from navplugin.layout.parts import (
+    Area,
+    BakedFloor,
+    Corridor,
+    Obstacle,
+    Part,
+    Room,
+    TileFloor,
+    bounds_of,
+    is_ramp,
+    map_of,
+    slabs_of,
+)
+from navplugin.layout.tiles import TileMap
 
 Key: TypeAlias = tuple[int, int]  # a chunk's coordinates
 
@@ -57,9 +69,9 @@ def packed(rows: Iterable[Iterable[float]]) -> bytes:
 def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
     """Return a part's pieces of floor, with the bounds of each."""
     if isinstance(part, TileFloor | BakedFloor):
-        return [(Floor(part, Terrain(part) if isinstance(part, BakedFloor) else part), part._bounds())]
+        return [(Floor(part, Terrain(map_of(part)) if isinstance(part, BakedFloor) else map_of(part)), bounds_of(part))]
     slabs = (
-        part._slabs if isinstance(part, Corridor) else [Slab(part.outline, part.z)] if isinstance(part, Room) else []
+        slabs_of(part) if isinstance(part, Corridor) else [Slab(part.outline, part.z)] if isinstance(part, Room) else []
     )
     return [(Floor(part, slab), Bounds.around(slab.outline)) for slab in slabs]
 
@@ -67,8 +79,8 @@ def floors_of(part: Part) -> list[tuple[Floor, Bounds]]:
 def structure_walls(box: Bounds, scale: Scale, floors: Sequence[Floor], doors: Sequence[Doorway]) -> bytes:
     """Return the walls that floors have within a chunk's box."""
     shape = floors[0].shape if len(floors) == 1 else None
-    if isinstance(shape, TileFloor) and shape._pose == AT_REST:
-        return tile_walls(shape._walkable, shape.columns, shape.tile_size, box, stop_at(0.0, scale.headroom))
+    if isinstance(shape, TileMap) and shape.pose == AT_REST:
+        return tile_walls(shape.walkable, shape.columns, shape.tile_size, box, stop_at(0.0, scale.headroom))
     structure = Structure(with_seams(floors, doors, scale.cell, scale.headroom), doors, scale.cell, scale.headroom)
     walls = list(structure.walls_in(box))
     return packed([*walls, *ceiling_walls(structure, box, walls)])
@@ -82,9 +94,9 @@ def differing_walls(first: bytes, second: bytes) -> list[Bounds]:
     return [Bounds.around([row[:2], row[2:4]]) for row in rows]
 
 
-def paint_tiles(raster: ChunkRaster, tiles: TileFloor) -> None:
+def paint_tiles(raster: ChunkRaster, tiles: TileMap) -> None:
     """Paint a tile map."""
-    raster.add_tiles(tiles._walkable, tiles.columns, frame_of(tiles._pose, tiles.tile_size))
+    raster.add_tiles(tiles.walkable, tiles.columns, frame_of(tiles.pose, tiles.tile_size))
 
 
 def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) -> None:
@@ -96,7 +108,7 @@ def paint_floors(raster: ChunkRaster, columns: Bounds, floors: Sequence[Floor]) 
     for _, slab in corridors if terrains else ():
         raster.cut_well(packed(slab.outline), slab.z, *slab.slope)
     for part, shape in floors:
-        if isinstance(shape, TileFloor):
+        if isinstance(shape, TileMap):
             paint_tiles(raster, shape)
         elif isinstance(part, Room) and isinstance(shape, Slab):
             raster.add_floor(packed(shape.outline), shape.z, *shape.slope)
@@ -128,7 +140,7 @@ def build_chunk(
         costs: What some areas cost, by name, in place of their own.
     """
     raster, headroom, walls = ChunkRaster(*key, *scale), scale.headroom, list(walls)
-    if len(floors) == 1 and isinstance(shape := floors[0].shape, TileFloor):
+    if len(floors) == 1 and isinstance(shape := floors[0].shape, TileMap):
         paint_tiles(raster, shape)
     else:
         doors = [fitting for fitting in fittings if isinstance(fitting, Doorway)]

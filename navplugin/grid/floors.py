@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from navplugin._kernels import LOW_EDGE, FloorSampler, tile_edges
-from navplugin.layout.baked import BakedFloor
+from navplugin.layout.baked import BakedMap
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds, Line, Slab, contains, sides
-from navplugin.layout.parts import Part, TileFloor
+from navplugin.layout.parts import Part
+from navplugin.layout.tiles import TileMap
 
 WALL_CLIMB_HEADROOMS = 0.25  # a baked wall is cut into pieces that climb no more, so that none reaches another deck
 
@@ -45,9 +46,9 @@ class TerrainWall(NamedTuple):
 class Terrain:
     """A baked floor in the layout's space. Any change to the part makes a new one."""
 
-    def __init__(self, part: BakedFloor) -> None:
-        self.pose, self.cell, self.headroom = part._pose, part._recipe.cell_size, part._recipe.agent_height
-        self._part, self._back = part, part._pose.undone()
+    def __init__(self, baked: BakedMap) -> None:
+        self.pose, self.cell, self.headroom = baked.pose, baked.recipe.cell_size, baked.recipe.agent_height
+        self._baked, self._back = baked, baked.pose.undone()
         self._window: tuple[Bounds, FloorSampler] | None = None
 
     def coarser(self, cell: float) -> float:
@@ -84,35 +85,35 @@ class Terrain:
                     yield TerrainWall(inside, min(first, last), max(first, last), kind)
 
     def _sampler_for(self, box: Bounds) -> FloorSampler:
-        return self._part._sampler(Bounds(*(each / self.cell for each in self._back.of_bounds(box))))
+        return self._baked.sampler(Bounds(*(each / self.cell for each in self._back.of_bounds(box))))
 
 
 class Floor(NamedTuple):
     """A piece of a part's floor."""
 
     part: Part
-    shape: Slab | TileFloor | Terrain
+    shape: Slab | TileMap | Terrain
 
     def heights_at(self, x: float, y: float) -> list[float]:
         """Return the floor's heights at a point: none if the point is off it."""
         shape = self.shape
         if isinstance(shape, Slab):
             return [shape.height_at(x, y)] if contains(shape.outline, x, y) else []
-        return shape.levels_at(x, y) if isinstance(shape, Terrain) else shape._levels_at(x, y)
+        return shape.levels_at(x, y)
 
     def level_at(self, x: float, y: float) -> float:
         """Return the height of the plane of a slab or a tile map at a point, which may be off the floor."""
         shape = self.shape
         if isinstance(shape, Slab):
             return shape.height_at(x, y)
-        return shape._pose.z if isinstance(shape, TileFloor) else 0.0
+        return shape.pose.z if isinstance(shape, TileMap) else 0.0
 
     def heights_in(self, box: Bounds) -> tuple[float, float]:
         """Return a range that holds the floor's heights within a box."""
         shape = self.shape
         if isinstance(shape, Terrain):
             return shape.heights_between(box, -math.inf, math.inf)
-        heights = [shape.height_at(*each) for each in shape.outline] if isinstance(shape, Slab) else [shape._pose.z]
+        heights = [shape.height_at(*each) for each in shape.outline] if isinstance(shape, Slab) else [shape.pose.z]
         return min(heights), max(heights)
 
     def sides_in(self, box: Bounds) -> list[Line]:
@@ -121,11 +122,11 @@ class Floor(NamedTuple):
             return [inside for side in sides(self.shape.outline) if (inside := clipped(side, box))]
         if isinstance(self.shape, Terrain):
             return []
-        size, pose = self.shape.tile_size, self.shape._pose
+        size, pose = self.shape.tile_size, self.shape.pose
         own = pose.undone().of_bounds(box)
         left, bottom = math.floor(own.left / size), math.floor(own.bottom / size)
         right, top = math.ceil(own.right / size), math.ceil(own.top / size)
-        edges = tile_edges(self.shape._walkable, self.shape.columns, left, bottom, right, top)
+        edges = tile_edges(self.shape.walkable, self.shape.columns, left, bottom, right, top)
         lines = [(ax * size, ay * size, bx * size, by * size) for ax, ay, bx, by in edges]
         if pose == AT_REST:
             return lines

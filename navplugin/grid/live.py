@@ -6,7 +6,7 @@ import itertools
 import math
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -36,13 +36,28 @@ from navplugin.grid.dirty import DirtyBoxes
 from navplugin.grid.floors import Doorway, Floor
 from navplugin.grid.numbering import Numbering
 from navplugin.grid.slopes import Site, laid_on
-from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE, is_ramp
-from navplugin.layout.baked import BakedFloor
-from navplugin.layout.layout import Layout
+from navplugin.grid.walls import DOOR_REACH_CELLS, HEADROOM_SHARE
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import check_memory, memory_for
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds, Line
-from navplugin.layout.parts import Area, Door, Flooring, Link, Module, Obstacle, Part, Room, Switched
+from navplugin.layout.parts import (
+    Area,
+    BakedFloor,
+    Door,
+    Flooring,
+    Link,
+    Module,
+    Obstacle,
+    Part,
+    Room,
+    Switched,
+    admits,
+    bounds_of,
+    has_z,
+    is_ramp,
+    levels_at,
+)
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
@@ -73,6 +88,15 @@ class Changes:
     floor_moves: list[FloorMove] = field(default_factory=list)
 
 
+class GridNumbers(NamedTuple):
+    """The numbers by which kernels know a grid, its doors and its links."""
+
+    snapshot: int
+    doors: list[Door | None]
+    links: dict[Link, int]  # also those that have been removed, while anything still holds them
+    last_link: int
+
+
 def may_open(part: Part, present: bool) -> bool:
     """Say whether adding or removing a part can offer a better way than an agent has. A new area can: round it."""
     return not isinstance(part, Obstacle if present else Link)
@@ -98,7 +122,8 @@ class LiveGrid:
         self.links: dict[int, Link] = {}  # by number, from 1. A link keeps its number, and no other ever gets it
         self._link_numbers: weakref.WeakKeyDictionary[Link, int] = weakref.WeakKeyDictionary()
         self._last_link = 0
-        self._store, self._scale = layout._store, Scale(layout.cell_size, layout._origin, layout.headroom)
+        self._store = store_of(layout)
+        self._scale = Scale(layout.cell_size, self._store.origin, layout.headroom)
         self._floors: defaultdict[Key, list[Floor]] = defaultdict(list)
         self._door_heights: dict[Door, float] = {}
         self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
@@ -122,6 +147,31 @@ class LiveGrid:
                 self.part_changed(part, True, None)
         self._store.watchers.add(self)
 
+    @property
+    def scale(self) -> Scale:
+        """The layout's measures."""
+        return self._scale
+
+    @property
+    def chunk_count(self) -> int:
+        """How many chunks the last view has."""
+        return len(self._chunks)
+
+    @property
+    def walls(self) -> Mapping[Key, bytes]:
+        """The packed walls of the last view by chunk, without those of obstacles."""
+        return self._walls
+
+    @property
+    def door_heights(self) -> Mapping[Door, float]:
+        """The height at which the last view stands each door."""
+        return self._door_heights
+
+    @property
+    def noted(self) -> Changes | None:
+        """The changes that have not been taken. Unlike `changes`, it rebuilds nothing, and so misses shifted doors."""
+        return self._changes
+
     def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
         """Note that a part was added or removed."""
         cell, changes = self._scale.cell, self._note(part, within, opens=may_open(part, present))
@@ -139,15 +189,15 @@ class LiveGrid:
             self._door_heights.pop(part, None)
             self._shifted.pop(part, None)
             self._door_lines, self._door_states = None, {}
-            self._restructured.add(part._bounds().widened(3 * cell))  # as far as its seam may reach
+            self._restructured.add(bounds_of(part).widened(3 * cell))  # as far as its seam may reach
         elif isinstance(part, Flooring):
             for floor, bounds in floors_of(part):
                 self._file_floor(floor, bounds, present)
                 self._restructured.add(within or bounds)
             self._uneven_count += (is_ramp(part) or isinstance(part, BakedFloor)) * (1 if present else -1)
-            self._note_tall_obstacles(within or part._bounds())
+            self._note_tall_obstacles(within or bounds_of(part))
         elif isinstance(part, Area | Obstacle):
-            self._edited.add(part._bounds().widened(cell))
+            self._edited.add(bounds_of(part).widened(cell))
             self._laid.pop(part, None)
             if present:
                 self._unlaid[part] = None
@@ -183,11 +233,21 @@ class LiveGrid:
         changes, self._changes, self._shifted = self.changes(), None, {}
         return changes
 
+    def numbers(self) -> GridNumbers:
+        """Return the numbers that a saved game must keep."""
+        return GridNumbers(self.number, list(self.doors.things), dict(self._link_numbers), self._last_link)
+
+    def restore(self, numbers: GridNumbers, changes: Changes | None) -> None:
+        """Take on the numbers and the untaken changes of a saved game's grid, whose parts this one has."""
+        self.number, self._last_link, self._changes = numbers.snapshot, numbers.last_link, changes
+        self._link_numbers = weakref.WeakKeyDictionary(numbers.links)
+        self.renumber(list(numbers.doors))
+
     def renumber(self, doors: list[Door | None]) -> None:
         """Give doors these numbers, and links those in `_link_numbers`, as they had in a saved game."""
         for number, door in enumerate(doors):
             if door and self.doors.numbers[door] != number:
-                self._restructured.add(door._bounds().widened(self._scale.cell))
+                self._restructured.add(bounds_of(door).widened(self._scale.cell))
         self.doors, self.links = Numbering(doors), {self._link_numbers[link]: link for link in self.links.values()}
         self._views, self._door_lines, self._door_states, self._link_rows = {}, None, {}, {}
 
@@ -205,7 +265,7 @@ class LiveGrid:
         return self._changes
 
     def _reach_of(self, part: Part) -> Bounds:
-        return part._bounds().widened(DOOR_REACH_CELLS * self._scale.cell if isinstance(part, Door) else 0)
+        return bounds_of(part).widened(DOOR_REACH_CELLS * self._scale.cell if isinstance(part, Door) else 0)
 
     def _note(self, part: Part, within: Bounds | None, *, opens: bool) -> Changes:
         changes = self._pending()
@@ -268,7 +328,7 @@ class LiveGrid:
             self._link_rows[keys] = packed(
                 (*start, *end, link.duration, sign * number)
                 for number, link in sorted(self.links.items())
-                if link._admits(keys)
+                if admits(link, keys)
                 for start, end, sign in [(link.start, link.end, 1), (link.end, link.start, -1)][: 1 + link.two_way]
             )
         return self._link_rows[keys]
@@ -283,7 +343,7 @@ class LiveGrid:
             return self._plain
         if costs not in self._snapshots:
             known = self._repriced.pop(costs, {})
-            keys = self._keys_near([area._bounds() for area in areas], self._scale.cell)
+            keys = self._keys_near([bounds_of(area) for area in areas], self._scale.cell)
             own = self._repriced[costs] = {key: known.get(key) or self._build(key, costs) for key in keys}
             if len(self._repriced) > MAX_KEPT:
                 oldest = next(iter(self._repriced))
@@ -374,7 +434,7 @@ class LiveGrid:
 
         near = (part for key in reshaped for part in self._store.near(scale.box(key).widened(margin)))
         for part in {*self._unlaid, *(part for part in near if isinstance(part, Area | Obstacle))}:
-            keys = sorted(self._keys_near([part._bounds()], margin) & self._floors.keys())
+            keys = sorted(self._keys_near([bounds_of(part)], margin) & self._floors.keys())
             site = Site(scale, {key: self._floors[key] for key in keys}, chunk_at)
             before, now = self._laid.get(part, {}), laid_on(part, site)
             for key in () if part in self._unlaid else before.keys() | now.keys():
@@ -393,14 +453,14 @@ class LiveGrid:
             x, y, z = ((a + b) / 2 for a, b in zip(door.start, door.end, strict=True))
             around = [(x + cell / 2, y), (x - cell / 2, y), (x, y + cell / 2), (x, y - cell / 2)]
             floors = [part for part in self._store.near(Bounds.around(around)) if isinstance(part, Flooring)]
-            levels = [level for floor in floors for spot in around for level in floor._levels_at(*spot)]
-            levels = [level for level in levels if not door._has_z or abs(level - z) < headroom * HEADROOM_SHARE]
+            levels = [level for floor in floors for spot in around for level in levels_at(floor, *spot)]
+            levels = [level for level in levels if not has_z(door) or abs(level - z) < headroom * HEADROOM_SHARE]
             height = min([(abs(level - z), level) for level in levels], default=(0, z))[1]
             if height != self._door_heights.get(door):
                 if door in self._door_heights:
                     self._shifted.setdefault(door, self._door_heights[door])
                 self._door_heights[door], self._door_lines = height, None
-                self._restructured.add(door._bounds().widened(3 * cell))
+                self._restructured.add(bounds_of(door).widened(3 * cell))
 
     def _mind_memory(self) -> None:
         if next(self._builds) % CHUNKS_PER_CHECK == 0:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from navplugin.grid.floors import Doorway, Floor, Terrain, crosses, section
 from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Line, Slab, Xy
-from navplugin.layout.parts import Corridor, Door, Part
+from navplugin.layout.parts import Corridor, Door, Part, bounds_of, slabs_of
 
 END_SEAM_CELLS = 0.95  # under the one cell within which a chunk knows of a floor
 DOOR_SEAM_CELLS = 1.5  # to each side of a door: in the floor's own cells, up to two of the grid's each
@@ -28,15 +28,15 @@ def astride(line: Line, distance: float, share: float = 0.5) -> tuple[Xy, Xy]:
 def seam_sources(part: Part) -> list[Bounds]:
     """Return the bounds of those of a part's lines whose seam depends on the baked floor anywhere along them."""
     if isinstance(part, Corridor):
-        return [Bounds.around([end[:2], end[2:]]) for slab in part._slabs for end in slab.ends]
-    return [part._bounds()] if isinstance(part, Door) else []
+        return [Bounds.around([end[:2], end[2:]]) for slab in slabs_of(part) for end in slab.ends]
+    return [bounds_of(part)] if isinstance(part, Door) else []
 
 
 def with_seams(floors: Sequence[Floor], doors: Sequence[Doorway], cell: float, headroom: float) -> Sequence[Floor]:
     """Return some floors, and the seams that they and some doors need."""
     terrains = [floor.shape for floor in floors if isinstance(floor.shape, Terrain)]
     seams = [seam for terrain in terrains for seam in _seams(terrain, floors, doors, cell, headroom * STEP_HEADROOMS)]
-    return [*floors, *(Floor(seam, seam._slabs[0]) for seam in seams)]
+    return [*floors, *(Floor(seam, slabs_of(seam)[0]) for seam in seams)]
 
 
 def _seams(

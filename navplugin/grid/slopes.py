@@ -8,8 +8,8 @@ from navplugin._kernels import CHUNK, FAR, BuiltChunk, Drape, Snapshot
 from navplugin.grid.chunks import Key, Laid, Scale, packed
 from navplugin.grid.floors import Floor, Terrain, common
 from navplugin.grid.obstacles import Solid, sloping_walls
-from navplugin.grid.walls import Structure, is_ramp, may_meet
-from navplugin.layout.parts import Area, Obstacle
+from navplugin.grid.walls import Structure, may_meet
+from navplugin.layout.parts import Area, Obstacle, bounds_of, is_ramp
 
 BANK_SLOPE = 2.0  # baked ground that is no floor, being too steep, is taken to rise or fall by up to this
 RIM_CELLS = 1.5  # a tall obstacle's deck is followed this far outside it, since a thin one may hold no column
@@ -31,7 +31,7 @@ class Site(NamedTuple):
 def laid_on(part: Area | Obstacle, site: Site) -> dict[Key, Laid]:
     """Return how a part lies in each chunk; or nothing, if the floor is level there."""
     cell, _, headroom = site.scale
-    near = part._bounds().widened(RIM_CELLS * cell)
+    near = bounds_of(part).widened(RIM_CELLS * cell)
     floors = (floor for each in site.floors.values() for floor in each)
     has_ramp = any(is_ramp(floor.part) and may_meet(floor, near) for floor in floors)
     if isinstance(part, Area):
@@ -64,7 +64,7 @@ def _is_on_baked_slope(obstacle: Obstacle, site: Site) -> bool:
     cell, _, headroom = site.scale
     low, high = obstacle.z - headroom, obstacle.z + obstacle.height + headroom / 2
     spans = [
-        floor.shape.heights_between(common(site.scale.box(key), obstacle._bounds().widened(2 * cell)), low, high)
+        floor.shape.heights_between(common(site.scale.box(key), bounds_of(obstacle).widened(2 * cell)), low, high)
         for key, floors in site.floors.items()
         for floor in floors
         if isinstance(floor.shape, Terrain)

@@ -12,10 +12,10 @@ from typing import NamedTuple, TypeAlias
 
 from navplugin._kernels import FAR, LEDGE_TOP, OPEN_EDGE, SEAM_CELLS, STRUCTURE
 from navplugin.grid.floors import Doorway, Floor, Terrain, TerrainWall, clipped, section
-from navplugin.layout.baked import BakedFloor
 from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Line, Slab, distance_to_line, sides
-from navplugin.layout.parts import Corridor, Part, TileFloor
+from navplugin.layout.parts import BakedFloor, Corridor, Part, is_ramp
+from navplugin.layout.tiles import TileMap
 
 WallRow: TypeAlias = tuple[float, ...]  # a line and a stop, which make the kernels' Wall
 Stack: TypeAlias = list[tuple[float, Part]]  # the floors at a point: the height and the part of each
@@ -81,11 +81,6 @@ def contour(slab: Slab, level_at: Callable[[float, float], float], rise: float) 
     return (*ends[0], *ends[1]) if ends else None
 
 
-def is_ramp(part: Part) -> bool:
-    """Say whether a part is a corridor that climbs."""
-    return isinstance(part, Corridor) and part._is_ramp
-
-
 def cuts_away(lower: Part, upper: Part) -> bool:
     """Say whether a floor removes another that leaves it no headroom: a ramp does, and any corridor a baked floor."""
     if isinstance(upper, BakedFloor):
@@ -142,7 +137,7 @@ class Structure:
 
     def walls_in(self, box: Bounds) -> Iterator[WallRow]:
         """Yield the walls within a box."""
-        if len(self.floors) == 1 and isinstance(self.floors[0].shape, TileFloor):
+        if len(self.floors) == 1 and isinstance(self.floors[0].shape, TileMap):
             stop = stop_at(self.floors[0].level_at(0, 0), self.headroom)
             yield from ((*side, *stop) for side in self.floors[0].sides_in(box))
             return

@@ -13,7 +13,6 @@ from navplugin._kernels import PATCH, WALL_TICKS, FloorSampler
 from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Fields, Flooring
 
 PatchKey: TypeAlias = tuple[int, int]
 Table: TypeAlias = NDArray[np.int32]
@@ -93,55 +92,55 @@ def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
     return Bounds.of_all(boxes)
 
 
-@dataclass(frozen=True, eq=False)
-class BakedFloor(Flooring):
-    """The floor that `bake` makes of a model."""
+@dataclass(frozen=True)
+class BakedMap:
+    """What a baked floor is made of, and where that lies."""
 
-    _recipe: Recipe = field(repr=False)
-    _patches: Mapping[PatchKey, Patch] = field(repr=False)
-    _extent: Bounds = field(repr=False)  # from `extent_of`
-    _marks: tuple[Mark, ...] = field(default=(), repr=False)
-    _pose: Motion = field(default=AT_REST, repr=False)  # takes the model's space to the layout's
-    _mended: Mapping[PatchKey, int] = field(default_factory=dict, repr=False)  # the bake that last redid each
+    recipe: Recipe
+    patches: Mapping[PatchKey, Patch]
+    extent: Bounds  # from `extent_of`
+    marks: tuple[Mark, ...] = ()
+    pose: Motion = AT_REST  # takes the model's space to the layout's
+    mended: Mapping[PatchKey, int] = field(default_factory=dict)  # the bake that last redid each
 
-    def _bounds(self) -> Bounds:
-        return self._pose.of_bounds(Bounds(*(each * self._recipe.cell_size for each in self._extent)))
+    def bounds(self) -> Bounds:
+        """Return the bounds of its walls."""
+        return self.pose.of_bounds(Bounds(*(each * self.recipe.cell_size for each in self.extent)))
 
-    def _moved(self, motion: Motion) -> Fields:
-        return {"_pose": self._pose.then(motion)}
+    def levels_at(self, x: float, y: float) -> list[float]:
+        """Return the heights of its floor at a point."""
+        u, v = (each / self.recipe.cell_size for each in self.pose.undone().of_xy((x, y)))
+        return [level + self.pose.z for level in self.sampler(Bounds(u, v, u, v)).levels_at(u, v)]
 
-    def _levels_at(self, x: float, y: float) -> list[float]:
-        u, v = (each / self._recipe.cell_size for each in self._pose.undone().of_xy((x, y)))
-        return [level + self._pose.z for level in self._sampler(Bounds(u, v, u, v)).levels_at(u, v)]
-
-    def _extremes(self) -> list[Xyz]:
+    def extremes(self) -> list[Xyz]:
+        """Return the lowest and the highest corner of the box round its floor, if it has any."""
         tables = [np.zeros((0, 3))]
-        for key, patch in self._patches.items():
+        for key, patch in self.patches.items():
             kept = np.frombuffer(patch.kept, np.uint8) != 0
             anchors, walls = table_of(patch.anchors, ANCHOR_WIDTH), table_of(patch.walls, WALL_WIDTH)
             anchors, ends = anchors[kept[anchors[:, 2]]], walls[kept[walls[:, 7]], :6].reshape(-1, 3)
             corner = np.array([*key, 0]) * PATCH
             tables.append(corner + np.c_[anchors[:, 0] % PATCH, anchors[:, 0] // PATCH, anchors[:, 1]])
             tables.append(corner + np.c_[ends[:, :2] / WALL_TICKS - 0.5, ends[:, 2]])
-        points = np.concatenate(tables) * (self._recipe.cell_size, self._recipe.cell_size, self._recipe.quantum)
+        points = np.concatenate(tables) * (self.recipe.cell_size, self.recipe.cell_size, self.recipe.quantum)
         if not len(points):
             return []
-        origin = np.array(self._pose.of_point((0, 0, 0)))
-        axes = np.array([self._pose.of_point(each) for each in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]) - origin
+        origin = np.array(self.pose.of_point((0, 0, 0)))
+        axes = np.array([self.pose.of_point(each) for each in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]) - origin
         placed = points @ axes + origin
         return [tuple(placed.min(0).tolist()), tuple(placed.max(0).tolist())]
 
-    def _sampler(self, cells: Bounds) -> FloorSampler:
+    def sampler(self, cells: Bounds) -> FloorSampler:
         """Return a sampler for a box that is given in the floor's own cells."""
-        box, whole = cells.widened(SAMPLE_MARGIN), self._extent.widened(1)
+        box, whole = cells.widened(SAMPLE_MARGIN), self.extent.widened(1)
         if not box.meets(whole):
             box = Bounds(whole.left, whole.bottom, whole.left, whole.bottom)
         left, bottom = math.floor(max(box.left, whole.left)), math.floor(max(box.bottom, whole.bottom))
         right, top = math.ceil(min(box.right, whole.right)), math.ceil(min(box.top, whole.top))
-        sampler = FloorSampler(left, bottom, right, top, self._recipe.agent_height, self._recipe.quantum)
+        sampler = FloorSampler(left, bottom, right, top, self.recipe.agent_height, self.recipe.quantum)
         across, up = range(left // PATCH, right // PATCH + 1), range(bottom // PATCH, top // PATCH + 1)
-        is_small = len(across) * len(up) <= len(self._patches)
-        for key in itertools.product(across, up) if is_small else sorted(self._patches):
-            if key[0] in across and key[1] in up and (patch := self._patches.get(key)):
+        is_small = len(across) * len(up) <= len(self.patches)
+        for key in itertools.product(across, up) if is_small else sorted(self.patches):
+            if key[0] in across and key[1] in up and (patch := self.patches.get(key)):
                 sampler.add_patch(*key, patch.anchors, patch.walls, patch.kept)
         return sampler

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from navplugin.errors import Xyz
 from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Outline, Xy, contains, corridor_slabs, distance_to_line, overlap, sides
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Room, bounds_of
 from navplugin.layout.store import PartStore
 
 CONNECTING_SLOPE = 1.0  # the steepest ramp that is made
@@ -75,7 +75,7 @@ def is_clear(line: Sequence[Xy], width: float, rooms: Sequence[Room], hair: floa
     """Say whether a corridor would open no wall but at its ends."""
     legs = [strip(a, b, width / 2 - hair, hair) for a, b in itertools.pairwise(line) if math.dist(a, b) > 2 * hair]
     for room in rooms:
-        bounds = room._bounds()
+        bounds = bounds_of(room)
         if any(Bounds.around(leg).meets(bounds) and overlap(leg, room.outline) for leg in legs):
             return False
         for bend in line[1:-1]:
@@ -92,7 +92,7 @@ def grazes(line: Sequence[Xy], width: float, rooms: Sequence[Room], hair: float)
     points = [(x, y, 0.0) for (x, y), _ in itertools.groupby(line)]
     slabs = corridor_slabs(points, width - min(hair * FLUSH_HAIRS, width / 2), math.inf)
     return any(
-        Bounds.around(slab.outline).meets(room._bounds()) and overlap(slab.outline, room.outline)
+        Bounds.around(slab.outline).meets(bounds_of(room)) and overlap(slab.outline, room.outline)
         for slab in slabs
         for room in rooms
     )
@@ -145,12 +145,11 @@ def corridor_between(
     return None
 
 
-def connection(
-    store: PartStore, first: Room, second: Room, width: float, cell_size: float, headroom: float
-) -> list[Xyz] | None:
+def connection(store: PartStore, first: Room, second: Room, width: float) -> list[Xyz] | None:
     """Return the points of a corridor between two of a layout's rooms, if one can be laid."""
+    cell_size, headroom = store.cell_size, store.headroom
     low, high = min(first.z, second.z) - headroom, max(first.z, second.z) + headroom
-    near = store.near(Bounds.of_all([first._bounds(), second._bounds()]).widened(5 * width))
+    near = store.near(Bounds.of_all([bounds_of(first), bounds_of(second)]).widened(5 * width))
     others = [each for each in near if isinstance(each, Room) and low < each.z < high and each not in (first, second)]
     slope = min(CONNECTING_SLOPE, 0.99 * headroom * STEP_HEADROOMS / cell_size)
     return corridor_between(first, second, others, width, slope, cell_size / 8)

@@ -1,10 +1,9 @@
 """The layout: a level as named parts."""
 
-import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -12,30 +11,31 @@ from navplugin.errors import (
     NavError,
     PointLike,
     Xyz,
-    at_least,
-    hint,
-    key_set,
-    listed,
     number,
     point,
-    positive,
     shown,
-    truth,
 )
-from navplugin.layout import modules
-from navplugin.layout.connecting import connection
-from navplugin.layout.corridors import checked_corridor
+from navplugin.layout import adding, modules
+from navplugin.layout.adding import Named
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving import move_parts
-from navplugin.layout.outlines import Bounds, checked_outline
-from navplugin.layout.parts import Area, Corridor, Door, Flooring, Link, Module, Obstacle, Part, Room
-from navplugin.layout.store import MAX_OFFSET, PartStore
-from navplugin.layout.tiles import checked_tiles
-
-Named: TypeAlias = str | Part  # a part, or its name
-
-MAX_LISTED = 1_000_000  # parts in one call
-CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import (
+    Area,
+    Corridor,
+    Door,
+    Flooring,
+    Link,
+    Module,
+    Obstacle,
+    Part,
+    Room,
+    bounds_of,
+    called,
+    extremes_of,
+    levels_at,
+)
+from navplugin.layout.store import PartStore
 
 
 class Layout:
@@ -49,11 +49,7 @@ class Layout:
     """
 
     def __init__(self, cell_size: float = 0.25, headroom: float = 2) -> None:
-        self._cell_size = positive("cell_size", cell_size)
-        self._headroom = positive("headroom", headroom)
-        self._origin = 0.0  # the centre of column 0 and row 0
-        self._file = b""  # the layout file that it was loaded from, whose comments a new file gets too
-        self._store = PartStore(self._cell_size)
+        self._store = PartStore(cell_size, headroom)
 
     @classmethod
     def from_array(
@@ -67,11 +63,9 @@ class Layout:
             cell_size: Rounded down to a whole fraction of a tile. Half a tile by default.
             headroom: Two tiles by default.
         """
-        size = positive("tile_size", tile_size)
-        wanted = size / CELLS_PER_TILE if cell_size is None else positive("cell_size", cell_size)
-        layout = cls(size / max(1, math.ceil(size / wanted - 1e-9)), 2 * size if headroom is None else headroom)
-        layout._origin = size / 2
-        layout._store.add(checked_tiles(walkable, size, layout._store))
+        store = adding.tile_store(walkable, tile_size, cell_size, headroom)
+        layout = cls(store.cell_size, store.headroom)
+        layout._store = store
         return layout
 
     @staticmethod
@@ -95,7 +89,7 @@ class Layout:
         from navplugin.layout.files import loading, storage, tile_floors  # only for those who use files
 
         options = tile_floors.MapOptions.checked(tile_size, cell_size, blocking, flip_y)
-        return loading.load_layout(storage.path_of(file), options)
+        return layout_of(loading.load_layout(storage.path_of(file), options))
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the layout as TOML, which `load` reads back exactly. If that fails, an old file is left whole.
@@ -105,15 +99,11 @@ class Layout:
         """
         from navplugin.layout.files import saving, storage
 
-        saving.save_layout(self, storage.path_of(file))
+        saving.save_layout(self._store, storage.path_of(file))
 
     def copy(self) -> "Layout":
         """Return an independent layout with the same parts. `copy.copy` and `copy.deepcopy` do the same."""
-        self._store.check_thread()
-        twin = self._empty_like()
-        twin._file = self._file
-        twin._store.add_copies(self._store)
-        return twin
+        return layout_of(self._store.copy())
 
     def __copy__(self) -> "Layout":
         """Return a copy that shares nothing, since two layouts cannot hold one part."""
@@ -128,29 +118,26 @@ class Layout:
     @property
     def cell_size(self) -> float:
         """The grid's spacing."""
-        return self._cell_size
+        return self._store.cell_size
 
     @property
     def headroom(self) -> float:
         """How far apart in z floors and agents must be not to meet."""
-        return self._headroom
+        return self._store.headroom
 
     @property
     def bounds(self) -> tuple[Xyz, Xyz] | None:
         """The lowest and the highest corner of the box round all floor, or None if there is none."""
         self._store.check_thread()
         floors = (part for part in self._store.parts.values() if isinstance(part, Flooring))
-        if not (points := [each for floor in floors for each in floor._extremes()]):
+        if not (points := [each for floor in floors for each in extremes_of(floor)]):
             return None
         xs, ys, zs = zip(*points, strict=True)
         return (float(min(xs)), float(min(ys)), float(min(zs))), (float(max(xs)), float(max(ys)), float(max(zs)))
 
     def add_room(self, name: str, outline: Iterable[PointLike], z: float = 0) -> Room:
         """Add floor that is walled all round, also where it touches another room."""
-        what = self._claim("room", name)
-        return self._store.add(
-            Room(name, checked_outline(f"the outline of {what}", outline), self._floor_height(what, z))
-        )
+        return adding.add_room(self._store, name, outline, z)
 
     def add_corridor(self, name: str, points: Iterable[PointLike], width: float = 2) -> Corridor:
         """Add floor along a line, with flat ends. It opens the walls that it crosses or ends on.
@@ -158,10 +145,7 @@ class Layout:
         Differing z makes a ramp, which may be no steeper than a quarter of the headroom in one cell. A ramp
         makes a stairwell in any room that it comes up through.
         """
-        what = self._claim("corridor", name)
-        corridor = checked_corridor(name, points, width, self._cell_size, self._headroom)
-        self._floor_height(what, corridor.points[0][2])
-        return self._store.add(corridor)
+        return adding.add_corridor(self._store, name, points, width)
 
     def add_door(
         self, name: str, start: PointLike, end: PointLike, keys: Sequence[str] = (), open_time: float = 0
@@ -170,27 +154,15 @@ class Layout:
 
         An agent that holds one of `keys` can open it in `open_time` seconds, after which it stays open.
         """
-        what = self._claim("door", name)
-        a = point(f"the start of {what}", start, point(f"the end of {what}", end)[2])
-        b = point(f"the end of {what}", end, a[2])
-        positive(f"the length of {what}", math.dist(a[:2], b[:2]))
-        seconds = at_least(f"open_time of {what}", open_time, 0)
-        has_z = len(start) == 3 or len(end) == 3
-        return self._store.add(Door(name, a, b, key_set(f"the keys of {what}", keys), seconds, has_z))
+        return adding.add_door(self._store, name, start, end, keys, open_time)
 
     def add_obstacle(self, name: str, outline: Iterable[PointLike], z: float = 0, height: float = 1) -> Obstacle:
         """Add a solid thing, which blocks the deck at z only. It need not be on the floor."""
-        what = self._claim("obstacle", name)
-        corners = checked_outline(f"the outline of {what}", outline)
-        return self._store.add(
-            Obstacle(name, corners, number(f"z of {what}", z), positive(f"the height of {what}", height))
-        )
+        return adding.add_obstacle(self._store, name, outline, z, height)
 
     def add_area(self, name: str, outline: Iterable[PointLike], cost: float = 3, z: float = 0) -> Area:
         """Make each unit of distance within an outline count `cost` times. Where areas overlap, the dearest counts."""
-        what = self._claim("area", name)
-        corners = checked_outline(f"the outline of {what}", outline)
-        return self._store.add(Area(name, corners, number(f"z of {what}", z), at_least(f"the cost of {what}", cost, 1)))
+        return adding.add_area(self._store, name, outline, cost, z)
 
     def add_link(
         self,
@@ -206,62 +178,40 @@ class Layout:
 
         A crossing takes `duration` seconds, which searches count. With `keys`, only the holders of one may use it.
         """
-        what = self._claim("link", name)
-        a, b = self._on_floor(f"the start of {what}", start), self._on_floor(f"the end of {what}", end)
-        positive(f"the length of {what}", math.dist(a, b))
-        held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
-        return self._store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way)))
+        return adding.add_link(self._store, name, start, end, duration, two_way, keys)
 
     def connect(self, name: str, first: Named, second: Named, *, width: float = 2) -> Corridor:
         """Add a short corridor between two rooms, which passes through no other. It is a ramp if their z differs.
 
         It has at most two bends. Afterwards it is a corridor like any other, and stays put if a room is moved.
         """
-        what = self._claim("corridor", name)
-        a, b = self._room(what, first), self._room(what, second)
-        width = positive(f"the width of {what}", width)
-        if a is b:
-            raise NavError(f"{what} must connect two different rooms, not {a.name!r} with itself")
-        points = connection(self._store, a, b, width, self._cell_size, self._headroom)
-        if points is None:
-            raise NavError(
-                f"{what} cannot get from {a.name!r} to {b.name!r} with two bends, clear of other rooms and at a"
-                " walkable slope; make it narrower, or give its points to add_corridor"
-            )
-        return self.add_corridor(name, points, width)
+        return adding.connect(self._store, name, first, second, width)
 
     def add_module(self, name: str, parts: Iterable[Named]) -> Module:
         """Make parts a module, which is moved and removed as one. A part can be in one module only."""
-        self._claim("module", name)
-        members = self._listed(parts)
-        for part in members:
-            if module := self._store.modules.get(part.name):
-                raise NavError(f"{part._called()} is in {module._called()} already")
-        return self._store.add(Module(name, tuple(part.name for part in members)))
+        return adding.add_module(self._store, name, parts)
 
     def dock(self, name: str, other: "Layout", *, at: PointLike = (0, 0, 0), turn: float = 0) -> Module:
         """Add a copy of another layout as a module, turned by `turn` degrees and with its origin `at` a point.
 
         Each of its parts is named "module/part".
         """
-        what = self._claim("module", name)
+        what = adding.claim(self._store, "module", name)
         if not isinstance(other, Layout):
             raise NavError(f"{what} must be made of a Layout, not {shown(other)}")
         other._store.check_thread()
         motion = Motion(*point(f"the place of {what}", at), number(f"the turn of {what}", turn) % 360)
-        return modules.dock(self, name, other, motion)
+        return modules.dock(self._store, name, other._store, motion)
 
     def undock(self, module: Named) -> "Layout":
         """Remove a module, and return its parts as a layout of their own, where they were.
 
         The fittings that stand wholly on it go too. Agents stay behind.
         """
-        whole = self._part(module)
+        whole = adding.part_of(self._store, module)
         if not isinstance(whole, Module):
-            raise NavError(f"only a module can be undocked, and {whole._called()} is none")
-        apart = self._empty_like()
-        modules.undock(self, whole, apart)
-        return apart
+            raise NavError(f"only a module can be undocked, and {called(whole)} is none")
+        return layout_of(modules.undock(self._store, whole))
 
     def move(
         self, parts: Named | Iterable[Named], by: PointLike = (0, 0, 0), *, turn: float = 0, about: PointLike = None
@@ -277,20 +227,19 @@ class Layout:
             turn: In degrees anticlockwise, as Panda3D's H.
             about: The point to turn about; the middle of their bounds by default.
         """
-        given = modules.with_contents(self._store, self._listed(parts))
+        given = modules.with_contents(self._store, adding.listed_parts(self._store, parts))
         moving = [part for part in given if not isinstance(part, Module)]
         shift, turn = point("by", by), number("turn", turn)
         pivot = None if about is None else point("about", about)
         if moving and (any(shift) or turn % 360):
-            left, bottom, right, top = Bounds.of_all(part._bounds() for part in moving)
+            left, bottom, right, top = Bounds.of_all(bounds_of(part) for part in moving)
             motion = Motion.about(pivot or ((left + right) / 2, (bottom + top) / 2), turn, shift)
-            self._floor_height("the shift", shift[2])
-            move_parts(self._store, moving, motion, self._cell_size, self._headroom)
+            adding.floor_height(self._store, "the shift", shift[2])
+            move_parts(self._store, moving, motion)
 
     def remove(self, name: Named) -> None:
         """Remove a part; or a module, with all its parts."""
-        for part in modules.with_contents(self._store, [self._part(name)])[::-1]:
-            self._store.remove(part)
+        modules.remove(self._store, adding.part_of(self._store, name))
 
     def edit(self) -> AbstractContextManager[None]:
         """Make the edits in a `with` block as one: if an exception leaves the block, all are taken back.
@@ -305,17 +254,15 @@ class Layout:
         self._store.check_thread()
         x, y, z = point("the position", position)
         rooms = [
-            each for each in self._store.near(Bounds(x, y, x, y)) if isinstance(each, Room) and each._levels_at(x, y)
+            each for each in self._store.near(Bounds(x, y, x, y)) if isinstance(each, Room) and levels_at(each, x, y)
         ]
         if len(position) == 3:
-            rooms = [room for room in rooms if -self._headroom / 2 < z - room.z < self._headroom / 2]
+            rooms = [room for room in rooms if abs(z - room.z) < self.headroom / 2]
         return min(reversed(rooms), key=lambda room: abs(room.z - z), default=None)
 
     def __getitem__(self, name: str) -> Any:
         """Return the part with a name."""
-        if name not in self:
-            raise NavError(f"no part is named {shown(name)}{hint(name, self._store.parts)}")
-        return self._store.parts[name]
+        return adding.part_named(self._store, name)
 
     def __contains__(self, name: object) -> bool:
         """Say whether a part has this name."""
@@ -327,52 +274,21 @@ class Layout:
         self._store.check_thread()
         return iter(list(self._store.parts))
 
-    def _empty_like(self) -> "Layout":
-        """Return a layout on the same grid, with no parts."""
-        empty = Layout(self._cell_size, self._headroom)
-        empty._origin = self._origin
-        return empty
-
-    def _claim(self, kind: str, name: str) -> str:
-        """Check that a name is free, and return what messages call the part."""
-        self._store.check_thread()
-        if not isinstance(name, str) or not name:
-            raise NavError(f"a {kind}'s name must be a string that is not empty, not {shown(name)}")
-        if name in self._store.parts:
-            raise NavError(f"there is already a part named {name!r}; remove it first, or choose another name")
-        return f"{kind} {name!r}"
-
-    def _floor_height(self, what: str, z: float) -> float:
-        height = number(f"z of {what}", z)
-        if abs(height) > MAX_OFFSET * self._headroom:
-            raise NavError(f"{what} is more than {MAX_OFFSET:,} headrooms from z = 0; use a larger headroom")
-        return height
-
-    def _on_floor(self, what: str, given: PointLike) -> Xyz:
-        """Return a point. Without z, it is on the floor nearest 0."""
-        x, y, z = point(what, given)
-        if len(given) == 2:
-            floors = [part for part in self._store.near(Bounds(x, y, x, y)) if isinstance(part, Flooring)]
-            z = min((level for floor in floors for level in floor._levels_at(x, y)), key=abs, default=0.0)
-        return x, y, z
+    @property
+    def _origin(self) -> float:
+        return self._store.origin
 
     def _part(self, given: Named) -> Part:
-        """Return one of this layout's parts, given as itself or by name."""
-        part: Part = self[given.name if isinstance(given, Part) else given]
-        if isinstance(given, Part) and part is not given:
-            raise NavError(f"{given._called()} is not a part of this layout")
-        return part
+        return adding.part_of(self._store, given)
 
-    def _room(self, what: str, given: Named) -> Room:
-        if isinstance(given, str) and not isinstance(self._store.parts.get(given), Room):
-            rooms = [name for name, part in self._store.parts.items() if isinstance(part, Room)]
-            raise NavError(f"{what} leads to {given!r}, but no room has that name{hint(given, rooms)}")
-        room = self._part(given)
-        if not isinstance(room, Room):
-            raise NavError(f"{what} leads to {room._called()}, which is not a room")
-        return room
 
-    def _listed(self, parts: Named | Iterable[Named]) -> list[Part]:
-        self._store.check_thread()
-        given = [parts] if isinstance(parts, str | Part) else listed("parts", parts, MAX_LISTED)
-        return list(dict.fromkeys(map(self._part, given)))
+def store_of(layout: Layout) -> PartStore:
+    """Return what is behind a layout, for the rest of the package to work with."""
+    return layout._store
+
+
+def layout_of(store: PartStore) -> Layout:
+    """Return a layout with a store behind it."""
+    layout = Layout(store.cell_size, store.headroom)
+    layout._store = store
+    return layout

@@ -1,17 +1,13 @@
 """Modules: what they hold, and how a whole layout becomes one and leaves again."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from navplugin.errors import NavError
-from navplugin.layout.baked import BakedFloor
+from navplugin.layout.adding import add_corridor, add_module, claim
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.moving import standing_on
-from navplugin.layout.parts import Corridor, Module, Part
-from navplugin.layout.store import PartStore, changed
-
-if TYPE_CHECKING:
-    from navplugin.layout.layout import Layout
+from navplugin.layout.parts import BakedFloor, Corridor, Module, Part, called, changed, kind_of, map_of, moved_by
+from navplugin.layout.store import PartStore
 
 
 def with_contents(store: PartStore, parts: Sequence[Part]) -> list[Part]:
@@ -24,27 +20,35 @@ def with_contents(store: PartStore, parts: Sequence[Part]) -> list[Part]:
     return list(dict.fromkeys(reversed(found)))
 
 
-def dock(layout: "Layout", name: str, other: "Layout", motion: Motion) -> Module:
+def dock(store: PartStore, name: str, other: PartStore, motion: Motion) -> Module:
     """Add a moved copy of another layout as a module."""
-    parts = list(other._store.parts.values())
-    outermost = [f"{name}/{part.name}" for part in parts if part.name not in other._store.modules]
-    with layout.edit():
+    parts = list(other.parts.values())
+    outermost = [f"{name}/{part.name}" for part in parts if part.name not in other.modules]
+    with store.as_one():
         for part in parts:
-            _adopt(layout, part, f"{name}/", "", motion)
-        return layout.add_module(name, outermost)
+            _adopt(store, part, f"{name}/", "", motion)
+        return add_module(store, name, outermost)
 
 
-def undock(layout: "Layout", module: Module, apart: "Layout") -> None:
-    """Take a module, and the fittings that stand wholly on it, from one layout to an empty one."""
-    parts = with_contents(layout._store, [module])[:-1]
-    fittings = standing_on(layout._store, parts, layout.cell_size, layout.headroom)
+def undock(store: PartStore, module: Module) -> PartStore:
+    """Take a module, and the fittings that stand wholly on it, out of a store into a new one."""
+    parts = with_contents(store, [module])[:-1]
+    fittings = standing_on(store, parts)
+    apart = store.with_parts()
     for part in (*parts, *fittings):
         _adopt(apart, part, "", f"{module.name}/", AT_REST)
     for part in (*fittings, module):
-        layout.remove(part)
+        remove(store, part)
+    return apart
 
 
-def _adopt(layout: "Layout", part: Part, prefix: str, old_prefix: str, motion: Motion) -> None:
+def remove(store: PartStore, part: Part) -> None:
+    """Remove a part; or a module, with all its parts."""
+    for each in with_contents(store, [part])[::-1]:
+        store.remove(each)
+
+
+def _adopt(store: PartStore, part: Part, prefix: str, old_prefix: str, motion: Motion) -> None:
     """Add a moved and renamed copy of another layout's part."""
 
     def renamed(name: str) -> str:
@@ -52,14 +56,14 @@ def _adopt(layout: "Layout", part: Part, prefix: str, old_prefix: str, motion: M
 
     name = renamed(part.name)
     if isinstance(part, Module):
-        layout.add_module(name, map(renamed, part.parts))
+        add_module(store, name, map(renamed, part.parts))
     elif isinstance(part, Corridor):  # how steep it may be, and how it is cut up, depends on the layout
-        layout.add_corridor(name, map(motion.of_point, part.points), part.width)
-    elif isinstance(part, BakedFloor) and part._recipe.agent_height > layout.headroom:
+        add_corridor(store, name, map(motion.of_point, part.points), part.width)
+    elif isinstance(part, BakedFloor) and map_of(part).recipe.agent_height > store.headroom:
         raise NavError(
-            f"{part._called()} was baked for agents {part._recipe.agent_height:g} high, which is more than this"
-            f" layout's headroom of {layout.headroom:g}; bake it again with that agent_height"
+            f"{called(part)} was baked for agents {map_of(part).recipe.agent_height:g} high, which is more than this"
+            f" layout's headroom of {store.headroom:g}; bake it again with that agent_height"
         )
     else:
-        layout._claim(part._kind(), name)
-        layout._store.add(changed(part, {"name": name, **part._moved(motion)}))
+        claim(store, kind_of(part), name)
+        store.add(changed(part, {"name": name, **moved_by(part, motion)}))

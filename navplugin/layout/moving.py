@@ -6,8 +6,8 @@ from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import inner_point
-from navplugin.layout.parts import Area, Door, Fields, Flooring, Link, Obstacle, Part
-from navplugin.layout.store import PartStore, changed
+from navplugin.layout.parts import Area, Door, Fields, Flooring, Link, Obstacle, Part, changed, moved_by
+from navplugin.layout.store import PartStore
 
 
 def door_sides(door: Door, distance: float) -> list[Xyz]:
@@ -27,9 +27,9 @@ def feet_of(part: Part, cell_size: float) -> list[Xyz]:
     return [(*inner_point(part.outline), part.z)] if isinstance(part, Obstacle | Area) else []
 
 
-def carried(store: PartStore, part: Part, move: FloorMove, cell_size: float) -> Fields:
+def carried(store: PartStore, part: Part, move: FloorMove) -> Fields:
     """Return what a move changes of a part that was not asked to move."""
-    feet = feet_of(part, cell_size)
+    feet = feet_of(part, store.cell_size)
     under = [store.floors_under(p, move.headroom) for p in feet]
     contacts = store.floor_contacts.setdefault(part, [FloorContact() for _ in feet])
     taken = [move.takes(*each) for each in zip(contacts, feet, under, strict=True)]
@@ -37,7 +37,7 @@ def carried(store: PartStore, part: Part, move: FloorMove, cell_size: float) -> 
         ends = zip(("start", "end"), feet, taken, strict=True)
         return {name: move.motion.of_point(p) for name, p, goes in ends if goes}
     is_held = any(floors and not goes for floors, goes in zip(under, taken, strict=True))
-    return part._moved(move.motion) if any(taken) and not is_held else {}
+    return moved_by(part, move.motion) if any(taken) and not is_held else {}
 
 
 def floor_move_of(parts: Sequence[Part], motion: Motion, headroom: float) -> FloorMove:
@@ -45,26 +45,26 @@ def floor_move_of(parts: Sequence[Part], motion: Motion, headroom: float) -> Flo
     return FloorMove({part: changed(part, {}) for part in parts if isinstance(part, Flooring)}, motion, headroom)
 
 
-def fittings_moved(store: PartStore, parts: Sequence[Part], move: FloorMove, cell_size: float) -> dict[Part, Fields]:
+def fittings_moved(store: PartStore, parts: Sequence[Part], move: FloorMove) -> dict[Part, Fields]:
     """Return what a move changes of the other parts. Those that follow something else are left to that."""
     if not move.floors:
         return {}
     boxes, asked = (move.bounds, move.motion.of_bounds(move.bounds)), set(parts)
-    near = dict.fromkeys(part for box in boxes for part in store.near(box.widened(2 * cell_size)))
+    near = dict.fromkeys(part for box in boxes for part in store.near(box.widened(2 * store.cell_size)))
     loose = [part for part in near if part not in asked and not store.is_pinned(part)]
-    return {part: fields for part in loose if (fields := carried(store, part, move, cell_size))}
+    return {part: fields for part in loose if (fields := carried(store, part, move))}
 
 
-def standing_on(store: PartStore, parts: Sequence[Part], cell_size: float, headroom: float) -> list[Part]:
+def standing_on(store: PartStore, parts: Sequence[Part]) -> list[Part]:
     """Return the other parts that stand wholly on some, and are in no module."""
-    moved = fittings_moved(store, parts, floor_move_of(parts, Motion(), headroom), cell_size)
+    moved = fittings_moved(store, parts, floor_move_of(parts, Motion(), store.headroom))
     whole = [part for part, fields in moved.items() if not isinstance(part, Link) or len(fields) == 2]
     return [part for part in whole if part.name not in store.modules]
 
 
-def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion, cell_size: float, headroom: float) -> None:
+def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion) -> None:
     """Move parts, the fittings that stand on those that are floor, and the ends of links there."""
-    move = floor_move_of(parts, motion, headroom)
-    store.reshape_all({part: part._moved(motion) for part in parts} | fittings_moved(store, parts, move, cell_size))
+    move = floor_move_of(parts, motion, store.headroom)
+    store.reshape_all({part: moved_by(part, motion) for part in parts} | fittings_moved(store, parts, move))
     if move.floors:
         store.announce(move)

@@ -7,7 +7,7 @@ from functools import cached_property
 from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Flooring
+from navplugin.layout.parts import Flooring, bears, bounds_of
 
 
 @dataclass(eq=False)
@@ -29,7 +29,7 @@ class FloorMove:
     @cached_property
     def bounds(self) -> Bounds:
         """Where the floors were."""
-        return Bounds.of_all(floor._bounds() for floor in self.floors.values())
+        return Bounds.of_all(bounds_of(floor) for floor in self.floors.values())
 
     @cached_property
     def reach(self) -> Bounds:
@@ -39,7 +39,7 @@ class FloorMove:
     def carries(self, p: Xyz) -> bool:
         """Say whether a point was on the floors."""
         is_near = self.bounds.meets(Bounds(p[0], p[1], p[0], p[1]))
-        return is_near and any(floor._bears(p, self.headroom) for floor in self.floors.values())
+        return is_near and any(bears(floor, p, self.headroom) for floor in self.floors.values())
 
     def is_near(self, p: Xyz) -> bool:
         """Say whether a point is anywhere near where the floors were, or went."""

@@ -1,17 +1,24 @@
-"""The parts of a layout. `Layout.add_*` makes them, and only their layout changes them."""
+"""The parts of a layout. `Layout.add_*` makes them, and only their layout changes them.
 
-import math
+Games see the classes. What the rest of the package needs to know of a part, it asks of the functions below them.
+"""
+
+import copy
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, overload
 
 from navplugin.errors import NavError, Xyz
-from navplugin.layout.motion import AT_REST, Motion
+from navplugin.layout.baked import BakedMap, Mark
+from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Outline, Slab, contains, corridor_slabs
+from navplugin.layout.tiles import TileMap
 
 Fields: TypeAlias = dict[str, Any]  # new values for some of a part's attributes
+Flip: TypeAlias = Callable[["Switched", str, bool], None]  # sets one of a part's states
+AnyPart = TypeVar("AnyPart", bound="Part")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,50 +27,25 @@ class Part:
 
     name: str
 
-    def _kind(self) -> str:
-        """Return its class in words, as "baked floor"."""
-        return re.sub(r"\B(?=[A-Z])", " ", type(self).__name__).lower()
-
     def _called(self) -> str:
-        """Return what messages call it."""
-        return f"{self._kind()} {self.name!r}"
+        return called(self)
 
     def _bounds(self) -> Bounds:
-        raise NotImplementedError
-
-    def _moved(self, motion: Motion) -> Fields:
-        """Return what a motion would change."""
-        raise NotImplementedError
+        return bounds_of(self)
 
 
 class Flooring(Part):
     """A part that is floor."""
 
-    def _pieces(self) -> list[Bounds]:
-        """Return boxes that hold all its floor, and whose cells count towards the limit."""
-        return [self._bounds()]
-
-    def _levels_at(self, x: float, y: float) -> list[float]:
-        """Return the heights of its floor at a point."""
-        raise NotImplementedError
-
-    def _extremes(self) -> list[Xyz]:
-        """Return points whose bounding box is that of its floor."""
-        raise NotImplementedError
-
-    def _bears(self, p: Xyz, headroom: float) -> bool:
-        """Say whether a point stands on it."""
-        return any(abs(level - p[2]) < headroom / 2 for level in self._levels_at(p[0], p[1]))
-
 
 class Switched(Part):
     """A part with a state that the game flips, which changes no shape."""
 
-    _flip: Callable[["Switched", str, bool], None] | None = None  # its layout's, while it has one
+    _flip: Flip | None = None  # its layout's, while it has one
 
     def _set(self, state: str, value: bool) -> None:
         if self._flip is None:
-            raise NavError(f"{self._called()} has been removed from its layout")
+            raise NavError(f"{called(self)} has been removed from its layout")
         self._flip(self, state, value)
 
 
@@ -72,22 +54,13 @@ class _Outlined(Part):
     outline: Outline
     z: float
 
-    def _bounds(self) -> Bounds:
-        return Bounds.around(self.outline)
-
-    def _moved(self, motion: Motion) -> Fields:
-        return {"outline": motion.of_outline(self.outline), "z": self.z + motion.z}
-
 
 @dataclass(frozen=True, eq=False)
 class Room(_Outlined, Flooring):
     """Floor, walled all round."""
 
     def _levels_at(self, x: float, y: float) -> list[float]:
-        return [self.z] if contains(self.outline, x, y) else []
-
-    def _extremes(self) -> list[Xyz]:
-        return [(x, y, self.z) for x, y in self.outline]
+        return levels_at(self, x, y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,22 +93,6 @@ class Corridor(Flooring):
     def _is_ramp(self) -> bool:
         return any(each[2] != self.points[0][2] for each in self.points)
 
-    def _moved(self, motion: Motion) -> Fields:
-        points = tuple(map(motion.of_point, self.points))
-        return {"points": points, "_slabs": corridor_slabs(points, self.width, self._most_rise)}
-
-    def _bounds(self) -> Bounds:
-        return Bounds.of_all(self._pieces())
-
-    def _pieces(self) -> list[Bounds]:
-        return [Bounds.around(slab.outline) for slab in self._slabs]
-
-    def _levels_at(self, x: float, y: float) -> list[float]:
-        return [slab.height_at(x, y) for slab in self._slabs if contains(slab.outline, x, y)]
-
-    def _extremes(self) -> list[Xyz]:
-        return [*self.points, *((x, y, self.points[0][2]) for slab in self._slabs for x, y in slab.outline)]
-
 
 @dataclass(frozen=True, eq=False)
 class TileFloor(Flooring):
@@ -144,23 +101,18 @@ class TileFloor(Flooring):
     rows: int
     columns: int
     tile_size: float
-    _walkable: bytes = field(repr=False)
-    _pose: Motion = field(default=AT_REST, repr=False)  # takes the map's own corner and axes to the layout's
+    _map: TileMap = field(repr=False)
 
-    def _bounds(self) -> Bounds:
-        return self._pose.of_bounds(Bounds(0, 0, self.columns * self.tile_size, self.rows * self.tile_size))
 
-    def _moved(self, motion: Motion) -> Fields:
-        return {"_pose": self._pose.then(motion)}
+@dataclass(frozen=True, eq=False)
+class BakedFloor(Flooring):
+    """The floor that `bake` makes of a model."""
 
-    def _levels_at(self, x: float, y: float) -> list[float]:
-        column, row = (math.floor(each / self.tile_size) for each in self._pose.undone().of_xy((x, y)))
-        on_map = 0 <= column < self.columns and 0 <= row < self.rows
-        return [self._pose.z] if on_map and self._walkable[row * self.columns + column] else []
+    _map: BakedMap = field(repr=False)
 
-    def _extremes(self) -> list[Xyz]:
-        left, bottom, right, top = self._bounds()
-        return [(left, bottom, self._pose.z), (right, top, self._pose.z)]
+    @property
+    def _marks(self) -> tuple[Mark, ...]:
+        return self._map.marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,12 +120,6 @@ class _Span(Switched):
     start: Xyz
     end: Xyz
     keys: frozenset[str]
-
-    def _bounds(self) -> Bounds:
-        return Bounds.around([self.start, self.end])
-
-    def _moved(self, motion: Motion) -> Fields:
-        return {"start": motion.of_point(self.start), "end": motion.of_point(self.end)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,8 +156,7 @@ class Link(_Span):
         self._set("is_enabled", False)
 
     def _admits(self, keys: frozenset[str]) -> bool:
-        """Say whether the holder of some keys may use it now."""
-        return self.is_enabled and self._flip is not None and (not self.keys or not self.keys.isdisjoint(keys))
+        return admits(self, keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,3 +164,128 @@ class Module(Part):
     """Parts that move, and are removed, as one. `parts` has their names."""
 
     parts: tuple[str, ...]
+
+
+def kind_of(part: Part) -> str:
+    """Return a part's class in words, as "baked floor"."""
+    return re.sub(r"\B(?=[A-Z])", " ", type(part).__name__).lower()
+
+
+def called(part: Part) -> str:
+    """Return what messages call a part."""
+    return f"{kind_of(part)} {part.name!r}"
+
+
+def changed(part: AnyPart, fields: Fields) -> AnyPart:
+    """Return a copy of a part, in no layout, with some fields replaced."""
+    twin = copy.copy(part)
+    vars(twin).update(fields)
+    set_flip(twin, None)
+    return twin
+
+
+def set_flip(part: Part, flip: Flip | None) -> None:
+    """Tell a door or a link what flips it: its layout, or nothing once it has left that."""
+    if isinstance(part, Switched):
+        vars(part)["_flip"] = flip
+
+
+@overload
+def map_of(floor: TileFloor) -> TileMap: ...
+@overload
+def map_of(floor: BakedFloor) -> BakedMap: ...
+def map_of(floor: TileFloor | BakedFloor) -> TileMap | BakedMap:
+    """Return what a tile floor or a baked floor is made of."""
+    return floor._map
+
+
+def with_map(floor_map: TileMap | BakedMap) -> Fields:
+    """Return the change that makes a floor of another map."""
+    return {"_map": floor_map}
+
+
+def slabs_of(corridor: Corridor) -> tuple[Slab, ...]:
+    """Return the plane pieces of a corridor's floor."""
+    return corridor._slabs
+
+
+def is_ramp(part: Part) -> bool:
+    """Say whether a part is a corridor that climbs."""
+    return isinstance(part, Corridor) and part._is_ramp
+
+
+def has_z(door: Door) -> bool:
+    """Say whether a door was given a height, which keeps it to the deck there."""
+    return door._has_z
+
+
+def door_at_height(door: Door, z: float) -> Door:
+    """Return a copy of a door that has been given a height."""
+    return changed(door, {"start": (*door.start[:2], z), "end": (*door.end[:2], z), "_has_z": True})
+
+
+def admits(link: Link, keys: frozenset[str]) -> bool:
+    """Say whether the holder of some keys may use a link now."""
+    return link.is_enabled and link._flip is not None and (not link.keys or not link.keys.isdisjoint(keys))
+
+
+def bounds_of(part: Part) -> Bounds:
+    """Return the bounds of any part but a module."""
+    match part:
+        case _Outlined():
+            return Bounds.around(part.outline)
+        case _Span():
+            return Bounds.around([part.start, part.end])
+        case Corridor():
+            return Bounds.of_all(pieces_of(part))
+    return _map_in(part).bounds()
+
+
+def moved_by(part: Part, motion: Motion) -> Fields:
+    """Return what a motion would change of any part but a module."""
+    match part:
+        case _Outlined():
+            return {"outline": motion.of_outline(part.outline), "z": part.z + motion.z}
+        case _Span():
+            return {"start": motion.of_point(part.start), "end": motion.of_point(part.end)}
+        case Corridor():
+            points = tuple(map(motion.of_point, part.points))
+            return {"points": points, "_slabs": corridor_slabs(points, part.width, part._most_rise)}
+    floor_map = _map_in(part)
+    return with_map(replace(floor_map, pose=floor_map.pose.then(motion)))
+
+
+def pieces_of(floor: Flooring) -> list[Bounds]:
+    """Return boxes that hold all of a floor, and whose cells count towards the limit."""
+    return [Bounds.around(slab.outline) for slab in floor._slabs] if isinstance(floor, Corridor) else [bounds_of(floor)]
+
+
+def levels_at(floor: Flooring, x: float, y: float) -> list[float]:
+    """Return a floor's heights at a point."""
+    match floor:
+        case Room():
+            return [floor.z] if contains(floor.outline, x, y) else []
+        case Corridor():
+            return [slab.height_at(x, y) for slab in floor._slabs if contains(slab.outline, x, y)]
+    return _map_in(floor).levels_at(x, y)
+
+
+def bears(floor: Flooring, p: Xyz, headroom: float) -> bool:
+    """Say whether a point stands on a floor."""
+    return any(abs(level - p[2]) < headroom / 2 for level in levels_at(floor, p[0], p[1]))
+
+
+def extremes_of(floor: Flooring) -> list[Xyz]:
+    """Return points whose bounding box is that of a floor."""
+    match floor:
+        case Room():
+            return [(x, y, floor.z) for x, y in floor.outline]
+        case Corridor():
+            return [*floor.points, *((x, y, floor.points[0][2]) for slab in floor._slabs for x, y in slab.outline)]
+    return _map_in(floor).extremes()
+
+
+def _map_in(part: Part) -> TileMap | BakedMap:
+    if not isinstance(part, TileFloor | BakedFloor):
+        raise TypeError(f"{called(part)} has no shape of its own")
+    return part._map

@@ -1,25 +1,35 @@
-"""Holds a layout's parts: keeps them within the limits, tells the watchers, and can take edits back."""
+"""What is behind a layout. It keeps the parts within the limits, tells the watchers, and can take edits back."""
 
 import contextlib
-import copy
 import itertools
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol
 
 from navplugin._kernels import CHUNK
-from navplugin.errors import NavError, Xyz, check_thread
+from navplugin.errors import NavError, Xyz, check_thread, positive
 from navplugin.layout.index import BoxIndex
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Fields, Flooring, Module, Part, Switched
+from navplugin.layout.parts import (
+    AnyPart,
+    Fields,
+    Flooring,
+    Module,
+    Part,
+    Switched,
+    bears,
+    bounds_of,
+    called,
+    changed,
+    pieces_of,
+    set_flip,
+)
 
 MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
 MAX_SPAN = 50_000  # cells from one side of all floors to the other
 MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
-
-_PartT = TypeVar("_PartT", bound=Part)
 
 
 class Watcher(Protocol):
@@ -35,18 +45,13 @@ class Watcher(Protocol):
         """Note that whoever stood on some floors goes with them."""
 
 
-def changed(part: _PartT, fields: Fields) -> _PartT:
-    """Return a copy of a part, in no layout, with some fields replaced."""
-    twin = copy.copy(part)
-    vars(twin).update(fields)
-    vars(twin).pop("_flip", None)
-    return twin
-
-
 class PartStore:
-    """The parts by name, oldest first. Every change goes through here."""
+    """A layout's measures, and its parts by name, oldest first. Every change goes through here."""
 
-    def __init__(self, cell_size: float) -> None:
+    def __init__(self, cell_size: float, headroom: float, origin: float = 0.0) -> None:
+        self.cell_size, self.headroom = positive("cell_size", cell_size), positive("headroom", headroom)
+        self.origin = origin  # the centre of column 0 and row 0
+        self.file = b""  # the layout file that it was loaded from, whose comments a new file gets too
         self.parts: dict[str, Part] = {}
         self.modules: dict[str, Module] = {}  # by the names of their parts
         self.watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
@@ -54,8 +59,7 @@ class PartStore:
         self.floor_contacts: weakref.WeakKeyDictionary[Part, list[FloorContact]] = weakref.WeakKeyDictionary()
         self.pinned: set[Part] = set()  # those that follow nodes
         self.thread = threading.get_ident()
-        self._cell_size = cell_size
-        self._index = BoxIndex[Part](2 * CHUNK * cell_size)
+        self._index = BoxIndex[Part](2 * CHUNK * self.cell_size)
         self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes
         self._cells = 0
         self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
@@ -107,7 +111,7 @@ class PartStore:
     def floors_under(self, p: Xyz, headroom: float) -> list[Flooring]:
         """Return the floors that a point stands on."""
         near = self._index.near(Bounds(p[0], p[1], p[0], p[1]))
-        return [part for part in near if isinstance(part, Flooring) and part._bears(p, headroom)]
+        return [part for part in near if isinstance(part, Flooring) and bears(part, p, headroom)]
 
     def is_pinned(self, part: Part) -> bool:
         """Say whether a part, or a module that it is in, follows a node."""
@@ -117,29 +121,40 @@ class PartStore:
     def bounds_of(self, part: Part) -> Bounds | None:
         """Return the bounds of a part, or of all that a module holds, if it holds anything."""
         if not isinstance(part, Module):
-            return part._bounds()
+            return bounds_of(part)
         boxes = [bounds for name in part.parts if (bounds := self.bounds_of(self.parts[name]))]
         return Bounds.of_all(boxes) if boxes else None
 
-    def add(self, part: _PartT) -> _PartT:
+    def add(self, part: AnyPart) -> AnyPart:
         """Add a part whose name is free."""
         self._check([part], ())
         self._ages[part] = next(self._clock)
         self._put(part)
         return part
 
-    def add_copies(self, other: "PartStore") -> None:
-        """Fill an empty store with copies of another's parts, each fitting standing on the floors that it did."""
-        twins: dict[Any, Any] = {part: self.add(changed(part, {})) for part in other.parts.values()}
+    def with_parts(self, parts: Iterable[Part] = ()) -> "PartStore":
+        """Return a store on the same grid, with copies of some parts."""
+        twin = PartStore(self.cell_size, self.headroom, self.origin)
+        for part in parts:
+            twin.add(changed(part, {}))
+        return twin
+
+    def copy(self) -> "PartStore":
+        """Return a store with copies of the parts, each fitting standing on the floors that it did."""
+        self.check_thread()
+        twin = self.with_parts(self.parts.values())
+        twin.file = self.file
+        twins: dict[Any, Any] = {part: twin.parts[name] for name, part in self.parts.items()}
 
         def among_twins(floors: Collection[Flooring]) -> list[Flooring]:
             return [twins[floor] for floor in floors if floor in twins]
 
-        for part, feet in other.floor_contacts.items():
+        for part, feet in self.floor_contacts.items():
             if part in twins:
-                self.floor_contacts[twins[part]] = [
+                twin.floor_contacts[twins[part]] = [
                     FloorContact(among_twins(foot.carrier), among_twins(foot.passed_by)) for foot in feet
                 ]
+        return twin
 
     def remove(self, part: Part) -> None:
         """Remove a part, and take it out of its module."""
@@ -175,26 +190,26 @@ class PartStore:
         if cells > MAX_CELLS or across > MAX_SPAN:
             raise NavError(
                 f"{what} makes the grid too large: {cells:,} cells (the limit is {MAX_CELLS:,}) and {across:,.0f}"
-                f" across (the limit is {MAX_SPAN:,}) at cell_size {self._cell_size:g}; use a larger cell_size"
+                f" across (the limit is {MAX_SPAN:,}) at cell_size {self.cell_size:g}; use a larger cell_size"
             )
 
     def _check(self, parts: Sequence[Part], replaced: Collection[Part]) -> None:
         for part in parts:
-            if not isinstance(part, Module) and max(map(abs, part._bounds())) > MAX_OFFSET * self._cell_size:
+            if not isinstance(part, Module) and max(map(abs, bounds_of(part))) > MAX_OFFSET * self.cell_size:
                 raise NavError(
-                    f"{part._called()} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
+                    f"{called(part)} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
                 )
         if floors := [part for part in parts if isinstance(part, Flooring)]:
-            self.check_size(floors[0]._called(), [piece for part in floors for piece in part._pieces()], replaced)
+            self.check_size(called(floors[0]), [piece for part in floors for piece in pieces_of(part)], replaced)
 
     def _cells_in(self, pieces: Iterable[Bounds]) -> int:
-        cell = self._cell_size
+        cell = self.cell_size
         return round(sum(each.widened(CHUNK * cell / 2).area() for each in pieces) / cell**2)
 
     def _span(self, boxes: Iterable[Bounds]) -> float:
         """Return the cells from one side of some boxes to the other."""
         whole = Bounds.of_all(boxes)
-        return max(whole.right - whole.left, whole.top - whole.bottom) / self._cell_size
+        return max(whole.right - whole.left, whole.top - whole.bottom) / self.cell_size
 
     def _record(self, undo: Callable[[], None]) -> None:
         if self._undo is not None:
@@ -202,14 +217,13 @@ class PartStore:
 
     def _put(self, part: Part) -> None:
         self.parts[part.name] = part
-        if isinstance(part, Switched):
-            vars(part)["_flip"] = self._flip
+        set_flip(part, self._flip)
         self._enter(part, None)
         self._record(lambda: self._take(part))
 
     def _take(self, part: Part) -> None:
         del self.parts[part.name]
-        vars(part).pop("_flip", None)
+        set_flip(part, None)
         self._leave(part, None)
         self._record(lambda: self._put(part))
 
@@ -224,9 +238,9 @@ class PartStore:
         if isinstance(part, Module):
             self.modules.update(dict.fromkeys(part.parts, part))
             return
-        self._index.add(part, part._bounds())
+        self._index.add(part, bounds_of(part))
         if isinstance(part, Flooring):
-            bounds, cells = self._floors[part] = part._bounds(), self._cells_in(part._pieces())
+            bounds, cells = self._floors[part] = bounds_of(part), self._cells_in(pieces_of(part))
             self._cells, self._extent = self._cells + cells, [Bounds.of_all([*self._extent, bounds])]
         for watcher in self.watchers:
             watcher.part_changed(part, True, within)

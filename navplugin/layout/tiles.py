@@ -1,28 +1,34 @@
-"""Makes the floor of a tile map from an array."""
+"""The floor of a tile map."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from navplugin.errors import NavError
+from navplugin.errors import Xyz
+from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import TileFloor
-from navplugin.layout.store import PartStore
 
 
-def checked_tiles(walkable: ArrayLike, size: float, store: PartStore) -> TileFloor:
-    """Return a tile map, unless it is no table of truth values, or is too large for a store."""
-    try:
-        if isinstance(walkable, Sequence):  # before numpy copies a huge sequence
-            store.check_size("the tile map", [Bounds(0, 0, size, len(walkable) * size)])
-        tiles = np.asarray(walkable)
-    except (ValueError, OverflowError, MemoryError):
-        raise NavError("walkable must have rows of equal length, and fit in memory") from None
-    if tiles.ndim != 2 or tiles.size == 0 or tiles.dtype.kind not in "biuf":
-        raise NavError(f"walkable must be a 2-D array of truth values, not {tiles.dtype} of shape {tiles.shape}")
-    rows, columns = tiles.shape
-    store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
-    if tiles.dtype.kind == "f" and np.isnan(tiles).any():
-        raise NavError("walkable holds NaN, which is neither open nor blocked")
-    return TileFloor("tiles", rows, columns, size, (tiles != 0).tobytes())
+@dataclass(frozen=True)
+class TileMap:
+    """Which tiles are floor, and where they lie."""
+
+    rows: int
+    columns: int
+    tile_size: float
+    walkable: bytes  # row by row
+    pose: Motion = AT_REST  # takes the map's own corner and axes to the layout's
+
+    def bounds(self) -> Bounds:
+        """Return the bounds of all its tiles."""
+        return self.pose.of_bounds(Bounds(0, 0, self.columns * self.tile_size, self.rows * self.tile_size))
+
+    def levels_at(self, x: float, y: float) -> list[float]:
+        """Return its height, if it has floor at a point."""
+        column, row = (math.floor(each / self.tile_size) for each in self.pose.undone().of_xy((x, y)))
+        on_map = 0 <= column < self.columns and 0 <= row < self.rows
+        return [self.pose.z] if on_map and self.walkable[row * self.columns + column] else []
+
+    def extremes(self) -> list[Xyz]:
+        """Return the lowest and the highest corner of its bounds."""
+        left, bottom, right, top = self.bounds()
+        return [(left, bottom, self.pose.z), (right, top, self.pose.z)]

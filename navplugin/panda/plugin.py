@@ -9,7 +9,8 @@ from direct.task import Task
 from panda3d.core import ClockObject, LVecBase3d, LVecBase3f, LVector3, NodePath
 
 from navplugin.errors import NavError, PointLike, Xyz, at_least, point, shown, truth
-from navplugin.layout.layout import Layout, Named
+from navplugin.layout.adding import Named
+from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Obstacle
 from navplugin.panda.attachments import Attachments
 from navplugin.panda.axes import Axes

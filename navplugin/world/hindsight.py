@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Door, Part, Switched
-from navplugin.layout.store import PartStore, changed
+from navplugin.layout.parts import Door, Part, Switched, changed
+from navplugin.layout.store import PartStore
 
 
 @dataclass(eq=False)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from navplugin._kernels import RegionMesh, floor_stretches, overlook_of
 from navplugin.errors import Xyz
-from navplugin.layout.baked import BakedFloor
 from navplugin.layout.layout import Layout
+from navplugin.layout.parts import BakedFloor
 
 ROOF_WEIGHT = 0.001  # of its area: a roof loses to any room under it, but not to a table
 WALL_WEIGHT = 0.1  # the top of a maze's walls loses to its paths

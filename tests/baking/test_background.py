@@ -16,6 +16,7 @@ from panda3d.core import load_prc_file_data
 
 import navplugin
 from navplugin import Baking, Layout, NavError, bake
+from navplugin.layout.parts import levels_at
 from navplugin.panda.levels import reading
 
 HANG = 60  # seconds
@@ -84,7 +85,7 @@ def test_frames_go_on_while_it_bakes_the_model_as_it_was(base: ShowBase, gate: t
     assert shares == sorted(shares)
     assert any(0.1 < share < 0.9 for share in shares)
     assert baking.progress == 1
-    assert baking.result()["level"]._levels_at(2, 2) == [3]
+    assert levels_at(baking.result()["level"], 2, 2) == [3]
 
 
 def test_an_error_is_raised_in_the_task_that_awaits(base: ShowBase) -> None:

@@ -15,7 +15,9 @@ from levels import add_thing, block, clutter, ground, joins, leaks, levels, mode
 from navplugin import Layout, NavError, World, bake
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import HEADER, floor_data, floor_from_data
+from navplugin.layout.layout import store_of
 from navplugin.layout.motion import AT_REST, Motion
+from navplugin.layout.parts import map_of
 from navplugin.panda.levels import reading
 
 SEEDS = st.integers(0, 2**32)
@@ -146,7 +148,7 @@ def test_a_tile_map_can_be_moved_and_turned(pose: Motion) -> None:
 
 
 def random_edit(layout: Layout, level: Any, chance: random.Random, name: str) -> None:
-    pose = layout["level"]._pose
+    pose = map_of(layout["level"]).pose
     x, y, z = pose.of_point((chance.uniform(0, 20), chance.uniform(0, 20), 0))
     dx, dy = (chance.choice([-1, 1]) * chance.uniform(2, 6) for _ in range(2))
     match chance.randrange(7):
@@ -178,7 +180,7 @@ def test_any_edits_give_the_same_closed_grid_as_building_afresh(seed: int) -> No
         live.view()
         random_edit(layout, level, chance, f"part {number}")
     assert np.array_equal(surfaces(live), surfaces(layout))
-    assert layout["level"]._patches == bake(level)["level"]._patches
+    assert map_of(layout["level"]).patches == map_of(bake(level)["level"]).patches
     assert not leaks(layout)
 
 
@@ -302,7 +304,7 @@ def test_data_with_any_number_changed_is_refused_or_makes_a_grid() -> None:
         body[chance.choice(place)] = chance.choice([1, 57, 128, 255])
         layout = Layout()
         try:
-            layout._store.add(floor_from_data("level", data[: HEADER.size] + zlib.compress(body), AT_REST))
+            store_of(layout).add(floor_from_data("level", data[: HEADER.size] + zlib.compress(body), AT_REST))
         except NavError:
             refused += 1
         else:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from ships import box, turned
 
 from navplugin import Area, Corridor, Door, EventKind, Layout, Link, Module, NavError, Obstacle, Room, Settings, World
+from navplugin.layout.parts import has_z
 
 
 def pod() -> Layout:
@@ -274,8 +275,8 @@ def built_afresh(layout: Layout) -> Layout:
             case Area():
                 fresh.add_area(name, part.outline, part.cost, part.z)
             case Door():
-                has_z = 3 if part._has_z else 2
-                door = fresh.add_door(name, part.start[:has_z], part.end[:has_z])
+                count = 3 if has_z(part) else 2
+                door = fresh.add_door(name, part.start[:count], part.end[:count])
                 vars(door).update(start=part.start, end=part.end, is_open=part.is_open)
             case Link():
                 link = fresh.add_link(name, part.start, part.end, part.duration)

@@ -16,8 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from navplugin import Layout, NavError, World, bake
+from navplugin._kernels import CHUNK
 from navplugin.layout.files.baked_data import HEADER
 from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Flooring, bounds_of, pieces_of
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 BAKED = Path(__file__).parents[1] / "baking" / "first_version.toml"
@@ -88,8 +90,10 @@ SEEDS["marked.gltf"] = (marked_model(), mutated, bake)
 
 def play(layout, chance):
     """Build a layout's grid, and search it."""
-    if layout._store._floors and layout._store._cells < MOST_CELLS:
-        world, box = World(layout), Bounds.of_all(bounds for bounds, _ in layout._store._floors.values())
+    floors = [layout[name] for name in layout if isinstance(layout[name], Flooring)]
+    pieces = [piece.widened(CHUNK * layout.cell_size / 2) for floor in floors for piece in pieces_of(floor)]
+    if floors and sum(piece.area() for piece in pieces) < MOST_CELLS * layout.cell_size**2:
+        world, box = World(layout), Bounds.of_all(map(bounds_of, floors))
         ends = [(chance.uniform(box.left, box.right), chance.uniform(box.bottom, box.top)) for _ in range(2)]
         world.find_path(*ends, radius=layout.cell_size, partial=True)
 

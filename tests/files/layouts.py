@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 
 from navplugin import Layout, NavError
+from navplugin.layout.layout import store_of
+from navplugin.layout.parts import levels_at
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SHARED = Path(__file__).parents[3] / "shared" / "data"
@@ -26,13 +28,13 @@ def contents(layout):
     fields = [
         (type(part), {each.name: getattr(part, each.name) for each in dataclasses.fields(part)}) for part in parts
     ]
-    return layout.cell_size, layout.headroom, layout._origin, fields
+    return layout.cell_size, layout.headroom, store_of(layout).origin, fields
 
 
 def drawing(layout, columns, rows, tile=(1, 1), corner=(0, 0)):
     """Return the floor at the middle of each tile, as rows of "." and "#" with spaces between."""
     xs, ys = (corner[axis] + (np.arange(count) + 0.5) * tile[axis] for axis, count in enumerate((columns, rows)))
-    return " ".join("".join("." if layout["tiles"]._levels_at(x, y) else "#" for x in xs) for y in ys)
+    return " ".join("".join("." if levels_at(layout["tiles"], x, y) else "#" for x in xs) for y in ys)
 
 
 def loaded(file, text, **options):

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from layouts import SAMPLES, contents, loaded, refusal
 
 from navplugin import Layout, NavError, World
+from navplugin.layout.layout import store_of
+from navplugin.layout.parts import has_z
 
 SQUARE = [(0, 0), (8, 0), (8, 8), (0, 8)]
 ROOM = 'version = 1\n[[room]]\nname = "galley"\noutline = [[0, 0], [8, 0], [8, 8]]\n'  # four lines
@@ -82,7 +84,7 @@ def test_any_layout_comes_back_exactly_and_saves_to_the_same_text(layout, steps)
 def test_a_file_of_version_1_opens_as_it_was_saved():
     """The sample is never written again: it stands for the files that people have."""
     layout = Layout.load(SAMPLES / "version_1.toml")
-    assert (layout.cell_size, layout.headroom, layout._origin) == (0.2, 2.5, 0.1)
+    assert (layout.cell_size, layout.headroom, store_of(layout).origin) == (0.2, 2.5, 0.1)
     galley = 'the "galley"\n厨房'
     assert list(layout) == [
         "bridge",
@@ -91,7 +93,7 @@ def test_a_file_of_version_1_opens_as_it_was_saved():
     ]
     hatch, flap, lift = layout["hatch"], layout["flap"], layout["lift"]
     assert (hatch.keys, hatch.open_time, hatch.is_open) == ({"red", "blue"}, 1.5, False)
-    assert (flap.start, flap._has_z, flap.is_open) == ((18, 0, 1), False, True)
+    assert (flap.start, has_z(flap), flap.is_open) == ((18, 0, 1), False, True)
     assert (lift.keys, lift.duration, lift.two_way, lift.is_enabled) == ({"crew"}, 4, False, False)
     assert (layout["crate"].height, layout["spill"].cost, layout["ship"].parts) == (0.5, 4, ("fore", "spine"))
     world = World(layout)

@@ -7,6 +7,7 @@ import pytest
 from layouts import SAMPLES, SHARED, contents, drawing, loaded, needs_shared, packed, refusal, tile_layer, tmj, tmx
 
 from navplugin import Layout, NavError, World
+from navplugin.layout.parts import bounds_of
 
 IDS, DRAWN = [0, 0x80000002, 0, 0, 0, 0x30000001], ".#. ..#"  # both tiles are flipped
 WALLS = '<layer name="walls"><data encoding="csv">\n0,2,0,\n0,0,1\n</data></layer>'
@@ -110,7 +111,7 @@ def test_an_infinite_map_keeps_its_coordinates_and_loses_its_padding(tmp_path):
 
 def test_oblong_tiles_keep_their_shape(tmp_path):
     layout = loaded(tmp_path / "a.tmx", tmx(WALLS, tilewidth=32, tileheight=48), tile_size=2)
-    assert tuple(layout["tiles"]._bounds()) == (0, 0, 6, 6)
+    assert tuple(bounds_of(layout["tiles"])) == (0, 0, 6, 6)
     assert drawing(layout, 3, 2, (2, 3)) == DRAWN
 
 
@@ -145,7 +146,7 @@ def test_flipping_takes_objects_along_with_the_tiles():
 def test_each_shape_on_a_blocking_layer_stands_where_tiled_draws_it(tmp_path, shape, bounds):
     tilesets = [{"firstgid": 1}, {"firstgid": 5, "objectalignment": "center"}]
     layout = with_objects(tmp_path, {"id": 7, "x": 16, "y": 16, **shape}, name="walls", offset=16, tilesets=tilesets)
-    assert tuple(layout["obstacle 7"]._bounds()) == pytest.approx(bounds)
+    assert tuple(bounds_of(layout["obstacle 7"])) == pytest.approx(bounds)
 
 
 def test_objects_take_after_their_template_and_may_share_a_name(tmp_path):
@@ -157,7 +158,7 @@ def test_objects_take_after_their_template_and_may_share_a_name(tmp_path):
     )
     layout = with_objects(tmp_path, *things)
     assert list(layout) == ["tiles", "crate", "crate 2"]
-    assert tuple(layout["crate 2"]._bounds()) == (2, 0, 2.5, 0.5)
+    assert tuple(bounds_of(layout["crate 2"])) == (2, 0, 2.5, 0.5)
 
 
 def test_a_tile_object_takes_its_class_and_properties_from_its_tile_also_through_a_template(tmp_path):
@@ -179,7 +180,7 @@ def test_a_tile_object_takes_its_class_and_properties_from_its_tile_also_through
     )
     assert list(layout) == ["tiles", "gate", "blue gate", "crate"]
     assert (layout["gate"].keys, layout["blue gate"].keys) == ({"red"}, {"blue"})
-    assert tuple(layout["crate"]._bounds()) == (0, 1, 1, 2)
+    assert tuple(bounds_of(layout["crate"])) == (0, 1, 1, 2)
 
 
 def test_a_line_of_the_class_link_is_a_link(tmp_path):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from layouts import contents, drawing, loaded, refusal, tile_layer, tmj, tmx
 
 from navplugin import World
+from navplugin.layout.parts import bounds_of
 
 ACROSS, DOWN, DIAGONAL = 2**31, 2**30, 2**29
 TALL = {"tilewidth": 16, "tileheight": 32}
@@ -73,7 +74,7 @@ def test_a_tile_object_blocks_by_its_tiles_shapes_at_its_own_size(tmp_path):
     shapes = '<objectgroup><object x="2" y="18" width="12" height="12"/></objectgroup>'
     tileset = f'tilewidth="32" tileheight="32"><tile id="0">{shapes}</tile></tileset>'
     layout = with_object(tmp_path, f'<object name="tree" gid="{1 | ACROSS}" y="32" width="48" height="16"/>', tileset)
-    assert tuple(layout["tree"]._bounds()) == (1.5, 1.5, 3, 2)
+    assert tuple(bounds_of(layout["tree"])) == (1.5, 1.5, 3, 2)
 
 
 @pytest.mark.parametrize(("shape", "area"), [("", 3), ("<capsule/>", 2 + np.pi / 4), ("<ellipse/>", 3 * np.pi / 4)])

@@ -22,7 +22,7 @@ from navplugin.layout.baked import (
     MAX_QUANTA,
     SEAM_WIDTH,
     WALL_WIDTH,
-    BakedFloor,
+    BakedMap,
     Mark,
     Patch,
     PatchKey,
@@ -32,6 +32,7 @@ from navplugin.layout.baked import (
     table_of,
 )
 from navplugin.layout.motion import Motion
+from navplugin.layout.parts import BakedFloor, called, map_of
 from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
@@ -45,8 +46,9 @@ MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "obstacle": 3, "area": 3}  # the
 
 def floor_data(floor: BakedFloor) -> bytes:
     """Return a floor as compact bytes, without its name and its pose."""
-    keys = sorted(floor._patches)
-    patches = [floor._patches[key] for key in keys]
+    baked = map_of(floor)
+    keys = sorted(baked.patches)
+    patches = [baked.patches[key] for key in keys]
     widths = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH)
     index = [
         (*key, *(len(rows) // (4 * width) for rows, width in zip(patch, widths, strict=False)), len(patch.kept))
@@ -55,10 +57,10 @@ def floor_data(floor: BakedFloor) -> bytes:
     tables = [np.array(index, np.int32)]
     tables += [table_of(b"".join(patch[n] for patch in patches), width) for n, width in enumerate(widths)]
     tables.append(np.frombuffer(b"".join(patch.kept for patch in patches), np.uint8).astype(np.int32)[:, None])
-    text = json.dumps({"recipe": floor._recipe, "marks": floor._marks, "patches": len(keys)}).encode()
+    text = json.dumps({"recipe": baked.recipe, "marks": baked.marks, "patches": len(keys)}).encode()
     body = b"".join([len(text).to_bytes(4, "little"), text, *map(_flattened, tables)])
     if len(body) > MAX_STORED_BYTES:
-        raise NavError(f"{floor._called()} is too large to store: the limit is {MAX_STORED_BYTES:,} bytes")
+        raise NavError(f"{called(floor)} is too large to store: the limit is {MAX_STORED_BYTES:,} bytes")
     return HEADER.pack(SIGNATURE, VERSION, len(body)) + zlib.compress(body)
 
 
@@ -71,7 +73,7 @@ def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
         patches = dict(_patches_in(memoryview(body)[start:], count, recipe, TICKS_BY_VERSION[version]))
         if len(patches) != count:
             raise NavError("it has a patch twice")
-        return BakedFloor(name, recipe, patches, extent_of(patches), marks, pose)
+        return BakedFloor(name, BakedMap(recipe, patches, extent_of(patches), marks, pose))
     except NavError as error:
         raise NavError(f"the data of baked floor {name!r} cannot be read: {error}") from None
 

@@ -10,8 +10,8 @@ from navplugin.layout.files.source import Source
 from navplugin.layout.files.text_maps import read_moving_ai, read_text_map
 from navplugin.layout.files.tile_floors import MapOptions
 from navplugin.layout.files.tiled import read_tiled
-from navplugin.layout.layout import Layout
 from navplugin.layout.memory import memory_for
+from navplugin.layout.store import PartStore
 
 READERS = {
     Format.TEXT: read_text_map,
@@ -22,7 +22,7 @@ READERS = {
 OPTIONS = {Format.OWN: (), Format.PANDAI: ("cell_size",)}  # the formats that give their own scale and axes
 
 
-def load_layout(path: Path, options: MapOptions) -> Layout:
+def load_layout(path: Path, options: MapOptions) -> PartStore:
     """Return the layout in a file of any known format."""
     if is_model(path):
         raise Source(path).error(None, "this is a model, not a layout; make one of it with navplugin.bake")
@@ -33,6 +33,6 @@ def load_layout(path: Path, options: MapOptions) -> Layout:
                 raise NavError(f"{name} does not apply to {kind.value}, which settles that itself")
         if kind is not Format.OWN:
             return READERS[kind](source, options)
-        layout = read_layout(source)
-        layout._file = source.data
-        return layout
+        store = read_layout(source)
+        store.file = source.data
+        return store

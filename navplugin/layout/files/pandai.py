@@ -15,7 +15,7 @@ from navplugin.layout.files.pandai_joins import add_joins
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.tables import Table
 from navplugin.layout.files.tile_floors import MapOptions, tile_layout
-from navplugin.layout.layout import Layout
+from navplugin.layout.store import PartStore
 
 COLUMNS = ("NULL", "NodeType", "Width", "Length", "PosX", "PosY", "PosZ", "GridX", "GridY")
 NULL, NODE_TYPE, SIZE, POSITION, Z, INDEX = 0, 1, slice(2, 4), slice(4, 6), 6, slice(7, 9)  # their places
@@ -25,7 +25,7 @@ MAX_OVERSIZE = 1.5  # times the usual size, beyond which a cell is taken for no 
 MAX_UNEVENNESS = 0.5  # cells by which a height may differ from the usual one, on a floor that is taken for level
 
 
-def read_pandai(source: Source, options: MapOptions) -> Layout:
+def read_pandai(source: Source, options: MapOptions) -> PartStore:
     """Return the layout of a navmesh."""
     table = Table(source, COLUMNS, "a PandAI navmesh")
     rows, lines = table.values, np.array(table.lines)
@@ -79,9 +79,9 @@ def read_pandai(source: Source, options: MapOptions) -> Layout:
 
     x, y = map(float, first - size / 2)
     tile = float(size[0]), float(size[1])
-    layout = tile_layout(walkable, tile, (x, y, z), options.cell_size)
-    add_joins(layout, walkable, tile, (x, y, z), tiles[origins[is_known]], tiles[targets])
-    return layout
+    store = tile_layout(walkable, tile, (x, y, z), options.cell_size)
+    add_joins(store, walkable, tile, (x, y, z), tiles[origins[is_known]], tiles[targets])
+    return store
 
 
 def _grid_size(table: Table) -> int | None:

@@ -4,22 +4,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navplugin.errors import Xyz
+from navplugin.layout.adding import add_link
 from navplugin.layout.files.fences import add_fence, runs
 from navplugin.layout.files.limits import MAX_PARTS, check_limit
+from navplugin.layout.files.schema import KINDS
 from navplugin.layout.files.tile_floors import Walkable
-from navplugin.layout.layout import Layout
 from navplugin.layout.outlines import Xy
+from navplugin.layout.store import PartStore
 
 Tiles = NDArray[np.int64]  # a column and a row for each
 
 
-def add_joins(layout: Layout, walkable: Walkable, tile: Xy, corner: Xyz, starts: Tiles, ends: Tiles) -> None:
+def add_joins(store: PartStore, walkable: Walkable, tile: Xy, corner: Xyz, starts: Tiles, ends: Tiles) -> None:
     """Fence each side that is not stepped over both ways, and link the steps that cannot then be walked.
 
     A step across a corner needs no link: it can be walked round, or else it is through a gap of no width.
 
     Args:
-        layout: What `tile_layout` made of the next three.
+        store: What `tile_layout` made of the next three.
         walkable: The open tiles.
         tile: A tile's size.
         corner: The map's.
@@ -48,7 +50,15 @@ def add_joins(layout: Layout, walkable: Walkable, tile: Xy, corner: Xyz, starts:
     links = np.unique(np.column_stack([starts, ends, is_mutual])[is_link], axis=0).tolist()
     check_limit("fences and links", len(fences) + len(links), MAX_PARTS - 1)
     for number, (a, b) in enumerate(fences, 1):
-        add_fence(layout, f"fence {number}", place(*a), place(*b), corner[2])
+        add_fence(store, f"fence {number}", place(*a), place(*b), corner[2])
     for number, (x, y, u, v, two_way) in enumerate(links, 1):
         ends_of_link = ((*place(column + 0.5, row + 0.5), corner[2]) for column, row in ((x, y), (u, v)))
-        layout.add_link(f"link {number}", next(ends_of_link), next(ends_of_link), two_way=bool(two_way))
+        add_link(
+            store,
+            f"link {number}",
+            next(ends_of_link),
+            next(ends_of_link),
+            KINDS["link"]["duration"].default,
+            bool(two_way),
+            (),
+        )

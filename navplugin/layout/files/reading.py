@@ -9,14 +9,27 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from navplugin.errors import NavError, hint, point, shown
+from navplugin.layout.adding import (
+    add_area,
+    add_corridor,
+    add_door,
+    add_link,
+    add_module,
+    add_obstacle,
+    add_room,
+    add_tiles,
+    claim,
+    connect,
+)
 from navplugin.layout.files.baked_data import floor_from_data
 from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, REQUIRED, SETTINGS, VERSION, Key
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.text_maps import Legend, walkable_rows
 from navplugin.layout.files.toml_lines import Document, Place, parse_toml
-from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import TileFloor
+from navplugin.layout.parts import has_z, moved_by
+from navplugin.layout.store import PartStore
+from navplugin.layout.tiles import TileMap
 
 SHAPES = ("outline", "points", "between", "start", "parts", "rows", "data")  # what a part is refused for, if it is
 
@@ -44,14 +57,14 @@ class LayoutFile(NamedTuple):
     """A file that has been read: its layout, the place of its settings, and its parts' tables in their order."""
 
     source: Source
-    layout: Layout
+    store: PartStore
     top: Place
     entries: list[Entry]
 
 
-def read_layout(source: Source) -> Layout:
+def read_layout(source: Source) -> PartStore:
     """Return the layout in a file."""
-    return read_layout_file(source).layout
+    return read_layout_file(source).store
 
 
 def read_layout_file(source: Source) -> LayoutFile:
@@ -60,13 +73,12 @@ def read_layout_file(source: Source) -> LayoutFile:
     _check_version(source, document)
     given = {key: value for key, value in document.values.items() if key not in KINDS}
     settings = _checked(source, document.top, given, SETTINGS, None)
-    layout = Layout(settings["cell_size"], settings["headroom"])
-    layout._origin = settings["grid_origin"]
+    store = PartStore(settings["cell_size"], settings["headroom"], settings["grid_origin"])
     entries = [_entry(source, *table) for table in sorted(_tables(source, document), key=lambda each: each[1].offset)]
     for entry in _in_workable_order(entries):
         with entry.at(next((key for key in SHAPES if entry.values.get(key) is not None), "name")):
-            _add(layout, entry)
-    return LayoutFile(source, layout, document.top, entries)
+            _add(store, entry)
+    return LayoutFile(source, store, document.top, entries)
 
 
 def _check_version(source: Source, document: Document) -> None:
@@ -149,61 +161,61 @@ def _needs_every_floor(entry: Entry) -> bool:
     return bool(values.get("between")) or (entry.kind == "link" and len(values["start"] + values["end"]) < 6)
 
 
-def _add(layout: Layout, entry: Entry) -> None:
+def _add(store: PartStore, entry: Entry) -> None:
     values = entry.values
     with entry.at("name"):
-        what = layout._claim(entry.kind, name := values["name"])
+        what = claim(store, entry.kind, name := values["name"])
     match entry.kind:
         case "room":
-            layout.add_room(**values)
+            add_room(store, **values)
         case "obstacle":
-            layout.add_obstacle(**values)
+            add_obstacle(store, **values)
         case "area":
-            layout.add_area(**values)
+            add_area(store, **values)
         case "module":
-            layout.add_module(**values)
+            add_module(store, **values)
         case "corridor":
-            _add_corridor(layout, what, **values)
+            _add_corridor(store, what, **values)
         case "door":
-            _add_door(layout, what, values)
+            _add_door(store, what, values)
         case "link":
-            _add_link(layout, values)
+            _add_link(store, values)
         case "tiles":
             rows = [(entry.line_of("rows") + n, row.strip()) for n, row in enumerate(values["rows"].split("\n"), 1)]
             tiles = walkable_rows(entry.source, [row for row in rows if row[1]], Legend(BLOCKED_TILE, OPEN_TILE))
-            layout._store.add(
-                TileFloor(name, len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
+            add_tiles(
+                store, name, TileMap(len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
             )
         case "baked":
-            layout._store.add(floor_from_data(name, _decoded(what, values["data"]), _pose(values)))
+            store.add(floor_from_data(name, _decoded(what, values["data"]), _pose(values)))
 
 
-def _add_corridor(layout: Layout, what: str, name: str, points: Any, between: Any, width: float) -> None:
+def _add_corridor(store: PartStore, what: str, name: str, points: Any, between: Any, width: float) -> None:
     if (points is None) == (between is None):
         raise NavError(f"{what} needs either `points` or `between`, the names of two rooms")
     if between:
-        layout.connect(name, *between, width=width)
+        connect(store, name, between[0], between[1], width)
     else:
-        layout.add_corridor(name, points, width)
+        add_corridor(store, name, points, width)
 
 
-def _add_door(layout: Layout, what: str, values: dict[str, Any]) -> None:
-    door = layout.add_door(*(values[key] for key in ("name", "start", "end", "keys", "open_time")))
+def _add_door(store: PartStore, what: str, values: dict[str, Any]) -> None:
+    door = add_door(store, *(values[key] for key in ("name", "start", "end", "keys", "open_time")))
     if (z := values["near_z"]) is not None:
-        if door._has_z:
+        if has_z(door):
             raise NavError(f"{what} has a z in `start` or `end`, so it cannot have `near_z` as well")
-        layout._store.reshape(door, door._moved(Motion(z=z)))
+        store.reshape(door, moved_by(door, Motion(z=z)))
     if not values["open"]:
         door.close()
 
 
-def _add_link(layout: Layout, values: dict[str, Any]) -> None:
+def _add_link(store: PartStore, values: dict[str, Any]) -> None:
     name, start, end = values["name"], values["start"], values["end"]
     is_shrunk = len(start) == 3 and start == end  # add_link refuses that, but moving a floor can bring it about
-    apart = (*end[:2], end[2] + layout.headroom) if is_shrunk else end
-    link = layout.add_link(name, start, apart, values["duration"], values["two_way"], keys=values["keys"])
+    apart = (*end[:2], end[2] + store.headroom) if is_shrunk else end
+    link = add_link(store, name, start, apart, values["duration"], values["two_way"], values["keys"])
     if is_shrunk:
-        layout._store.reshape(link, {"end": end})
+        store.reshape(link, {"end": end})
     if not values["enabled"]:
         link.disable()
 

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from navplugin.errors import NavError
+from navplugin.layout.adding import on_floor
 from navplugin.layout.connecting import connection
 from navplugin.layout.corridors import checked_corridor
 from navplugin.layout.files.reading import Entry, LayoutFile
 from navplugin.layout.files.toml_edits import apply_changes, inline_table
 from navplugin.layout.files.writing import described, settings_of, table_of
-from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Corridor, Link, Part, Room
+from navplugin.layout.store import PartStore
 
 Values = dict[str, Any]  # by key; None is for a key that must go
 
@@ -30,21 +31,23 @@ class Section(NamedTuple):
     below: str
 
 
-def revised_text(old: LayoutFile, layout: Layout) -> str:
+def revised_text(old: LayoutFile, store: PartStore) -> str:
     """Return the text of a file that loads as a layout, with as much of an old one's as still holds."""
-    parts = layout._store.parts
+    parts = store.parts
     kept = {
-        name: entry for entry in old.entries if type(parts.get(name := entry.values["name"])) is type(old.layout[name])
+        name: entry
+        for entry in old.entries
+        if type(parts.get(name := entry.values["name"])) is type(old.store.parts[name])
     }
-    changes = {name: _changes(entry, old.layout[name], layout) for name, entry in kept.items()}
-    last = list(_out_of_order(layout, kept, changes))
+    changes = {name: _changes(entry, old.store.parts[name], store) for name, entry in kept.items()}
+    last = list(_out_of_order(store, kept, changes))
     tables = [entry for entry in old.entries if entry.place.end]
     top, *sections, rest = _sections(old, tables)
     by_entry = dict(zip(tables, sections, strict=True))
 
     def revised(name: str) -> str:
         above, body, below = by_entry[kept[name]]
-        if changes[name] and body == table_of(old.layout[name]):  # nothing in it was typed by hand
+        if changes[name] and body == table_of(old.store.parts[name]):  # nothing in it was typed by hand
             body = table_of(parts[name])
         elif changes[name]:
             document: Any = tomlkit.parse(body)
@@ -53,8 +56,8 @@ def revised_text(old: LayoutFile, layout: Layout) -> str:
         return above + body + below
 
     settings: Any = tomlkit.parse(top.body)
-    before = settings_of(old.layout)
-    apply_changes(settings, {key: value for key, value in settings_of(layout).items() if value != before[key]})
+    before = settings_of(old.store)
+    apply_changes(settings, {key: value for key, value in settings_of(store).items() if value != before[key]})
     staying = kept.keys() - {part.name for part in last}
     _revise_inline(settings, old, {name: changes[name] for name in staying})
     pieces = []
@@ -98,10 +101,10 @@ def _revise_inline(settings: Any, old: LayoutFile, staying: dict[str, Values]) -
                 del settings[kind][index]
 
 
-def _out_of_order(layout: Layout, kept: dict[str, Entry], changes: dict[str, Values]) -> Iterator[Part]:
+def _out_of_order(store: PartStore, kept: dict[str, Entry], changes: dict[str, Values]) -> Iterator[Part]:
     """Yield the parts that must go at the end of the file, since they are new or come after one that is later in it."""
     reached: float = 0
-    for name, part in layout._store.parts.items():
+    for name, part in store.parts.items():
         entry = kept.get(name)
         if entry and entry.is_deferred and not _is_spelled_out(entry, changes[name]):
             continue
@@ -119,20 +122,20 @@ def _is_spelled_out(entry: Entry, changes: Values) -> bool:
     return "between" in changes
 
 
-def _changes(entry: Entry, old: Part, layout: Layout) -> Values:
+def _changes(entry: Entry, old: Part, store: PartStore) -> Values:
     """Return the keys of a table that must change for it to give a layout's part of the same name."""
-    part, typed = layout[old.name], entry.values
+    part, typed = store.parts[old.name], entry.values
     before, after = described(old)[1], described(part)[1]
     changes = {key: value for key, value in after.items() if value != before[key]}
     if isinstance(part, Corridor) and typed["between"]:
         changes.pop("points", None)
-        if not _is_between(layout, part, typed["between"]):
+        if not _is_between(store, part, typed["between"]):
             changes |= {"points": after["points"], "between": None}
     elif isinstance(part, Link):
         for key in ("start", "end"):
             changes.pop(key, None)
             point = after[key]
-            if len(typed[key]) == 2 and part.start != part.end and layout._on_floor(key, point[:2]) == point:
+            if len(typed[key]) == 2 and part.start != part.end and on_floor(store, key, point[:2]) == point:
                 point = point[:2]
             if point != typed[key]:
                 changes[key] = point
@@ -141,14 +144,14 @@ def _changes(entry: Entry, old: Part, layout: Layout) -> Values:
     return changes
 
 
-def _is_between(layout: Layout, corridor: Corridor, names: list[str]) -> bool:
+def _is_between(store: PartStore, corridor: Corridor, names: list[str]) -> bool:
     """Say whether `Layout.connect` would lay a corridor just where it is."""
-    first, second = (layout._store.parts.get(name) for name in names)
+    first, second = (store.parts.get(name) for name in names)
     if not (isinstance(first, Room) and isinstance(second, Room)):
         return False
-    sizes = corridor.width, layout.cell_size, layout.headroom
+    sizes = corridor.width, store.cell_size, store.headroom
     try:
-        points = connection(layout._store, first, second, *sizes)
+        points = connection(store, first, second, corridor.width)
         return points is not None and checked_corridor(corridor.name, points, *sizes).points == corridor.points
     except NavError:
         return False

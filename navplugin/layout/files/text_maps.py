@@ -11,8 +11,7 @@ from navplugin.errors import NavError, hint, shown
 from navplugin.layout.files.limits import MAX_TILES, check_limit
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.tile_floors import MapOptions, Walkable, tile_layout
-from navplugin.layout.layout import Layout
-from navplugin.layout.store import MAX_SPAN
+from navplugin.layout.store import MAX_SPAN, PartStore
 
 Row = tuple[int, str]  # a line's number, and its text
 
@@ -28,7 +27,7 @@ class Legend(NamedTuple):
     floor: str | None
 
 
-def read_text_map(source: Source, options: MapOptions) -> Layout:
+def read_text_map(source: Source, options: MapOptions) -> PartStore:
     """Return the layout of a drawing."""
     walls = WALL if options.blocking is None else "".join(options.blocking)
     rows = _drawn_rows(source, _width_of(source, walls))
@@ -41,7 +40,7 @@ def read_text_map(source: Source, options: MapOptions) -> Layout:
     return _layout(walkable_rows(source, rows, Legend(walls, None)), options)
 
 
-def read_moving_ai(source: Source, options: MapOptions) -> Layout:
+def read_moving_ai(source: Source, options: MapOptions) -> PartStore:
     """Return the layout of a Moving AI map."""
     lines = source.lines()
     last, height, width = _read_header(source, lines)
@@ -130,6 +129,6 @@ def _read_header(source: Source, lines: Iterator[Row]) -> tuple[int, int, int]:
     raise source.error(line, "the header must give the height and the width, and end in a line that says `map`")
 
 
-def _layout(walkable: Walkable, options: MapOptions) -> Layout:
+def _layout(walkable: Walkable, options: MapOptions) -> PartStore:
     size = options.tile_size or 1.0
     return tile_layout(walkable[::-1] if options.flip_y else walkable, (size, size), (0, 0, 0), options.cell_size)

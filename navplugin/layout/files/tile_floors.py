@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navplugin.errors import NavError, Xyz, listed, positive, shown, truth
+from navplugin.layout.adding import CELLS_PER_TILE, tile_store
 from navplugin.layout.files.limits import MAX_PARTS
-from navplugin.layout.layout import CELLS_PER_TILE, Layout
-from navplugin.layout.motion import Motion
+from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds, Xy
+from navplugin.layout.store import PartStore
 
 Walkable: TypeAlias = NDArray[np.bool_]
 
@@ -46,7 +47,7 @@ class MapOptions:
         return [name for name, value in vars(self).items() if value is not None and value is not False]
 
 
-def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | None, pieces: int = 1) -> Layout:
+def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | None, pieces: int = 1) -> PartStore:
     """Return a layout whose floor is one part, named "tiles".
 
     Args:
@@ -67,15 +68,13 @@ def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | No
     if cell_size is None:
         is_fine = cuts >= OFF_GRID_CELLS or cuts * pieces > OFF_GRID_CELLS
         cell_size = side if is_fine else side / (CELLS_PER_TILE if on_grid else OFF_GRID_CELLS)
-    Layout(min(cell_size, side))._store.check_size("the map", [_extent(walkable, tile)])
+    PartStore(min(cell_size, side), headroom).check_size("the map", [_extent(walkable, tile)])
     for axis, size in enumerate(reversed(tile)):
         walkable = np.repeat(walkable, np.diff(_edges(walkable.shape[axis], size / side).round()).astype(int), axis)
-    layout = Layout.from_array(walkable, side, cell_size=cell_size, headroom=headroom)
-    if any(corner):
-        # One origin serves both axes, so it is put halfway between what would suit each.
-        layout._origin += corner[0] + math.remainder(corner[1] - corner[0], layout.cell_size) / 2
-        layout._store.reshape(layout["tiles"], {"_pose": Motion(*corner)})
-    return layout
+    store = tile_store(walkable, side, cell_size, headroom, Motion(*corner) if any(corner) else AT_REST)
+    # One origin serves both axes, so it is put halfway between what would suit each.
+    store.origin += corner[0] + math.remainder(corner[1] - corner[0], store.cell_size) / 2
+    return store
 
 
 def _extent(walkable: Walkable, tile: Xy) -> Bounds:

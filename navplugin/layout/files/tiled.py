@@ -16,10 +16,10 @@ from navplugin.layout.files.tiled_objects import Furnisher, Projection
 from navplugin.layout.files.tiled_projects import Project
 from navplugin.layout.files.tiled_properties import Properties
 from navplugin.layout.files.tiled_sets import Tilesets
-from navplugin.layout.layout import Layout
+from navplugin.layout.store import PartStore
 
 
-def read_tiled(source: Source, options: MapOptions) -> Layout:
+def read_tiled(source: Source, options: MapOptions) -> PartStore:
     """Return the layout of a map."""
     root = parse_tiled(source)
     _check_kind(root)
@@ -40,16 +40,16 @@ def read_tiled(source: Source, options: MapOptions) -> Layout:
         walkable, top = walkable[::-1], mirror - top - rows
         projection = Projection((per_pixel, -per_pixel), mirror * depth)
     with root.blamed():
-        layout = tile_layout(walkable, (width, depth), (left * width, top * depth, 0.0), options.cell_size, cuts)
-    Furnisher(layout, tilesets, projection, blank, heeds_properties).furnish(layers)
+        store = tile_layout(walkable, (width, depth), (left * width, top * depth, 0.0), options.cell_size, cuts)
+    Furnisher(store, tilesets, projection, blank, heeds_properties).furnish(layers)
 
-    is_said = len(list(layout)) > 1 or any(layer.meaning is Meaning.BLOCKS for layer in layers)
+    is_said = len(store.parts) > 1 or any(layer.meaning is Meaning.BLOCKS for layer in layers)
     if heeds_properties and not is_said and walkable.all() and not tilesets.say_what_blocks():
         raise root.error(
             "nothing in the map says what blocks; give tiles or layers the property `collides`, or name some of its"
             f" layers as `blocking`: {listing(layers)}"
         )
-    return layout
+    return store
 
 
 def _check_kind(root: Node) -> None:

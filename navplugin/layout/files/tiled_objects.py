@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, field
 
 from navplugin.errors import NavError
+from navplugin.layout.adding import add_area, add_door, add_link, add_obstacle
 from navplugin.layout.files.fences import add_fence
 from navplugin.layout.files.limits import MAX_PARTS, check_limit
 from navplugin.layout.files.schema import KINDS
@@ -15,10 +16,10 @@ from navplugin.layout.files.tiled_properties import Properties, class_name
 from navplugin.layout.files.tiled_sets import Tilesets
 from navplugin.layout.files.tiled_shapes import SHAPES, Shape, pose_of, rectangle, shape_of
 from navplugin.layout.files.tiled_tiles import Tile
-from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Outline, Xy, contains, distance_to_line, sides
-from navplugin.layout.parts import Door, Obstacle
+from navplugin.layout.parts import Door, Obstacle, TileFloor, levels_at
+from navplugin.layout.store import PartStore
 
 CLASSES = ("obstacle", "door", "area", "link")
 SQUARE_ENOUGH = 1.2  # a door that is no more oblong than this could run either way
@@ -66,7 +67,7 @@ class Thing:
 class Furnisher:
     """Adds a map's objects to its layout."""
 
-    layout: Layout
+    store: PartStore
     tilesets: Tilesets
     projection: Projection
     blank: Properties
@@ -80,7 +81,7 @@ class Furnisher:
                 self._add(self._completed(given), layer)
         for door, ways in self._square_doors.items():  # now that all walls are there
             start, end = max(ways, key=lambda way: self._walled_ends(door, way))
-            self.layout._store.reshape(door, {"start": (*start, 0.0), "end": (*end, 0.0)})
+            self.store.reshape(door, {"start": (*start, 0.0), "end": (*end, 0.0)})
 
     def _completed(self, given: Node) -> Thing:
         values, tile, name, own = given.values, None, class_name(given), self.blank.with_own(given)
@@ -115,7 +116,7 @@ class Furnisher:
             for shape in self._shapes(thing, kind):
                 points = tuple(map(self.projection.of, shape.moved(pose).points))
                 self._add_part(kind, thing, Shape(points, shape.is_line))
-                check_limit("parts", len(self.layout._store.parts), MAX_PARTS)
+                check_limit("parts", len(self.store.parts), MAX_PARTS)
 
     def _shapes(self, thing: Thing, kind: str) -> list[Shape]:
         """Return an object's shapes, from its position and before it is turned."""
@@ -130,7 +131,7 @@ class Furnisher:
         return [rectangle(box).moved(corner) for box in boxes]
 
     def _add_part(self, kind: str, thing: Thing, shape: Shape) -> None:
-        layout, points, properties = self.layout, shape.points, thing.properties
+        store, points, properties = self.store, shape.points, thing.properties
         name = self._free_name(kind, thing.node)
 
         def setting(key: str) -> float:
@@ -138,7 +139,7 @@ class Furnisher:
 
         if kind == "door":
             ways = self._doorways(name, shape)
-            door = layout.add_door(name, *ways[0], properties.names("keys"), setting("open_time"))
+            door = add_door(store, name, *ways[0], properties.names("keys"), setting("open_time"))
             if len(ways) == 2:
                 self._square_doors[door] = ways[0], ways[1]
             if not properties.truth("open", True):
@@ -147,23 +148,25 @@ class Furnisher:
             if not shape.is_line:
                 raise NavError(f"link {name!r} must be a line from its start to its end")
             two_way, keys = properties.truth("two_way", True), properties.names("keys")
-            link = layout.add_link(name, points[0], points[-1], setting("duration"), two_way, keys=keys)
+            link = add_link(store, name, points[0], points[-1], setting("duration"), two_way, keys)
             if not properties.truth("enabled", True):
                 link.disable()
         elif kind == "area":
-            layout.add_area(name, points, setting("cost"))
+            add_area(store, name, points, setting("cost"), 0)
         elif shape.is_line:
             for a, b in itertools.pairwise(each for each, _ in itertools.groupby(points)):
-                add_fence(layout, self._free_name(kind, thing.node), a, b)
+                add_fence(store, self._free_name(kind, thing.node), a, b)
         else:
-            layout.add_obstacle(name, points, height=layout.headroom)
+            add_obstacle(store, name, points, 0, store.headroom)
 
     def _free_name(self, kind: str, thing: Node) -> str:
         """Return an object's name, with its id if it has no name or shares it."""
         numbered = f"{thing.text('name') or kind} {thing.whole('id', 0) or ''}".strip()
-        later = (f"{numbered}.{count}" for count in itertools.count(len(self.layout._store.parts)))
+        later = (f"{numbered}.{count}" for count in itertools.count(len(self.store.parts)))
         return next(
-            name for name in itertools.chain([thing.text("name"), numbered], later) if name and name not in self.layout
+            name
+            for name in itertools.chain([thing.text("name"), numbered], later)
+            if name and name not in self.store.parts
         )
 
     def _doorways(self, name: str, shape: Shape) -> list[Ends]:
@@ -171,7 +174,7 @@ class Furnisher:
         points = shape.points
         if shape.is_line:
             strays = (distance_to_line((*points[0], *points[-1]), *each) for each in points)
-            if max(strays) > STRAIGHT_CELLS * self.layout.cell_size:
+            if max(strays) > STRAIGHT_CELLS * self.store.cell_size:
                 raise NavError(f"door {name!r} must be straight; make a door of each stretch")
             return [(points[0], points[-1])]
         if len(points) != 4:
@@ -185,7 +188,7 @@ class Furnisher:
         count, reach = 0, NEAR_WALL * math.dist(*way)
         for (x, y), (u, v) in (way, way[::-1]):
             beyond = u + (u - x) * NEAR_WALL, v + (v - y) * NEAR_WALL
-            near = self.layout._store.near(Bounds(u, v, u, v).widened(2 * math.dist(*way)))
+            near = self.store.near(Bounds(u, v, u, v).widened(2 * math.dist(*way)))
             leaves = (
                 ways
                 for part in near
@@ -193,7 +196,7 @@ class Furnisher:
                 for ways in self._square_doors.get(part, ())
             )
             count += (
-                not self.layout["tiles"]._levels_at(*beyond)
+                not any(levels_at(part, *beyond) for part in near if isinstance(part, TileFloor))
                 or any(_is_within(part.outline, (u, v), reach) for part in near if isinstance(part, Obstacle))
                 or any(math.dist(end, (u, v)) < reach for ends in leaves for end in ends)
             )

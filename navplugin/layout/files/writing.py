@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from navplugin.errors import NavError, shown
-from navplugin.layout.baked import BakedFloor
 from navplugin.layout.files.baked_data import floor_data
 from navplugin.layout.files.formats import FOREIGN, Format, format_of, is_model
 from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
@@ -15,9 +14,23 @@ from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSIO
 from navplugin.layout.files.source import OPENING, SAVED_GAME, Source, cause_of
 from navplugin.layout.files.storage import read_from_disk
 from navplugin.layout.files.toml_lines import check_toml_size
-from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import Area, Corridor, Door, Link, Module, Obstacle, Part, Room, TileFloor
+from navplugin.layout.parts import (
+    Area,
+    BakedFloor,
+    Corridor,
+    Door,
+    Link,
+    Module,
+    Obstacle,
+    Part,
+    Room,
+    TileFloor,
+    called,
+    has_z,
+    map_of,
+)
+from navplugin.layout.store import PartStore
 
 HEADING = "# A navplugin layout. Z is up, and points are at foot level."
 LINE_LENGTH = 100  # characters; a longer list gets a line for each item
@@ -56,11 +69,11 @@ def check_destination(path: Path) -> LayoutFile | None:
         ) from None
 
 
-def text_of(layout: Layout) -> str:
+def text_of(store: PartStore) -> str:
     """Return a layout as TOML, unless that could not be loaded."""
-    settings = (line_of(key, value) for key, value in settings_of(layout).items() if value)
+    settings = (line_of(key, value) for key, value in settings_of(store).items() if value)
     top = "\n".join([HEADING, f"version = {VERSION}", *settings, ""])
-    return checked_text("\n".join([top, *map(table_of, layout._store.parts.values())]))
+    return checked_text("\n".join([top, *map(table_of, store.parts.values())]))
 
 
 def checked_text(text: str) -> str:
@@ -71,9 +84,9 @@ def checked_text(text: str) -> str:
     return text
 
 
-def settings_of(layout: Layout) -> dict[str, Any]:
+def settings_of(store: PartStore) -> dict[str, Any]:
     """Return the keys at the top of a layout's file, but for the version."""
-    return {"cell_size": layout.cell_size, "headroom": layout.headroom, "grid_origin": layout._origin}
+    return {"cell_size": store.cell_size, "headroom": store.headroom, "grid_origin": store.origin}
 
 
 def table_of(part: Part) -> str:
@@ -106,7 +119,7 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
             count = 3 if any(z for _, _, z in part.points) else 2
             return "corridor", {"points": [each[:count] for each in part.points], "width": part.width}
         case Door():
-            count, near_z = (3, None) if part._has_z else (2, part.start[2] or None)
+            count, near_z = (3, None) if has_z(part) else (2, part.start[2] or None)
             place = {"start": part.start[:count], "end": part.end[:count], "near_z": near_z}
             return "door", {**place, "keys": sorted(part.keys), "open_time": part.open_time, "open": part.is_open}
         case Link():
@@ -115,11 +128,14 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
         case Module():
             return "module", {"parts": part.parts}
         case TileFloor():
-            rows = _block(part._walkable.translate(TILE_MARKS), part.columns)
-            return "tiles", {**_placed(part._pose), "tile_size": part.tile_size, "rows": rows}
+            rows = _block(map_of(part).walkable.translate(TILE_MARKS), part.columns)
+            return "tiles", {**_placed(map_of(part).pose), "tile_size": part.tile_size, "rows": rows}
         case BakedFloor():
-            return "baked", {**_placed(part._pose), "data": _block(base64.b64encode(floor_data(part)), LINE_LENGTH)}
-    raise NavError(f"the format has no place for {part._called()}")
+            return "baked", {
+                **_placed(map_of(part).pose),
+                "data": _block(base64.b64encode(floor_data(part)), LINE_LENGTH),
+            }
+    raise NavError(f"the format has no place for {called(part)}")
 
 
 def _placed(pose: Motion) -> dict[str, Any]:

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from navplugin._kernels import CHUNK, GridView
 from navplugin.errors import NavError
-from navplugin.layout.parts import Door
-from navplugin.layout.store import changed
+from navplugin.layout.parts import Door, changed
 from navplugin.world.world import World
 
 Floats: TypeAlias = NDArray[np.float64]

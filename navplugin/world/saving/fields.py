@@ -49,7 +49,8 @@ UNSAVED: dict[type, tuple[str, ...]] = {
         " _roster _noise_meshes _noise_views _main_floor _in_layout"
     ),
     PartStore: _names(
-        "parts modules watchers pinned thread _cell_size _index _floors _cells _extent _ages _clock _undo"
+        "parts modules watchers pinned thread cell_size headroom origin file"
+        " _index _floors _cells _extent _ages _clock _undo"
     ),
     LiveGrid: _names(
         "doors links _store _scale _floors _door_heights _shifted _walls _chunks _repriced _edited _restructured"

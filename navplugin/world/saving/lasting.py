@@ -10,6 +10,7 @@ from typing import Any, get_args
 from navplugin._kernels import AGENT
 from navplugin.errors import NavError, Xyz, at_least, number, point, shown
 from navplugin.layout.files.writing import text_of
+from navplugin.layout.layout import store_of
 from navplugin.world.agents import Agent
 from navplugin.world.dice import WORD
 from navplugin.world.events import Event, EventKind, Pending
@@ -49,7 +50,7 @@ def lasting_state(world: World) -> dict[str, Any]:
     ]
     events = [each.news for each in world._events.pending() if isinstance(each, Pending)]
     return {
-        "layout": text_of(world._layout),
+        "layout": text_of(store_of(world._layout)),
         "settings": {"seed": int(settings.seed), "search_delay": world.search_delay, "lockstep": settings.lockstep},
         "tick": world.tick,
         "last_id": world._last_id,

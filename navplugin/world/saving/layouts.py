@@ -8,9 +8,8 @@ from navplugin.layout.files.limits import MAX_BYTES, check_limit
 from navplugin.layout.files.reading import read_layout
 from navplugin.layout.files.source import Source
 from navplugin.layout.files.writing import text_of
-from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Part
-from navplugin.layout.store import changed
+from navplugin.layout.layout import Layout, layout_of, store_of
+from navplugin.layout.parts import Part, changed
 
 
 def layout_from(text: object) -> Layout:
@@ -18,20 +17,17 @@ def layout_from(text: object) -> Layout:
     if not isinstance(text, str):
         raise NavError("its layout is missing")
     check_limit("bytes of layout", len(text), MAX_BYTES)
-    return read_layout(Source(Path("its layout"), text.encode(errors="surrogatepass")))
+    return layout_of(read_layout(Source(Path("its layout"), text.encode(errors="surrogatepass"))))
 
 
 def layout_with(parts: Iterable[Part], like: Layout) -> Layout:
     """Return a layout of copies of some parts, on another's grid."""
-    layout = like._empty_like()
-    for part in parts:
-        layout._store.add(changed(part, {}))
-    return layout
+    return layout_of(store_of(like).with_parts(parts))
 
 
 def text_of_stray(part: Part, like: Layout) -> str:
     """Return a part that has been removed, or a copy of how one was, as text."""
-    return text_of(layout_with([part], like))
+    return text_of(store_of(like).with_parts([part]))
 
 
 def stray_from(text: object, like: Layout) -> Part:

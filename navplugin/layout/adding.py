@@ -1,0 +1,215 @@
+"""Checks what a game or a file says of a part, and adds that part to a store. `Layout` documents the arguments."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navplugin.errors import (
+    NavError,
+    PointLike,
+    Xyz,
+    at_least,
+    hint,
+    key_set,
+    listed,
+    number,
+    point,
+    positive,
+    shown,
+    truth,
+)
+from navplugin.layout.connecting import connection
+from navplugin.layout.corridors import checked_corridor
+from navplugin.layout.motion import AT_REST, Motion
+from navplugin.layout.outlines import Bounds, checked_outline
+from navplugin.layout.parts import (
+    Area,
+    Corridor,
+    Door,
+    Flooring,
+    Link,
+    Module,
+    Obstacle,
+    Part,
+    Room,
+    TileFloor,
+    called,
+    levels_at,
+)
+from navplugin.layout.store import MAX_OFFSET, PartStore
+from navplugin.layout.tiles import TileMap
+
+Named: TypeAlias = str | Part  # a part, or its name
+
+MAX_LISTED = 1_000_000  # parts in one call
+CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
+
+
+def tile_store(
+    walkable: ArrayLike, tile_size: float, cell_size: float | None, headroom: float | None, pose: Motion = AT_REST
+) -> PartStore:
+    """Return a store whose grid suits a tile map, with that map as a part named "tiles"."""
+    size = positive("tile_size", tile_size)
+    wanted = size / CELLS_PER_TILE if cell_size is None else positive("cell_size", cell_size)
+    cell = size / max(1, math.ceil(size / wanted - 1e-9))
+    store = PartStore(cell, 2 * size if headroom is None else headroom, size / 2)
+    try:
+        if isinstance(walkable, Sequence):  # before numpy copies a huge sequence
+            store.check_size("the tile map", [Bounds(0, 0, size, len(walkable) * size)])
+        tiles = np.asarray(walkable)
+    except (ValueError, OverflowError, MemoryError):
+        raise NavError("walkable must have rows of equal length, and fit in memory") from None
+    if tiles.ndim != 2 or tiles.size == 0 or tiles.dtype.kind not in "biuf":
+        raise NavError(f"walkable must be a 2-D array of truth values, not {tiles.dtype} of shape {tiles.shape}")
+    rows, columns = tiles.shape
+    store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
+    if tiles.dtype.kind == "f" and np.isnan(tiles).any():
+        raise NavError("walkable holds NaN, which is neither open nor blocked")
+    add_tiles(store, "tiles", TileMap(rows, columns, size, (tiles != 0).tobytes(), pose))
+    return store
+
+
+def add_tiles(store: PartStore, name: str, tiles: TileMap) -> TileFloor:
+    """Add a tile map under a name that is free."""
+    return store.add(TileFloor(name, tiles.rows, tiles.columns, tiles.tile_size, tiles))
+
+
+def add_room(store: PartStore, name: str, outline: Iterable[PointLike], z: float) -> Room:
+    """Add a room."""
+    what = claim(store, "room", name)
+    return store.add(Room(name, checked_outline(f"the outline of {what}", outline), floor_height(store, what, z)))
+
+
+def add_corridor(store: PartStore, name: str, points: Iterable[PointLike], width: float) -> Corridor:
+    """Add a corridor."""
+    what = claim(store, "corridor", name)
+    corridor = checked_corridor(name, points, width, store.cell_size, store.headroom)
+    floor_height(store, what, corridor.points[0][2])
+    return store.add(corridor)
+
+
+def add_door(
+    store: PartStore, name: str, start: PointLike, end: PointLike, keys: Sequence[str], open_time: float
+) -> Door:
+    """Add an open door."""
+    what = claim(store, "door", name)
+    a = point(f"the start of {what}", start, point(f"the end of {what}", end)[2])
+    b = point(f"the end of {what}", end, a[2])
+    positive(f"the length of {what}", math.dist(a[:2], b[:2]))
+    seconds = at_least(f"open_time of {what}", open_time, 0)
+    is_given_z = len(start) == 3 or len(end) == 3
+    return store.add(Door(name, a, b, key_set(f"the keys of {what}", keys), seconds, is_given_z))
+
+
+def add_obstacle(store: PartStore, name: str, outline: Iterable[PointLike], z: float, height: float) -> Obstacle:
+    """Add an obstacle."""
+    what = claim(store, "obstacle", name)
+    corners = checked_outline(f"the outline of {what}", outline)
+    return store.add(Obstacle(name, corners, number(f"z of {what}", z), positive(f"the height of {what}", height)))
+
+
+def add_area(store: PartStore, name: str, outline: Iterable[PointLike], cost: float, z: float) -> Area:
+    """Add an area."""
+    what = claim(store, "area", name)
+    corners = checked_outline(f"the outline of {what}", outline)
+    return store.add(Area(name, corners, number(f"z of {what}", z), at_least(f"the cost of {what}", cost, 1)))
+
+
+def add_link(
+    store: PartStore, name: str, start: PointLike, end: PointLike, duration: float, two_way: bool, keys: Sequence[str]
+) -> Link:
+    """Add an enabled link."""
+    what = claim(store, "link", name)
+    a, b = on_floor(store, f"the start of {what}", start), on_floor(store, f"the end of {what}", end)
+    positive(f"the length of {what}", math.dist(a, b))
+    held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
+    return store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way)))
+
+
+def connect(store: PartStore, name: str, first: Named, second: Named, width: float) -> Corridor:
+    """Add a short corridor between two rooms."""
+    what = claim(store, "corridor", name)
+    a, b = _room(store, what, first), _room(store, what, second)
+    width = positive(f"the width of {what}", width)
+    if a is b:
+        raise NavError(f"{what} must connect two different rooms, not {a.name!r} with itself")
+    points = connection(store, a, b, width)
+    if points is None:
+        raise NavError(
+            f"{what} cannot get from {a.name!r} to {b.name!r} with two bends, clear of other rooms and at a"
+            " walkable slope; make it narrower, or give its points to add_corridor"
+        )
+    return add_corridor(store, name, points, width)
+
+
+def add_module(store: PartStore, name: str, parts: Iterable[Named]) -> Module:
+    """Make parts a module."""
+    claim(store, "module", name)
+    members = listed_parts(store, parts)
+    for part in members:
+        if module := store.modules.get(part.name):
+            raise NavError(f"{called(part)} is in {called(module)} already")
+    return store.add(Module(name, tuple(part.name for part in members)))
+
+
+def claim(store: PartStore, kind: str, name: str) -> str:
+    """Check that a name is free, and return what messages call the part."""
+    store.check_thread()
+    if not isinstance(name, str) or not name:
+        raise NavError(f"a {kind}'s name must be a string that is not empty, not {shown(name)}")
+    if name in store.parts:
+        raise NavError(f"there is already a part named {name!r}; remove it first, or choose another name")
+    return f"{kind} {name!r}"
+
+
+def floor_height(store: PartStore, what: str, z: float) -> float:
+    """Return the height of a floor, unless that is too far from 0."""
+    height = number(f"z of {what}", z)
+    if abs(height) > MAX_OFFSET * store.headroom:
+        raise NavError(f"{what} is more than {MAX_OFFSET:,} headrooms from z = 0; use a larger headroom")
+    return height
+
+
+def on_floor(store: PartStore, what: str, given: PointLike) -> Xyz:
+    """Return a point. Without z, it is on the floor nearest 0."""
+    x, y, z = point(what, given)
+    if len(given) == 2:
+        floors = [part for part in store.near(Bounds(x, y, x, y)) if isinstance(part, Flooring)]
+        z = min((level for floor in floors for level in levels_at(floor, x, y)), key=abs, default=0.0)
+    return x, y, z
+
+
+def part_named(store: PartStore, name: object) -> Part:
+    """Return the part that has a name."""
+    store.check_thread()
+    if not isinstance(name, str) or name not in store.parts:
+        raise NavError(f"no part is named {shown(name)}{hint(name, store.parts)}")
+    return store.parts[name]
+
+
+def part_of(store: PartStore, given: Named) -> Part:
+    """Return one of a store's parts, given as itself or by name."""
+    part = part_named(store, given.name if isinstance(given, Part) else given)
+    if isinstance(given, Part) and part is not given:
+        raise NavError(f"{called(given)} is not a part of this layout")
+    return part
+
+
+def _room(store: PartStore, what: str, given: Named) -> Room:
+    if isinstance(given, str) and not isinstance(store.parts.get(given), Room):
+        rooms = [name for name, part in store.parts.items() if isinstance(part, Room)]
+        raise NavError(f"{what} leads to {given!r}, but no room has that name{hint(given, rooms)}")
+    room = part_of(store, given)
+    if not isinstance(room, Room):
+        raise NavError(f"{what} leads to {called(room)}, which is not a room")
+    return room
+
+
+def listed_parts(store: PartStore, parts: Named | Iterable[Named]) -> list[Part]:
+    """Return one or more of a store's parts, each once."""
+    store.check_thread()
+    given = [parts] if isinstance(parts, str | Part) else listed("parts", parts, MAX_LISTED)
+    return list(dict.fromkeys(part_of(store, each) for each in given))
