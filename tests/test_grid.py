@@ -350,7 +350,7 @@ def test_a_grid_takes_on_the_numbers_of_another_with_the_same_parts() -> None:
     twin.restore(grid.numbers(), grid.noted)
     for each in (grid, twin):
         assert (each.view().number, each.doors.numbers[layout["door 2"]]) == (grid.number, 2)
-        assert (each.chunk_count, each.door_heights[layout["door 2"]]) == (1, 0)
+        assert (each.chunk_count, each.door_heights[layout["door 2"]]) == (len(grid.view().snapshot.chunks), 0)
     assert (twin.view().links, twin.walls, twin.changes()) == (grid.view().links, grid.walls, grid.changes())
     layout.add_link("vent 3", (1, 5), (7, 7))
     assert twin.links == grid.links

@@ -170,6 +170,24 @@ def test_a_late_answer_does_not_turn_an_agent_round(scene: Scene) -> None:
     assert np.diff(track).min() >= 0
 
 
+def test_an_agent_does_not_walk_back_along_its_trail_to_where_it_asked(scene: Scene) -> None:
+    world, (agent,) = scene(
+        """
+        ....#...#A
+        ...a...#..
+        ..#1......
+        ..........
+        """,
+        settings=Settings(search_delay=2),
+    )
+    scene.run(2.2)
+    direct = world.walking_distance(agent.position, scene["1"])
+    order, track = agent.go_to(scene["1"]), [agent.position]
+    assert scene.run(20, lambda: track.append(agent.position) or order.outcome is Outcome.ARRIVED)
+    assert world.stats.splices == 1
+    assert sum(map(math.dist, track, track[1:])) < 1.25 * direct
+
+
 @pytest.mark.parametrize("walked", [0, 1, 12, 40])
 def test_only_the_head_of_a_long_answer_is_worked_on_again(walked: int) -> None:
     walkable = np.ones((61, 9), bool)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from ships import box, turned
 
 from navplugin import Area, Corridor, Door, EventKind, Layout, Link, Module, NavError, Obstacle, Room, Settings, World
+from navplugin.grid.live import LiveGrid
 from navplugin.layout.parts import has_z
 
 
@@ -290,17 +291,17 @@ def built_afresh(layout: Layout) -> Layout:
 def test_any_sequence_of_edits_gives_the_same_grid_as_building_the_end_state_afresh(seed: int) -> None:
     rng, layout = random.Random(seed), Layout()
     layout.add_room("hull", box(-14, -14, 14, 14))
-    edited = World(layout)
+    edited = LiveGrid(layout)
     for number in range(12):
         with contextlib.suppress(LookupError, NavError), layout.edit():
             for step in range(rng.randint(1, 3)):
                 edit_at_random(layout, rng, f"part {number}.{step}")
                 if rng.random() < 0.5:
-                    edited.find_path((0, 0), (1, 1))
+                    edited.view()
             if rng.random() < 0.25:
                 raise LookupError
-    fresh = World(built_afresh(layout))
-    one, other = (np.array(world._grid.view().snapshot.surfaces()) for world in (edited, fresh))
+    fresh = LiveGrid(built_afresh(layout))
+    one, other = (np.array(grid.view().snapshot.surfaces()) for grid in (edited, fresh))
     assert one.shape == other.shape
     assert np.abs(one - other).max() < 1e-5
     for _ in range(12):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from ships import box
 
 from navplugin import Layout, World, bake
+from navplugin.grid.live import LiveGrid
 
 RISE = 0.25  # of each slope, which climbs from x = 0 to 40 and is 16 wide
 
@@ -85,7 +86,7 @@ def test_an_obstacle_blocks_a_slope_wherever_it_comes_out_of_it(kind):
 @hypothesis.given(st.integers(0, 10**6), st.sampled_from(["ramp", "baked"]))
 def test_edits_on_a_slope_give_what_building_afresh_does(seed, kind):
     layout, chance = slope(kind), random.Random(seed)
-    world = World(layout)
+    world, grid = World(layout), LiveGrid(layout)
     for number in range(6):
         x, y, z = chance.uniform(0, 30), chance.uniform(0, 12), chance.uniform(-1, 8)
         outline = box(x, y, x + chance.uniform(0.1, 15), y + chance.uniform(0.1, 6))
@@ -99,8 +100,9 @@ def test_edits_on_a_slope_give_what_building_afresh_does(seed, kind):
             case _:
                 layout.move(chance.choice(list(layout)), (chance.uniform(-3, 3), 1, chance.uniform(-1, 1)))
         world.step(0.1)
+        grid.view()
     fresh = World(layout.copy())
-    assert surfaces(world._grid).tolist() == surfaces(fresh._grid).tolist()
+    assert surfaces(grid).tolist() == surfaces(fresh.layout).tolist()
     for x in range(2, 40, 6):
         ends = on_slope(x, 2), on_slope(40 - x, 14)
         assert world.walking_distance(*ends) == fresh.walking_distance(*ends)
