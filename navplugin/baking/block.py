@@ -9,19 +9,7 @@ from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet,
 from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
 from navplugin.layout.sampling import MAX_LAYERS, PATCH, Anchor, BakedWall
-from navplugin.native.dialect import (
-    List,
-    Readable,
-    append,
-    contents,
-    free,
-    kernel,
-    nogil,
-    ref,
-    resize,
-    sizeof,
-    struct,
-)
+from navplugin.native.dialect import List, Readable, append, contents, free, kernel, nogil, ref, resize, sizeof, struct
 
 PATCH_VOXELS: Final[Readable[int]] = PATCH * VOXELS
 HALO_VOXELS: Final[Readable[int]] = CRACK_VOXELS + VOXELS + 5  # beyond a bevel's reach: cracks, ladders and corners

@@ -7,14 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from navplugin.errors import (
-    NavError,
-    PointLike,
-    Xyz,
-    number,
-    point,
-    shown,
-)
+from navplugin.errors import NavError, PointLike, Xyz, number, point, shown
 from navplugin.layout import adding, modules
 from navplugin.layout.adding import Named
 from navplugin.layout.motion import Motion

@@ -20,17 +20,7 @@ from navplugin.native.dialect import (
     sizeof,
     struct,
 )
-from navplugin.native.geometry import (
-    FAR,
-    Box,
-    Point,
-    Segment,
-    box_around,
-    boxes_meet,
-    crossing_share,
-    round_down,
-    span,
-)
+from navplugin.native.geometry import FAR, Box, Point, Segment, box_around, boxes_meet, crossing_share, round_down, span
 
 PATCH: Final[Readable[int]] = 32  # columns along the side of a patch, the unit of baking and of storing
 WALL_TICKS: Final[Readable[int]] = 384  # to a cell: the ends of baked walls are whole numbers of these

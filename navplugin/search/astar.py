@@ -11,26 +11,9 @@ from navplugin.native.dialect import Array, Ref, kernel, ref
 from navplugin.native.geometry import Vec
 from navplugin.native.heap import heap_pop
 from navplugin.search.components import connects
-from navplugin.search.ends import (
-    leave_goal,
-    look_from_start,
-    shine_from_goal,
-)
-from navplugin.search.graph import (
-    AT_BORDER,
-    AT_CORNER,
-    AT_LINK_END,
-    Sight,
-    is_same_region,
-    region_at,
-)
-from navplugin.search.nodes import (
-    Search,
-    link_length,
-    node_for,
-    node_of,
-    offer,
-)
+from navplugin.search.ends import leave_goal, look_from_start, shine_from_goal
+from navplugin.search.graph import AT_BORDER, AT_CORNER, AT_LINK_END, Sight, is_same_region, region_at
+from navplugin.search.nodes import Search, link_length, node_for, node_of, offer
 from navplugin.search.sight import GRAIN, HEAD_ON, WORK_BEAMS, grained
 from navplugin.search.vertices import find_vertex, nearest_column
 from navplugin.search.visibility_cache import trim_cache, visible_from

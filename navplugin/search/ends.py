@@ -9,11 +9,7 @@ from navplugin.native.dialect import Ref, allocate, append, fabs, free, kernel, 
 from navplugin.native.geometry import FAR, Vec, norm
 from navplugin.native.heap import heap_push
 from navplugin.search.components import connects
-from navplugin.search.graph import (
-    AT_CORNER,
-    in_columns,
-    region_at,
-)
+from navplugin.search.graph import AT_CORNER, in_columns, region_at
 from navplugin.search.landmarks import find_landmark_bounds, least_from_within
 from navplugin.search.nodes import (
     Endpoint,

@@ -6,24 +6,10 @@ from navplugin.grid.placing import snapped
 from navplugin.native.dialect import NULL, List, Ref, append, free, kernel, ref, resize, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, norm
 from navplugin.native.heap import Entry, heap_push
-from navplugin.search.graph import (
-    Address,
-    Mesh,
-    MeshLink,
-    RegionPoint,
-    Vertex,
-    in_columns,
-    region_at,
-    vertex_at,
-)
+from navplugin.search.graph import Address, Mesh, MeshLink, RegionPoint, Vertex, in_columns, region_at, vertex_at
 from navplugin.search.landmarks import LandmarkBounds, least_by_landmarks
 from navplugin.search.portals import nearest_region
-from navplugin.search.sight import (
-    HEAD_ON,
-    Eye,
-    end_eye,
-    open_eye,
-)
+from navplugin.search.sight import HEAD_ON, Eye, end_eye, open_eye
 
 INSIDE: Final = 0.499  # columns: how far from a region's centres a search's end may be, which keeps it off the edge
 LINK_EXTRA_CELLS: Final = 1.0  # added to every link, so that a walk beats an instant link that saves nothing

@@ -6,19 +6,7 @@ vertices a tilt is a quotient of exact numbers, so lines that graze a corner are
 
 from typing import Final
 
-from navplugin.native.dialect import (
-    NULL,
-    Array,
-    List,
-    Long,
-    Ref,
-    append,
-    fabs,
-    free,
-    kernel,
-    ref,
-    struct,
-)
+from navplugin.native.dialect import NULL, Array, List, Long, Ref, append, fabs, free, kernel, ref, struct
 from navplugin.native.geometry import FAR, TINY, Vec, norm
 from navplugin.native.heap import Entry
 from navplugin.search.graph import (

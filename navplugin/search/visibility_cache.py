@@ -20,13 +20,7 @@ from navplugin.native.dialect import (
 from navplugin.native.geometry import TINY, Vec
 from navplugin.native.heap import heap_pop, heap_push
 from navplugin.native.sizes import CHUNK_BITS
-from navplugin.search.graph import (
-    AT_CORNER,
-    Mesh,
-    Sight,
-    Vertex,
-    VisibilityCache,
-)
+from navplugin.search.graph import AT_CORNER, Mesh, Sight, Vertex, VisibilityCache
 from navplugin.search.sight import HEAD_ON, TWIN, Eye, look_around, open_eye
 
 MAX_SIGHTS: Final = 512  # a larger cache is not kept

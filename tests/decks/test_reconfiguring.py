@@ -291,17 +291,18 @@ def built_afresh(layout: Layout) -> Layout:
 def test_any_sequence_of_edits_gives_the_same_grid_as_building_the_end_state_afresh(seed: int) -> None:
     rng, layout = random.Random(seed), Layout()
     layout.add_room("hull", box(-14, -14, 14, 14))
-    edited = LiveGrid(layout)
+    edited, grid = World(layout), LiveGrid(layout)
     for number in range(12):
         with contextlib.suppress(LookupError, NavError), layout.edit():
             for step in range(rng.randint(1, 3)):
                 edit_at_random(layout, rng, f"part {number}.{step}")
                 if rng.random() < 0.5:
-                    edited.view()
+                    edited.find_path((0, 0), (1, 1))
+                    grid.view()
             if rng.random() < 0.25:
                 raise LookupError
-    fresh = LiveGrid(built_afresh(layout))
-    one, other = (np.array(grid.view().snapshot.surfaces()) for grid in (edited, fresh))
+    fresh = World(built_afresh(layout))
+    one, other = (np.array(each.view().snapshot.surfaces()) for each in (grid, LiveGrid(fresh.layout)))
     assert one.shape == other.shape
     assert np.abs(one - other).max() < 1e-5
     for _ in range(12):
