@@ -10,6 +10,8 @@ import pytest
 
 from navplugin import Agent, Layout, Settings, World
 from navplugin.search.queue import Request, SearchQueue
+from navplugin.sim.scheduler import Scheduler
+from navplugin.world.world import plain_resolver, world_of
 
 hypothesis.settings.register_profile("quick", max_examples=25, derandomize=True, database=None, deadline=None)
 hypothesis.settings.register_profile("thorough", max_examples=1000, database=None, deadline=None)
@@ -25,13 +27,21 @@ class Scene:
     world: World
 
     def __call__(
-        self, drawing: str, *, settings: Settings | None = None, cell_size: float | None = None, **traits: Any
+        self,
+        drawing: str,
+        *,
+        settings: Settings | None = None,
+        cell_size: float | None = None,
+        scheduler: Scheduler | None = None,
+        **traits: Any,
     ) -> tuple[World, list[Agent]]:
         """Return the world and its agents, in alphabetical order. `traits` go to `add_agent`."""
         rows = drawing.split()
         self._marks = {mark: (x + 0.5, y + 0.5, 0.0) for y, row in enumerate(rows) for x, mark in enumerate(row)}
         self.walkable = np.array([[mark != "#" for mark in row] for row in rows])
-        self.world = World(Layout.from_array(self.walkable, cell_size=cell_size), settings)
+        self.world = world_of(
+            plain_resolver(Layout.from_array(self.walkable, cell_size=cell_size), settings, scheduler)
+        )
         capitals = sorted(filter(str.isupper, self._marks))
         agents = [self.world.add_agent(self[capital], **traits) for capital in capitals]
         for capital, agent in zip(capitals, agents, strict=True):

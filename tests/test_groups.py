@@ -21,7 +21,7 @@ def muster(count: int, side: float = 10, radii: tuple[float, ...] = (0.4,)) -> t
 
 
 def goals(agents: list[Agent]) -> list[tuple[float, float]]:
-    return [agent._traveller.goal[:2] for agent in agents]
+    return [agent._record.goal[:2] for agent in agents]
 
 
 def settle(world: World) -> None:

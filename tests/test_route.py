@@ -10,10 +10,9 @@ from ships import Ship, box, distances, tile_walls, turns
 
 from navplugin import Layout, Outcome, Settings, World
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, improve, route_cost, smooth, splice, string_pull
-from navplugin.grid.live import QueryFilter
+from navplugin.grid.live import LiveGrid, QueryFilter
 from navplugin.route.finish import finish_route
 from navplugin.sim import router as routing
-from navplugin.world.world import simulation_of
 
 PILLAR = Ship([box(0, 0, 12, 12)], crates=[box(4, 0, 8, 6)])
 
@@ -23,7 +22,7 @@ def line(*points: tuple[float, float]) -> Polyline:
 
 
 def walker(layout: Layout, *keys: str) -> RouteView:
-    return RouteView(simulation_of(World(layout)).grid.view(QueryFilter(frozenset(keys))), 0.4, 3)
+    return RouteView(LiveGrid(layout).view(QueryFilter(frozenset(keys))), 0.4, 3)
 
 
 def test_splice_puts_the_trail_reversed_in_front() -> None:
@@ -169,6 +168,24 @@ def test_a_late_answer_does_not_turn_an_agent_round(scene: Scene) -> None:
     order, track = agent.go_to(scene["1"]), []
     assert scene.run(9, lambda: track.append(agent.position[0]) or order.outcome)  # type: ignore[func-returns-value]
     assert np.diff(track).min() >= 0
+
+
+def test_an_agent_does_not_walk_back_along_its_trail_to_where_it_asked(scene: Scene) -> None:
+    world, (agent,) = scene(
+        """
+        ....#...#A
+        ...a...#..
+        ..#1......
+        ..........
+        """,
+        settings=Settings(search_delay=2),
+    )
+    scene.run(2.2)
+    direct = world.walking_distance(agent.position, scene["1"])
+    order, track = agent.go_to(scene["1"]), [agent.position]
+    assert scene.run(20, lambda: track.append(agent.position) or order.outcome is Outcome.ARRIVED)
+    assert world.stats.splices == 1
+    assert sum(map(math.dist, track, track[1:])) < 1.25 * direct
 
 
 @pytest.mark.parametrize("walked", [0, 1, 12, 40])

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from promises import Watch
 
-from navplugin import Outcome, Settings, World
-from navplugin.world.world import simulation_of
+from navplugin import Outcome, Settings
+from navplugin.sim.scheduler import Scheduler
 
 CORRIDOR = """
     A.B..######..b.a.
@@ -22,38 +22,37 @@ CORRIDOR = """
 """
 
 
-def with_worker(world: World, watch: Watch, waits: list[int]) -> None:
-    """Have a world think ahead. The worker finishes each copy after the next of `waits` steps."""
-    thinker, turns = (
-        ThinkerAhead(simulation_of(world).table, simulation_of(world).events.post_error),
-        itertools.cycle(waits),
-    )
-    simulation_of(world).planner, left = thinker, next(turns)
+class LateWorker(Scheduler):
+    """Searches at once, and finishes each snapshot's planning after the next of some numbers of steps."""
 
-    def advance(dt: float) -> None:
-        nonlocal left
-        world.step(dt)
-        left -= thinker.is_busy
-        if left < 0:
-            thinker.work()
-            left = next(turns)
+    is_threaded = True
 
-    watch.advance = advance
+    def __init__(self, waits: list[int], routing_seconds: float = math.inf) -> None:
+        super().__init__()
+        self._waits, self._routing_seconds = itertools.cycle(waits), routing_seconds
+        self._left = next(self._waits)
+
+    def wake(self) -> None:
+        self._left -= self.planner.is_busy
+        if self._left < 0:
+            self.planner.work()
+            self._left = next(self._waits)
+
+    def routing_seconds(self, _waiting: int) -> float:
+        return self._routing_seconds
 
 
 @pytest.mark.parametrize("waits", [[0], [2], [0, 7, 1, 0, 3], [12]], ids=str)
 def test_two_groups_swap_through_a_corridor_however_late_the_worker_is(scene: Scene, waits: list[int]) -> None:
-    world, _ = scene(CORRIDOR)
+    world, _ = scene(CORRIDOR, scheduler=LateWorker(waits))
     watch = Watch.of(scene)
-    with_worker(world, watch, waits)
     watch.all_get_home(scene, "abcdefgh", 20 + 3 * max(waits))
     assert world.stats.plans > 0
 
 
 def test_agents_set_off_and_stay_apart_though_the_worker_never_answers(scene: Scene) -> None:
-    world, agents = scene(CORRIDOR)
+    world, agents = scene(CORRIDOR, scheduler=LateWorker([10**6]))
     watch = Watch.of(scene)
-    with_worker(world, watch, [10**6])
     watch.run(8)
     assert world.stats.plans == 0
     assert sum(watch.walked(agent) > 1 for agent in agents) >= 4
@@ -61,8 +60,7 @@ def test_agents_set_off_and_stay_apart_though_the_worker_never_answers(scene: Sc
 
 @pytest.mark.parametrize("dt", [1 / 144, 1 / 60, 1 / 50, 1 / 45, 1 / 30, 1 / 10])
 def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: Scene, dt: float) -> None:
-    world, agents = scene(CORRIDOR)
-    simulation_of(world).router.drop_timetable()
+    world, agents = scene(CORRIDOR, scheduler=LateWorker([0]))
     world.search_delay, watch = 0.3, Watch.of(scene)
     for _ in range(round(1 / dt)):
         watch.step(dt)
@@ -74,21 +72,18 @@ def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: S
 
 
 def test_a_backlog_of_answers_is_taken_in_frames_that_have_no_tick(scene: Scene) -> None:
-    world, _ = scene(CORRIDOR)
-    router, taken = simulation_of(world).router, {True: 0, False: 0}
-    router.drop_timetable()
-    router.seconds_per_tick = lambda _: 0.0  # one at a time
-    while router.waiting:
-        tick, waiting = world.tick, router.waiting
+    world, _ = scene(CORRIDOR, scheduler=LateWorker([0], routing_seconds=0.0))  # one at a time
+    taken = {True: 0, False: 0}
+    while world.stats.waiting:
+        tick, waiting = world.tick, world.stats.waiting
         world.step(1 / 60)
-        taken[world.tick > tick] += waiting - router.waiting
+        taken[world.tick > tick] += waiting - world.stats.waiting
     assert taken == {True: 1, False: 7}
 
 
 def test_many_settle_round_one_point(scene: Scene) -> None:
-    world, agents = scene(CORRIDOR)
+    world, agents = scene(CORRIDOR, scheduler=LateWorker([1, 3]))
     watch = Watch.of(scene)
-    with_worker(world, watch, [1, 3])
     world.send_group(agents, scene["d"])
     watch.all_arrive(25)
     watch.run(3)
@@ -98,9 +93,8 @@ def test_many_settle_round_one_point(scene: Scene) -> None:
 @given(seed=st.integers(0, 10**6))
 def test_whatever_the_game_does_while_the_worker_thinks_every_order_ends(seed: int) -> None:
     rng, scene = random.Random(seed), Scene()
-    world, _ = scene(CORRIDOR, settings=Settings(seed=seed))
+    world, _ = scene(CORRIDOR, settings=Settings(seed=seed), scheduler=LateWorker([rng.randrange(5) for _ in range(7)]))
     watch, spots = Watch.of(scene), [scene[mark] for mark in "ABCDEFGHabcdefgh"]
-    with_worker(world, watch, [rng.randrange(5) for _ in range(7)])
     door = world.layout.add_door("door", (8, 1), (8, 2))
     for _ in range(25):
         agent, spot = rng.choice(world.agents), rng.choice(spots)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from navplugin.errors import NavError, number
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import Obstacle, Part
+from navplugin.layout.parts import Obstacle, Part, called
 from navplugin.panda.node_links import NodeLink
 from navplugin.panda.solids import NodeSolid
 
@@ -40,7 +40,7 @@ class Attachments:
         """Attach a part, in place of any node that it followed. Return a function that ends this."""
         solid = NodeSolid(part, link, STILL_CELLS * self._layout.cell_size) if isinstance(part, Obstacle) else None
         attachment = self._attached[part] = Attachment(link, pose_of(link), solid)
-        self._layout._store.pinned.add(part)
+        store_of(self._layout).pinned.add(part)
 
         def detach() -> None:
             if self._attached.get(part) is attachment:
@@ -56,7 +56,7 @@ class Attachments:
     def follow(self) -> None:
         """Bring the parts up to date. One that cannot follow its node is left where it is, with an error."""
         for part, attachment in list(self._attached.items()):
-            if self._layout._store.parts.get(part.name) is not part:
+            if store_of(self._layout).parts.get(part.name) is not part:
                 self._detach(part)
             elif attachment.link.is_gone():
                 self._layout.remove(part)
@@ -69,13 +69,13 @@ class Attachments:
 
     def _detach(self, part: Part) -> None:
         del self._attached[part]
-        self._layout._store.pinned.discard(part)
+        store_of(self._layout).pinned.discard(part)
 
     def _follow(self, part: Part, attachment: Attachment) -> None:
         if attachment.solid and isinstance(part, Obstacle):
             if shape := attachment.solid.follow(part):
-                number(f"z of {part._called()}", shape.z)
-                self._layout._store.reshape(part, shape._asdict())
+                number(f"z of {called(part)}", shape.z)
+                store_of(self._layout).reshape(part, shape._asdict())
         elif (pose := pose_of(attachment.link)) != attachment.pose:
             self._move(part, attachment, pose)
 
@@ -85,7 +85,7 @@ class Attachments:
             [b - a for a, b in zip(before[:3], pose[:3], strict=True)],
             (pose.turn - before.turn + 180) % 360 - 180,
         )
-        bounds = self._layout._store.bounds_of(part)
+        bounds = store_of(self._layout).bounds_of(part)
         reach = max(math.dist(before[:2], (x, y)) for x in bounds[::2] for y in bounds[1::2]) if bounds else 0.0
         if not math.hypot(*shift) + abs(math.radians(turn)) * reach < STILL_CELLS * self._layout.cell_size:
             self._layout.move(part, shift, turn=turn, about=before[:2])

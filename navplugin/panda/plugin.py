@@ -9,7 +9,8 @@ from direct.task import Task
 from panda3d.core import ClockObject, LVector3, NodePath
 
 from navplugin.errors import NavError, PointLike, Xyz, at_least, point, shown, truth
-from navplugin.layout.layout import Layout, Named
+from navplugin.layout.adding import Named, part_of
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import Obstacle
 from navplugin.panda.attachments import Attachments
 from navplugin.panda.axes import Axes
@@ -249,7 +250,7 @@ class NavPlugin:
         An obstacle also tips over with the node. Removing the node removes the part.
         """
         self._resolver.check_usable()
-        return self._attachments.add(self._world.layout._part(part), self._resolver.link_to(nodepath))
+        return self._attachments.add(part_of(store_of(self._world.layout), part), self._resolver.link_to(nodepath))
 
     def add_obstacle(self, name: str, nodepath: NodePath) -> Obstacle:
         """Add an obstacle the size of a node's bounding box, and attach it to the node."""

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from navplugin._kernels import STRUCTURE, GridView, ground
 from navplugin.errors import Xyz
-from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Door, Link
+from navplugin.layout.layout import Layout, store_of
+from navplugin.layout.parts import Door, Link, has_z
 from navplugin.panda.quads import Quads, beams
 from navplugin.panda.viewer.surfaces import Floats
 
@@ -34,7 +34,7 @@ class Cells:
 
     def __init__(self, points: Floats, layout: Layout) -> None:
         self._layout = layout
-        columns = ((points[:, :2] - layout._origin) / layout.cell_size).round().astype(np.int64)
+        columns = ((points[:, :2] - store_of(layout).origin) / layout.cell_size).round().astype(np.int64)
         self.order = np.lexsort((columns[:, 0], points[:, 2], columns[:, 1]))
         self.points, self._columns = points[self.order], columns[self.order]
         self.corner_heights = self._blended_heights()
@@ -91,7 +91,7 @@ class Fixtures(NamedTuple):
         """Return a sill for an open door, and a higher bar for a shut one."""
         cell, headroom = self.layout.cell_size, self.layout.headroom
         x, y, z = np.mean([door.start, door.end], axis=0).tolist()
-        z = self.grounded((x, y, z), headroom if door._has_z else math.inf)[2]
+        z = self.grounded((x, y, z), headroom if has_z(door) else math.inf)[2]
         height, colour = (0.3, OPEN_DOOR) if door.is_open else (1.5, SHUT_DOOR)
         start, end = ((*each[:2], z) for each in (door.start, door.end))
         return beams(start, end, 2 * WALL_CELLS * cell, height * WALL_HEADROOMS * headroom, colour, z)

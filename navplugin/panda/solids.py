@@ -9,7 +9,7 @@ from navplugin.errors import NavError
 from navplugin.layout.footprints import Floats, prism_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline, checked_outline, distance_to_line, sides
-from navplugin.layout.parts import Obstacle
+from navplugin.layout.parts import Obstacle, called
 from navplugin.panda.node_links import NodeLink
 
 
@@ -70,7 +70,7 @@ class NodeSolid:
             self._fix(Shape.of(obstacle), self._rigid)
         frame = self._link.frame(is_scaled=self._is_measured)
         if not np.isfinite(frame).all():
-            raise NavError(f"{obstacle._called()} cannot follow {self._link.node}, whose transform is not finite")
+            raise NavError(f"{called(obstacle)} cannot follow {self._link.node}, whose transform is not finite")
         corners = self._corners @ frame
         if _furthest(corners, self._followed) < self._still:
             return None

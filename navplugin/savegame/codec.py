@@ -17,7 +17,7 @@ from navplugin._kernels import GridView, Polyline
 from navplugin.errors import NavError, shown
 from navplugin.grid.chunks import packed
 from navplugin.layout.files.limits import MAX_PARTS, check_limit
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import Part
 from navplugin.savegame.crowd_checks import FURTHEST, LARGEST
 from navplugin.savegame.layouts import stray_from, text_of_stray
@@ -82,7 +82,7 @@ class Writer:
                 return [self._plain(each) for each in value]
             case enum.Enum():
                 return value.name
-            case Part() if self._layout._store.parts.get(value.name) is value:
+            case Part() if store_of(self._layout).parts.get(value.name) is value:
                 return {"part": value.name}
             case Part():
                 return {"stray": self._strays.setdefault(value, len(self._strays))}
@@ -166,7 +166,7 @@ class Reader:
             case {"object": int(number)} if 0 <= number < len(self.objects):
                 return self.objects[number]
             case {"part": str(name)}:
-                return self._layout._store.parts.get(name)
+                return store_of(self._layout).parts.get(name)
             case {"stray": int(number)} if 0 <= number < len(self._strays):
                 return self._strays[number]
             case {"error": str(text)}:

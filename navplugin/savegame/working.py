@@ -3,6 +3,7 @@
 import hashlib
 import math
 import struct
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from navplugin._kernels import (
     restore_table,
 )
 from navplugin.errors import MAX_MAGNITUDE, NavError, at_least, positive
-from navplugin.grid.live import Changes, GridState, LiveGrid
+from navplugin.grid.live import Changes, GridNumbers, LiveGrid
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.parts import Link, Module, Part
 from navplugin.savegame.codec import Reader, Writer, classes_in, fields_of
@@ -46,7 +47,8 @@ class State(NamedTuple):
     owed: float
     random: int
     floor_contacts: dict[Part, list[FloorContact]]
-    grid: GridState
+    grid: GridNumbers
+    changes: Changes | None
     registry: RegistryState
     events: DispatcherState
     router: RouterState
@@ -76,8 +78,8 @@ def working_state(sim: Simulation) -> dict[str, Any]:
         document["is_edited_since"] = is_snapshot_edited(sim.planner.snapshot, sim.table)
     is_wanted = any(agent.opened_view for agent in sim.registry.agents())
     state = State(
-        *(sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state, dict(sim.layout._store.floor_contacts)),
-        *(sim.grid.export(), sim.registry.export(), sim.events.export(), router),
+        *(sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state, dict(sim.store.floor_contacts)),
+        *(sim.grid.numbers(), sim.grid.changes(), sim.registry.export(), sim.events.export(), router),
         replace(opened, parts=_without_modules(opened.parts)) if opened and is_wanted else None,
         *(sim.orders.behaviours, sim.crossings.riders, sim.queues.by_link, planner),
     )
@@ -95,8 +97,9 @@ def resume(sim: Simulation, document: Any) -> list[Record]:
     )
     require(not (sim.settings.lockstep and state.share), "its time is between ticks")
     sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state = state[:4]
-    sim.layout._store.floor_contacts.update(state.floor_contacts)
-    sim.grid.restore(state.grid)
+    sim.store.floor_contacts.update(state.floor_contacts)
+    _check_numbers(sim.grid, state.grid)
+    sim.grid.restore(state.grid, state.changes)
     for each in reader.objects:
         _check_borrowed(sim, each)
     crowd = _checked_crowd(document.get("crowd"), state)
@@ -127,6 +130,15 @@ def _checked_crowd(given: Any, state: State) -> Columns:
     return columns
 
 
+def _check_numbers(grid: LiveGrid, numbers: GridNumbers) -> None:
+    """Refuse numbers for doors and links, unless each has one of its own."""
+    require(Counter(filter(None, numbers.doors)) == Counter(grid.doors.numbers.keys()), "a door has no number")
+    require(numbers.links.keys() >= {*grid.links.values()}, "a link has no number")
+    require(len({*numbers.links.values()}) == len(numbers.links), "two links have one number")
+    require(all(0 < each <= numbers.last_link for each in numbers.links.values()), "a link's number is out of range")
+    require(0 <= numbers.snapshot <= MOST and 0 <= numbers.last_link <= MOST, "the grid's counts are out of range")
+
+
 def _check_borrowed(sim: Simulation, record: object) -> None:
     """Refuse an unsound record of a lower layer, which knows nothing of saved games."""
     match record:
@@ -154,7 +166,7 @@ def _restore_opened_views(sim: Simulation, opened: LayoutSnapshot | None) -> Non
     require(opened or not waiting, "a search is for a layout that is missing")
     if opened:
         sim.router.opened_layout, grid = opened, _grid_as_it_was(sim, opened)
-        sim.layout._store.watchers.add(opened)
+        sim.store.watchers.add(opened)
         for agent in waiting:
             assert agent.opened_view
             view, number = grid.view(agent.query_filter), agent.opened_view.number
@@ -162,13 +174,13 @@ def _restore_opened_views(sim: Simulation, opened: LayoutSnapshot | None) -> Non
 
 
 def _grid_as_it_was(sim: Simulation, opened: LayoutSnapshot) -> LiveGrid:
-    if not opened.formers and opened.parts == _without_modules(sim.layout._store.parts.values()):
+    if not opened.formers and opened.parts == _without_modules(sim.store.parts.values()):
         return sim.grid
     formers = [opened.formers.get(part, part) for part in opened.parts]
     require(len({part.name for part in formers}) == len(formers), "a former layout has a name twice")
     require(formers == _without_modules(formers), "a former layout has a module")
     layout = layout_with(formers, sim.layout)
-    grid, numbers = LiveGrid(layout), sim.grid._link_numbers
+    grid, numbers = LiveGrid(layout), sim.grid.numbers().links
     grid.links = {
         numbers[part]: link
         for part, former in zip(opened.parts, formers, strict=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from navplugin._kernels import MovingFloorControls
 from navplugin.errors import Xyz
 from navplugin.grid.live import Changes, LiveGrid
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.parts import Room
 from navplugin.sim.crossings import Crossings
@@ -37,7 +37,7 @@ class Edits:
 
     def catch_up(self) -> None:
         """Tell the agents of every edit since this was last called."""
-        if self.grid._changes is not None:
+        if self.grid.noted is not None:
             interrupted = self.meter.switch(Work.EDITS)
             if changes := self.grid.take_changes():
                 self._apply(changes)
@@ -45,7 +45,7 @@ class Edits:
 
     def room_of(self, agent: AgentRecord) -> Room | None:
         """Return the room that an agent is in. If that has just been moved, the agent is about to go with it."""
-        changes = self.grid._changes
+        changes = self.grid.noted
         return (
             agent.last_room if changes and changes.floor_moves else self.layout.room_at(self.registry.position(agent))
         )
@@ -68,7 +68,7 @@ class Edits:
 
     def _carry(self, move: FloorMove) -> None:
         """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
-        controls, motion, store = MovingFloorControls(self.registry.table), move.motion, self.layout._store
+        controls, motion, store = MovingFloorControls(self.registry.table), move.motion, store_of(self.layout)
 
         def takes(contact: FloorContact, p: Xyz) -> bool:
             return move.is_near(p) and move.takes(contact, p, store.floors_under(p, move.headroom))
@@ -101,5 +101,10 @@ class Edits:
         for agent in list(self.router.sent_to_places):
             goal = agent.destination
             place = goal.within if goal else None
-            if goal and place and self.layout._store.parts.get(place.name) is place and not goal.is_met_at(goal.point):
+            if (
+                goal
+                and place
+                and store_of(self.layout).parts.get(place.name) is place
+                and not goal.is_met_at(goal.point)
+            ):
                 self.router.redirect(agent, goal_of(place, self.layout, self.grid.view(), agent.radius, 0.0))

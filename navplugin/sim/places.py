@@ -9,10 +9,11 @@ import numpy as np
 
 from navplugin._kernels import GridView, fits_at, ground, nearest_height, plain_point
 from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, listed, point, shown
-from navplugin.layout.layout import Layout
+from navplugin.layout.adding import part_of
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.moving_floors import FloorContact
 from navplugin.layout.outlines import contains, inner_point
-from navplugin.layout.parts import Area, Part, Room
+from navplugin.layout.parts import Area, Part, Room, bounds_of, called
 from navplugin.sim.spreading import distances, lattice_within
 
 PlaceLike: TypeAlias = PointLike | Room | Area | str
@@ -54,15 +55,15 @@ def anchor_of(goal: Goal) -> Anchor:
 
 def place_of(layout: Layout, anchor: Anchor) -> Room | Area | None:
     """Return the room or area that an anchor stands for, if the layout still has it."""
-    part = layout._store.parts.get(anchor.place) if anchor.place is not None else None
+    part = store_of(layout).parts.get(anchor.place) if anchor.place is not None else None
     return part if isinstance(part, Room | Area) else None
 
 
 def named_place(layout: Layout, given: Part | str) -> Room | Area:
     """Return a room or an area, given as itself or by name."""
-    part = layout._part(given)
+    part = part_of(store_of(layout), given)
     if not isinstance(part, Room | Area):
-        raise NavError(f"a place must be a point, a room or an area, and {part._called()} is none")
+        raise NavError(f"a place must be a point, a room or an area, and {called(part)} is none")
     return part
 
 
@@ -81,7 +82,7 @@ def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
     middle = (*inner_point(place.outline), place.z)
     if fits_at(view, middle, radius):
         return middle
-    spots = lattice_within(place.outline, max(radius / 2, math.sqrt(place._bounds().area() / ROOM_SAMPLES)))
+    spots = lattice_within(place.outline, max(radius / 2, math.sqrt(bounds_of(place).area() / ROOM_SAMPLES)))
     ranked = ((x, y, place.z) for x, y in spots[distances(spots, np.array(middle[:2])).argsort(kind="stable")].tolist())
     return next((spot for spot in ranked if fits_at(view, spot, radius)), middle)
 

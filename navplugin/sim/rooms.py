@@ -4,9 +4,9 @@ import weakref
 
 from navplugin._kernels import RoomControls
 from navplugin.grid.chunks import packed
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.outlines import Outline, sides
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Room, bounds_of
 from navplugin.sim.events import Dispatcher, EventKind
 from navplugin.sim.registry import Registry
 
@@ -37,10 +37,10 @@ class RoomWatch:
 
     def _pack_rooms(self) -> RoomControls:
         layout = self._layout
-        self._rooms = [part for part in layout._store.parts.values() if isinstance(part, Room)]
+        self._rooms = [part for part in store_of(layout).parts.values() if isinstance(part, Room)]
         for room in self._rooms:
             if self._packed.get(room, (None,))[0] is not room.outline:
-                shape = packed([(*room._bounds(), room.z, len(room.outline))])
+                shape = packed([(*bounds_of(room), room.z, len(room.outline))])
                 self._packed[room] = room.outline, shape, packed(sides(room.outline))
         rows = [self._packed[room] for room in self._rooms]
         shapes, lines = b"".join(row[1] for row in rows), b"".join(row[2] for row in rows)

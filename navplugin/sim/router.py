@@ -22,6 +22,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
+from navplugin.layout.store import PartStore
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.sim.layout_snapshot import LayoutSnapshot
@@ -84,6 +85,7 @@ class Router:
     table: CrowdTable
     queue: SearchQueue
     grid: LiveGrid
+    store: PartStore
     report: Callable[[Exception], None]
     scheduler: Scheduler
     timetable: Timetable | None  # without, answers are taken as they come
@@ -216,7 +218,7 @@ class Router:
 
         They search the layout as it is now, since a door that flaps may be shut whenever their turn comes.
         """
-        self.opened_layout = LayoutSnapshot.from_now(self.grid._store) if self.routeless else None
+        self.opened_layout = LayoutSnapshot.from_now(self.store) if self.routeless else None
         for agent in self.routeless:
             agent.opened_view = self.grid.view(agent.query_filter)
             self.want(agent, Need.ROUTE)

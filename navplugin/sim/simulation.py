@@ -5,7 +5,7 @@ from collections.abc import Callable
 from navplugin._kernels import TICK, TICK_RATE, CrowdTable
 from navplugin.errors import NavError
 from navplugin.grid.live import LiveGrid
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.search.queue import SearchQueue
 from navplugin.sim.activity import Activities
 from navplugin.sim.behaviours.context import Context
@@ -39,6 +39,7 @@ class Simulation:
 
     def __init__(self, layout: Layout, settings: Settings, scheduler: Scheduler) -> None:
         self.layout, self.settings, self.scheduler, self.clock = layout, settings, scheduler, Clock()
+        self.store = store_of(layout)
         self.random = RandomSource(int(settings.seed) % WORD)
         self.owed = 0.0  # in lockstep, the part of a tick that has passed. Only nodes are drawn between ticks
         self.is_closed = self._is_stepping = False
@@ -53,7 +54,7 @@ class Simulation:
         timetable = None
         if settings.lockstep or not scheduler.is_threaded:
             timetable = Timetable(self.searches, layout.cell_size, LOCKSTEP_LEAD if settings.lockstep else 0)
-        self.router = router = Router(table, self.searches, grid, events.post_error, scheduler, timetable)
+        self.router = router = Router(table, self.searches, grid, self.store, events.post_error, scheduler, timetable)
         router.delay = float(settings.search_delay)
         self.orders = orders = Orders(
             registry, router, events, Context(self.clock, layout, self.meshes, router, events)
@@ -80,7 +81,7 @@ class Simulation:
 
     def step(self, seconds: float, read_nodes: Callable[[], None], place_nodes: Callable[[], None]) -> None:
         """Run the ticks that fall in some seconds, and deliver their events. Only lockstep reads nodes meanwhile."""
-        if self.layout._store.is_editing:
+        if self.store.is_editing:
             raise NavError("a world cannot be stepped within `with layout.edit()`; leave the block first")
         if self._is_stepping:
             raise NavError("a world cannot be stepped from one of its own callbacks")
@@ -102,7 +103,7 @@ class Simulation:
         for record in list(self.registry.by_row.values()):
             if record.row >= 0:
                 self.population.remove(record)
-        self.layout._store.watchers.discard(self.grid)
+        self.store.watchers.discard(self.grid)
         self.events.clear()
         self.is_closed = True
 

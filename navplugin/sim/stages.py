@@ -8,7 +8,7 @@ from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, 
 from navplugin.errors import Xyz
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Link
+from navplugin.layout.parts import Link, admits
 
 
 class Stage(NamedTuple):
@@ -25,7 +25,7 @@ class Stage(NamedTuple):
 
     def is_open(self, keys: frozenset[str]) -> bool:
         """Say whether the holder of some keys can cross it as planned."""
-        return self.link._admits(keys) and self.ends == self.present_ends()
+        return admits(self.link, keys) and self.ends == self.present_ends()
 
     def carried(self, move: FloorMove) -> "Stage":
         """Return it with whatever is on a moved floor moved."""

@@ -11,7 +11,7 @@ from navplugin._kernels import fits_at
 from navplugin.errors import NavError, Xyz, listed, point, time_limit
 from navplugin.grid.live import QueryFilter
 from navplugin.layout.outlines import Bounds, sides
-from navplugin.layout.parts import Area, Door, Part, Room
+from navplugin.layout.parts import Area, Door, Part, Room, bounds_of, has_z
 from navplugin.sim.outcomes import Order
 from navplugin.sim.places import PlaceLike, named_place
 from navplugin.sim.records import AgentRecord
@@ -107,8 +107,8 @@ class RoomPlaces:
             (*door.start[:2], *door.end[:2])
             for name in layout
             if isinstance(door := layout[name], Door)
-            and door._bounds().meets(self._bounds.widened(reach))
-            and (not door._has_z or abs(door.start[2] - self._room.z) < layout.headroom / 2)
+            and bounds_of(door).meets(self._bounds.widened(reach))
+            and (not has_z(door) or abs(door.start[2] - self._room.z) < layout.headroom / 2)
         ]
         near = np.zeros(len(self._spots), bool)
         for each in np.concatenate([gaps, points_along(doors, spacing)]):

@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from navplugin.errors import NavError, Xyz, at_least, number, point, shown, truth
 from navplugin.layout.files.writing import text_of
+from navplugin.layout.layout import store_of
 from navplugin.savegame.tables import Table, finite_or_none
 from navplugin.sim.behaviours.patrol import Patrol
 from navplugin.sim.events import DispatcherState, EventKind, EventRecord, Pending
@@ -30,7 +31,7 @@ TRAITS = ("radius", "speed", "team", "keys", "priority", "acceleration", "turn_r
 
 def lasting_state(sim: Simulation) -> dict[str, Any]:
     """Return a simulation's lasting state."""
-    registry, settings, changes = sim.registry, sim.settings, sim.grid._changes
+    registry, settings, changes = sim.registry, sim.settings, sim.grid.noted
 
     def carried(p: Xyz) -> Xyz:
         """Return where a point will be, once the agents have gone with the floors that have been moved."""
@@ -40,7 +41,7 @@ def lasting_state(sim: Simulation) -> dict[str, Any]:
 
     events = [each.news for each in sim.events.export().pending if isinstance(each, Pending)]
     return {
-        "layout": text_of(sim.layout),
+        "layout": text_of(store_of(sim.layout)),
         "settings": {"seed": int(settings.seed), "search_delay": sim.router.delay, "lockstep": settings.lockstep},
         "tick": sim.clock.ticks,
         "last_id": registry.last_id,

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from navplugin._kernels import RegionMesh, floor_stretches, overlook_of
 from navplugin.errors import Xyz
-from navplugin.layout.baked import BakedFloor
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
+from navplugin.layout.parts import BakedFloor, map_of
 
 ROOF_WEIGHT = 0.001  # of its area: a roof loses to any room under it, but not to a table
 WALL_WEIGHT = 0.1  # the top of a maze's walls loses to its paths
@@ -40,7 +40,7 @@ class Stretches:
     def _counted(self, component: int) -> float:
         """Return how many of a stretch's columns count towards being the main floor."""
         size, point = self._found[component]
-        floors = self._layout._store.floors_under(point, self._layout.headroom)
+        floors = store_of(self._layout).floors_under(point, self._layout.headroom)
         if not (floors and all(map(_has_unchosen_floor, floors))):
             return size
         roofs, eaves, rims, tops = overlook_of(self._mesh, component, size)
@@ -50,4 +50,4 @@ class Stretches:
 
 
 def _has_unchosen_floor(part: object) -> bool:
-    return isinstance(part, BakedFloor) and all(mark.kind != "seed" for mark in part._marks)
+    return isinstance(part, BakedFloor) and all(mark.kind != "seed" for mark in map_of(part).marks)

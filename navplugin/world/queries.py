@@ -228,7 +228,7 @@ class Queries:
         if kind != OBSTACLE:
             return self._sim.grid.doors.things[kind] if kind >= 0 else None
         x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, self._sim.layout.headroom
-        near = self._sim.layout._store.near(Bounds(x, y, x, y).widened(radius + self._sim.layout.cell_size))
+        near = self._sim.store.near(Bounds(x, y, x, y).widened(radius + self._sim.layout.cell_size))
         return min(
             (each for each in near if isinstance(each, Obstacle) and Solid.of(each, headroom).top == top),
             key=lambda each: min(distance_to_line(side, x, y) for side in sides(each.outline)),

@@ -29,7 +29,7 @@ from navplugin.world.lasting import fill_afresh, lasting_state, restore_node_opt
 
 def save_world(sim: Simulation, file: Any) -> None:
     """Write a world to a path or to an open file."""
-    if sim.layout._store.is_editing:
+    if sim.store.is_editing:
         raise NavError("a world cannot be saved within `with layout.edit()`; leave the block first")
     path = _path_unless_open(file, "write")
     with _blamed(f"{path or 'the world'} cannot be saved"):

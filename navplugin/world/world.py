@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, BinaryIO, NoReturn
 
 from navplugin.errors import NavError, PointLike, at_least, check_thread, shown
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.sim.events import EventKind
 from navplugin.sim.outcomes import Order
 from navplugin.sim.places import PlaceLike
@@ -28,7 +28,7 @@ class World(Queries):
     """Agents on a layout, with no engine and no threads. The same calls always give the same run."""
 
     def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
-        super().__init__(_plain_resolver(layout, settings))
+        super().__init__(plain_resolver(layout, settings))
 
     @property
     def layout(self) -> Layout:
@@ -195,7 +195,7 @@ class World(Queries):
         """Read a saved world, which carries on exactly as the original does. It has no callbacks yet."""
         from navplugin.world import saved_games
 
-        return world_of(saved_games.load_world(file, _plain_resolver))
+        return world_of(saved_games.load_world(file, plain_resolver))
 
     def checksum(self) -> int:
         """Return a number by which two worlds can be compared. It covers the whole crowd, and which doors are open."""
@@ -221,7 +221,7 @@ def new_simulation(layout: Layout, settings: Settings | None, scheduler: Schedul
         raise NavError(f"a world needs a Layout, not {shown(layout)}; navplugin.bake makes one of a model")
     if not isinstance(settings, Settings | None):
         raise NavError(f"settings must be a Settings, not {shown(settings)}")
-    check_thread("a layout", layout._store.thread)
+    check_thread("a layout", store_of(layout).thread)
     return Simulation(layout, settings or Settings(), scheduler)
 
 
@@ -236,5 +236,6 @@ def simulation_of(world: World) -> Simulation:
     return world._sim
 
 
-def _plain_resolver(layout: Layout, settings: Settings | None) -> Resolver:
-    return Resolver(new_simulation(layout, settings, Scheduler()), Agent, Body)
+def plain_resolver(layout: Layout, settings: Settings | None, scheduler: Scheduler | None = None) -> Resolver:
+    """Return the resolver of a new world that has no engine."""
+    return Resolver(new_simulation(layout, settings, scheduler or Scheduler()), Agent, Body)

@@ -26,6 +26,7 @@ load_prc_file_data("", "window-type offscreen\\nload-display p3tinydisplay\\naud
 ClockObject.get_global_clock().set_mode(ClockObject.M_non_real_time)
 ClockObject.get_global_clock().set_dt(1 / 30)
 ShowBase.run = lambda self: None
+from navplugin.world.world import simulation_of
 
 
 class Controls:

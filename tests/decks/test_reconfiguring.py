@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from ships import box, turned
 
 from navplugin import Area, Corridor, Door, EventKind, Layout, Link, Module, NavError, Obstacle, Room, Settings, World
-from navplugin.world.world import simulation_of
+from navplugin.grid.live import LiveGrid
+from navplugin.layout.parts import has_z
 
 
 def pod() -> Layout:
@@ -275,8 +276,8 @@ def built_afresh(layout: Layout) -> Layout:
             case Area():
                 fresh.add_area(name, part.outline, part.cost, part.z)
             case Door():
-                has_z = 3 if part._has_z else 2
-                door = fresh.add_door(name, part.start[:has_z], part.end[:has_z])
+                count = 3 if has_z(part) else 2
+                door = fresh.add_door(name, part.start[:count], part.end[:count])
                 vars(door).update(start=part.start, end=part.end, is_open=part.is_open)
             case Link():
                 link = fresh.add_link(name, part.start, part.end, part.duration)
@@ -290,17 +291,18 @@ def built_afresh(layout: Layout) -> Layout:
 def test_any_sequence_of_edits_gives_the_same_grid_as_building_the_end_state_afresh(seed: int) -> None:
     rng, layout = random.Random(seed), Layout()
     layout.add_room("hull", box(-14, -14, 14, 14))
-    edited = World(layout)
+    edited, grid = World(layout), LiveGrid(layout)
     for number in range(12):
         with contextlib.suppress(LookupError, NavError), layout.edit():
             for step in range(rng.randint(1, 3)):
                 edit_at_random(layout, rng, f"part {number}.{step}")
                 if rng.random() < 0.5:
                     edited.find_path((0, 0), (1, 1))
+                    grid.view()
             if rng.random() < 0.25:
                 raise LookupError
     fresh = World(built_afresh(layout))
-    one, other = (np.array(simulation_of(world).grid.view().snapshot.surfaces()) for world in (edited, fresh))
+    one, other = (np.array(each.view().snapshot.surfaces()) for each in (grid, LiveGrid(fresh.layout)))
     assert one.shape == other.shape
     assert np.abs(one - other).max() < 1e-5
     for _ in range(12):

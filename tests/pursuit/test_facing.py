@@ -109,7 +109,7 @@ def test_headings_do_not_twitch_in_a_crowd():
         lambda agent: setattr(agent, "heading", "north"),
         lambda agent: agent.go_to((1, 1), heading=math.nan),
         lambda agent: agent.go_to((1, 1), heading=(0, 1), partial=True),
-        lambda agent: agent.chase(agent._world.bodies[0], flank="yes"),
+        lambda agent: agent.chase(None, flank="yes"),
         lambda agent: agent.chase((1, 1)),
     ],
 )

@@ -55,7 +55,7 @@ def edit_column(columns: dict, rng: random.Random) -> str:
 def slots(value, path=""):
     """Yield every place in a document, as its path, its holder and its key."""
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        if not (key in ("crowd", "thought") and not path):
+        if not (key in ("crowd", "planned") and not path):
             name = f"{value['is']}.{key}" if "is" in value and isinstance(value, dict) else f"{path}.{key}"
             yield name if isinstance(key, str) else f"{path}[]", value, key
             yield from slots(inner, name if isinstance(key, str) else f"{path}[]")
@@ -87,9 +87,9 @@ def edit_value(document: dict, rng: random.Random) -> str:
 def tampered(seed: int) -> tuple[bytes, list[str]]:
     rng = random.Random(seed)
     lasting, working = map(unpack, original(seed // 200 % 50))
-    target, edits = rng.choice(["crowd", "crowd", "thought", "objects", "objects", "objects", "lasting"]), []
+    target, edits = rng.choice(["crowd", "crowd", "planned", "objects", "objects", "objects", "lasting"]), []
     for _ in range(rng.choice([1, 1, 1, 2, 4])):
-        if target in ("crowd", "thought"):
+        if target in ("crowd", "planned"):
             edits.append(edit_column(working.get(target, working["crowd"]), rng))
         else:
             edits.append(edit_value(lasting if target == "lasting" else working, rng))

@@ -6,7 +6,6 @@ import os
 import random
 import subprocess
 import sys
-from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,13 +13,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from navplugin.world.saving.fields import FIELDS, UNSAVED, declared_class, roots_of
 from saving.busy import busy_world, listen, peek, play_turn, saved, seen, ship
 from ships import box
 
 import navplugin
 from navplugin import EventKind, Layout, NavError, Outcome, Settings, World
 from navplugin.savegame import crowd_checks
+from navplugin.savegame.codec import fields_of
 from navplugin.savegame.columns import SHAPES
 from navplugin.world.world import simulation_of
 
@@ -204,28 +203,29 @@ def test_the_checksum_tells_worlds_apart_that_differ_in_the_last_bit_or_only_in_
 
 
 @pytest.mark.parametrize("lockstep", [False, True])
-def test_every_attribute_in_a_world_is_saved_or_declared_unsaved(lockstep):
+def test_every_attribute_of_a_saved_record_is_one_that_it_declares(lockstep):
     world, met, undeclared = busy_world(2, lockstep=lockstep, search_delay=0.1), set(), set()
+    sim = simulation_of(world)
 
     def visit(value, visited: dict) -> None:
-        if kind := declared_class(type(value)):
+        if fields := fields_of(kind := type(value)):
             if id(value) not in visited:
                 visited[id(value)] = value
-                met.add(kind)
+                met.add(kind.__name__)
                 derived = {name for name, each in vars(kind).items() if isinstance(each, functools.cached_property)}
-                names = set(getattr(value, "__dict__", ())) - {*FIELDS[kind], *UNSAVED.get(kind, ()), *derived}
+                names = set(getattr(value, "__dict__", ())) - {*getattr(kind, "__dataclass_fields__", ()), *derived}
                 undeclared.update(f"{kind.__name__}.{name}" for name in names)
-                visit([getattr(value, name) for name in FIELDS[kind]], visited)
-        elif isinstance(value, list | tuple | deque | Mapping):
+                visit([getattr(value, name) for name in fields], visited)
+        elif isinstance(value, list | tuple | Mapping):
             for each in value.items() if isinstance(value, Mapping) else value:
                 visit(each, visited)
 
     for turn in range(100):
         play_turn(world, 2, turn)
         world.step(0.1)
-        visit(roots_of(world), {})
-    assert not undeclared, "list each in navplugin/world/saving/fields.py"
-    assert {"Agent", "Body", "Crossing", "Order", "Request", "Queue"} <= {kind.__name__ for kind in met}
+        visit([sim.registry.export(), sim.router.export(), sim.orders.behaviours, sim.queues.by_link], {})
+    assert not undeclared, "a saved game would lose these; make each a field"
+    assert {"AgentRecord", "Record", "Transit", "Order", "Request", "Queue"} <= met
 
 
 def test_every_whole_number_of_the_kernels_has_a_rule_for_loading():

@@ -62,7 +62,7 @@ class GridLayer:
         grid = self._sim.grid
         wanted: dict[Hashable, object] = {(chunk.across, chunk.up): chunk for chunk in view.snapshot.chunks}
         for door in filter(None, grid.doors.things):
-            wanted[door] = (door.start, door.end, door.is_open, grid._door_heights.get(door))
+            wanted[door] = (door.start, door.end, door.is_open, grid.door_heights.get(door))
         for link in grid.links.values():
             wanted[link] = (link.start, link.end, link.is_enabled)
         for key in self._drawn.keys() - wanted.keys():
@@ -97,7 +97,7 @@ class GridLayer:
         across = cells.runs(alike)[0][:, :2]
         up = Cells(surfaces[:, [1, 0, 2]], layout).runs(alike)[0][:, :2, [1, 0, 2]]  # the same, with x for y
         pen.faces(np.concatenate([across, up]), RULING, RULING_OPACITY)
-        walls = self._sim.grid._walls.get((chunk.across, chunk.up), b"")
+        walls = self._sim.grid.walls.get((chunk.across, chunk.up), b"")
         self._draw_solid(fixtures.walls(walls, 0.0, on_slopes=cells.is_sloped), pen)
 
     def _draw_solid(self, quads: Quads, pen: Pen) -> None:

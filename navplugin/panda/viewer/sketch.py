@@ -6,6 +6,7 @@ import numpy as np
 
 from navplugin._kernels import fits_at
 from navplugin.errors import NavError, Xyz
+from navplugin.layout.layout import store_of
 from navplugin.layout.parts import Area, Door, Link, Obstacle
 from navplugin.panda.quads import Quads, slab
 from navplugin.panda.sketching import WALL_HEADROOMS, Cells, Fixtures
@@ -40,9 +41,9 @@ class Sketch:
 
     def quads(self, radius: float) -> Quads:
         """Return the whole picture, with the floor darker where an agent does not fit."""
-        packed = b"".join(self._grid._walls.values())
+        packed = b"".join(self._grid.walls.values())
         walls = self._fixtures().walls(packed, WALL_HEADROOMS, on_slopes=self._cells.is_sloped)
-        return Quads.joined([self._floor(radius), walls, *map(self._part, self._layout._store.parts.values())])
+        return Quads.joined([self._floor(radius), walls, *map(self._part, store_of(self._layout).parts.values())])
 
     def hit(self, start: Floats, way: Floats, highest: float) -> Xyz | None:
         """Return where a downward ray first meets floor that is no higher than some height."""

@@ -7,9 +7,9 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath, TextNode, TransparencyAttrib
 
 from navplugin.errors import NavError, PointLike, Xyz, point
-from navplugin.layout.layout import Layout
+from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.outlines import Xy, inner_point
-from navplugin.layout.parts import Door, Room
+from navplugin.layout.parts import Door, Room, levels_at
 from navplugin.panda.quads import Quads, beams
 from navplugin.panda.viewer.camera import OrbitCamera
 from navplugin.panda.viewer.sketch import Sketch
@@ -155,7 +155,9 @@ class Viewer:
     def _rooms_in_sight(self) -> list[Room]:
         """Return the rooms that are shown, and whose middles no other hides from the camera."""
         shown = [
-            part for part in self._layout._store.parts.values() if isinstance(part, Room) and part.z <= self._highest()
+            part
+            for part in store_of(self._layout).parts.values()
+            if isinstance(part, Room) and part.z <= self._highest()
         ]
         if len(shown) > MAX_NAMES:
             return []
@@ -164,7 +166,7 @@ class Viewer:
         def is_hidden(room: Room) -> bool:
             x, y = inner_point(room.outline)
             steps = {each: (each.z - room.z) / down for each in shown if each.z > room.z}
-            return any(each._levels_at(x + step * along_x, y + step * along_y) for each, step in steps.items())
+            return any(levels_at(each, x + step * along_x, y + step * along_y) for each, step in steps.items())
 
         return [room for room in shown if not is_hidden(room)]
 

@@ -72,7 +72,7 @@ def nearest_aim(context: Context, agent: AgentRecord, goal: Goal) -> tuple[Xyz, 
 
     def make() -> tuple[Xyz, bool] | None:
         found = nearest_spot(mesh, goal.point, agent.radius, here)
-        context.work += 0 if found and found[1] else CHUNK_SCAN_WORK * len(context.router.grid._chunks)
+        context.work += 0 if found and found[1] else CHUNK_SCAN_WORK * context.router.grid.chunk_count
         return found
 
     found = context.shared(agent, (goal.point, mesh.component_at(here, agent.radius), "aim"), make)
