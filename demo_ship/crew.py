@@ -44,6 +44,8 @@ STRAYING = (Plight.WAITING, Plight.FLEEING, Plight.HIDING)
 class Crewmate:
     """One of the crew."""
 
+    radius = RADIUS
+
     def __init__(self, nav: NavPlugin, node: NodePath, name: str) -> None:
         self.node, self.name, self._world = node, name, nav.world
         self.agent = nav.add_agent(node, RADIUS, RUN_SPEED, TEAM, (DOOR_KEY, LIFT_KEY), turn_rate=720)

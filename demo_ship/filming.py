@@ -1,4 +1,4 @@
-"""A short tour, played by the bot and saved as frames, from which the README's animation is made."""
+"""A short tour, staged and saved as frames, from which the README's animation is made."""
 
 import math
 import sys
@@ -13,19 +13,43 @@ from demo_ship import display
 from demo_ship.geometry import Xyz
 from demo_ship.headless import FRAME_RATE, bot_session, play_frame
 from demo_ship.inspector import Sight
+from demo_ship.monsters import STALKER
 from demo_ship.session import Session
 from demo_ship.ship import Ship
 from demo_ship.storage import ShipFile
 
 FILM_RATE = 12  # frames saved in a second of game time
-LEAD_IN = 5.0  # seconds played before the first
+LEAD_IN = 0.5  # seconds played before the first
+QUARRY = (12.0, 0.0, 0.0)  # where the player stands: on ship 0, a corner of a loop of corridors
+MARKS = (  # for the first pack: its stalkers in the opposite corner, and the others out of the way
+    (-24.0, 0.0, 0.0),
+    (-1.0, -8.7, 0.0),
+    (-2.2, -9.5, 0.0),
+    (-24.0, 9.0, 0.0),
+)
 CABIN = (19.0, -12.0, 0.0), (27.0, -7.0, 0.0)  # corners: no ship that a seed makes has floor there
 CORRIDOR = (24.0, -9.0, 0.0), (24.0, 0.0, 0.0)  # from it to the escape pod
 
 
-def _chase(session: Session) -> None:
+def _pincer(session: Session) -> None:
+    """Set two stalkers on a player who stands still. They choose their own ways."""
+    game = session.game
+    session.toggle_bot()
+    game.wake()
+    game.player.put(game.world.nearest_point(QUARRY, radius=game.player.radius) or game.player.position)
+    for door in game.ship.doors:
+        door.open()
+    for monster, mark in zip(game.monsters, MARKS, strict=False):
+        monster.agent.teleport(game.world.nearest_point(mark, radius=monster.breed.radius) or monster.agent.position)
+        if monster.breed is STALKER:
+            monster.hunt(game.player)
     session.inspector.toggle(Sight.ROUTES)
-    _hold_camera(session, (-7, -1, 0))
+    _hold_camera(session, (4, -4.5, 0))
+
+
+def _build(session: Session) -> None:
+    session.toggle_bot()
+    session.toggle_building()
 
 
 def _splices(session: Session) -> None:
@@ -40,12 +64,12 @@ def _hold_camera(session: Session, place: Xyz) -> None:
 
 
 SCENES: tuple[tuple[Callable[[Session], object], float], ...] = (  # what begins each, and its seconds
-    (_chase, 4.5),
-    (Session.toggle_building, 0.75),
+    (_pincer, 6.5),
+    (_build, 0.75),
     (lambda session: session.build(lambda: session.game.builder.add_room(*CABIN)), 0.5),
     (lambda session: session.build(lambda: session.game.builder.add_corridor(*CORRIDOR)), 0.75),
     (lambda session: session.inspector.toggle(Sight.SPLICES), 1.25),
-    (_splices, 4.0),
+    (_splices, 3.0),
 )
 
 

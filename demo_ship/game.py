@@ -22,6 +22,7 @@ from navplugin import Door, Event, EventKind, Link, NavError, NavPlugin, Obstacl
 CREW = ("Ada", "Bo", "Cyd", "Dee", "Eli", "Fay")
 CREW_NEEDED = 4
 SHIELDS = 3
+WAKE_TIME = 10.0  # seconds for which the monsters sleep on, once the player has left the pod
 LAUNCH_TIME = 12.0  # seconds of alarm, in which every monster hunts the player
 GRACE_TIME = 3.0  # seconds after a hit in which there is no other
 BLAST_RANGE = 6.0  # metres within which a shield that breaks frightens monsters
@@ -68,6 +69,7 @@ class Game:
         self.world = self.nav.world
         self.shields, self.crates, self.tally = SHIELDS, CRATES_CARRIED, Counter[str]()
         self.ending: Ending | None = None
+        self.wake_at: float | None = None
         self.launch_at: float | None = None
         self.lure: Lure | None = None
         self.is_harmless = False  # while building, say: nobody is hurt, and the game does not end
@@ -78,7 +80,6 @@ class Game:
         self.player = player.Player(self.nav, self.root.attach_new_node("player"), self._places.spot_in(ship.pod))
         self.builder, self.swarm = Builder(ship, self.world, self.player), Swarm(self.nav, self.root, ship, self.seed)
         self.monsters, self.crew = self._populate()
-        self.nav.on(EventKind.TARGET_REACHED, self._on_reached)
         self.nav.on(EventKind.DOOR_OPENED, self._on_opened)
         self.nav.on(EventKind.LINK_ENTERED, self._on_link)
         self.nav.on(EventKind.FLOOR_LOST, self._on_floor_lost)
@@ -97,6 +98,20 @@ class Game:
         if now >= self._think_at:
             self._think_at = now + THINK_TIME
             self._think()
+        for monster in self.monsters:
+            if monster.prey and not self.ending and monster.can_strike(monster.prey):
+                self._strike(monster)
+
+    @property
+    def is_quiet(self) -> bool:
+        """Whether the monsters are still asleep."""
+        return any(monster.mood is Mood.ASLEEP for monster in self.monsters)
+
+    def wake(self) -> None:
+        """Send the monsters that sleep on their beats."""
+        for monster in self.monsters:
+            if monster.mood is Mood.ASLEEP:
+                monster.patrol()
 
     def count(self, *plights: Plight) -> int:
         """Return how many of the crew are in some plights."""
@@ -168,23 +183,37 @@ class Game:
             for monster in self.monsters:
                 monster.think([])
             return
+        if self.is_quiet:
+            self._count_down()
+        awake = [monster for monster in self.monsters if monster.mood is not Mood.ASLEEP]
         is_wanted = (self.is_drill or self.launch_at) and not self.player.is_riding
         prey: list[Prey] = [self.player, *(mate for mate in self.crew if mate.is_prey and not self.is_harmless)]
-        for monster in self.monsters:
+        for monster in awake:
             if is_wanted and monster.mood is not Mood.FRIGHTENED:
                 monster.hunt(self.player)
             else:
                 monster.think(prey)
+                monster.call(awake, self.player)
         for mate in [mate for mate in self.crew if not mate.is_gone]:
             before = mate.plight
-            mate.think(self.player, self.monsters, self.ship.pod)
+            mate.think(self.player, awake, self.ship.pod)
             if mate.plight is not before and mate.plight in TIDINGS:
                 self._messenger.send(NEWS, [TIDINGS[mate.plight].format(mate.name)])
         if not self.is_harmless:
             self._judge()
 
+    def _count_down(self) -> None:
+        if self.wake_at is None and not self._is_in_pod():
+            self.wake_at = self.world.time + WAKE_TIME
+        if self.is_drill or self.launch_at or (self.wake_at and self.world.time >= self.wake_at):
+            self.wake()
+            self._messenger.send(NEWS, ["The monsters are awake"])
+
+    def _is_in_pod(self) -> bool:
+        return self.ship.layout.room_at(self.player.position) is self.ship.pod
+
     def _judge(self) -> None:
-        is_in_pod = self.ship.layout.room_at(self.player.position) is self.ship.pod
+        is_in_pod = self._is_in_pod()
         if len(self.crew) - self.count(Plight.LOST) < CREW_NEEDED:
             self.ending = Ending.CREW_LOST
         elif self.launch_at is None:
@@ -199,10 +228,7 @@ class Game:
             monster.hear(noise, source)
         self._messenger.send(NOISE, [source, carry])
 
-    def _on_reached(self, event: Event) -> None:
-        monster = self._monster_of(event)
-        if monster is None or self.ending:  # the crew reach the player too, whom they follow
-            return
+    def _strike(self, monster: Monster) -> None:
         if isinstance(prey := monster.prey, Crewmate) and prey.is_prey and not self.is_harmless:
             prey.cocoon()
             monster.frighten(prey)  # it slinks off, so that a rescue is possible

@@ -9,7 +9,7 @@ from demo_ship.monsters import BRUTE, SKITTER, STALKER, Breed
 from demo_ship.ship import Ship, centre
 from navplugin import Room, World
 
-PACK = (BRUTE, STALKER, SKITTER)  # on each deck
+PACKS = (BRUTE, STALKER, STALKER, SKITTER), (BRUTE, SKITTER)  # from the lowest deck up: it takes two to flank
 HEAD_START = 15.0  # metres from the player within which no monster starts
 BEAT_ROOMS = 3
 
@@ -28,7 +28,7 @@ class Placement:
         """Return the lairs of a pack on each deck, and cabins that alternate between the decks, for the crew."""
         rooms = self._shuffled(self._ship.rooms)
         far = [room for room in rooms if math.dist(centre(room), player) > HEAD_START] or rooms
-        lairs = [lair for each in _by_deck(far) for lair in zip(PACK, itertools.cycle(each))]
+        lairs = [lair for pack, each in zip(PACKS, _by_deck(far), strict=False) for lair in zip(pack, itertools.cycle(each))]
         quiet = [room for room in far if all(room is not lair for _, lair in lairs)] or rooms
         return lairs, [room for turn in itertools.zip_longest(*_by_deck(quiet)) for room in turn if room]
 

@@ -17,6 +17,8 @@ LIFT_REACH = 1.6  # metres from the middle of a lift's pad
 class Player:
     """Walks, and rides lifts."""
 
+    radius = RADIUS
+
     def __init__(self, nav: NavPlugin, node: NodePath, place: Xyz) -> None:
         self.node = node
         self.facing: Point = (1, 0)

@@ -16,6 +16,7 @@ from demo_ship.view.palette import AMBER, CYAN, GREEN, PINK, RED, WHITE, YELLOW
 from navplugin import Activity
 
 MOODS = {  # the pose, the mark, and the colour of the mark, the field of view and the route
+    Mood.ASLEEP: (Pose.CROUCHED, "zzz", WHITE),
     Mood.PATROLLING: (Pose.UPRIGHT, "", AMBER),
     Mood.INVESTIGATING: (Pose.UPRIGHT, "?", YELLOW),
     Mood.SEARCHING: (Pose.UPRIGHT, "?", YELLOW),

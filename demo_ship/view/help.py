@@ -11,7 +11,7 @@ from demo_ship.view.text import Label
 GOAL = f"Find {CREW_NEEDED} of the {len(CREW)} crew, lead them to the escape pod, and hold out until it launches."
 MONSTERS = (
     ("Skitters", "are quick, and use the vents", RED),
-    ("Stalkers", "hear all, and take the lifts", AMBER),
+    ("Stalkers", "hear all, flank, and take lifts", AMBER),
     ("Brutes", "are slow, and pry doors open", VIOLET),
 )
 KEYS = {
@@ -60,5 +60,5 @@ def add_help(parent: NodePath) -> NodePath:
         for row, (key, action) in enumerate(keys.items()):
             Label(page, (left, -0.04 - row * LINE), 0.05, TextNode.A_left, YELLOW).write(key)
             Label(page, (left + (0.16 if column else 0.24), -0.04 - row * LINE), 0.05, TextNode.A_left).write(action)
-    Label(page, (0, -0.61), 0.052, TextNode.A_center, GREY).write("Move to play")
+    Label(page, (0, -0.61), 0.052, TextNode.A_center, GREY).write("Move to play. The monsters sleep until you leave the pod.")
     return page

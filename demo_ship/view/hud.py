@@ -166,6 +166,10 @@ class Hud(DirectObject):
                 return "E: shut the door" if door.is_open else "E: open the door"
             case Obstacle():
                 return "E: pick up the crate"
+        if self._game.is_quiet and not self._toolbox.is_open:
+            if self._game.wake_at is None:
+                return "Take your time: the monsters sleep until you leave the pod"
+            return f"The monsters wake in {max(1, math.ceil(self._game.wake_at - self._game.world.time))}"
         is_quarry = self._game.is_drill and not (is_bot_playing or self._toolbox.is_open)
         return "Keep moving: each new search for you ends in a splice" if is_quarry else ""
 

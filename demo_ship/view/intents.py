@@ -33,7 +33,7 @@ class Intents:
         game, marks = self._game, Mesh("intents")
         for monster in game.monsters if sight in (Sight.NOTHING, Sight.ROUTES) else ():
             is_near = wholeness > 0.01 or math.dist(monster.agent.position, game.player.position) < IN_VIEW
-            if is_near and not monster.agent.crossing and monster.mood is not Mood.FRIGHTENED:
+            if is_near and not monster.agent.crossing and monster.mood not in (Mood.ASLEEP, Mood.FRIGHTENED):
                 self._add_gaze(marks, monster)
         if sight is Sight.ROUTES:
             width = ROUTE_WIDTHS[0] + (ROUTE_WIDTHS[1] - ROUTE_WIDTHS[0]) * wholeness

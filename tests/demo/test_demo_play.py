@@ -56,12 +56,14 @@ def base():
 class Table:
     """A session, and a person at it."""
 
-    def __init__(self, base, layout, seed):
+    def __init__(self, base, layout, seed, is_awake):
         self.base, self.news = base, []
         self.session = Session(base, Ship(layout), Settings(seed=seed, lockstep=True), ShipFile(None))
         self.game, self.controls = self.session.game, Controls(base, self.session)
         self.ship, self.player = self.game.ship, self.game.player
         self.controls.accept(NEWS, self.news.append)
+        if is_awake:
+            self.game.wake()
 
     def close(self):
         self.controls.ignore_all()
@@ -85,7 +87,7 @@ class Table:
         for monster in [monster for monster in self.game.monsters if monster not in kept]:
             monster.agent.teleport(CELL)
             monster.agent.pause()
-            monster.think = monster.hear = monster.hunt = lambda *_: None
+            monster.think = monster.hear = monster.hunt = monster.call = lambda *_: None
         for mate in self.game.crew:
             mate.agent.teleport(LOFT)
         for monster in kept:
@@ -109,7 +111,7 @@ class Table:
 @pytest.fixture
 def start(base):
     with ExitStack() as stack:
-        yield lambda layout, seed=0: stack.enter_context(closing(Table(base, layout, seed)))
+        yield lambda layout, seed=0, is_awake=True: stack.enter_context(closing(Table(base, layout, seed, is_awake)))
 
 
 @pytest.fixture
