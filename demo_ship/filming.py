@@ -20,12 +20,12 @@ from demo_ship.storage import ShipFile
 
 FILM_RATE = 12  # frames saved in a second of game time
 LEAD_IN = 0.5  # seconds played before the first
-QUARRY = (12.0, 0.0, 0.0)  # where the player stands: on ship 0, a corner of a loop of corridors
+QUARRY = (11.0, -1.0, 0.0)  # where the player stands: on ship 0, a corner of a loop of corridors
 MARKS = (  # for the first pack: its stalkers in the opposite corner, and the others out of the way
+    (-24.0, -9.0, 0.0),
+    (2.0, -8.7, 0.0),
+    (0.8, -9.5, 0.0),
     (-24.0, 0.0, 0.0),
-    (-1.0, -8.7, 0.0),
-    (-2.2, -9.5, 0.0),
-    (-24.0, 9.0, 0.0),
 )
 CABIN = (19.0, -12.0, 0.0), (27.0, -7.0, 0.0)  # corners: no ship that a seed makes has floor there
 CORRIDOR = (24.0, -9.0, 0.0), (24.0, 0.0, 0.0)  # from it to the escape pod
@@ -44,7 +44,7 @@ def _pincer(session: Session) -> None:
         if monster.breed is STALKER:
             monster.hunt(game.player)
     session.inspector.toggle(Sight.ROUTES)
-    _hold_camera(session, (4, -4.5, 0))
+    _hold_camera(session, (6, -4, 0))
 
 
 def _build(session: Session) -> None:
@@ -54,7 +54,7 @@ def _build(session: Session) -> None:
 
 def _splices(session: Session) -> None:
     session.toggle_building()
-    _hold_camera(session, (3, 0, 0))
+    _hold_camera(session, session.game.player.position)
 
 
 def _hold_camera(session: Session, place: Xyz) -> None:
@@ -64,7 +64,7 @@ def _hold_camera(session: Session, place: Xyz) -> None:
 
 
 SCENES: tuple[tuple[Callable[[Session], object], float], ...] = (  # what begins each, and its seconds
-    (_pincer, 6.5),
+    (_pincer, 6.0),
     (_build, 0.75),
     (lambda session: session.build(lambda: session.game.builder.add_room(*CABIN)), 0.5),
     (lambda session: session.build(lambda: session.game.builder.add_corridor(*CORRIDOR)), 0.75),

@@ -28,7 +28,9 @@ class Placement:
         """Return the lairs of a pack on each deck, and cabins that alternate between the decks, for the crew."""
         rooms = self._shuffled(self._ship.rooms)
         far = [room for room in rooms if math.dist(centre(room), player) > HEAD_START] or rooms
-        lairs = [lair for pack, each in zip(PACKS, _by_deck(far), strict=False) for lair in zip(pack, itertools.cycle(each))]
+        lairs = [
+            lair for pack, each in zip(PACKS, _by_deck(far), strict=False) for lair in zip(pack, itertools.cycle(each))
+        ]
         quiet = [room for room in far if all(room is not lair for _, lair in lairs)] or rooms
         return lairs, [room for turn in itertools.zip_longest(*_by_deck(quiet)) for room in turn if room]
 

@@ -60,5 +60,7 @@ def add_help(parent: NodePath) -> NodePath:
         for row, (key, action) in enumerate(keys.items()):
             Label(page, (left, -0.04 - row * LINE), 0.05, TextNode.A_left, YELLOW).write(key)
             Label(page, (left + (0.16 if column else 0.24), -0.04 - row * LINE), 0.05, TextNode.A_left).write(action)
-    Label(page, (0, -0.61), 0.052, TextNode.A_center, GREY).write("Move to play. The monsters sleep until you leave the pod.")
+    Label(page, (0, -0.61), 0.052, TextNode.A_center, GREY).write(
+        "Move to play. The monsters sleep until you leave the pod."
+    )
     return page

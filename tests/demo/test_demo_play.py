@@ -8,14 +8,25 @@ import pytest
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, GeomVertexReader, MouseWatcher
 
-from demo_ship import crew, swarm
+from demo_ship import crew, filming, swarm
 from demo_ship.bot import Bot
 from demo_ship.controls import Controls, Exit
 from demo_ship.crew import Plight
 from demo_ship.decks import LOWER, UPPER
-from demo_ship.game import CRATES_CARRIED, CREW_NEEDED, LAUNCH_TIME, NEWS, SHIELDS, Ending, Game
+from demo_ship.game import (
+    CRATES_CARRIED,
+    CREW_NEEDED,
+    GRACE_TIME,
+    HIT,
+    LAUNCH_TIME,
+    NEWS,
+    SHIELDS,
+    WAKE_TIME,
+    Ending,
+    Game,
+)
 from demo_ship.generator import make_layout
-from demo_ship.geometry import rectangle
+from demo_ship.geometry import direction, heading_of, rectangle, turn_between
 from demo_ship.monsters import BRUTE, SKITTER, STALKER, Mood
 from demo_ship.session import Session
 from demo_ship.ship import LIFT_KEY, POD, Ship, add_door, add_vent
@@ -179,6 +190,91 @@ def test_each_hit_costs_a_shield_and_the_last_ends_the_game(table):
     skitter.hunt(table.player)
     skitter.agent.teleport((1.2, 0, LOWER))
     assert table.play(3, until=lambda: table.game.ending is Ending.KILLED)
+
+
+def test_the_monsters_sleep_until_a_while_after_the_player_leaves_the_pod(start):
+    table = start(make_layout(1), is_awake=False)
+    monsters, prompt = table.game.monsters, table.session.hud._prompt.text
+    lairs = [monster.agent.position for monster in monsters]
+    table.game.throw_lure((0, 0))
+    table.play(35)
+    assert [monster.agent.position for monster in monsters] == lairs
+    assert (table.game.tally["crew caught"], table.game.shields) == (0, SHIELDS)
+    assert "sleep until you leave the pod" in prompt.get_text()
+    table.player.put((12, 0, LOWER))
+    table.play(WAKE_TIME - 2.5)
+    table.player.put((24, 0, LOWER))  # going back does not stop the count
+    table.play(DT)
+    assert ({monster.mood for monster in monsters}, prompt.get_text()) == ({Mood.ASLEEP}, "The monsters wake in 3")
+    table.play(3)
+    assert Mood.ASLEEP not in {monster.mood for monster in monsters}
+    assert (table.news[0], prompt.get_text()) == ("The monsters are awake", "")
+
+
+def test_showing_splices_wakes_the_monsters(start):
+    table = start(small_ship(), is_awake=False)
+    table.press("t")
+    assert table.play(1, until=lambda: all(monster.prey is table.player for monster in table.game.monsters))
+
+
+@pytest.mark.parametrize("breed", [BRUTE, SKITTER, STALKER])
+def test_a_monster_turns_to_face_the_player_before_it_strikes(table, breed):
+    monster = table.keep_only(breed, (breed.radius + table.player.radius + 0.1, 0, LOWER))
+    monster.agent.heading = -90  # its back to the player
+    monster.hunt(table.player)
+    asides = []
+
+    def note_aside():
+        bearing = heading_of(direction(monster.agent.position[:2], table.player.position[:2]))
+        asides.append(abs(turn_between(monster.agent.heading, bearing)))
+
+    table.controls.accept(HIT, note_aside)
+    assert table.play(2, until=lambda: asides)
+    assert asides[0] < 30
+
+
+def test_a_monster_that_stays_in_reach_strikes_again(table):
+    skitter = table.keep_only(SKITTER, (0.8, 0, LOWER))
+    skitter.frighten = lambda _: None  # so it keeps the one order, and never backs off
+    assert table.play(2, until=lambda: table.game.shields == SHIELDS - 1)
+    assert not table.play(GRACE_TIME - 0.5, until=lambda: table.game.shields < SHIELDS - 1)
+    assert table.play(1, until=lambda: table.game.shields == SHIELDS - 2)
+
+
+def test_no_monster_strikes_through_a_shut_door(table):
+    table.ship.layout["hatch"].close()
+    table.player.put((-6.6, 0, LOWER))
+    skitter = table.keep_only(SKITTER, (-7.4, 0, LOWER))
+    skitter.agent.pause()
+    skitter.agent.heading = -90
+    skitter.hunt(table.player)
+    assert not table.play(1, until=lambda: table.game.tally["hits"])
+    table.ship.layout["hatch"].open()
+    assert table.play(1, until=lambda: table.game.tally["hits"])
+
+
+def test_a_stalker_that_sees_the_player_calls_the_other_and_nobody_else(start):
+    table = start(make_layout(0))
+    brute, seer, other, skitter, *_ = table.game.monsters
+    table.player.put((12, 0, LOWER))
+    for monster, place in ((brute, (0, 9)), (seer, (9, 0)), (other, (0, -9)), (skitter, (2, -9))):
+        monster.agent.teleport((*place, LOWER))
+    seer.agent.heading = -90
+    table.play(0.3)
+    assert [monster for monster in table.game.monsters if monster.prey is table.player] == [seer, other]
+
+
+def test_the_stalkers_of_the_film_split_up_and_close_from_two_sides(start):
+    table = start(make_layout(0))
+    table.press("p")
+    begin, seconds = filming.SCENES[0]
+    begin(table.session)
+    stalkers = [monster.agent for monster in table.game.monsters if monster.breed is STALKER]
+    assert math.dist(*(stalker.position for stalker in stalkers)) < 2
+    assert table.play(seconds + 1, until=lambda: table.game.tally["hits"])
+    here = table.player.position
+    assert max(math.dist(stalker.position, here) for stalker in stalkers) < 4
+    assert abs(turn_between(*(heading_of(direction(here[:2], each.position[:2])) for each in stalkers))) > 90
 
 
 def test_the_crew_follow_by_the_lift_and_the_pod_launches(table):
