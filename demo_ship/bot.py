@@ -28,6 +28,7 @@ LOYALTY, VIA_REACHED = 4.0, 2.5  # metres: credited to the present detour, again
 EARSHOT = 8.0  # metres within which a monster that is not hunting makes it sneak
 POD_DOOR_RANGE = 8.0  # metres from the middle of the pod's room
 DOOR_CLEARANCE = 0.9  # metres from a door at which it may be shut
+HARMLESS = (Mood.ASLEEP, Mood.FRIGHTENED)  # monsters that it makes no detour for
 
 
 class Bot:
@@ -96,7 +97,7 @@ class Bot:
         points = np.array(route)
         walked = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
         ahead = np.stack([np.interp(np.arange(2, FORESIGHT), walked, axis) for axis in points.T], axis=1)
-        threats = [monster.agent.position for monster in self._game.monsters if monster.mood is not Mood.FRIGHTENED]
+        threats = [monster.agent.position for monster in self._game.monsters if monster.mood not in HARMLESS]
         gaps = [np.linalg.norm(ahead - threat, axis=1).min() for threat in threats]
         return float(walked[-1] + sum(DREAD * max(0, 1 - gap / WARINESS) for gap in gaps))
 

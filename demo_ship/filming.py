@@ -21,11 +21,10 @@ from demo_ship.storage import ShipFile
 FILM_RATE = 12  # frames saved in a second of game time
 LEAD_IN = 0.5  # seconds played before the first
 QUARRY = (11.0, -1.0, 0.0)  # where the player stands: on ship 0, a corner of a loop of corridors
-MARKS = (  # for the first pack: its stalkers in the opposite corner, and the others out of the way
+MARKS = (  # for the first pack: its stalkers in the opposite corner, and its brute out of the way
     (-24.0, -9.0, 0.0),
     (2.0, -8.7, 0.0),
     (0.8, -9.5, 0.0),
-    (-24.0, 0.0, 0.0),
 )
 CABIN = (19.0, -12.0, 0.0), (27.0, -7.0, 0.0)  # corners: no ship that a seed makes has floor there
 CORRIDOR = (24.0, -9.0, 0.0), (24.0, 0.0, 0.0)  # from it to the escape pod

@@ -41,7 +41,7 @@ class Breed:
 
 SKITTER = Breed("skitter", 0.3, speed=3.6, turn_rate=720, sight=5.5, hearing=0.45, keys=(VENT_KEY,))
 STALKER = Breed(
-    "stalker", 0.48, speed=3.1, turn_rate=480, sight=7, hearing=0.05, keys=(LIFT_KEY,), memory=6, flanks=True
+    "stalker", 0.48, speed=3.1, turn_rate=480, sight=7, hearing=0.05, keys=(LIFT_KEY,), memory=5, flanks=True
 )
 BRUTE = Breed("brute", 0.75, speed=2.4, turn_rate=270, sight=6, hearing=0.3, keys=(DOOR_KEY,))
 

@@ -9,7 +9,7 @@ from demo_ship.monsters import BRUTE, SKITTER, STALKER, Breed
 from demo_ship.ship import Ship, centre
 from navplugin import Room, World
 
-PACKS = (BRUTE, STALKER, STALKER, SKITTER), (BRUTE, SKITTER)  # from the lowest deck up: it takes two to flank
+PACKS = (BRUTE, STALKER, STALKER), (BRUTE, SKITTER, SKITTER)  # lowest deck first: it takes two to flank
 HEAD_START = 15.0  # metres from the player within which no monster starts
 BEAT_ROOMS = 3
 

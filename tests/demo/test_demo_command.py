@@ -45,7 +45,7 @@ def test_a_ship_of_two_rooms_on_one_deck_can_be_played(tmp_path):
     (tmp_path / "mine.toml").write_text(TWO_ROOMS)
     run = python("-m", "demo_ship", "--headless", "--seconds", 3, "--ship", tmp_path / "mine.toml")
     assert (run.returncode, run.stderr) == (0, "")
-    assert "4 monsters and 6 crew in 2 rooms" in run.stdout
+    assert "3 monsters and 6 crew in 2 rooms" in run.stdout
 
 
 def test_without_a_display_it_says_so_and_reports_a_headless_game():

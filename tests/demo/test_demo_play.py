@@ -255,7 +255,7 @@ def test_no_monster_strikes_through_a_shut_door(table):
 
 def test_a_stalker_that_sees_the_player_calls_the_other_and_nobody_else(start):
     table = start(make_layout(0))
-    brute, seer, other, skitter, *_ = table.game.monsters
+    brute, seer, other, _, skitter, _ = table.game.monsters
     table.player.put((12, 0, LOWER))
     for monster, place in ((brute, (0, 9)), (seer, (9, 0)), (other, (0, -9)), (skitter, (2, -9))):
         monster.agent.teleport((*place, LOWER))
