@@ -192,7 +192,8 @@ class Game:
             if is_wanted and monster.mood is not Mood.FRIGHTENED:
                 monster.hunt(self.player)
             else:
-                monster.think(prey)
+                is_flanking = monster.breed.flanks and monster.prey is self.player  # so it passes the crew by
+                monster.think([self.player] if is_flanking else prey)
                 monster.call(awake, self.player)
         for mate in [mate for mate in self.crew if not mate.is_gone]:
             before = mate.plight
