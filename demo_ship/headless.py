@@ -29,6 +29,7 @@ def play_headless(base: ShowBase, ship: Ship, seed: int, file: ShipFile, seconds
         return 1
     with closing(bot_session(base, ship, seed, file)) as session:
         session.camera.shows_all = True
+        session.game.wake()  # the bot has no screen to read, and a short run should still show a hunt
         frame_times: list[float] = []
         while len(frame_times) < seconds * FRAME_RATE and not session.game.ending:
             frame_times.append(play_frame(base, session))
