@@ -20,11 +20,15 @@ ClockObject.get_global_clock().set_mode(ClockObject.M_non_real_time)
 ClockObject.get_global_clock().set_dt(1 / 60)
 """
 
+# A program that places the camera needs something to draw in.
+OFFSCREEN = """
+load_prc_file_data("", "window-type offscreen\\nload-display p3tinydisplay\\nwin-size 64 64")
+"""
+
 # The drop-in ends in `base.run()`, so a task watches its nodes and exits.
 WATCH_THE_CHASE = """
 from direct.task.TaskManagerGlobal import taskMgr
 
-load_prc_file_data("", "window-type offscreen\\nload-display p3tinydisplay\\nwin-size 64 64")  # it places a camera
 distances = []
 
 def watch(task):
@@ -45,7 +49,8 @@ def python_blocks(page: Path) -> list[str]:
 def run(code: str, folder: Path) -> str:
     """Run a program with no window, and return what it printed."""
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    command, env = [sys.executable, "-c", WINDOWLESS + code], os.environ | {"PYTHONPATH": path}
+    setup = WINDOWLESS + (OFFSCREEN if "base.cam" in code else "")
+    command, env = [sys.executable, "-c", setup + code], os.environ | {"PYTHONPATH": path}
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=HANG, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -66,6 +71,11 @@ def test_the_readme_monster_reaches_the_player(tmp_path: Path) -> None:
     at_first, at_last = map(float, run(WATCH_THE_CHASE + drop_in, tmp_path).split())
     assert at_first > 5
     assert at_last < 2.25
+
+
+def test_the_first_guard_catches_the_player_in_the_galley(tmp_path: Path) -> None:
+    guard = python_blocks(ROOT / "docs/getting-started.md")[0]
+    assert run(guard, tmp_path) == "Caught in the galley\n"
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
