@@ -97,7 +97,6 @@ def main() -> None:
     time_orders("wander", lambda agent, _: agent.wander())
     time_orders("flee from four", lambda agent, roamers: agent.flee(roamers))
     time_orders("flee from one of four", lambda agent, roamers: agent.flee(roamers[agent.id % 4], distance=25))
-    time_orders("follow one of four", lambda agent, roamers: agent.follow(roamers[agent.id % 4]))
 
 
 if __name__ == "__main__":

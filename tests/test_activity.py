@@ -39,8 +39,8 @@ def stories(world, seconds):
     return {agent: [(*key, len(list(run))) for key, run in itertools.groupby(story)] for agent, story in told.items()}
 
 
-def story_of(agent, seconds):
-    return [spell[:2] for spell in stories(agent._world, seconds)[agent]]
+def story_of(world, agent, seconds):
+    return [spell[:2] for spell in stories(world, seconds)[agent]]
 
 
 def test_a_walk_is_a_search_then_a_move_then_idle(scene):
@@ -48,7 +48,7 @@ def test_a_walk_is_a_search_then_a_move_then_idle(scene):
     assert agent.activity is Activity.IDLE
     agent.go_to(scene["1"])
     assert agent.activity is Activity.SEARCHING
-    assert story_of(agent, 4) == [(Activity.SEARCHING, None), (Activity.MOVING, None), (Activity.IDLE, None)]
+    assert story_of(world, agent, 4) == [(Activity.SEARCHING, None), (Activity.MOVING, None), (Activity.IDLE, None)]
 
 
 def test_an_agent_that_walks_its_old_route_during_a_search_is_moving(scene):
@@ -56,7 +56,7 @@ def test_an_agent_that_walks_its_old_route_during_a_search_is_moving(scene):
     scene.run(0.3)
     world.search_delay = 1
     agent.go_to(scene["1"])
-    assert story_of(agent, 1.1) == [(Activity.MOVING, None)]
+    assert story_of(world, agent, 1.1) == [(Activity.MOVING, None)]
 
 
 def test_no_route_holds_steady_while_another_door_flaps():
@@ -66,19 +66,19 @@ def test_no_route_holds_steady_while_another_door_flaps():
     world = World(layout, Settings(search_delay=0.2))
     agent = world.add_agent((1, 0))
     agent.go_to((8, 0), patience=math.inf)
-    assert story_of(agent, 1) == [(Activity.SEARCHING, None), (Activity.NO_ROUTE, None)]
+    assert story_of(world, agent, 1) == [(Activity.SEARCHING, None), (Activity.NO_ROUTE, None)]
     for _ in range(4):
         (flap.close if flap.is_open else flap.open)()
-        assert story_of(agent, 0.3) == [(Activity.NO_ROUTE, None)]
+        assert story_of(world, agent, 0.3) == [(Activity.NO_ROUTE, None)]
 
 
 def test_a_door_that_shuts_ahead_leaves_no_route():
     world = World(layout := hall())
     door, agent = layout.add_door("door", (6, -1), (6, 1)), world.add_agent((1, 0))
     agent.go_to((11, 0))
-    story_of(agent, 0.5)
+    story_of(world, agent, 0.5)
     door.close()
-    assert story_of(agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
+    assert story_of(world, agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
 
 
 def test_opening_a_door_names_it():
@@ -87,17 +87,21 @@ def test_opening_a_door_names_it():
     door.close()
     agent = world.add_agent((1, 0), keys=["red"])
     agent.go_to((11, 0))
-    assert story_of(agent, 3.5) == [(Activity.MOVING, None), (Activity.OPENING_DOOR, door), (Activity.MOVING, None)]
+    assert story_of(world, agent, 3.5) == [
+        (Activity.MOVING, None),
+        (Activity.OPENING_DOOR, door),
+        (Activity.MOVING, None),
+    ]
 
 
 def test_turning_on_the_spot_is_told_apart(scene):
     _, (agent,) = scene("a . . . A", turn_rate=90)
-    assert story_of(agent, 2.5) == [(Activity.TURNING, None), (Activity.MOVING, None)]
+    assert story_of(world, agent, 2.5) == [(Activity.TURNING, None), (Activity.MOVING, None)]
 
 
 def test_a_slow_start_is_moving(scene):
     _, (agent,) = scene("A.......a", acceleration=0.2)
-    assert story_of(agent, 3) == [(Activity.MOVING, None)]
+    assert story_of(world, agent, 3) == [(Activity.MOVING, None)]
 
 
 @pytest.mark.parametrize("kind", ["body", "stranger"])
@@ -106,7 +110,7 @@ def test_a_blocker_is_named_until_the_order_ends(kind):
     blocker = world.add_body((7, 0)) if kind == "body" else world.add_agent((7, 0), team="others")
     agent = world.add_agent((1, 0))
     order = agent.go_to((11, 0), patience=3)
-    assert story_of(agent, 8) == [(Activity.MOVING, None), (Activity.BLOCKED, blocker), (Activity.IDLE, None)]
+    assert story_of(world, agent, 8) == [(Activity.MOVING, None), (Activity.BLOCKED, blocker), (Activity.IDLE, None)]
     assert order.outcome is Outcome.BLOCKED
 
 
@@ -114,11 +118,11 @@ def test_a_removed_blocker_is_not_named():
     world = World(hall())
     blocker, agent = world.add_body((4, 0)), world.add_agent((1, 0))
     agent.go_to((11, 0))
-    story_of(agent, 3)
+    story_of(world, agent, 3)
     assert agent.waiting_for is blocker
     blocker.remove()
     assert agent.waiting_for is None
-    assert story_of(agent, 2)[-1] == (Activity.MOVING, None)
+    assert story_of(world, agent, 2)[-1] == (Activity.MOVING, None)
 
 
 def test_one_behind_a_team_mate_that_opens_a_door_waits_for_it():
@@ -127,7 +131,7 @@ def test_one_behind_a_team_mate_that_opens_a_door_waits_for_it():
     first, second = (world.add_agent((x, 0), keys=["red"]) for x in (3, 2))
     first.go_to((11, 0))
     second.go_to((9, 0))
-    story_of(second, 3)
+    story_of(world, second, 3)
     assert (second.activity, second.waiting_for) == (Activity.WAITING, first)
 
 
@@ -149,7 +153,7 @@ def test_an_idler_makes_way_for_the_walker_and_is_then_idle_again(scene):
         #####.#####
         A....B....a
     """)
-    story = story_of(idler, 12)
+    story = story_of(world, idler, 12)
     assert (Activity.MAKING_WAY, walker) in story
     assert {activity for activity, _ in story} <= {Activity.IDLE, Activity.MAKING_WAY, Activity.MOVING}
     assert story[0] == story[-1] == (Activity.IDLE, None)
@@ -160,7 +164,7 @@ def test_one_queues_for_a_link_while_another_is_on_it():
     first, second = world.add_agent((5, 4)), world.add_agent((3, 4))
     first.go_to((1, 1, 4))
     second.go_to((1, 7, 4))
-    story_of(first, 1)
+    story_of(world, first, 1)
     assert (first.activity, first.waiting_for) == (Activity.ON_LINK, None)
     assert (second.activity, second.waiting_for) == (Activity.QUEUING, layout["lift"])
 
@@ -169,7 +173,7 @@ def test_a_rider_names_whoever_keeps_it_from_getting_off():
     world = World(decks())
     agent, body = world.add_agent((5, 4)), world.add_body((6, 4, 4))
     agent.go_to((1, 1, 4))
-    assert (Activity.ON_LINK, body) in story_of(agent, 4)
+    assert (Activity.ON_LINK, body) in story_of(world, agent, 4)
 
 
 def test_a_pack_is_at_its_target_or_waits_for_those_who_are(scene):
@@ -189,37 +193,37 @@ def test_a_pack_is_at_its_target_or_waits_for_those_who_are(scene):
 def test_a_chaser_that_is_as_near_as_walls_allow_has_no_route(scene):
     world, (agent,) = scene("A...#.1")
     agent.chase(world.add_body(scene["1"]))
-    assert story_of(agent, 4)[-2:] == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
+    assert story_of(world, agent, 4)[-2:] == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
 
 
 def test_an_agent_whose_floor_is_gone_says_so():
     world = World(layout := hall())
     agent = world.add_agent((5, 0))
     layout.remove("hall")
-    assert story_of(agent, 1) == [(Activity.NO_FLOOR, None)]
+    assert story_of(world, agent, 1) == [(Activity.NO_FLOOR, None)]
 
 
 def test_an_agent_with_no_way_out_of_an_obstacle_is_stuck():
     world = World(layout := hall())
     agent = world.add_agent((5, 0))
     layout.add_obstacle("rubble", box(-1, -2, 13, 2))
-    assert story_of(agent, 1) == [(Activity.STUCK, None)]
+    assert story_of(world, agent, 1) == [(Activity.STUCK, None)]
 
 
 def test_an_agent_under_a_dropped_crate_is_moving_from_the_first_frame():
     world = World(layout := hall())
     agent = world.add_agent((5, 0))
-    story_of(agent, 1)
+    story_of(world, agent, 1)
     layout.add_obstacle("crate", box(4, -1, 6, 1))
     world.step(0.001)
     assert agent.activity is Activity.MOVING
-    assert story_of(agent, 2) == [(Activity.MOVING, None), (Activity.IDLE, None)]
+    assert story_of(world, agent, 2) == [(Activity.MOVING, None), (Activity.IDLE, None)]
 
 
 def test_a_paused_agent_says_so_and_blocks_its_team(scene):
     _, (walker, paused) = scene("A...B....a")
     paused.pause()
-    assert story_of(walker, 3) == [(Activity.MOVING, None), (Activity.BLOCKED, paused)]
+    assert story_of(world, walker, 3) == [(Activity.MOVING, None), (Activity.BLOCKED, paused)]
     assert paused.activity is Activity.PAUSED
     walker.pause()
     assert (walker.activity, walker.waiting_for) == (Activity.PAUSED, None)
@@ -229,7 +233,7 @@ def test_a_patrol_rests_at_its_posts(scene):
     _, (agent,) = scene("A..1...2")
     agent.patrol([scene["1"], scene["2"]], wait=1)
     assert agent.activity is Activity.SEARCHING
-    assert story_of(agent, 4) == [(Activity.MOVING, None), (Activity.RESTING, None)] * 2
+    assert story_of(world, agent, 4) == [(Activity.MOVING, None), (Activity.RESTING, None)] * 2
 
 
 def test_one_that_flees_rests_when_safe_and_a_follower_is_at_its_target(scene):
@@ -245,19 +249,19 @@ def test_one_that_flees_rests_when_safe_and_a_follower_is_at_its_target(scene):
 def test_a_partial_walk_ends_with_no_route(scene):
     _, (agent,) = scene("A...#.1")
     agent.go_to(scene["1"], partial=True)
-    assert story_of(agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
+    assert story_of(world, agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
 
 
 def test_a_push_interrupts_a_walk(scene):
     _, (agent,) = scene("...A......a")
     scene.run(0.3)
     agent.push((-2, 0), duration=0.5)
-    assert story_of(agent, 1.5) == [(Activity.PUSHED, None), (Activity.MOVING, None)]
+    assert story_of(world, agent, 1.5) == [(Activity.PUSHED, None), (Activity.MOVING, None)]
 
 
 def test_an_agent_that_the_game_moves_is_stuck_only_while_the_game_does_not(scene):
     world, (agent,) = scene("A.........a", moved_by_game=True)
-    assert story_of(agent, 3) == [(Activity.MOVING, None), (Activity.STUCK, None)]
+    assert story_of(world, agent, 3) == [(Activity.MOVING, None), (Activity.STUCK, None)]
     seen = []
     while agent.order and len(seen) < 300:
         agent.position = [at + speed * TICK for at, speed in zip(agent.position, agent.desired_velocity, strict=True)]
@@ -308,9 +312,9 @@ def test_a_new_search_delay_holds_for_a_search_under_way(scene, lockstep):
     world, (agent,) = scene("A........a", settings=Settings(search_delay=1, lockstep=lockstep))
     scene.run(0.5)
     world.search_delay = 60
-    assert story_of(agent, 2) == [(Activity.SEARCHING, None)]
+    assert story_of(world, agent, 2) == [(Activity.SEARCHING, None)]
     world.search_delay = 0
-    assert story_of(agent, 0.2) == [(Activity.MOVING, None)]
+    assert story_of(world, agent, 0.2) == [(Activity.MOVING, None)]
     assert world.search_delay == world.settings.search_delay == 0
 
 

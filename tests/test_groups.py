@@ -8,6 +8,7 @@ import pytest
 from ships import box
 
 from navplugin import Agent, Layout, NavError, Outcome, World
+from navplugin.world.world import simulation_of
 
 
 def muster(count: int, side: float = 10, radii: tuple[float, ...] = (0.4,)) -> tuple[World, list[Agent]]:
@@ -20,8 +21,8 @@ def muster(count: int, side: float = 10, radii: tuple[float, ...] = (0.4,)) -> t
     return world, [world.add_agent((1 + n % 6 * 1.5, 1 + n // 6 * 1.5), radii[n % len(radii)]) for n in range(count)]
 
 
-def goals(agents: list[Agent]) -> list[tuple[float, float]]:
-    return [agent._record.goal[:2] for agent in agents]
+def goals(world: World, agents: list[Agent]) -> list[tuple[float, float]]:
+    return [simulation_of(world).registry.by_id[agent.id].goal[:2] for agent in agents]
 
 
 def settle(world: World) -> None:
@@ -44,7 +45,7 @@ def test_a_group_spreads_over_a_room_clear_of_obstacles_and_the_door(radii: tupl
     world, agents = muster(12, radii=radii)
     world.layout.add_obstacle("crate", box(16, 4, 18, 6))
     orders = world.send_group(agents, world.layout["bay"])
-    places = goals(agents)
+    places = goals(world, agents)
     assert min(math.dist(a, b) for a, b in itertools.combinations(places, 2)) > 1.5
     assert min(math.dist(each, (12, 2)) for each in places) > 1.6
     assert len({(x > 17, y > 5) for x, y in places}) == 4
@@ -57,14 +58,14 @@ def test_a_group_keeps_its_order_from_left_to_right() -> None:
     world, agents = muster(4)
     world.layout.add_room("gallery", box(0, 12, 12, 14))
     world.send_group(agents[::-1], "gallery")
-    assert goals(agents) == sorted(goals(agents))
+    assert goals(world, agents) == sorted(goals(world, agents))
 
 
 def test_nobody_is_sent_behind_a_barrier() -> None:
     world, agents = muster(8)
     world.layout.add_obstacle("barrier", box(16, -1, 16.2, 11))
     world.send_group(agents, "bay")
-    assert max(x for x, _ in goals(agents)) < 16
+    assert max(x for x, _ in goals(world, agents)) < 16
 
 
 def test_a_group_that_is_shut_out_waits_to_spread() -> None:
@@ -73,7 +74,7 @@ def test_a_group_that_is_shut_out_waits_to_spread() -> None:
     orders = world.send_group(agents, "bay", patience=math.inf)
     world.step(0.25)
     world.layout["door"].open()
-    assert len(set(goals(agents))) == 4
+    assert len(set(goals(world, agents))) == 4
     settle(world)
     assert {order.outcome for order in orders} == {Outcome.ARRIVED}
 
@@ -81,7 +82,7 @@ def test_a_group_that_is_shut_out_waits_to_spread() -> None:
 def test_those_that_a_room_cannot_hold_gather_round_its_middle() -> None:
     world, agents = muster(24, side=4)
     world.send_group(agents, "bay")
-    places = goals(agents)
+    places = goals(world, agents)
     assert len(set(places)) >= 14
     assert max(places, key=places.count) == pytest.approx((14, 2), abs=0.2)
 
@@ -98,7 +99,7 @@ def test_the_same_group_gets_the_same_places() -> None:
     def places() -> list[tuple[float, float]]:
         world, agents = muster(9, radii=(0.3, 0.5))
         world.send_group(agents, "bay")
-        return goals(agents)
+        return goals(world, agents)
 
     assert places() == places()
 

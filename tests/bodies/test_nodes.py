@@ -292,9 +292,8 @@ def test_setting_the_position_of_a_body_moves_its_node(game):
 
 
 def test_a_walker_whose_height_the_game_sets_in_every_frame_is_not_slowed(game):
-    simulation_of(game.nav.world).router.seconds_per_tick = lambda _waiting: (
-        math.inf
-    )  # or a slow build starts some of them late
+    worker = simulation_of(game.nav.world).scheduler
+    worker.routing_seconds = lambda _waiting: math.inf  # or a slow build starts some of them late
     game.nav.world.layout.add_room("hall", [(900, 0), (940, 0), (940, 20), (900, 20)])
     agents = [game.nav.add_agent(game.node((901, 1 + y / 3, 0)), radius=0.1) for y in range(50)]
     for agent in agents:

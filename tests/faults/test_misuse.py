@@ -58,12 +58,12 @@ class Untouchable:
 
 def check_refusal(game, member, call):
     """A call must be refused. So must a getter, unless it only returns a value that it holds itself."""
-    crowd, simulation_of(game.world).table = simulation_of(game.world).table, Untouchable()
-    try:
+    sim = simulation_of(game.world)
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, name in ((sim, "table"), (sim.registry, "table"), (sim.router, "table"), (sim.population, "bodies")):
+            patch.setattr(owner, name, Untouchable())
         with contextlib.suppress(NavError) if member.kind == "getter" else pytest.raises(NavError):
             call()
-    finally:
-        simulation_of(game.world).table = crowd
 
 
 @each(["function", "method", "setter"])

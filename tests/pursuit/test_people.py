@@ -29,7 +29,7 @@ def base():
 
 
 class Game:
-    """The worker's thinking is held back for a few frames each time, and each search for a fifth of a second."""
+    """The worker's planning is held back for a few frames each time, and each search for a fifth of a second."""
 
     def __init__(self, base, layout, start, seed):
         self.base, self.random = base, random.Random(seed)
@@ -37,9 +37,9 @@ class Game:
         self.nav = NavPlugin(base, layout, root=self.root, settings=Settings(seed=seed, search_delay=0.2))
         self.player = self.nav.add_body(self.node(start), 0.35)
         self.times, self.speeds, self.headings, self.gaps = [], [], [], []
-        self._thinker, self._late = simulation_of(self.nav.world).planner, 0
-        work = self._thinker.work
-        self._thinker.work = lambda: time.sleep(0.0001) if self._late > 0 else work()
+        self._planner, self.late = simulation_of(self.nav.world).planner, 0
+        work = self._planner.work
+        self._planner.work = lambda: time.sleep(0.0001) if self.late > 0 else work()
 
     def node(self, position):
         node = self.root.attach_new_node("unit")
@@ -54,11 +54,11 @@ class Game:
             x, y = person.move(dt) if person else (0, 0)
             self.player.slide_to((self.player.position[0] + x, self.player.position[1] + y))
             self.base.taskMgr.step()
-            self._late -= 1
-            if self._late <= 0:
-                while self._thinker.is_busy or simulation_of(self.nav.world).searches.is_busy:
+            self.late -= 1
+            if self.late <= 0:
+                while self._planner.is_busy or simulation_of(self.nav.world).searches.is_busy:
                     time.sleep(0.0002)
-                self._late = self.random.randint(1, LATE_FRAMES)
+                self.late = self.random.randint(1, LATE_FRAMES)
             self.times.append(self.nav.world.time)
             self.speeds.append([math.hypot(*each.velocity) for each in agents])
             self.headings.append([each.node.get_h() for each in agents])
@@ -81,7 +81,7 @@ def game(base, request, seed):
         layout.add_room("hall", outline(-60, -60, 60, 60))
     made = Game(base, layout, (6, 5), seed)
     yield made
-    made._late = 0
+    made.late = 0
     made.nav.destroy()
     made.root.remove_node()
 

@@ -666,19 +666,14 @@ def test_random_duties_keep_the_promises_and_leave_nothing_behind(scene, seed):
         paused = {each: each.position for each in world.agents if each.is_paused and has_room(each)}
         watch.run(rng.uniform(0, 0.4))
         assert all(each.position == place for each, place in paused.items())
-    agents = world.agents
-    for agent in agents:
+    records = simulation_of(world).registry.agents()
+    for agent in world.agents:
         agent.remove()
     world.step(0.1)
     ended = [order for order in orders if order and order.outcome is not Outcome.CANCELLED]
     assert sorted(id(event.order) for event in endings) == sorted(map(id, ended))
-    assert not any(
-        [
-            simulation_of(world).orders.behaviours,
-            simulation_of(world).orders.pauses,
-            *(agent._chasers for agent in agents),
-        ]
-    )
+    assert not simulation_of(world).orders.behaviours
+    assert not any(each.chasers or each.pause for each in records)
 
 
 @pytest.mark.parametrize(
