@@ -48,7 +48,11 @@ def test_a_walk_is_a_search_then_a_move_then_idle(scene):
     assert agent.activity is Activity.IDLE
     agent.go_to(scene["1"])
     assert agent.activity is Activity.SEARCHING
-    assert story_of(world, agent, 4) == [(Activity.SEARCHING, None), (Activity.MOVING, None), (Activity.IDLE, None)]
+    assert story_of(scene.world, agent, 4) == [
+        (Activity.SEARCHING, None),
+        (Activity.MOVING, None),
+        (Activity.IDLE, None),
+    ]
 
 
 def test_an_agent_that_walks_its_old_route_during_a_search_is_moving(scene):
@@ -96,12 +100,12 @@ def test_opening_a_door_names_it():
 
 def test_turning_on_the_spot_is_told_apart(scene):
     _, (agent,) = scene("a . . . A", turn_rate=90)
-    assert story_of(world, agent, 2.5) == [(Activity.TURNING, None), (Activity.MOVING, None)]
+    assert story_of(scene.world, agent, 2.5) == [(Activity.TURNING, None), (Activity.MOVING, None)]
 
 
 def test_a_slow_start_is_moving(scene):
     _, (agent,) = scene("A.......a", acceleration=0.2)
-    assert story_of(world, agent, 3) == [(Activity.MOVING, None)]
+    assert story_of(scene.world, agent, 3) == [(Activity.MOVING, None)]
 
 
 @pytest.mark.parametrize("kind", ["body", "stranger"])
@@ -153,7 +157,7 @@ def test_an_idler_makes_way_for_the_walker_and_is_then_idle_again(scene):
         #####.#####
         A....B....a
     """)
-    story = story_of(world, idler, 12)
+    story = story_of(scene.world, idler, 12)
     assert (Activity.MAKING_WAY, walker) in story
     assert {activity for activity, _ in story} <= {Activity.IDLE, Activity.MAKING_WAY, Activity.MOVING}
     assert story[0] == story[-1] == (Activity.IDLE, None)
@@ -223,7 +227,7 @@ def test_an_agent_under_a_dropped_crate_is_moving_from_the_first_frame():
 def test_a_paused_agent_says_so_and_blocks_its_team(scene):
     _, (walker, paused) = scene("A...B....a")
     paused.pause()
-    assert story_of(world, walker, 3) == [(Activity.MOVING, None), (Activity.BLOCKED, paused)]
+    assert story_of(scene.world, walker, 3) == [(Activity.MOVING, None), (Activity.BLOCKED, paused)]
     assert paused.activity is Activity.PAUSED
     walker.pause()
     assert (walker.activity, walker.waiting_for) == (Activity.PAUSED, None)
@@ -233,7 +237,7 @@ def test_a_patrol_rests_at_its_posts(scene):
     _, (agent,) = scene("A..1...2")
     agent.patrol([scene["1"], scene["2"]], wait=1)
     assert agent.activity is Activity.SEARCHING
-    assert story_of(world, agent, 4) == [(Activity.MOVING, None), (Activity.RESTING, None)] * 2
+    assert story_of(scene.world, agent, 4) == [(Activity.MOVING, None), (Activity.RESTING, None)] * 2
 
 
 def test_one_that_flees_rests_when_safe_and_a_follower_is_at_its_target(scene):
@@ -249,14 +253,14 @@ def test_one_that_flees_rests_when_safe_and_a_follower_is_at_its_target(scene):
 def test_a_partial_walk_ends_with_no_route(scene):
     _, (agent,) = scene("A...#.1")
     agent.go_to(scene["1"], partial=True)
-    assert story_of(world, agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
+    assert story_of(scene.world, agent, 4) == [(Activity.MOVING, None), (Activity.NO_ROUTE, None)]
 
 
 def test_a_push_interrupts_a_walk(scene):
     _, (agent,) = scene("...A......a")
     scene.run(0.3)
     agent.push((-2, 0), duration=0.5)
-    assert story_of(world, agent, 1.5) == [(Activity.PUSHED, None), (Activity.MOVING, None)]
+    assert story_of(scene.world, agent, 1.5) == [(Activity.PUSHED, None), (Activity.MOVING, None)]
 
 
 def test_an_agent_that_the_game_moves_is_stuck_only_while_the_game_does_not(scene):

@@ -110,6 +110,8 @@ def merge_agent(
         agent.claimed, agent.gathering, agent.is_new = copy.claimed, copy.gathering, copy.is_new
     if not take_yield(crowd, agent, copy, versions, edited):
         return False
+    if agent.order != versions.order:
+        copy.progress.committed_until = agent.progress.committed_until
     take_progress(agent, copy)
     take_plan(crowd, agent, copy, thought_at, is_alike)
     return agent.order == versions.order

@@ -257,7 +257,8 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     agent = agent_at(crowd, row)
     if agent.task == GOING and not (agent.misplaced or agent.claimed) and agent.route.beyond == 0:
         is_stalled = crowd.now - agent.progress.moved_at > STALL_SECONDS
-        near = 1.0 if agent.pursuit.style == FLEEING else CLAIM_RADII  # a fugitive seldom stops at its goal
+        runs_on = agent.pursuit.style == FLEEING and not agent.pursuit.is_cornered
+        near = 1.0 if runs_on else CLAIM_RADII
         if distance_left(ref(agent.route), agent.here) < (SETTLE_RADII if is_stalled else near) * agent.radius:
             claim_place(crowd, row, flood)
     elif agent.is_new and agent.task == IDLE and not agent.misplaced:

@@ -97,6 +97,12 @@ def scaled(v: Vec, times: float) -> Vec:
 
 
 @kernel
+def at_most(v: Vec, length: float) -> Vec:
+    """Shorten a vector to a length above 0, if it is longer."""
+    return scaled(v, length / max(norm(v.x, v.y), length))
+
+
+@kernel
 def plus(a: Vec, b: Vec, times: float) -> Vec:
     """Add a multiple of b to a."""
     return Vec(a.x + b.x * times, a.y + b.y * times)

@@ -102,3 +102,24 @@ def test_flankers_take_both_lifts_to_another_deck():
         used |= {each.crossing.link for each in pack if each.crossing}
     assert used == set(lifts)
     assert all(each.position[2] == 3 and gap(each, player) < 0.3 for each in pack)
+
+
+@pytest.mark.parametrize("spot", [(12, 0), (14, 1), (10, -1)])
+def test_a_small_room_is_not_taken_for_the_only_way_into_it(spot):
+    layout = Layout()
+    for name, x, y in (("den", 0, -9.5), ("hall", 0, 0), ("goal", 12, 0)):
+        layout.add_room(name, outline(x - 4.5, y - 3.5, x + 4.5, y + 3.5))
+    for name, line in (
+        ("up", [(0, -6), (0, -3.5)]),
+        ("west", [(4.5, 0), (7.5, 0)]),
+        ("south", [(4.5, -9), (12, -9), (12, -3.5)]),
+    ):
+        layout.add_corridor(name, line, 2.4)
+    world, went_south = World(layout), set()
+    player, pack = world.add_body(spot), [world.add_agent((x, -8), radius=0.48) for x in (-1, -2.2)]
+    for hunter in pack:
+        hunter.chase(player, flank=True)
+    while world.time < 8:
+        world.step(0.1)
+        went_south |= {each for each in pack if each.position[0] > 6 and each.position[1] < -6}
+    assert len(went_south) == 1

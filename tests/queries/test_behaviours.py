@@ -635,7 +635,7 @@ def test_a_crowd_sets_off_over_several_ticks_and_nobody_is_left_out():
 @pytest.mark.parametrize("seed", range(6))
 def test_random_duties_keep_the_promises_and_leave_nothing_behind(scene, seed):
     drawing = "A..#....B. .C.#..#... ......#.D. ##.####... E..#...... .....#..F."
-    world, agents = scene(drawing, settings=Settings(seed=seed, search_delay=0.2 * (seed % 2)), radius=0.3)
+    world, _ = scene(drawing, settings=Settings(seed=seed, search_delay=0.2 * (seed % 2)), radius=0.3)
     watch, rng, orders, endings = Watch.of(scene), random.Random(seed), [], heard(world, *ENDINGS)
     door, tiles = (
         world.layout.add_door("door", (2, 3.5), (3, 3.5)),

@@ -62,11 +62,11 @@ def way_going(agent: Ref[CrowdAgent]) -> Vec:
     if is_steered(agent) and is_way(agent.pursuit.look):
         return agent.pursuit.look
     step, ahead = span(agent.here, agent.preferred), agent.plan.samples[LOOK_SLOTS + 1]
-    if step > 0 and agent.plan.is_searched and span(agent.here, ahead) > agent.radius:
-        return towards(agent.here, ahead)
     is_walk = step > WALKING_SHARE * agent.speed * TICK
-    if agent.turn_rate < FAR:
+    if agent.turn_rate < FAR:  # it walks the way that it faces, so it must turn for every step of its plan
         is_walk = distance_left(active_route(agent), agent.here) > SHUFFLE_RADII * agent.radius
+    elif step > 0 and agent.plan.is_searched and span(agent.here, ahead) > agent.radius:
+        return towards(agent.here, ahead)
     return towards(agent.here, agent.preferred) if is_walk else Vec(0.0, 0.0)
 
 

@@ -52,6 +52,7 @@ def carry_agent(by: Ref[RigidMotion], agent: Ref[CrowdAgent]) -> None:
         agent.pursuit.bearing + by.angle,
     )
     agent.pursuit.pressed_at = carried_point(by, agent.pursuit.pressed_at)
+    agent.track.velocity, agent.track.drift = turned(agent.track.velocity, by.turn), turned(agent.track.drift, by.turn)
     agent.gaze.final = turned(agent.gaze.final, by.turn)
     agent.plan.box, agent.passage.box = carried_box(by, agent.plan.box), carried_box(by, agent.passage.box)
     for index in range(SLOTS + 1):

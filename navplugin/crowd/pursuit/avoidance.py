@@ -18,7 +18,7 @@ from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import away_from_wall, sees, sure_clearance
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, sqrt, struct
-from navplugin.native.geometry import Vec, box_around, clamp, dot, norm, plus, scaled, span, towards, unit
+from navplugin.native.geometry import Vec, at_most, box_around, clamp, dot, norm, plus, span, towards, unit
 
 YIELD_SECONDS: Final = 0.2  # in which the last of the gap to a neighbour may be closed,
 WALL_SECONDS: Final = 0.1  # and to a wall
@@ -174,7 +174,7 @@ def off_leaders_line(agent: Ref[CrowdAgent], leader: Ref[CrowdAgent], wanted: Ve
     if leader.radius == 0 or not 0 < dot(offset, course) < ahead or aside * aside > room * room:
         return wanted
     speed = min(ASIDE_SHARE * agent.speed, pace, closing_speed(agent, room - max(aside, -aside), YIELD_SECONDS))
-    return plus(wanted, left, speed if aside > 0 else -speed)
+    return at_most(plus(wanted, left, speed if aside > 0 else -speed), agent.speed)
 
 
 @kernel
@@ -185,8 +185,7 @@ def avoiding(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent], wa
     gather_wall_barriers(crowd, near, agent)
     is_running_pack = agent.pursuit.style != IN_FORMATION and agent_at(crowd, max(agent.target, 0)).track.stood == 0
     if not (is_on_route or is_running_pack):  # those are content to queue
-        wanted = plus(wanted, near.swerve, SWERVE_SHARE)
-        wanted = scaled(wanted, agent.speed / max(norm(wanted.x, wanted.y), agent.speed))
+        wanted = at_most(plus(wanted, near.swerve, SWERVE_SHARE), agent.speed)
     found, heed = wanted, 1.0
     for _ in range(4):
         if find_allowed(ref(near.barriers), wanted, agent.speed, heed, ref(found)):

@@ -13,12 +13,13 @@ from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR
 from navplugin.crowd.state.packs import is_pursuing
 from navplugin.grid.raycast import away_from_wall, sure_clearance, sweep
 from navplugin.grid.view import Disc, View
-from navplugin.native.dialect import Array, List, Ref, append, kernel, ref, struct, to_int
+from navplugin.native.dialect import Array, List, Ref, append, blank, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec, between, dot, norm, shifted, span, towards, unit
 from navplugin.route.route import end_of
 
 SQUAD: Final = 24  # of one team and target, this many flank; any more come by the shortest way
 GATE_RADII: Final = 16.0  # a place narrower than this is a bottleneck
+ROOMY_RADII: Final = 8.0  # a wider one may only be a small room, so one of half its width before it counts instead
 GATE_SAMPLES: Final = 400  # the most that are looked at, on one route
 FENCE_RADII: Final = 1.5  # between the posts of a fence, and from them to the target's centre
 FLANK_SECONDS: Final = 25.0  # the most that another way may take longer
@@ -70,12 +71,15 @@ def last_gate(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Gate:
     """Return the last gate on a hunter's way; or the link that it is heading for, if there is none before that."""
     view, stack, end = crowd.views.items[agent.view], ref(agent.route.stack), end_of(ref(agent.route))
     p, index = agent.pursuit.ground if agent.sees_target else end, 0
+    best = blank(Gate)
     for _ in range(GATE_SAMPLES):
         before = stack.items[index].point if index < stack.size else agent.here
         if span(before, p) > 0:
             gate = gate_at(view, p, towards(before, p), agent.radius)
-            if gate.count > 0:
-                return gate
+            if gate.count > 0 and (best.count == 0 or span(gate.left, gate.right) < span(best.left, best.right) / 2):
+                best = gate
+            if best.count > 0 and span(best.left, best.right) < ROOMY_RADII * agent.radius:
+                break
         step = max(agent.radius / 2, sure_clearance(view.grid, p) - GATE_RADII * agent.radius / 2)
         if span(before, p) > step:
             p = between(p, before, step / span(before, p))
@@ -83,6 +87,8 @@ def last_gate(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Gate:
             p, index = before, index + 1
         else:
             break
+    if best.count > 0:
+        return best
     return Gate(end, end, towards(agent.here, end), agent.route.beyond > 0, 0)
 
 

@@ -9,7 +9,7 @@ from navplugin.crowd.pursuit.rings import Ring, give_out_places
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
-from navplugin.crowd.state.kinds import CHASING, FLEEING, HUNTING, NOBODY
+from navplugin.crowd.state.kinds import CHASING, FLEEING, HUNTING, IN_FORMATION, NOBODY
 from navplugin.crowd.state.packs import is_led_by, is_steered
 from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
@@ -143,7 +143,7 @@ def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]
         agent.pursuit.has_place, agent.pursuit.second_row = False, 0.0
         if agent.pursuit.style != HUNTING:
             agent.pursuit.headway = HEADWAY * min(ahead, FILE_MOST)
-            ahead += 1
+            ahead += not (agent.pursuit.style == IN_FORMATION and agent.at_target)
         elif lag_of(agent) < GATHER_RADII * agent.radius and not heads_off(agent, target):
             append(int, ref(work.waiting), row)
         row = work.following.items[row]
@@ -199,7 +199,9 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent]) -> No
     wanted = own.wanted
     if is_led_by(agent, agent_at(crowd, max(agent.target, 0))):
         wanted = off_leaders_line(agent, agent_at(crowd, agent.target), wanted)
-    velocity = avoiding(crowd, near, agent, wanted, is_on_route and wanted.x == own.wanted.x)
+    velocity = avoiding(
+        crowd, near, agent, wanted, is_on_route and wanted.x == own.wanted.x and wanted.y == own.wanted.y
+    )
     note_pressing(crowd, agent, velocity)
     if own.is_hemmed_in:
         velocity = Vec(0.0, 0.0)

@@ -156,6 +156,7 @@ class Pursuit:
     distance: float  # and the same from centre to centre; or how far a fugitive is ahead
     offset: Vec  # of its place in a formation: to the right, and ahead
     flanks: bool
+    is_cornered: bool  # a fugitive will stop where its route ends
     ground: Point  # under its target
     turn: int  # among all pursuers, in which it steers
     has_place: bool  # in the ring round its target,

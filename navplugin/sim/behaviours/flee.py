@@ -124,6 +124,8 @@ class Flee(Behaviour):
             return None  # it is cornered, and as near that place as the others let it be
         if math.dist(aim, start) > agent.radius:
             self.aim, self.is_walking = Anchor(aim), True
+            is_cornered = math.dist(escape.aim_from(aim, 4 * agent.radius), aim) <= agent.radius
+            PursuitControls(context.router.table, agent.row).set_cornered(is_cornered)
             return Walk(context.goal_at(agent, self.aim), LEG_PATIENCE + delay)
         if self.is_walking and start is here:
             self.is_walking = False

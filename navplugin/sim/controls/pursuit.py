@@ -38,6 +38,10 @@ class PursuitControls:
         """Say how fast it flees, and how far it is ahead of the threats."""
         self.agent().pursuit.pace, self.agent().pursuit.distance = pace, lead
 
+    def set_cornered(self, is_cornered: bool) -> None:
+        """Say whether its next leg ends where it can flee no further, so that it must claim a place there."""
+        self.agent().pursuit.is_cornered = is_cornered
+
     def motion(self) -> tuple[float, float]:
         """Return its velocity, steadied."""
         return self.agent().track.velocity.x, self.agent().track.velocity.y
