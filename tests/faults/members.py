@@ -12,7 +12,7 @@ from promises import outline
 from stages import tick
 
 import navplugin
-from navplugin import Baking, EventKind, Layout, NavPlugin, Settings, World
+from navplugin import Agent, Baking, Body, EventKind, Layout, NavPlugin, Order, Settings, World
 from navplugin.panda.nodes import NodeAgent, NodeBody
 from navplugin.world.world import simulation_of
 
@@ -114,6 +114,10 @@ class Game:
 
     def subject(self, kind: type) -> Any:
         """Return the game's instance of a class."""
+        if kind in (Agent, Body):  # in a plugin, those with no node are of the subclasses too
+            return self.agent if kind is Agent else self.body
+        if kind in (NodeAgent, NodeBody):
+            return self.node_agent if kind is NodeAgent else self.node_body
         if not any(type(each) is kind for each in self._subjects):
             self._subjects.append(getattr(self, f"_new_{kind.__name__.lower()}")())
         return next(each for each in self._subjects if type(each) is kind)
@@ -147,8 +151,8 @@ class Game:
     def state(self) -> list[Any]:
         """Return all that a game could see."""
         seen = [[dict(vars(self.layout[name])) for name in self.layout], self.root.get_num_children()]
-        for subject in (self.world, self.agent, self.body, self.node_agent, self.node_body, self.order):
-            seen += [repr(get(subject)) for get in getters_of(type(subject))]
+        for kind in (World, Agent, Body, NodeAgent, NodeBody, Order):
+            seen += [repr(get(self.subject(kind))) for get in getters_of(kind)]
         tasks = self.base.taskMgr.mgr.find_task_chain("default").get_num_tasks()  # the worker's come and go
         return [*seen, len(simulation_of(self.world).registry.by_row), tasks]
 

@@ -53,7 +53,7 @@ class Untouchable:
     """Stands in for a world's crowd, which only its own thread may read, and only at rows that are in use."""
 
     def __getattr__(self, name):
-        raise AssertionError(f"the crowd's {name} was used")
+        return lambda *_: pytest.fail(f"the crowd's {name} was called")
 
 
 def check_refusal(game, member, call):
