@@ -1,7 +1,9 @@
 """Runs the demo or the tests from a checkout, on a machine that has only Python 3.11 or later.
 
     python run.py demo [flags]         play the demo; --help lists its flags
-    python run.py test [pytest args]   run the tests; with --checked, on kernels that check every index
+    python run.py test [pytest args]   run the tests on every core; with --quick, a sample that takes under a minute;
+                                       with --checked, on kernels that check every index
+    python run.py build                compile the kernels quickly and unoptimised, for the tests or a debugger
     python run.py freeze               freeze the demo into a program that needs no Python
     python run.py dev                  install the linters and the benchmarks' peers
 
@@ -13,6 +15,7 @@ import sys
 if sys.version_info < (3, 11):  # noqa: UP036 (whichever Python the machine has may be running this)
     sys.exit("navplugin needs Python 3.11 or later, and this is Python " + sys.version.split()[0])
 
+import contextlib
 import hashlib
 import os
 import subprocess
@@ -24,7 +27,17 @@ from building.sources import WeaveError, kernel_sources
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"demo": [], "test": ["zstd", "test"], "freeze": ["freeze"], "dev": ["zstd", "test", "dev", "bench"]}
+EXTRAS = {
+    "demo": [],
+    "test": ["zstd", "test"],
+    "build": ["zstd", "test"],
+    "freeze": ["freeze"],
+    "dev": ["zstd", "test", "dev", "bench"],
+}
+PIP_INSTALL = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+QUICK_BUILD = ["setup.py", "--quiet", "build_ext", "--inplace", "--quick"]
+# A file's tests stay together and in order, since they share its fixtures, such as the one ShowBase of a process.
+EVERY_CORE = ["--numprocesses=auto", "--dist=loadfile"]
 
 
 def fingerprint(root: Path) -> str:
@@ -50,12 +63,34 @@ def call(doing: str, *command: str | Path) -> None:
         sys.exit(f"run.py: {doing} failed; the messages above say why")
 
 
-def install(doing: str, stamp: Path, state: str, arguments: list[str]) -> None:
-    """Run pip, unless the stamp says that it has already brought .venv to this state."""
-    if not stamp.exists() or stamp.read_text(encoding="utf-8") != state:
-        stamp.unlink(missing_ok=True)
-        call(doing, PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
+def says(stamp: Path, state: str) -> bool:
+    """Say whether a stamp records this state."""
+    return stamp.exists() and stamp.read_text(encoding="utf-8") == state
+
+
+def reach(state: str, stamp: Path, doing: str, arguments: list[str]) -> None:
+    """Run Python in .venv, unless the stamp says that this has already led to the state."""
+    if not says(stamp, state):
+        if stamp.exists():
+            stamp.write_text("", encoding="utf-8")  # no state is known if this is cut short
+        call(doing, PYTHON, *arguments)
         stamp.write_text(state, encoding="utf-8")
+
+
+def compile_kernels(command: str) -> None:
+    """Bring the kernels up to date. Only `build` leaves them unoptimised, and only `test` makes do with that."""
+    stamp, optimised = VENV / "kernels.stamp", fingerprint(ROOT)
+    quick = f"{optimised} quick"
+    if not any(path.suffix in (".so", ".pyd") for path in ROOT.glob("navplugin/_kernels.*")):
+        stamp.unlink(missing_ok=True)
+    if command == "test" and says(stamp, quick):
+        print("run.py: the kernels are unoptimised; `python run.py dev` optimises them", file=sys.stderr)
+        return
+    if command != "build" or not stamp.exists():  # the first build also installs the checkout in .venv
+        reach(optimised, stamp, "compiling the kernels", [*PIP_INSTALL, "--no-deps", "--editable", str(ROOT)])
+    if command == "build":
+        with contextlib.chdir(ROOT):
+            reach(quick, stamp, "compiling the kernels quickly", QUICK_BUILD)
 
 
 def prepare(command: str) -> None:
@@ -65,11 +100,8 @@ def prepare(command: str) -> None:
     elif not any(PYTHON.parent.glob("pip*")):  # making it was cut short, or it was made by a tool that omits pip
         call("adding pip to .venv", PYTHON, "-m", "ensurepip")
     packages = requirements(EXTRAS[command])
-    install("installing packages", VENV / f"{command}.stamp", "\n".join(packages), packages)
-    stamp = VENV / "kernels.stamp"
-    if not any(path.suffix in (".so", ".pyd") for path in ROOT.glob("navplugin/_kernels.*")):
-        stamp.unlink(missing_ok=True)
-    install("compiling the kernels", stamp, fingerprint(ROOT), ["--no-deps", "--editable", str(ROOT)])
+    reach("\n".join(packages), VENV / f"{command}.stamp", "installing packages", [*PIP_INSTALL, *packages])
+    compile_kernels(command)
 
 
 def launch(module: str, arguments: list[str]) -> int:
@@ -98,6 +130,7 @@ def main(arguments: list[str]) -> int:
         return launch("building.freeze", rest)
     if command == "test":
         os.chdir(ROOT)
+        rest = [*EVERY_CORE, *rest]
         if "--checked" in rest:
             return launch("building.checked", ["-m", "pytest", *(each for each in rest if each != "--checked")])
         return launch("pytest", rest)

@@ -6,35 +6,55 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-from building.compilers import CHECKED_FLAGS, GCC_FLAGS, MSVC_FLAGS, compile_with_zig, has_working_compiler
+from building.compilers import (
+    CHECKED_FLAGS,
+    CHECKOUT_FLAGS,
+    GCC_FLAGS,
+    MSVC_FLAGS,
+    MSVC_QUICK_FLAGS,
+    QUICK_FLAGS,
+    compile_with_zig,
+    has_working_compiler,
+)
 from building.sources import kernel_sources
+from building.translation import translate
 from building.weave import weave
 
 PACKAGE = Path("navplugin")
 WOVEN = Path("build/woven")
+# With `cdivision`, dividing cannot raise. The weaver gives `//` and `%` their Python meaning.
 DIRECTIVES = {"language_level": 3, "infer_types": True, "cdivision": True, "auto_pickle": False}
 
 
 class BuildKernels(build_ext):
     """Weaves the kernel sources, translates them to C and compiles that."""
 
-    user_options = [*build_ext.user_options, ("checked", None, "check every index, and use AddressSanitizer")]  # noqa: RUF012
-    checked = False
+    user_options = [  # noqa: RUF012
+        *build_ext.user_options,
+        ("checked", None, "check every index, and use AddressSanitizer"),
+        ("quick", None, "do not optimise, and keep all that a debugger needs"),
+    ]
+    checked = quick = False
+
+    def finalize_options(self) -> None:
+        """Choose the compiler's flags."""
+        super().finalize_options()
+        self.gcc_flags = QUICK_FLAGS if self.quick else CHECKOUT_FLAGS if self.inplace else GCC_FLAGS
+        self.msvc_flags = MSVC_QUICK_FLAGS if self.quick else MSVC_FLAGS
+        if not self.checked:  # which has a folder to itself
+            self.force = True  # or a wheel could take what other flags have left in build/
 
     def build_extension(self, ext: Extension) -> None:
         """Build `navplugin._kernels`."""
-        from Cython.Build import cythonize  # only now, so that the other commands work without it
-
-        module = Extension(ext.name, [weave(PACKAGE, WOVEN / PACKAGE, checked=self.checked).as_posix()])
-        ext.sources = cythonize([module], include_path=[str(WOVEN)], compiler_directives=DIRECTIVES)[0].sources
+        ext.sources = [translate(weave(PACKAGE, WOVEN / PACKAGE, checked=self.checked), DIRECTIVES).as_posix()]
         if self.checked:
             ext.extra_compile_args = ext.extra_link_args = CHECKED_FLAGS
             super().build_extension(ext)
         elif has_working_compiler():
-            ext.extra_compile_args = MSVC_FLAGS if self.compiler.compiler_type == "msvc" else GCC_FLAGS
+            ext.extra_compile_args = self.msvc_flags if self.compiler.compiler_type == "msvc" else self.gcc_flags
             super().build_extension(ext)
         else:
-            compile_with_zig(ext, Path(self.get_ext_fullpath(ext.name)))
+            compile_with_zig(ext, Path(self.get_ext_fullpath(ext.name)), quick=self.quick)
 
 
 class BuildModules(build_py):

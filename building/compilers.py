@@ -15,7 +15,10 @@ ZIG = "ziglang>=0.13,<0.18"  # Zig is not yet stable, so a new version is tried 
 # Fused multiply-adds round differently from one processor to the next, which would break determinism.
 GCC_FLAGS = ["-O2", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused"]
 CHECKED_FLAGS = [*GCC_FLAGS, "-O1", "-g1", "-w", "-fsanitize=address", "-fno-omit-frame-pointer"]  # the last -O counts
+CHECKOUT_FLAGS = [*GCC_FLAGS, "-g1"]  # the same code as a wheel's, with the lines that a profiler needs
+QUICK_FLAGS = [*GCC_FLAGS, "-O0", "-g2", "-pipe"]
 MSVC_FLAGS = ["/fp:precise"]
+MSVC_QUICK_FLAGS = [*MSVC_FLAGS, "/Od"]
 PROBE = "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n"
 
 
@@ -47,9 +50,10 @@ def compiler_requirements() -> list[str]:
     return [ZIG]
 
 
-def zig_command(extension: Extension, output: Path) -> list[str]:
+def zig_command(extension: Extension, output: Path, *, quick: bool = False) -> list[str]:
     """Return the command that compiles and links an extension with Zig."""
-    command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-s", "-DNDEBUG", *GCC_FLAGS]
+    command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-DNDEBUG"]
+    command += [*QUICK_FLAGS, "-fno-sanitize=undefined"] if quick else ["-s", *GCC_FLAGS]  # Zig's -O0 adds traps
     command += ["-mcpu=baseline"]  # Zig's default is this very processor, and a wheel may travel
     command += [f"-I{sysconfig.get_path(name)}" for name in ("include", "platinclude")]
     command += [f"-D{name}={value or 1}" for name, value in extension.define_macros]
@@ -61,10 +65,10 @@ def zig_command(extension: Extension, output: Path) -> list[str]:
     return command + platform_flags.get(sys.platform, ["-fPIC"])
 
 
-def compile_with_zig(extension: Extension, output: Path) -> None:
+def compile_with_zig(extension: Extension, output: Path, *, quick: bool = False) -> None:
     """Build an extension without the machine's own compiler."""
     if importlib.util.find_spec("ziglang") is None:
         raise PlatformError(f'there is no working C compiler. Install one, or run: python -m pip install "{ZIG}"')
     output.parent.mkdir(parents=True, exist_ok=True)
-    if subprocess.call(zig_command(extension, output)):
+    if subprocess.call(zig_command(extension, output, quick=quick)):
         raise CompileError(f"Zig could not compile {extension.name}; its messages are above")

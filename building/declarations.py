@@ -14,12 +14,22 @@ PREAMBLE = """\
 from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
 from libc.string cimport memset
 """
-LIST = """\
-cdef struct {name}_list:
-    {name}* items
+# C rounds a quotient towards zero, and Python rounds it down.
+DIVISION = """\
+cdef inline long long floored_quotient(long long value, long long divisor) noexcept nogil:
+    return value // divisor - (value % divisor != 0 and (value ^ divisor) < 0)
+
+cdef inline long long floored_remainder(long long value, long long divisor) noexcept nogil:
+    cdef long long rest = value % divisor
+    return rest + divisor if rest != 0 and (value ^ divisor) < 0 else rest
+"""
+LIST_STRUCT = """\
+cdef struct {name}_list:{place}
+    {name}* items{place}
     int size
     int capacity
-
+"""
+LIST = """\
 cdef inline void reserve_{name}({name}_list* values, int size) noexcept nogil:
     if size > values.capacity:
         values.capacity = max(size, 2 * values.capacity, 8)

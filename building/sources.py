@@ -21,6 +21,12 @@ def expression(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
 
 
+def write_if_changed(path: Path, text: str) -> None:
+    """Write a file, unless it holds that text already: an untouched file is not compiled again."""
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
+
+
 def kernel_sources(package: Path) -> list[Path]:
     """Return the package's kernel sources, each after those that it imports."""
     paths, imports = {}, {}

@@ -9,12 +9,19 @@ import json
 import operator
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from building import declarations
 from building.checks import CHECKED_MEMORY, IndexChecker
-from building.declarations import BLANK, C_TYPES, LIST, PREAMBLE
+from building.declarations import C_TYPES, LIST_STRUCT, PREAMBLE
 from building.memory import ACCOUNT, MEMORY
-from building.sources import WeaveError, expression, kernel_sources, parse
+from building.places import mark, marked_code, marked_template
+from building.sources import WeaveError, expression, kernel_sources, parse, write_if_changed
 
+BLANK, DIVISION, LIST = (
+    marked_template(each, Path(declarations.__file__))
+    for each in (declarations.BLANK, declarations.DIVISION, declarations.LIST)
+)
 KERNEL_DECORATORS = ("cython.cfunc", "cython.inline", "cython.nogil", "cython.exceptval(check=False)")
 OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -43,6 +50,17 @@ def typed(node: ast.expr) -> ast.expr:
     return node
 
 
+def floored(left: ast.expr, op: ast.FloorDiv | ast.Mod, right: ast.expr) -> ast.expr:
+    """Return C that gives Python's `//` or `%` of whole numbers. Cython refuses it for floats."""
+    is_quotient = isinstance(op, ast.FloorDiv)
+    match right:
+        case ast.Constant(value=int(divisor)) if divisor > 0 and divisor.bit_count() == 1:
+            if is_quotient:
+                return ast.BinOp(left, ast.RShift(), ast.Constant(divisor.bit_length() - 1))
+            return ast.BinOp(left, ast.BitAnd(), ast.Constant(divisor - 1))
+    return ast.Call(ast.Name("floored_quotient" if is_quotient else "floored_remainder"), [left, right], [])
+
+
 class Weaver(ast.NodeTransformer):
     """Rewrites the dialect as Cython, and collects the C declarations that this needs."""
 
@@ -52,6 +70,7 @@ class Weaver(ast.NodeTransformer):
         self.structs: dict[str, dict[str, object]] = {}
         self.owners: dict[str, Path] = {}
         self.path = Path()  # of the source being woven
+        self.line = 0  # of the statement being woven
 
     def fault(self, node: ast.stmt | ast.expr, message: str) -> WeaveError:
         """Return an error that says where in the source it is."""
@@ -60,7 +79,7 @@ class Weaver(ast.NodeTransformer):
     def weave(self, path: Path, source: ast.Module) -> str:
         """Return one source's part of the woven module."""
         self.path = path
-        parts = [f"# {path.parent.name}/{path.name}"]
+        parts = []
         for node in source.body:
             match node:
                 case ast.ImportFrom(names=names) if any(each.asname not in (None, each.name) for each in names):
@@ -69,11 +88,11 @@ class Weaver(ast.NodeTransformer):
                     continue
                 case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
                     self.constants[name] = self.evaluate(value)
-                    parts.append(f"{name} = {self.constants[name]!r}")
+                    parts.append(f"{name} = {self.constants[name]!r}{mark(path, node.lineno)}")
                 case ast.ClassDef(name=name) if take_decorator(node, "struct"):
                     self.declare_struct(node)
                 case ast.ClassDef(name=name) | ast.FunctionDef(name=name):
-                    parts.append(ast.unparse(ast.fix_missing_locations(self.visit(node))))
+                    parts.append(marked_code(self.visit(node), path))
                 case _:
                     raise self.fault(node, "expected `from ... import`, `NAME: Final = ...`, a class or a function")
             if self.owners.setdefault(name, path) != path:
@@ -95,16 +114,18 @@ class Weaver(ast.NodeTransformer):
 
     def c_type(self, node: ast.expr) -> str:
         """Return a one-word name for an annotation's type, declaring it if it is new."""
+        place = mark(self.path, self.line)
         match node:
             case ast.Name(id=name) if name in C_TYPES:
                 return f"c_{name}"
             case ast.Subscript(value=ast.Name(id="Ref" | "Array"), slice=item):
                 name = self.c_type(item)
-                self.declarations.setdefault(f"{name}_pointer", f"ctypedef {name}* {name}_pointer\n")
+                self.declarations.setdefault(f"{name}_pointer", f"ctypedef {name}* {name}_pointer{place}\n")
                 return f"{name}_pointer"
             case ast.Subscript(value=ast.Name(id="List"), slice=item):
                 name = self.c_type(item)
-                self.declarations.setdefault(f"{name}_list", LIST.format(name=name) + BLANK.format(name=f"{name}_list"))
+                text = (LIST_STRUCT + LIST).format(name=name, place=place) + BLANK.format(name=f"{name}_list")
+                self.declarations.setdefault(f"{name}_list", text)
                 return f"{name}_list"
             case ast.Subscript(value=ast.Name(id="Annotated"), slice=ast.Tuple(elts=[ast.Subscript(slice=item), size])):
                 return f"{self.c_type(item)}[{self.evaluate(size)}]"
@@ -126,9 +147,21 @@ class Weaver(ast.NodeTransformer):
     def declare_struct(self, node: ast.ClassDef) -> None:
         """Declare a class of annotated fields as a C struct."""
         fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
-        lines = "".join(f"    {self.c_type(each.annotation)} {ast.unparse(each.target)}\n" for each in fields)
+        lines = [f"cdef struct {node.name}:{mark(self.path, node.lineno)}"]
+        for each in fields:
+            self.line = each.lineno
+            lines.append(f"    {self.c_type(each.annotation)} {ast.unparse(each.target)}{mark(self.path, self.line)}")
         self.structs[node.name] = {ast.unparse(each.target): self.described(each.annotation) for each in fields}
-        self.declarations[node.name] = f"cdef struct {node.name}:\n{lines}\n{BLANK.format(name=node.name)}"
+        self.declarations[node.name] = "\n".join([*lines, BLANK.format(name=node.name)])
+
+    def visit(self, node: ast.AST) -> Any:
+        """Rewrite a node. A statement keeps its line, whatever takes its place."""
+        if not isinstance(node, ast.stmt):
+            return super().visit(node)
+        outer, self.line = self.line, node.lineno
+        rewritten = ast.copy_location(super().visit(node), node)
+        self.line = outer
+        return rewritten
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         """Make a class an extension type."""
@@ -171,6 +204,22 @@ class Weaver(ast.NodeTransformer):
             node.value.elts = [typed(each) for each in node.value.elts]
         node.value = typed(node.value)
         return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """Give `//` and `%` their Python meaning."""
+        self.generic_visit(node)
+        if isinstance(node.left, ast.Constant) and isinstance(node.left.value, str | bytes):
+            return node
+        return floored(node.left, node.op, node.right) if isinstance(node.op, ast.FloorDiv | ast.Mod) else node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        """Give `//=` and `%=` their Python meaning."""
+        if not isinstance(node.op, ast.FloorDiv | ast.Mod):
+            return self.generic_visit(node)
+        if any(isinstance(each, ast.Call | ast.Subscript) for each in ast.walk(node.target)):
+            raise self.fault(node, "`//=` and `%=` take a name or a field, since it is read twice; write `a = a // b`")
+        self.generic_visit(node)
+        return ast.Assign([node.target], floored(node.target, node.op, node.value))
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         """Expand `store`, which is a statement."""
@@ -228,13 +277,9 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
     body += f"\nSTRUCTS = {json.dumps(weaver.structs)!r}\n"  # saved games go by these
     module = folder / "_kernels.py"
     folder.mkdir(parents=True, exist_ok=True)
-    for path, text in (
-        (module, body),
-        (
-            module.with_suffix(".pxd"),
-            "\n".join([PREAMBLE, ACCOUNT, CHECKED_MEMORY if checked else MEMORY, *weaver.declarations.values()]),
-        ),
-    ):
-        if not path.exists() or path.read_text(encoding="utf-8") != text:  # an untouched file is not compiled again
-            path.write_text(text, encoding="utf-8")
+    memory = CHECKED_MEMORY if checked else MEMORY
+    write_if_changed(module, body)
+    write_if_changed(
+        module.with_suffix(".pxd"), "\n".join([PREAMBLE, ACCOUNT, memory, DIVISION, *weaver.declarations.values()])
+    )
     return module
