@@ -1,5 +1,6 @@
 """The setuptools commands that put the kernels into a wheel as one extension, and leave their sources out."""
 
+from functools import cached_property
 from pathlib import Path
 
 from setuptools import Extension
@@ -60,10 +61,14 @@ class BuildKernels(build_ext):
 class BuildModules(build_py):
     """Copies the modules that run as Python. A freezer would bundle kernel sources too, if it found them."""
 
+    @cached_property
+    def kernels(self) -> list[Path]:
+        """The kernel sources. Finding them parses the whole package, so it is done once."""
+        return kernel_sources(PACKAGE)
+
     def find_package_modules(self, package: str, package_dir: str) -> list[tuple[str, str, str]]:
         """Return a package's modules, less the kernel sources and the scripts that make the models."""
         if package == "demo_ship.models":
             return []
-        kernels = kernel_sources(PACKAGE)
         modules = super().find_package_modules(package, package_dir)  # type: ignore[no-untyped-call]
-        return [(owner, name, file) for owner, name, file in modules if Path(file) not in kernels]
+        return [(owner, name, file) for owner, name, file in modules if Path(file) not in self.kernels]

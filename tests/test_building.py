@@ -3,6 +3,7 @@
 import ast
 import modulefinder
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -55,6 +56,11 @@ def python(*arguments, cwd):
     return subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, timeout=120)
 
 
+def code_of(path):
+    """Returns a woven file without the comments that give each line's place."""
+    return re.sub("  # from .*", "", path.read_text())
+
+
 def append(path, text):
     path.write_text(path.read_text(encoding="utf-8") + text, encoding="utf-8")
 
@@ -75,7 +81,7 @@ def test_a_source_is_woven_after_those_that_it_imports(woven):
 
 @pytest.mark.parametrize(("formula", "value"), [("3 * 0", 0), ("-BASE", -4), ("(BASE + 1) / 2 - 1", 1.5)])
 def test_constants_are_worked_out(woven, formula, value):
-    assert f"RESULT = {value}\n" in woven(sums=f"BASE: Final = 4\nRESULT: Final = {formula}").read_text()
+    assert f"RESULT = {value}\n" in code_of(woven(sums=f"BASE: Final = 4\nRESULT: Final = {formula}"))
 
 
 def test_structs_and_their_lists_are_declared_as_c(woven):
@@ -89,10 +95,10 @@ def test_structs_and_their_lists_are_declared_as_c(woven):
                 discs: List[Disc]
         """
     )
-    declarations = module.with_suffix(".pxd").read_text()
+    declarations = code_of(module.with_suffix(".pxd"))
     assert "cdef struct Disc:\n    c_float radius\n    c_Byte kind\n" in declarations
     assert "cdef struct Disc_list:" in declarations
-    assert "@cython.cclass\nclass Pile:\n    discs: Disc_list" in module.read_text()
+    assert "@cython.cclass\nclass Pile:\n    discs: Disc_list" in code_of(module)
 
 
 def test_weaving_again_touches_the_module_only_if_the_code_changed(woven):
@@ -114,6 +120,7 @@ def test_weaving_again_touches_the_module_only_if_the_code_changed(woven):
         ("NAME: Final = 'door'", "line 2: cannot work out `'door'`"),
         ("class Row:\n    cells: Annotated[Array[int], WIDTH]", "line 3: cannot work out `WIDTH`"),
         ("@kernel\ndef rest():\n    pass", "line 3: the kernel rest needs a return annotation"),
+        ("def halve():\n    sizes[draw()] //= 2", "line 3: `//=` and `%=` take a name or a field"),
     ],
 )
 def test_a_fault_is_reported_with_its_file_and_line(woven, source, message):
@@ -249,6 +256,15 @@ def test_the_launcher_compiles_again_only_when_it_must(steps, checkout):
     assert steps("test") == ["compiling the kernels"]
     (checkout / "navplugin/_kernels.abi3.so").unlink()
     assert steps("test") == ["compiling the kernels"]
+
+
+def test_a_quick_build_serves_the_tests_but_not_the_demo(steps, checkout):
+    steps("demo")
+    steps("test")
+    append(checkout / "navplugin/search/astar.py", "\nUNUSED: Final = 1\n")
+    assert steps("build") == ["installing packages", "compiling the kernels quickly"]
+    assert steps("build") == steps("test") == []
+    assert steps("demo") == ["compiling the kernels"]
 
 
 def test_the_launcher_explains_itself_and_installs_nothing_for_an_unknown_command(checkout):
