@@ -130,7 +130,7 @@ def main(arguments: list[str]) -> int:
         return launch("building.freeze", rest)
     if command == "test":
         os.chdir(ROOT)
-        rest = [*EVERY_CORE, *rest]
+        rest = [*EVERY_CORE, *("-pbuilding.sampling" if each == "--quick" else each for each in rest)]
         if "--checked" in rest:
             return launch("building.checked", ["-m", "pytest", *(each for each in rest if each != "--checked")])
         return launch("pytest", rest)

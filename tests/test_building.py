@@ -272,3 +272,12 @@ def test_the_launcher_explains_itself_and_installs_nothing_for_an_unknown_comman
     assert result.returncode == 2
     assert "python run.py demo" in result.stderr
     assert not (checkout / ".venv").exists()
+
+
+def test_the_quick_sample_takes_the_first_case_of_each_files_first_tests(tmp_path):
+    cases = "import pytest\n@pytest.mark.parametrize('case', [1, 2])\ndef test_a(case): pass\n"
+    (tmp_path / "test_long.py").write_text(cases + "".join(f"def test_{name}(): pass\n" for name in "bcde"))
+    (tmp_path / "test_short.py").write_text("def test_z(): pass")
+    result = python("-m", "pytest", "-pbuilding.sampling", "--collect-only", "-q", tmp_path, cwd=ROOT)
+    names = [line.partition("::")[2] for line in result.stdout.splitlines() if "::" in line]
+    assert names == ["test_a[1]", "test_b", "test_c", "test_z"], result.stdout

@@ -3,8 +3,9 @@
 A module that imports this one is a kernel source: `building/weave.py` compiles it into
 `navplugin._kernels`. There is no `dialect.py`, so a kernel can never run interpreted.
 
-In a kernel source `int`, `float` and `bool` are C's int, double and int, `/`, `//` and `%` on ints
-follow C, and a class is a final extension type. Fields start as zero.
+In a kernel source `int`, `float` and `bool` are C's int, double and int, and a class is a final
+extension type whose fields start as zero. `//` and `%` are Python's, for whole numbers only. `/` on
+two of them is C's, which rounds towards zero.
 """
 
 from collections.abc import Callable
