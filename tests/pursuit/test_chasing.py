@@ -28,7 +28,9 @@ def test_a_faster_hunter_catches_a_walker_once_and_keeps_up_steadily(acceleratio
     watch = hall(170)
     player = watch.add_body((0, 0))
     start = (6 * math.cos(angle), 6 * math.sin(angle))
-    hunter = watch.world.add_agent(start, speed=4.5, acceleration=acceleration, turn_rate=turn_rate)
+    hunter = watch.world.add_agent(
+        start, speed=4.5, acceleration=acceleration, turn_rate=turn_rate
+    )
     hunter.chase(player, reach)
     events = reached(watch.world)
     assert walk(watch, player, (pace, 0), 40, lambda: events)
