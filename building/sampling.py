@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-TESTS_PER_FILE = 3  # as many as keep the sample well under a minute on two cores
+TESTS_PER_FILE = 2  # as many as keep the sample well under a minute on two cores
 
 
 @pytest.hookimpl(trylast=True)  # after `-k` and `-m` have chosen

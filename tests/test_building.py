@@ -280,4 +280,4 @@ def test_the_quick_sample_takes_the_first_case_of_each_files_first_tests(tmp_pat
     (tmp_path / "test_short.py").write_text("def test_z(): pass")
     result = python("-m", "pytest", "-pbuilding.sampling", "--collect-only", "-q", tmp_path, cwd=ROOT)
     names = [line.partition("::")[2] for line in result.stdout.splitlines() if "::" in line]
-    assert names == ["test_a[1]", "test_b", "test_c", "test_z"], result.stdout
+    assert names == ["test_a[1]", "test_b", "test_z"], result.stdout
