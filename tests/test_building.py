@@ -274,10 +274,10 @@ def test_the_launcher_explains_itself_and_installs_nothing_for_an_unknown_comman
     assert not (checkout / ".venv").exists()
 
 
-def test_the_quick_sample_takes_the_first_case_of_each_files_first_tests(tmp_path):
+def test_the_quick_sample_takes_the_first_case_of_each_files_first_test(tmp_path):
     cases = "import pytest\n@pytest.mark.parametrize('case', [1, 2])\ndef test_a(case): pass\n"
     (tmp_path / "test_long.py").write_text(cases + "".join(f"def test_{name}(): pass\n" for name in "bcde"))
     (tmp_path / "test_short.py").write_text("def test_z(): pass")
     result = python("-m", "pytest", "-pbuilding.sampling", "--collect-only", "-q", tmp_path, cwd=ROOT)
     names = [line.partition("::")[2] for line in result.stdout.splitlines() if "::" in line]
-    assert names == ["test_a[1]", "test_b", "test_z"], result.stdout
+    assert names == ["test_a[1]", "test_z"], result.stdout
