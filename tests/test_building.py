@@ -159,7 +159,8 @@ def test_no_layer_reaches_a_later_one_through_the_extension():
     homes = imported_names(ROOT / "navplugin/_kernels.pyi")
     for path in ROOT.glob("navplugin/*/*.py"):
         for name in imported_names(path, "navplugin._kernels"):
-            assert depths[homes[name].split(".")[1]] >= depths[path.parent.name], f"{path} imports {name}"
+            home = homes.get(name, "navplugin.native")  # the weaver's own names are of the lowest layer
+            assert depths[home.split(".")[1]] >= depths[path.parent.name], f"{path} imports {name}"
 
 
 def test_an_unbuilt_checkout_says_how_to_build(checkout):

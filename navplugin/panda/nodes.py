@@ -5,6 +5,7 @@ from typing import Any, cast
 from panda3d.core import LVecBase3d, LVecBase3f, NodePath
 
 from navplugin.errors import NavError, PointLike, Xyz
+from navplugin.panda.attachments import Attachments
 from navplugin.panda.axes import Axes
 from navplugin.panda.binding_list import BindingList
 from navplugin.panda.bindings import BodyBinding
@@ -90,6 +91,7 @@ class NodeResolver(Resolver):
     def __init__(self, sim: Simulation, root: NodePath, axes: Axes, timing: Timing) -> None:
         super().__init__(sim, NodeAgent, NodeBody)
         self.timing, self.nodes, self._root, self._axes = timing, BindingList(sim, root, axes), root, axes
+        self.attachments = Attachments(sim.layout)
 
     def link_to(self, node: NodePath, origin_height: float = 0) -> NodeLink:
         """Return a node as the layout sees it."""
@@ -99,6 +101,15 @@ class NodeResolver(Resolver):
         """Add a body that follows a node."""
         self.nodes.add(BodyBinding(self, record := add_body(self, link.position(), radius), link))
         return cast(NodeBody, record.handle)
+
+    def read_nodes(self) -> None:
+        """Take in where the game has moved its nodes."""
+        self.attachments.follow()
+        self.nodes.read()
+
+    def place_nodes(self) -> None:
+        """Move the agents' nodes."""
+        self.nodes.place()
 
     def in_layout(self, given: Any) -> Any:
         """Return where a node is. Anything else stays as it is, but what is likely in the scene's axes is refused."""

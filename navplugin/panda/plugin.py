@@ -12,7 +12,6 @@ from navplugin.errors import NavError, PointLike, Xyz, at_least, point, shown, t
 from navplugin.layout.adding import Named, part_of
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import Obstacle
-from navplugin.panda.attachments import Attachments
 from navplugin.panda.axes import Axes
 from navplugin.panda.bindings import AgentBinding, BodyBinding
 from navplugin.panda.node_links import AgentLink
@@ -97,7 +96,7 @@ class NavPlugin:
         self._world, self._sim, self._nodes = world_of(self._resolver), self._resolver.sim, self._resolver.nodes
         self._base, self._messenger = base, base.messenger
         self._overlay: Overlay | None = None
-        self._attachments = Attachments(self._sim.layout)
+        self._attachments = self._resolver.attachments
         self._worker.start(base.taskMgr)
         for kind in EventKind:
             self._world.on(kind, self._send)
@@ -348,16 +347,12 @@ class NavPlugin:
                 self._worker.allow_for(sum(steps))
                 meter.switch(Work.NODES)
             if not sim.settings.lockstep:
-                self._read_nodes()
+                self._resolver.read_nodes()
             for seconds in steps:
                 if not sim.is_closed:  # a callback may destroy the plugin
-                    sim.step(min(seconds, MAX_STEP), self._read_nodes, self._nodes.place)
+                    sim.step(min(seconds, MAX_STEP), self._resolver.read_nodes, self._resolver.place_nodes)
         finally:
             meter.switch(None)
-
-    def _read_nodes(self) -> None:
-        self._attachments.follow()
-        self._nodes.read()
 
     def _send(self, event: Event) -> None:
         self._messenger.send(event.kind.value, [event])

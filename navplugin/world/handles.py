@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 from navplugin._kernels import landing, nearest_height
 from navplugin.errors import NavError, PointLike, Xyz, check_thread, point, shown
@@ -12,7 +12,15 @@ from navplugin.sim.records import AgentRecord, Record
 from navplugin.sim.simulation import Simulation
 
 
-class Handle:
+class Uncopyable:
+    """What belongs to a running world."""
+
+    def __deepcopy__(self, memo: dict[int, object]) -> NoReturn:
+        """Refuse, since callbacks and nodes cannot be copied."""
+        raise NavError("a world, or an agent in one, cannot be copied; save it into an io.BytesIO, and load that")
+
+
+class Handle(Uncopyable):
     """What agents and bodies have in common."""
 
     def __init__(self, record: Record, resolver: "Resolver") -> None:
@@ -61,6 +69,12 @@ class Resolver:
     def stands_for(self, given: Any, record: Record) -> bool:
         """Say whether something stands for an agent or a body."""
         return given is record.handle
+
+    def read_nodes(self) -> None:
+        """Take in where the game has moved the things that rows and parts follow."""
+
+    def place_nodes(self) -> None:
+        """Move the things that follow rows."""
 
     def adopt(self, record: Record) -> Any:
         """Make the handle of a record, and return it."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO
 
 from navplugin.errors import NavError, PointLike, at_least, check_thread, shown
 from navplugin.layout.layout import Layout, store_of
@@ -19,12 +19,12 @@ from navplugin.world.agents import DEFAULT_PATIENCE, Agent
 from navplugin.world.bodies import Body
 from navplugin.world.events import Event, checked_callback, event_of
 from navplugin.world.groups import send_group
-from navplugin.world.handles import Resolver
+from navplugin.world.handles import Resolver, Uncopyable
 from navplugin.world.paths import Path
 from navplugin.world.queries import DEFAULT_SPEED, Queries
 
 
-class World(Queries):
+class World(Queries, Uncopyable):
     """Agents on a layout, with no engine and no threads. The same calls always give the same run."""
 
     def __init__(self, layout: Layout, settings: Settings | None = None) -> None:
@@ -181,7 +181,7 @@ class World(Queries):
         """Move everyone on by `dt` seconds, or by 0.25 if it is more, and then call the callbacks."""
         seconds = min(at_least("dt", dt, 0), MAX_STEP)
         self._resolver.check_usable()
-        self._sim.step(seconds, lambda: None, lambda: None)
+        self._sim.step(seconds, self._resolver.read_nodes, self._resolver.place_nodes)
 
     def save(self, file: str | os.PathLike[str] | BinaryIO) -> None:
         """Write the world and its layout to a path, or into an open binary file. A failure leaves an old file whole."""
@@ -203,10 +203,6 @@ class World(Queries):
 
         self._resolver.check_usable()
         return saved_games.checksum(self._sim)
-
-    def __deepcopy__(self, memo: dict[int, object]) -> NoReturn:
-        """Refuse, since callbacks and nodes cannot be copied."""
-        raise NavError("a world, or an agent in one, cannot be copied; save it into an io.BytesIO, and load that")
 
     def _refuse_node(self, position: Any, call: str) -> None:
         if self._resolver.in_layout(position) is not position:

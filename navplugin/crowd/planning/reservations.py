@@ -25,6 +25,7 @@ from navplugin.native.geometry import (
     norm,
     scaled,
     shifted,
+    towards,
     widened,
 )
 from navplugin.route.route import cursor_at, left_from, walked_on
@@ -165,6 +166,16 @@ def earliest_meeting(planner: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> int:
 
 
 @kernel
+def is_tailing(pursuer: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> bool:
+    """Say whether one runs behind its target. It steers clear of that, however its course looks from ahead."""
+    return (
+        is_chasing(pursuer, target)
+        and dot(pursuer.velocity, target.velocity) > 0
+        and dot(target.velocity, towards(target.here, pursuer.here)) < 0
+    )
+
+
+@kernel
 def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, penalty: float, grace: int, traffic: Ref[Traffic]) -> None:
     """Collect the reservations that touch a box. After `grace` slots, team-mates' cost only a penalty."""
     planner = agent_at(crowd, row)
@@ -180,7 +191,7 @@ def gather_traffic(crowd: Ref[Crowd], row: int, box: Box, penalty: float, grace:
             candidate != row
             and not (is_chasing(planner, other) and (other.stood == 0 or is_steered(planner)))
             and (not cooperate(planner, other) or boxes_meet(box, other.plan.box))
-            and not sorts_itself_out(planner, other)
+            and not (sorts_itself_out(planner, other) or is_tailing(other, planner))
         ):
             traffic.rows.items[count] = candidate
             count += 1

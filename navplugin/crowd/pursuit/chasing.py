@@ -3,6 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.pursuit.courses import (
+    circling_velocity,
     forecast,
     heads_off,
     meeting_point,
@@ -25,7 +26,7 @@ from navplugin.crowd.state.progress import shift_progress
 from navplugin.grid.placing import pushed_clear
 from navplugin.grid.raycast import sees, sweep
 from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin
-from navplugin.native.geometry import FAR, Point, Vec, blended, clamp, dot, norm, shifted, span, towards
+from navplugin.native.geometry import FAR, Point, Vec, blended, clamp, dot, norm, plus, shifted, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 from navplugin.route.walker import cost_between
 
@@ -136,6 +137,7 @@ def set_course(crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAgent
         own.wanted = velocity_in_formation(agent, target, place)
     elif own.style != HUNTING:
         own.wanted = velocity_after(agent, target, aim, gap)
+        own.wanted = plus(own.wanted, circling_velocity(agent, target), 1.0 if own.has_place else 0.0)
     else:
         off, slack = off * RESTLESS_RADII / REACH_SLACK, RESTLESS_RADII * agent.radius  # it never rests out of reach
         if own.has_place and not heads_off(agent, target):
@@ -144,7 +146,9 @@ def set_course(crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAgent
             aim = meeting_point(crowd, agent, target)
             own.wanted = velocity_after(agent, target, aim, gap)
     afar = clamp(gap / (LOOK_AHEAD_RADII * agent.radius), 0.0, 1.0)
-    own.look = blended(towards(agent.here, own.ground), towards(agent.here, aim), afar)
+    own.look = blended(
+        towards(agent.here, shifted(own.ground, head_start(crowd, target), -1.0)), towards(agent.here, aim), afar
+    )
     if is_formed:
         is_there = off < AWAY_RADII * agent.radius
         own.look = Vec(cos(target.track.ahead), sin(target.track.ahead)) if is_there else own.wanted

@@ -164,12 +164,19 @@ def shuffling_speed(agent: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> float:
 
 
 @kernel
+def circling_velocity(agent: Ref[CrowdAgent], target: Ref[CrowdAgent]) -> Vec:
+    """Return the velocity that takes a pursuer round its target to its place."""
+    inwards, most = towards(agent.here, agent.pursuit.ground), shuffling_speed(agent, target)
+    return scaled(
+        Vec(inwards.y, -inwards.x), clamp(closing_speed(agent, way_round(agent), CIRCLING_SECONDS), -most, most)
+    )
+
+
+@kernel
 def velocity_in_ring(agent: Ref[CrowdAgent], target: Ref[CrowdAgent], gap: float) -> Vec:
     """Return the velocity of a hunter that has a place round its target."""
-    inwards, most = towards(agent.here, agent.pursuit.ground), shuffling_speed(agent, target)
-    circling = min(max(closing_speed(agent, way_round(agent), CIRCLING_SECONDS), -most), most)
     closing = closing_speed(agent, gap if target.track.stood == 0 else max(gap, 0.0), CLOSING_SECONDS)
-    approach = Vec(inwards.x * closing + inwards.y * circling, inwards.y * closing - inwards.x * circling)
+    approach = plus(circling_velocity(agent, target), towards(agent.here, agent.pursuit.ground), closing)
     return on_top_of(target.track.velocity, approach, agent.speed)
 
 

@@ -10,6 +10,7 @@ from navplugin.crowd.pursuit.courses import forecast
 from navplugin.crowd.pursuit.reach import can_get_at
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.kinds import HUNTING
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sweep
 from navplugin.native.dialect import Array, List, Ref, append, atan2, cos, fabs, kernel, pop, ref, sin, sqrt, struct
@@ -170,7 +171,7 @@ def spread_on_arc(crowd: Ref[Crowd], ring: Ref[Ring], number: int, target: Ref[C
     is_whole, spare, packed = arc.length >= 2 * PI, 0.0, 0.0
     if is_whole:
         open_widest_gap(crowd, ring, arc)
-    if target.track.stood > OPEN_OUT_SECONDS:
+    if target.track.stood > OPEN_OUT_SECONDS and agent_at(crowd, ring.hunters.items[0]).pursuit.style == HUNTING:
         spare = max(EVEN_SHARE * arc.length - arc.taken, 0.0) / arc.count
     for index in range(ring.hunters.size):
         if ring.arc_of.items[index] == number:

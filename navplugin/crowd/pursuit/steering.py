@@ -5,11 +5,11 @@ from typing import Final
 from navplugin.crowd.movement.preferred import finish_preferred, last_velocity, prefer_way
 from navplugin.crowd.pursuit.avoidance import Avoidance, avoiding, off_leaders_line
 from navplugin.crowd.pursuit.courses import eased, heads_off
-from navplugin.crowd.pursuit.rings import Ring, give_out_places
+from navplugin.crowd.pursuit.rings import OPEN_OUT_SECONDS, Ring, give_out_places
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
-from navplugin.crowd.state.kinds import CHASING, FLEEING, HUNTING, IN_FORMATION, NOBODY
+from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IN_FORMATION, NOBODY
 from navplugin.crowd.state.packs import is_led_by, is_steered
 from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
@@ -136,7 +136,7 @@ def string_out(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]) 
 
 @kernel
 def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]) -> None:
-    """Put a target's hunters in rings, and its followers in file."""
+    """Put a target's hunters in rings; and its followers in file, or in rings too once it stands."""
     row, ahead = work.first.items[target.row], 0
     while row != NOBODY:
         agent = agent_at(crowd, row)
@@ -144,7 +144,9 @@ def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]
         if agent.pursuit.style != HUNTING:
             agent.pursuit.headway = HEADWAY * min(ahead, FILE_MOST)
             ahead += not (agent.pursuit.style == IN_FORMATION and agent.at_target)
-        elif lag_of(agent) < GATHER_RADII * agent.radius and not heads_off(agent, target):
+        gathers = agent.pursuit.style == FOLLOWING and target.track.stood > OPEN_OUT_SECONDS
+        is_near = lag_of(agent) < GATHER_RADII * agent.radius
+        if is_near and (gathers or (agent.pursuit.style == HUNTING and not heads_off(agent, target))):
             append(int, ref(work.waiting), row)
         row = work.following.items[row]
     form_rings(crowd, work, target)

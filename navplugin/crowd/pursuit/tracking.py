@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.agent import CrowdAgent, is_chasing
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import Crowd
-from navplugin.crowd.state.kinds import AGENT, RIDER
+from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.kinds import AGENT, NOBODY, RIDER
 from navplugin.native.dialect import Ref, atan2, kernel, ref
 from navplugin.native.geometry import Vec, blended, norm, scaled, span, swung, turn_between
 
@@ -36,6 +36,12 @@ def forget_motion(agent: Ref[CrowdAgent]) -> None:
 
 
 @kernel
+def faces_its_pursuer(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent turns to one that is after it. A place by its heading would be circled for ever."""
+    return agent.gaze.row != NOBODY and is_chasing(agent_at(crowd, agent.gaze.row), agent)
+
+
+@kernel
 def note_motion(crowd: Ref[Crowd], agent: Ref[CrowdAgent], seconds: float) -> None:
     """Take in how far a row has moved in the seconds since it was last seen."""
     track, headroom = ref(agent.track), crowd.views.items[0].grid.lattice.headroom
@@ -50,7 +56,7 @@ def note_motion(crowd: Ref[Crowd], agent: Ref[CrowdAgent], seconds: float) -> No
     elif latest.x == 0 and latest.y == 0:
         track.velocity = latest
     ahead = agent.facing
-    if agent.kind != AGENT and agent.kind != RIDER:  # it has no heading, so its course serves
+    if (agent.kind != AGENT and agent.kind != RIDER) or faces_its_pursuer(crowd, agent):  # its course serves
         ahead = atan2(track.drift.y, track.drift.x) if track.stood == 0 else track.ahead
     track.spin = turn_between(track.ahead, ahead) / (seconds + FRAME_SECONDS)
     track.ahead += track.spin * seconds

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from navplugin._kernels import CHUNK, GridView
 from navplugin.errors import NavError
 from navplugin.grid.live import LiveGrid
-from navplugin.layout.parts import Door, changed
+from navplugin.layout.parts import Door, door_at_height
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -28,8 +28,7 @@ def surfaces_of(view: GridView) -> Floats:
 
 def on_its_deck(door: Door, grid: LiveGrid) -> Door:
     """Return a copy of a door at the height where the grid has stood it. The door itself may have been given none."""
-    z = grid.door_heights.get(door, door.start[2])
-    return changed(door, {"start": (*door.start[:2], z), "end": (*door.end[:2], z), "_has_z": True})
+    return door_at_height(door, grid.door_heights.get(door, door.start[2]))
 
 
 def spelled(point: Sequence[float], cell_size: float) -> str:
