@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.crowd.movement.game_driven import end_here
 from navplugin.crowd.movement.preferred import finish_preferred, last_velocity, prefer_way
 from navplugin.crowd.pursuit.avoidance import Avoidance, avoiding, off_leaders_line
 from navplugin.crowd.pursuit.courses import eased, heads_off
@@ -9,7 +10,7 @@ from navplugin.crowd.pursuit.rings import OPEN_OUT_SECONDS, Ring, give_out_place
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
-from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IN_FORMATION, NOBODY
+from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IDLE, IN_FORMATION, NOBODY
 from navplugin.crowd.state.packs import is_led_by, is_steered
 from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
@@ -61,9 +62,9 @@ def free_steering(work: Ref[Steering]) -> None:
 
 @kernel
 def lag_of(agent: Ref[CrowdAgent]) -> float:
-    """Return how far a pursuer is behind where it wants to be. Of fugitives, the safest leads."""
+    """Return how far a pursuer is behind where it wants to be. Of fugitives, the safest that still runs leads."""
     if agent.pursuit.style == FLEEING:
-        return -agent.pursuit.distance
+        return agent.pursuit.distance if agent.task == IDLE else -agent.pursuit.distance
     left, centre = way_left(agent), agent.pursuit.ground
     if agent.sees_target and agent.pursuit.style == HUNTING:
         return span(agent.here, centre) - agent.pursuit.distance
@@ -193,6 +194,8 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent]) -> No
     if own.is_hemmed_in and agent.stood > 0 and not agent.plan.is_searched and (crowd.ticks + agent.row) % SLOT_TICKS:
         finish_preferred(crowd, agent)  # one that stands in the crush looks about only once a slot
         return
+    if agent.task == IDLE:
+        end_here(ref(agent.route), agent.here)  # a fugitive has no post to go back to
     if is_on_route:
         prefer_way(crowd, agent)
         own.wanted = Vec((agent.preferred.x - agent.here.x) / TICK, (agent.preferred.y - agent.here.y) / TICK)

@@ -8,8 +8,9 @@ from navplugin.native.geometry import OPPOSED_COS, dot
 
 @kernel
 def is_pursuing(agent: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent is chasing, following or fleeing."""
-    return agent.kind == AGENT and agent.pursuit.style != NO_PURSUIT and agent.task != IDLE
+    """Say whether an agent is chasing, following or fleeing. A fugitive that rests is still one of its pack."""
+    is_active = agent.task != IDLE or (agent.pursuit.style == FLEEING and not agent.is_paused)
+    return agent.kind == AGENT and agent.pursuit.style != NO_PURSUIT and is_active
 
 
 @kernel
