@@ -14,7 +14,7 @@ from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout, layout_of, store_of
 from navplugin.layout.parts import Door, Fields, Link, Part, Room, changed
 from navplugin.panda.viewer.surfaces import on_its_deck
-from navplugin.search.queue import SIZES_PER_CELL, SearchQueue
+from navplugin.search.queue import SIZES_PER_CELL
 from navplugin.world.agents import Agent
 from navplugin.world.bodies import Body
 from navplugin.world.handles import Resolver
@@ -68,7 +68,7 @@ class Connectivity:
         """Return the mesh for one size of agent. Only the last is kept, so finish with one size before the next."""
         if radius != self._meshed:
             self._meshed = radius
-            self.sim.meshes = SearchQueue(self.layout.cell_size)
+            self.sim.meshes.forget_meshes()
             self.world = world_of(Resolver(self.sim, Agent, Body))  # with nothing cached
         return self.sim.meshes.mesh_now(self._view, radius)
 

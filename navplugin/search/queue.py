@@ -131,6 +131,10 @@ class SearchQueue:
             self._latest, self._latest_radius = mesh, radius
         return mesh
 
+    def forget_meshes(self) -> None:
+        """Let go of every mesh that `mesh_now` has made."""
+        self._meshes, self._latest = OrderedDict(), None
+
     def _work(self, budget: int) -> None:
         while budget > 0 and self.is_busy:
             if self._found:

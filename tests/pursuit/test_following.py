@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 from hunts import LIVELY, hall, reached, surges, walk
-from promises import Watch, apart
+from promises import Watch, apart, outline, walls_round
 
-from navplugin import Activity, NavError, Outcome
+from navplugin import Activity, Layout, NavError, Outcome, World
 
 WEDGE = [(-1.5, -1.5), (1.5, -1.5), (-3, -3), (3, -3)]
 
@@ -114,3 +114,49 @@ def test_a_bad_offset_changes_nothing(offset):
     with pytest.raises(NavError, match="offset"):
         agent.follow(leader, offset=offset)
     assert (agent.order, order.outcome) == (order, None)
+
+
+@pytest.mark.parametrize("count", [3, 8])
+def test_followers_all_get_to_a_leader_that_stands(count):
+    watch = hall()
+    leader, events = watch.add_body((10, 0)), reached(watch.world)
+    crew = [watch.world.add_agent((-8, 1.2 * n - 5)) for n in range(count)]
+    for each in crew:
+        each.follow(leader)
+    watch.run(25)
+    watch.all_stand_still(2)
+    assert sorted(each.agent.id for each in events) == [each.id for each in crew]
+
+
+def test_a_formation_rests_though_its_leader_faces_it():
+    watch = hall()
+    leader, page = watch.world.add_agent((0, 0)), watch.world.add_agent((-5, 0), speed=4)
+    page.follow(leader, offset=(0, -2))
+    leader.face(page)
+    watch.run(10)
+    watch.all_stand_still(2)
+    assert page.activity is Activity.AT_TARGET
+
+
+def test_a_quarry_does_not_stop_for_the_hunters_at_its_heels():
+    watch = hall()
+    quarry, speeds = watch.world.add_agent((-22, 0), speed=2.5, team="crew"), []
+    quarry.go_to((28, 0))
+    for n in range(4):
+        watch.world.add_agent((-28, 1.2 * n - 2), speed=4, acceleration=4, turn_rate=180).chase(quarry)
+    watch.run(1)
+    watch.run(17, lambda: speeds.append(quarry.current_speed))
+    assert min(speeds) > 2
+
+
+def test_a_resting_fugitive_is_eased_along_a_corridor_and_stays_there():
+    layout = Layout(cell_size=0.25)
+    layout.add_room("corridor", outline(-2, -0.6, 30, 0.6))
+    watch = Watch(World(layout), walls_round(-2, -0.6, 30, 0.6))
+    safe, runner, along = watch.world.add_agent((5, 0)), watch.world.add_agent((2, 0)), []
+    safe.flee((0, 0), distance=3)
+    runner.flee((0, 0), distance=9)
+    watch.run(10, lambda: along.append(safe.position[0]))
+    watch.all_stand_still(2)
+    assert 9 < runner.position[0] < along[-1]
+    assert along[-1] == pytest.approx(max(along), abs=0.05)

@@ -40,7 +40,8 @@ def would_twitch(agent: Ref[CrowdAgent]) -> bool:
 @kernel
 def only_steers(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
     """Say whether a pursuer needs no plan: its pack clears the way, or its goal is near and on the move."""
-    if is_steered(agent) and agent.pursuit.is_behind_pack and agent.pursuit.style != FLEEING:
+    is_cornered = agent.pursuit.style == FLEEING and agent.pursuit.is_cornered
+    if is_steered(agent) and agent.pursuit.is_behind_pack and not is_cornered:
         return True
     if not (is_steered(agent) and agent.sees_target) or agent_at(crowd, agent.target).track.stood > 0:
         return False

@@ -46,15 +46,19 @@ class Flee(Behaviour):
         was_due, self.due = self.due, now + FLEE_TICKS - (now + phase) % FLEE_TICKS
         threats = (*map(context.position, self.threats), *(each.point for each in self.spots))
         context.work += THREAT_WORK * len(threats)
-        if agent.transit or not (self.is_walking or min(math.dist(here, each) for each in threats) < self.distance):
+        controls = PursuitControls(context.router.table, agent.row)
+        gap = min(math.dist(here, each) for each in threats)
+        is_jostled = gap < MARGIN_SHARE * self.distance and any(controls.motion())  # it runs too, and clears the way
+        is_roused = self.is_walking or is_jostled
+        if agent.transit or not (is_roused or gap < self.distance):
             return None
         if (escape := context.escape(agent, threats, self.distance)) is None:
             self.due = was_due
             return None
         lead = min(escape.distance_at(here), 2 * self.distance)
         pace, slowest = self._pace(context, agent, threats, lead), SLOWEST_SHARE * agent.speed
-        if lead < self.distance or (self.is_walking and pace > slowest):
-            PursuitControls(context.router.table, agent.row).set_flight(min(max(pace, slowest), agent.speed), lead)
+        if lead < self.distance or (is_roused and pace > slowest):
+            controls.set_flight(min(max(pace, slowest), agent.speed), lead)
             is_awaiting = self.is_walking and agent.searched_goal != agent.goal and agent.request
             return None if is_awaiting else self._choose(context, agent, escape)
         if self.is_walking:
