@@ -4,6 +4,7 @@ from typing import Final
 
 from navplugin.crowd.movement.move_check import MoveCheck, clear_the_way, halt
 from navplugin.crowd.planning.reservations import note_reroute
+from navplugin.crowd.right_of_way.commitment import note_cut
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify, walker_of
@@ -14,12 +15,14 @@ from navplugin.crowd.state.notices import (
     NOTICE_WANTS_ROUTE,
     NOTICE_WANTS_SHORTCUT,
 )
+from navplugin.crowd.state.progress import shift_progress
 from navplugin.grid.placing import SKIN, WAY_OUT_CELLS, fits, is_on_floor, nearest_place, snap_reach
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, kernel, ref, value_of
 from navplugin.native.geometry import FAR, Box, Point, between, box_around, boxes_meet, distance_to_box, span
-from navplugin.route.route import Route, aim_route, cost_left, end_of
+from navplugin.route.repair import is_held_off, push_off
+from navplugin.route.route import Route, aim_route, cost_left, distance_left, end_of
 
 CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
 
@@ -61,6 +64,17 @@ def is_cut(route: Ref[Route], view: Ref[View], feet: Point, radius: float, edit:
 
 
 @kernel
+def repair_route(crowd: Ref[Crowd], agent: Ref[CrowdAgent], edit: Box) -> bool:
+    """Push an agent's route off an edit, and say whether that has made it clear."""
+    walker, before = walker_of(crowd, agent), distance_left(ref(agent.route), agent.here)
+    if not push_off(ref(agent.route), ref(walker), agent.here, edit):
+        return False
+    shift_progress(agent, distance_left(ref(agent.route), agent.here) - before)
+    agent.next_waypoint = -1
+    return True
+
+
+@kernel
 def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, share: float) -> None:
     """Keep an agent safe from an edit made part of the way through its step, and ask for a route if it needs one."""
     agent = agent_at(crowd, row)
@@ -84,8 +98,10 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
         if agent.task == IDLE:
             aim_route(ref(agent.route), agent.there)
             note_reroute(agent)
-        else:
-            notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
+        elif not repair_route(crowd, agent, edit):
+            note_cut(crowd, agent)
+    elif is_held_off(ref(agent.route), agent.radius, edit):
+        repair_route(crowd, agent, edit)
 
 
 @kernel

@@ -17,6 +17,7 @@ from navplugin.crowd.pursuit.flanking import Squad, flank_all
 from navplugin.crowd.pursuit.steering import Steering, steer_all
 from navplugin.crowd.pursuit.tracking import forget_motion, track_everyone
 from navplugin.crowd.right_of_way.arbiter import Arbiter, arbitrate
+from navplugin.crowd.right_of_way.commitment import review_commitment
 from navplugin.crowd.right_of_way.congestion import Congestion, avoid_congestion
 from navplugin.crowd.right_of_way.free_places import Flood
 from navplugin.crowd.right_of_way.links import wait_beside, who_stands_at
@@ -232,6 +233,7 @@ def keep_up(crowd: Ref[Crowd]) -> None:
         if agent.kind != AGENT:
             continue
         if crowd.ticks % SLOT_TICKS == 0:
+            review_commitment(crowd, agent)
             shift_window(ref(agent.plan))
             review_age(crowd, agent)
             if span(agent.plan.samples[0], agent.here) > LAG_RADII * agent.radius:

@@ -19,7 +19,6 @@ from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
 BRAKING_SHARE: Final = 0.6  # of its limits: it plans on this much, which leaves some for steering
 EASE_SECONDS: Final = 0.2  # in which an agent slows to a stop at the end of its route
-BEND_SAMPLES: Final = 12
 STRAFE_RADII: Final = 4.0  # this near its goal, a pursuer moves any way without turning first
 
 
@@ -34,16 +33,17 @@ def step_towards(agent: Ref[CrowdAgent], target: Point, length: float) -> Point:
 def speed_for_bends(agent: Ref[CrowdAgent], braking: float) -> float:
     """Return the fastest from which an agent can slow enough to take the bends ahead within its limits."""
     route, speed = active_route(agent), agent.speed
-    spacing = max(agent.radius / 2, speed * speed / (2 * braking) / BEND_SAMPLES)
-    cursor = cursor_at(route, agent.here)
-    for index in range(BEND_SAMPLES):
-        before = cursor.direction
-        cursor = walked_on(route, cursor, spacing)
+    cursor, walked, spacing = cursor_at(route, agent.here), 0.0, agent.radius / 2
+    while 2 * braking * walked < speed * speed and cursor.ahead > 0:
+        straight = max(span(cursor.point, route.stack.items[cursor.ahead].point) - spacing / 2, 0.0)
+        before, walked = cursor.direction, walked + straight
+        cursor = walked_on(route, cursor, straight + spacing)
         turn = norm(cursor.direction.x - before.x, cursor.direction.y - before.y)  # about its angle
         if turn > 1e-6:
-            bend = agent.radius / 2 / turn  # the bend's radius
+            bend = spacing / turn  # the bend's radius
             at_bend = min(sqrt(braking * bend), BRAKING_SHARE * agent.turn_rate * bend)
-            speed = min(speed, sqrt(at_bend * at_bend + 2 * braking * index * spacing))
+            speed = min(speed, sqrt(at_bend * at_bend + 2 * braking * walked))
+        walked += spacing
     return speed
 
 

@@ -25,6 +25,7 @@ IDLER_STALLS: Final = 2.0  # or this many if it is only going back to its post
 CLEAR_AFTER: Final = 2  # yields that led nowhere, after which the bystanders may be what is in the way
 INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
 INSIST_PAUSE: Final = 60.0  # for this many seconds
+LONGEST_CYCLE: Final = 8  # of agents who wait for each other
 LOOK_RADII: Final = 8  # how far along its route it looks for whoever is in the way
 JAM_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
 JAM_PATIENCES: Final = 36.0  # it waits this many times its patience while some of them get on,
@@ -96,6 +97,21 @@ def meets_head_on(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
+def waits_in_a_cycle(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
+    """Say whether the wait-for graph leads from an agent back to it, through others who are all stalled."""
+    row = agent.progress.waits_for
+    for _ in range(LONGEST_CYCLE):
+        if row == NOBODY or row == agent.row:
+            break
+        other = agent_at(crowd, row)
+        is_stalled = (
+            other.kind == AGENT and wants_to_move(other) and crowd.now - other.progress.moved_at > STALL_SECONDS
+        )
+        row = other.progress.waits_for if is_stalled else NOBODY
+    return row == agent.row
+
+
+@kernel
 def clear_route(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
     """Send off everyone who is at rest just ahead of a stalled agent, or further along its passage."""
     agent = agent_at(crowd, row)
@@ -113,7 +129,9 @@ def clear_route(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
 def end_stall(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> None:
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
     agent, other = agent_at(crowd, row), agent_at(crowd, other_row)
-    opposed = other.kind == AGENT and wants_to_move(other) and meets_head_on(agent, other)
+    opposed = (
+        other.kind == AGENT and wants_to_move(other) and (meets_head_on(agent, other) or waits_in_a_cycle(crowd, agent))
+    )
     if is_chasing(agent, other) or (
         agent.task == CHASING and share_a_pack(agent, other) and agent.priority <= other.priority
     ):

@@ -100,6 +100,15 @@ class Progress:
 
 
 @struct
+class Commitment:
+    """What an agent remembers of the edits that have cut its routes."""
+
+    is_cut: bool  # since it got this one
+    is_firm: bool  # it keeps to this one even so
+    set_back_until: float  # when it would be home by the route that a cut last made it take
+
+
+@struct
 class Drive:
     """What is known of a body that the game moves for its agent."""
 
@@ -248,6 +257,7 @@ class CrowdAgent:
     yielding: Yielding
     passage: Passage
     progress: Progress
+    commitment: Commitment
     drive: Drive
     push: Push
     gait: Gait

@@ -9,10 +9,11 @@ from navplugin.crowd.planning.renewal import set_off
 from navplugin.crowd.planning.reservations import note_reroute, reserve_rest
 from navplugin.crowd.pursuit.flanking import commit_to_way
 from navplugin.crowd.pursuit.tracking import forget_motion
+from navplugin.crowd.right_of_way.commitment import note_new_way
 from navplugin.crowd.right_of_way.congestion import predict_delay
 from navplugin.crowd.right_of_way.stalls import STALL_SECONDS
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid
+from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_left
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
@@ -229,11 +230,13 @@ class CrowdTable:
                     GOING,
                     max(agent.progress.patience_from, crowd.now - agent.patience / 2),
                 )
+            before = way_left(agent)
             lay_route(ref(agent.route), ref(line.points))
             agent.claimed, agent.route.beyond = False, beyond_link
             note_reroute(agent)
             restart_progress(crowd, agent)
             agent.sees_target, agent.progress.committed_until = False, -FAR
+            note_new_way(crowd, agent, way_left(agent) - before)
             if is_detour:
                 hold_detour(crowd, agent)
 
