@@ -16,12 +16,12 @@ from navplugin.crowd.state.notices import (
     NOTICE_WANTS_SHORTCUT,
 )
 from navplugin.crowd.state.progress import shift_progress
-from navplugin.grid.placing import SKIN, WAY_OUT_CELLS, fits, is_on_floor, nearest_place, snap_reach
+from navplugin.grid.placing import SKIN, WAY_OUT_CELLS, fits, is_on_floor, nearest_place, pushed_clear, snap_reach
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, kernel, ref, value_of
 from navplugin.native.geometry import FAR, Box, Point, between, box_around, boxes_meet, distance_to_box, span
-from navplugin.route.repair import is_held_off, push_off
+from navplugin.route.repair import BERTH_RADII, is_held_off, push_off
 from navplugin.route.route import Route, aim_route, cost_left, distance_left, end_of
 
 CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
@@ -48,6 +48,8 @@ def check_fit(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> None:
     has_floor = is_on_floor(ref(bare), feet)
     reach = snap_reach(view, agent.radius) + (WAY_OUT_CELLS * view.grid.lattice.cell if has_floor else 0.0)
     place = nearest_place(view, feet, agent.radius, reach)
+    if place.found and agent.task != IDLE:  # it steps well out, or a wall that keeps coming would hold it for good
+        place.point = pushed_clear(view, place.point, BERTH_RADII * agent.radius).point
     agent.misplaced, agent.way_out = True, place.point
     note_floor(crowd, agent, not has_floor and not place.found)
 
@@ -67,10 +69,10 @@ def is_cut(route: Ref[Route], view: Ref[View], feet: Point, radius: float, edit:
 def repair_route(crowd: Ref[Crowd], agent: Ref[CrowdAgent], edit: Box) -> bool:
     """Push an agent's route off an edit, and say whether that has made it clear."""
     walker, before = walker_of(crowd, agent), distance_left(ref(agent.route), agent.here)
-    if not push_off(ref(agent.route), ref(walker), agent.here, edit):
+    if not push_off(ref(agent.route), ref(walker), agent.way_out if agent.misplaced else agent.here, edit):
         return False
     shift_progress(agent, distance_left(ref(agent.route), agent.here) - before)
-    agent.next_waypoint = -1
+    agent.next_waypoint, agent.commitment.is_cut = -1, False
     return True
 
 
@@ -93,6 +95,7 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
     if agent.yielding.kind != NOT_YIELDING and is_cut(ref(agent.yielding.route), view, agent.here, agent.radius, edit):
         end_yield(crowd, agent)
     if agent.misplaced:
+        repair_route(crowd, agent, edit)
         notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
     elif is_cut(ref(agent.route), view, agent.here, agent.radius, edit):
         if agent.task == IDLE:

@@ -376,9 +376,10 @@ class Router:
             first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, agent.query_filter.keys, None)
         ):
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
-            if not is_optional:
-                self.want(agent, Need.ROUTE)
-            if is_optional or first_blocked_leg(trail, walker) >= 0:
+            if is_optional or self._has_clear_route(agent, walker):
+                return
+            self.want(agent, Need.ROUTE)
+            if first_blocked_leg(trail, walker) >= 0:
                 return
         elif is_optional and not self._is_worth_it(agent, route, stages, now):
             return
@@ -394,6 +395,13 @@ class Router:
             self.watch(agent, trail, request.answer, route, stages)
         self._follow(agent, route, stages, is_detour=agent.need == Need.DETOUR)
         self.splices += len(trail) > 1
+
+    def _has_clear_route(self, agent: AgentRecord, walker: RouteView) -> bool:
+        """Say whether an agent is on a clear route to its goal, as it is once the crowd has repaired a cut one."""
+        if agent.goal is None or agent.searched_goal != agent.goal or agent in self.routeless:
+            return False
+        route = self.table.route(agent.row)
+        return self._is_near(agent, route.last()) and first_blocked_leg(route, walker) < 0
 
     def _leads_astray(self, agent: AgentRecord, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
         """Say whether an answer is of no use: it starts where the agent cannot be, or ends at the wrong place."""
