@@ -111,7 +111,7 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
 def feel_opening(crowd: Ref[Crowd], row: int, opening: Box) -> None:
     """Ask for a search if a way through an opening could be clearly cheaper than an agent's route."""
     agent, walker = agent_at(crowd, row), walker_of(crowd, agent_at(crowd, row))
-    if agent.task == IDLE:
+    if agent.task == IDLE or agent.commitment.is_firm:
         return
     goal = agent.goal if agent.route.beyond > 0 and agent.goal.x < FAR else end_of(ref(agent.route))
     to_link, from_link, quickest = FAR, FAR, FAR

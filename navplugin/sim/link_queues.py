@@ -9,6 +9,7 @@ from navplugin._kernels import PRIORITY_SECONDS, SLOT_TICKS, LinkControls
 from navplugin.layout.parts import Link
 from navplugin.sim.clock import Clock
 from navplugin.sim.crossings import Crossings
+from navplugin.sim.link_chains import chain_ahead, comes_against, is_within, stages_ahead
 from navplugin.sim.orders import Orders
 from navplugin.sim.outcomes import Outcome
 from navplugin.sim.records import AgentRecord, Need, Record
@@ -72,13 +73,38 @@ class LinkQueues:
                 waiters[stages[0].link].append(Waiter(agent, stages[0], distance, is_there))
         self.by_link = {link: self.by_link.get(link) or Queue() for link in waiters}
         for link, queue in self.by_link.items():
-            self._serve(link, queue, waiters[link])
+            queue.tickets = {each.agent: queue.tickets.get(each.agent, self._clock.time) for each in waiters[link]}
+            queue.came_at = {each.agent: queue.came_at.get(each.agent, self._clock.time) for each in waiters[link]}
+        for link, queue in self.by_link.items():
+            if admitted := [each for each in waiters[link] if not self._waits_for_chain(queue, each)]:
+                self._serve(link, queue, admitted)
+
+    def _waits_for_chain(self, queue: Queue, waiter: Waiter) -> bool:
+        """Keep a waiter beside a chain of links while it is the other end's turn, and say whether it is."""
+        agent, other = waiter.agent, self._oncoming(waiter.agent, queue.tickets[waiter.agent])
+        if other is None:
+            return False
+        queue.came_at[agent] = self._clock.time
+        self._controls.encourage(agent.row)
+        if (self._clock.ticks + agent.row) % SLOT_TICKS == 0:
+            stage = next((each for each in stages_ahead(other) if each.link is waiter.stage.link), waiter.stage)
+            self._wait(waiter, Waiter(other, stage, 0.0, False))
+        return True
+
+    def _oncoming(self, agent: AgentRecord, ticket: float) -> AgentRecord | None:
+        """Return who is coming through the chain that an agent has yet to enter, or has waited longer to."""
+        chain = chain_ahead(agent)
+        for stage in chain if len(chain) > 1 else ():
+            queue, rider = self.by_link.get(stage.link) or Queue(), self.crossings.riders.get(stage.link)
+            for other, since in [*queue.tickets.items(), *([(rider, -math.inf)] if rider else [])]:
+                is_due = is_within(chain, other) or (since < ticket and not queue.stranger)
+                if is_due and comes_against(chain, other) and not is_within(chain_ahead(other), agent):
+                    return other
+        return None
 
     def _serve(self, link: Link, queue: Queue, waiters: list[Waiter]) -> None:
         now, on_link = self._clock.time, self.crossings.riders.get(link)
         transit = on_link.transit if on_link else None
-        queue.tickets = {each.agent: queue.tickets.get(each.agent, now) for each in waiters}
-        queue.came_at = {each.agent: queue.came_at.get(each.agent, now) for each in waiters}
         waiters.sort(key=lambda each: self._place(queue, each))
         first = self._holder(queue, waiters, transit is not None)
         rider = Waiter(on_link, transit.stage, 0.0, True) if on_link and transit else None

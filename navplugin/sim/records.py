@@ -80,6 +80,7 @@ class AgentRecord(Record):
     speed: float
     team: str
     priority: float
+    mass: float
     acceleration: float
     turn_rate: float  # radians a second
     query_filter: QueryFilter
@@ -140,6 +141,7 @@ class AgentRecord(Record):
         """Refuse a restored record that no agent could have."""
         positive("speed", self.speed)
         number("priority", self.priority)
+        positive("mass", self.mass)
         time_limit("patience", self.pause.patience if self.pause else 0)
         check_filter(self.query_filter)
         require(0 <= self.shortcuts <= MOST_SHORTCUTS, "an agent's shortcuts are out of range")

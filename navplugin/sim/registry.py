@@ -98,7 +98,9 @@ class Registry:
         """Tell the crowd what an agent is like. If its query filter is new, the crowd must have had every edit."""
         team, view = self._teams.setdefault(agent.team, len(self._teams)), self._view_number(agent.query_filter)
         team = -1 - agent.row if agent.pause else team  # a team of its own, so that nobody pushes it
-        self.table.equip(agent.row, team, view, agent.speed, agent.acceleration, agent.turn_rate, agent.priority)
+        self.table.equip(
+            agent.row, team, view, agent.speed, agent.acceleration, agent.turn_rate, agent.priority, agent.mass
+        )
 
     def renew_views(self) -> None:
         """Give the crowd the grid as it is now."""

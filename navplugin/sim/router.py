@@ -424,11 +424,8 @@ class Router:
 
     def _go_without(self, agent: AgentRecord, request: Request, now: float) -> None:
         """Have an agent wait for a way to open. It keeps a route that led to its goal, to be there when it does."""
-        if (
-            request.answer
-            and self.table.is_misplaced(agent.row)
-            and any(PursuitControls(self.table, agent.row).motion())
-        ):
+        is_moving = any(PursuitControls(self.table, agent.row).motion())
+        if request.answer and is_moving and self.table.is_misplaced(agent.row):
             self.routeless.pop(agent, None)  # there is a way, and it is walking out of a wall to take it
         self.routeless.setdefault(agent, now)
         self.table.suspend(agent.row)

@@ -131,6 +131,16 @@ class Agent(Handle):
         self._sim.registry.equip(self._record)
 
     @property
+    def mass(self) -> float:
+        """It shoves aside the agents of other teams that have half of this or less. It can be set."""
+        return self._record.mass
+
+    @mass.setter
+    def mass(self, mass: float) -> None:
+        self._live().mass = positive("mass", mass)
+        self._sim.registry.equip(self._record)
+
+    @property
     def keys(self) -> frozenset[str]:
         """The keys that it holds. They can be set."""
         return self._record.query_filter.keys

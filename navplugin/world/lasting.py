@@ -71,6 +71,7 @@ def _agent_entry(sim: Simulation, agent: AgentRecord, carried: Callable[[Xyz], X
         "team": agent.team,
         "keys": sorted(agent.query_filter.keys),
         "priority": agent.priority,
+        "mass": agent.mass,
         "acceleration": finite_or_none(agent.acceleration),
         "turn_rate": finite_or_none(math.degrees(agent.turn_rate)),
         "costs": dict(agent.query_filter.costs),
@@ -153,7 +154,7 @@ def restore_node_options(sim: Simulation, state: Table) -> None:
 def _place_agent(resolver: Resolver, entry: Table) -> None:
     """Add an agent just where it was, which may be where the floor is gone."""
     resolver.sim.registry.check_room()
-    agent = new_agent(resolver, **{name: entry.take(name) for name in TRAITS})
+    agent = new_agent(resolver, mass=entry.take("mass", 1.0), **{name: entry.take(name) for name in TRAITS})
     position, heading = point("a position", entry.take("position")), number("a heading", entry.take("heading"))
     resolver.sim.population.add_agent(agent, position, heading, truth("moved_by_game", entry.take("moved_by_game")))
     resolver.adopt(agent)

@@ -19,6 +19,7 @@ def new_agent(
     team: str,
     keys: Iterable[str],
     priority: float,
+    mass: float,
     acceleration: float | None,
     turn_rate: float | None,
     costs: Mapping[str, float] | None,
@@ -33,6 +34,7 @@ def new_agent(
         query_filter=QueryFilter(key_set("keys", keys), cost_table("costs", costs)),
         speed=positive("speed", speed),
         priority=number("priority", priority),
+        mass=positive("mass", mass),
         acceleration=math.inf if acceleration is None else positive("acceleration", acceleration),
         turn_rate=math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate)),
     )

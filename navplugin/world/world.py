@@ -92,6 +92,7 @@ class World(Queries, Uncopyable):
         keys: Iterable[str] = (),
         *,
         priority: float = 0,
+        mass: float = 1,
         acceleration: float | None = None,
         turn_rate: float | None = None,
         costs: Mapping[str, float] | None = None,
@@ -106,6 +107,7 @@ class World(Queries, Uncopyable):
             team: Agents of one team make way for each other, and go round all others.
             keys: It can open the doors that have any of these, and use such links.
             priority: The higher goes first.
+            mass: It shoves aside the agents of other teams that have half of this or less.
             acceleration: A limit, in units a second squared. It still stops dead rather than hit anything.
             turn_rate: A limit, in degrees a second.
             costs: What some areas cost it, by their names, in place of their own `cost`.
@@ -119,6 +121,7 @@ class World(Queries, Uncopyable):
             team=team,
             keys=keys,
             priority=priority,
+            mass=mass,
             acceleration=acceleration,
             turn_rate=turn_rate,
             costs=costs,

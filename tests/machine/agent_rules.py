@@ -179,6 +179,8 @@ class AgentRules(Base):
         )
         assert (agent.speed, agent.priority, agent.costs) == (traits["speed"], traits["priority"], costs)
         assert agent.keys == set(traits["keys"])
+        agent.mass = traits["mass"]
+        assert agent.mass == traits["mass"]
 
     @with_agent
     def let_the_game_move(self, agent):

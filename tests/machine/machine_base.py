@@ -193,6 +193,7 @@ class Base(RuleBasedStateMachine):
             "team": chance.choice(["default", "default", "default", "raiders"]),
             "keys": self.keys(),
             "priority": chance.randrange(2),
+            "mass": chance.choice([1, 1, 5]),
             "acceleration": chance.choice([None, None, 8]),
             "turn_rate": chance.choice([None, None, 360]),
         }

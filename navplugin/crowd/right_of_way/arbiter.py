@@ -212,7 +212,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], row: int) -> None:
         elif longest < PLUG_WAIT and lets_by(agent, other):
             longest, agent.progress.waits_for = PLUG_WAIT, other.row
     agent.passage.wait, agent.passage.granted = longest, longest == 0
-    if longest > 0:
+    if longest > 0 or agent.plan.is_held_up:
         crowd.contended_at = crowd.now
 
 

@@ -2,13 +2,14 @@
 
 from typing import Final
 
-from navplugin.crowd.state.agent import CrowdAgent, way_left
+from navplugin.crowd.state.agent import CrowdAgent, way_ahead, way_left
 from navplugin.crowd.state.crowd import Crowd, notify
 from navplugin.crowd.state.kinds import GOING, NOBODY
 from navplugin.crowd.state.notices import NOTICE_WANTS_ROUTE
 from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.geometry import Vec, dot
 
-SETBACK_SECONDS: Final = 2.0  # a new route that takes this much longer is a setback
+SETBACK_COS: Final = 0.5  # a longer route that turns an agent by more than this angle is a setback
 LONGEST_WAIT: Final = 4.0  # seconds at the cut, or half its patience, before it looks for another way after all
 
 
@@ -21,10 +22,11 @@ def note_cut(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
 
 
 @kernel
-def note_new_way(crowd: Ref[Crowd], agent: Ref[CrowdAgent], longer: float) -> None:
+def note_new_way(crowd: Ref[Crowd], agent: Ref[CrowdAgent], old_length: float, old_way: Vec) -> None:
     """Commit an agent to its new route, if cuts have now set it back twice in the time that a route takes."""
     own = ref(agent.commitment)
-    is_setback = own.is_cut and agent.task == GOING and longer > agent.speed * SETBACK_SECONDS
+    is_turned = way_left(agent) > old_length and dot(way_ahead(agent), old_way) < SETBACK_COS
+    is_setback = own.is_cut and agent.task == GOING and is_turned
     own.is_cut, own.is_firm = False, is_setback and crowd.now < own.set_back_until
     if is_setback:
         own.set_back_until = crowd.now + way_left(agent) / agent.speed

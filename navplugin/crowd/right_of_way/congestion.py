@@ -17,10 +17,10 @@ from navplugin.route.route import Cursor, Route, cursor_at, end_of, left_from, w
 SQUARE_RADII: Final = 2.5  # the side of the squares in which routes are counted, in radii of the widest agent
 COUNTED_SAMPLES: Final = 80  # half a square apart: how far ahead each route is counted
 AGAINST_DELAY: Final = 3.0  # what each unit of narrow way costs extra: for each agent that comes the other way,
-WITH_DELAY: Final = 0.05  # for each that goes the same way,
 RESTING_DELAY: Final = 4.0  # and for each at rest in it
 AISLE_DELAY: Final = 20.0  # more again in an aisle, for each that is or will be at rest there: it has far to back out
 AISLE_SQUARES: Final = 2.0  # an aisle is narrow this far ahead and behind
+QUEUE_RADII: Final = 1.0  # for each that goes the same way, paid once: at the narrow place that most go through
 STANDING_DELAY: Final = 0.5  # for each that is held up there, narrow or not
 DELAY_RADII: Final = 8.0  # a route with less delay than this is not worth a search
 REROUTE_EVERY: Final = 1.0  # seconds between an agent's tries
@@ -136,8 +136,14 @@ def narrow_delay(square: Ref[RouteCounts], direction: Vec) -> float:
         max(-direction.y, 0.0),
     )
     against = east * square.west + west * square.east + north * square.south + south * square.north
-    alongside = east * square.east + west * square.west + north * square.north + south * square.south
-    return AGAINST_DELAY * max(against - 1, 0.0) + WITH_DELAY * max(alongside - 1, 0.0) + RESTING_DELAY * square.resting
+    return AGAINST_DELAY * max(against - 1, 0.0) + RESTING_DELAY * square.resting
+
+
+@kernel
+def count_alongside(square: Ref[RouteCounts], direction: Vec) -> float:
+    """Return how many others cross a square in a direction."""
+    across = max(direction.x, 0.0) * square.east + max(-direction.x, 0.0) * square.west
+    return max(across + max(direction.y, 0.0) * square.north + max(-direction.y, 0.0) * square.south - 1, 0.0)
 
 
 @kernel
@@ -156,13 +162,15 @@ def is_aisle(crowd: Ref[Crowd], agent: Ref[CrowdAgent], route: Ref[Route], curso
 def predict_delay(crowd: Ref[Crowd], congestion: Ref[Congestion], agent: Ref[CrowdAgent], route: Ref[Route]) -> Delay:
     """Add up the delay along a route, and pick a narrow place on it at random, the worse the likelier."""
     cursor, delay, narrow = cursor_at(route, agent.here), blank(Delay), narrow_width(crowd, agent)
-    narrow_total = 0.0
+    narrow_total, longest_queue = 0.0, 0.0
     for index in range(COUNTED_SAMPLES if congestion.first.size > 0 else 0):
         if left_from(route, cursor) == 0:
             break
         square = ref(congestion.squares.items[square_index(congestion, agent.team, cursor.point, False)])
         delay.total += STANDING_DELAY * square.standing * congestion.side / 2
         extra = narrow_delay(square, cursor.direction) * congestion.side / 2
+        queue = QUEUE_RADII * agent.radius * count_alongside(square, cursor.direction)
+        extra += max(queue - longest_queue, 0.0)
         parked = square.resting + (
             square.settling if square.settled_in < index * congestion.side / 2 / agent.speed else 0.0
         )
@@ -172,6 +180,7 @@ def predict_delay(crowd: Ref[Crowd], congestion: Ref[Congestion], agent: Ref[Cro
             else narrow
         )
         if width < narrow:
+            longest_queue = max(longest_queue, queue)
             if parked > 0 and is_aisle(crowd, agent, route, cursor, AISLE_SQUARES * congestion.side):
                 extra += AISLE_DELAY * parked * congestion.side / 2
             delay.total += extra

@@ -13,6 +13,7 @@ from navplugin.native.geometry import Box, Point, Vec
 from navplugin.route.route import Route, cursor_at, distance_left
 
 MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
+SHOVING_MASSES: Final = 2.0  # an agent this many times as heavy as a stranger shoves it aside
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 INTENT: Final = 4  # samples of an agent's route that its team-mates look at
 
@@ -206,6 +207,7 @@ class CrowdAgent:
     acceleration: float  # FAR for no limit
     turn_rate: float  # radians a second; FAR for no limit
     priority: float
+    mass: float
     is_paused: bool
 
     here: Point  # at the start of the tick
@@ -308,5 +310,9 @@ def is_solid(agent: Ref[CrowdAgent]) -> bool:
 
 @kernel
 def cooperate(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent can ask another to make way: a team-mate that it is not chasing, and that is not stuck."""
-    return a.kind == AGENT and b.kind == AGENT and a.team == b.team and not is_chasing(a, b) and not b.drive.is_stuck
+    """Say whether an agent can have another make way: a team-mate, or a stranger that is light enough to shove.
+
+    Never one that it is chasing, or that is stuck or paused.
+    """
+    has_sway = a.team == b.team or (a.mass >= SHOVING_MASSES * b.mass and not b.is_paused)
+    return a.kind == AGENT and b.kind == AGENT and has_sway and not is_chasing(a, b) and not b.drive.is_stuck

@@ -13,7 +13,7 @@ from navplugin.crowd.right_of_way.commitment import note_new_way
 from navplugin.crowd.right_of_way.congestion import predict_delay
 from navplugin.crowd.right_of_way.stalls import STALL_SECONDS
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_left
+from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_ahead, way_left
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
@@ -89,13 +89,21 @@ class CrowdTable:
         forget_motion(agent)
 
     def equip(
-        self, row: int, team: int, view: int, speed: float, acceleration: float, turn_rate: float, priority: float
+        self,
+        row: int,
+        team: int,
+        view: int,
+        speed: float,
+        acceleration: float,
+        turn_rate: float,
+        priority: float,
+        mass: float,
     ) -> None:
         """Set what an agent is like. A paused one is in a team of its own, whose number is negative."""
         agent = agent_at(ref(self.crowd), row)
         wake_crowd(ref(self.crowd))
         agent.team, agent.view, agent.priority, agent.plan.stale = team, view, priority, True
-        agent.is_paused = team < 0
+        agent.is_paused, agent.mass = team < 0, mass
         agent.speed, agent.acceleration, agent.turn_rate = speed, min(acceleration, FAR), min(turn_rate, FAR)
         if agent.kind == AGENT and span(agent.here, agent.there) > speed * TICK * (1 + 1e-6):
             halt(agent, self.share)
@@ -230,13 +238,13 @@ class CrowdTable:
                     GOING,
                     max(agent.progress.patience_from, crowd.now - agent.patience / 2),
                 )
-            before = way_left(agent)
+            length, way = way_left(agent), way_ahead(agent)
             lay_route(ref(agent.route), ref(line.points))
             agent.claimed, agent.route.beyond = False, beyond_link
             note_reroute(agent)
             restart_progress(crowd, agent)
             agent.sees_target, agent.progress.committed_until = False, -FAR
-            note_new_way(crowd, agent, way_left(agent) - before)
+            note_new_way(crowd, agent, length, way)
             if is_detour:
                 hold_detour(crowd, agent)
 
