@@ -12,7 +12,6 @@ from navplugin.crowd.state.kinds import IDLE, NOBODY, NOT_YIELDING
 from navplugin.crowd.state.notices import (
     NOTICE_FLOOR_LOST,
     NOTICE_FLOOR_REGAINED,
-    NOTICE_WANTS_ROUTE,
     NOTICE_WANTS_SHORTCUT,
 )
 from navplugin.crowd.state.progress import shift_progress
@@ -96,7 +95,7 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
         end_yield(crowd, agent)
     if agent.misplaced:
         repair_route(crowd, agent, edit)
-        notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
+        note_cut(crowd, agent)
     elif is_cut(ref(agent.route), view, agent.here, agent.radius, edit):
         if agent.task == IDLE:
             aim_route(ref(agent.route), agent.there)

@@ -17,7 +17,7 @@ from navplugin.crowd.pursuit.flanking import Squad, flank_all
 from navplugin.crowd.pursuit.steering import Steering, steer_all
 from navplugin.crowd.pursuit.tracking import forget_motion, track_everyone
 from navplugin.crowd.right_of_way.arbiter import Arbiter, arbitrate
-from navplugin.crowd.right_of_way.commitment import review_commitment
+from navplugin.crowd.right_of_way.commitment import note_cut, review_commitment
 from navplugin.crowd.right_of_way.congestion import Congestion, avoid_congestion
 from navplugin.crowd.right_of_way.free_places import Flood
 from navplugin.crowd.right_of_way.links import wait_beside, who_stands_at
@@ -47,7 +47,7 @@ from navplugin.crowd.state.kinds import (
     PASSING,
     RIDER,
 )
-from navplugin.crowd.state.notices import NOTICE_ARRIVED, NOTICE_WANTS_ROUTE
+from navplugin.crowd.state.notices import NOTICE_ARRIVED
 from navplugin.crowd.state.packs import is_steered
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sees
@@ -86,12 +86,13 @@ def recover_from_wall(crowd: Ref[Crowd], row: int) -> None:
     note_floor(crowd, agent, False)
     end_yield(crowd, agent)
     following = agent.route.stack.items[agent.route.stack.size - 1].point
-    if agent.task == IDLE or not sees(crowd.views.items[agent.view], agent.here, following, agent.radius):
+    is_joined = agent.commitment.is_firm or sees(crowd.views.items[agent.view], agent.here, following, agent.radius)
+    if agent.task == IDLE or not is_joined:
         aim_route(ref(agent.route), agent.here)
         agent.claimed, agent.is_new = False, True
         agent.task = HOLDING if agent.task == GOING else agent.task
     if agent.task != IDLE:
-        notify(crowd, NOTICE_WANTS_ROUTE, row, NOBODY)
+        note_cut(crowd, agent)
 
 
 @kernel
