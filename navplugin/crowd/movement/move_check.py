@@ -43,6 +43,9 @@ class MoveCheck:
 def would_collide(a: Ref[CrowdAgent], a_start: Point, b: Ref[CrowdAgent], b_start: Point) -> bool:
     """Say whether two would overlap on their way to the ends of their steps. Two that overlap already may part."""
     room, dx, dy = a.radius + b.radius, a_start.x - b_start.x, a_start.y - b_start.y
+    ex, ey = a.there.x - b.there.x, a.there.y - b.there.y
+    if min(dx, ex) >= room or max(dx, ex) <= -room or min(dy, ey) >= room or max(dy, ey) <= -room:
+        return False
     nearest = closest_approach(a_start, a.there, b_start, b.there)
     return nearest < room * room * (1 - 1e-9) and nearest < (dx * dx + dy * dy) * (1 - 1e-12)
 

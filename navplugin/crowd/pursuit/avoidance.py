@@ -95,8 +95,8 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdA
     find_in(ref(crowd.near), box_around(agent.here, agent.here, reach), ref(near.rows))
     for index in range(near.rows.size):
         other = agent_at(crowd, near.rows.items[index])
-        distance = span(agent.here, other.here)
-        if distance > reach or other == agent or not same_deck(crowd, agent.here, other.here):
+        apart = Vec(other.here.x - agent.here.x, other.here.y - agent.here.y)
+        if dot(apart, apart) > reach * reach or other == agent or not same_deck(crowd, agent.here, other.here):
             continue
         is_mate = is_steered(other) and share_a_pack(agent, other)
         if (is_mate and is_senior(agent, other)) or (is_steered(other) and is_led_by(other, agent)):
@@ -105,7 +105,8 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdA
             continue  # its plan sees to that one
         barrier = barrier_of(agent, other, is_mate or is_led_by(agent, other))
         if dot(wanted, barrier.toward) > barrier.most:
-            if distance > clear and not sees(view, agent.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
+            is_far = span(agent.here, other.here) > clear
+            if is_far and not sees(view, agent.here, other.here, HAIR_CELLS * view.grid.lattice.cell):
                 continue
             is_barred, agent.pursuit.is_behind_pack = True, agent.pursuit.is_behind_pack or is_mate
             left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
