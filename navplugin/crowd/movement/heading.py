@@ -15,6 +15,7 @@ FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn r
 FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
 FACED: Final = 0.01  # radians: this near is facing that way
 SHUFFLE_RADII: Final = 0.25  # it covers this last distance without turning first
+SIDESTEP_COS: Final = 0.5  # one with a turn rate steps this far off its heading, to get round someone
 LOOK_SLOTS: Final = 3  # one that threads a crowd looks at where it will be after this many slots
 
 
@@ -57,16 +58,23 @@ def way_told(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Vec:
 
 
 @kernel
+def is_sidestep(agent: Ref[CrowdAgent], facing: Vec) -> bool:
+    """Say whether an agent that threads a crowd can take its preferred step while it faces a way."""
+    return agent.plan.is_searched and dot(towards(agent.here, agent.preferred), facing) > SIDESTEP_COS
+
+
+@kernel
 def way_going(agent: Ref[CrowdAgent]) -> Vec:
     """Return the way that an agent is going, given its preferred step; or none, if it only shuffles."""
     if is_steered(agent) and is_way(agent.pursuit.look):
         return agent.pursuit.look
     step, ahead = span(agent.here, agent.preferred), agent.plan.samples[LOOK_SLOTS + 1]
     is_walk = step > WALKING_SHARE * agent.speed * TICK
-    if agent.turn_rate < FAR:  # it walks the way that it faces, so it must turn for every step of its plan
-        is_walk = distance_left(active_route(agent), agent.here) > SHUFFLE_RADII * agent.radius
-    elif step > 0 and agent.plan.is_searched and span(agent.here, ahead) > agent.radius:
+    looks_ahead = step > 0 and agent.plan.is_searched and span(agent.here, ahead) > agent.radius
+    if looks_ahead and (agent.turn_rate >= FAR or is_sidestep(agent, towards(agent.here, ahead))):
         return towards(agent.here, ahead)
+    if agent.turn_rate < FAR:  # it walks much the way that it faces, so it must turn for any sharper step
+        is_walk = distance_left(active_route(agent), agent.here) > SHUFFLE_RADII * agent.radius
     return towards(agent.here, agent.preferred) if is_walk else Vec(0.0, 0.0)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.crowd.movement.heading import is_way, turn_towards, way_going, way_told
+from navplugin.crowd.movement.heading import is_sidestep, is_way, turn_towards, way_going, way_told
 from navplugin.crowd.planning.reservations import slot_seconds
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import SLOT, TICK
@@ -102,6 +102,8 @@ def turn_and_walk(crowd: Ref[Crowd], agent: Ref[CrowdAgent], wanted: Vec) -> Vec
     left = turn_towards(agent, told if is_way(told) else way_going(agent))
     is_close = agent.sees_target and distance_left(ref(agent.route), agent.here) < STRAFE_RADII * agent.radius
     if agent.turn_rate >= FAR or left == 0 or is_way(told) or is_close:
+        return wanted
+    if is_sidestep(agent, Vec(cos(agent.will_face), sin(agent.will_face))):
         return wanted
     share = max(0.0, 1 - fabs(left) / (PI / 3))  # it turns in place until it faces roughly the right way
     return scaled(turned(wanted, Vec(cos(left), -sin(left))), share)
