@@ -7,15 +7,16 @@ from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import GOING, NOBODY
 from navplugin.crowd.state.packs import is_steered
-from navplugin.native.dialect import Ref, atan2, fabs, kernel, ref
-from navplugin.native.geometry import FAR, PI, Vec, clamp, dot, span, towards, turn_between
+from navplugin.native.dialect import Ref, atan2, cos, fabs, kernel, ref, sin
+from navplugin.native.geometry import FAR, PI, Vec, clamp, dot, span, towards, turn_between, turned
 from navplugin.route.route import distance_left
 
 FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round
 FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns each tick
 FACED: Final = 0.01  # radians: this near is facing that way
 SHUFFLE_RADII: Final = 0.25  # it covers this last distance without turning first
-SIDESTEP_COS: Final = 0.5  # one with a turn rate steps this far off its heading, to get round someone
+SIDESTEP_COS: Final = 0.5  # one with a turn rate steps at most this far off its heading, to get round someone;
+LOOK_ANGLE: Final = 0.9  # so it looks no more than this many radians off its step
 LOOK_SLOTS: Final = 3  # one that threads a crowd looks at where it will be after this many slots
 
 
@@ -58,8 +59,9 @@ def way_told(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Vec:
 
 
 @kernel
-def is_sidestep(agent: Ref[CrowdAgent], facing: Vec) -> bool:
-    """Say whether an agent that threads a crowd can take its preferred step while it faces a way."""
+def is_sidestep(agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent that threads a crowd can take its preferred step without turning further."""
+    facing = Vec(cos(agent.will_face), sin(agent.will_face))
     return agent.plan.is_searched and dot(towards(agent.here, agent.preferred), facing) > SIDESTEP_COS
 
 
@@ -71,8 +73,12 @@ def way_going(agent: Ref[CrowdAgent]) -> Vec:
     step, ahead = span(agent.here, agent.preferred), agent.plan.samples[LOOK_SLOTS + 1]
     is_walk = step > WALKING_SHARE * agent.speed * TICK
     looks_ahead = step > 0 and agent.plan.is_searched and span(agent.here, ahead) > agent.radius
-    if looks_ahead and (agent.turn_rate >= FAR or is_sidestep(agent, towards(agent.here, ahead))):
+    if looks_ahead and agent.turn_rate >= FAR:
         return towards(agent.here, ahead)
+    if looks_ahead:
+        way, goal = towards(agent.here, agent.preferred), towards(agent.here, ahead)
+        angle = clamp(atan2(way.x * goal.y - way.y * goal.x, dot(way, goal)), -LOOK_ANGLE, LOOK_ANGLE)
+        return turned(way, Vec(cos(angle), sin(angle)))
     if agent.turn_rate < FAR:  # it walks much the way that it faces, so it must turn for any sharper step
         is_walk = distance_left(active_route(agent), agent.here) > SHUFFLE_RADII * agent.radius
     return towards(agent.here, agent.preferred) if is_walk else Vec(0.0, 0.0)

@@ -101,9 +101,7 @@ def turn_and_walk(crowd: Ref[Crowd], agent: Ref[CrowdAgent], wanted: Vec) -> Vec
     told = way_told(crowd, agent)
     left = turn_towards(agent, told if is_way(told) else way_going(agent))
     is_close = agent.sees_target and distance_left(ref(agent.route), agent.here) < STRAFE_RADII * agent.radius
-    if agent.turn_rate >= FAR or left == 0 or is_way(told) or is_close:
-        return wanted
-    if is_sidestep(agent, Vec(cos(agent.will_face), sin(agent.will_face))):
+    if agent.turn_rate >= FAR or left == 0 or is_way(told) or is_close or is_sidestep(agent):
         return wanted
     share = max(0.0, 1 - fabs(left) / (PI / 3))  # it turns in place until it faces roughly the right way
     return scaled(turned(wanted, Vec(cos(left), -sin(left))), share)
