@@ -154,7 +154,9 @@ def restore_node_options(sim: Simulation, state: Table) -> None:
 def _place_agent(resolver: Resolver, entry: Table) -> None:
     """Add an agent just where it was, which may be where the floor is gone."""
     resolver.sim.registry.check_room()
-    agent = new_agent(resolver, mass=entry.take("mass", 1.0), **{name: entry.take(name) for name in TRAITS})
+    agent = new_agent(
+        resolver, mass=entry.take("mass") if "mass" in entry else 1, **{name: entry.take(name) for name in TRAITS}
+    )
     position, heading = point("a position", entry.take("position")), number("a heading", entry.take("heading"))
     resolver.sim.population.add_agent(agent, position, heading, truth("moved_by_game", entry.take("moved_by_game")))
     resolver.adopt(agent)
