@@ -146,7 +146,8 @@ class Referee:
             was = np.minimum(walls.clearances(start[rows_in]), walls.clearances(start[rows_in], end[rows_in, 2]))
             rows_in = rows_in[was >= radii[rows_in] - SLACK / 2]
         for row in rows_in:
-            yield f"{who(row)} entered a wall"
+            if before.walls.has_floor(start[row]):  # else it is walking back on to what is left of its floor
+                yield f"{who(row)} entered a wall"
         for row in judged[walked[judged] > 2 * (radii[judged] - SLACK)]:
             decks = [scene.walls.deck_at(at[row, 2]) for scene in (before, after) for at in (start, end)]
             was_clear = decks[0].clearances(start[row : row + 1])[0] >= radii[row] - SLACK

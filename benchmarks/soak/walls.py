@@ -119,6 +119,10 @@ class Walls:
             found[heights == z] = self.deck_at(z).clearances(points[heights == z])
         return found
 
+    def has_floor(self, point: Floats) -> bool:
+        """Say whether there is floor at a point's height. Between decks, `clearances` takes the floor of any deck."""
+        return bool(Deck(list(self.shapes.values()), point[2], self.layout).floor.intersects(shapely.points(point[:2])))
+
     def surely_fit(self, points: Floats, radii: Any) -> Any:
         """Say which discs are a cell clear of all that could be a wall: here a doubt counts against them."""
         reach, fits = np.add(radii, self.layout.cell_size), np.ones(len(points), bool)

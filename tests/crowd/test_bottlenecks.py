@@ -1,5 +1,7 @@
 """Doors and chains of links that crowds, strangers and edits contend for."""
 
+import itertools
+
 import pytest
 from promises import Watch, outline, walls_round
 
@@ -97,7 +99,7 @@ def test_a_higher_top_speed_makes_no_walk_slower():
         watch.world.add_agent((8, 9), speed=speed, acceleration=2, turn_rate=45).go_to((19, 9))
         watch.all_arrive(25)
         times.append(watch.world.time)
-    assert all(later <= earlier + 0.2 for earlier, later in zip(times, times[1:], strict=False))
+    assert all(later <= earlier + 0.2 for earlier, later in itertools.pairwise(times))
 
 
 @pytest.mark.parametrize(("east", "west"), [(1, 1), (4, 4), (12, 1)])

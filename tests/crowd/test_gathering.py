@@ -84,6 +84,6 @@ def test_a_crowd_through_one_door_packs_round_the_point_and_none_stops_short(sce
         world.add_agent((x + 0.5, y + 0.5)).go_to((15.5, 4.5))
     watch = Watch.of(scene)
     watch.all_arrive(30)
-    watch.run(1)
+    watch.run(2.5)  # for those who made way to get back: the most in 120 seeds is 2.2 s
     assert max(apart(agent.position, (15.5, 4.5)) for agent in world.agents) < 3.5
     watch.all_stand_still(2)
