@@ -121,7 +121,8 @@ class Walls:
 
     def has_floor(self, point: Floats) -> bool:
         """Say whether there is floor at a point's height. Between decks, `clearances` takes the floor of any deck."""
-        return bool(Deck(list(self.shapes.values()), point[2], self.layout).floor.intersects(shapely.points(point[:2])))
+        floor = Deck(list(self.shapes.values()), point[2], self.layout).floor
+        return bool(shapely.contains_xy(floor, point[0], point[1]))
 
     def surely_fit(self, points: Floats, radii: Any) -> Any:
         """Say which discs are a cell clear of all that could be a wall: here a doubt counts against them."""
