@@ -89,6 +89,7 @@ from navplugin.queries.hiding import CoverSearch as CoverSearch
 from navplugin.queries.picking import PointSampler as PointSampler
 from navplugin.queries.picking import nearest_spot as nearest_spot
 from navplugin.queries.rays import cast_ray as cast_ray
+from navplugin.queries.spreading import Spreading as Spreading
 from navplugin.queries.stretches import floor_stretches as floor_stretches
 from navplugin.queries.stretches import overlook_of as overlook_of
 from navplugin.route.finder import Finder as Finder
@@ -108,12 +109,15 @@ from navplugin.savegame.dumps import is_snapshot_edited as is_snapshot_edited
 from navplugin.savegame.dumps import restore_snapshot as restore_snapshot
 from navplugin.savegame.dumps import restore_table as restore_table
 from navplugin.savegame.dumps import scatter_items as scatter_items
-from navplugin.search.assessor import UNLIMITED as UNLIMITED
 from navplugin.search.assessor import Assessor as Assessor
 from navplugin.search.assessor import Question as Question
 from navplugin.search.assessor import assess as assess
 from navplugin.search.frontier import trace_search as trace_search
-from navplugin.search.mesh import Lineage as Lineage
+from navplugin.search.landmark_build import are_landmarks_due as are_landmarks_due
+from navplugin.search.landmark_build import measure_landmarks as measure_landmarks
+from navplugin.search.lineage import Lineage as Lineage
+from navplugin.search.lineage import MeshLock as MeshLock
+from navplugin.search.mesh import UNLIMITED as UNLIMITED
 from navplugin.search.mesh import RegionMesh as RegionMesh
 from navplugin.sim.controls.bodies import BodyControls as BodyControls
 from navplugin.sim.controls.bodies import discs_near as discs_near

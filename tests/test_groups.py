@@ -1,5 +1,6 @@
 """Group orders."""
 
+import io
 import itertools
 import math
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from ships import box
 
-from navplugin import Agent, Layout, NavError, Outcome, World
+from navplugin import Agent, Layout, NavError, Outcome, Settings, World
 from navplugin.world.world import simulation_of
 
 
@@ -22,6 +23,7 @@ def muster(count: int, side: float = 10, radii: tuple[float, ...] = (0.4,)) -> t
 
 
 def goals(world: World, agents: list[Agent]) -> list[tuple[float, float]]:
+    world.step(1 / 30)
     return [simulation_of(world).registry.by_id[agent.id].goal[:2] for agent in agents]
 
 
@@ -119,3 +121,55 @@ def test_bad_input_changes_nothing() -> None:
             world.send_group([agent], "bay", patience=patience)
     assert agent.order is order
     assert world.send_group([], "bay") == []
+
+
+def test_places_move_with_a_room_that_moves_before_its_group_sets_out() -> None:
+    world, agents = muster(4)
+    agents[0].pause()
+    world.send_group(agents, "bay")
+    places = goals(world, agents[1:])
+    world.layout.move("bay", (0, -0.5))
+    agents[0].resume()
+    (late,) = goals(world, agents[:1])
+    other, twins = muster(4)
+    other.send_group(twins, "bay")
+    expected = goals(other, twins)
+    assert places == pytest.approx(expected[1:])
+    assert late == pytest.approx((expected[0][0], expected[0][1] - 0.5))
+
+
+def test_a_large_group_sets_out_over_several_ticks_even_if_it_is_sent_in_each() -> None:
+    layout = Layout()
+    layout.add_room("hall", box(0, 0, 40, 40))
+    world = World(layout)
+    agents = [world.add_agent((1 + n % 20, 1 + n // 20)) for n in range(200)]
+    records, counts = [simulation_of(world).registry.by_id[agent.id] for agent in agents], []
+    for _ in range(6):
+        world.send_group(agents, "hall")
+        world.step(1 / 30)
+        counts.append(len({record.goal for record in records} - {None}))
+    assert counts[0] < 100
+    assert counts[-1] == 200
+
+
+@pytest.mark.parametrize("ticks", range(5))
+def test_a_group_that_is_saved_while_it_waits_for_places_carries_on_exactly(ticks: int) -> None:
+    world = World(muster(0)[0].layout, Settings(lockstep=True))
+    world.send_group([world.add_agent((1 + n, 5)) for n in range(5)], "bay")
+    world.agents[0].remove()
+    for _ in range(ticks):
+        world.step(1 / 30)
+    world.save(file := io.BytesIO())
+    loaded = World.load(file.getvalue())
+    for each in (world, loaded):
+        settle(each)
+    assert loaded.checksum() == world.checksum()
+    assert min(agent.position[0] for agent in loaded.agents) > 12
+
+
+def test_a_group_whose_room_is_removed_at_once_does_not_hang() -> None:
+    world, agents = muster(2)
+    orders = world.send_group(agents, "bay", patience=0)
+    world.layout.remove("bay")
+    settle(world)
+    assert {order.outcome for order in orders} == {Outcome.UNREACHABLE}

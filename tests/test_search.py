@@ -18,17 +18,21 @@ from navplugin._kernels import (
     Assessor,
     GridView,
     Lineage,
+    MeshLock,
     Polyline,
     Question,
     RegionMesh,
     RouteView,
     assess,
     first_blocked_leg,
+    measure_landmarks,
     smooth,
 )
 from navplugin.errors import Xyz
-from navplugin.grid.live import LiveGrid
+from navplugin.grid.live import PLAIN, LiveGrid
+from navplugin.search.meshes import Meshes
 from navplugin.search.queue import UNLIMITED, Request, SearchQueue
+from navplugin.world.world import simulation_of
 
 START, GOAL = (0.5, 0.5, 0.0), (0.5, 40.5, 0.0)
 
@@ -39,7 +43,7 @@ def view_of(layout: Layout) -> GridView:
 
 
 def mesh_of(layout: Layout) -> RegionMesh:
-    mesh = RegionMesh(view_of(layout), 0.4, Lineage(threading.Lock()))
+    mesh = RegionMesh(view_of(layout), 0.4, Lineage(MeshLock(threading.Lock())))
     mesh.advance(UNLIMITED)
     return mesh
 
@@ -181,7 +185,9 @@ def lets_other_threads_run(work: Callable[[], object]) -> bool:
 def test_kernels_release_the_gil() -> None:
     mesh = mesh_of(Layout.from_array(serpentine(121)))
     assert not lets_other_threads_run(lambda: sum(range(100)))
-    assert lets_other_threads_run(lambda: RegionMesh(mesh.view, 0.4, Lineage(threading.Lock())).advance(UNLIMITED))
+    assert lets_other_threads_run(
+        lambda: RegionMesh(mesh.view, 0.4, Lineage(MeshLock(threading.Lock()))).advance(UNLIMITED)
+    )
     assert lets_other_threads_run(lambda: ask(Assessor(mesh, (0.5, 120.5, 0), 0.4, 3), START))
 
 
@@ -222,14 +228,12 @@ def test_a_path_does_not_depend_on_what_was_edited_before(seed: int, radius: flo
 
 
 def test_a_mesh_that_is_searched_often_gets_quicker_to_search() -> None:
-    walkable = np.ones((97, 97), bool)
-    walkable[::8] = walkable[:, ::8] = False
-    walkable[2::8, 8:-1:8] = walkable[8:-1:8, 3::8] = True
-    mesh, settled = mesh_of(Layout.from_array(walkable)), []
+    mesh, settled = mesh_of(warren()), []
     for _ in range(3):
         assessor = Assessor(mesh, (92.5, 60.5, 0), 0.4, 3)
         assert ask(assessor, (4.5, 4.5, 0))
         settled.append(assessor.expanded())
+        measure_landmarks(mesh, UNLIMITED)
     assert settled[-1] < settled[0] / 2
 
 
@@ -271,10 +275,10 @@ def test_a_goal_that_an_edit_has_cut_off_is_given_up_without_searching_everythin
     walkable = np.random.default_rng(0).random((100, 100)) > 0.1
     walkable[2, 2] = walkable[90, 90] = True
     layout = Layout.from_array(walkable)
-    grid, queue = LiveGrid(layout), SearchQueue(0.5)
-    queue.mesh_now(grid.view(), 0.4)
+    grid, meshes = LiveGrid(layout), Meshes(0.5)
+    meshes.mesh_now(grid.view(), 0.4)
     layout.add_obstacle("barricade", box(10, -1, 12, 101))
-    assessor = Assessor(queue.mesh_now(grid.view(), 0.4), (90.5, 90.5, 0), 0.4, 3)
+    assessor = Assessor(meshes.mesh_now(grid.view(), 0.4), (90.5, 90.5, 0), 0.4, 3)
     assert ask(assessor, (2.5, 2.5, 0)) == []
     assert assessor.expanded() < 200
 
@@ -303,3 +307,78 @@ def test_a_mesh_that_has_long_been_unused_does_not_keep_its_old_grid_alive():
         assert world.find_path((1, 1), (11, 1)).length > 10.1
     assert meshes_alive() == before + 1
     assert world.find_path((1, 1), (11, 1), keys=["rare"]).length > 10.1
+
+
+def warren() -> Layout:
+    walkable = np.ones((97, 97), bool)
+    walkable[::8] = walkable[:, ::8] = False
+    walkable[2::8, 8:-1:8] = walkable[8:-1:8, 3::8] = True
+    return Layout.from_array(walkable)
+
+
+def settled_across(world: World) -> int:
+    """Return how many vertices a search across a warren settles, on the world's own mesh."""
+    sim = simulation_of(world)
+    assessor = Assessor(sim.meshes.mesh_now(sim.grid.view(), 0.4), (92.5, 60.5, 0), 0.4, 3)
+    assert ask(assessor, (4.5, 4.5, 0))
+    return assessor.expanded()
+
+
+def season(world: World) -> None:
+    for _ in range(20):
+        world.find_path((4.5, 92.5), (92.5, 4.5))
+
+
+def test_landmarks_outlive_edits_that_only_close_things() -> None:
+    world = World(warren())
+    season(world)
+    world.layout.add_obstacle("crate", box(42, 42, 44, 44))
+    world.layout.add_door("door", (48.5, 26), (48.5, 27)).close()
+    world.layout.add_area("mud", box(10, 90, 12, 92))
+    assert settled_across(world) < settled_across(World(world.layout)) / 2
+
+
+def test_landmarks_that_were_outdated_once_outlive_every_door_and_obstacle() -> None:
+    layout = warren()
+    doors = [layout.add_door(f"door {x}", (x + 0.5, 26), (x + 0.5, 27)) for x in (40, 48)]
+    crate, world = layout.add_obstacle("crate", box(42, 42, 44, 44)), World(layout)
+    for door in doors:
+        door.close()
+    season(world)
+    doors[0].open()
+    assert settled_across(world) == settled_across(World(layout))
+    season(world)
+    doors[1].open()
+    layout.move(crate, (1, 1))
+    assert settled_across(world) < settled_across(World(layout)) / 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_old_landmarks_never_change_a_path(seed: int) -> None:
+    (layout, trips), rng = cluttered(seed), np.random.default_rng(seed)
+    world = World(layout)
+    for turn in range(12):
+        x, y, side = *rng.uniform(0, 60, 2).tolist(), rng.uniform(1, 12)
+        add = (layout.add_obstacle, layout.add_area, layout.add_obstacle, layout.add_room)[turn % 4]
+        for trip in trips * 2:
+            found(world, *trip)
+        add(f"part {turn}", [(x, y), (x + side, y + 1), (x + side - 1, y + side), (x - 1, y + 3)])
+        if turn % 3 == 2:
+            layout.remove(f"part {turn - 2}")
+        assert [found(world, *trip) for trip in trips] == [found(World(layout), *trip) for trip in trips]
+
+
+def test_agents_and_queries_share_a_mesh() -> None:
+    world = World(warren())
+    world.add_agent((4.5, 4.5)).go_to((92.5, 60.5))
+    world.step(0.1)
+    sim = simulation_of(world)
+    assert sim.meshes.is_at_hand(sim.grid.view(), 0.4, PLAIN, 0)
+    assert not sim.meshes.is_at_hand(sim.grid.view(), 0.2, PLAIN, UNLIMITED)
+
+
+def test_a_query_can_finish_the_mesh_that_a_worker_has_begun() -> None:
+    grid, meshes = LiveGrid(warren()), Meshes(0.5)
+    assert meshes.build(grid.view(), 0.4, PLAIN, 300) == (None, 0)
+    mesh = meshes.mesh_now(grid.view(), 0.4)
+    assert meshes.build(grid.view(), 0.4, PLAIN, 300) == (mesh, 300)

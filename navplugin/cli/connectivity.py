@@ -14,7 +14,7 @@ from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout, layout_of, store_of
 from navplugin.layout.parts import Door, Fields, Link, Part, Room, changed
 from navplugin.panda.viewer.surfaces import on_its_deck
-from navplugin.search.queue import SIZES_PER_CELL
+from navplugin.search.meshes import SIZES_PER_CELL
 from navplugin.world.agents import Agent
 from navplugin.world.bodies import Body
 from navplugin.world.handles import Resolver

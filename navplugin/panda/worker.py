@@ -11,6 +11,7 @@ from navplugin.sim.scheduler import Scheduler
 from navplugin.sim.stats import Work
 
 SLICE = 10_000  # vertices, a few milliseconds: long against the wait for the GIL, short against a person's patience
+LANDMARK_CRUMB = 200  # the work that a query still puts into landmarks: a run of queries keeps the thread out
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
 ROUTING_SECONDS = 1e-4  # a frame spends this long making routes of answers,
@@ -32,11 +33,16 @@ class Worker(Scheduler):
 
     @property
     def has_work(self) -> bool:
-        """Whether there is anything to search or to plan."""
-        return self.searches.is_busy or self.planner.is_busy
+        """Whether there is anything to do."""
+        return self.searches.is_busy or self.jobs.is_busy or self.planner.is_busy
 
     def run_searches(self) -> None:
         """Leave the searches to the thread."""
+        self.wake()
+
+    def measure_landmarks(self) -> None:
+        """Leave nearly all of that to the thread."""
+        self.jobs.meshes.measure(LANDMARK_CRUMB)
         self.wake()
 
     def routing_seconds(self, waiting: int) -> float:
@@ -67,6 +73,7 @@ class Worker(Scheduler):
         """Work for one slice. Errors come back as answers: Panda3D would rerun a task that raised, and tell nobody."""
         if not self._is_stopped:
             self.worker_meter.switch(Work.SEARCHES)
+            self.jobs.work(SLICE // 2)
             self.searches.work(SLICE)
             self.worker_meter.switch(Work.PLANNING)
             self.planner.work()

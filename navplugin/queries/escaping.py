@@ -56,8 +56,14 @@ class Escape:
     radius: float
 
     def __init__(
-        self, mesh: RegionMesh, threats: Sequence[tuple[float, float, float]], radius: float, distance: float
+        self,
+        mesh: RegionMesh,
+        threats: Sequence[tuple[float, float, float]],
+        radius: float,
+        distance: float,
+        is_whole: bool,
     ) -> None:
+        """Make the first flood; and if it `is_whole`, the second too, which otherwise waits until it is needed."""
         data, no_danger = ref(mesh.data), blank(Danger)
         self.mesh, self.radius, self.danger = mesh, radius, Danger(ref(self.threats), distance, 2 * radius)
         begin_distance_flood(ref(self.threats), data, COARSE_STRIDE, LINKS_ONWARD)
@@ -65,6 +71,8 @@ class Escape:
             seed_flood(ref(self.threats), locate(data, Point(x, y, z), radius), 0.0)
         with nogil:
             flood_until(ref(self.threats), ref(no_danger), NEAR_SHARE * distance, FAR)
+            if is_whole:
+                self.find_ways()
 
     def __dealloc__(self) -> None:
         end_distance_flood(ref(self.threats))

@@ -102,6 +102,7 @@ def nearest_spot(
         home = locate(data, Point(start[0], start[1], start[2]), radius).address
         if home.chunk < 0:
             return None
+        mesh.number_components()
         reached = components_from(data, home)
     located = locate(data, p, radius) if snaps else RegionPoint(Address(-1, 0), p)
     is_there = is_reached(data, reached, located.address)
@@ -129,6 +130,8 @@ class PointSampler:
         data, flood, no_danger = ref(mesh.data), ref(self.flood), blank(Danger)
         self.mesh, self.radius, self.limit = mesh, radius, min(limit, FAR)
         home = locate(data, Point(start[0], start[1], start[2]), radius)
+        if self.limit >= FAR:
+            mesh.number_components()
         with nogil:
             if self.limit < FAR:
                 begin_distance_flood(flood, data, FINE_STRIDE, LINKS_RETURNING if must_return else LINKS_ONWARD)

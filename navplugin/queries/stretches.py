@@ -6,7 +6,7 @@ from navplugin.grid.surfaces import CHUNK_AREA, Grid, chunk_number, surface_at
 from navplugin.native.dialect import Array, Ref, allocate, floor, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
-from navplugin.search.components import component_of, find_components
+from navplugin.search.components import component_of
 from navplugin.search.graph import Address, Mesh, point_in, region_at
 from navplugin.search.mesh import RegionMesh
 
@@ -117,7 +117,7 @@ def add_overlook(mesh: Ref[Mesh], address: Address, column: int, row: int, count
 def floor_stretches(mesh: RegionMesh) -> list[tuple[int, int, tuple[float, float, float]]]:
     """Return the columns, the component and a point of each stretch."""
     data = ref(mesh.data)
-    find_components(data)
+    mesh.number_components()
     sizes: Array[int] = allocate(int, data.component_count + 1)
     points: Array[Point] = allocate(Point, data.component_count + 1)
     for chunk in range(data.view.grid.count):

@@ -5,8 +5,8 @@ from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
 from navplugin.route.smooth import smooth_points
 from navplugin.route.walker import Walker
-from navplugin.search.assessor import UNLIMITED, Asking, Reply, work_on
-from navplugin.search.mesh import RegionMesh
+from navplugin.search.assessor import Asking, Reply, work_on
+from navplugin.search.mesh import UNLIMITED, RegionMesh
 from navplugin.search.nodes import Search, begin_search, end_search, endpoint_at
 
 
@@ -35,7 +35,7 @@ class Finder:
         """Return the smoothed walks of the way across a finished mesh, as `Reply.walks` does."""
         line: Polyline
         asking, walker = ref(self.asking), Walker(mesh.data.view, radius, speed)
-        asking.landmark_build, asking.radius = ref(mesh.landmark_build), radius
+        asking.guidance, asking.radius = ref(mesh.lineage.guidance), radius
         asking.start, asking.aimed, asking.answered = Point(start[0], start[1], start[2]), False, False
         end = Point(goal[0], goal[1], goal[2])
         with mesh.lineage.lock:

@@ -54,6 +54,7 @@ class State(NamedTuple):
     router: RouterState
     opened_layout: LayoutSnapshot | None
     behaviours: dict[AgentRecord, Behaviour]
+    meshes_due: dict[float, float]
     riders: dict[Link, AgentRecord]
     queues: dict[Link, Queue]
     planner: PlannerState | None
@@ -81,7 +82,7 @@ def working_state(sim: Simulation) -> dict[str, Any]:
         *(sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state, dict(sim.store.floor_contacts)),
         *(sim.grid.numbers(), sim.grid.changes(), sim.registry.export(), sim.events.export(), router),
         replace(opened, parts=_without_modules(opened.parts)) if opened and is_wanted else None,
-        *(sim.orders.behaviours, sim.crossings.riders, sim.queues.by_link, planner),
+        *(sim.orders.behaviours, sim.context.meshes_due, sim.crossings.riders, sim.queues.by_link, planner),
     )
     return document | Writer(sim.layout).document(state)
 
@@ -112,6 +113,7 @@ def resume(sim: Simulation, document: Any) -> list[Record]:
     sim.events.restore(state.events)
     sim.router.restore(state.router, sim.registry.agents())
     sim.orders.restore(state.behaviours)
+    sim.context.restore(state.meshes_due)
     sim.crossings.restore(state.riders)
     sim.queues.by_link, planned = state.queues, None
     if state.planner and sim.settings.lockstep and isinstance(sim.planner, SnapshotPlanner):

@@ -8,12 +8,12 @@ from navplugin.native.polyline import Polyline
 from navplugin.search.answers import Answer, end_answer, trace_answer
 from navplugin.search.astar import advance_search, is_answered
 from navplugin.search.ends import aim_search
-from navplugin.search.landmark_build import LandmarkBuild, advance_landmarks
+from navplugin.search.landmarks import Guidance, landmarks_for
+from navplugin.search.lineage import STINT, MeshLock
 from navplugin.search.mesh import RegionMesh
 from navplugin.search.nodes import Search, begin_search, end_search, endpoint_at
 from navplugin.search.sight import WORK_BEAMS
 
-UNLIMITED: Final[Readable[int]] = 1073741824  # as a budget
 WORK_NODES: Final = 16  # aiming this many nodes at a new start is one unit of a budget
 
 
@@ -41,7 +41,7 @@ class Asking:
     """The part of a question that kernels use."""
 
     search: Ref[Search]
-    landmark_build: Ref[LandmarkBuild]
+    guidance: Ref[Guidance]
     start: Point
     radius: float
     aimed: bool
@@ -82,7 +82,7 @@ class Question:
     def __init__(self, assessor: Assessor, start: tuple[float, float, float], radius: float) -> None:
         self.assessor, self.reply = assessor, Reply()
         self.asking.answer = ref(self.reply.data)
-        self.asking.search, self.asking.landmark_build = ref(assessor.search), ref(assessor.mesh.landmark_build)
+        self.asking.search, self.asking.guidance = ref(assessor.search), ref(assessor.mesh.lineage.guidance)
         self.asking.start, self.asking.radius = Point(start[0], start[1], start[2]), radius
 
     def is_answered(self) -> bool:
@@ -94,12 +94,14 @@ class Question:
 def work_on(asking: Ref[Asking], budget: int) -> int:
     """Spend some of a budget on a question, and return the rest."""
     search = asking.search
-    if not asking.aimed:
-        asking.aimed, share, beams = True, budget // 2, search.eye.work
-        budget += advance_landmarks(search.mesh, asking.landmark_build, share) - share
+    landmarks, effort = landmarks_for(search.mesh, asking.guidance.landmarks), search.mesh.effort
+    if not asking.aimed or landmarks.serial != search.bounds.landmarks.serial:
+        asking.aimed, search.bounds.landmarks, beams = True, landmarks, search.eye.work
         aim_search(search, endpoint_at(search.mesh, asking.start, asking.radius))
         budget -= 1 + search.nodes.size // WORK_NODES + (search.eye.work - beams) // WORK_BEAMS
     budget = advance_search(search, budget)
+    if not landmarks.serial and search.mesh.links.size == 0:
+        asking.guidance.unguided += search.mesh.effort - effort
     if is_answered(search):
         trace_answer(search, asking.answer, asking.radius)
         asking.answered = True
@@ -109,23 +111,22 @@ def work_on(asking: Ref[Asking], budget: int) -> int:
 def assess(questions: list[Question], budget: int) -> int:
     """Answer questions in order, without the GIL, until a budget of work is spent. Return what is left of it.
 
-    A question that was left half answered must come before any other to its assessor.
+    Their meshes must have one lock. A question that was left half answered must come before any other to its assessor.
     """
     question: Question
     count: int = len(questions)
+    if count == 0:
+        return budget
     askings: Array[Ref[Asking]] = allocate(Ref[Asking], count)
-    locks = set()
     for index in range(count):
         question = questions[index]
         askings[index] = ref(question.asking)
-        locks.add(question.assessor.mesh.lineage.lock)
-    for lock in sorted(locks, key=id):
-        lock.acquire()
-    with nogil:
+    lock: MeshLock = question.assessor.mesh.lineage.lock
+    with lock.slices, nogil:
         for index in range(count):
-            if budget > 0 and not askings[index].answered:
-                budget = work_on(askings[index], budget)
-    for lock in locks:
-        lock.release()
+            while budget > 0 and not askings[index].answered:
+                stint = min(budget, STINT)
+                budget -= stint - work_on(askings[index], stint)
+                budget = 0 if lock.waiters.count > 0 else budget
     free(askings)
     return budget

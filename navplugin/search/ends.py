@@ -69,8 +69,9 @@ def queue_beams(search: Ref[Search], first: int, least: float) -> None:
         if beam.portal and not beam.is_followed:
             a, b = point_at_tilt(eye, beam, beam.low), point_at_tilt(eye, beam, beam.high)
             middle, width = Vec((a.x + b.x) / 2, (a.y + b.y) / 2), fabs(a.x - b.x) + fabs(a.y - b.y)
-            rest = least_from_within(search.mesh, ref(search.bounds), beam.address, middle)
-            rest = max(rest, norm(start.x - middle.x, start.y - middle.y))
+            rest = norm(start.x - middle.x, start.y - middle.y)
+            if search.bounds.landmarks.serial:
+                rest = max(rest, least_from_within(search.mesh, ref(search.bounds), beam.address, middle))
             estimate = max(least, norm(middle.x - eye.at.x, middle.y - eye.at.y) + rest - width - SLACK_LENGTH)
         if not beam.is_followed and estimate <= search.best_distance:
             heap_push(ref(search.frontier), estimate, -1 - number)
@@ -79,9 +80,9 @@ def queue_beams(search: Ref[Search], first: int, least: float) -> None:
 @kernel
 def glance_from_start(search: Ref[Search]) -> None:
     """Note which vertices the start sees. With landmarks few are ever settled, so the far ones can wait until then."""
-    mesh, eye = search.mesh, ref(search.eye)
-    open_eye(eye, search.start.at, mesh.landmarks.are_known)
-    eye.most_beams = GLANCE_BEAMS if mesh.landmarks.are_known else -1
+    mesh, eye, is_guided = search.mesh, ref(search.eye), search.bounds.landmarks.serial != 0
+    open_eye(eye, search.start.at, is_guided)
+    eye.most_beams = GLANCE_BEAMS if is_guided else -1
     look_around(mesh, eye, search.start.nearest.address, 0, 0)
     find_landmark_bounds(mesh, ref(eye.sights), not eye.is_cut_short, ref(search.bounds))
     search.unseen = -1.0 if eye.is_cut_short else FAR
@@ -150,7 +151,7 @@ def offer_sights(search: Ref[Search], eye: Ref[Eye]) -> None:
 @kernel
 def leave_goal(search: Ref[Search]) -> None:
     """Look round from the destination: at once, or beam by beam if landmarks can tell which are worth following."""
-    if search.bounds.are_known:
+    if search.bounds.landmarks.serial:
         look_around(search.mesh, ref(search.goal_eye), search.goal.nearest.address, 0, 0)
         queue_beams(search, 0, 0.0)
     else:

@@ -109,6 +109,8 @@ class Joins:
     first_marker: Array[int]  # by region, and one more
     vertices: List[Vertex]
     prospects: Array[Byte]  # by region: a `square_bit` for each quadrant with a vertex to turn at, here or beyond
+    steps: Array[Short]  # by LANDMARKS * vertex + landmark: the distance between them, rounded down
+    steps_serial: int  # of the landmarks that those are for
 
 
 @struct
@@ -139,16 +141,6 @@ class MeshLink:
 
 
 @struct
-class Landmarks:
-    """The distance to every vertex from each of a few places."""
-
-    are_known: bool
-    first: Array[int]  # by chunk: how many vertices come before its own
-    steps: Array[Short]  # by LANDMARKS * vertex + landmark, rounded down
-    step: float  # in columns
-
-
-@struct
 class Mesh:
     """Regions, portals and vertices, chunk by chunk, for one view and one radius."""
 
@@ -156,13 +148,18 @@ class Mesh:
     radius: float
     serial: int  # higher than that of any mesh that it is derived from
     is_original: bool  # it is derived from none
+    is_uniform: bool  # it ignores costs
     pieces: Array[Piece]
+    rebuilt: List[int]  # the chunks whose regions are not those of the mesh that it is derived from
+    vertex_count: int
     links: List[MeshLink]
     effort: Long  # the work that searches have done on it, which decides what is worth preparing
     first_region: Array[int]  # by chunk: where its regions start in `component`
     component: Array[int]  # NULL until it is needed
     component_count: int
-    landmarks: Landmarks
+    within: int  # the serial of a base of landmarks that it is known to lie within,
+    exceeds: int  # of one that it does not,
+    source_within: int  # and of one that the mesh that it is derived from does
 
 
 @kernel

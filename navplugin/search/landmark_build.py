@@ -1,14 +1,17 @@
-"""Measures the distances from landmarks, in slices, once a mesh has been searched enough for that to pay.
+"""Measures the distances from landmarks, in slices, once searches have done enough without them for that to pay.
 
 Each landmark is the vertex furthest from those before it, in the component that has the most vertices.
+
+The first distances are measured on the level as it is. Once an edit has outdated those, they are measured with every
+door open and every obstacle gone, so that only new floor can outdate them again.
 """
 
 from typing import Final
 
+from navplugin.grid.view import GridView
 from navplugin.native.dialect import (
     NULL,
     Array,
-    Long,
     Ref,
     Short,
     Single,
@@ -16,70 +19,32 @@ from navplugin.native.dialect import (
     blank,
     free,
     kernel,
+    nogil,
     ref,
-    struct,
     to_int,
 )
-from navplugin.native.geometry import Vec
+from navplugin.native.geometry import FAR, Vec
 from navplugin.search.astar import advance_search
 from navplugin.search.components import component_of, find_components
 from navplugin.search.graph import LANDMARKS, Mesh, RegionPoint, Vertex, in_columns, point_in, vertex_at
-from navplugin.search.landmarks import MAX_STEPS
+from navplugin.search.landmarks import MAX_STEPS, Landmarks
+from navplugin.search.lineage import STINT, Lineage, MeshLock
+from navplugin.search.mesh import RegionMesh
 from navplugin.search.nodes import Endpoint, Search, begin_search, end_search, enter_frontier
+from navplugin.search.visibility_cache import empty_caches
 
-# A level that has just been loaded is measured early and at one go, if it is not large: like building its mesh, that
-# is paid once. Any other mesh may soon be edited away, so it waits until searches have cost what the measuring will.
+# A level that is not large is measured early, and so it is again after the first edit that opens something. Any
+# other time, searches must first have cost what the measuring will, since the next edit may undo it.
 PROMPT_VERTICES: Final = 8192  # the most that count as not large
-PROMPT_WORK: Final = 150_000  # and the most work that is done so, some 50 ms
+PROMPT_BUILDS: Final = 2
 PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each vertex
 LATE_SHARE: Final = 32.0
-LATE_SLICE: Final = 1000  # the most work that one question then puts into it
-COUNTING_WORK: Final = 0.5  # the work for each chunk that pays for counting the vertices
-
-
-@struct
-class LandmarkBuild:
-    """How far the measuring has got."""
-
-    vertices: int  # how many the mesh has
-    work: Long  # done so far
-    measured: int  # searches finished. The first only finds the scale, and the first landmark
-    nearest: Array[Single]  # by vertex: the distance to the nearest landmark. NULL unless it is under way
-    search: Search
-
-
-@kernel
-def end_landmark_build(build: Ref[LandmarkBuild]) -> None:
-    """Free the memory that measuring takes."""
-    end_search(ref(build.search))
-    free(build.nearest)
-    build.search, build.nearest = blank(Search), NULL
-
-
-@kernel
-def is_prompt(mesh: Ref[Mesh], build: Ref[LandmarkBuild]) -> bool:
-    """Say whether a mesh is measured early."""
-    is_small = build.vertices <= PROMPT_VERTICES and build.work < PROMPT_WORK
-    return mesh.is_original and is_small and not mesh.view.grid.has_costs  # borders have many vertices in sight
-
-
-@kernel
-def are_landmarks_due(mesh: Ref[Mesh], build: Ref[LandmarkBuild]) -> bool:
-    """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
-    chunks = mesh.view.grid.count
-    if mesh.landmarks.are_known or mesh.links.size > 0 or mesh.effort < COUNTING_WORK * chunks:
-        return False
-    if not mesh.landmarks.first:
-        mesh.landmarks.first = allocate(int, chunks + 1)
-        for chunk in range(chunks):
-            mesh.landmarks.first[chunk] = build.vertices
-            build.vertices += mesh.pieces[chunk].joins.vertices.size
-    return 0 < build.vertices * (PROMPT_SHARE if is_prompt(mesh, build) else LATE_SHARE) <= mesh.effort - build.work
+LEAST_EFFORT: Final = 0.5  # and for each chunk
 
 
 @kernel
 def in_largest_component(mesh: Ref[Mesh]) -> Ref[Vertex]:
-    """Return a vertex of the component that has the most."""
+    """Return a vertex of the component that has the most, or NULL if none has any."""
     find_components(mesh)
     counts, most = allocate(int, mesh.component_count + 1), 0
     found: Ref[Vertex] = NULL
@@ -93,55 +58,132 @@ def in_largest_component(mesh: Ref[Mesh]) -> Ref[Vertex]:
     return found
 
 
-@kernel
-def search_all_from(mesh: Ref[Mesh], search: Ref[Search], vertex: Ref[Vertex]) -> None:
-    """Begin a search of everything from beside a vertex."""
-    p = point_in(mesh, vertex.home, Vec(vertex.at.x + 0.5 * vertex.east, vertex.at.y + 0.5 * vertex.north))
-    begin_search(
-        search, mesh, Endpoint(p, RegionPoint(vertex.home, p), in_columns(ref(mesh.view.grid.lattice), p)), 0.0
-    )
-    search.is_exhaustive = True
-    enter_frontier(search, 0)
+def opened_up(view: GridView) -> GridView:
+    """Return a view with every door open, and with no obstacles, discs or links."""
+    made: GridView = GridView(view.snapshot, view.number, view.doors, bytes(len(view.door_states)), b"")
+    made.data.clears = FAR
+    return made
 
 
-@kernel
-def record_distances(mesh: Ref[Mesh], build: Ref[LandmarkBuild]) -> Ref[Vertex]:
-    """Store what a finished search has found, and return the next landmark; or NULL if it reached none."""
-    nodes, landmarks, furthest = ref(build.search.nodes), ref(mesh.landmarks), 0.0
-    found: Ref[Vertex] = NULL
-    for number in range(1, nodes.size):
-        node = ref(nodes.items[number])
-        row, distance = landmarks.first[node.chunk] + node.index, node.distance
-        if build.measured > 0:
-            landmarks.steps[LANDMARKS * row + build.measured - 1] = to_int(min(distance / landmarks.step, MAX_STEPS))
-        build.nearest[row] = min(distance, build.nearest[row]) if build.measured > 1 else distance
-        if build.nearest[row] >= furthest:
-            found, furthest = node.vertex, build.nearest[row]
-    if build.measured == 0:
-        landmarks.step = (2 * furthest + 1) / MAX_STEPS
-    return found
+class LandmarkBuild:
+    """Owns the base mesh of some landmarks, and what measuring them takes."""
 
+    base: RegionMesh
+    lock: MeshLock
+    landmarks: Landmarks
+    searches: int  # that have been finished. The first only finds the scale, and the first landmark
+    first: Array[int]  # by chunk: how many vertices come before its own
+    nearest: Array[Single]  # by vertex: the distance to the nearest landmark
+    search: Search
 
-@kernel
-def advance_landmarks(mesh: Ref[Mesh], build: Ref[LandmarkBuild], budget: int) -> int:
-    """Measure on, if that is due, and return what is left of the budget."""
-    if not are_landmarks_due(mesh, build):
+    def __init__(self, mesh: RegionMesh) -> None:
+        """Begin on a twin of a mesh, if that has no borders and is the first to be measured; or else opened up."""
+        view, self.lock = mesh.data.view, mesh.lineage.lock
+        if mesh.lineage.builds == 0 and not (view.grid.has_costs or view.has_openable or view.disc_count > 0):
+            self.base = RegionMesh(mesh.view, mesh.data.radius, mesh)
+        else:
+            self.base = RegionMesh(opened_up(mesh.view), mesh.data.radius, mesh.lineage)
+            self.base.data.is_uniform = True
+        self.base.lineage = Lineage(self.lock)  # or the two would keep each other alive
+        self.landmarks.base = ref(self.base.data)
+
+    def __dealloc__(self) -> None:
+        self.free_search()
+
+    @kernel
+    def free_search(self) -> None:
+        """Free the memory that measuring takes."""
+        end_search(ref(self.search))
+        free(self.first)
+        free(self.nearest)
+        self.search, self.first, self.nearest = blank(Search), NULL, NULL
+
+    @kernel
+    def make_tables(self) -> None:
+        """Give each chunk of the base room for its vertices' distances."""
+        mesh = self.landmarks.base
+        self.first, self.nearest = allocate(int, mesh.view.grid.count + 1), allocate(Single, mesh.vertex_count + 1)
+        for chunk in range(mesh.view.grid.count):
+            joins = mesh.pieces[chunk].joins
+            self.first[chunk + 1] = self.first[chunk] + joins.vertices.size
+            joins.steps, joins.steps_serial = allocate(Short, LANDMARKS * joins.vertices.size), mesh.serial
+
+    @kernel
+    def search_all_from(self, vertex: Ref[Vertex]) -> None:
+        """Begin a search of everything from beside a vertex; or with none, finish."""
+        mesh, search = self.landmarks.base, ref(self.search)
+        if not vertex:
+            self.landmarks.serial, self.landmarks.step = mesh.serial, max(self.landmarks.step, 1.0 / MAX_STEPS)
+            self.free_search()
+            if mesh.is_uniform:  # no other search will use them
+                empty_caches(mesh)
+            return
+        p = point_in(mesh, vertex.home, Vec(vertex.at.x + 0.5 * vertex.east, vertex.at.y + 0.5 * vertex.north))
+        goal = Endpoint(p, RegionPoint(vertex.home, p), in_columns(ref(mesh.view.grid.lattice), p))
+        begin_search(search, mesh, goal, 0.0)
+        search.is_exhaustive = True
+        enter_frontier(search, 0)
+
+    @kernel
+    def record_distances(self) -> Ref[Vertex]:
+        """Store what a finished search has found, and return the next landmark; or NULL if there is none."""
+        nodes, pieces, furthest = ref(self.search.nodes), self.landmarks.base.pieces, 0.0
+        found: Ref[Vertex] = NULL
+        for number in range(1, nodes.size):
+            node = ref(nodes.items[number])
+            row, distance, steps = self.first[node.chunk] + node.index, node.distance, pieces[node.chunk].joins.steps
+            if self.searches > 0:
+                steps[LANDMARKS * node.index + self.searches - 1] = to_int(
+                    min(distance / self.landmarks.step, MAX_STEPS)
+                )
+            self.nearest[row] = min(distance, self.nearest[row]) if self.searches > 1 else distance
+            if self.nearest[row] >= furthest:
+                found, furthest = node.vertex, self.nearest[row]
+        if self.searches == 0:
+            self.landmarks.step = (2 * furthest + 1) / MAX_STEPS
+        self.searches += 1
+        return found if self.searches <= LANDMARKS else NULL
+
+    @kernel
+    def measure_on(self, budget: int) -> int:
+        """Return what is left of a budget. If some is and they are not known, memory is short."""
+        budget = self.base.build_on(budget, ref(self.lock.waiters))
+        if budget > 0 and self.base.is_built() and not self.first:
+            self.make_tables()
+            self.search_all_from(in_largest_component(self.landmarks.base))
+        while budget > 0 and self.first:
+            budget -= STINT - advance_search(ref(self.search), STINT)
+            if self.search.frontier.size == 0:
+                self.search_all_from(self.record_distances())
+            if self.lock.waiters.count > 0:
+                return 0
         return budget
-    if not build.nearest:
-        build.nearest = allocate(Single, build.vertices)
-        mesh.landmarks.steps = allocate(Short, LANDMARKS * build.vertices)
-        search_all_from(mesh, ref(build.search), in_largest_component(mesh))
-    share = min(budget, PROMPT_WORK - to_int(build.work) if is_prompt(mesh, build) else LATE_SLICE)
-    kept, budget = budget - share, share
-    while budget > 0:
-        budget = advance_search(ref(build.search), budget)
-        if build.search.frontier.size == 0:
-            landmark = record_distances(mesh, build)
-            build.measured += 1
-            if build.measured > LANDMARKS or not landmark:
-                mesh.landmarks.are_known = True
-                end_landmark_build(build)
-                break
-            search_all_from(mesh, ref(build.search), landmark)
-    build.work += share - budget
-    return budget + kept
+
+
+def are_landmarks_due(mesh: RegionMesh) -> bool:
+    """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
+    lineage, vertices = mesh.lineage, mesh.data.vertex_count
+    if mesh.data.links.size > 0 or vertices == 0:
+        return False
+    share = PROMPT_SHARE if lineage.builds < PROMPT_BUILDS and vertices <= PROMPT_VERTICES else LATE_SHARE
+    least = max(share * vertices, LEAST_EFFORT * mesh.data.view.grid.count)
+    return bool(lineage.measuring) or lineage.guidance.unguided >= least
+
+
+def measure_landmarks(mesh: RegionMesh, budget: int) -> int:
+    """Measure on for a finished mesh's lineage, if that is due. Return what is left of the budget."""
+    lineage: Lineage = mesh.lineage
+    with lineage.lock.slices:
+        if not are_landmarks_due(mesh):
+            return budget
+        if lineage.measuring is None:
+            lineage.measuring = LandmarkBuild(mesh)
+            lineage.builds += 1
+        build: LandmarkBuild = lineage.measuring
+        with nogil:
+            budget = build.measure_on(budget)
+        if build.landmarks.serial:
+            lineage.measured, lineage.guidance.landmarks = build, build.landmarks
+        if build.landmarks.serial or budget > 0:
+            lineage.measuring, lineage.guidance.unguided = None, 0
+    return budget

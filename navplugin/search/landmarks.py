@@ -1,46 +1,165 @@
 """Lower bounds on distances, from the distances to a few landmarks.
 
-If one place is 100 from a landmark and another is 30, they are at least 70 apart, however the walls lie.
+If one place is 100 from a landmark and another is 30, they are at least 70 apart, however the walls lie. Closing a
+way or making it dearer shortens no other, so what was measured on one mesh, the base, holds for all that lie within it.
 """
 
 from typing import Annotated, Final
 
-from navplugin.native.dialect import Array, List, Ref, Short, kernel, ref, struct, to_int, value_of
-from navplugin.native.geometry import Vec, norm
-from navplugin.search.graph import LANDMARKS, Address, Mesh, Sight, region_at
+from navplugin.grid.surfaces import CHUNK_AREA, chunk_number
+from navplugin.native.dialect import (
+    Array,
+    List,
+    Long,
+    Ref,
+    Short,
+    allocate,
+    blank,
+    free,
+    kernel,
+    ref,
+    struct,
+    to_int,
+    value_of,
+)
+from navplugin.native.geometry import Vec, norm, round_down
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
+from navplugin.search.graph import AT_CORNER, LANDMARKS, Address, Mesh, Sight, region_at
+from navplugin.search.sight import Eye, end_eye, look_around, open_eye
+from navplugin.search.vertices import find_vertex
 
 MAX_STEPS: Final = 16000  # the greatest distance that is stored, so that any sum of two fits a Short
 WITNESSES: Final = 2  # how many of a region's vertices are asked about a point in it
-ROUNDING_STEPS: Final = 2  # taken off each bound
+ROUNDING_STEPS: Final = 3  # taken off each bound
+OFF_EDGE: Final = 1e-7  # columns: a look from a vertex that the base lacks begins this far inside its own square
+
+
+@struct
+class Landmarks:
+    """Where the distances are kept: in the joins of a mesh that has no borders."""
+
+    serial: int  # the base's, or 0 while they are not known
+    base: Ref[Mesh]
+    step: float  # the unit of a stored distance, in columns
+
+
+@struct
+class Guidance:
+    """A lineage's landmarks."""
+
+    landmarks: Landmarks
+    unguided: Long  # the work that searches have done without any, since those were measured
 
 
 @struct
 class LandmarkBounds:
     """How far a search's start is from each landmark, as seen from either side."""
 
-    are_known: bool
+    landmarks: Landmarks  # blank unless they hold for the search's mesh
     beyond: Annotated[Array[Short], LANDMARKS]  # no vertex that is nearer the landmark gets to the start for less
     within: Annotated[Array[Short], LANDMARKS]  # and none that is further from it
 
 
 @kernel
-def landmark_steps(mesh: Ref[Mesh], chunk: int, index: int) -> Array[Short]:
+def chunk_in_base(mesh: Ref[Mesh], base: Ref[Mesh], chunk: int) -> int:
+    """Return the number that a chunk has in the base, or -1."""
+    patch = mesh.pieces[chunk].patch
+    return chunk_number(base.view.grid, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
+
+
+@kernel
+def is_chunk_within(mesh: Ref[Mesh], base: Ref[Mesh], chunk: int) -> bool:
+    """Say whether the base has every surface and every step that one chunk of a mesh has."""
+    patch, twin = mesh.pieces[chunk].patch, chunk_in_base(mesh, base, chunk)
+    if patch.regions.size == 0 or (twin >= 0 and base.pieces[twin].patch == patch):
+        return True
+    if twin < 0 or mesh.view.grid.chunks[chunk].layers > base.view.grid.chunks[twin].layers:
+        return False
+    ours, theirs, flags = mesh.view.grid.chunks[chunk], base.view.grid.chunks[twin], base.pieces[twin].patch.flags
+    extra: int = 0
+    for index in range(ours.layers * CHUNK_AREA):
+        extra |= patch.flags[index] & ~flags[index]
+    for index in range(ours.layers * CHUNK_AREA if ours != theirs else 0):
+        extra |= (patch.flags[index] != 0) & (ours.height[index] != theirs.height[index])
+    return extra == 0
+
+
+@kernel
+def landmarks_for(mesh: Ref[Mesh], landmarks: Landmarks) -> Landmarks:
+    """Return some landmarks if they hold for a mesh, or else none. They never do if it has links."""
+    serial = landmarks.serial
+    if serial == 0 or mesh.links.size > 0:
+        return blank(Landmarks)
+    if mesh.within != serial and mesh.exceeds != serial:
+        is_edit = mesh.source_within == serial  # then only what it has rebuilt can stick out
+        for each in range(mesh.rebuilt.size if is_edit else mesh.view.grid.count):
+            chunk = mesh.rebuilt.items[each] if is_edit else each
+            patch = mesh.pieces[chunk].patch
+            if patch.within != serial and not is_chunk_within(mesh, landmarks.base, chunk):
+                mesh.exceeds = serial
+                return blank(Landmarks)
+            patch.within = serial
+        mesh.within = serial
+    return landmarks if mesh.within == serial else blank(Landmarks)
+
+
+@kernel
+def steps_by_sight(landmarks: Ref[Landmarks], eye: Ref[Eye], home: Address, steps: Array[Short]) -> None:
+    """Work out the distances of a point of the base, from those of the vertices that it sees."""
+    look_around(landmarks.base, eye, home, 0, 0)
+    for landmark in range(LANDMARKS):
+        steps[landmark] = MAX_STEPS
+    for each in range(eye.sights.size):
+        sight = ref(eye.sights.items[each])
+        known = landmarks.base.pieces[sight.chunk].joins.steps + LANDMARKS * sight.index
+        length: int = to_int(min(sight.length / landmarks.step, MAX_STEPS))
+        for landmark in range(LANDMARKS):
+            steps[landmark] = min(steps[landmark], known[landmark] + length)
+
+
+@kernel
+def inherit_steps(mesh: Ref[Mesh], landmarks: Ref[Landmarks], chunk: int) -> None:
+    """Give one chunk's vertices their distances in the base, which need not have the same vertices."""
+    joins, base, eye = mesh.pieces[chunk].joins, landmarks.base, blank(Eye)
+    twin = chunk_in_base(mesh, base, chunk)
+    free(joins.steps)
+    joins.steps, joins.steps_serial = allocate(Short, LANDMARKS * joins.vertices.size), landmarks.serial
+    for index in range(joins.vertices.size):
+        vertex, steps = ref(joins.vertices.items[index]), joins.steps + LANDMARKS * index
+        at = Vec(vertex.at.x + OFF_EDGE * vertex.east, vertex.at.y + OFF_EDGE * vertex.north)
+        column, row = round_down(at.x + 0.5) & (CHUNK - 1), round_down(at.y + 0.5) & (CHUNK - 1)
+        surface = region_at(mesh, vertex.home).layer * CHUNK_AREA + row * CHUNK + column
+        home = Address(twin, base.pieces[twin].patch.region_of[surface] - 1)
+        same = find_vertex(base, home, vertex.at, vertex.east, vertex.north) if vertex.kind == AT_CORNER else -1
+        if same >= 0:
+            for landmark in range(LANDMARKS):
+                steps[landmark] = base.pieces[twin].joins.steps[LANDMARKS * same + landmark]
+        else:
+            open_eye(ref(eye), at, True)
+            steps_by_sight(landmarks, ref(eye), home, steps)
+    end_eye(ref(eye))
+
+
+@kernel
+def landmark_steps(mesh: Ref[Mesh], bounds: Ref[LandmarkBounds], chunk: int, index: int) -> Array[Short]:
     """Return a vertex's distance from each landmark."""
-    return mesh.landmarks.steps + LANDMARKS * (mesh.landmarks.first[chunk] + index)
+    joins = mesh.pieces[chunk].joins
+    if joins.steps_serial != bounds.landmarks.serial:
+        inherit_steps(mesh, ref(bounds.landmarks), chunk)
+    return joins.steps + LANDMARKS * index
 
 
 @kernel
 def find_landmark_bounds(mesh: Ref[Mesh], sights: Ref[List[Sight]], are_all: bool, bounds: Ref[LandmarkBounds]) -> None:
     """Work out a start's bounds from vertices in its sight, if the landmarks are known. All of them tell the most."""
-    bounds.are_known = mesh.landmarks.are_known
-    if not bounds.are_known:
+    if not bounds.landmarks.serial:
         return
-    found, per_step = value_of(bounds), 1 / mesh.landmarks.step
+    found, per_step = value_of(bounds), 1 / bounds.landmarks.step
     for landmark in range(LANDMARKS):
         found.beyond[landmark], found.within[landmark] = MAX_STEPS, -MAX_STEPS
     for each in range(sights.size):
         sight = ref(sights.items[each])
-        steps = landmark_steps(mesh, sight.chunk, sight.index)
+        steps = landmark_steps(mesh, bounds, sight.chunk, sight.index)
         length: Short = to_int(min(sight.length * per_step, MAX_STEPS))
         for landmark in range(LANDMARKS):
             further: Short = steps[landmark] + length
@@ -55,13 +174,13 @@ def find_landmark_bounds(mesh: Ref[Mesh], sights: Ref[List[Sight]], are_all: boo
 @kernel
 def least_by_landmarks(mesh: Ref[Mesh], bounds: Ref[LandmarkBounds], chunk: int, index: int) -> float:
     """Return the least that the distance from a vertex to the start can be."""
-    steps = landmark_steps(mesh, chunk, index)
+    steps = landmark_steps(mesh, bounds, chunk, index)
     most: Short = 0
     for landmark in range(LANDMARKS):
         outward: Short = bounds.beyond[landmark] - steps[landmark]
         inward: Short = steps[landmark] - bounds.within[landmark]
         most = max(most, max(outward, inward))
-    return (most - ROUNDING_STEPS) * mesh.landmarks.step
+    return (most - ROUNDING_STEPS) * bounds.landmarks.step
 
 
 @kernel

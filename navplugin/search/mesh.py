@@ -1,19 +1,19 @@
 """Builds a mesh in slices, reusing whatever an earlier mesh has that still holds."""
 
-from typing import Annotated, Any, Final
+from typing import Final
 
 from navplugin.grid.placing import snapped
 from navplugin.grid.raster import BuiltChunk
 from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_number
 from navplugin.grid.view import GridView
-from navplugin.native.dialect import Byte, Readable, Ref, allocate, fabs, free, has_memory, kernel, nogil, ref
+from navplugin.native.dialect import NULL, Byte, Readable, Ref, allocate, fabs, free, has_memory, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Point, clamp, round_down, span
 from navplugin.native.memory import BYTES_PER_CHECK, CHUNKS_PER_CHECK
 from navplugin.native.paged_list import PagedList
 from navplugin.native.sizes import CHUNK
 from navplugin.search.components import component_of, components_from, connects, find_components
 from navplugin.search.graph import Address, Joins, Mesh, Piece, region_at, region_height
-from navplugin.search.landmark_build import LandmarkBuild, end_landmark_build
+from navplugin.search.lineage import Lineage, Waiters
 from navplugin.search.links import find_links
 from navplugin.search.portals import find_portals, nearest_region
 from navplugin.search.regions import Patch, find_regions
@@ -30,7 +30,9 @@ from navplugin.search.stale import (
 )
 from navplugin.search.vertices import find_vertices
 
+UNLIMITED: Final[Readable[int]] = 1073741824  # as a budget
 CHUNK_WORK: Final = 100  # building a chunk's regions takes about as long as this much of a search's work
+JOINS_WORK: Final = 25  # and its portals and vertices
 OTHER_DECK: Final = 4.0  # in looking for the nearest place to a target, a difference in height counts this many times
 
 
@@ -57,36 +59,27 @@ class OwnedJoins:
         free(self.data.vertices.items)
         free(self.data.markers.items)
         free(self.data.prospects)
+        free(self.data.steps)
         free(self.data.first_marker)
         free(self.data.portals.items)
         free(self.data.first_portal)
 
 
-class Lineage:
-    """What a mesh shares with all that are derived from it."""
-
-    lock: Readable[Annotated[Any, "a threading.Lock"]]
-    serials: int  # how many have been given out
-
-    def __init__(self, lock: object) -> None:
-        self.lock = lock
-
-
 class RegionMesh:
     """Owns a mesh, which any thread may use once `advance` has finished it.
 
-    Its regions, portals and vertices then never change. Visibility caches, components and landmarks are worked out
-    when they are first needed, under the lineage's lock.
+    Its regions, portals and vertices then never change. Visibility caches, components and landmarks' distances are
+    worked out when they are first needed, under the lineage's lock.
     """
 
     data: Mesh
-    landmark_build: LandmarkBuild
     view: Readable[GridView]
     finished: Readable[bool]
     lineage: Readable[Lineage]
     patches: PagedList
     joins: PagedList
     stale: Staleness
+    is_numbered: bool  # its components are known, and can be read without the lock
     cursor: int  # counts through the stale regions, the links, and the stale joins
 
     def __init__(self, view: GridView, radius: float, source: "RegionMesh | Lineage") -> None:
@@ -104,12 +97,14 @@ class RegionMesh:
             if view.links != known.view.links:
                 mark_link_ends(ref(self.stale), mesh, known.data.view, True)
             self.patches, self.joins = known.patches.copy(), known.joins.copy()
+            mesh.vertex_count, mesh.source_within = known.data.vertex_count, known.data.within
             pieces, known_pieces = mesh.pieces, known.data.pieces
             for number in range(count):
                 pieces[number] = known_pieces[number]
         else:
             self.patches, self.joins = PagedList([None] * count), PagedList([None] * count)
             self.renumber(known)
+        mesh.rebuilt = self.stale.regions
         self.replace_stale()
 
     def __dealloc__(self) -> None:
@@ -117,13 +112,10 @@ class RegionMesh:
         free(self.data.first_region)
         free(self.data.component)
         free(self.data.links.items)
-        free(self.data.landmarks.first)
-        free(self.data.landmarks.steps)
         free(self.stale.flags)
         free(self.stale.overlays.items)
         free(self.stale.regions.items)
         free(self.stale.joins.items)
-        end_landmark_build(ref(self.landmark_build))
 
     def renumber(self, known: "RegionMesh") -> None:
         """Take over what regions still hold from a mesh with other chunks, unless this is an original."""
@@ -155,6 +147,8 @@ class RegionMesh:
         for index in range(self.stale.joins.size):
             number, joins = self.stale.joins.items[index], OwnedJoins()
             joins.data.serial = self.data.serial
+            if self.data.pieces[number].joins:
+                self.data.vertex_count -= self.data.pieces[number].joins.vertices.size
             self.data.pieces[number].joins = ref(joins.data)
             self.joins.put(number, joins)
 
@@ -175,29 +169,69 @@ class RegionMesh:
         """Return the radius that it is for."""
         return self.data.radius
 
+    def work_left(self) -> int:
+        """Return about how much of a budget it would take to finish."""
+        regions, joins = self.stale.regions.size, self.stale.joins.size
+        return CHUNK_WORK * max(regions - self.cursor, 0) + JOINS_WORK * min(regions + joins + 1 - self.cursor, joins)
+
     def advance(self, budget: int) -> int:
         """Build on, and return what is left of the budget. If some is and it is not finished, memory is short."""
-        mesh, regions, joins = ref(self.data), self.stale.regions, self.stale.joins
-        with nogil:
-            while budget > 0 and self.cursor <= regions.size + joins.size:
-                if self.cursor % CHUNKS_PER_CHECK == CHUNKS_PER_CHECK - 1 and not has_memory(BYTES_PER_CHECK):
-                    break
-                if self.cursor < regions.size:
-                    number = regions.items[self.cursor]
-                    find_regions(mesh.view, mesh.pieces[number].patch, mesh.view.grid.chunks[number], mesh.radius)
-                    budget -= CHUNK_WORK
-                elif self.cursor == regions.size:
-                    find_links(mesh)
-                else:
-                    find_portals(mesh, joins.items[self.cursor - regions.size - 1])
-                    find_vertices(mesh, joins.items[self.cursor - regions.size - 1])
-                    budget -= CHUNK_WORK // 4
-                self.cursor += 1
-            if self.cursor > regions.size + joins.size and not self.finished:
-                if self.data.is_original:  # after an edit, that waits until it is needed, as it takes in the whole mesh
-                    find_components(mesh)
-                self.finished = True
+        with self.lineage.lock.slices:
+            with nogil:
+                budget = self.build_on(budget, ref(self.lineage.lock.waiters))
+            self.publish()
         return budget
+
+    def finish(self) -> bool:
+        """Build all that is left, and say whether there was the memory for that."""
+        if not self.finished:
+            with self.lineage.lock:
+                with nogil:
+                    self.build_on(UNLIMITED, NULL)
+                self.publish()
+        return self.finished
+
+    @kernel
+    def build_on(self, budget: int, waiters: Ref[Waiters]) -> int:
+        """Do what `advance` does, under the lock. If given those who wait for that, give way to them."""
+        mesh, regions, joins = ref(self.data), self.stale.regions, self.stale.joins
+        while budget > 0 and not self.is_built():
+            if self.cursor % CHUNKS_PER_CHECK == CHUNKS_PER_CHECK - 1 and not has_memory(BYTES_PER_CHECK):
+                break
+            if self.cursor < regions.size:
+                number = regions.items[self.cursor]
+                mesh.pieces[number].patch.is_uniform = mesh.is_uniform
+                find_regions(mesh.view, mesh.pieces[number].patch, mesh.view.grid.chunks[number], mesh.radius)
+                budget -= CHUNK_WORK
+            elif self.cursor == regions.size:
+                find_links(mesh)
+            else:
+                number = joins.items[self.cursor - regions.size - 1]
+                find_portals(mesh, number)
+                find_vertices(mesh, number)
+                mesh.vertex_count += mesh.pieces[number].joins.vertices.size
+                budget -= JOINS_WORK
+            self.cursor += 1
+            budget = 0 if waiters and waiters.count > 0 else budget
+        if self.is_built() and mesh.is_original:  # after an edit, that waits until it is needed
+            find_components(mesh)
+        return budget
+
+    @kernel
+    def is_built(self) -> bool:
+        """Say whether there is nothing left to build."""
+        return self.cursor > self.stale.regions.size + self.stale.joins.size
+
+    def publish(self) -> None:
+        """Let other threads know if it is built. The GIL sees to it that they find all of it."""
+        self.finished, self.is_numbered = self.is_built(), self.is_numbered or self.data.is_original
+
+    def number_components(self) -> None:
+        """See that a finished mesh's components are known."""
+        if not self.is_numbered:
+            with self.lineage.lock, nogil:
+                find_components(ref(self.data))
+            self.is_numbered = True
 
     def component_at(self, point: tuple[float, float, float], radius: float) -> int:
         """Return a number shared by all points that can be walked between, or -1 if nobody fits near this."""
@@ -205,8 +239,7 @@ class RegionMesh:
         here = nearest_region(
             mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius
         ).address
-        with self.lineage.lock:
-            find_components(mesh)
+        self.number_components()
         return component_of(mesh, here) if here.chunk >= 0 else -1
 
     def nearest_reachable(
@@ -221,8 +254,7 @@ class RegionMesh:
             return None
         place = snapped(mesh.view, target, radius)
         there = nearest_region(mesh, place.point, radius).address
-        with self.lineage.lock:
-            find_components(mesh)
+        self.number_components()
         if not place.found or not connects(mesh, here, there):
             with nogil:
                 place.point = self.nearest_from(here, target)

@@ -127,7 +127,7 @@ def least_rest(search: Ref[Search], node: Ref[SearchNode]) -> float:
     for number in range(search.shortcuts.size):
         shortcut = ref(search.shortcuts.items[number])
         rest = min(rest, norm(node.at.x - shortcut.at.x, node.at.y - shortcut.at.y) + shortcut.least)
-    if search.bounds.are_known and node.vertex:
+    if search.bounds.landmarks.serial and node.vertex:
         return max(rest, least_by_landmarks(search.mesh, ref(search.bounds), node.chunk, node.index))
     return rest
 

@@ -56,6 +56,8 @@ class Patch:
     unknown: Window  # the columns, from its corner, whose flags are yet to be worked out
     region_of: Array[Short]  # 1 + the surface's region, or 0
     regions: List[Region]
+    is_uniform: bool  # as its mesh is
+    within: int  # the serial of a base of landmarks that it is known to lie within
 
 
 @kernel
@@ -190,7 +192,7 @@ def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int
     """Add a rectangle of a layer as a region."""
     first = layer * CHUNK_AREA + box.bottom * CHUNK + box.left
     columns = Window(patch.left + box.left, patch.bottom + box.bottom, patch.left + box.right, patch.bottom + box.top)
-    cost = chunk.cost[first] if chunk.cost else 1.0
+    cost = chunk.cost[first] if chunk.cost and not patch.is_uniform else 1.0
     append(Region, ref(patch.regions), Region(columns, layer, cost, doorway_at(view, patch, chunk, first)))
     for up in range(box.top - box.bottom + 1):
         for index in range(first + up * CHUNK, first + up * CHUNK + box.right - box.left + 1):

@@ -24,6 +24,7 @@ from navplugin.search.graph import AT_CORNER, Mesh, Sight, Vertex, VisibilityCac
 from navplugin.search.sight import HEAD_ON, TWIN, Eye, look_around, open_eye
 
 MAX_SIGHTS: Final = 512  # a larger cache is not kept
+SORTING_WORK: Final = 3  # filing one sight takes as long as following this many beams
 CACHES_PER_CHECK: Final = 256  # on memory. None is kept unless half as much again as is held could be had
 
 
@@ -79,6 +80,7 @@ def renew_cache(mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, i
     for number in range(eye.sights.size):
         sights[number] = eye.sights.items[heap_pop(ref(eye.sorting)).item]
         sights[number].arm = arm if sights[number].arm == TWIN else sights[number].arm
+    eye.work += SORTING_WORK * eye.sights.size
     newest = newest_within(mesh, window)
     store(cache, VisibilityCache(sights, onward, eye.sights.size, is_thorough, window, newest, mesh.serial))
 
@@ -102,3 +104,14 @@ def trim_cache(eye: Ref[Eye], cache: Ref[VisibilityCache]) -> None:
     if cache.count > MAX_SIGHTS or eye.is_frugal:
         free(cache.sights)
         store(cache, blank(VisibilityCache))
+
+
+@kernel
+def empty_caches(mesh: Ref[Mesh]) -> None:
+    """Forget what every vertex sees."""
+    for chunk in range(mesh.view.grid.count):
+        vertices = ref(mesh.pieces[chunk].joins.vertices)
+        for each in range(2 * vertices.size):
+            cache = ref(vertices.items[each >> 1].caches[each & 1])
+            free(cache.sights)
+            store(cache, blank(VisibilityCache))

@@ -15,8 +15,8 @@ from navplugin._kernels import (
     discs_near,
 )
 from navplugin.layout.moving_floors import FloorContact
-from navplugin.sim.behaviours.behaviour import Behaviour, End, Walk
-from navplugin.sim.behaviours.context import LEG_WORK, LOOK_WORK, TICK_WORK, Context
+from navplugin.sim.behaviours.behaviour import Behaviour, End, HandOver, Walk
+from navplugin.sim.behaviours.context import LEG_WORK, LOOK_WORK, PLACE_WORK, TICK_WORK, Context
 from navplugin.sim.events import Dispatcher, EventKind
 from navplugin.sim.outcomes import Order, OrderKind, Outcome, end_order
 from navplugin.sim.places import Anchor, Goal, anchor_of
@@ -95,6 +95,10 @@ class Orders:
                 case Walk(goal, patience):
                     self._walk(agent, goal, patience)
                     context.work += LEG_WORK
+                case HandOver(goal, patience):
+                    del self.behaviours[agent]
+                    self._walk(agent, goal, patience)
+                    context.work += PLACE_WORK
                 case End(None):
                     self._stand(agent)
                 case End(Outcome() as outcome):

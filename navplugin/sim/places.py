@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 from navplugin._kernels import GridView, fits_at, ground, nearest_height, plain_point
 from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, listed, point, shown
 from navplugin.layout.adding import part_of
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.moving_floors import FloorContact
-from navplugin.layout.outlines import contains, inner_point
+from navplugin.layout.outlines import Bounds, Outline, Xy, contains, inner_point
 from navplugin.layout.parts import Area, Part, Room, bounds_of, called
-from navplugin.sim.spreading import distances, lattice_within
 
 PlaceLike: TypeAlias = PointLike | Room | Area | str
 
@@ -77,13 +74,24 @@ def one_or_more(what: str, given: Any) -> list[Any]:
     return [given] if isinstance(items[0], Real) else items
 
 
+def lattice_within(outline: Outline, spacing: float) -> list[Xy]:
+    """Return the points of a square lattice that are inside an outline, row by row."""
+    box = Bounds.around(outline)
+    xs, ys = (
+        [(low + high) / 2 + spacing * step for step in range(-steps, steps + 1)]
+        for low, high in ((box.left, box.right), (box.bottom, box.top))
+        for steps in [int((high - low) // (2 * spacing))]
+    )
+    return [(x, y) for y in ys for x in xs if contains(outline, x, y)]
+
+
 def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
     """Return the point nearest the middle of a room at which an agent fits; or, if there is none, the middle."""
     middle = (*inner_point(place.outline), place.z)
     if fits_at(view, middle, radius):
         return middle
     spots = lattice_within(place.outline, max(radius / 2, math.sqrt(bounds_of(place).area() / ROOM_SAMPLES)))
-    ranked = ((x, y, place.z) for x, y in spots[distances(spots, np.array(middle[:2])).argsort(kind="stable")].tolist())
+    ranked = ((x, y, place.z) for x, y in sorted(spots, key=lambda spot: math.dist(spot, middle[:2])))
     return next((spot for spot in ranked if fits_at(view, spot, radius)), middle)
 
 

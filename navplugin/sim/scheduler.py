@@ -1,11 +1,15 @@
-"""Decides where and when searches and planning are done."""
+"""Decides where and when searches, jobs and planning are done."""
 
 import math
 
+from navplugin.search.jobs import Jobs
 from navplugin.search.queue import SearchQueue
 from navplugin.sim.planners import Planner
 from navplugin.sim.stats import Meter
 from navplugin.sim.timetable import SEARCH_BUDGET
+
+JOB_BUDGET = 25_000  # for jobs and landmarks in one tick, in the units of a search
+LANDMARK_SLICE = 8_000  # the work that one query puts into landmarks, some 3 ms
 
 
 class Scheduler:
@@ -18,11 +22,16 @@ class Scheduler:
 
     def serve(self, searches: SearchQueue, planner: Planner) -> None:
         """Take on a simulation's work."""
-        self.searches, self.planner = searches, planner
+        self.searches, self.planner, self.jobs = searches, planner, Jobs(searches.meshes)
 
     def run_searches(self) -> None:
-        """Get on with the searches that have been asked for."""
+        """Get on with the searches and the jobs that have been asked for."""
         self.searches.work(SEARCH_BUDGET)
+        self.jobs.work(JOB_BUDGET)
+
+    def measure_landmarks(self) -> None:
+        """Get on with the landmarks that a query has found to be due."""
+        self.jobs.meshes.measure(LANDMARK_SLICE)
 
     def wake(self) -> None:
         """Note that the planner may have work."""

@@ -47,7 +47,8 @@ class Simulation:
         self.table = table = CrowdTable((int(settings.seed) * 2654435761 + 97) * 2 % 2**32)
         self.registry = registry = Registry(table, grid, layout.cell_size)
         self.events = events = Dispatcher(is_prompt=settings.lockstep)
-        self.searches, self.meshes = SearchQueue(layout.cell_size, smooth_answers), SearchQueue(layout.cell_size)
+        self.searches = SearchQueue(layout.cell_size, smooth_answers)
+        self.meshes = self.searches.meshes
         self.planner = Planner(table)
         if settings.lockstep or scheduler.is_threaded:
             self.planner = SnapshotPlanner(table, events.post_error, is_lockstep=settings.lockstep)
@@ -56,9 +57,8 @@ class Simulation:
             timetable = Timetable(self.searches, layout.cell_size, LOCKSTEP_LEAD if settings.lockstep else 0)
         self.router = router = Router(table, self.searches, grid, self.store, events.post_error, scheduler, timetable)
         router.delay = float(settings.search_delay)
-        self.orders = orders = Orders(
-            registry, router, events, Context(self.clock, layout, self.meshes, router, events)
-        )
+        self.context = Context(self.clock, layout, router, events, scheduler, timetable.lead if timetable else None)
+        self.orders = orders = Orders(registry, router, events, self.context)
         self.crossings = Crossings(self.clock, registry, router, events, layout.headroom)
         self.queues = LinkQueues(self.clock, registry, router, orders, self.crossings)
         self.notices, self.rooms = Notices(grid, registry, router, orders, events), RoomWatch(layout, registry, events)

@@ -43,7 +43,7 @@ class Timetable:
 
     def book(self, request: Request) -> None:
         """Allow for a request that has just been submitted."""
-        chunks, size = request.view.snapshot.chunk_count(), self.queue.size_for(request.radius)
+        chunks, size = request.view.snapshot.chunk_count(), self.queue.meshes.size_for(request.radius)
         cells = max(abs(a - b) for a, b in zip(request.start, request.goal, strict=True)) / self.cell_size
         work = ANY_SEARCH + PER_CELL * math.ceil(min(cells, chunks))
         if size not in self.sizes:

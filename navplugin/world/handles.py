@@ -139,12 +139,15 @@ class Resolver:
         self.check_usable()
         return point_of(what, self.in_layout(given), self.sim.layout, self.sim.grid.view(), radius, z)
 
+    def height_of(self, agent: AgentRecord) -> float:
+        """Return the height of an agent's deck, or of the one that its link leads to."""
+        return (agent.transit.end if agent.transit else self.sim.registry.position(agent))[2]
+
     def goal_for(self, agent: AgentRecord, place: PlaceLike, height: float | None = None) -> Goal:
         """Return a place as a goal. Without a z, it is on the deck nearest a height, or else the agent's."""
         self.live(agent)
         self.catch_up()
-        if height is None:
-            height = (agent.transit.end if agent.transit else self.sim.registry.position(agent))[2]
+        height = self.height_of(agent) if height is None else height
         return goal_of(self.in_layout(place), self.sim.layout, self.sim.grid.view(), agent.radius, height)
 
     def agent_position(self, position: PlaceLike, radius: float) -> Xyz:

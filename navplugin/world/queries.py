@@ -23,7 +23,7 @@ from navplugin.grid.live import QueryFilter
 from navplugin.grid.obstacles import Solid
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
-from navplugin.search.queue import SearchQueue
+from navplugin.search.meshes import Meshes
 from navplugin.sim.places import PlaceLike, one_or_more
 from navplugin.world.agents import Agent
 from navplugin.world.answers import Hit, Noise
@@ -43,7 +43,7 @@ class Queries:
 
     def __init__(self, resolver: Resolver) -> None:
         self._resolver, self._sim, self._where = resolver, resolver.sim, resolver.where
-        self._finder, self._noise_meshes = PathFinder(resolver), SearchQueue(resolver.sim.layout.cell_size)
+        self._finder, self._noise_meshes = PathFinder(resolver), Meshes(resolver.sim.layout.cell_size)
         self._noise_views: tuple[GridView, GridView] | None = None  # the plain view, and what noise makes of it
         self._main_floor: tuple[Hashable, Xyz | None] = None, None  # what it was last found for, and a point of it
 

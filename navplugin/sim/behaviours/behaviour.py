@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from navplugin.errors import Xyz
-from navplugin.sim.behaviours.context import Context
+from navplugin.sim.behaviours.context import Context, Preparer
 from navplugin.sim.outcomes import OrderKind, Outcome
 from navplugin.sim.places import Anchor, Goal
 from navplugin.sim.records import AgentRecord, Record
@@ -18,18 +18,25 @@ class Walk(NamedTuple):
     patience: float  # seconds
 
 
+class HandOver(NamedTuple):
+    """End the behaviour, and let its order go on as a plain walk."""
+
+    goal: Goal
+    patience: float  # seconds
+
+
 class End(NamedTuple):
     """Stand; and end the order, if there is an outcome."""
 
     outcome: Outcome | None = None
 
 
-Command: TypeAlias = Walk | End | None
+Command: TypeAlias = Walk | HandOver | End | None
 Placer: TypeAlias = Callable[[Anchor], str | Xyz]  # gives an anchor as a game would: by name, or as a point
 
 
 @dataclass(eq=False, kw_only=True)
-class Behaviour:
+class Behaviour(Preparer):
     """A subclass is a dataclass, whose fields a saved game keeps. Times are in ticks, unless they say otherwise."""
 
     kind: ClassVar[OrderKind]
@@ -75,4 +82,4 @@ class Behaviour:
 
     def resume(self, paused_for: int) -> None:
         """Carry on after a pause."""
-        self.due += paused_for
+        self.due, self.job = self.due + paused_for, None

@@ -51,8 +51,9 @@ class Flee(Behaviour):
         is_jostled = gap < MARGIN_SHARE * self.distance and any(controls.motion())  # it runs too, and clears the way
         is_roused = self.is_walking or is_jostled
         if agent.transit or not (is_roused or gap < self.distance):
+            self.job = None
             return None
-        if (escape := context.escape(agent, threats, self.distance)) is None:
+        if (escape := context.escape(self, agent, threats, self.distance)) is None:
             self.due = was_due
             return None
         lead = min(escape.distance_at(here), 2 * self.distance)
@@ -95,11 +96,12 @@ class Flee(Behaviour):
         """Carry on with a flight."""
         if isinstance(old, Flee):
             self.is_walking, self.aim, self.due = old.is_walking, old.aim, old.due
+            self.job = old.job
         return isinstance(old, Flee)
 
     def unsettle(self, now: int) -> None:
         """Look again at once."""
-        self.aim, self.due = None, now
+        self.aim, self.due, self.job = None, now, None
 
     def _pace(self, context: Context, agent: AgentRecord, threats: tuple[Xyz, ...], lead: float) -> float:
         """Return the speed at which the nearest threat comes on, and what makes up the agent's lead on top of that."""

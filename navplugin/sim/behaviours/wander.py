@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin._kernels import PointSampler, nearest_spot
+from navplugin._kernels import PointSampler, RegionMesh, nearest_spot
 from navplugin.errors import Xyz, positive, time_limit
 from navplugin.layout.outlines import Bounds, contains
 from navplugin.sim.behaviours.behaviour import Behaviour, Command, End, Placer, Walk
 from navplugin.sim.behaviours.context import NEVER, Context, ticks_in
 from navplugin.sim.outcomes import Outcome
-from navplugin.sim.places import Anchor, place_of
+from navplugin.sim.places import Anchor, Goal
 from navplugin.sim.random_source import RandomSource, wait_range
 from navplugin.sim.records import AgentRecord
 
@@ -18,6 +18,7 @@ MAX_MISSES = 3  # legs that fail in a row, which end it
 WANDER_DRAWS = 12  # for a spot that is worth the walk, and no costlier than the rest
 ROOM_DRAWS = 200  # for one that is also in its room
 DRAW_WORK = 60
+LIGHT_CELLS = 128  # the floor within a longer walk is left to the scheduler
 SHORT_RADII = 4.0  # a shorter leg is a shuffle
 
 
@@ -36,9 +37,14 @@ class Wander(Behaviour):
 
     def advance(self, context: Context, agent: AgentRecord) -> Command:
         """Set out for another spot. With none to draw, head for home, which takes its patience to fail."""
-        spot = self._draw(context, agent)
-        if spot is None and self.within is None and place_of(context.layout, self.home) is None:
-            return End(Outcome.UNREACHABLE)
+        home = context.goal_at(agent, self.home)
+        box = Bounds.around(home.within.outline) if home.within else None
+        limit = self.within or (box.right - box.left + box.top - box.bottom if box else None)
+        if limit is None:
+            return End(Outcome.UNREACHABLE)  # its room has been removed
+        if (sampler := self._sampler(context, agent, home.point, limit)) is None:
+            return None
+        spot = self._draw(context, agent, sampler, home)
         self.is_walking, self.due = True, NEVER
         return Walk(context.goal_at(agent, Anchor(spot) if spot else self.home), self.patience)
 
@@ -59,22 +65,21 @@ class Wander(Behaviour):
         wait_range(self.wait)
         positive("within", 1 if self.within is None else self.within)
 
-    def _draw(self, context: Context, agent: AgentRecord) -> Xyz | None:
-        home, room = context.goal_at(agent, self.home), place_of(context.layout, self.home)
-        box = Bounds.around(room.outline) if room else None
-        limit = self.within or (box.right - box.left + box.top - box.bottom if box else None)
-        if limit is None:
-            return None  # its room has been removed
+    def _sampler(self, context: Context, agent: AgentRecord, home: Xyz, limit: float) -> PointSampler | None:
+        radius = agent.radius
 
-        def make() -> PointSampler:
-            mesh = context.mesh_for(agent)
-            beside = nearest_spot(mesh, home.point, agent.radius, None)  # a crate may have landed on its home
-            start = beside[0] if beside and math.dist(beside[0], home.point) < limit else home.point
-            made = PointSampler(mesh, start, agent.radius, limit, True)
-            context.work += made.work()
-            return made
+        def make(mesh: RegionMesh) -> PointSampler:
+            beside = nearest_spot(mesh, home, radius, None)  # a crate may have landed on its home
+            start = beside[0] if beside and math.dist(beside[0], home) < limit else home
+            return PointSampler(mesh, start, radius, limit, True)
 
-        sampler, here = context.shared(agent, (home.point, limit), make), context.position(agent)
+        is_light = limit <= LIGHT_CELLS * context.layout.cell_size
+        if sampler := context.prepare(self, agent, (home, limit), make, is_light=is_light):
+            context.shared(agent, sampler, lambda: context.spend(sampler.work()))
+        return sampler
+
+    def _draw(self, context: Context, agent: AgentRecord, sampler: PointSampler, home: Goal) -> Xyz | None:
+        room, here = home.within, context.position(agent)
         found: list[tuple[float, bool, Xyz]] = []
         for _ in range(ROOM_DRAWS):
             context.work += DRAW_WORK
