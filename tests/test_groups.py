@@ -134,7 +134,7 @@ def test_places_move_with_a_room_that_moves_before_its_group_sets_out() -> None:
     other, twins = muster(4)
     other.send_group(twins, "bay")
     expected = goals(other, twins)
-    assert places == pytest.approx(expected[1:])
+    assert places == expected[1:]
     assert late == pytest.approx((expected[0][0], expected[0][1] - 0.5))
 
 

@@ -260,7 +260,7 @@ searching, view = threading.Event(), simulation_of(nav.world).grid.view()
 
 def never_answer(questions, budget):
     searching.set()
-    queue.RegionMesh(view, 0.4, queue.Lineage(threading.Lock())).advance(queue.UNLIMITED)
+    queue.Meshes(0.5).mesh_now(view, 0.4)
     return 0
 
 def leave(task):

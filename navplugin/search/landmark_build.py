@@ -40,6 +40,7 @@ PROMPT_BUILDS: Final = 2
 PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each vertex
 LATE_SHARE: Final = 32.0
 LEAST_EFFORT: Final = 0.5  # and for each chunk
+FEW_VERTICES: Final = 2 * LANDMARKS  # fewer are searched as quickly without
 
 
 @kernel
@@ -163,7 +164,7 @@ class LandmarkBuild:
 def are_landmarks_due(mesh: RegionMesh) -> bool:
     """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
     lineage, vertices = mesh.lineage, mesh.data.vertex_count
-    if mesh.data.links.size > 0 or vertices == 0:
+    if mesh.data.links.size > 0 or vertices < FEW_VERTICES:
         return False
     share = PROMPT_SHARE if lineage.builds < PROMPT_BUILDS and vertices <= PROMPT_VERTICES else LATE_SHARE
     least = max(share * vertices, LEAST_EFFORT * mesh.data.view.grid.count)

@@ -71,6 +71,7 @@ class Meshes:
         """Return a finished mesh at once."""
         if (latest := self._latest) and latest[0].view is view and latest[1] == radius:
             return latest[0]
+        del latest  # it may have to make room
         slot = Slot(self.size_for(radius), query_filter, is_sliced=False)
         while True:
             mesh = self._choose(view, slot)
