@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, IDLE, RIDER
-from navplugin.native.dialect import Array, Ref, fabs, kernel, ref
+from navplugin.native.dialect import Array, Long, Readable, Ref, fabs, kernel, ref
 from navplugin.native.geometry import PI, Point, between, turn_between
 from navplugin.sim.controls.table import CrowdTable
 
@@ -24,12 +24,31 @@ def needs_a_look(agent: Ref[CrowdAgent]) -> bool:
     return agent.kind == RIDER or (agent.task != IDLE and (agent.stood > 0 or agent.claimed))
 
 
+class SyncedParent:
+    """The parent of a run of nodes. Panda3D counts its changes, so one call tells that it has lost no child."""
+
+    path: Readable[Any]
+    get_changes: Any
+    space: Readable[Any]  # its transform, relative to the root
+    is_root: bool
+    looked_at: Long  # the number of the pass in which the rest was found
+    changes: Long
+    is_in_place: bool
+
+    def __init__(self, path: Any, space: Any, is_root: bool) -> None:
+        self.path, self.space, self.is_root, self.get_changes = path, space, is_root, path.node().get_bam_modified
+
+    def look(self, root: Any, number: Long) -> None:
+        """Take in how it is now."""
+        path, self.changes, self.looked_at = self.path, self.get_changes().seq, number
+        self.is_in_place = self.is_root or (path.is_same_graph(root) and path.get_transform(root) == self.space)
+
+
 class SyncedNode:
     """An agent's node, and how it was when it was last seen to."""
 
     path: Any
     get_parent: Any  # its methods, which are much quicker to call once they have been looked up
-    has_parent: Any
     get_transform: Any
     set_pos_hpr: Any
     turns: bool
@@ -37,6 +56,9 @@ class SyncedNode:
     parent: Any
     space: Any  # the parent's transform, relative to the root
     is_child: bool  # of the root
+    shared: SyncedParent  # which stands for those, once it is_shared
+    is_shared: bool
+    changes: Long  # the parent's count when it last had this node, or -1
     is_loose: bool  # it is not in the root's scene
     is_upright: bool  # the parent neither tilts, stretches nor mirrors it, so that a turn changes just one angle
     origin: Point  # the layout's, and then its axes, relative to the parent
@@ -50,13 +72,18 @@ class SyncedNode:
     is_watched: bool  # the game has moved it before, and may do so in every frame
 
     def __init__(self, path: Any, turns: bool) -> None:
-        self.path, self.turns, self.get_parent, self.has_parent = path, turns, path.get_parent, path.has_parent
+        self.path, self.turns, self.get_parent = path, turns, path.get_parent
         self.get_transform, self.set_pos_hpr = path.get_transform, path.set_pos_hpr
 
     def hang(self, parent: Any, space: Any, is_child: bool, is_loose: bool) -> None:
         """Note the node's parent."""
         self.parent, self.space, self.is_child, self.is_loose = parent, space, is_child, is_loose
-        self.is_upright = False
+        self.is_upright, self.is_shared, self.changes = False, False, -1
+
+    def share(self, other: Any) -> None:
+        """Take another node's SyncedParent for its own, if it is given one that is the same; or else make one."""
+        is_same = other is not None and other.path == self.parent and other.space == self.space
+        self.shared, self.is_shared = other if is_same else SyncedParent(self.parent, self.space, self.is_child), True
 
     def stand(self, origin: Any, axes: list[Any], heading: float) -> None:
         """Note that the parent is upright, how the layout lies in it, and the heading of the model unturned."""
@@ -108,6 +135,7 @@ class NodeSync:
     angle: int  # these are as in `Axes`
     angle_sign: float
     first: int  # of the rows whose turn it is for a full look
+    passes: Long  # over the nodes, so far
     is_thorough: bool  # every node is looked at before each step, so that no run depends on its frames
     is_plain: bool  # every node is a child of the root, and is moved by its agent
 
@@ -118,8 +146,9 @@ class NodeSync:
     def disturbed(self, nodes: list[Any]) -> list[int]:
         """Return the rows whose nodes the game may have moved, reparented or removed, or whose parents it has."""
         synced: SyncedNode
-        crowd, rows = ref(self.table.crowd), []
-        sound: int = -1  # the last row whose parent was found undisturbed
+        parent: Annotated[Any, "the last SyncedParent"] = None
+        shared: SyncedParent
+        crowd, rows, self.passes = ref(self.table.crowd), [], self.passes + 1
         count: int = min(len(nodes), crowd.rows.size)
         self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
         end: int = min(count, self.first + RESTING_NODES)
@@ -130,15 +159,18 @@ class NodeSync:
             synced, agent = nodes[row], agent_at(crowd, row)
             synced.is_seen = self.is_thorough or synced.is_watched or self.first <= row < end or needs_a_look(agent)
             is_sound: bool = not (agent.drive.by_game or synced.is_loose)
+            if is_sound:
+                if not synced.is_shared:
+                    synced.share(parent)
+                parent = shared = synced.shared
+                if shared.looked_at != self.passes:
+                    shared.look(self.root, self.passes)
+                is_sound = shared.is_in_place
+                if is_sound and synced.changes != shared.changes and (synced.is_seen or not crowd.is_asleep):
+                    is_sound = synced.get_parent() == synced.parent
+                    synced.changes = shared.changes if is_sound else -1
             if is_sound and synced.is_seen:
-                is_sound = synced.get_parent() == synced.parent and synced.get_transform() == synced.state
-                is_sound = is_sound or synced.is_undisturbed()
-            elif is_sound and not crowd.is_asleep:
-                is_sound = synced.has_parent()
-            if is_sound and not synced.is_child and not (sound >= 0 and share_parent(synced, nodes[sound])):
-                parent = synced.parent
-                is_sound = parent.is_same_graph(self.root) and parent.get_transform(self.root) == synced.space
-                sound = row if is_sound else -1
+                is_sound = synced.get_transform() == synced.state or synced.is_in_place()
             self.is_plain = self.is_plain and is_sound and synced.is_child
             if not is_sound:
                 synced.is_seen = True
@@ -148,7 +180,7 @@ class NodeSync:
     def pose(self, nodes: list[Any]) -> list[int]:
         """Move and turn the nodes of those that have moved or turned. Return the rows of any that are less simple."""
         synced: SyncedNode
-        crowd, rows, share = ref(self.table.crowd), [], self.table.share
+        crowd, rows, share, self.passes = ref(self.table.crowd), [], self.table.share, self.passes + 1
         count: int = min(len(nodes), crowd.rows.size)
         for row in range(count):
             agent = agent_at(crowd, row)
@@ -161,7 +193,10 @@ class NodeSync:
             agent.shown, agent.shown_facing, synced = p, facing, nodes[row]
             is_simple: bool = agent.kind == AGENT and synced.is_upright and not agent.drive.has_alighted
             if is_simple and not synced.is_seen:
-                is_simple = synced.get_parent() == synced.parent and synced.get_transform() == synced.state
+                if synced.is_shared and synced.shared.looked_at != self.passes:
+                    synced.shared.look(self.root, self.passes)
+                is_kept = synced.is_shared and synced.changes == synced.shared.changes
+                is_simple = is_kept and synced.get_transform() == synced.state
                 is_simple = is_simple or synced.is_undisturbed()
             if not is_simple:
                 rows.append(row)
@@ -179,8 +214,3 @@ class NodeSync:
                 synced.path.set_pos(p.x, p.y, p.z)
             synced.given, synced.state = p, synced.get_transform()
         return rows
-
-
-def share_parent(a: SyncedNode, b: SyncedNode) -> bool:
-    """Say whether two nodes were last seen under one parent, as it was then."""
-    return bool(a.parent == b.parent and a.space == b.space)
