@@ -7,11 +7,13 @@ classes that the document's own type leads to are ever made, each field gets a v
 import dataclasses
 import enum
 import functools
+import math
 import struct
 import types
 import typing
 from collections import abc
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from navplugin._kernels import GridView, Polyline
 from navplugin.errors import NavError, shown
@@ -20,11 +22,13 @@ from navplugin.layout.files.limits import MAX_PARTS, check_limit
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import Part
 from navplugin.savegame.crowd_checks import FURTHEST, LARGEST
-from navplugin.savegame.layouts import stray_from, text_of_stray
+from navplugin.savegame.layouts import stray_from, tables_of_stray
+from navplugin.savegame.tables import Table
 from navplugin.sim.random_source import WORD
 from navplugin.sim.soundness import MOST
 
 LinkRow = tuple[float, float, float, float, float, float, float, float]
+PLAIN = frozenset({float, int, bool, str, type(None)})  # what JSON holds as it is
 MAKERS: dict[Any, Any] = {abc.Sequence: list, abc.Collection: list, abc.Mapping: dict}
 
 
@@ -39,6 +43,14 @@ def fields_of(kind: Any) -> dict[str, Any] | None:
         return None
     hints = typing.get_type_hints(kind)
     return {name: hints[name] for name in names}
+
+
+@functools.cache
+def defaults_of(kind: Any) -> dict[str, Any]:
+    """Return the default of each saved field, or MISSING. A field that has its default is not written."""
+    is_tuple = issubclass(kind, tuple)
+    known = kind._field_defaults if is_tuple else {each.name: each.default for each in dataclasses.fields(kind)}
+    return {name: known.get(name, dataclasses.MISSING) for name in fields_of(kind) or ()}
 
 
 def classes_in(hint: Any, found: dict[str, type] | None = None) -> dict[str, type]:
@@ -65,12 +77,20 @@ class Writer:
         """Return a value, and all that it refers to."""
         written = self._plain(state)
         objects = [self._fields(each) for each in self._objects]  # the list grows meanwhile
-        return {"state": written, "objects": objects, "strays": [text_of_stray(p, self._layout) for p in self._strays]}
+        return {
+            "state": written,
+            "objects": objects,
+            "strays": [tables_of_stray(p, self._layout) for p in self._strays],
+        }
 
     def _plain(self, value: Any) -> Any:
         kind: Any = type(value)
-        if value is None or kind in (float, int, bool, str):
+        if kind in PLAIN:
             return value
+        if kind is tuple or kind is list:
+            return [each if type(each) in PLAIN else self._plain(each) for each in value]
+        if kind is dict:
+            return [[self._plain(key), self._plain(each)] for key, each in value.items()]
         if fields_of(kind):
             if isinstance(value, tuple):
                 return self._fields(value)
@@ -78,8 +98,6 @@ class Writer:
                 self._objects.append(value)
             return {"object": number}
         match value:
-            case tuple() | list() | abc.KeysView():
-                return [self._plain(each) for each in value]
             case enum.Enum():
                 return value.name
             case Part() if store_of(self._layout).parts.get(value.name) is value:
@@ -94,19 +112,21 @@ class Writer:
                 return {"error": f"{kind.__name__}: {value}"}
             case frozenset():
                 return sorted(value)
+            case tuple() | list() | abc.KeysView():
+                return self._plain(list(value))
             case abc.Mapping():
-                return [[self._plain(key), self._plain(each)] for key, each in value.items()]
+                return self._plain(dict(value))
             case float() | str():
                 return value
         raise TypeError(f"a {kind.__name__} cannot be saved")
 
     def _fields(self, value: Any) -> dict[str, Any]:
         kind: Any = type(value)
-        return {"is": kind.__name__} | {name: self._plain(getattr(value, name)) for name in fields_of(kind) or ()}
-
-
-class MismatchError(NavError):
-    """A value is not of the type that its field has."""
+        table = {"is": kind.__name__}
+        for name, default in defaults_of(kind).items():
+            if (each := getattr(value, name)) is not default:
+                table[name] = each if type(each) in PLAIN else self._plain(each)
+        return table
 
 
 class Reader:
@@ -114,9 +134,9 @@ class Reader:
 
     def __init__(self, document: dict[str, Any], classes: dict[str, type], layout: Layout, view: GridView) -> None:
         self._layout, self._view, self._classes = layout, view, classes
-        texts = self.value(document.get("strays"), list[str])
-        check_limit("former parts", len(texts), MAX_PARTS)
-        self._strays = [stray_from(text, layout) for text in texts]
+        strays = Table("it", document).take("strays", list)
+        check_limit("former parts", len(strays), MAX_PARTS)
+        self._strays = [stray_from(each, layout) for each in strays]
         if not isinstance(tables := document.get("objects"), list):
             raise NavError("its objects are missing")
         self.objects: list[Any] = [object.__new__(self._class_of(table)) for table in tables]
@@ -128,38 +148,17 @@ class Reader:
 
     def value(self, given: Any, hint: Any) -> Any:
         """Return a value of a type."""
-        origin, inner = _parts_of(hint)
-        if origin in (types.UnionType, typing.Union):
-            for each in inner[:-1]:
-                try:
-                    return self.value(given, each)
-                except MismatchError:
-                    continue
-            return self.value(given, inner[-1])
-        if origin is typing.Literal:
-            found = given if given in inner else NotImplemented
-        else:
-            found = self._collection(given, origin, inner) if origin else self._single(given, hint)
-        if found is NotImplemented:
-            raise MismatchError(f"{shown(given)} is no {getattr(hint, '__name__', hint)}")
+        if (found := _reading(hint)(self, given)) is NotImplemented:
+            raise NavError(_mismatch(given, hint))
         return found
 
-    def _single(self, given: Any, hint: Any) -> Any:
-        if hint is float:
-            is_sound = type(given) in (float, int) and (abs(given) <= LARGEST or abs(given) == float("inf"))
-            return float(given) if is_sound else NotImplemented
-        if hint is None:
-            return None if given is None else NotImplemented
-        if hint in (int, bool, str, type(None)):
-            return given if type(given) is hint and (hint is not int or abs(given) <= WORD) else NotImplemented
-        if issubclass(hint, enum.Enum):
-            return hint.__members__.get(given, NotImplemented) if isinstance(given, str) else NotImplemented
-        if hint is Polyline:
-            return Polyline(self.value(given, list[tuple[float, float, float]]))
-        if issubclass(hint, tuple):
-            return hint(**self._fields(given, hint)) if self._is_table_of(given, hint) else NotImplemented
-        found = self._referred_to(given) if isinstance(given, dict) else None
-        return found if isinstance(found, hint) else NotImplemented
+    def record(self, given: Any, kind: Any) -> Any:
+        """Return a named tuple of a class, or something of that class that is written elsewhere."""
+        if not isinstance(given, dict):
+            return NotImplemented
+        if issubclass(kind, tuple):
+            return kind(**self._fields(given, kind)) if given.get("is") == kind.__name__ else NotImplemented
+        return found if isinstance(found := self._referred_to(given), kind) else NotImplemented
 
     def _referred_to(self, given: dict[str, Any]) -> Any:
         match given:
@@ -176,35 +175,19 @@ class Reader:
                 return GridView(view.snapshot, number, view.doors, view.door_states, rows)
         return None
 
-    def _collection(self, given: Any, origin: Any, inner: tuple[Any, ...]) -> Any:
-        if not isinstance(given, list):
-            return NotImplemented
-        if origin is tuple and inner[-1] is not Ellipsis:
-            if len(given) != len(inner):
-                return NotImplemented
-            found = tuple(map(self.value, given, inner))
-            is_sound = all(abs(each) <= FURTHEST for each in found if type(each) is float) or set(inner) != {float}
-            return found if is_sound else NotImplemented
-        make = MAKERS.get(origin, origin)
-        if issubclass(make, abc.Mapping):
-            pair = types.GenericAlias(tuple, inner)
-            return make(self.value(each, pair) for each in given)
-        return make(self.value(each, inner[0]) for each in given)
-
-    def _fields(self, table: Any, kind: type) -> dict[str, Any]:
+    def _fields(self, table: dict[str, Any], kind: Any) -> dict[str, Any]:
         found = {}
-        for name, hint in (fields_of(kind) or {}).items():
-            if not isinstance(table, dict) or name not in table:
+        for name, read, default in _field_readings(kind):
+            if name in table:
+                found[name] = each = read(self, table[name])
+                if each is NotImplemented:
+                    hint = (fields_of(kind) or {})[name]
+                    raise NavError(f"{name} of a {kind.__name__}: {_mismatch(table[name], hint)}")
+            elif default is dataclasses.MISSING:
                 raise NavError(f"{name} of a {kind.__name__} is missing")
-            try:
-                found[name] = self.value(table[name], hint)
-            except MismatchError as error:
-                raise NavError(f"{name} of a {kind.__name__}: {error}") from None
+            else:
+                found[name] = default
         return found
-
-    @staticmethod
-    def _is_table_of(given: Any, kind: type) -> bool:
-        return isinstance(given, dict) and given.get("is") == kind.__name__
 
     def _class_of(self, table: Any) -> type:
         match table:
@@ -213,9 +196,85 @@ class Reader:
         raise NavError(f"{shown(table)} is no object")
 
 
+Reading: TypeAlias = Callable[[Reader, Any], Any]  # makes a value of one type, or returns NotImplemented
+
+
+def _mismatch(given: Any, hint: Any) -> str:
+    return f"{shown(given)} is no {getattr(hint, '__name__', hint)}"
+
+
 @functools.cache
-def _parts_of(hint: Any) -> tuple[Any, tuple[Any, ...]]:
-    """Return a type's origin and arguments. None comes first in a union, as it is the quickest to rule out."""
+def _field_readings(kind: Any) -> list[tuple[str, Reading, Any]]:
+    return [(name, _reading(hint), defaults_of(kind)[name]) for name, hint in (fields_of(kind) or {}).items()]
+
+
+@functools.cache
+def _reading(hint: Any) -> Reading:
+    """Work out once how a type is read."""
     origin, inner = typing.get_origin(hint), typing.get_args(hint)
-    is_union = origin in (types.UnionType, typing.Union)
-    return origin, tuple(sorted(inner, key=lambda each: each is not type(None))) if is_union else inner
+    if origin in (types.UnionType, typing.Union):
+        return functools.partial(_read_any, [*map(_reading, inner)])
+    if origin is typing.Literal:
+        return lambda _, given: given if given in inner else NotImplemented
+    if origin is tuple and inner[-1] is not Ellipsis:
+        return _reading_floats(len(inner)) if set(inner) == {float} else _reading_tuple([*map(_reading, inner)])
+    if origin:
+        make = MAKERS.get(origin, origin)
+        is_mapping = issubclass(make, abc.Mapping)
+        return _reading_many(make, _reading(types.GenericAlias(tuple, inner) if is_mapping else inner[0]))
+    return _reading_single(type(None) if hint is None else hint)
+
+
+def _reading_single(kind: Any) -> Reading:
+    if kind is float:
+        return _read_float
+    if kind is int:
+        return lambda _, given: given if type(given) is int and abs(given) <= WORD else NotImplemented
+    if kind in PLAIN:
+        return lambda _, given: given if type(given) is kind else NotImplemented
+    if issubclass(kind, enum.Enum):
+        return lambda _, given: kind.__members__.get(given, NotImplemented) if type(given) is str else NotImplemented
+    if kind is Polyline:
+        return _reading_many(Polyline, _reading_floats(3))
+    return lambda reader, given: reader.record(given, kind)
+
+
+def _read_float(_: Reader, given: Any) -> Any:
+    is_sound = type(given) in (float, int) and (abs(given) <= LARGEST or abs(given) == math.inf)
+    return float(given) if is_sound else NotImplemented
+
+
+def _read_any(readings: list[Reading], reader: Reader, given: Any) -> Any:
+    for read in readings:
+        if (found := read(reader, given)) is not NotImplemented:
+            return found
+    return NotImplemented
+
+
+def _reading_floats(count: int) -> Reading:
+    """Return the reading of a point or the like, all of which must be within reach."""
+
+    def read(_: Reader, given: Any) -> Any:
+        is_sound = type(given) is list and len(given) == count
+        is_sound = is_sound and all(type(each) in (float, int) and abs(each) <= FURTHEST for each in given)
+        return tuple(map(float, given)) if is_sound else NotImplemented
+
+    return read
+
+
+def _reading_tuple(readings: list[Reading]) -> Reading:
+    def read(reader: Reader, given: Any) -> Any:
+        if type(given) is not list or len(given) != len(readings):
+            return NotImplemented
+        found = tuple(read_item(reader, each) for read_item, each in zip(readings, given, strict=True))
+        return NotImplemented if NotImplemented in found else found
+
+    return read
+
+
+def _reading_many(make: Callable[[list[Any]], Any], read_item: Reading) -> Reading:
+    def read(reader: Reader, given: Any) -> Any:
+        found = [read_item(reader, each) for each in given] if type(given) is list else [NotImplemented]
+        return NotImplemented if NotImplemented in found else make(found)
+
+    return read

@@ -5,7 +5,6 @@ in all the structs that have it: `crowd.rows.here.x` has one for each row. A lis
 items follow one another in the columns below it: `crowd.rows.trail` and `crowd.rows.trail.x`.
 """
 
-import base64
 import functools
 import json
 from collections.abc import Iterator, Mapping
@@ -133,9 +132,9 @@ def _fill(values: Column, kind: Kind, path: str, columns: Columns) -> None:
                 _fill(values[field], inner, name, columns)
 
 
-def encoded(columns: Columns) -> dict[str, str]:
-    """Return columns as JSON can hold them."""
-    return {name: base64.b64encode(column.tobytes()).decode() for name, column in columns.items()}
+def encoded(columns: Columns) -> dict[str, bytes]:
+    """Return columns as a document can hold them."""
+    return {name: column.tobytes() for name, column in columns.items()}
 
 
 def decoded(given: Any) -> dict[str, Column]:
@@ -143,7 +142,7 @@ def decoded(given: Any) -> dict[str, Column]:
     columns, counts = {}, {"": 1}
     for name, kind, owner, each in SHAPES:
         try:
-            column = columns[name] = np.frombuffer(base64.b64decode(given[name], validate=True), _stored(kind))
+            column = columns[name] = np.frombuffer(given[name], _stored(kind))
         except (KeyError, TypeError, ValueError):
             raise NavError(f"{name} is missing, or is not a column of numbers") from None
         if len(column) != counts[owner] * each:

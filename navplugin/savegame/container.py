@@ -1,4 +1,4 @@
-"""The bytes of a saved game: a header, and two packed JSON documents. `docs/saving.md` describes them."""
+"""The bytes of a saved game: a header, and two packed documents. `docs/saving.md` describes them."""
 
 import hashlib
 import io
@@ -12,11 +12,12 @@ from navplugin.layout.files.limits import MAX_BYTES, check_limit
 from navplugin.layout.files.source import SAVED_GAME
 
 MAGIC = SAVED_GAME
-VERSION = 1
+VERSION = 2
 HEADER = struct.Struct("<16sIII32s")  # the magic, the version, each document's packed size, and their SHA-256
 VERSION_END = len(MAGIC) + 4  # every version begins alike as far as this
 MAX_UNPACKED = 128 * 2**20  # bytes of one document
 MAX_VALUES = 10_000_000  # commas and opening brackets in one, each of which becomes a Python object
+ATTACHED = "$bytes"  # the key of a table that stands for some, by their offset and size
 PACKING = 1  # zlib's fastest, since a game saves in mid-play
 
 
@@ -35,18 +36,36 @@ class Packed(NamedTuple):
 
 
 def pack(document: Any) -> bytes:
-    """Return a document's bytes, unless `unpack` would refuse them."""
-    text = json.dumps(document, separators=(",", ":"), check_circular=False).encode()
+    """Return a document's bytes, unless `unpack` would refuse them. Any `bytes` in it follow its JSON."""
+    attached = io.BytesIO()
+
+    def attach(data: bytes) -> dict[str, list[int]]:
+        return {ATTACHED: [attached.tell(), attached.write(data)]}
+
+    text = json.dumps(document, separators=(",", ":"), check_circular=False, default=attach).encode()
     _check_size(text)
-    return zlib.compress(text, PACKING)
+    if not attached.tell():
+        return zlib.compress(text, PACKING)
+    check_limit("bytes when unpacked", attached.tell(), MAX_UNPACKED)
+    runs = zlib.compressobj(PACKING, strategy=zlib.Z_RLE)  # numbers hold little to pack but runs of zeros
+    return b"".join([zlib.compress(text, PACKING), runs.compress(attached.getvalue()), runs.flush()])
 
 
 def unpack(data: bytes) -> Any:
     """Return the document that some bytes hold."""
+
+    def detach(table: dict[str, Any]) -> Any:
+        match table.get(ATTACHED):
+            case [int(start), int(size)]:
+                return attached[start : start + size]
+        return table
+
     try:
-        text = zlib.decompressobj().decompress(data, MAX_UNPACKED + 1)
+        text = (stream := zlib.decompressobj()).decompress(data, MAX_UNPACKED + 1)
         _check_size(text)
-        return json.loads(text)
+        attached = memoryview(zlib.decompressobj().decompress(stream.unused_data, MAX_UNPACKED + 1))
+        check_limit("bytes when unpacked", len(attached), MAX_UNPACKED)
+        return json.loads(text, object_hook=detach if attached else None)
     except (zlib.error, ValueError, RecursionError):
         raise NavError("it is damaged: its contents are not packed JSON") from None
 

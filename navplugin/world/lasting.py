@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from navplugin.errors import NavError, Xyz, at_least, number, point, shown, truth
-from navplugin.layout.files.writing import text_of
 from navplugin.layout.layout import store_of
+from navplugin.savegame.layouts import tables_of
 from navplugin.savegame.tables import Table, finite_or_none
 from navplugin.sim.behaviours.patrol import Patrol
 from navplugin.sim.events import DispatcherState, EventKind, EventRecord, Pending
@@ -41,7 +41,7 @@ def lasting_state(sim: Simulation) -> dict[str, Any]:
 
     events = [each.news for each in sim.events.export().pending if isinstance(each, Pending)]
     return {
-        "layout": text_of(store_of(sim.layout)),
+        "layout": tables_of(store_of(sim.layout)),
         "settings": {"seed": int(settings.seed), "search_delay": sim.router.delay, "lockstep": settings.lockstep},
         "tick": sim.clock.ticks,
         "last_id": registry.last_id,

@@ -3,7 +3,6 @@
 Run it from `tests/`. A crash or a hang ends the process, after it has printed the seed and the edits.
 """
 
-import base64
 import collections
 import faulthandler
 import functools
@@ -38,9 +37,9 @@ def original(seed: int) -> Packed:
 
 
 def edit_column(columns: dict, rng: random.Random) -> str:
-    name = rng.choice([name for name, text in columns.items() if text])
+    name = rng.choice([name for name, data in columns.items() if data])
     is_real = KINDS[name] == "float"
-    column = np.frombuffer(base64.b64decode(columns[name]), "<f8" if is_real else "<i8").copy()
+    column = np.frombuffer(columns[name], "<f8" if is_real else "<i8").copy()
     index, other = rng.randrange(len(column)), rng.randrange(len(column))
     if KINDS[name] == "list":  # items change hands, so that the sizes still add up
         moved = column[index] if rng.random() < 0.5 else 1
@@ -48,7 +47,7 @@ def edit_column(columns: dict, rng: random.Random) -> str:
         column[other] += moved
     else:
         column[slice(None) if rng.random() < 0.3 else index] = rng.choice(REAL if is_real else WHOLE)
-    columns[name] = base64.b64encode(column.tobytes()).decode()
+    columns[name] = column.tobytes()
     return f"{name}[{index}] = {column[index]}"
 
 

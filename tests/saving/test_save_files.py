@@ -1,6 +1,5 @@
 """The file: old ones open, bad ones are refused, and a failed save does no harm."""
 
-import base64
 import io
 import math
 import os
@@ -32,8 +31,9 @@ def data() -> bytes:
 
 
 @pytest.mark.parametrize("is_replanned", [False, True])
-def test_the_sample_of_version_1_plays_to_the_end_of_its_orders(is_replanned):
-    data = (TESTS / "samples" / "version_1.nav").read_bytes()
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_sample_of_each_version_plays_to_the_end_of_its_orders(version, is_replanned):
+    data = (TESTS / "samples" / f"version_{version}.nav").read_bytes()
     world = World.load(as_of_another_release(data) if is_replanned else data)
     climber, prier, guard, rover, coward, escort, hunter, sleeper, settler, puppet = world.agents
     (player,), heard = world.bodies, listen(world)
@@ -147,7 +147,7 @@ def test_a_file_with_any_byte_changed_is_refused(data):
     [
         (b"", "it is empty"),
         (b"version = 1\n[[room]]", "not a saved world"),
-        (container.MAGIC + b"\2\0\0\0 and a new header", "of version 2, and this navplugin reads up to version 1"),
+        (container.MAGIC + b"\3\0\0\0 and a new header", "of version 3, and this navplugin reads up to version 2"),
         (HEADER.pack(container.MAGIC, 1, 2**32 - 1, 0, b""), "limit of 67,108,864 bytes"),
         (sealed(Packed(zlib.compress(b"[" * 100_000), b"")), "not packed JSON"),
         (sealed(Packed(pack([]), b"")), "must be a table"),
@@ -171,7 +171,7 @@ def test_a_small_file_that_unpacks_to_too_much_is_refused(monkeypatch, piece, co
 
 def test_an_unsound_working_state_is_put_aside_with_a_warning(data):
     lasting, working = unsealed(io.BytesIO(data))
-    (state := unpack(working))["crowd"]["crowd.rows.view"] = "AAAA"
+    (state := unpack(working))["crowd"]["crowd.rows.view"] = bytes(3)
     with pytest.warns(RuntimeWarning, match="plan afresh.*crowd.rows.view"):
         world = World.load(sealed(Packed(lasting, pack(state))))
     assert [bool(agent.order) for agent in world.agents] == [True] * 5
@@ -181,7 +181,7 @@ def test_a_step_that_has_been_edited_to_end_far_beyond_the_level_does_not_hang(d
     lasting, working = unsealed(io.BytesIO(data))
     columns = (state := unpack(working))["crowd"]
     for name, value in (("here.x", 50), ("left_from.x", 50), ("there.x", 9e11)):
-        columns[f"crowd.rows.{name}"] = base64.b64encode(struct.pack("<6d", *[value] * 6)).decode()
+        columns[f"crowd.rows.{name}"] = struct.pack("<6d", *[value] * 6)
     world = World.load(sealed(Packed(lasting, pack(state))))
     world.step(0.1)
     assert all(agent.position[0] > 1e11 for agent in world.agents)

@@ -69,7 +69,11 @@ def read_layout(source: Source) -> PartStore:
 
 def read_layout_file(source: Source) -> LayoutFile:
     """Return the layout in a file, and where the file has each part."""
-    document = parse_toml(source)
+    return read_document(source, parse_toml(source))
+
+
+def read_document(source: Source, document: Document) -> LayoutFile:
+    """Do the same for a file that has been parsed."""
     _check_version(source, document)
     given = {key: value for key, value in document.values.items() if key not in KINDS}
     settings = _checked(source, document.top, given, SETTINGS, None)
@@ -98,7 +102,7 @@ def _tables(source: Source, document: Document) -> Iterator[tuple[str, Place, di
         tables, line = document.values.get(kind, []), document.top.keys.get(kind, 1)
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
             raise source.error(line, f"each {kind} must begin with a line that says [[{kind}]], in double brackets")
-        places = itertools.chain(document.tables.get(kind, []), itertools.repeat(Place(line, len(source.text))))
+        places = itertools.chain(document.tables.get(kind, []), itertools.repeat(Place(line, len(source.data))))
         yield from zip(itertools.repeat(kind), places, tables)
 
 
