@@ -14,6 +14,26 @@ PREAMBLE = """\
 from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
 from libc.string cimport memset
 """
+# Stages through which a value that threads share is made once.
+ATOMICS = '''\
+cdef extern from *:
+    """
+    #if defined(_MSC_VER) && !defined(__clang__)
+        #include <intrin.h>
+        #if defined(_M_ARM64)
+            #define stage_of(stage) ((int)__ldar32((volatile unsigned *)(stage)))
+        #else
+            #define stage_of(stage) (*(volatile int *)(stage))
+        #endif
+        #define advance_stage(stage, from) (_InterlockedCompareExchange((long *)(stage), (from) + 1, from) == (from))
+    #else
+        #define stage_of(stage) __atomic_load_n(stage, __ATOMIC_ACQUIRE)
+        #define advance_stage(stage, from) __sync_bool_compare_and_swap(stage, from, (from) + 1)
+    #endif
+    """
+    int stage_of(int *stage) noexcept nogil
+    bint advance_stage(int *stage, int known) noexcept nogil
+'''
 # C rounds a quotient towards zero, and Python rounds it down.
 DIVISION = """\
 cdef inline long long floored_quotient(long long value, long long divisor) noexcept nogil:

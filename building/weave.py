@@ -13,7 +13,7 @@ from typing import Any
 
 from building import declarations
 from building.checks import CHECKED_MEMORY, IndexChecker
-from building.declarations import C_TYPES, LIST_STRUCT, PREAMBLE
+from building.declarations import ATOMICS, C_TYPES, LIST_STRUCT, PREAMBLE
 from building.memory import ACCOUNT, MEMORY
 from building.places import mark, marked_code, marked_template
 from building.sources import WeaveError, expression, kernel_sources, parse, write_if_changed
@@ -280,6 +280,7 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
     memory = CHECKED_MEMORY if checked else MEMORY
     write_if_changed(module, body)
     write_if_changed(
-        module.with_suffix(".pxd"), "\n".join([PREAMBLE, ACCOUNT, memory, DIVISION, *weaver.declarations.values()])
+        module.with_suffix(".pxd"),
+        "\n".join([PREAMBLE, ATOMICS, ACCOUNT, memory, DIVISION, *weaver.declarations.values()]),
     )
     return module

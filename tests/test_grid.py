@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from ships import Ship, Xy, box, distances, flood, stairwell, tile_walls, turned
 
 from navplugin import Layout, World
 from navplugin.grid.live import LiveGrid
+from navplugin.search.meshes import Meshes
+from navplugin.world.world import simulation_of
 
 SEEDS = st.integers(0, 2**32)
 HEALED = 0.03  # cracks between floors are healed, which can shorten a sharp spike of wall by this much
@@ -22,6 +25,10 @@ HEALED = 0.03  # cracks between floors are healed, which can shorten a sharp spi
 def joins(layout: Layout | World, start: Any, goal: Any, radius: float = 0.4) -> bool:
     path = (layout if isinstance(layout, World) else World(layout)).find_path(start, goal, radius)
     return path is not None and math.dist(path.points[-1][: len(goal)], goal) < 1e-6
+
+
+def walls_of(grid: LiveGrid) -> list[bytes]:
+    return [chunk.floor_walls() for chunk in grid.view().snapshot.chunks]
 
 
 def two_rooms(apart: float = 0) -> Layout:
@@ -336,6 +343,53 @@ def test_an_edit_rebuilds_only_nearby_chunks_and_a_door_swinging_none() -> None:
     assert before.surfaces() == surfaces
 
 
+def test_a_diagonal_corridor_replaces_only_the_chunks_along_it() -> None:
+    layout = Layout()
+    layout.add_room("hall", box(0, 0, 160, 160))
+    grid = LiveGrid(layout)
+    before = set(grid.view().snapshot.chunks)
+    layout.add_corridor("diagonal", [(2, 2), (158, 158)])
+    replaced = set(grid.view().snapshot.chunks) - before
+    assert {chunk.across for chunk in replaced} >= set(range(20))
+    assert max(abs(chunk.across - chunk.up) for chunk in replaced) == 1
+
+
+def test_a_step_builds_only_the_cells_that_agents_are_on() -> None:
+    layout = Layout()
+    layout.add_room("barge", box(0, 0, 60, 60))
+    world = World(layout)
+    agent = world.add_agent((28, 28))
+    layout.move("barge", (0.3, 0.1))
+    layout.add_obstacle("crate", box(27.5, 27.5, 29, 29))
+    for _ in range(60):
+        world.step(1 / 60)
+    assert not (27.1 < agent.position[0] < 29.4 and 27.1 < agent.position[1] < 29.4)
+    chunks = simulation_of(world).grid.view().snapshot.chunks
+    assert 1 <= sum(chunk.is_built() for chunk in chunks) <= 9 < len(chunks) / 4
+
+
+def test_a_moved_obstacle_keeps_the_ground_under_it() -> None:
+    layout = two_rooms()
+    layout.add_obstacle("crate", box(2, 2, 3, 3))
+    grid = LiveGrid(layout)
+    before = grid.view().snapshot.chunks
+    layout.move("crate", (0.5, 0))
+    after = grid.view().snapshot.chunks
+    assert before != after
+    assert [chunk.bare() for chunk in before] == [chunk.bare() for chunk in after]
+
+
+def test_threads_that_build_the_same_chunks_at_once_all_read_the_same() -> None:
+    layout = Ship.at_random(random.Random(5)).layout()
+    layout.add_obstacle("crate", box(-3, -3, 3, 3))
+    expected = LiveGrid(layout).view().snapshot.surfaces()
+    with ThreadPoolExecutor(3) as pool:
+        for _ in range(20):
+            view = LiveGrid(layout).view()
+            assert all(pool.map(lambda radius, view=view: Meshes(0.25).mesh_now(view, radius), (0.2, 0.4, 0.6)))
+            assert view.snapshot.surfaces() == expected
+
+
 def test_a_grid_takes_on_the_numbers_of_another_with_the_same_parts() -> None:
     layout = Layout.from_array(np.ones((8, 8)))
     grid = LiveGrid(layout)
@@ -351,6 +405,6 @@ def test_a_grid_takes_on_the_numbers_of_another_with_the_same_parts() -> None:
     for each in (grid, twin):
         assert (each.view().number, each.doors.numbers[layout["door 2"]]) == (grid.number, 2)
         assert (each.chunk_count, each.door_heights[layout["door 2"]]) == (len(grid.view().snapshot.chunks), 0)
-    assert (twin.view().links, twin.walls, twin.changes()) == (grid.view().links, grid.walls, grid.changes())
+    assert (twin.view().links, walls_of(twin), twin.changes()) == (grid.view().links, walls_of(grid), grid.changes())
     layout.add_link("vent 3", (1, 5), (7, 7))
     assert twin.links == grid.links

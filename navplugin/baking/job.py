@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
-from navplugin._kernels import PATCH
+from navplugin._kernels import PATCH, SAMPLE_MARGIN, STEP_HEADROOMS
 from navplugin.baking.advice import Given, doubt, why_no_floor
 from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
@@ -19,14 +19,23 @@ from navplugin.baking.planes import with_planes
 from navplugin.baking.pruning import pruned
 from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
 from navplugin.errors import NavError, listed, point, positive, shown
-from navplugin.grid.seams import seam_sources
 from navplugin.layout.adding import claim
-from navplugin.layout.baked import SAMPLE_MARGIN, BakedMap, Mark, Patch, PatchKey, Recipe, extent_of
-from navplugin.layout.corridors import STEP_HEADROOMS
+from navplugin.layout.baked import BakedMap, Mark, Patch, PatchKey, Recipe
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import memory_for
 from navplugin.layout.outlines import Bounds, checked_points
-from navplugin.layout.parts import BakedFloor, called, kind_of, map_of, with_map
+from navplugin.layout.parts import (
+    BakedFloor,
+    Corridor,
+    Door,
+    Part,
+    bounds_of,
+    called,
+    kind_of,
+    map_of,
+    slabs_of,
+    with_map,
+)
 
 DEFAULTS = {"cell_size": 0.25, "agent_height": 2.0, "max_slope": 45.0, "up": "z", "geometry": "both"}
 MAX_SEEDS = 10_000
@@ -162,7 +171,7 @@ class Job:
 
     def _floor_of(self, patches: Mapping[PatchKey, Patch], marks: Sequence[Mark]) -> BakedMap:
         try:
-            return BakedMap(self._recipe, pruned(patches, self._recipe, marks), extent_of(patches), tuple(marks))
+            return BakedMap.of(self._recipe, pruned(patches, self._recipe, marks), marks)
         except NavError as error:
             raise NavError(f"{error}. Also, {self._doubt}" if self._doubt else error) from None
 
@@ -204,7 +213,7 @@ class Job:
         changed = PatchRange(*map(int, Bounds.around(keys or [[each // PATCH for each in corner]])))
         margin = (SAMPLE_MARGIN + 1) * max(self._recipe.cell_size, self._layout.cell_size)
         box = baked.pose.of_bounds(changed.bounds(self._recipe)).widened(margin)
-        seams = [each.widened(margin) for near in store_of(self._layout).near(box) for each in seam_sources(near)]
+        seams = [each.widened(margin) for near in store_of(self._layout).near(box) for each in _seam_sources(near)]
         return Bounds.of_all([box, *filter(box.meets, seams)])
 
     def _add_marks(self, part: BakedFloor, former: Sequence[Mark]) -> None:
@@ -220,6 +229,13 @@ class Job:
                 add_mark(layout, prefix + mark.name, mark, baked.pose)
                 if module := store.modules.get(part.name):
                     store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
+
+
+def _seam_sources(part: Part) -> list[Bounds]:
+    """Return the bounds of those of a part's lines whose seam depends on the baked floor anywhere along them."""
+    if isinstance(part, Corridor):
+        return [Bounds.around([end[:2], end[2:]]) for slab in slabs_of(part) for end in slab.ends]
+    return [bounds_of(part)] if isinstance(part, Door) else []
 
 
 def _baked_part(layout: Layout | None, name: str) -> BakedFloor:

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from navplugin._kernels import PATCH
+from navplugin._kernels import DOOR_SEAM_CELLS, PATCH
 from navplugin.errors import NavError, Xyz
-from navplugin.grid.seams import DOOR_SEAM_CELLS, astride
 from navplugin.layout.baked import ANCHOR_WIDTH, SEAM_WIDTH, Mark, Patch, PatchKey, Recipe, table_of
+from navplugin.layout.outlines import astride
 
 Island: TypeAlias = tuple[PatchKey, int]
 
@@ -76,13 +76,11 @@ def _seams(patches: Mapping[PatchKey, Patch]) -> Iterator[tuple[Island, Island]]
 def _marked_ways(
     patches: Mapping[PatchKey, Patch], recipe: Recipe, marks: Iterable[Mark]
 ) -> Iterator[tuple[Island, Island]]:
+    reach = DOOR_SEAM_CELLS * recipe.cell_size
     for mark in marks:
         if mark.kind in ("door", "link"):
-            ends = mark.points[:2] if mark.kind == "link" else _sides(mark, DOOR_SEAM_CELLS * recipe.cell_size)
+            start, end = mark.points[:2]
+            ends = (start, end) if mark.kind == "link" else astride(start, (*end[:2], start[2]), reach)
             a, b = (island_at(patches, recipe, end) for end in ends)
             if a and b:
                 yield a.island, b.island
-
-
-def _sides(door: Mark, distance: float) -> list[Xyz]:
-    return [(x, y, door.points[0][2]) for x, y in astride((*door.points[0][:2], *door.points[1][:2]), distance)]

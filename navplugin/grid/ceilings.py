@@ -3,53 +3,96 @@
 Between two planes that is a straight line, which `walls.py` finds exactly. Here it is found column by column.
 """
 
-import itertools
-from collections.abc import Iterator, Sequence
-
-from navplugin._kernels import CHUNK, OPEN_EDGE
-from navplugin.grid.floors import Floor, Terrain, TerrainWall, crosses
-from navplugin.grid.walls import Structure, WallRow, may_meet, terrain_stop
-from navplugin.layout.outlines import Bounds, Line
-
-
-def ceiling_walls(structure: Structure, box: Bounds, known: Sequence[WallRow]) -> Iterator[WallRow]:
-    """Yield a wall between two columns wherever a deck is lost from one, and no known wall parts them."""
-    cell, headroom = structure.cell, structure.headroom
-    others = [other for other in structure.floors if _is_at_risk(other, structure, box.widened(cell))]
-    columns = {}
-    for i, j in itertools.product(range(-1, CHUNK + 1), repeat=2) if others else ():
-        x, y = box.left + (i + 0.5) * cell, box.bottom + (j + 0.5) * cell
-        if any(may_meet(other, Bounds(x, y, x, y)) for other in others):
-            stack = structure.floors_at(x, y)
-            kept = structure.walkable(stack)
-            columns[i, j] = x, y, kept, [z for z, _ in stack if all(abs(z - each) >= headroom / 2 for each in kept)]
-    for (i, j), (x, y, _, lost) in columns.items():
-        for z, (east, north) in itertools.product(lost, ((1, 0), (0, 1), (-1, 0), (0, -1))):
-            beside = columns.get((i + east, j + north))
-            for level in beside[2] if beside else ():
-                if abs(level - z) < headroom / 2 and not _is_parted(
-                    known, (x, y, x + east * cell, y + north * cell), level
-                ):
-                    u, v, du, dv = x + east * cell / 2, y + north * cell / 2, north * cell / 2, east * cell / 2
-                    line = (u - du, v - dv, u + du, v + dv)
-                    yield (*line, *terrain_stop(TerrainWall(line, level, level, OPEN_EDGE), headroom))
+from navplugin.grid.columns import Wall, centre_of, window_of
+from navplugin.grid.floors import Stacked, Structure, find_stack, has_deck_between, heights_within
+from navplugin.grid.shapes import BAKED_SHAPE, Shape
+from navplugin.grid.sides import line_between, lines_cross
+from navplugin.grid.walls import baked_wall_on
+from navplugin.layout.sampling import OPEN_EDGE, Heights
+from navplugin.native.dialect import NULL, List, Ref, append, blank, fabs, free, kernel, ref
+from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, plus, turned
+from navplugin.native.sizes import STEP_HEADROOMS
 
 
-def _is_parted(walls: Sequence[WallRow], step: Line, z: float) -> bool:
-    return any(low < z < high and crosses((ax, ay, bx, by), step) for ax, ay, bx, by, low, high, *_ in walls)
-
-
-def _is_at_risk(floor: Floor, structure: Structure, box: Bounds) -> bool:
-    """Say whether a baked floor that is not level lies about a headroom above or below another floor."""
-    if isinstance(floor.shape, Terrain) and floor.shape.headroom < structure.headroom:
+@kernel
+def is_at_risk(structure: Ref[Structure], floor: Ref[Shape]) -> bool:
+    """Say whether a baked floor that is not level lies about a headroom above or below a floor."""
+    headroom = structure.lattice.headroom
+    if floor.kind == BAKED_SHAPE and floor.baked.headroom < headroom:
         return True  # it has been docked into a layout of taller agents, so its own decks may be too close
-    terrains = [each.shape for each in structure.floors if isinstance(each.shape, Terrain) and each is not floor]
-    if not terrains:
-        return False
-    low, high = floor.heights_in(box)
-    for terrain, way in itertools.product(terrains, (-1, 1)):
-        near, far = sorted((way * structure.headroom / 2, way * structure.headroom * 3 / 2))
-        least, most = terrain.heights_between(box, low + near, high + far)
-        if least < most:
+    for index in range(structure.floors.size):
+        baked = ref(structure.floors.items[index])
+        if baked.kind == BAKED_SHAPE and baked != floor and baked.heights.low < baked.heights.high:
+            own = heights_within(floor, structure.box, Heights(-FAR, FAR), False)
+            for way in range(-1, 2, 2):
+                within = Heights(own.low + (way - 0.5) * headroom, own.high + (way + 0.5) * headroom)
+                found = heights_within(baked, structure.box, within, False)
+                if found.low < found.high:
+                    return True
+    return False
+
+
+@kernel
+def is_in_any(boxes: Ref[List[Box]], at: Vec) -> bool:
+    """Say whether a point is in one of some boxes."""
+    for index in range(boxes.size):
+        if boxes_meet(boxes.items[index], Box(at.x, at.y, at.x, at.y)):
             return True
     return False
+
+
+@kernel
+def is_deck_lost(stack: Ref[List[Stacked]], z: float, headroom: float) -> bool:
+    """Say whether a stack has no deck about a height."""
+    for index in range(stack.size):
+        if stack.items[index].is_deck and fabs(stack.items[index].z - z) < headroom / 2:
+            return False
+    return True
+
+
+@kernel
+def is_parted(structure: Ref[Structure], known: int, step: Segment, z: float) -> bool:
+    """Say whether one of the first walls stands across a step."""
+    for index in range(known):
+        wall = ref(structure.walls.items[index])
+        if wall.low < z < wall.high and lines_cross(wall.line, step):
+            return True
+    return False
+
+
+@kernel
+def wall_lost_deck(structure: Ref[Structure], known: int, at: Vec, way: Vec, z: float) -> None:
+    """Add a wall between a column that has lost the deck at a height and the next, if that has it and none is known."""
+    beside, headroom, stack = plus(at, way, 1.0), structure.lattice.headroom, ref(structure.right)
+    find_stack(structure, beside, NULL, stack)
+    step = STEP_HEADROOMS * headroom
+    for index in range(stack.size):
+        level = stack.items[index].z
+        is_same = stack.items[index].is_deck and fabs(level - z) < headroom / 2
+        goes_on = has_deck_between(ref(structure.left), level - step, level + step)  # as a ramp does over the lost deck
+        if is_same and not goes_on and not is_parted(structure, known, line_between(at, beside), level):
+            middle, along = plus(at, way, 0.5), Vec(way.y, way.x)
+            line = line_between(plus(middle, along, -0.5), plus(middle, along, 0.5))
+            append(Wall, ref(structure.walls), baked_wall_on(line, Heights(level, level), headroom, OPEN_EDGE))
+
+
+@kernel
+def add_ceiling_walls(structure: Ref[Structure]) -> None:
+    """Add a wall between two columns wherever a deck is lost from one, and no known wall parts them."""
+    lattice, risky, known, stack = ref(structure.lattice), blank(List[Box]), structure.walls.size, ref(structure.left)
+    for index in range(structure.floors.size):
+        if is_at_risk(structure, ref(structure.floors.items[index])):
+            append(Box, ref(risky), structure.floors.items[index].box)
+    window = window_of(lattice, structure.box, 0)
+    for row in range(window.bottom + 1, window.top if risky.size else window.bottom):
+        for column in range(window.left + 1, window.right):
+            at, way = Vec(centre_of(lattice, column), centre_of(lattice, row)), Vec(lattice.cell, 0.0)
+            if not is_in_any(ref(risky), at):
+                continue
+            find_stack(structure, at, NULL, stack)
+            for index in range(stack.size):
+                for _ in range(4 if is_deck_lost(stack, stack.items[index].z, lattice.headroom) else 0):
+                    if is_in_any(ref(risky), plus(at, way, 1.0)):
+                        wall_lost_deck(structure, known, at, way, stack.items[index].z)
+                    way = turned(way, Vec(0.0, 1.0))
+    free(risky.items)

@@ -1,47 +1,119 @@
 """Finds the lines along which a floor has a given height."""
 
-import itertools
-import math
-from collections.abc import Iterator
+from typing import Annotated, Final
 
-from navplugin.grid.floors import Floor, Terrain, clipped
-from navplugin.grid.walls import contour
-from navplugin.layout.outlines import Bounds, Line, Slab
+from navplugin.grid.floors import Structure, find_levels, heights_within
+from navplugin.grid.shapes import Shape, plane_height
+from navplugin.grid.sides import add_floor_side, line_between
+from navplugin.layout.sampling import OPEN_EDGE, Heights
+from navplugin.native.dialect import Array, Ref, allocate, blank, fabs, free, kernel, ref, struct
+from navplugin.native.geometry import FAR, Box, Vec, blended, round_down
 
-CORNER_HEADROOMS = 0.75  # a floor that has a height in one cell is no further from that at the cell's corners
-
-
-def contours_in(floor: Floor, level: float, box: Bounds, cell: float, headroom: float) -> list[Line]:
-    """Return those within a box. A ramp's are exact, and a baked floor's are straight within each cell."""
-    lines: list[Line | None] = []
-    if isinstance(floor.shape, Slab):
-        lines = [contour(floor.shape, lambda *_: level, 0.0)]
-    elif isinstance(floor.shape, Terrain):
-        lines = list(_marching_squares(floor.shape, level, box, cell, CORNER_HEADROOMS * headroom))
-    return [inside for line in lines if line and (inside := clipped(line, box))]
+CORNER_HEADROOMS: Final = 0.75  # a floor that has a height in one cell is no further from that at the cell's corners
 
 
-def _marching_squares(terrain: Terrain, level: float, box: Bounds, cell: float, within: float) -> Iterator[Line]:
-    least, most = terrain.heights_between(box, level - within, level + within)
-    if not least < level <= most:
+@struct
+class RiseQuad:
+    """Four corners, and how far a floor is above some height at each; or FAR where that is not known."""
+
+    corners: Annotated[Array[Vec], 4]
+    rises: Annotated[Array[float], 4]
+
+
+@kernel
+def is_sloping_slab(floor: Ref[Shape]) -> bool:
+    """Say whether a floor is a piece of a ramp that is not level. Those have four corners."""
+    return floor.slope.x != 0 or floor.slope.y != 0
+
+
+@kernel
+def slab_rises(slab: Ref[Shape], level: float) -> RiseQuad:
+    """Return how far a sloping slab is above a level."""
+    quad = blank(RiseQuad)
+    for corner in range(4):
+        quad.corners[corner], quad.rises[corner] = (
+            slab.corners[corner],
+            plane_height(slab, slab.corners[corner]) - level,
+        )
+    return quad
+
+
+@kernel
+def add_contours(structure: Ref[Structure], box: Box, quad: Ref[RiseQuad], floor: Ref[Shape], heights: Heights) -> None:
+    """List, as sides, the lines across a quad along which its rise is 0."""
+    start, has_start = Vec(0.0, 0.0), False
+    for corner in range(4):
+        a, b = quad.rises[corner], quad.rises[(corner + 1) % 4]
+        if (a < 0) != (b < 0):
+            end = blended(quad.corners[corner], quad.corners[(corner + 1) % 4], a / (a - b))
+            if has_start:
+                add_floor_side(structure, box, line_between(start, end), floor, heights, OPEN_EDGE)
+            start, has_start = end, not has_start
+
+
+@kernel
+def add_slab_contour(structure: Ref[Structure], box: Box, slab: Ref[Shape], under: Ref[Shape], rise: float) -> None:
+    """List the line, if any, across a sloping slab along which it is some way above a plane; NULL is z = 0."""
+    quad = slab_rises(slab, rise)
+    for corner in range(4):
+        quad.rises[corner] -= plane_height(under, slab.corners[corner]) if under else 0.0
+        quad.rises[corner] = -quad.rises[corner]  # a corner that is just at the height counts as below it
+    add_contours(structure, box, ref(quad), slab, slab.heights)
+
+
+@kernel
+def add_contour_over_baked(structure: Ref[Structure], slab: Ref[Shape], baked: Ref[Shape], rise: float) -> None:
+    """List the same for a baked floor, as one of its walls."""
+    quad, heights, total, count = slab_rises(slab, rise), Heights(FAR, -FAR), 0.0, 0
+    under = blank(RiseQuad)
+    for corner in range(4):
+        levels, under.rises[corner] = find_levels(baked, quad.corners[corner], ref(structure.sampling)), FAR
+        for layer in range(levels.size):
+            level = levels.items[layer]
+            if under.rises[corner] == FAR and fabs(level - quad.rises[corner]) < structure.lattice.headroom / 2:
+                under.rises[corner], heights = level, Heights(min(heights.low, level), max(heights.high, level))
+                total, count = total + level, count + 1
+    if count:
+        for corner in range(4):
+            level = total / count if under.rises[corner] == FAR else under.rises[corner]
+            quad.rises[corner] = level - quad.rises[corner]
+        add_contours(structure, structure.box, ref(quad), baked, heights)
+
+
+@kernel
+def fill_unknown_rises(quad: Ref[RiseQuad]) -> None:
+    """Give a corner beyond a wall the mean rise of the others, so that a contour goes right up to that wall."""
+    total, count = 0.0, 0
+    for corner in range(4):
+        if quad.rises[corner] < FAR:
+            total, count = total + quad.rises[corner], count + 1
+    for corner in range(4):
+        if count and quad.rises[corner] == FAR:
+            quad.rises[corner] = total / count
+
+
+@kernel
+def add_baked_contours(structure: Ref[Structure], box: Box, floor: Ref[Shape], level: float) -> None:
+    """List the lines along which a baked floor is at a level, by marching squares."""
+    cell, within = structure.lattice.cell, CORNER_HEADROOMS * structure.lattice.headroom
+    heights = heights_within(floor, box, Heights(level - within, level + within), False)
+    if not heights.low < level <= heights.high:
         return
-    columns = range(math.floor(box.left / cell), math.ceil(box.right / cell) + 1)
-    rows = range(math.floor(box.bottom / cell), math.ceil(box.top / cell) + 1)
-    terrain.sampler(box.widened(cell))
-    rises = {
-        (i, j): z - level
-        for i, j in itertools.product(columns, rows)
-        for z in terrain.levels_at(i * cell, j * cell)
-        if abs(z - level) < within
-    }
-    for i, j in itertools.product(columns[:-1], rows[:-1]):
-        corners = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1), (i, j)]
-        known = [rises[corner] for corner in corners[:4] if corner in rises]
-        if known and min(known) < 0 <= max(known):
-            usual = sum(known) / len(known)  # for a corner beyond a wall, so that the line goes right up to that
-            ends = [
-                ((p[0] + (q[0] - p[0]) * a / (a - b)) * cell, (p[1] + (q[1] - p[1]) * a / (a - b)) * cell)
-                for (p, a), (q, b) in itertools.pairwise((each, rises.get(each, usual)) for each in corners)
-                if (a < 0) != (b < 0)
-            ]
-            yield from ((*start, *end) for start, end in zip(ends[::2], ends[1::2], strict=True))
+    left, bottom = round_down(box.left / cell), round_down(box.bottom / cell)
+    width, depth = 1 - round_down(-box.right / cell) - left, 1 - round_down(-box.top / cell) - bottom
+    rises, quad = allocate(float, width * depth), blank(RiseQuad)
+    for index in range(width * depth):
+        at = Vec((left + index % width) * cell, (bottom + index // width) * cell)
+        levels, rises[index] = find_levels(floor, at, ref(structure.sampling)), FAR
+        for layer in range(levels.size):
+            if fabs(levels.items[layer] - level) < within:
+                rises[index] = levels.items[layer] - level
+    for row in range(depth - 1):
+        for column in range(width - 1):
+            for corner in range(4):  # anticlockwise
+                i, j = column + (corner + 1) // 2 % 2, row + corner // 2
+                quad.corners[corner] = Vec((left + i) * cell, (bottom + j) * cell)
+                quad.rises[corner] = rises[j * width + i]
+            fill_unknown_rises(ref(quad))
+            add_contours(structure, box, ref(quad), floor, Heights(level, level))
+    free(rises)

@@ -1,13 +1,20 @@
-"""Follows one deck across an outline, up and down its slopes."""
+"""Lays areas and obstacles on uneven floor, where one height does not say which surfaces they are on."""
 
-from typing import Final
+from typing import Any, Final
 
-from navplugin.grid.raster import BuiltChunk, ChunkRaster
-from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, surface_at
+from navplugin.grid.building import LazyChunk, OwnedChunk, structure_round
+from navplugin.grid.columns import CHUNK_AREA
+from navplugin.grid.floors import count_of_kind, free_structure
+from navplugin.grid.obstacles import RIM_CELLS, is_on_slope
+from navplugin.grid.raster import mark_inside, raster_for
+from navplugin.grid.shapes import AREA_SHAPE, BAKED_SHAPE, MARGIN_CELLS, DeckChunk, OwnedShape
+from navplugin.grid.surfaces import chunk_at, chunk_number, surface_at
 from navplugin.grid.view import Snapshot
-from navplugin.native.dialect import Byte, List, append, contents, fabs, free, kernel, ref, resize, sizeof, struct
-from navplugin.native.geometry import FAR, Vec
+from navplugin.native.dialect import Byte, List, Ref, append, contents, fabs, free, kernel, ref, resize, sizeof, struct
+from navplugin.native.geometry import FAR
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
+
+BANK_SLOPE: Final = 2.0  # baked ground that is no floor, being too steep, is taken to rise or fall by up to this
 
 OUT_OF_DRAPE: Final = 0  # a column's state
 UNDRAPED: Final = 1
@@ -37,17 +44,14 @@ class Drape:
     found: List[DrapeStep]
     gaps: List[DrapeStep]  # columns without the deck, such as those of a wall. These wait until `found` has run out
 
-    def __init__(self, snapshot: Snapshot, outline: bytes, margin: float) -> None:
-        """Take the columns of a snapshot that are in an outline, or within a margin of it."""
-        chunk: BuiltChunk
-        raster: ChunkRaster
-        self.snapshot, lattice = snapshot, ref(snapshot.data.lattice)
-        resize(Byte, ref(self.states), snapshot.data.count * CHUNK_AREA)
+    def __init__(self, snapshot: Snapshot, shape: OwnedShape, margin: float) -> None:
+        """Take the columns of a snapshot that are in a shape, or within a margin of it."""
+        self.snapshot, grid = snapshot, ref(snapshot.data)
+        resize(Byte, ref(self.states), grid.count * CHUNK_AREA)
         resize(float, ref(self.levels), self.states.size)
-        for number in range(snapshot.data.count):
-            chunk = snapshot.paged_chunks.get(number)
-            raster = ChunkRaster(chunk.across, chunk.up, lattice.cell, lattice.origin, lattice.headroom)
-            raster.mark_within(contents(Vec, outline), len(outline) // sizeof(Vec), margin)
+        for number in range(grid.count):
+            raster = raster_for(ref(grid.lattice), grid.chunks[number].across, grid.chunks[number].up)
+            mark_inside(ref(raster), ref(shape.data), margin)
             for index in range(CHUNK_AREA):
                 self.states.items[number * CHUNK_AREA + index] = UNDRAPED if raster.inside[index] else OUT_OF_DRAPE
 
@@ -59,9 +63,8 @@ class Drape:
 
     def start_at(self, z: float, within: float) -> bool:
         """Take the surfaces that are about a height, and say whether there are any."""
-        chunk: BuiltChunk
         for number in range(self.snapshot.data.count):
-            chunk = self.snapshot.paged_chunks.get(number)
+            chunk: Ref[LazyChunk] = self.snapshot.data.chunks[number]
             for index in range(CHUNK_AREA):
                 if self.states.items[number * CHUNK_AREA + index] == UNDRAPED:
                     step = DrapeStep(chunk.across * CHUNK + index % CHUNK, chunk.up * CHUNK + index // CHUNK, z, within)
@@ -72,11 +75,11 @@ class Drape:
         """Return the height that is nearest another, of all surfaces in the outline; or FAR."""
         nearest: float = FAR
         for number in range(self.snapshot.data.count):
-            chunk = self.snapshot.data.chunks[number]
-            for index in range(chunk.layers * CHUNK_AREA):
-                is_nearer = fabs(chunk.height[index] - z) < fabs(nearest - z)
+            cells = chunk_at(ref(self.snapshot.data), number)
+            for index in range(cells.layers * CHUNK_AREA):
+                is_nearer = fabs(cells.height[index] - z) < fabs(nearest - z)
                 if is_nearer and self.states.items[number * CHUNK_AREA + index % CHUNK_AREA] != OUT_OF_DRAPE:
-                    nearest = chunk.height[index]
+                    nearest = cells.height[index]
         return nearest
 
     def spread(self, bank_rise: float) -> None:
@@ -95,14 +98,17 @@ class Drape:
             self.enter(DrapeStep(step.column, step.row + 1, step.z, step.within), bank_rise)
             self.enter(DrapeStep(step.column, step.row - 1, step.z, step.within), bank_rise)
 
-    def levels_in(self, number: int, low: float, high: float) -> bytes:
-        """Return the deck's height in each column of a chunk, as doubles: FAR where that is not between two others."""
-        rows: bytes = bytes(CHUNK_AREA * sizeof(float))
-        levels = contents(float, rows)
-        for index in range(CHUNK_AREA):
-            level = self.levels.items[number * CHUNK_AREA + index]
-            is_taken = self.states.items[number * CHUNK_AREA + index] == DRAPED
-            levels[index] = level if is_taken and low < level < high else FAR
+    def deck_between(self, low: float, high: float) -> bytes:
+        """Return the deck as packed `DeckChunk`s, as far as it is between two heights."""
+        grid = ref(self.snapshot.data)
+        rows: bytes = bytes(grid.count * sizeof(DeckChunk))
+        for number in range(grid.count):
+            entry = ref(contents(DeckChunk, rows)[number])
+            entry.across, entry.up = grid.chunks[number].across, grid.chunks[number].up
+            for index in range(CHUNK_AREA):
+                level = self.levels.items[number * CHUNK_AREA + index]
+                is_taken = self.states.items[number * CHUNK_AREA + index] == DRAPED
+                entry.levels[index] = level if is_taken and low < level < high else FAR
         return rows
 
     @kernel
@@ -132,3 +138,31 @@ class Drape:
                 step.within += bank_rise
             self.states.items[slot] = BRIDGED
             append(DrapeStep, ref(self.gaps), step)
+
+
+def deck_of(shape: OwnedShape, grounds: list[Any]) -> bytes:
+    """Return the deck of an area or a tall obstacle on the grounds that it touches; or nothing, where they are level.
+
+    An area that was given no z, and finds no floor about 0, is on the baked floor nearest that.
+    """
+    ground: OwnedChunk
+    is_baked, is_sloped, is_area, z = False, False, shape.data.kind == AREA_SHAPE, shape.data.z
+    for ground in grounds:
+        if ground.data.is_uneven:
+            structure = structure_round(ref(ground.data), MARGIN_CELLS)
+            is_baked = is_baked or count_of_kind(ref(structure), BAKED_SHAPE) > 0
+            is_sloped = is_sloped or is_on_slope(ref(structure), ref(shape.data))
+            free_structure(ref(structure))
+    if not (is_sloped or (is_area and is_baked)):
+        return b""
+    ground = grounds[0]
+    lattice, solid = ground.data.lattice, shape.data.solid
+    snapshot = Snapshot(grounds, lattice.cell, lattice.origin, lattice.headroom)
+    drape = Drape(snapshot, shape, 0.0 if is_area else RIM_CELLS * lattice.cell)
+    if not drape.start_at(z, lattice.headroom / 2):
+        if not is_area:
+            drape.start_at(z, z - solid.low)
+        elif z == 0 and is_baked and drape.nearest_to(0) < FAR:
+            drape.start_at(drape.nearest_to(0), lattice.headroom / 2)
+    drape.spread(BANK_SLOPE * lattice.cell if is_baked else 0.0)
+    return drape.deck_between(-FAR, FAR) if is_area else drape.deck_between(solid.low, solid.highest)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, DIAGONAL_CELLS, Grid, chunk_number, column_of, is_walled_off
+from navplugin.grid.surfaces import CHUNK_AREA, DIAGONAL_CELLS, Grid, chunk_at, chunk_number, column_of, is_walled_off
 from navplugin.native.dialect import Ref, fabs, kernel, ref
 from navplugin.native.geometry import FAR, Point
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -23,7 +23,7 @@ def nearest_level(grid: Ref[Grid], p: Point, low: float, high: float, heeds_wall
             number = chunk_number(grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
             if number < 0:
                 continue
-            chunk = grid.chunks[number]
+            chunk = chunk_at(grid, number)
             for layer in range(chunk.layers):
                 index = layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
                 level = chunk.height[index]

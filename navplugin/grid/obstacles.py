@@ -1,94 +1,152 @@
-"""Works out the walls of an obstacle, which a ramp or a baked slope may bury in whole or in part."""
+"""Works out the walls of an obstacle, which a ramp or a baked slope may bury in whole or in part.
 
-import itertools
-import math
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NamedTuple
+A wall is judged at the height of an agent's middle, which on a slope is not that of its rim. So a side is a wall just
+where it comes out of the floor, and then also to those who are further up. So is the *brink*, the line along
+which the top comes out.
+"""
 
-from navplugin._kernels import OBSTACLE
-from navplugin.grid.contours import contours_in
-from navplugin.grid.floors import Terrain, clipped, common, section
-from navplugin.grid.walls import HEADROOM_SHARE, Stop, Structure, WallRow, cuts_in, joined
-from navplugin.layout.outlines import Bounds, Line, Outline, contains, sides
-from navplugin.layout.parts import Obstacle
+from typing import Final
 
-FLUSH_HEADROOMS = 1 / 1024  # a top that comes out of the floor by less is flush with it: baked heights are that exact
-STOP_HEADROOMS = 1 / 8  # stops on a slope are rounded to this, so that pieces of a side join into few walls
+from navplugin.grid.columns import OBSTACLE, Wall, column_of
+from navplugin.grid.contours import add_baked_contours, add_slab_contour, is_sloping_slab
+from navplugin.grid.floors import FloorSide, Structure, find_stack, heights_within
+from navplugin.grid.shapes import BAKED_SHAPE, Shape, deck_levels, shape_holds, shares_in_box, side_of_shape
+from navplugin.grid.sides import (
+    add_wall,
+    begin_line,
+    cut_line_by,
+    cut_line_by_cells,
+    middle_share,
+    piece_of_line,
+    point_of_line,
+)
+from navplugin.layout.sampling import Heights
+from navplugin.native.dialect import NULL, Ref, append, ceil, fabs, kernel, ref
+from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, widened
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
-
-class Solid(NamedTuple):
-    """An obstacle, by the heights of the floors that it blocks."""
-
-    outline: Outline
-    low: float  # any floor between this
-    high: float  # and this is blocked,
-    highest: float  # and its own deck up to this
-    top: float  # for sight and noise
-
-    @classmethod
-    def of(cls, obstacle: Obstacle, headroom: float) -> "Solid":
-        """Return an obstacle as the grid takes it."""
-        z, height, room = obstacle.z, obstacle.height, headroom * HEADROOM_SHARE
-        highest = z + height - min(height / 2, headroom * FLUSH_HEADROOMS)
-        high = z + room if height >= headroom else highest
-        return cls(obstacle.outline, z - room, high, max(high, highest), z + height * HEADROOM_SHARE)
-
-    def stop(self, high: float) -> Stop:
-        """Return the stop of a wall that feet are stopped by up to some height."""
-        return Stop(self.low, high, OBSTACLE, self.top)
-
-    def level_walls(self) -> list[WallRow]:
-        """Return its walls where the floor is level."""
-        return [(*side, *self.stop(self.high)) for side in sides(self.outline)]
+STOP_HEADROOMS: Final = 1 / 8  # the heights of walls on a slope are rounded to this, so that pieces join into few
+RIM_CELLS: Final = 1.5  # a tall obstacle's deck is followed this far outside it, since a thin one may hold no column
 
 
-def sloping_walls(
-    solid: Solid, structure: Structure, box: Bounds, is_own: Callable[[float, float, float], bool]
-) -> Iterator[WallRow]:
-    """Yield an obstacle's walls within a box. `is_own` says whether a point of the floor is on the obstacle's deck.
+@kernel
+def common_box(a: Box, b: Box) -> Box:
+    """Return what two boxes have in common, which is inside out if they do not meet."""
+    return Box(max(a.left, b.left), max(a.bottom, b.bottom), min(a.right, b.right), min(a.top, b.top))
 
-    A wall is judged at the height of an agent's middle, which on a slope is not that of its rim. So a side is a wall
-    just where it comes out of the floor, and then also to those who are further up. So is the line along which the top
-    comes out.
-    """
-    headroom, edges = structure.headroom, list(sides(solid.outline))
-    box = common(box, Bounds.around(solid.outline).widened(structure.cell))
-    if box.left >= box.right or box.bottom >= box.top:
+
+@kernel
+def is_on_slope(structure: Ref[Structure], shape: Ref[Shape]) -> bool:
+    """Say whether an obstacle or an area is near a ramp, or near baked floor of several heights."""
+    cell, headroom, found = structure.lattice.cell, structure.lattice.headroom, Heights(FAR, -FAR)
+    near, within = widened(shape.box, RIM_CELLS * cell), Heights(shape.z - headroom, shape.heights.high + headroom / 2)
+    for index in range(structure.floors.size if boxes_meet(near, structure.box) else 0):
+        floor = ref(structure.floors.items[index])
+        if floor.is_ramp and boxes_meet(floor.box, near):
+            return True
+        if floor.kind == BAKED_SHAPE:
+            heights = heights_within(floor, common_box(near, structure.box), within, False)
+            found = Heights(min(found.low, heights.low), max(found.high, heights.high))
+    return found.low < found.high
+
+
+@kernel
+def obstacle_wall(shape: Ref[Shape], line: Segment, high: float) -> Wall:
+    """Return a wall of an obstacle that stops feet up to some height."""
+    return Wall(line, shape.solid.low, high, OBSTACLE, shape.solid.top)
+
+
+@kernel
+def add_wall_on_slope(structure: Ref[Structure], shape: Ref[Shape], piece: Segment, level: float) -> None:
+    """Add a wall of an obstacle that stands on a slope at a level."""
+    step = STOP_HEADROOMS * structure.lattice.headroom
+    add_wall(structure, obstacle_wall(shape, piece, ceil((level + structure.lattice.headroom / 2) / step) * step))
+
+
+@kernel
+def blocked_up_to(structure: Ref[Structure], shape: Ref[Shape], at: Vec, level: float) -> float:
+    """Return the height up to which an obstacle blocks a floor, which is greater if that is its own deck."""
+    lattice = ref(structure.lattice)
+    for row in range(column_of(lattice, at.y) - 1, column_of(lattice, at.y) + 2):
+        for column in range(column_of(lattice, at.x) - 1, column_of(lattice, at.x) + 2):
+            levels = deck_levels(shape, column >> CHUNK_BITS, row >> CHUNK_BITS)
+            if levels and fabs(levels[row % CHUNK * CHUNK + column % CHUNK] - level) < lattice.headroom / 2:
+                return shape.solid.highest
+    return shape.solid.high
+
+
+@kernel
+def judge_obstacle_piece(structure: Ref[Structure], shape: Ref[Shape], line: Segment, piece: int) -> None:
+    """Add the wall along a piece of an obstacle's side, unless that is buried."""
+    at, stack = point_of_line(line, middle_share(structure, piece)), ref(structure.left)
+    blocked, has_floor = -FAR, False
+    find_stack(structure, at, NULL, stack)
+    for index in range(stack.size):
+        level = stack.items[index].z
+        if stack.items[index].is_deck and level > shape.solid.low:
+            has_floor = True
+            blocked = max(blocked, level) if level < blocked_up_to(structure, shape, at, level) else blocked
+    if blocked > -FAR:
+        add_wall_on_slope(structure, shape, piece_of_line(structure, line, piece), blocked)
+    elif not has_floor:
+        add_wall(structure, obstacle_wall(shape, piece_of_line(structure, line, piece), shape.solid.high))
+
+
+@kernel
+def judge_obstacle_side(structure: Ref[Structure], shape: Ref[Shape], line: Segment, box: Box) -> None:
+    """Add the walls along an obstacle's side, cut by the brinks that have been listed and by ramps."""
+    within = shares_in_box(line, box)
+    if within.first >= within.last:
         return
-    for floor in structure.floors:
-        if isinstance(floor.shape, Terrain):
-            floor.shape.sampler(box)
+    begin_line(structure, within)
+    cut_line_by_cells(structure, line, within)
+    for index in range(structure.sides.size):
+        cut_line_by(structure, line, structure.sides.items[index].line, 0.0)
+    for index in range(structure.floors.size):
+        slab = ref(structure.floors.items[index])
+        for corner in range(4 if is_sloping_slab(slab) else 0):
+            cut_line_by(structure, line, side_of_shape(slab, corner), 0.0)
+    for piece in range(structure.cuts.size - 1):
+        judge_obstacle_piece(structure, shape, line, piece)
 
-    def middle(line: Line, first: float, last: float) -> tuple[float, float]:
-        return section(line, (first + last) / 2, 1)[:2]
 
-    def stop_on(level: float) -> Stop:
-        step = STOP_HEADROOMS * headroom
-        return solid.stop(math.ceil((level + headroom / 2) / step) * step)
+@kernel
+def judge_brink(structure: Ref[Structure], shape: Ref[Shape], brink: Ref[FloorSide], level: float) -> None:
+    """Add the walls along a line where the floor is at a level, as far as the obstacle's top comes out there."""
+    begin_line(structure, brink.within)
+    for corner in range(shape.corner_count):
+        cut_line_by(structure, brink.line, side_of_shape(shape, corner), 0.0)
+    for piece in range(structure.cuts.size - 1):
+        at = point_of_line(brink.line, middle_share(structure, piece))
+        if shape_holds(shape, at) and blocked_up_to(structure, shape, at, level) == level:
+            add_wall_on_slope(structure, shape, piece_of_line(structure, brink.line, piece), level)
 
-    def limit_at(x: float, y: float, level: float) -> float:
-        return solid.highest if solid.highest > solid.high and is_own(x, y, level) else solid.high
 
-    def side_stops(side: Line, first: float, last: float) -> list[Stop]:
-        x, y = middle(side, first, last)
-        levels = [level for level in structure.walkable(structure.floors_at(x, y)) if level > solid.low]
-        blocked = [level for level in levels if level < limit_at(x, y, level)]
-        return [stop_on(max(blocked))] if blocked else [] if levels else [solid.stop(solid.high)]
+@kernel
+def add_brinks(structure: Ref[Structure], shape: Ref[Shape], box: Box, level: float) -> None:
+    """List the lines along which the floor is at a level, and add the walls along them."""
+    first = structure.sides.size
+    for index in range(structure.floors.size):
+        floor = ref(structure.floors.items[index])
+        if floor.kind == BAKED_SHAPE:
+            add_baked_contours(structure, box, floor, level)
+        elif is_sloping_slab(floor):
+            add_slab_contour(structure, box, floor, NULL, level)
+    for index in range(first, structure.sides.size):
+        judge_brink(structure, shape, ref(structure.sides.items[index]), level)
 
-    def brink_stops(brink: Line, level: float, first: float, last: float) -> list[Stop]:
-        x, y = middle(brink, first, last)
-        return [stop_on(level)] if contains(solid.outline, x, y) and limit_at(x, y, level) == level else []
 
-    brinks = [
-        (line, level)
-        for level in sorted({solid.high, solid.highest})
-        for floor in structure.floors
-        for line in contours_in(floor, level, box, structure.cell, headroom)
-    ]
-    slab_sides = itertools.chain.from_iterable(sides(slab.outline) for _, slab in structure.ramp_slabs())
-    cutters = [*(line for line, _ in brinks), *slab_sides]
-    for side in filter(None, (clipped(edge, box) for edge in edges)):
-        yield from joined(side, cuts_in(side, cutters, 0.0) + structure.cell_cuts(side), partial(side_stops, side))
-    for brink, level in brinks:
-        yield from joined(brink, cuts_in(brink, edges, 0.0), partial(brink_stops, brink, level))
+@kernel
+def add_obstacle_walls(structure: Ref[Structure], shape: Ref[Shape]) -> None:
+    """Add an obstacle's walls."""
+    if not (shape.deck_count or is_on_slope(structure, shape)):
+        for corner in range(shape.corner_count):
+            append(Wall, ref(structure.walls), obstacle_wall(shape, side_of_shape(shape, corner), shape.solid.high))
+        return
+    structure.sides.size, box = 0, common_box(structure.box, widened(shape.box, structure.lattice.cell))
+    if box.left < box.right and box.bottom < box.top:
+        add_brinks(structure, shape, box, shape.solid.high)
+        if shape.solid.highest > shape.solid.high:
+            add_brinks(structure, shape, box, shape.solid.highest)
+        for corner in range(shape.corner_count):
+            judge_obstacle_side(structure, shape, side_of_shape(shape, corner), box)

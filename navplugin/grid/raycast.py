@@ -12,6 +12,7 @@ from navplugin.grid.surfaces import (
     Wall,
     Window,
     centre_of,
+    chunk_at,
     chunk_number,
     column_of,
     surface_near,
@@ -67,7 +68,7 @@ def walls_in_block(grid: Ref[Grid], across: int, up: int) -> Walls:
     number = chunk_number(grid, across >> (CHUNK_BITS - BLOCK_BITS), up >> (CHUNK_BITS - BLOCK_BITS))
     if number < 0:
         return Walls(NULL, 0)
-    chunk, block = grid.chunks[number], (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
+    chunk, block = chunk_at(grid, number), (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
     return Walls(chunk.walls + chunk.block_start[block], chunk.block_start[block + 1] - chunk.block_start[block])
 
 
@@ -117,7 +118,7 @@ def is_sloped(grid: Ref[Grid], box: Box) -> bool:
         for up in range(window.bottom, window.top + 1):
             for across in range(window.left, window.right + 1):
                 number = chunk_number(grid, across, up)
-                if number >= 0 and grid.chunks[number].sloped:
+                if number >= 0 and chunk_at(grid, number).sloped:
                     return True
     return False
 

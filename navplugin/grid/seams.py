@@ -4,63 +4,95 @@ A baked floor stops up to a cell short of its walls, and they have thickness. So
 little longer, and a door in one gets a threshold. Both are corridors, and open the wall as any corridor does.
 """
 
-import math
-from collections.abc import Iterator, Sequence
+from typing import Final
 
-from navplugin.grid.floors import Doorway, Floor, Terrain, crosses, section
-from navplugin.layout.corridors import STEP_HEADROOMS
-from navplugin.layout.outlines import Bounds, Line, Slab, Xy
-from navplugin.layout.parts import Corridor, Door, Part, bounds_of, slabs_of
+from navplugin.grid.floors import Structure, coarser_cell, find_levels
+from navplugin.grid.shapes import (
+    BAKED_SHAPE,
+    CORRIDOR_SHAPE,
+    Shape,
+    box_between,
+    outline_shape,
+    plane_height,
+    side_of_shape,
+)
+from navplugin.grid.sides import add_baked_sides, left_of_line, line_between, lines_cross
+from navplugin.native.dialect import Readable, Ref, allocate, append, blank, fabs, kernel, ref
+from navplugin.native.geometry import Segment, Vec, widened
+from navplugin.native.sizes import STEP_HEADROOMS
 
-END_SEAM_CELLS = 0.95  # under the one cell within which a chunk knows of a floor
-DOOR_SEAM_CELLS = 1.5  # to each side of a door: in the floor's own cells, up to two of the grid's each
-END_SHARES = (0.1, 0.5, 0.9)  # where along a corridor's end the floor is looked for
-
-
-def astride(line: Line, distance: float, share: float = 0.5) -> tuple[Xy, Xy]:
-    """Return the points to the left and the right of a point of a line."""
-    x, y = section(line, share, 1)[:2]
-    scale = distance / math.dist(line[:2], line[2:])
-    dx, dy = (line[1] - line[3]) * scale, (line[2] - line[0]) * scale
-    return (x + dx, y + dy), (x - dx, y - dy)
-
-
-def seam_sources(part: Part) -> list[Bounds]:
-    """Return the bounds of those of a part's lines whose seam depends on the baked floor anywhere along them."""
-    if isinstance(part, Corridor):
-        return [Bounds.around([end[:2], end[2:]]) for slab in slabs_of(part) for end in slab.ends]
-    return [bounds_of(part)] if isinstance(part, Door) else []
+END_SEAM_CELLS: Final = 0.95  # under the one cell beyond a floor within which there is a chunk
+DOOR_SEAM_CELLS: Final[Readable[float]] = 1.5  # to each side of a door, in the floor's `coarser_cell`
+END_INSET: Final = 0.1  # floor is looked for at the middle of a corridor's end, and this share from each side
 
 
-def with_seams(floors: Sequence[Floor], doors: Sequence[Doorway], cell: float, headroom: float) -> Sequence[Floor]:
-    """Return some floors, and the seams that they and some doors need."""
-    terrains = [floor.shape for floor in floors if isinstance(floor.shape, Terrain)]
-    seams = [seam for terrain in terrains for seam in _seams(terrain, floors, doors, cell, headroom * STEP_HEADROOMS)]
-    return [*floors, *(Floor(seam, slabs_of(seam)[0]) for seam in seams)]
+@kernel
+def has_level_at(structure: Ref[Structure], floor: Ref[Shape], at: Vec, z: float) -> bool:
+    """Say whether a floor is within a step of a height at a point."""
+    levels = find_levels(floor, at, ref(structure.sampling))
+    for index in range(levels.size):
+        if fabs(levels.items[index] - z) <= STEP_HEADROOMS * structure.lattice.headroom:
+            return True
+    return False
 
 
-def _seams(
-    terrain: Terrain, floors: Sequence[Floor], doors: Sequence[Doorway], cell: float, step: float
-) -> Iterator[Corridor]:
-    def has_floor(p: Xy, z: float) -> bool:
-        return any(abs(level - z) <= step for level in terrain.levels_at(*p))
+@kernel
+def add_seam(structure: Ref[Structure], line: Segment, first: float, last: float, z: float) -> None:
+    """Add a level corridor as wide as a line is long, from one distance to the left of that to another."""
+    seam, corners = blank(Shape), allocate(Vec, 4)
+    corners[0], corners[1] = left_of_line(line, 0.0, first), left_of_line(line, 1.0, first)
+    corners[2], corners[3] = left_of_line(line, 1.0, last), left_of_line(line, 0.0, last)
+    structure.seam_count += 1
+    seam.kind, seam.part, seam.z = CORRIDOR_SHAPE, -structure.seam_count, z
+    seam.opens_first, seam.opens_last = True, True
+    outline_shape(ref(seam), corners, 4)
+    append(Shape, ref(structure.floors), seam)
 
-    def seam(a: Xy, b: Xy, z: float, line: Line) -> Corridor:
-        return Corridor("", ((*a, z), (*b, z)), math.dist(line[:2], line[2:]), step)
 
-    for door in doors:
-        left, right = astride(door.line, DOOR_SEAM_CELLS * terrain.coarser(cell))
-        if has_floor(left, door.z) and has_floor(right, door.z):
-            walls = terrain.walls_in(Bounds.around([left, right]).widened(cell))
-            if any(crosses(wall.line, (*left, *right)) and abs(wall.z - door.z) < 2 * step for wall in walls):
-                yield seam(left, right, door.z, door.line)
-    for slab in (floor.shape for floor in floors if isinstance(floor.shape, Slab)):
-        for end in slab.ends:
-            z = slab.height_at(*end[:2])
-            side = int(end[:2] == slab.outline[0])  # a corridor lies to the left of its first end
-            if any(
-                has_floor(astride(end, END_SEAM_CELLS * cell, share)[side], z)
-                and not has_floor(astride(end, 0, share)[side], z)
-                for share in END_SHARES
-            ):
-                yield seam(astride(end, 0)[side], astride(end, END_SEAM_CELLS * cell)[side], z, end)
+@kernel
+def add_door_seam(structure: Ref[Structure], baked: Ref[Shape], door: Ref[Shape]) -> None:
+    """Give a door a threshold, if it has the floor on both sides and one of its walls in between."""
+    line, reach = side_of_shape(door, 0), DOOR_SEAM_CELLS * coarser_cell(baked, structure.lattice.cell)
+    left, right = left_of_line(line, 0.5, reach), left_of_line(line, 0.5, -reach)
+    if not (has_level_at(structure, baked, left, door.z) and has_level_at(structure, baked, right, door.z)):
+        return
+    structure.sides.size = 0
+    add_baked_sides(structure, baked, widened(box_between(left, right), structure.lattice.cell))
+    for index in range(structure.sides.size):
+        wall = ref(structure.sides.items[index])
+        rise = fabs((wall.heights.low + wall.heights.high) / 2 - door.z)
+        if rise < 2 * STEP_HEADROOMS * structure.lattice.headroom and lines_cross(wall.line, line_between(left, right)):
+            add_seam(structure, line, reach, -reach, door.z)
+            return
+
+
+@kernel
+def add_end_seam(structure: Ref[Structure], baked: Ref[Shape], end: Segment, z: float) -> None:
+    """Lengthen a corridor, which lies to the left of its end, if the floor starts just beyond that."""
+    reach = -END_SEAM_CELLS * structure.lattice.cell
+    for place in range(3):
+        share = END_INSET + place * (0.5 - END_INSET)
+        is_beyond = has_level_at(structure, baked, left_of_line(end, share, reach), z)
+        if is_beyond and not has_level_at(structure, baked, left_of_line(end, share, 0.0), z):
+            add_seam(structure, end, 0.0, reach, z)
+            return
+
+
+@kernel
+def add_seams(structure: Ref[Structure]) -> None:
+    """Add the seams that a structure's doors and corridors need."""
+    count = structure.floors.size
+    for index in range(count):
+        baked = structure.floors.items[index]  # a copy, since the list grows
+        if baked.kind != BAKED_SHAPE:
+            continue
+        for door in range(structure.doors.size):
+            add_door_seam(structure, ref(baked), structure.doors.items[door])
+        for other in range(count):
+            slab = structure.floors.items[other]
+            if slab.opens_first:
+                add_end_seam(structure, ref(baked), side_of_shape(ref(slab), 0), slab.z)
+            if slab.opens_last:
+                add_end_seam(
+                    structure, ref(baked), side_of_shape(ref(slab), 2), plane_height(ref(slab), slab.corners[3])
+                )

@@ -5,7 +5,7 @@ A squared distance is then one term for the column plus one for the row, so a wh
 
 from typing import Annotated, Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, CLEARANCE_CELLS, Chunk, Window
+from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, Chunk, Window
 from navplugin.native.dialect import Array, Ref, Single, fabs, kernel, sqrt, struct
 from navplugin.native.geometry import Box, Vec, round_down
 from navplugin.native.sizes import CHUNK

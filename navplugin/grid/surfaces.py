@@ -1,17 +1,28 @@
-"""The grid's data: chunks of columns, each column a stack of surfaces, and the walls among them.
+"""The grid as its readers meet it: a table of chunks, and the surfaces in them."""
 
-Column (i, j) is centred on `origin + (i, j) * cell`. Two surfaces in neighbouring columns are neighbours if
-they are within half the headroom of each other; walls, which keep their exact geometry, do the rest.
-"""
-
-from typing import Annotated, Final
-
-from navplugin.native.dialect import NULL, Array, Ref, Single, fabs, kernel, ref, struct
+from navplugin.grid.building import LazyChunk, cells_of
+from navplugin.grid.columns import BLOCK as BLOCK
+from navplugin.grid.columns import BLOCK_BITS as BLOCK_BITS
+from navplugin.grid.columns import BLOCKS as BLOCKS
+from navplugin.grid.columns import CHUNK_AREA as CHUNK_AREA
+from navplugin.grid.columns import CLEARANCE_CELLS as CLEARANCE_CELLS
+from navplugin.grid.columns import COVERED as COVERED
+from navplugin.grid.columns import DIAGONAL_CELLS as DIAGONAL_CELLS
+from navplugin.grid.columns import LEDGE_TOP as LEDGE_TOP
+from navplugin.grid.columns import OBSTACLE as OBSTACLE
+from navplugin.grid.columns import STRUCTURE as STRUCTURE
+from navplugin.grid.columns import Chunk as Chunk
+from navplugin.grid.columns import Lattice as Lattice
+from navplugin.grid.columns import Wall as Wall
+from navplugin.grid.columns import Window as Window
+from navplugin.grid.columns import centre_of as centre_of
+from navplugin.grid.columns import column_of as column_of
+from navplugin.grid.columns import window_of as window_of
+from navplugin.native.dialect import NULL, Array, Ref, fabs, kernel, ref, struct
 from navplugin.native.geometry import (
     FAR,
     Box,
     Point,
-    Segment,
     box_around,
     crossing_share,
     round_down,
@@ -20,71 +31,6 @@ from navplugin.native.geometry import (
     towards,
 )
 from navplugin.native.sizes import CHUNK, CHUNK_BITS, SEAM_CELLS
-
-CHUNK_AREA: Final = CHUNK * CHUNK
-BLOCK_BITS: Final = 3
-BLOCK: Final = 8  # columns along the side of a block, by which a chunk files its walls
-BLOCKS: Final = 4  # blocks along a chunk's side
-CLEARANCE_CELLS: Final = 6  # clearance is stored up to this; an edit rebuilds the chunks this near to it
-DIAGONAL_CELLS: Final = 1.42  # from one column's centre to that of the next aslant
-COVERED: Final = -1.0  # the clearance of a surface under an obstacle
-
-STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0
-OBSTACLE: Final = -2
-LEDGE_TOP: Final = -FAR  # the top of an edge with only air beyond it
-
-
-@struct
-class Window:
-    """A range of columns, blocks or chunks, with both ends included."""
-
-    left: int
-    bottom: int
-    right: int
-    top: int
-
-
-@struct
-class Wall:
-    """A line that stops feet between two heights. Python packs these as eight doubles.
-
-    Sight stops at an obstacle up to its `top`, and from a headroom above `low`. An authored wall or a door has FAR for
-    its top. A baked wall has the height of its floor, which is on its left: what stands there was not measured.
-    """
-
-    line: Segment
-    low: float
-    high: float
-    kind: float
-    top: float
-
-
-@struct
-class Chunk:
-    """Surfaces are indexed by `layer * CHUNK_AREA + row * CHUNK + column`, the lowest layer first."""
-
-    layers: int
-    height: Array[float]  # FAR where the column has no such layer
-    clearance: Array[Single]  # to the nearest wall or door, open or shut
-    cost: Array[Single]  # NULL if every cost is 1
-    sloped: bool
-    lowest: float  # of its surfaces; above `highest` if it has none
-    highest: float
-    has_doors: bool
-    near_doors: Window  # its columns, from its corner, whose clearance a door may limit
-    is_square: bool  # it is flat, and its walls run along the axes between column centres
-    walls: Array[Wall]  # block by block; a wall is repeated in each block that it touches
-    block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
-
-
-@struct
-class Lattice:
-    """Where columns stand, and what heights mean."""
-
-    cell: float
-    per_cell: float  # 1 / cell
-    origin: float
-    headroom: float
 
 
 @struct
@@ -97,10 +43,10 @@ class Grid:
     width: int
     depth: int
     table: Array[int]  # 1 + the index into chunks, or 0
-    chunks: Array[Ref[Chunk]]
+    chunks: Array[Ref[LazyChunk]]  # `chunk_at` gives the cells of one
     count: int
-    sloped: bool
-    level: float  # the height of every surface, if they all have the same; or else FAR
+    sloped: bool  # whether any chunk may be
+    level: float  # the height of every surface, if all floors are at one; or else FAR
     has_costs: bool
 
 
@@ -110,29 +56,6 @@ class Surface:
 
     chunk: Ref[Chunk]
     index: int
-
-
-@kernel
-def column_of(lattice: Ref[Lattice], coordinate: float) -> int:
-    """Return the column, or row, that holds a coordinate."""
-    return round_down((coordinate - lattice.origin) * lattice.per_cell + 0.5)
-
-
-@kernel
-def centre_of(lattice: Ref[Lattice], column: float) -> float:
-    """Return the coordinate of a column's, or row's, centre."""
-    return lattice.origin + column * lattice.cell
-
-
-@kernel
-def window_of(lattice: Ref[Lattice], box: Box, bits: int) -> Window:
-    """Return the squares of `1 << bits` columns that a box touches."""
-    return Window(
-        column_of(lattice, box.left) >> bits,
-        column_of(lattice, box.bottom) >> bits,
-        column_of(lattice, box.right) >> bits,
-        column_of(lattice, box.top) >> bits,
-    )
 
 
 @kernel
@@ -159,12 +82,18 @@ def chunk_number(grid: Ref[Grid], across: int, up: int) -> int:
 
 
 @kernel
+def chunk_at(grid: Ref[Grid], number: int) -> Ref[Chunk]:
+    """Return the cells of a chunk. They are built by whichever thread first asks for them."""
+    return cells_of(grid.chunks[number])
+
+
+@kernel
 def surface_at(grid: Ref[Grid], column: int, row: int, z: float, within: float) -> Surface:
     """Return the column's surface nearest in height to z, if there is one that near."""
     found = Surface(NULL, 0)
     number = chunk_number(grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
     if number >= 0:
-        chunk = grid.chunks[number]
+        chunk = chunk_at(grid, number)
         index = (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
         for _ in range(chunk.layers):
             if fabs(chunk.height[index] - z) < within:
@@ -205,7 +134,7 @@ def is_walled_off(grid: Ref[Grid], p: Point, column: int, row: int) -> bool:
             number = chunk_number(grid, across >> (CHUNK_BITS - BLOCK_BITS), up >> (CHUNK_BITS - BLOCK_BITS))
             if number < 0:
                 continue
-            chunk, block = grid.chunks[number], (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
+            chunk, block = chunk_at(grid, number), (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
             for index in range(chunk.block_start[block], chunk.block_start[block + 1]):
                 wall = ref(chunk.walls[index])
                 is_edge = wall.kind == STRUCTURE and wall.low < p.z < wall.high

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Final
 
-from navplugin.grid.raster import BuiltChunk
-from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Chunk, Grid, Lattice, Wall, centre_of, chunk_number
+from navplugin.grid.building import LazyChunk, OwnedChunk
+from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Grid, Lattice, Wall, centre_of, chunk_at, chunk_number
 from navplugin.native.dialect import (
     Array,
     Byte,
@@ -88,10 +88,8 @@ def sum_up_chunks(grid: Ref[Grid]) -> None:
     lowest, highest, grid.sloped, grid.has_costs = FAR, -FAR, False, False
     for number in range(grid.count):
         chunk = grid.chunks[number]
-        grid.sloped = grid.sloped or chunk.sloped
-        if chunk.cost:
-            grid.has_costs = True
-        lowest, highest = min(lowest, chunk.lowest), max(highest, chunk.highest)
+        grid.sloped, grid.has_costs = grid.sloped or chunk.may_slope, grid.has_costs or chunk.has_costs
+        lowest, highest = min(lowest, chunk.heights.low), max(highest, chunk.heights.high)
     grid.level = lowest if lowest == highest else FAR
 
 
@@ -102,8 +100,8 @@ class Snapshot:
     paged_chunks: Readable[PagedList]  # by number
     table: bytes  # shared with those that are made by `replacing`
 
-    def __init__(self, chunks: list[BuiltChunk], cell: float, origin: float, headroom: float) -> None:
-        chunk: BuiltChunk
+    def __init__(self, chunks: list[OwnedChunk], cell: float, origin: float, headroom: float) -> None:
+        chunk: OwnedChunk
         grid = ref(self.data)
         self.paged_chunks = PagedList(chunks)
         grid.lattice, grid.count = Lattice(cell, 1 / cell, origin, headroom), len(chunks)
@@ -116,7 +114,7 @@ class Snapshot:
             top = max(top, chunk.up) if number else chunk.up
         grid.width, grid.depth = right + 1 - grid.left, top + 1 - grid.bottom
         self.table = bytes(grid.width * grid.depth * sizeof(int))
-        grid.table, grid.chunks = contents(int, self.table), allocate(Ref[Chunk], grid.count)
+        grid.table, grid.chunks = contents(int, self.table), allocate(Ref[LazyChunk], grid.count)
         for number in range(grid.count):
             chunk = chunks[number]
             grid.chunks[number] = ref(chunk.data)
@@ -127,7 +125,7 @@ class Snapshot:
         free(self.data.chunks)
 
     @property
-    def chunks(self) -> list[BuiltChunk]:
+    def chunks(self) -> list[OwnedChunk]:
         """The chunks, by number."""
         return [chunk for page in self.paged_chunks.pages for chunk in page]
 
@@ -135,12 +133,12 @@ class Snapshot:
         """Return how many chunks it has."""
         return self.data.count
 
-    def replacing(self, chunks: list[BuiltChunk]) -> "Snapshot":
+    def replacing(self, chunks: list[OwnedChunk]) -> "Snapshot":
         """Return a snapshot with some chunks in place of those that this one has at the same coordinates."""
-        chunk: BuiltChunk
+        chunk: OwnedChunk
         made: Snapshot = Snapshot.__new__(Snapshot)
         made.data, made.table, made.paged_chunks = self.data, self.table, self.paged_chunks.copy()
-        known, fresh, is_alike = self.data.chunks, allocate(Ref[Chunk], self.data.count), True
+        known, fresh, is_alike = self.data.chunks, allocate(Ref[LazyChunk], self.data.count), True
         made.data.chunks = fresh
         for number in range(self.data.count):
             fresh[number] = known[number]
@@ -149,8 +147,8 @@ class Snapshot:
             if place < 0:
                 raise KeyError((chunk.across, chunk.up))
             old, new = known[place], ref(chunk.data)
-            is_alike = is_alike and old.lowest == new.lowest and old.highest == new.highest and old.sloped == new.sloped
-            is_alike = is_alike and (not old.cost) == (not new.cost)
+            is_alike = is_alike and old.heights.low == new.heights.low and old.heights.high == new.heights.high
+            is_alike = is_alike and old.may_slope == new.may_slope and old.has_costs == new.has_costs
             fresh[place] = new
             made.paged_chunks.put(place, chunk)
         if not is_alike:
@@ -159,15 +157,15 @@ class Snapshot:
 
     def surfaces_in(self, number: int) -> bytes:
         """Return the x, y, z and clearance of each of a chunk's surfaces, as doubles."""
-        chunk: BuiltChunk = self.paged_chunks.get(number)
-        rows: bytes = bytes(4 * chunk.data.layers * CHUNK_AREA * sizeof(float))
+        chunk, cells = self.data.chunks[number], chunk_at(ref(self.data), number)
+        rows: bytes = bytes(4 * cells.layers * CHUNK_AREA * sizeof(float))
         lattice, values = ref(self.data.lattice), contents(float, rows)
         count: int = 0
-        for index in range(chunk.data.layers * CHUNK_AREA):
-            if chunk.data.height[index] < FAR / 2:
+        for index in range(cells.layers * CHUNK_AREA):
+            if cells.height[index] < FAR / 2:
                 values[count] = centre_of(lattice, chunk.across * CHUNK + index % CHUNK)
                 values[count + 1] = centre_of(lattice, chunk.up * CHUNK + index % CHUNK_AREA // CHUNK)
-                values[count + 2], values[count + 3] = chunk.data.height[index], chunk.data.clearance[index]
+                values[count + 2], values[count + 3] = cells.height[index], cells.clearance[index]
                 count += 4
         return rows[: count * sizeof(float)]
 

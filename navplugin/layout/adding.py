@@ -68,7 +68,7 @@ def tile_store(
     store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
     if tiles.dtype.kind == "f" and np.isnan(tiles).any():
         raise NavError("walkable holds NaN, which is neither open nor blocked")
-    add_tiles(store, "tiles", TileMap(rows, columns, size, (tiles != 0).tobytes(), pose))
+    add_tiles(store, "tiles", TileMap.of(tiles != 0, size, pose))
     return store
 
 
@@ -210,6 +210,7 @@ def _room(store: PartStore, what: str, given: Named) -> Room:
 
 def listed_parts(store: PartStore, parts: Named | Iterable[Named]) -> list[Part]:
     """Return one or more of a store's parts, each once."""
+    if isinstance(parts, (str, Part)):
+        return [part_of(store, parts)]
     store.check_thread()
-    given = [parts] if isinstance(parts, str | Part) else listed("parts", parts, MAX_LISTED)
-    return list(dict.fromkeys(part_of(store, each) for each in given))
+    return list(dict.fromkeys(part_of(store, each) for each in listed("parts", parts, MAX_LISTED)))

@@ -1,16 +1,16 @@
 """The floor that baking makes."""
 
-import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from navplugin._kernels import PATCH, WALL_TICKS, FloorSampler
+from navplugin._kernels import PATCH, WALL_TICKS, FloorTables
 from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
+from navplugin.layout.memory import check_memory
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds
 
@@ -20,7 +20,7 @@ Table: TypeAlias = NDArray[np.int32]
 MAX_PATCHES = 25_000
 MAX_QUANTA = 1 << 30  # from z = 0
 ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH = 3, 8, 4  # the kernels' Anchor, BakedWall and Seam, in integers
-SAMPLE_MARGIN = 3  # columns round a point that its heights depend on
+WALL_BYTES = 200  # about what a wall takes once it is filed
 UP_AXES = ("z", "y")
 GEOMETRIES = ("visible", "collision", "both")
 
@@ -98,19 +98,32 @@ class BakedMap:
 
     recipe: Recipe
     patches: Mapping[PatchKey, Patch]
-    extent: Bounds  # from `extent_of`
+    extent: Bounds  # of its walls, in cells
+    tables: FloorTables = field(compare=False)
     marks: tuple[Mark, ...] = ()
     pose: Motion = AT_REST  # takes the model's space to the layout's
     mended: Mapping[PatchKey, int] = field(default_factory=dict)  # the bake that last redid each
 
+    @classmethod
+    def of(
+        cls, recipe: Recipe, patches: Mapping[PatchKey, Patch], marks: Iterable[Mark], pose: Motion = AT_REST
+    ) -> "BakedMap":
+        """Return the floor of some patches."""
+        wall_count = sum(len(patch.walls) for patch in patches.values()) // (4 * WALL_WIDTH)
+        check_memory("it", sum(len(patch.anchors) for patch in patches.values()) + WALL_BYTES * wall_count)
+        tables = FloorTables(len(patches), wall_count, recipe.agent_height, recipe.quantum)
+        for key, patch in sorted(patches.items()):
+            tables.add_patch(*key, patch.anchors, patch.walls, patch.kept)
+        return cls(recipe, patches, extent_of(patches), tables, tuple(marks), pose)
+
     def bounds(self) -> Bounds:
         """Return the bounds of its walls."""
-        return self.pose.of_bounds(Bounds(*(each * self.recipe.cell_size for each in self.extent)))
+        return self.pose.of_bounds(self.extent.scaled(self.recipe.cell_size))
 
     def levels_at(self, x: float, y: float) -> list[float]:
         """Return the heights of its floor at a point."""
         u, v = (each / self.recipe.cell_size for each in self.pose.undone().of_xy((x, y)))
-        return [level + self.pose.z for level in self.sampler(Bounds(u, v, u, v)).levels_at(u, v)]
+        return [level + self.pose.z for level in self.tables.levels_at(u, v)]
 
     def extremes(self) -> list[Xyz]:
         """Return the lowest and the highest corner of the box round its floor, if it has any."""
@@ -129,18 +142,3 @@ class BakedMap:
         axes = np.array([self.pose.of_point(each) for each in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]) - origin
         placed = points @ axes + origin
         return [tuple(placed.min(0).tolist()), tuple(placed.max(0).tolist())]
-
-    def sampler(self, cells: Bounds) -> FloorSampler:
-        """Return a sampler for a box that is given in the floor's own cells."""
-        box, whole = cells.widened(SAMPLE_MARGIN), self.extent.widened(1)
-        if not box.meets(whole):
-            box = Bounds(whole.left, whole.bottom, whole.left, whole.bottom)
-        left, bottom = math.floor(max(box.left, whole.left)), math.floor(max(box.bottom, whole.bottom))
-        right, top = math.ceil(min(box.right, whole.right)), math.ceil(min(box.top, whole.top))
-        sampler = FloorSampler(left, bottom, right, top, self.recipe.agent_height, self.recipe.quantum)
-        across, up = range(left // PATCH, right // PATCH + 1), range(bottom // PATCH, top // PATCH + 1)
-        is_small = len(across) * len(up) <= len(self.patches)
-        for key in itertools.product(across, up) if is_small else sorted(self.patches):
-            if key[0] in across and key[1] in up and (patch := self.patches.get(key)):
-                sampler.add_patch(*key, patch.anchors, patch.walls, patch.kept)
-        return sampler

@@ -4,8 +4,8 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
+from navplugin._kernels import STEP_HEADROOMS
 from navplugin.errors import Xyz
-from navplugin.layout.corridors import STEP_HEADROOMS
 from navplugin.layout.outlines import Bounds, Outline, Xy, contains, corridor_slabs, distance_to_line, overlap, sides
 from navplugin.layout.parts import Room, bounds_of
 from navplugin.layout.store import PartStore

@@ -4,12 +4,11 @@ import itertools
 import math
 from typing import Any
 
-from navplugin._kernels import SEAM_CELLS
+from navplugin._kernels import SEAM_CELLS, STEP_HEADROOMS
 from navplugin.errors import NavError, positive
 from navplugin.layout.outlines import checked_points
 from navplugin.layout.parts import Corridor
 
-STEP_HEADROOMS = 0.25  # floors that differ by no more than this share of the headroom join
 MAX_RAMP_SLABS = 10_000
 ROUNDING = 1 + 1e-6  # a ramp at the very limit is still accepted after it has been turned, saved and loaded
 

@@ -1,53 +1,92 @@
 """Finds things by where they are, at a cost that does not grow with how many there are elsewhere."""
 
-import itertools
-import math
-from collections import defaultdict
-from collections.abc import Hashable
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Final
 
-from navplugin.layout.outlines import Bounds
+from navplugin.native.dialect import Long, kernel
+from navplugin.native.geometry import Box, boxes_meet, round_down
 
-Square: TypeAlias = tuple[int, int]
-
-MAX_SQUARES = 256  # a thing that touches more is looked at by every query
-ANYWHERE = (2**62, 2**62)  # the square in which those are kept
-
-_Thing = TypeVar("_Thing", bound=Hashable)
+MOST_SQUARES: Final = 256  # a thing that touches more is looked at by every query
+SQUARE_ROWS: Final = 1073741824  # far more than a layout can have
 
 
-class BoxIndex(Generic[_Thing]):
+@kernel
+def square_key(across: Long, up: Long) -> Long:
+    """Return one number for a square. Keys sort by `across`, and then by `up`."""
+    return across * SQUARE_ROWS + up
+
+
+class Boxed:
+    """A thing in an index."""
+
+    thing: object
+    box: Box
+    rank: Long
+    squares: list[int]  # none if they are too many
+
+
+def rank_of_boxed(entry: Boxed) -> int:
+    """Return what a query's results are sorted by."""
+    return entry.rank
+
+
+class BoxIndex:
     """Things with bounds, filed by the squares that they touch."""
 
+    per_side: float
+    entries: dict[Any, Boxed]
+    by_square: dict[int, set[Boxed]]
+    wide: set[Boxed]
+
     def __init__(self, side: float) -> None:
-        self._side = side
-        self._things: dict[_Thing, tuple[int, Bounds]] = {}  # with when each was added
-        self._squares: defaultdict[Square, set[_Thing]] = defaultdict(set)
-        self._clock = itertools.count()
+        self.per_side, self.entries, self.by_square, self.wide = 1 / side, {}, {}, set()
 
-    def add(self, thing: _Thing, bounds: Bounds) -> None:
-        """File a thing that is not in the index."""
-        self._things[thing] = next(self._clock), bounds
-        for square in self._touched(bounds) or [ANYWHERE]:
-            self._squares[square].add(thing)
+    def put(self, thing: object, bounds: tuple[float, float, float, float], rank: Long) -> None:
+        """File a thing, or move one that is filed. No two things have the same rank."""
+        entry: Boxed = self.entries.get(thing) or Boxed()
+        squares = self.squares_of(bounds)
+        if squares != entry.squares:
+            if thing in self.entries:
+                self.remove(thing)
+            self.entries[thing], entry.thing, entry.squares = entry, thing, squares
+            for square in squares:
+                self.by_square.setdefault(square, set()).add(entry)
+            if not squares:
+                self.wide.add(entry)
+        entry.box, entry.rank = Box(bounds[0], bounds[1], bounds[2], bounds[3]), rank
 
-    def remove(self, thing: _Thing) -> None:
+    def remove(self, thing: object) -> None:
         """Forget a thing."""
-        for square in self._touched(self._things.pop(thing)[1]) or [ANYWHERE]:
-            self._squares[square].remove(thing)
-            if not self._squares[square]:
-                del self._squares[square]
+        entry: Boxed = self.entries.pop(thing)
+        self.wide.discard(entry)
+        for square in entry.squares:
+            self.by_square[square].remove(entry)
+            if not self.by_square[square]:
+                del self.by_square[square]
 
-    def near(self, box: Bounds) -> list[_Thing]:
-        """Return the things whose bounds meet a box, in the order in which they were added."""
-        found = set(self._things) if not (squares := self._touched(box)) else set()
-        for square in (*squares, ANYWHERE):
-            found.update(self._squares.get(square, ()))
-        return sorted((each for each in found if self._things[each][1].meets(box)), key=self._things.__getitem__)
+    def near(self, bounds: tuple[float, float, float, float]) -> list[Any]:
+        """Return the things whose bounds meet a box, by rank."""
+        entry: Boxed
+        box, squares = Box(bounds[0], bounds[1], bounds[2], bounds[3]), self.squares_of(bounds)
+        groups: list[Any] = [self.wide] if squares else [self.entries.values()]
+        for square in squares:
+            groups.append(self.by_square.get(square, ()))
+        found = []
+        for group in groups:
+            for entry in group:
+                if boxes_meet(entry.box, box):
+                    found.append(entry)
+        if len(found) > 1:
+            found = list(set(found)) if len(squares) > 1 else found
+            found.sort(key=rank_of_boxed)
+        return [entry.thing for entry in found]
 
-    def _touched(self, box: Bounds) -> list[Square]:
+    def squares_of(self, bounds: tuple[float, float, float, float]) -> list[int]:
         """Return the squares that a box touches, or none if they are too many."""
-        left, bottom, right, top = (math.floor(each / self._side) for each in box)
-        if (right + 1 - left) * (top + 1 - bottom) > MAX_SQUARES:
-            return []
-        return list(itertools.product(range(left, right + 1), range(bottom, top + 1)))
+        box, squares = Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
+        left, right = round_down(box.left * self.per_side), round_down(box.right * self.per_side)
+        bottom, top = round_down(box.bottom * self.per_side), round_down(box.top * self.per_side)
+        if (right + 1.0 - left) * (top + 1.0 - bottom) <= MOST_SQUARES:
+            for across in range(left, right + 1):
+                for up in range(bottom, top + 1):
+                    squares.append(square_key(across, up))
+        return squares

@@ -7,11 +7,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from navplugin.errors import NavError, PointLike, Xyz, number, point, shown
+from navplugin._kernels import plain_point
+from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, number, point, shown
 from navplugin.layout import adding, modules
 from navplugin.layout.adding import Named
 from navplugin.layout.motion import Motion
-from navplugin.layout.moving import move_parts
+from navplugin.layout.moving import middle_of, move_parts
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import (
     Area,
@@ -22,7 +23,6 @@ from navplugin.layout.parts import (
     Module,
     Obstacle,
     Room,
-    bounds_of,
     called,
     extremes_of,
     levels_at,
@@ -219,14 +219,13 @@ class Layout:
             turn: In degrees anticlockwise, as Panda3D's H.
             about: The point to turn about; the middle of their bounds by default.
         """
-        given = modules.with_contents(self._store, adding.listed_parts(self._store, parts))
-        moving = [part for part in given if not isinstance(part, Module)]
-        shift, turn = point("by", by), number("turn", turn)
+        moving = modules.without_modules(self._store, adding.listed_parts(self._store, parts))
+        shift, turn = plain_point(by, 0.0, MAX_MAGNITUDE) or point("by", by), number("turn", turn)
         pivot = None if about is None else point("about", about)
         if moving and (any(shift) or turn % 360):
-            left, bottom, right, top = Bounds.of_all(bounds_of(part) for part in moving)
-            motion = Motion.about(pivot or ((left + right) / 2, (bottom + top) / 2), turn, shift)
-            adding.floor_height(self._store, "the shift", shift[2])
+            motion = Motion.about(pivot or middle_of(moving), turn, shift) if turn else Motion(*shift)
+            if shift[2]:
+                adding.floor_height(self._store, "the shift", shift[2])
             move_parts(self._store, moving, motion)
 
     def remove(self, name: Named) -> None:

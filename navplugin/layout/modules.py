@@ -20,6 +20,13 @@ def with_contents(store: PartStore, parts: Sequence[Part]) -> list[Part]:
     return list(dict.fromkeys(reversed(found)))
 
 
+def without_modules(store: PartStore, parts: list[Part]) -> list[Part]:
+    """Return some parts, with all that their modules hold in place of those."""
+    if len(parts) == 1 and not isinstance(parts[0], Module):
+        return parts
+    return [part for part in with_contents(store, parts) if not isinstance(part, Module)]
+
+
 def dock(store: PartStore, name: str, other: PartStore, motion: Motion) -> Module:
     """Add a moved copy of another layout as a module."""
     parts = list(other.parts.values())

@@ -5,17 +5,9 @@ from collections.abc import Sequence
 from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving_floors import FloorContact, FloorMove
-from navplugin.layout.outlines import inner_point
-from navplugin.layout.parts import Area, Door, Fields, Flooring, Link, Obstacle, Part, changed, moved_by
+from navplugin.layout.outlines import Bounds, Xy, astride, inner_point
+from navplugin.layout.parts import Area, Door, Fields, Flooring, Link, Obstacle, Part, bounds_of, changed, moved_by
 from navplugin.layout.store import PartStore
-
-
-def door_sides(door: Door, distance: float) -> list[Xyz]:
-    """Return a point on each side of a door's middle."""
-    (ax, ay, az), (bx, by, bz) = door.start, door.end
-    scale = distance / abs(complex(bx - ax, by - ay))
-    dx, dy = (ay - by) * scale, (bx - ax) * scale
-    return [((ax + bx) / 2 + sign * dx, (ay + by) / 2 + sign * dy, (az + bz) / 2) for sign in (1, -1)]
 
 
 def feet_of(part: Part, cell_size: float) -> list[Xyz]:
@@ -23,7 +15,7 @@ def feet_of(part: Part, cell_size: float) -> list[Xyz]:
     if isinstance(part, Link):
         return [part.start, part.end]
     if isinstance(part, Door):
-        return door_sides(part, cell_size)
+        return astride(part.start, part.end, cell_size)
     return [(*inner_point(part.outline), part.z)] if isinstance(part, Obstacle | Area) else []
 
 
@@ -62,9 +54,22 @@ def standing_on(store: PartStore, parts: Sequence[Part]) -> list[Part]:
     return [part for part in whole if part.name not in store.modules]
 
 
+def middle_of(parts: Sequence[Part]) -> Xy:
+    """Return the middle of some parts' bounds."""
+    left, bottom, right, top = Bounds.of_all(map(bounds_of, parts))
+    return (left + right) / 2, (bottom + top) / 2
+
+
 def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion) -> None:
     """Move parts, the fittings that stand on those that are floor, and the ends of links there."""
-    move = floor_move_of(parts, motion, store.headroom)
-    store.reshape_all({part: moved_by(part, motion) for part in parts} | fittings_moved(store, parts, move))
-    if move.floors:
+    changes, floors = {}, []
+    for part in parts:
+        changes[part] = moved_by(part, motion)
+        if isinstance(part, Flooring):
+            floors.append(part)
+    if floors:
+        move = floor_move_of(floors, motion, store.headroom)
+        store.reshape_all(changes | fittings_moved(store, parts, move))
         store.announce(move)
+    else:
+        store.reshape_all(changes)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from navplugin._kernels import bounds_around
 from navplugin.errors import NavError, Xyz, listed, point
 
 Xy: TypeAlias = tuple[float, float]
@@ -29,8 +30,7 @@ class Bounds(NamedTuple):
     @classmethod
     def around(cls, points: Sequence[Sequence[float]]) -> "Bounds":
         """Return the least rectangle that holds the points."""
-        xs, ys = [each[0] for each in points], [each[1] for each in points]
-        return cls(min(xs), min(ys), max(xs), max(ys))
+        return tuple.__new__(cls, bounds_around(points))
 
     def widened(self, margin: float) -> "Bounds":
         """Return the rectangle grown on every side."""
@@ -40,6 +40,15 @@ class Bounds(NamedTuple):
     def of_all(cls, boxes: Iterable["Bounds"]) -> "Bounds":
         """Return the least rectangle that holds some others."""
         return cls.around([corner for each in boxes for corner in (each[:2], each[2:])])
+
+    def scaled(self, times: float) -> "Bounds":
+        """Return the rectangle with each coordinate multiplied."""
+        return Bounds(self.left * times, self.bottom * times, self.right * times, self.top * times)
+
+    def corners(self) -> Outline:
+        """Return the rectangle's outline."""
+        left, bottom, right, top = self
+        return (left, bottom), (right, bottom), (right, top), (left, top)
 
     def meets(self, other: "Bounds") -> bool:
         """Say whether two rectangles overlap or touch."""
@@ -93,6 +102,14 @@ def inner_point(outline: Outline) -> Xy:
     )
     left, right = max(zip(cuts[::2], cuts[1::2], strict=True), key=lambda pair: pair[1] - pair[0])
     return (left + right) / 2, middle
+
+
+def astride(start: Xyz, end: Xyz, distance: float) -> list[Xyz]:
+    """Return a point on each side of a line's middle."""
+    (ax, ay, az), (bx, by, bz) = start, end
+    scale = distance / math.hypot(bx - ax, by - ay)
+    dx, dy = (ay - by) * scale, (bx - ax) * scale
+    return [((ax + bx) / 2 + sign * dx, (ay + by) / 2 + sign * dy, (az + bz) / 2) for sign in (1, -1)]
 
 
 def overlap(first: Outline, second: Outline) -> bool:

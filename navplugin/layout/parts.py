@@ -3,7 +3,6 @@
 Games see the classes. What the rest of the package needs to know of a part, it asks of the functions below them.
 """
 
-import copy
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -162,10 +161,19 @@ def called(part: Part) -> str:
 
 def changed(part: AnyPart, fields: Fields) -> AnyPart:
     """Return a copy of a part, in no layout, with some fields replaced."""
-    twin = copy.copy(part)
-    vars(twin).update(fields)
+    twin = object.__new__(type(part))
+    vars(twin).update(vars(part))
+    if fields:
+        rewrite(twin, fields)
     set_flip(twin, None)
     return twin
+
+
+def rewrite(part: Part, fields: Fields) -> Fields:
+    """Change a part, which is read-only to all but its layout. Return the fields as they were."""
+    former = {name: getattr(part, name) for name in fields}
+    vars(part).update(fields, _bounds=None)
+    return former
 
 
 def set_flip(part: Part, flip: Flip | None) -> None:
@@ -215,6 +223,13 @@ def admits(link: Link, keys: frozenset[str]) -> bool:
 
 def bounds_of(part: Part) -> Bounds:
     """Return the bounds of any part but a module."""
+    bounds: Bounds | None = part.__dict__.get("_bounds")
+    if bounds is None:
+        bounds = part.__dict__["_bounds"] = _measured(part)
+    return bounds
+
+
+def _measured(part: Part) -> Bounds:
     match part:
         case _Outlined():
             return Bounds.around(part.outline)

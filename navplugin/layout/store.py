@@ -7,9 +7,8 @@ import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, Protocol
 
-from navplugin._kernels import CHUNK
+from navplugin._kernels import CHUNK, BoxIndex
 from navplugin.errors import NavError, Xyz, check_thread, positive
-from navplugin.layout.index import BoxIndex
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import (
@@ -24,6 +23,7 @@ from navplugin.layout.parts import (
     called,
     changed,
     pieces_of,
+    rewrite,
     set_flip,
 )
 
@@ -35,14 +35,41 @@ MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
 class Watcher(Protocol):
     """Something that keeps up with a layout."""
 
-    def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
-        """Note that a part was added or removed. One that changes shape is removed and added, `within` some bounds."""
+    def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
+        """Note that a part has been added, changed or removed.
+
+        Args:
+            part: As it is now.
+            was: Its bounds before, or None if it is new.
+            now: Its bounds now, or None if it has been removed.
+            former: What its changed fields were.
+            is_local: Whether the bounds are not the part's, but only hold all of it that differs.
+        """
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
 
     def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
         """Note that whoever stood on some floors goes with them."""
+
+
+class Watchers:
+    """Those who watch a layout, for as long as something else keeps them."""
+
+    def __init__(self) -> None:
+        self._refs: list[weakref.ref[Watcher]] = []
+
+    def alive(self) -> list[Watcher]:
+        """Return them, oldest first."""
+        return [watcher for ref in self._refs if (watcher := ref())]
+
+    def add(self, watcher: Watcher) -> None:
+        """Add one."""
+        self._refs = [weakref.ref(each) for each in (*self.alive(), watcher)]
+
+    def discard(self, watcher: Watcher) -> None:
+        """Remove one, if it is there."""
+        self._refs = [weakref.ref(each) for each in self.alive() if each is not watcher]
 
 
 class PartStore:
@@ -54,12 +81,12 @@ class PartStore:
         self.file = b""  # the layout file that it was loaded from, whose comments a new file gets too
         self.parts: dict[str, Part] = {}
         self.modules: dict[str, Module] = {}  # by the names of their parts
-        self.watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
+        self.watchers = Watchers()
         # For each foot of a part.
         self.floor_contacts: weakref.WeakKeyDictionary[Part, list[FloorContact]] = weakref.WeakKeyDictionary()
         self.pinned: set[Part] = set()  # those that follow nodes
         self.thread = threading.get_ident()
-        self._index = BoxIndex[Part](2 * CHUNK * self.cell_size)
+        self._index = BoxIndex(2 * CHUNK * self.cell_size)
         self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes
         self._cells = 0
         self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
@@ -102,7 +129,7 @@ class PartStore:
 
     def near(self, box: Bounds) -> list[Part]:
         """Return the parts whose bounds meet a box, oldest first."""
-        return sorted(self._index.near(box), key=self._ages.__getitem__)
+        return self._index.near(box)
 
     def age_of(self, part: Part) -> int:
         """Return a number that is greater for a part that was added later."""
@@ -168,19 +195,28 @@ class PartStore:
 
     def reshape_all(self, changes: Mapping[Part, Fields], within: Bounds | None = None) -> None:
         """Change several parts in place, or none if the result would be past a limit."""
-        self._check([changed(part, fields) for part, fields in changes.items()], changes)
-        for part, fields in changes.items():
-            self._rewrite(part, fields, within)
+        before = [
+            (part, None if isinstance(part, Module) else bounds_of(part), rewrite(part, fields))
+            for part, fields in changes.items()
+        ]
+        try:
+            self._check(changes, changes)
+        except BaseException:
+            for part, _, former in before:
+                rewrite(part, former)
+            raise
+        for part, was, former in before:
+            self._refile(part, was, former, within)
 
     def announce(self, move: FloorMove, undoes: FloorMove | None = None) -> None:
         """Tell the watchers that floors have moved."""
-        for watcher in self.watchers:
+        for watcher in self.watchers.alive():
             watcher.floors_moved(move, undoes)
         if self._undo is not None:
             moved = {floor: changed(floor, {}) for floor in move.floors}
             self._undo.append(lambda: self.announce(FloorMove(moved, move.motion.undone(), move.headroom), move))
 
-    def check_size(self, what: str, pieces: Sequence[Bounds], replaced: Collection[Part] = ()) -> None:
+    def check_size(self, what: str | Part, pieces: Sequence[Bounds], replaced: Collection[Part] = ()) -> None:
         """Refuse pieces of floor that would make the grid too large, in place of some parts."""
         across = self._span([*self._extent, *pieces])
         if across > MAX_SPAN:
@@ -188,19 +224,24 @@ class PartStore:
             across = self._span([*(each[0] for part, each in self._floors.items() if part not in replaced), *pieces])
         cells = self._cells + self._cells_in(pieces) - sum(self._floors[p][1] for p in replaced if p in self._floors)
         if cells > MAX_CELLS or across > MAX_SPAN:
+            what = called(what) if isinstance(what, Part) else what
             raise NavError(
                 f"{what} makes the grid too large: {cells:,} cells (the limit is {MAX_CELLS:,}) and {across:,.0f}"
                 f" across (the limit is {MAX_SPAN:,}) at cell_size {self.cell_size:g}; use a larger cell_size"
             )
 
-    def _check(self, parts: Sequence[Part], replaced: Collection[Part]) -> None:
+    def _check(self, parts: Iterable[Part], replaced: Collection[Part]) -> None:
+        floors, limit = [], MAX_OFFSET * self.cell_size
         for part in parts:
-            if not isinstance(part, Module) and max(map(abs, bounds_of(part))) > MAX_OFFSET * self.cell_size:
+            left, bottom, right, top = (0, 0, 0, 0) if isinstance(part, Module) else bounds_of(part)
+            if left < -limit or bottom < -limit or right > limit or top > limit:
                 raise NavError(
                     f"{called(part)} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
                 )
-        if floors := [part for part in parts if isinstance(part, Flooring)]:
-            self.check_size(called(floors[0]), [piece for part in floors for piece in pieces_of(part)], replaced)
+            if isinstance(part, Flooring):
+                floors.append(part)
+        if floors:
+            self.check_size(floors[0], [piece for part in floors for piece in pieces_of(part)], replaced)
 
     def _cells_in(self, pieces: Iterable[Bounds]) -> int:
         cell = self.cell_size
@@ -218,48 +259,54 @@ class PartStore:
     def _put(self, part: Part) -> None:
         self.parts[part.name] = part
         set_flip(part, self._flip)
-        self._enter(part, None)
+        if isinstance(part, Module):
+            self.modules.update(dict.fromkeys(part.parts, part))
+        else:
+            now = self._file(part)
+            for watcher in self.watchers.alive():
+                watcher.part_changed(part, None, now, {}, False)
         self._record(lambda: self._take(part))
 
     def _take(self, part: Part) -> None:
         del self.parts[part.name]
         set_flip(part, None)
-        self._leave(part, None)
-        self._record(lambda: self._put(part))
-
-    def _rewrite(self, part: Part, fields: Fields, within: Bounds | None) -> None:
-        former = {name: getattr(part, name) for name in fields}
-        self._leave(part, within)
-        vars(part).update(fields)  # it is read-only to everyone else
-        self._enter(part, within)
-        self._record(lambda: self._rewrite(part, former, within))
-
-    def _enter(self, part: Part, within: Bounds | None) -> None:
-        if isinstance(part, Module):
-            self.modules.update(dict.fromkeys(part.parts, part))
-            return
-        self._index.add(part, bounds_of(part))
-        if isinstance(part, Flooring):
-            bounds, cells = self._floors[part] = bounds_of(part), self._cells_in(pieces_of(part))
-            self._cells, self._extent = self._cells + cells, [Bounds.of_all([*self._extent, bounds])]
-        for watcher in self.watchers:
-            watcher.part_changed(part, True, within)
-
-    def _leave(self, part: Part, within: Bounds | None) -> None:
         if isinstance(part, Module):
             for name in part.parts:
                 del self.modules[name]
-            return
-        self._index.remove(part)
+        else:
+            self._index.remove(part)
+            self._cells -= self._floors.pop(part)[1] if isinstance(part, Flooring) else 0
+            for watcher in self.watchers.alive():
+                watcher.part_changed(part, bounds_of(part), None, {}, False)
+        self._record(lambda: self._put(part))
+
+    def _refile(self, part: Part, was: Bounds | None, former: Fields, within: Bounds | None) -> None:
+        """Take in that a part has been rewritten."""
+        if isinstance(part, Module):
+            for name in former["parts"]:
+                del self.modules[name]
+            self.modules.update(dict.fromkeys(part.parts, part))
+        else:
+            now = self._file(part)
+            for watcher in self.watchers.alive():
+                watcher.part_changed(part, within or was, within or now, former, within is not None)
+        if self._undo is not None:
+            self._undo.append(lambda: self._refile(part, was and now, rewrite(part, former), within))
+
+    def _file(self, part: Part) -> Bounds:
+        """File any part but a module where it is now, and return its bounds."""
+        bounds = bounds_of(part)
+        self._index.put(part, bounds, self._ages[part])
         if isinstance(part, Flooring):
-            self._cells -= self._floors.pop(part)[1]
-        for watcher in self.watchers:
-            watcher.part_changed(part, False, within)
+            cells = self._cells_in(pieces_of(part))
+            self._cells += cells - self._floors.get(part, (bounds, 0))[1]
+            self._floors[part], self._extent = (bounds, cells), [Bounds.of_all([*self._extent, bounds])]
+        return bounds
 
     def _flip(self, part: Switched, state: str, value: bool) -> None:
         self.check_thread()
         if getattr(part, state) != value:
             vars(part)[state] = value
-            for watcher in self.watchers:
+            for watcher in self.watchers.alive():
                 watcher.part_switched(part, value)
             self._record(lambda: self._flip(part, state, not value))

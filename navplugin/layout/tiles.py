@@ -3,8 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from navplugin.errors import Xyz
-from navplugin.layout.motion import AT_REST, Motion
+from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds
 
 
@@ -16,7 +19,14 @@ class TileMap:
     columns: int
     tile_size: float
     walkable: bytes  # row by row
-    pose: Motion = AT_REST  # takes the map's own corner and axes to the layout's
+    edge_count: int  # between an open tile and a blocked one
+    pose: Motion  # takes the map's own corner and axes to the layout's
+
+    @classmethod
+    def of(cls, is_open: NDArray[np.bool_], tile_size: float, pose: Motion) -> "TileMap":
+        """Return the map of a 2-D array."""
+        edge_count = sum(int(np.count_nonzero(np.diff(is_open, axis=axis))) for axis in (0, 1))
+        return cls(is_open.shape[0], is_open.shape[1], tile_size, is_open.tobytes(), edge_count, pose)
 
     def bounds(self) -> Bounds:
         """Return the bounds of all its tiles."""

@@ -81,6 +81,12 @@ def memory_held() -> float:
 def has_memory(more: float) -> bool:
     """Say whether that many more bytes can be had, with a margin. A failed allocation is fatal, so ask in time."""
 
+def stage_of(stage: Ref[int]) -> int:
+    """Read a number that threads share. Whatever was written before it was advanced can then be read too."""
+
+def advance_stage(stage: Ref[int], known: int) -> bool:
+    """Add 1 to such a number if it has a known value, and say whether it had. Of several threads, one succeeds."""
+
 def to_int(value: float) -> int:
     """Round towards zero."""
 

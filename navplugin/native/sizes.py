@@ -7,3 +7,4 @@ from navplugin.native.dialect import Readable
 CHUNK_BITS: Final = 5
 CHUNK: Final[Readable[int]] = 32  # columns along a chunk's side
 SEAM_CELLS: Final[Readable[float]] = 1 / 64  # floors this close count as touching, which absorbs rounding in outlines
+STEP_HEADROOMS: Final[Readable[float]] = 0.25  # floors that differ by no more than this share of the headroom join

@@ -7,7 +7,7 @@ from typing import Final
 
 from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import door_crossing
-from navplugin.grid.surfaces import CHUNK_AREA
+from navplugin.grid.surfaces import CHUNK_AREA, chunk_at
 from navplugin.grid.view import View
 from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, free, kernel, ref, sqrt, struct
 from navplugin.native.geometry import FAR, Point, distance_to_leg, span
@@ -102,7 +102,7 @@ def chunk_nodes_of(flood: Ref[DistanceFlood], chunk: int) -> Ref[ChunkNodes]:
     """Return a chunk's tables, which are made when they are first needed."""
     tables = ref(flood.by_chunk[chunk])
     if not tables.by_surface:
-        tables.by_surface = allocate(int, flood.mesh.view.grid.chunks[chunk].layers * CHUNK_AREA)
+        tables.by_surface = allocate(int, chunk_at(flood.mesh.view.grid, chunk).layers * CHUNK_AREA)
         tables.by_region = allocate(int, flood.mesh.pieces[chunk].patch.regions.size)
     return tables
 

@@ -2,10 +2,10 @@
 
 from typing import Final
 
+from navplugin.grid.columns import HEADROOM_SHARE
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.levels import level_under
 from navplugin.grid.placing import HAIR_CELLS, is_on_floor, nearest_place, snap_reach
-from navplugin.grid.raster import HEIGHT_SLACK
 from navplugin.grid.raycast import sweep, wall_distance
 from navplugin.grid.surfaces import STRUCTURE, Grid, on_ground, on_nearest_deck
 from navplugin.grid.view import GridView, View
@@ -34,7 +34,7 @@ def within_grid(grid: Ref[Grid], start: Point, end: Point) -> Point:
 def looking_from(view: Ref[View], height: float) -> View:
     """Return a view without the obstacles that are lower than a height. One that fills the headroom is never that."""
     raised = value_of(view)
-    raised.clears = min(height, view.grid.lattice.headroom * (1 - HEIGHT_SLACK) * (1 - HEIGHT_SLACK))
+    raised.clears = min(height, view.grid.lattice.headroom * HEADROOM_SHARE * HEADROOM_SHARE)
     return raised
 
 

@@ -5,8 +5,8 @@ The grid has floors and their edges, and no other geometry. So what stands at an
 
 from typing import Final
 
+from navplugin.grid.columns import HEADROOM_SHARE
 from navplugin.grid.levels import level_over, level_under, nearest_level
-from navplugin.grid.raster import HEIGHT_SLACK
 from navplugin.grid.raycast import LONGEST_CELLS, SNUG, comes_near, is_sloped, row_within, walls_in_block
 from navplugin.grid.surfaces import BLOCK_BITS, LEDGE_TOP, OBSTACLE, Grid, Wall, on_ground, window_in_grid
 from navplugin.grid.view import DOOR_BARRED, View
@@ -68,16 +68,16 @@ def eye_over(grid: Ref[Grid], feet: Point, height: float) -> Point:
     """Return the point at a height over some feet, kept under the deck above them."""
     headroom = grid.lattice.headroom
     eye = Point(feet.x, feet.y, feet.z + (height if height > 0 else WAIST_HEADROOMS * headroom))
-    if height > (1 - 2 * HEIGHT_SLACK) * headroom:
+    if height > (2 * HEADROOM_SHARE - 1) * headroom:
         ceiling = level_over(grid, Point(feet.x, feet.y, feet.z + NEAR_DECK_HEADROOMS * headroom))
-        eye.z = min(eye.z, ceiling - 2 * HEIGHT_SLACK * headroom)
+        eye.z = min(eye.z, ceiling - 2 * (1 - HEADROOM_SHARE) * headroom)
     return eye
 
 
 @kernel
 def is_over_deck_of(grid: Ref[Grid], wall: Ref[Wall], p: Point, base: float) -> bool:
     """Say whether a point that is higher than a wall's floor has no other deck between itself and that."""
-    if p.z < base + (1 - HEIGHT_SLACK) * grid.lattice.headroom or grid.level < FAR:
+    if p.z < base + HEADROOM_SHARE * grid.lattice.headroom or grid.level < FAR:
         return True
     leftward = unit(wall.line.ay - wall.line.by, wall.line.bx - wall.line.ax)
     left = level_under(grid, shifted(p, leftward, ASIDE_CELLS * grid.lattice.cell))
@@ -95,7 +95,7 @@ def foot_of(grid: Ref[Grid], wall: Ref[Wall], p: Point) -> float:
         return base
     leftward = unit(wall.line.ay - wall.line.by, wall.line.bx - wall.line.ax)
     beside = shifted(Point(p.x, p.y, base), leftward, ASIDE_CELLS * grid.lattice.cell)
-    return min(base, on_ground(grid, beside).z - HEIGHT_SLACK * grid.lattice.headroom)
+    return min(base, on_ground(grid, beside).z - (1 - HEADROOM_SHARE) * grid.lattice.headroom)
 
 
 @kernel
@@ -145,7 +145,7 @@ def blocks_sight(line: Ref[Sightline], wall: Ref[Wall], share: float) -> bool:
     offset = offset_from(ref(wall.line), p.x, p.y)
     p.x, p.y = p.x - offset.x, p.y - offset.y
     if wall.kind == OBSTACLE:
-        is_across = feet + view.clears < wall.top and p.z > wall.low + (1 - HEIGHT_SLACK) * headroom
+        is_across = feet + view.clears < wall.top and p.z > wall.low + HEADROOM_SHARE * headroom
         return is_across and (p.z < wall.high or is_over_deck_of(grid, wall, p, wall.low))
     if wall.top == FAR:
         base = wall.high - headroom / 2

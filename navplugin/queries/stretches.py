@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, Grid, chunk_number, surface_at
+from navplugin.grid.surfaces import CHUNK_AREA, Grid, chunk_at, chunk_number, surface_at
 from navplugin.native.dialect import Array, Ref, allocate, floor, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -89,7 +89,7 @@ def is_eave(mesh: Ref[Mesh], component: int, column: int, row: int, z: float) ->
 def add_overlook(mesh: Ref[Mesh], address: Address, column: int, row: int, counts: Ref[Overlook]) -> None:
     """Count one column of a region."""
     grid, layer = mesh.view.grid, region_at(mesh, address).layer
-    chunk, index = grid.chunks[address.chunk], layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
+    chunk, index = chunk_at(grid, address.chunk), layer * CHUNK_AREA + row % CHUNK * CHUNK + column % CHUNK
     z, component = chunk.height[index], component_of(mesh, address)
     counts.samples, counts.lowest = counts.samples + 1, min(counts.lowest, z)
     if layer + 1 < chunk.layers and chunk.height[index + CHUNK_AREA] < FAR / 2:

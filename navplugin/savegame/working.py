@@ -183,7 +183,7 @@ def _grid_as_it_was(sim: Simulation, opened: LayoutSnapshot) -> LiveGrid:
     require(formers == _without_modules(formers), "a former layout has a module")
     layout = layout_with(formers, sim.layout)
     grid, numbers = LiveGrid(layout), sim.grid.numbers().links
-    grid.links = {
+    grid.link_table.present = {
         numbers[part]: link
         for part, former in zip(opened.parts, formers, strict=True)
         if isinstance(link := layout[former.name], Link) and isinstance(part, Link) and part in numbers

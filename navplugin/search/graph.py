@@ -6,7 +6,7 @@ floor and their corners lie on half columns.
 
 from typing import Annotated, Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of
+from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of, chunk_at
 from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, Byte, List, Long, Ref, Short, Single, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, round_down
@@ -196,7 +196,7 @@ def square_bit(east: int, north: int) -> int:
 def region_height(mesh: Ref[Mesh], address: Address, column: int, row: int) -> float:
     """Return the height of one of a region's surfaces."""
     index = region_at(mesh, address).layer * CHUNK_AREA + (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
-    return mesh.view.grid.chunks[address.chunk].height[index]
+    return chunk_at(mesh.view.grid, address.chunk).height[index]
 
 
 @kernel

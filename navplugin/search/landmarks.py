@@ -6,7 +6,7 @@ way or making it dearer shortens no other, so what was measured on one mesh, the
 
 from typing import Annotated, Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, chunk_number
+from navplugin.grid.surfaces import CHUNK_AREA, chunk_at, chunk_number
 from navplugin.native.dialect import (
     Array,
     List,
@@ -73,9 +73,9 @@ def is_chunk_within(mesh: Ref[Mesh], base: Ref[Mesh], chunk: int) -> bool:
     patch, twin = mesh.pieces[chunk].patch, chunk_in_base(mesh, base, chunk)
     if patch.regions.size == 0 or (twin >= 0 and base.pieces[twin].patch == patch):
         return True
-    if twin < 0 or mesh.view.grid.chunks[chunk].layers > base.view.grid.chunks[twin].layers:
+    if twin < 0 or chunk_at(mesh.view.grid, chunk).layers > chunk_at(base.view.grid, twin).layers:
         return False
-    ours, theirs, flags = mesh.view.grid.chunks[chunk], base.view.grid.chunks[twin], base.pieces[twin].patch.flags
+    ours, theirs, flags = chunk_at(mesh.view.grid, chunk), chunk_at(base.view.grid, twin), base.pieces[twin].patch.flags
     extra: int = 0
     for index in range(ours.layers * CHUNK_AREA):
         extra |= patch.flags[index] & ~flags[index]

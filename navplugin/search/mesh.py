@@ -2,9 +2,9 @@
 
 from typing import Final
 
+from navplugin.grid.building import OwnedChunk
 from navplugin.grid.placing import snapped
-from navplugin.grid.raster import BuiltChunk
-from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_number
+from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_at, chunk_number
 from navplugin.grid.view import GridView
 from navplugin.native.dialect import NULL, Byte, Readable, Ref, allocate, fabs, free, has_memory, kernel, nogil, ref
 from navplugin.native.geometry import FAR, Point, clamp, round_down, span
@@ -136,7 +136,7 @@ class RegionMesh:
 
     def replace_stale(self) -> None:
         """Put blank patches and joins in place of those that are to be built."""
-        chunk: BuiltChunk
+        chunk: OwnedChunk
         for index in range(self.stale.regions.size):
             number, patch = self.stale.regions.items[index], OwnedPatch()
             chunk = self.view.snapshot.paged_chunks.get(number)
@@ -154,13 +154,13 @@ class RegionMesh:
 
     @kernel
     def keep_flags(self, number: int, patch: Ref[Patch]) -> None:
-        """Give a new patch room for its flags, with those that still hold from the one that it replaces."""
+        """Give a new patch the flags that still hold from the one that it replaces. This builds no chunk."""
         grid, known = self.data.view.grid, self.data.pieces[number].patch
-        count = grid.chunks[number].layers * CHUNK_AREA
-        flags = allocate(Byte, count)
-        patch.flags, patch.unknown = flags, Window(0, 0, CHUNK - 1, CHUNK - 1)
+        patch.unknown = Window(0, 0, CHUNK - 1, CHUNK - 1)
         if known and not self.stale.flags[number] & STALE_FLOOR:
-            known_flags = known.flags
+            count = chunk_at(grid, number).layers * CHUNK_AREA
+            flags, known_flags = allocate(Byte, count), known.flags
+            patch.flags = flags
             patch.unknown = overlaid_columns(ref(self.stale), ref(grid.lattice), patch.left, patch.bottom)
             for index in range(count):
                 flags[index] = known_flags[index]
@@ -201,7 +201,7 @@ class RegionMesh:
             if self.cursor < regions.size:
                 number = regions.items[self.cursor]
                 mesh.pieces[number].patch.is_uniform = mesh.is_uniform
-                find_regions(mesh.view, mesh.pieces[number].patch, mesh.view.grid.chunks[number], mesh.radius)
+                find_regions(mesh.view, mesh.pieces[number].patch, chunk_at(mesh.view.grid, number), mesh.radius)
                 budget -= CHUNK_WORK
             elif self.cursor == regions.size:
                 find_links(mesh)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import CHUNK_AREA, chunk_number, column_of, surface_near, surface_point
+from navplugin.grid.surfaces import CHUNK_AREA, chunk_at, chunk_number, column_of, surface_near, surface_point
 from navplugin.native.dialect import NULL, Array, Byte, Ref, allocate, append, blank, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Vec, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -32,11 +32,13 @@ def step_target(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int
     chunk, x, y = here.chunk, column + east, row + north
     if (x ^ column | y ^ row) >> CHUNK_BITS:
         chunk = chunk_number(grid, x >> CHUNK_BITS, y >> CHUNK_BITS)
-        if chunk < 0 or grid.chunks[chunk].layers == 0:
+        if chunk < 0 or chunk_at(grid, chunk).layers == 0:
             return Address(-1, 0)
     target = (y & (CHUNK - 1)) * CHUNK + (x & (CHUNK - 1))
-    if grid.chunks[chunk].layers > 1 or grid.chunks[here.chunk].layers > 1:  # or else the flag says that they are near
-        there = surface_near(grid, x, y, grid.chunks[here.chunk].height[index])
+    if (
+        chunk_at(grid, chunk).layers > 1 or chunk_at(grid, here.chunk).layers > 1
+    ):  # or else the flag says that they are near
+        there = surface_near(grid, x, y, chunk_at(grid, here.chunk).height[index])
         if not there.chunk:
             return Address(-1, 0)
         target = there.index
@@ -58,7 +60,7 @@ def side_steps(mesh: Ref[Mesh], here: Address, east: int, north: int, edge: int)
     grid, patch, chunk = mesh.view.grid, mesh.pieces[here.chunk].patch, here.chunk
     if (edge + east + north ^ edge) >> CHUNK_BITS:
         chunk = chunk_number(grid, (patch.left >> CHUNK_BITS) + east, (patch.bottom >> CHUNK_BITS) + north)
-    if chunk < 0 or grid.chunks[chunk].layers != 1 or grid.chunks[here.chunk].layers != 1:
+    if chunk < 0 or chunk_at(grid, chunk).layers != 1 or chunk_at(grid, here.chunk).layers != 1:
         return Steps(NULL, 0, 0)
     if east + north < 0:
         patch, edge = mesh.pieces[chunk].patch, edge - 1

@@ -201,7 +201,9 @@ def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int
 
 @kernel
 def find_regions(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: float) -> None:
-    """Fill in a new patch, which has room for its flags."""
+    """Fill in a new patch, which may have flags that still hold."""
+    if not patch.flags:
+        patch.flags = allocate(Byte, chunk.layers * CHUNK_AREA)
     patch.region_of = allocate(Short, chunk.layers * CHUNK_AREA)
     boxes = blank(List[Window])
     for layer in range(chunk.layers):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Door, Part, Switched, changed
+from navplugin.layout.parts import Door, Fields, Part, Switched, changed
 from navplugin.layout.store import PartStore
 
 
@@ -21,10 +21,10 @@ class LayoutSnapshot:
         store.watchers.add(made := cls(list(store.parts.values())))
         return made
 
-    def part_changed(self, part: Part, present: bool, within: Bounds | None) -> None:
-        """Note that a part was added, or is about to be changed or removed."""
-        if not present and part not in self.formers:
-            self.formers[part] = changed(part, {})
+    def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
+        """Note that a part has been added, changed or removed."""
+        if was and part not in self.formers:
+            self.formers[part] = changed(part, former)
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""

@@ -15,12 +15,12 @@ from navplugin._kernels import (
     RegionMesh,
     cast_ray,
     nearest_spot,
+    obstacle_top,
     slide_disc,
     view_over,
 )
 from navplugin.errors import NavError, Xyz, at_least, key_set, positive, shown
 from navplugin.grid.live import QueryFilter
-from navplugin.grid.obstacles import Solid
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.meshes import Meshes
@@ -227,10 +227,10 @@ class Queries:
     def _part_hit(self, kind: int, top: float, point: Xyz, normal: Xyz, radius: float) -> Door | Obstacle | None:
         if kind != OBSTACLE:
             return self._sim.grid.doors.things[kind] if kind >= 0 else None
-        x, y, headroom = point[0] - normal[0] * radius, point[1] - normal[1] * radius, self._sim.layout.headroom
+        x, y = point[0] - normal[0] * radius, point[1] - normal[1] * radius
         near = self._sim.store.near(Bounds(x, y, x, y).widened(radius + self._sim.layout.cell_size))
         return min(
-            (each for each in near if isinstance(each, Obstacle) and Solid.of(each, headroom).top == top),
+            (each for each in near if isinstance(each, Obstacle) and obstacle_top(each.z, each.height) == top),
             key=lambda each: min(distance_to_line(side, x, y) for side in sides(each.outline)),
             default=None,
         )

@@ -106,3 +106,11 @@ def test_edits_on_a_slope_give_what_building_afresh_does(seed, kind):
     for x in range(2, 40, 6):
         ends = on_slope(x, 2), on_slope(40 - x, 14)
         assert world.walking_distance(*ends) == fresh.walking_distance(*ends)
+
+
+def test_a_ramp_over_a_baked_slope_is_open_all_the_way_up():
+    layout = slope("baked")
+    foot, head = on_slope(4, 8), (16, 8, 16 * RISE + 3)
+    layout.add_corridor("ramp", [foot, head])
+    near_head = (15, 8, foot[2] + (head[2] - foot[2]) * 11 / 12)
+    assert World(layout).walking_distance(on_slope(3, 8), near_head) == pytest.approx(12, rel=0.15)

@@ -28,7 +28,6 @@ from navplugin.layout.baked import (
     PatchKey,
     Recipe,
     Table,
-    extent_of,
     table_of,
 )
 from navplugin.layout.motion import Motion
@@ -73,7 +72,7 @@ def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
         patches = dict(_patches_in(memoryview(body)[start:], count, recipe, TICKS_BY_VERSION[version]))
         if len(patches) != count:
             raise NavError("it has a patch twice")
-        return BakedFloor(name, BakedMap(recipe, patches, extent_of(patches), marks, pose))
+        return BakedFloor(name, BakedMap.of(recipe, patches, marks, pose))
     except NavError as error:
         raise NavError(f"the data of baked floor {name!r} cannot be read: {error}") from None
 

@@ -187,9 +187,7 @@ def _add(store: PartStore, entry: Entry) -> None:
         case "tiles":
             rows = [(entry.line_of("rows") + n, row.strip()) for n, row in enumerate(values["rows"].split("\n"), 1)]
             tiles = walkable_rows(entry.source, [row for row in rows if row[1]], Legend(BLOCKED_TILE, OPEN_TILE))
-            add_tiles(
-                store, name, TileMap(len(tiles), len(tiles[0]), values["tile_size"], tiles.tobytes(), _pose(values))
-            )
+            add_tiles(store, name, TileMap.of(tiles != 0, values["tile_size"], _pose(values)))
         case "baked":
             store.add(floor_from_data(name, _decoded(what, values["data"]), _pose(values)))
 

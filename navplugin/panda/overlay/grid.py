@@ -7,7 +7,7 @@ from collections.abc import Hashable
 import numpy as np
 from panda3d.core import NodePath
 
-from navplugin._kernels import CLEARANCE_CELLS, BuiltChunk, CrowdLines, GridView, trace_chunk
+from navplugin._kernels import CLEARANCE_CELLS, CrowdLines, GridView, OwnedChunk, trace_chunk
 from navplugin.layout.parts import Door, Link
 from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, lines_of
 from navplugin.panda.quads import Colour, Quads
@@ -73,18 +73,18 @@ class GridLayer:
 
     def _draw(self, key: Hashable, fixtures: Fixtures) -> None:
         source, pen = self._wanted[key], Pen(self._heights, self._gamma)
-        if isinstance(source, BuiltChunk):
+        if isinstance(source, OwnedChunk):
             self._draw_chunk(source, fixtures, pen)
         elif isinstance(key, Door):
             self._draw_solid(fixtures.door(on_its_deck(key, self._sim.grid)), pen)
         elif isinstance(key, Link):
             self._draw_solid(fixtures.link(key), pen)
-        parent = self._floors if isinstance(source, BuiltChunk) else self._parts
+        parent = self._floors if isinstance(source, OwnedChunk) else self._parts
         if key not in self._drawn:
             self._drawn[key] = blank_node(parent, "piece")
         pen.put_on(self._drawn[key])
 
-    def _draw_chunk(self, chunk: BuiltChunk, fixtures: Fixtures, pen: Pen) -> None:
+    def _draw_chunk(self, chunk: OwnedChunk, fixtures: Fixtures, pen: Pen) -> None:
         surfaces, layout = self._heights.cut(lines_of(trace_chunk(fixtures.view, chunk))), fixtures.layout
         if not len(surfaces):
             return
@@ -97,8 +97,7 @@ class GridLayer:
         across = cells.runs(alike)[0][:, :2]
         up = Cells(surfaces[:, [1, 0, 2]], layout).runs(alike)[0][:, :2, [1, 0, 2]]  # the same, with x for y
         pen.faces(np.concatenate([across, up]), RULING, RULING_OPACITY)
-        walls = self._sim.grid.walls.get((chunk.across, chunk.up), b"")
-        self._draw_solid(fixtures.walls(walls, 0.0, on_slopes=cells.is_sloped), pen)
+        self._draw_solid(fixtures.walls(chunk.floor_walls(), 0.0, on_slopes=cells.is_sloped), pen)
 
     def _draw_solid(self, quads: Quads, pen: Pen) -> None:
         shown = quads.between(*self._heights)

@@ -41,7 +41,7 @@ class Sketch:
 
     def quads(self, radius: float) -> Quads:
         """Return the whole picture, with the floor darker where an agent does not fit."""
-        packed = b"".join(self._grid.walls.values())
+        packed = b"".join(chunk.floor_walls() for chunk in self._grid.view().snapshot.chunks)
         walls = self._fixtures().walls(packed, WALL_HEADROOMS, on_slopes=self._cells.is_sloped)
         return Quads.joined([self._floor(radius), walls, *map(self._part, store_of(self._layout).parts.values())])
 

@@ -1,0 +1,53 @@
+"""A grid's links as kernels read them: a packed row for each way along each."""
+
+import weakref
+
+from navplugin.grid.chunks import packed
+from navplugin.grid.doors import MAX_KEY_SETS
+from navplugin.layout.parts import Link, admits
+
+
+class LinkTable:
+    """Links by number, from 1. A link keeps its number, and no other ever gets it."""
+
+    def __init__(self) -> None:
+        self.present: dict[int, Link] = {}
+        self.numbers: weakref.WeakKeyDictionary[Link, int] = weakref.WeakKeyDictionary()  # also of removed ones
+        self.last = 0
+        self._rows: dict[frozenset[str], dict[int, bytes]] = {}  # by keys, and by number
+        self._joined: dict[frozenset[str], bytes] = {}
+
+    def note(self, link: Link, is_present: bool) -> None:
+        """Note that a link has been added, removed, enabled or disabled."""
+        self.last += link not in self.numbers
+        number = self.numbers.setdefault(link, self.last)
+        if is_present:
+            self.present[number] = link
+        else:
+            del self.present[number]
+        self._joined.clear()
+        for keys, rows in self._rows.items():
+            if is_present:
+                rows[number] = _rows_of(link, number, keys)
+            else:
+                del rows[number]
+
+    def renumber(self, numbers: dict[Link, int], last: int) -> None:
+        """Give links the numbers that they had in a saved game."""
+        self.present = {numbers[link]: link for link in self.present.values()}
+        self.numbers, self.last, self._rows, self._joined = weakref.WeakKeyDictionary(numbers), last, {}, {}
+
+    def rows_for(self, keys: frozenset[str]) -> bytes:
+        """Return the ways that the holder of some keys may use."""
+        if keys not in self._joined:
+            if keys not in self._rows:
+                if len(self._rows) >= MAX_KEY_SETS:
+                    self._rows, self._joined = {}, {}
+                self._rows[keys] = {number: _rows_of(link, number, keys) for number, link in self.present.items()}
+            self._joined[keys] = b"".join(map(self._rows[keys].__getitem__, sorted(self.present)))
+        return self._joined[keys]
+
+
+def _rows_of(link: Link, number: int, keys: frozenset[str]) -> bytes:
+    ways = [(*link.start, *link.end, link.duration, number), (*link.end, *link.start, link.duration, -number)]
+    return packed(ways[: 1 + link.two_way]) if admits(link, keys) else b""
