@@ -76,9 +76,11 @@ from navplugin.grid.walls import DOOR_REACH_CELLS as DOOR_REACH_CELLS
 from navplugin.layout.index import BoxIndex as BoxIndex
 from navplugin.layout.plane import bounds_around as bounds_around
 from navplugin.layout.plane import bounds_if_overlapping as bounds_if_overlapping
+from navplugin.layout.plane import bounds_of_boxes as bounds_of_boxes
 from navplugin.layout.plane import moved_point as moved_point
 from navplugin.layout.plane import moved_points as moved_points
 from navplugin.layout.plane import rotation_of as rotation_of
+from navplugin.layout.plane import unmoved_point as unmoved_point
 from navplugin.layout.sampling import LOW_EDGE as LOW_EDGE
 from navplugin.layout.sampling import MAX_LAYERS as MAX_LAYERS
 from navplugin.layout.sampling import OPEN_EDGE as OPEN_EDGE

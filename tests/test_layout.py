@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +10,15 @@ from typing import Any
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from panda3d.core import LPoint2, LVector3
 from ships import box
 
 from navplugin import Layout, NavError, World
+from navplugin._kernels import BoxIndex
 from navplugin.grid.live import LiveGrid
+from navplugin.layout.outlines import Bounds
 
 SQUARE = box(0, 0, 4, 4)
 
@@ -153,3 +158,24 @@ def test_odd_shapes_are_accepted_and_do_no_harm(edit: Callable[[Any], object]) -
     world = World(small_ship())
     edit(world.layout)
     assert world.find_path((1, 2), (3, 2))
+
+
+@given(seed=st.integers(0, 2**32))
+def test_the_index_finds_what_looking_at_every_box_does(seed: int) -> None:
+    chance, index, boxes = random.Random(seed), BoxIndex(4), {}
+
+    def any_box() -> Bounds:
+        x, y, size = chance.uniform(-60, 60), chance.uniform(-60, 60), chance.choice([0, 1, 10, 200])
+        return Bounds(x, y, x + size * chance.random(), y + size * chance.random())
+
+    for _ in range(300):
+        thing = chance.randrange(100)
+        if thing in boxes and chance.random() < 0.3:
+            index.remove(thing)
+            del boxes[thing]
+        else:
+            index.put(thing, boxes.setdefault(thing, any_box()), thing)
+            index.put(thing, moved := any_box(), thing)
+            boxes[thing] = moved
+        box = any_box()
+        assert index.near(box) == sorted(each for each in boxes if boxes[each].meets(box))

@@ -6,7 +6,7 @@ they were built, or on which thread: the frame pays for those under its agents, 
 A chunk of floors and doors is a *ground*. One with obstacles or areas is laid over a ground, whose heights it shares.
 """
 
-from typing import Any, Final
+from typing import Any
 
 from navplugin.grid.ceilings import add_ceiling_walls
 from navplugin.grid.clearance import take_walls
@@ -26,6 +26,7 @@ from navplugin.grid.shapes import (
     Shape,
     side_of_shape,
 )
+from navplugin.grid.stamps import BEING_STORED, BUILT, UNBUILT, OwnedStamp, Stamp, stamps_alike
 from navplugin.grid.walls import add_floor_walls, wall_on
 from navplugin.layout.sampling import Heights, both_heights
 from navplugin.native.dialect import (
@@ -50,10 +51,6 @@ from navplugin.native.dialect import (
 from navplugin.native.geometry import FAR, widened
 from navplugin.native.sizes import CHUNK, STEP_HEADROOMS
 
-UNBUILT: Final = 0  # the stages of a chunk's cells
-BEING_STORED: Final = 1
-BUILT: Final = 2
-
 
 @struct
 class LazyChunk:
@@ -67,6 +64,7 @@ class LazyChunk:
     ground: Ref["LazyChunk"]  # NULL if it is one
     shapes: Array[Ref[Shape]]
     shape_count: int
+    stamps: Array[Ref[Stamp]]  # of a ground, by shape; most are NULL
     heights: Heights  # these hold all its surfaces
     may_slope: bool
     has_costs: bool
@@ -96,7 +94,7 @@ def ground_cells(ground: Ref[LazyChunk]) -> Chunk:
     for index in range(structure.doors.size):
         door = structure.doors.items[index]
         append(Wall, ref(structure.walls), wall_on(side_of_shape(door, 0), door.z, ground.lattice.headroom, door.door))
-    paint_floors(ref(raster), ref(structure))
+    paint_floors(ref(raster), ref(structure), ground.stamps)
     settle_surfaces(ref(raster))
     raster.chunk.is_square = raster.chunk.lowest == raster.chunk.highest
     raster.chunk.near_doors = Window(CHUNK, CHUNK, -1, -1)
@@ -183,15 +181,23 @@ class OwnedChunk:
     across: Readable[int]
     up: Readable[int]
     shapes: list[Any]
+    stamps: dict[int, OwnedStamp]  # by the number of a shape
     ground: "OwnedChunk"  # None if it is one
 
     def __dealloc__(self) -> None:
         free_cells(ref(self.data.cells), not self.data.ground)
         free(self.data.shapes)
+        free(self.data.stamps)
 
     def is_built(self) -> bool:
         """Say whether anything has read its cells."""
         return stage_of(ref(self.data.stage)) == BUILT
+
+    def make_ground(self, shapes: list[Any]) -> None:
+        """Make it, once it has its place, the ground of some floors and then doors."""
+        self.take_shapes(shapes)
+        self.stamps, self.data.stamps = {}, allocate(Ref[Stamp], len(shapes))
+        survey_ground(ref(self.data))
 
     def take_shapes(self, shapes: list[Any]) -> None:
         """Say what it is made of."""
@@ -202,6 +208,15 @@ class OwnedChunk:
             self.data.shapes[self.data.shape_count] = ref(shape.data)
             self.data.shape_count += 1
             self.data.has_costs = self.data.has_costs or shape.data.kind == AREA_SHAPE
+
+    def take_stamps(self, former: "OwnedChunk") -> None:
+        """Give a ground a stamp for each baked floor that the one before it had too."""
+        stamp: OwnedStamp
+        for index in range(self.data.shape_count):
+            for known in range(former.data.shape_count if self.data.shapes[index].kind == BAKED_SHAPE else 0):
+                if stamps_alike(self.data.shapes[index], former.data.shapes[known]):
+                    stamp = self.stamps[index] = former.stamps.get(known, OwnedStamp())
+                    self.data.stamps[index] = ref(stamp.data)
 
     def bare(self) -> "OwnedChunk":
         """Return its ground, or itself if it is one."""

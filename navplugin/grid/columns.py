@@ -6,11 +6,12 @@ they are within half the headroom of each other; walls, which keep their exact g
 
 from typing import Annotated, Final
 
-from navplugin.native.dialect import Array, Ref, Single, kernel, struct
+from navplugin.native.dialect import Array, Long, Ref, Single, kernel, struct
 from navplugin.native.geometry import FAR, Box, Segment, round_down
 from navplugin.native.sizes import CHUNK
 
 CHUNK_AREA: Final = CHUNK * CHUNK
+KEY_ROWS: Final = 1073741824  # far more rows of chunks than a layout can have
 BLOCK_BITS: Final = 3
 BLOCK: Final = 8  # columns along the side of a block, by which a chunk files its walls
 BLOCKS: Final = 4  # blocks along a chunk's side
@@ -98,6 +99,12 @@ def window_of(lattice: Ref[Lattice], box: Box, bits: int) -> Window:
         column_of(lattice, box.right) >> bits,
         column_of(lattice, box.top) >> bits,
     )
+
+
+@kernel
+def chunk_key(across: Long, up: Long) -> Long:
+    """Return one number for a chunk's coordinates. Keys sort by `across`, and then by `up`."""
+    return across * KEY_ROWS + up
 
 
 @kernel

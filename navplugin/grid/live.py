@@ -22,11 +22,11 @@ from navplugin.layout.parts import (
     Module,
     Obstacle,
     Part,
-    Room,
     Switched,
     bounds_of,
     is_ramp,
 )
+from navplugin.layout.store import Watcher
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
@@ -51,7 +51,6 @@ class Changes:
     everywhere: list[Bounds] = field(default_factory=list)
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
-    rooms: bool = False
     floor_moves: list[FloorMove] = field(default_factory=list)
 
 
@@ -72,7 +71,7 @@ def note_box(boxes: list[Bounds], box: Bounds) -> None:
         boxes[:] = [Bounds.of_all([*boxes, box])]
 
 
-class LiveGrid:
+class LiveGrid(Watcher):
     """A layout's grid. Edits pile up until a view is asked for, which makes a new numbered snapshot of them."""
 
     def __init__(self, layout: Layout, is_inhabited: Callable[[], bool] = lambda: True) -> None:
@@ -87,7 +86,7 @@ class LiveGrid:
         self._granted = 0.0  # the bytes of cells for which there was memory
         self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
         self._uneven_count = 0  # of ramps and baked floors
-        self._changes: Changes | None = Changes(rooms=True)
+        self._changes: Changes | None = Changes()
         self._views: dict[QueryFilter, GridView] = {}
         self._snapshots: dict[Costs, Snapshot] = {}
         self._repriced: dict[Costs, dict[OwnedChunk, OwnedChunk]] = {}  # in place of those that the costs change
@@ -130,7 +129,6 @@ class LiveGrid:
             self._shifted.pop(part, None)
             was, now = was and self._reach_of(was), now and self._reach_of(now)
         elif isinstance(part, Flooring):
-            changes.rooms = changes.rooms or isinstance(part, Room)
             self._uneven_count += (is_ramp(part) or isinstance(part, BakedFloor)) * (bool(now) - bool(was))
         self._outdate(part, now is not None, now if is_local else None)
         both = was and now and bounds_if_overlapping(was, now)

@@ -1,7 +1,7 @@
 """Turns floors into a chunk's surfaces, and puts obstacles and areas on those."""
 
 from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, COVERED, HEADROOM_SHARE, Window
-from navplugin.grid.floors import Structure, count_of_kind, find_levels
+from navplugin.grid.floors import Structure, count_of_kind
 from navplugin.grid.raster import Raster, columns_in, mark_inside, raster_centre
 from navplugin.grid.shapes import (
     BAKED_SHAPE,
@@ -15,8 +15,25 @@ from navplugin.grid.shapes import (
     plane_height,
     unposed,
 )
-from navplugin.layout.sampling import Sampling
-from navplugin.native.dialect import Ref, Single, allocate, fabs, free, kernel, ref, resize
+from navplugin.grid.stamps import BEING_STORED, BUILT, UNBUILT, Stamp, StampedLevel
+from navplugin.layout.sampling import Sampling, sample_levels
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Ref,
+    Single,
+    advance_stage,
+    allocate,
+    append,
+    blank,
+    fabs,
+    free,
+    kernel,
+    ref,
+    resize,
+    stage_of,
+)
 from navplugin.native.geometry import FAR, Vec, round_down, widened
 from navplugin.native.sizes import CHUNK
 
@@ -101,23 +118,39 @@ def paint_tiles(raster: Ref[Raster], floor: Ref[Shape]) -> None:
 
 
 @kernel
-def paint_baked(raster: Ref[Raster], floor: Ref[Shape], sampling: Ref[Sampling]) -> None:
-    """Paint a baked floor."""
-    window = columns_in(raster, widened(floor.box, raster.lattice.cell))
+def sample_columns(raster: Ref[Raster], floor: Ref[Shape], sampling: Ref[Sampling]) -> List[StampedLevel]:
+    """Return a baked floor's own levels in the chunk's columns."""
+    window, found = columns_in(raster, widened(floor.box, raster.lattice.cell)), blank(List[StampedLevel])
     for row in range(window.bottom, window.top + 1):
         for index in range(row * CHUNK + window.left, row * CHUNK + window.right + 1):
-            levels = find_levels(floor, raster_centre(raster, index), sampling)
-            for layer in range(levels.size):
-                add_surface(raster, index, levels.items[layer])
+            own = unposed(ref(floor.pose), raster_centre(raster, index))
+            sample_levels(floor.baked, sampling, own.x, own.y)
+            for layer in range(sampling.levels.size):
+                append(StampedLevel, ref(found), StampedLevel(index, sampling.levels.items[layer]))
+    return found
 
 
 @kernel
-def paint_floors(raster: Ref[Raster], structure: Ref[Structure]) -> None:
+def paint_baked(raster: Ref[Raster], floor: Ref[Shape], stamp: Ref[Stamp], sampling: Ref[Sampling]) -> None:
+    """Paint a baked floor: from its stamp, if it has one that is not NULL."""
+    is_known = stamp != NULL and stage_of(ref(stamp.stage)) == BUILT
+    levels = stamp.levels if is_known else sample_columns(raster, floor, sampling)
+    for index in range(levels.size):
+        add_surface(raster, levels.items[index].column, levels.items[index].z + floor.z)
+    if stamp and advance_stage(ref(stamp.stage), UNBUILT):
+        stamp.levels = levels
+        advance_stage(ref(stamp.stage), BEING_STORED)
+    elif not is_known:
+        free(levels.items)
+
+
+@kernel
+def paint_floors(raster: Ref[Raster], structure: Ref[Structure], stamps: Array[Ref[Stamp]]) -> None:
     """Paint floors in the order that lets each corridor cut away what `cuts_away` says that it does."""
     floors, count = structure.floors.items, structure.floors.size
     for index in range(count):
         if floors[index].kind == BAKED_SHAPE:
-            paint_baked(raster, ref(floors[index]), ref(structure.sampling))
+            paint_baked(raster, ref(floors[index]), stamps[index], ref(structure.sampling))
     for index in range(count if count_of_kind(structure, BAKED_SHAPE) else 0):
         if floors[index].kind == CORRIDOR_SHAPE:
             cut_well(raster, ref(floors[index]))

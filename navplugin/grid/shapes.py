@@ -6,8 +6,7 @@ the same whatever it holds.
 
 from typing import Annotated, Final
 
-from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, HEADROOM_SHARE
-from navplugin.layout.index import square_key
+from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, HEADROOM_SHARE, chunk_key
 from navplugin.layout.sampling import BakedTables, FloorTables, Heights
 from navplugin.native.dialect import NULL, Array, Byte, Readable, Ref, contents, kernel, ref, sizeof, struct
 from navplugin.native.geometry import FAR, Box, Point, Segment, Vec, box_around, box_of_both, boxes_meet, turned
@@ -194,7 +193,7 @@ def deck_levels(shape: Ref[Shape], across: int, up: int) -> Array[float]:
         entry = ref(shape.deck[middle])
         if entry.across == across and entry.up == up:
             found = entry.levels
-        elif square_key(entry.across, entry.up) < square_key(across, up):
+        elif chunk_key(entry.across, entry.up) < chunk_key(across, up):
             first = middle + 1
         else:
             end = middle

@@ -103,7 +103,7 @@ def add_tile_sides(structure: Ref[Structure], floor: Ref[Shape]) -> None:
 def add_baked_sides(structure: Ref[Structure], floor: Ref[Shape], box: Box) -> None:
     """List a baked floor's walls within a box."""
     near, pose = ref(structure.sampling.near), ref(floor.pose)
-    find_rims(floor.baked, unposed_box(floor, box), 0.0, near)
+    find_rims(floor.baked, unposed_box(floor, box), near)
     for index in range(near.size):
         rim = ref(floor.baked.rims.items[near.items[index]])
         line = line_between(posed(pose, rim.line.ax, rim.line.ay), posed(pose, rim.line.bx, rim.line.by))

@@ -2,15 +2,15 @@
 
 from typing import Any, Final
 
-from navplugin.grid.building import OwnedChunk, survey_ground
-from navplugin.grid.columns import Lattice, Window, chunk_centres, window_of
+from navplugin.grid.building import OwnedChunk
+from navplugin.grid.columns import KEY_ROWS, Lattice, Window, chunk_centres, chunk_key, window_of
 from navplugin.grid.draping import deck_of
 from navplugin.grid.floors import COARSEST, find_levels
 from navplugin.grid.seams import DOOR_SEAM_CELLS
 from navplugin.grid.shapes import AREA_SHAPE, DOOR_SHAPE, MARGIN_CELLS, OwnedShape, Shape, shape_meets, side_of_shape
 from navplugin.grid.sides import offset_across, point_of_line
 from navplugin.grid.view import Snapshot
-from navplugin.layout.index import SQUARE_ROWS, BoxIndex, square_key
+from navplugin.layout.index import BoxIndex
 from navplugin.layout.sampling import Sampling, free_sampling
 from navplugin.native.dialect import Long, Readable, Ref, fabs, floor, kernel, ref
 from navplugin.native.geometry import FAR, Box, Vec, plus, turned, widened
@@ -18,7 +18,7 @@ from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
 FLOORED_CELLS: Final = 1.5  # there is a chunk wherever floor comes this near to its columns
 DRAPED_CELLS: Final = 2.5  # an area or an obstacle is laid on the grounds whose columns are this near
-MOST_PIECES: Final = 65536  # of one part
+MOST_PIECES: Final = 65536.0  # of one part
 CELL_BYTES: Final = 12
 WALL_BYTES: Final = 80  # a wall is repeated in each block that it touches
 
@@ -33,9 +33,9 @@ def reach_of_shape(shape: Ref[Shape], lattice: Ref[Lattice]) -> float:
 
 @kernel
 def centres_at(lattice: Ref[Lattice], key: Long) -> Box:
-    """Return the box round the centres of the columns of the chunk with a `square_key`."""
-    across: Long = (key + SQUARE_ROWS // 2) // SQUARE_ROWS
-    return chunk_centres(lattice, across, key - across * SQUARE_ROWS)
+    """Return the box round the centres of the columns of the chunk with a `chunk_key`."""
+    across: Long = (key + KEY_ROWS // 2) // KEY_ROWS
+    return chunk_centres(lattice, across, key - across * KEY_ROWS)
 
 
 @kernel
@@ -54,7 +54,7 @@ def weight_of(shape: Ref[Shape], cell: float) -> float:
 
 
 class ChunkTable:
-    """A layout's shapes by part, and its chunks by `square_key`. Call `put` for each edit, then `update`."""
+    """A layout's shapes by part, and its chunks by `chunk_key`. Call `put` for each edit, then `update`."""
 
     lattice: Lattice
     sampling: Sampling
@@ -87,8 +87,7 @@ class ChunkTable:
     def put(self, part: int, shapes: list[Any], within: tuple[float, float, float, float] | None) -> None:
         """Give a part its shapes, or none. `within`, if given, holds all that differs from those that it had."""
         shape: OwnedShape
-        rank: Long = part
-        rank, self.is_outdated = rank * MOST_PIECES, True
+        rank, self.is_outdated = part * MOST_PIECES, True
         for shape in self.shapes.pop(part, ()):
             self.index_of(shape).remove(shape)
             self.outdate(shape, within)
@@ -148,7 +147,7 @@ class ChunkTable:
             for across in range(window.left, window.right + 1):
                 for up in range(window.bottom, window.top + 1):
                     if shape_meets(ref(shape.data), widened(chunk_centres(lattice, across, up), reach)):
-                        found.append(square_key(across, up))
+                        found.append(chunk_key(across, up))
         for key in keys:
             if shape_meets(ref(shape.data), widened(centres_at(lattice, key), reach)):
                 found.append(key)
@@ -163,7 +162,9 @@ class ChunkTable:
         """Return those of an index's shapes that bear on a chunk, oldest first."""
         shape: OwnedShape
         box, found = centres_at(ref(self.lattice), key), []
-        for shape in index.near((box.left, box.bottom, box.right, box.top)):
+        index.look(box)
+        while index.found.size:
+            shape = index.things[index.next_found()]
             if shape_meets(ref(shape.data), widened(box, reach_of_shape(ref(shape.data), ref(self.lattice)))):
                 found.append(shape)
         return found
@@ -212,8 +213,9 @@ class ChunkTable:
         if has_floor:
             ground, window = OwnedChunk(), window_of(ref(self.lattice), centres, CHUNK_BITS)
             ground.data.lattice, ground.data.across, ground.data.up = self.lattice, window.left, window.bottom
-            ground.take_shapes(floors + self.shapes_at(self.doors, key))
-            survey_ground(ref(ground.data))
+            ground.make_ground(floors + self.shapes_at(self.doors, key))
+            if ground.data.is_uneven and key in self.chunks:
+                ground.take_stamps(self.chunks[key].bare())
             self.chunks[key] = ground
         else:
             self.chunks.pop(key, None)

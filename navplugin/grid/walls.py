@@ -17,12 +17,12 @@ from navplugin.grid.floors import (
     find_stack,
     has_deck_between,
 )
+from navplugin.grid.raster import box_of
 from navplugin.grid.shapes import (
     BAKED_SHAPE,
     CORRIDOR_SHAPE,
     TILES_SHAPE,
     Shape,
-    box_between,
     plane_height,
     side_of_shape,
 )
@@ -44,7 +44,7 @@ from navplugin.grid.sides import (
 )
 from navplugin.layout.sampling import LOW_EDGE, OPEN_EDGE, Heights
 from navplugin.native.dialect import NULL, List, Readable, Ref, append, fabs, kernel, ref
-from navplugin.native.geometry import FAR, Segment, Vec, boxes_meet, dot, norm, offset_from, widened
+from navplugin.native.geometry import FAR, Segment, Vec, boxes_meet, dot, norm, offset_from
 from navplugin.native.sizes import SEAM_CELLS, STEP_HEADROOMS
 
 DOOR_REACH_CELLS: Final[Readable[float]] = 0.5  # a door opens walls this near to its line,
@@ -209,9 +209,9 @@ def is_anothers_level(structure: Ref[Structure], floor: Ref[Shape], z: float) ->
 
 
 @kernel
-def baked_headroom(structure: Ref[Structure], floor: Ref[Shape]) -> float:
-    """Return the headroom by which a baked floor's walls reach up and down."""
-    return min(structure.lattice.headroom, floor.baked.headroom)
+def baked_wall_along(structure: Ref[Structure], side: Ref[FloorSide], stretch: Segment) -> Wall:
+    """Return a stretch of a baked wall as the bake has it."""
+    return baked_wall_on(stretch, side.heights, min(structure.lattice.headroom, side.floor.baked.headroom), side.kind)
 
 
 @kernel
@@ -227,30 +227,19 @@ def judge_baked_piece(structure: Ref[Structure], side: Ref[FloorSide], piece: in
         if is_other_deck and is_anothers_level(structure, side.floor, entry.z):
             add_wall_over(structure, line, entry.z, STRUCTURE, FAR)
     if not (is_open or (side.kind >= LOW_EDGE and is_joined_beyond(structure, side, piece))):
-        add_wall(structure, baked_wall_on(line, side.heights, baked_headroom(structure, side.floor), side.kind))
+        add_wall(structure, baked_wall_along(structure, side, line))
 
 
 @kernel
-def has_neighbour(structure: Ref[Structure], side: Ref[FloorSide]) -> bool:
-    """Say whether any other floor is near a baked wall."""
-    box = box_between(point_of_line(side.line, side.within.first), point_of_line(side.line, side.within.last))
-    apart = APART_HEADROOMS * structure.lattice.headroom
+def has_neighbour(structure: Ref[Structure], side: Ref[FloorSide], stretch: Segment) -> bool:
+    """Say whether any other floor is near a stretch of a baked wall."""
+    box, apart = box_of(ref(stretch), structure.lattice.cell), APART_HEADROOMS * structure.lattice.headroom
     for index in range(structure.floors.size):
         other = ref(structure.floors.items[index])
         is_level = other.heights.low < side.heights.high + apart and other.heights.high > side.heights.low - apart
-        if other != side.floor and is_level and boxes_meet(widened(box, structure.lattice.cell), other.box):
+        if other != side.floor and is_level and boxes_meet(box, other.box):
             return True
     return False
-
-
-@kernel
-def add_whole_side(structure: Ref[Structure], side: Ref[FloorSide], headroom: float) -> None:
-    """Add the wall along a side that needs no judging."""
-    line = stretch_of_line(side.line, side.within.first, side.within.last)
-    if side.floor.kind == BAKED_SHAPE:
-        append(Wall, ref(structure.walls), baked_wall_on(line, side.heights, headroom, side.kind))
-    else:
-        append(Wall, ref(structure.walls), wall_on(line, side.floor.z, headroom, STRUCTURE))
 
 
 @kernel
@@ -269,11 +258,15 @@ def judge_side(structure: Ref[Structure], side: Ref[FloorSide], is_uneven: bool)
             beside = line_between(left_of_line(door, 0.0, offset * reach), left_of_line(door, 1.0, offset * reach))
             cut_line_by(structure, side.line, beside, reach)
     for piece in range(structure.cuts.size - 1):
+        line = piece_of_line(structure, side.line, piece)
+        if is_baked and not has_neighbour(structure, side, line):
+            add_wall(structure, baked_wall_along(structure, side, line))
+            continue
         look_across(structure, side.line, piece)
         if is_baked:
             judge_baked_piece(structure, side, piece)
         else:
-            judge_plane_piece(structure, side.floor, piece_of_line(structure, side.line, piece))
+            judge_plane_piece(structure, side.floor, line)
 
 
 @kernel
@@ -308,13 +301,16 @@ def add_floor_walls(structure: Ref[Structure]) -> None:
     add_low_ceilings(structure, False)
     for index in range(structure.sides.size):
         side = ref(structure.sides.items[index])
-        if side.floor.kind == BAKED_SHAPE and not has_neighbour(structure, side):
-            add_whole_side(structure, side, baked_headroom(structure, side.floor))
+        line = stretch_of_line(side.line, side.within.first, side.within.last)
+        if side.floor.kind == BAKED_SHAPE and not has_neighbour(structure, side, line):
+            append(Wall, ref(structure.walls), baked_wall_along(structure, side, line))
         elif side.floor.kind == TILES_SHAPE and structure.floors.size == 1:
-            add_whole_side(structure, side, structure.lattice.headroom)
+            append(Wall, ref(structure.walls), wall_on(line, side.floor.z, structure.lattice.headroom, STRUCTURE))
         else:
             judge_side(structure, side, is_uneven)
     structure.sides.size = 0
     add_low_ceilings(structure, True)
     for index in range(structure.sides.size):
-        add_whole_side(structure, ref(structure.sides.items[index]), structure.lattice.headroom)
+        side = ref(structure.sides.items[index])
+        line = stretch_of_line(side.line, side.within.first, side.within.last)
+        append(Wall, ref(structure.walls), baked_wall_on(line, side.heights, structure.lattice.headroom, side.kind))

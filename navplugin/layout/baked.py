@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from navplugin._kernels import PATCH, WALL_TICKS, FloorTables
+from navplugin._kernels import PATCH, WALL_TICKS, FloorTables, unmoved_point
 from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
 from navplugin.layout.memory import check_memory
 from navplugin.layout.motion import AT_REST, Motion
@@ -116,14 +116,18 @@ class BakedMap:
             tables.add_patch(*key, patch.anchors, patch.walls, patch.kept)
         return cls(recipe, patches, extent_of(patches), tables, tuple(marks), pose)
 
+    def at(self, pose: Motion) -> "BakedMap":
+        """Return it in another pose."""
+        return BakedMap(self.recipe, self.patches, self.extent, self.tables, self.marks, pose, self.mended)
+
     def bounds(self) -> Bounds:
         """Return the bounds of its walls."""
         return self.pose.of_bounds(self.extent.scaled(self.recipe.cell_size))
 
     def levels_at(self, x: float, y: float) -> list[float]:
         """Return the heights of its floor at a point."""
-        u, v = (each / self.recipe.cell_size for each in self.pose.undone().of_xy((x, y)))
-        return [level + self.pose.z for level in self.tables.levels_at(u, v)]
+        u, v = unmoved_point(x, y, self.pose, self.recipe.cell_size)
+        return self.tables.levels_at(u, v, self.pose.z)
 
     def extremes(self) -> list[Xyz]:
         """Return the lowest and the highest corner of the box round its floor, if it has any."""

@@ -2,91 +2,181 @@
 
 from typing import Any, Final
 
-from navplugin.native.dialect import Long, kernel
+from navplugin.native.buckets import bucket_of
+from navplugin.native.dialect import List, Long, Ref, append, free, kernel, pop, ref, resize, struct
 from navplugin.native.geometry import Box, boxes_meet, round_down
+from navplugin.native.heap import Entry, heap_pop, heap_push
 
 MOST_SQUARES: Final = 256  # a thing that touches more is looked at by every query
-SQUARE_ROWS: Final = 1073741824  # far more than a layout can have
+FEWEST_BUCKETS: Final = 16
+
+
+@struct
+class SquareSpan:
+    """The squares that a box touches, with both ends included."""
+
+    left: int
+    bottom: int
+    right: int
+    top: int
+
+
+@struct
+class Boxed:
+    """A slot of an index."""
+
+    box: Box
+    rank: float
+    is_used: bool
+    found_by: Long  # the last query that did
+
+
+@struct
+class Bucket:
+    """The slots in the squares that have one hash."""
+
+    slots: List[int]
 
 
 @kernel
-def square_key(across: Long, up: Long) -> Long:
-    """Return one number for a square. Keys sort by `across`, and then by `up`."""
-    return across * SQUARE_ROWS + up
+def count_squares(squares: SquareSpan) -> float:
+    """Return how many squares there are in a span."""
+    return (squares.right + 1.0 - squares.left) * (squares.top + 1.0 - squares.bottom)
 
 
-class Boxed:
-    """A thing in an index."""
-
-    thing: object
-    box: Box
-    rank: Long
-    squares: list[int]  # none if they are too many
-
-
-def rank_of_boxed(entry: Boxed) -> int:
-    """Return what a query's results are sorted by."""
-    return entry.rank
+@kernel
+def drop_slot(slots: Ref[List[int]], slot: int) -> None:
+    """Take a slot out of a list that has it."""
+    place = slots.size - 1
+    while slots.items[place] != slot:
+        place -= 1
+    slots.items[place] = slots.items[slots.size - 1]
+    slots.size -= 1
 
 
 class BoxIndex:
-    """Things with bounds, filed by the squares that they touch."""
+    """Things with bounds, in a spatial hash of the squares that they touch."""
 
     per_side: float
-    entries: dict[Any, Boxed]
-    by_square: dict[int, set[Boxed]]
-    wide: set[Boxed]
+    things: list[Any]  # by slot
+    slots: dict[Any, int]
+    boxes: List[Boxed]
+    vacant: List[int]
+    buckets: List[Bucket]
+    wide: List[int]  # the slots that touch too many squares
+    filings: int
+    queries: Long
+    found: List[Entry]
 
     def __init__(self, side: float) -> None:
-        self.per_side, self.entries, self.by_square, self.wide = 1 / side, {}, {}, set()
+        self.per_side, self.things, self.slots = 1 / side, [], {}
+        resize(Bucket, ref(self.buckets), FEWEST_BUCKETS)
 
-    def put(self, thing: object, bounds: tuple[float, float, float, float], rank: Long) -> None:
+    def __dealloc__(self) -> None:
+        for bucket in range(self.buckets.size):
+            free(self.buckets.items[bucket].slots.items)
+        free(self.buckets.items)
+        free(self.boxes.items)
+        free(self.vacant.items)
+        free(self.wide.items)
+        free(self.found.items)
+
+    def put(self, thing: object, bounds: tuple[float, float, float, float], rank: float) -> None:
         """File a thing, or move one that is filed. No two things have the same rank."""
-        entry: Boxed = self.entries.get(thing) or Boxed()
-        squares = self.squares_of(bounds)
-        if squares != entry.squares:
-            if thing in self.entries:
-                self.remove(thing)
-            self.entries[thing], entry.thing, entry.squares = entry, thing, squares
-            for square in squares:
-                self.by_square.setdefault(square, set()).add(entry)
-            if not squares:
-                self.wide.add(entry)
-        entry.box, entry.rank = Box(bounds[0], bounds[1], bounds[2], bounds[3]), rank
+        slot: int = self.slots.get(thing, -1)
+        if slot < 0:
+            slot = self.slots[thing] = self.new_slot()
+            if slot == len(self.things):
+                self.things.append(None)
+            self.things[slot] = thing
+        self.place(slot, Box(bounds[0], bounds[1], bounds[2], bounds[3]), rank)
 
     def remove(self, thing: object) -> None:
         """Forget a thing."""
-        entry: Boxed = self.entries.pop(thing)
-        self.wide.discard(entry)
-        for square in entry.squares:
-            self.by_square[square].remove(entry)
-            if not self.by_square[square]:
-                del self.by_square[square]
+        slot: int = self.slots.pop(thing)
+        self.file(slot, -1)
+        self.things[slot], self.boxes.items[slot].is_used = None, False
+        append(int, ref(self.vacant), slot)
 
     def near(self, bounds: tuple[float, float, float, float]) -> list[Any]:
         """Return the things whose bounds meet a box, by rank."""
-        entry: Boxed
-        box, squares = Box(bounds[0], bounds[1], bounds[2], bounds[3]), self.squares_of(bounds)
-        groups: list[Any] = [self.wide] if squares else [self.entries.values()]
-        for square in squares:
-            groups.append(self.by_square.get(square, ()))
-        found = []
-        for group in groups:
-            for entry in group:
-                if boxes_meet(entry.box, box):
-                    found.append(entry)
-        if len(found) > 1:
-            found = list(set(found)) if len(squares) > 1 else found
-            found.sort(key=rank_of_boxed)
-        return [entry.thing for entry in found]
+        self.look(Box(bounds[0], bounds[1], bounds[2], bounds[3]))
+        things = []
+        while self.found.size:
+            things.append(self.things[self.next_found()])
+        return things
 
-    def squares_of(self, bounds: tuple[float, float, float, float]) -> list[int]:
-        """Return the squares that a box touches, or none if they are too many."""
-        box, squares = Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
+    @kernel
+    def look(self, box: Box) -> None:
+        """Fill `found` with the slots whose bounds meet a box."""
+        squares = self.squares_of(box)
+        self.queries, self.found.size = self.queries + 1, 0
+        if count_squares(squares) > MOST_SQUARES:
+            for slot in range(self.boxes.size):
+                self.consider(slot, box)
+            return
+        for index in range(self.wide.size):
+            self.consider(self.wide.items[index], box)
+        for up in range(squares.bottom, squares.top + 1):
+            for across in range(squares.left, squares.right + 1):
+                slots = ref(self.buckets.items[bucket_of(across, up, self.buckets.size)].slots)
+                for index in range(slots.size):
+                    self.consider(slots.items[index], box)
+
+    @kernel
+    def next_found(self) -> int:
+        """Take the slot with the least rank out of `found`."""
+        return heap_pop(ref(self.found)).item
+
+    @kernel
+    def consider(self, slot: int, box: Box) -> None:
+        """Add a slot to `found`, if it meets a box and is not there."""
+        entry = ref(self.boxes.items[slot])
+        if entry.is_used and entry.found_by != self.queries and boxes_meet(entry.box, box):
+            entry.found_by = self.queries
+            heap_push(ref(self.found), entry.rank, slot)
+
+    @kernel
+    def squares_of(self, box: Box) -> SquareSpan:
+        """Return the squares that a box touches."""
         left, right = round_down(box.left * self.per_side), round_down(box.right * self.per_side)
-        bottom, top = round_down(box.bottom * self.per_side), round_down(box.top * self.per_side)
-        if (right + 1.0 - left) * (top + 1.0 - bottom) <= MOST_SQUARES:
-            for across in range(left, right + 1):
-                for up in range(bottom, top + 1):
-                    squares.append(square_key(across, up))
-        return squares
+        return SquareSpan(left, round_down(box.bottom * self.per_side), right, round_down(box.top * self.per_side))
+
+    @kernel
+    def new_slot(self) -> int:
+        """Return a slot that is not in use."""
+        if self.vacant.size:
+            return pop(int, ref(self.vacant))
+        resize(Boxed, ref(self.boxes), self.boxes.size + 1)
+        return self.boxes.size - 1
+
+    @kernel
+    def place(self, slot: int, box: Box, rank: float) -> None:
+        """Give a slot its bounds, and add buckets if they have got full."""
+        if self.boxes.items[slot].is_used:
+            self.file(slot, -1)
+        self.boxes.items[slot] = Boxed(box, rank, True, 0)
+        self.file(slot, 1)
+        if self.filings > 2 * self.buckets.size:
+            for bucket in range(self.buckets.size):
+                self.buckets.items[bucket].slots.size = 0
+            resize(Bucket, ref(self.buckets), 4 * self.buckets.size)
+            self.filings, self.wide.size = 0, 0
+            for other in range(self.boxes.size):
+                if self.boxes.items[other].is_used:
+                    self.file(other, 1)
+
+    @kernel
+    def file(self, slot: int, change: int) -> None:
+        """Put a slot in the buckets of its squares, or with a change of -1 take it out of them."""
+        squares = self.squares_of(self.boxes.items[slot].box)
+        is_wide = count_squares(squares) > MOST_SQUARES
+        for up in range(squares.bottom, (squares.bottom if is_wide else squares.top) + 1):
+            for across in range(squares.left, (squares.left if is_wide else squares.right) + 1):
+                bucket = ref(self.buckets.items[bucket_of(across, up, self.buckets.size)])
+                slots = ref(self.wide) if is_wide else ref(bucket.slots)
+                self.filings += change
+                if change > 0:
+                    append(int, slots, slot)
+                else:
+                    drop_slot(slots, slot)

@@ -41,9 +41,9 @@ def fittings_moved(store: PartStore, parts: Sequence[Part], move: FloorMove) -> 
     """Return what a move changes of the other parts. Those that follow something else are left to that."""
     if not move.floors:
         return {}
-    boxes, asked = (move.bounds, move.motion.of_bounds(move.bounds)), set(parts)
-    near = dict.fromkeys(part for box in boxes for part in store.near(box.widened(2 * store.cell_size)))
-    loose = [part for part in near if part not in asked and not store.is_pinned(part)]
+    margin, asked = 2 * store.cell_size, set(parts)
+    near = dict.fromkeys([*store.near(move.bounds.widened(margin)), *store.near(move.arrival.widened(margin))])
+    loose = [part for part in near if not (isinstance(part, Flooring) or part in asked or store.is_pinned(part))]
     return {part: fields for part in loose if (fields := carried(store, part, move))}
 
 

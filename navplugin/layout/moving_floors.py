@@ -29,21 +29,25 @@ class FloorMove:
     @cached_property
     def bounds(self) -> Bounds:
         """Where the floors were."""
-        return Bounds.of_all(bounds_of(floor) for floor in self.floors.values())
+        return Bounds.of_all(map(bounds_of, self.floors.values()))
+
+    @property
+    def arrival(self) -> Bounds:
+        """Where they went."""
+        return self.motion.of_bounds(self.bounds)
 
     @cached_property
     def reach(self) -> Bounds:
         """Where they were, and where they went."""
-        return Bounds.of_all([self.bounds, self.motion.of_bounds(self.bounds)])
+        return Bounds.of_all([self.bounds, self.arrival])
 
     def carries(self, p: Xyz) -> bool:
         """Say whether a point was on the floors."""
-        is_near = self.bounds.meets(Bounds(p[0], p[1], p[0], p[1]))
-        return is_near and any(bears(floor, p, self.headroom) for floor in self.floors.values())
+        return self.bounds.holds(p) and any(bears(floor, p, self.headroom) for floor in self.floors.values())
 
     def is_near(self, p: Xyz) -> bool:
         """Say whether a point is anywhere near where the floors were, or went."""
-        return self.reach.meets(Bounds(p[0], p[1], p[0], p[1]))
+        return self.reach.holds(p)
 
     def of_point(self, p: Xyz) -> Xyz:
         """Return where a point is now, if it went along with any floor that it was on."""

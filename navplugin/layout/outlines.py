@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from navplugin._kernels import bounds_around
+from navplugin._kernels import bounds_around, bounds_of_boxes
 from navplugin.errors import NavError, Xyz, listed, point
 
 Xy: TypeAlias = tuple[float, float]
@@ -39,7 +39,7 @@ class Bounds(NamedTuple):
     @classmethod
     def of_all(cls, boxes: Iterable["Bounds"]) -> "Bounds":
         """Return the least rectangle that holds some others."""
-        return cls.around([corner for each in boxes for corner in (each[:2], each[2:])])
+        return tuple.__new__(cls, bounds_of_boxes(boxes))
 
     def scaled(self, times: float) -> "Bounds":
         """Return the rectangle with each coordinate multiplied."""
@@ -54,6 +54,10 @@ class Bounds(NamedTuple):
         """Say whether two rectangles overlap or touch."""
         is_level = self.bottom <= other.top and other.bottom <= self.top
         return is_level and self.left <= other.right and other.left <= self.right
+
+    def holds(self, p: Sequence[float]) -> bool:
+        """Say whether a point is in the rectangle, or on its edge."""
+        return self.left <= p[0] <= self.right and self.bottom <= p[1] <= self.top
 
     def area(self) -> float:
         """Return the rectangle's area."""

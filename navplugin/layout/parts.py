@@ -5,7 +5,7 @@ Games see the classes. What the rest of the package needs to know of a part, it 
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar, overload
 
@@ -251,7 +251,7 @@ def moved_by(part: Part, motion: Motion) -> Fields:
             points = tuple(map(motion.of_point, part.points))
             return {"points": points, "_slabs": corridor_slabs(points, part.width, part._most_rise)}
     floor_map = _map_in(part)
-    return with_map(replace(floor_map, pose=floor_map.pose.then(motion)))
+    return with_map(floor_map.at(floor_map.pose.then(motion)))
 
 
 def pieces_of(floor: Flooring) -> list[Bounds]:

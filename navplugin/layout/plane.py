@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from navplugin.native.dialect import cos, floor, kernel, sin, to_int
-from navplugin.native.geometry import PI, Box, Vec, turned
+from navplugin.native.geometry import FAR, PI, Box, Vec, box_of_both, turned
 
 DEGREE: Final = PI / 180
 
@@ -30,6 +30,13 @@ def moved_point(p: Any, x: float, y: float, degrees: float) -> tuple[float, floa
     return at.x + x, at.y + y
 
 
+def unmoved_point(x: float, y: float, motion: Any, unit: float) -> tuple[float, float]:
+    """Return the point that a `Motion` takes to another, in some unit of length."""
+    turn, shift = rotation_by(motion[3]), Vec(motion[0], motion[1])
+    at = turned(Vec(x - shift.x, y - shift.y), Vec(turn.x, -turn.y))
+    return at.x / unit, at.y / unit
+
+
 def moved_points(points: Any, x: float, y: float, degrees: float) -> tuple[tuple[float, float], ...]:
     """Return the same for several."""
     turn, found = rotation_by(degrees), []
@@ -45,6 +52,14 @@ def bounds_around(points: Any) -> tuple[float, float, float, float]:
     for p in points:
         at = Vec(p[0], p[1])
         box = Box(min(box.left, at.x), min(box.bottom, at.y), max(box.right, at.x), max(box.top, at.y))
+    return box.left, box.bottom, box.right, box.top
+
+
+def bounds_of_boxes(boxes: Any) -> tuple[float, float, float, float]:
+    """Return the least rectangle that holds one or more others."""
+    box = Box(FAR, FAR, -FAR, -FAR)
+    for each in boxes:
+        box = box_of_both(box, Box(each[0], each[1], each[2], each[3]))
     return box.left, box.bottom, box.right, box.top
 
 

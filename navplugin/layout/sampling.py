@@ -45,6 +45,8 @@ SAMPLE_MARGIN: Final[Readable[int]] = 3  # columns round a point that its height
 RIM_SQUARE: Final = 4  # columns along the side of a square by which walls are filed
 OWN_WALL: Final = 0.75  # of the headroom: a wall this near an anchor's height is on its deck
 OWN_DECK: Final = 0.9  # of the headroom: so is another anchor
+SAME_DECK: Final = 0.25  # of the headroom: and one this near is beyond doubt
+WEIGHTY: Final = 0.9  # cells squared: an anchor this near to a point has a say in the height there
 SQUEEZE: Final = 0.75  # of the headroom: a floor that rounding has left this far under another is moved down, not lost
 
 WALLED_EDGE: Final = 0  # a baked wall's kind: something higher than a step stands beyond it
@@ -111,6 +113,7 @@ class BakedTables:
 
     headroom: float
     quantum: float
+    heights: Heights  # of all anchors
     patches: List[AnchorTable]
     patches_by_place: Buckets
     rims: List[Rim]
@@ -180,13 +183,13 @@ def anchor_heights(tables: Ref[BakedTables], box: Box, within: Heights, is_rough
 
 
 @kernel
-def find_rims(tables: Ref[BakedTables], box: Box, reach: float, found: Ref[List[int]]) -> None:
-    """List, once each, the rims whose boxes are within a reach of a box. That is at most ANCHOR_REACH."""
+def find_rims(tables: Ref[BakedTables], box: Box, found: Ref[List[int]]) -> None:
+    """List the rims whose boxes meet a box, once each and in order."""
     found.size, count = 0, 0
     find_in(ref(tables.rims_by_place), box, found)
     for index in range(found.size):
         number = found.items[index]
-        if boxes_meet(widened(box, reach), tables.rims.items[number].box):
+        if boxes_meet(box, tables.rims.items[number].box):
             place = count
             while place > 0 and found.items[place - 1] > number:
                 place -= 1
@@ -196,6 +199,19 @@ def find_rims(tables: Ref[BakedTables], box: Box, reach: float, found: Ref[List[
                 found.items[place] = number
                 count += 1
     found.size = count
+
+
+@kernel
+def find_rims_round(tables: Ref[BakedTables], p: Point, found: Ref[List[int]]) -> None:
+    """List the rims whose boxes are within ANCHOR_REACH of a point."""
+    buckets, across, up = ref(tables.rims_by_place), round_down(p.x) // RIM_SQUARE, round_down(p.y) // RIM_SQUARE
+    found.size, link = 0, buckets.first.items[bucket_of(across, up, buckets.first.size)]
+    while link:
+        entry = ref(buckets.filed.items[link - 1])
+        is_here = entry.across == across and entry.up == up
+        if is_here and boxes_meet(box_around(p, p, ANCHOR_REACH), tables.rims.items[entry.item].box):
+            append(int, found, entry.item)
+        link = entry.following
 
 
 @kernel
@@ -219,22 +235,44 @@ def squared_span(a: Point, b: Point) -> float:
 
 
 @kernel
+def is_flat_round(tables: Ref[BakedTables], patch: Ref[AnchorTable], left: int, bottom: int) -> bool:
+    """Say whether it is plain that all anchors near a square, whose first corner is in a patch, are at one height."""
+    is_inner = patch != NULL and 0 < left % PATCH < PATCH - 2 and 0 < bottom % PATCH < PATCH - 2
+    return tables.heights.low == tables.heights.high or (is_inner and patch.heights.low == patch.heights.high)
+
+
+@kernel
+def adds_nothing(seen: Ref[List[Point]], p: Point, z: float, headroom: float) -> bool:
+    """Say whether an anchor that is a cell or more from a point is on a deck whose height there is known."""
+    for index in range(seen.size):
+        if fabs(seen.items[index].z - z) < SAME_DECK * headroom and squared_span(p, seen.items[index]) < WEIGHTY:
+            return True
+    return False
+
+
+@kernel
 def look_for_anchors(tables: Ref[BakedTables], sampling: Ref[Sampling], p: Point) -> None:
-    """Fill in `seen` for a point."""
-    find_rims(tables, Box(p.x, p.y, p.x, p.y), ANCHOR_REACH, ref(sampling.near))
-    sampling.seen.size, left, bottom = 0, round_down(p.x), round_down(p.y)
-    beyond: int = 1 if sampling.near.size > 0 else 0  # away from walls, the four columns round a point are enough
-    patch: Ref[AnchorTable] = NULL
-    for row in range(bottom - beyond, bottom + 2 + beyond):
-        for column in range(left - beyond, left + 2 + beyond):
-            if not patch or patch.across != column // PATCH or patch.up != row // PATCH:
-                patch = anchor_table_at(tables, column // PATCH, row // PATCH)
-            if patch and squared_span(p, Point(column, row, 0.0)) < ANCHOR_REACH * ANCHOR_REACH:
-                slot = row % PATCH * PATCH + column % PATCH
-                for index in range(patch.starts[slot], patch.starts[slot + 1]):
-                    anchor = Point(column, row, patch.quanta[index] * tables.quantum)
-                    if not is_behind_rim(tables, ref(sampling.near), anchor, p):
-                        append(Point, ref(sampling.seen), anchor)
+    """Fill in `seen` for a point: from the four columns round it and, near a wall, from the twelve round those."""
+    near, seen, left, bottom = ref(sampling.near), ref(sampling.seen), round_down(p.x), round_down(p.y)
+    find_rims_round(tables, p, near)
+    seen.size, patch = 0, anchor_table_at(tables, left // PATCH, bottom // PATCH)
+    is_flat = is_flat_round(tables, patch, left, bottom)
+    for ring in range(2 if near.size else 1):
+        for row in range(bottom - ring, bottom + 2 + ring):
+            column, stride = left - ring, 3 if ring and bottom <= row <= bottom + 1 else 1
+            while column < left + 2 + ring:
+                if not patch or patch.across != column // PATCH or patch.up != row // PATCH:
+                    patch = anchor_table_at(tables, column // PATCH, row // PATCH)
+                if patch and squared_span(p, Point(column, row, 0.0)) < ANCHOR_REACH * ANCHOR_REACH:
+                    slot = row % PATCH * PATCH + column % PATCH
+                    for index in range(patch.starts[slot], patch.starts[slot + 1]):
+                        anchor = Point(column, row, patch.quanta[index] * tables.quantum)
+                        is_idle = ring > 0 and adds_nothing(seen, p, anchor.z, tables.headroom)
+                        if not (is_idle or is_behind_rim(tables, near, anchor, p)):
+                            append(Point, seen, anchor)
+                if is_flat and seen.size:
+                    return
+                column += stride
 
 
 @kernel
@@ -242,8 +280,11 @@ def take_nearest_deck(seen: Ref[List[Point]], p: Point, headroom: float) -> floa
     """Take the nearest anchor's deck out of those seen, and return its height at a point."""
     nearest = seen.items[0]
     for index in range(1, seen.size):
-        if squared_span(p, seen.items[index]) < squared_span(p, nearest):
-            nearest = seen.items[index]
+        anchor = seen.items[index]
+        is_before = anchor.y < nearest.y or (anchor.y == nearest.y and anchor.x < nearest.x)
+        gain = squared_span(p, nearest) - squared_span(p, anchor)
+        if gain > 0 or (gain == 0 and is_before):
+            nearest = anchor
     rise, weights, left = 0.0, 0.0, 0
     for index in range(seen.size):
         anchor = seen.items[index]
@@ -285,7 +326,7 @@ class FloorTables:
     sampling: Sampling  # for `levels_at`, which the GIL guards
 
     def __init__(self, patch_count: int, wall_count: int, headroom: float, quantum: float) -> None:
-        self.data.headroom, self.data.quantum = headroom, quantum
+        self.data.headroom, self.data.quantum, self.data.heights = headroom, quantum, Heights(FAR, -FAR)
         reset_buckets(ref(self.data.patches_by_place), 1.0, patch_count)
         reset_buckets(ref(self.data.rims_by_place), RIM_SQUARE, 4 * wall_count)
 
@@ -305,10 +346,10 @@ class FloorTables:
         self.add_anchors(across, up, contents(Anchor, anchors), len(anchors) // sizeof(Anchor), is_kept)
         self.add_rims(across, up, contents(BakedWall, walls), len(walls) // sizeof(BakedWall), is_kept)
 
-    def levels_at(self, x: float, y: float) -> list[float]:
-        """Return the heights of the floor at a point, from the highest down."""
+    def levels_at(self, x: float, y: float, shift: float) -> list[float]:
+        """Return the heights of the floor at a point, from the highest down, each raised by a shift."""
         sample_levels(ref(self.data), ref(self.sampling), x, y)
-        return [self.sampling.levels.items[index] for index in range(self.sampling.levels.size)]
+        return [self.sampling.levels.items[index] + shift for index in range(self.sampling.levels.size)]
 
     @kernel
     def add_anchors(self, across: int, up: int, rows: Array[Anchor], count: int, is_kept: Array[Byte]) -> None:
@@ -324,6 +365,7 @@ class FloorTables:
                 table.quanta[table.starts[rows[index].column]] = rows[index].z
                 z = rows[index].z * self.data.quantum
                 table.heights = both_heights(table.heights, Heights(z, z))
+        self.data.heights = both_heights(self.data.heights, table.heights)
         file_point(ref(self.data.patches_by_place), self.data.patches.size, Point(across, up, 0.0))
         append(AnchorTable, ref(self.data.patches), table)
 

@@ -5,7 +5,7 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 from navplugin._kernels import CHUNK, BoxIndex
 from navplugin.errors import NavError, Xyz, check_thread, positive
@@ -32,8 +32,8 @@ MAX_SPAN = 50_000  # cells from one side of all floors to the other
 MAX_OFFSET = 100_000_000  # cells from the origin, or headrooms from z = 0
 
 
-class Watcher(Protocol):
-    """Something that keeps up with a layout."""
+class Watcher:
+    """Something that keeps up with a layout. A subclass overrides the methods for what it cares about."""
 
     def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
         """Note that a part has been added, changed or removed.
@@ -135,10 +135,10 @@ class PartStore:
         """Return a number that is greater for a part that was added later."""
         return self._ages[part]
 
-    def floors_under(self, p: Xyz, headroom: float) -> list[Flooring]:
-        """Return the floors that a point stands on."""
-        near = self._index.near(Bounds(p[0], p[1], p[0], p[1]))
-        return [part for part in near if isinstance(part, Flooring) and bears(part, p, headroom)]
+    def floors_under(self, p: Xyz, headroom: float, but: Collection[Part] = ()) -> list[Flooring]:
+        """Return the floors that a point stands on, but for some."""
+        near = self._index.near((p[0], p[1], p[0], p[1]))
+        return [part for part in near if isinstance(part, Flooring) and part not in but and bears(part, p, headroom)]
 
     def is_pinned(self, part: Part) -> bool:
         """Say whether a part, or a module that it is in, follows a node."""
@@ -244,8 +244,10 @@ class PartStore:
             self.check_size(floors[0], [piece for part in floors for piece in pieces_of(part)], replaced)
 
     def _cells_in(self, pieces: Iterable[Bounds]) -> int:
-        cell = self.cell_size
-        return round(sum(each.widened(CHUNK * cell / 2).area() for each in pieces) / cell**2)
+        cell, area = self.cell_size, 0.0
+        for left, bottom, right, top in pieces:
+            area += (right - left + CHUNK * cell) * (top - bottom + CHUNK * cell)
+        return round(area / cell**2)
 
     def _span(self, boxes: Iterable[Bounds]) -> float:
         """Return the cells from one side of some boxes to the other."""

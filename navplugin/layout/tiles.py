@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from navplugin._kernels import unmoved_point
 from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds
@@ -28,13 +29,17 @@ class TileMap:
         edge_count = sum(int(np.count_nonzero(np.diff(is_open, axis=axis))) for axis in (0, 1))
         return cls(is_open.shape[0], is_open.shape[1], tile_size, is_open.tobytes(), edge_count, pose)
 
+    def at(self, pose: Motion) -> "TileMap":
+        """Return it in another pose."""
+        return TileMap(self.rows, self.columns, self.tile_size, self.walkable, self.edge_count, pose)
+
     def bounds(self) -> Bounds:
         """Return the bounds of all its tiles."""
         return self.pose.of_bounds(Bounds(0, 0, self.columns * self.tile_size, self.rows * self.tile_size))
 
     def levels_at(self, x: float, y: float) -> list[float]:
         """Return its height, if it has floor at a point."""
-        column, row = (math.floor(each / self.tile_size) for each in self.pose.undone().of_xy((x, y)))
+        column, row = map(math.floor, unmoved_point(x, y, self.pose, self.tile_size))
         on_map = 0 <= column < self.columns and 0 <= row < self.rows
         return [self.pose.z] if on_map and self.walkable[row * self.columns + column] else []
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from navplugin.native.dialect import List, Ref, append, contents, free, kernel, ref, resize, sizeof, sqrt
-from navplugin.native.geometry import Point, span
+from navplugin.native.geometry import Box, Point, box_around, boxes_meet, span
 
 
 @kernel
@@ -59,6 +59,15 @@ class Polyline:
         """Return the last point of a line that is not empty."""
         p = self.points.items[self.points.size - 1]
         return p.x, p.y, p.z
+
+    def meets_any(self, boxes: Iterable[tuple[float, float, float, float]], margin: float) -> bool:
+        """Say whether the bounds of any leg, or of its only point, come within a margin of one of some boxes."""
+        for left, bottom, right, top in boxes:
+            box = Box(left, bottom, right, top)
+            for index in range(self.points.size):
+                if boxes_meet(box, box_around(self.points.items[max(index - 1, 0)], self.points.items[index], margin)):
+                    return True
+        return False
 
     def packed(self) -> Any:
         """Return the points as a bytearray of doubles."""

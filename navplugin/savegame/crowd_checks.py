@@ -17,6 +17,7 @@ PLACES = (
     "preferred",
     "way_out",
     "trail",
+    "carried.shift",
     "pursuit.ground",
     "plan.samples",
     "route.stack.point",

@@ -12,11 +12,10 @@ from navplugin.sim.crossings import Crossings
 from navplugin.sim.notices import Notices
 from navplugin.sim.orders import Orders
 from navplugin.sim.places import goal_of
-from navplugin.sim.planners import Planner
 from navplugin.sim.records import AgentRecord
 from navplugin.sim.registry import Registry
-from navplugin.sim.rooms import RoomWatch
 from navplugin.sim.router import Router
+from navplugin.sim.stages import pass_through
 from navplugin.sim.stats import Meter, Work
 
 
@@ -31,8 +30,6 @@ class Edits:
     orders: Orders
     crossings: Crossings
     notices: Notices
-    rooms: RoomWatch
-    planner: Planner
     meter: Meter
 
     def catch_up(self) -> None:
@@ -55,23 +52,20 @@ class Edits:
         self.registry.renew_views()
         for move in changes.floor_moves:
             self._carry(move)
-            self.planner.note_floor_move()
         table.apply_edits(changes.everywhere, changes.opened)
         self.notices.take()
         self._follow_places()
         if changes.links or self.grid.links:
             self.router.check_onward(map(self.registry.agent_at, table.rows_with_links_ahead()), changes.everywhere)
-        if changes.rooms:
-            self.rooms.forget()
         if changes.opened:
             self.router.retry_routeless()
 
     def _carry(self, move: FloorMove) -> None:
         """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
-        controls, motion, store = MovingFloorControls(self.registry.table), move.motion, store_of(self.layout)
+        controls, store = MovingFloorControls(self.registry.table, *move.motion), store_of(self.layout)
 
         def takes(contact: FloorContact, p: Xyz) -> bool:
-            return move.is_near(p) and move.takes(contact, p, store.floors_under(p, move.headroom))
+            return move.is_near(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors))
 
         for row in controls.rows_in(move.reach):
             agent = self.registry.agent_at(row)
@@ -80,21 +74,22 @@ class Edits:
             else:
                 is_aboard = takes(agent.contact, self.registry.position(agent))
             if is_aboard:
-                controls.carry(row, motion[:3], motion.turn, motion.rotation())
-                controls.set_waypoints(row, list(map(move.of_point, controls.waypoints(row))))
-            self.router.carry(agent, move, is_aboard, agent.goal is not None and takes(agent.goal_contact, agent.goal))
+                controls.carry(row, list(map(move.carries, controls.waypoints(row))))
+            goal_goes = agent.goal is not None and takes(agent.goal_contact, agent.goal)
+            if is_aboard or goal_goes or agent.request or agent.transit or pass_through(agent.onward, move.reach):
+                self.router.carry(agent, move, is_aboard, goal_goes)
+        behaviours = self.orders.behaviours
         for each in self.registry.by_row.values():
             if not isinstance(each, AgentRecord):
                 if each.chasers:  # the game moves it along itself, which must not look like a walk
                     track = self.orders.steering(each)
                     track.set_last_seen(move.of_point(track.last_seen()))
-            elif each.order or each.pause or each.faced:
+            elif each in behaviours or each.pause or each.faced:
                 for anchor in self.orders.anchors(each):
-                    anchor.point = (
-                        motion.of_point(anchor.point) if takes(anchor.contact, anchor.point) else anchor.point
-                    )
-                    if anchor is each.faced:
-                        self.orders.face(each, anchor)
+                    if takes(anchor.contact, anchor.point):
+                        anchor.point = move.motion.of_point(anchor.point)
+                        if anchor is each.faced:
+                            self.orders.face(each, anchor)
 
     def _follow_places(self) -> None:
         """Redirect those who were sent to a room or an area that is no longer round their goal."""

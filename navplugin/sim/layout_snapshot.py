@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Door, Fields, Part, Switched, changed
-from navplugin.layout.store import PartStore
+from navplugin.layout.store import PartStore, Watcher
 
 
 @dataclass(eq=False)
-class LayoutSnapshot:
+class LayoutSnapshot(Watcher):
     """A layout's parts, and a copy of each that has been changed since. It watches for as long as it is kept."""
 
     parts: list[Part]
@@ -30,6 +29,3 @@ class LayoutSnapshot:
         """Note that a door was opened or shut, or a link enabled or disabled."""
         if part not in self.formers:
             self.formers[part] = changed(part, {"is_open" if isinstance(part, Door) else "is_enabled": not is_on})
-
-    def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
-        """Do nothing: the floors have been noted as parts."""

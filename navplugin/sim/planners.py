@@ -9,7 +9,6 @@ from navplugin._kernels import CrowdTable, PlannerSnapshot
 from navplugin.sim.soundness import require
 
 FEW_ROWS = 6  # so few are planned for in the tick: that costs the frame less than a handover
-CARRYING_TICKS = 3  # so is everyone for this long after a floor has moved: a copy would be where they were
 
 
 class Planner:
@@ -33,9 +32,6 @@ class Planner:
     def look_ahead(self) -> None:
         """Note that a step of the world is over."""
 
-    def note_floor_move(self) -> None:
-        """Note that agents may have been moved with a floor."""
-
 
 class Phase(enum.Enum):
     """Who has the copy of the crowd."""
@@ -51,7 +47,6 @@ class PlannerState(NamedTuple):
     phase: Phase
     is_wanted: bool
     is_outdated: bool
-    carrying_ticks: int
     error: Exception | None
 
     @property
@@ -74,7 +69,6 @@ class SnapshotPlanner(Planner):
         self.snapshot, self._phase, self._lock = PlannerSnapshot(), Phase.SPENT, threading.Lock()
         self._report, self._is_lockstep = report, is_lockstep
         self._is_wanted = self._is_outdated = False
-        self._carrying_ticks = 0
         self._error: Exception | None = None
 
     @property
@@ -101,8 +95,7 @@ class SnapshotPlanner(Planner):
         if is_planned and self._error:
             self._report(self._error)
             self._error, self._is_outdated = None, True
-        self._is_wanted = self._table.row_count() > FEW_ROWS and self._carrying_ticks == 0
-        self._carrying_ticks = max(0, self._carrying_ticks - 1)
+        self._is_wanted = self._table.row_count() > FEW_ROWS
         if not self._is_wanted:
             self._is_outdated = True
             self._table.think()
@@ -119,16 +112,12 @@ class SnapshotPlanner(Planner):
             self.snapshot.copy(self._table)
             self._phase, self._is_wanted, self._is_outdated = Phase.COPIED, False, False
 
-    def note_floor_move(self) -> None:
-        """Plan in the tick for a while."""
-        self._carrying_ticks = CARRYING_TICKS
-
     def export(self) -> PlannerState:
         """Finish the planning that is under way, and return its state."""
         self.work()
-        return PlannerState(self._phase, self._is_wanted, self._is_outdated, self._carrying_ticks, self._error)
+        return PlannerState(self._phase, self._is_wanted, self._is_outdated, self._error)
 
     def restore(self, state: PlannerState) -> None:
         """Take a state."""
         require(state.phase is not Phase.COPIED, "its planning is unfinished")
-        self._phase, self._is_wanted, self._is_outdated, self._carrying_ticks, self._error = state
+        self._phase, self._is_wanted, self._is_outdated, self._error = state

@@ -1,47 +1,41 @@
 """Reports agents entering and leaving rooms."""
 
-import weakref
-
-from navplugin._kernels import RoomControls
-from navplugin.grid.chunks import packed
+from navplugin._kernels import CHUNK, ROOM_SHAPE, OwnedShape, RoomControls
 from navplugin.layout.layout import Layout, store_of
-from navplugin.layout.outlines import Outline, sides
-from navplugin.layout.parts import Room, bounds_of
+from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Fields, Part, Room, bounds_of
+from navplugin.layout.store import Watcher
 from navplugin.sim.events import Dispatcher, EventKind
 from navplugin.sim.registry import Registry
 
 
-class RoomWatch:
+class RoomWatch(Watcher):
     """Follows which room each of a world's agents is in."""
 
     def __init__(self, layout: Layout, registry: Registry, events: Dispatcher) -> None:
-        self._layout, self._registry, self._events = layout, registry, events
-        self._rooms: list[Room] = []
-        self._controls: RoomControls | None = None
-        self._packed: weakref.WeakKeyDictionary[Room, tuple[Outline, bytes, bytes]] = weakref.WeakKeyDictionary()
+        self._store, self._registry, self._events = store_of(layout), registry, events
+        self._rooms: dict[int, Room] = {}  # by age
+        self._controls = RoomControls(registry.table, CHUNK / 2 * layout.cell_size, layout.headroom)
+        for part in self._store.parts.values():
+            if isinstance(part, Room):
+                self.part_changed(part, None, bounds_of(part), {}, False)
+        self._store.watchers.add(self)
 
-    def forget(self) -> None:
-        """Note that rooms have been added, removed or moved."""
-        self._controls = None
+    def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
+        """Note that a room has been added, moved or removed."""
+        if isinstance(part, Room):
+            age = self._store.age_of(part)
+            self._controls.put(age, now and OwnedShape(ROOM_SHAPE, age, part.outline, part.z))
+            if now:
+                self._rooms[age] = part
+            else:
+                del self._rooms[age]
 
     def report(self) -> None:
         """Post an event for each room that an agent has left or entered."""
-        if self._controls is None:
-            self._controls = self._pack_rooms()
-        for row, number in self._controls.changes():
-            agent, room = self._registry.agent_at(row), self._rooms[number] if number >= 0 else None
+        for row, age in self._controls.changes():
+            agent, room = self._registry.agent_at(row), self._rooms.get(age)
             before, agent.last_room = agent.last_room, room
             for kind, each in ((EventKind.ROOM_LEFT, before), (EventKind.ROOM_ENTERED, room)):
                 if each and before is not room:
                     self._events.post(kind, agent, each)
-
-    def _pack_rooms(self) -> RoomControls:
-        layout = self._layout
-        self._rooms = [part for part in store_of(layout).parts.values() if isinstance(part, Room)]
-        for room in self._rooms:
-            if self._packed.get(room, (None,))[0] is not room.outline:
-                shape = packed([(*bounds_of(room), room.z, len(room.outline))])
-                self._packed[room] = room.outline, shape, packed(sides(room.outline))
-        rows = [self._packed[room] for room in self._rooms]
-        shapes, lines = b"".join(row[1] for row in rows), b"".join(row[2] for row in rows)
-        return RoomControls(self._registry.table, shapes, lines, layout.headroom)

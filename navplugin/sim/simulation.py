@@ -70,8 +70,6 @@ class Simulation:
             orders,
             self.crossings,
             self.notices,
-            self.rooms,
-            self.planner,
             scheduler.meter,
         )
         self.population = Population(registry, router, orders, self.crossings, self.edits)
@@ -104,6 +102,7 @@ class Simulation:
             if record.row >= 0:
                 self.population.remove(record)
         self.store.watchers.discard(self.grid)
+        self.store.watchers.discard(self.rooms)
         self.events.clear()
         self.is_closed = True
 

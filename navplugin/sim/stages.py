@@ -56,15 +56,20 @@ def cost_of(stages: Iterable[Stage], walker: RouteView, speed: float) -> float:
     return sum(max(each.link.duration * speed, 1e-9) + route_cost(each.line, walker) for each in stages)
 
 
+def pass_through(stages: Iterable[Stage], box: Bounds) -> bool:
+    """Say whether any of some stages' links or walks reaches into a box."""
+    return any(Bounds.around(stage.ends).meets(box) or stage.line.meets_any([box], 0) for stage in stages)
+
+
 def still_hold(
     stages: Iterable[Stage], walker: RouteView, keys: frozenset[str], edits: Sequence[Bounds] | None
 ) -> bool:
     """Say whether stages can be followed. With `edits`, only the walks that those touch are looked at."""
     for stage in stages:
-        points, radius = stage.line.to_list(), walker.radius()
         if not stage.is_open(keys):
             return False
-        if edits is None or any(map(Bounds.around(points).widened(radius).meets, edits)):
+        if edits is None or stage.line.meets_any(edits, walker.radius()):
+            points, radius = stage.line.to_list(), walker.radius()
             has_floor = all(fits_at(walker.view, end, radius) for end in (points[0], points[-1]))
             if not has_floor or first_blocked_leg(stage.line, walker) >= 0:
                 return False

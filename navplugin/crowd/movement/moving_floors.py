@@ -1,10 +1,11 @@
 """Takes an agent along with a floor that has been moved."""
 
-from navplugin.crowd.state.agent import INTENT, CrowdAgent, RouteSample
+from navplugin.crowd.state.agent import INTENT, Carried, CrowdAgent, RouteSample
 from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.kinds import NOT_YIELDING
-from navplugin.native.dialect import Ref, kernel, ref, struct
+from navplugin.native.dialect import Ref, cos, kernel, ref, sin, struct
 from navplugin.native.geometry import Box, Point, Vec, box_around, box_of_both, turned
+from navplugin.route.route import Route
 
 
 @struct
@@ -38,6 +39,13 @@ def carry_sample(by: Ref[RigidMotion], sample: Ref[RouteSample]) -> None:
 
 
 @kernel
+def carry_route(by: Ref[RigidMotion], route: Ref[Route]) -> None:
+    """Move all of a route."""
+    for index in range(route.stack.size):
+        route.stack.items[index].point = carried_point(by, route.stack.items[index].point)
+
+
+@kernel
 def carry_agent(by: Ref[RigidMotion], agent: Ref[CrowdAgent]) -> None:
     """Move an agent with its step, its plan, its way aside and its trail, so that it walks on undisturbed."""
     agent.here, agent.there = carried_point(by, agent.here), carried_point(by, agent.there)
@@ -63,5 +71,15 @@ def carry_agent(by: Ref[RigidMotion], agent: Ref[CrowdAgent]) -> None:
         carry_sample(by, ref(agent.passage.samples.items[index]))
     for index in range(agent.trail.size):
         agent.trail.items[index] = carried_point(by, agent.trail.items[index])
-    for index in range(agent.yielding.route.stack.size if agent.yielding.kind != NOT_YIELDING else 0):
-        agent.yielding.route.stack.items[index].point = carried_point(by, agent.yielding.route.stack.items[index].point)
+    if agent.yielding.kind != NOT_YIELDING:
+        carry_route(by, ref(agent.yielding.route))
+    agent.carried = Carried(agent.carried.angle + by.angle, carried_point(by, agent.carried.shift))
+
+
+@kernel
+def catch_up_with_floor(copy: Ref[CrowdAgent], carried: Carried) -> None:
+    """Move the planner's copy of an agent, with all that it has decided, as floors have since moved the agent."""
+    if carried.angle != 0 or carried.shift.x != 0 or carried.shift.y != 0 or carried.shift.z != 0:
+        by = RigidMotion(carried.angle, Vec(cos(carried.angle), sin(carried.angle)), carried.shift)
+        carry_agent(ref(by), copy)
+        carry_route(ref(by), ref(copy.route))

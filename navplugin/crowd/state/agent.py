@@ -195,6 +195,14 @@ class Gaze:
 
 
 @struct
+class Carried:
+    """How floors have moved an agent since it was copied for the planner: a turn about the origin, and then a shift."""
+
+    angle: float
+    shift: Point
+
+
+@struct
 class CrowdAgent:
     """An agent. Bodies and target points have rows too, and use few of the fields."""
 
@@ -266,6 +274,7 @@ class CrowdAgent:
     track: Track
     pursuit: Pursuit
     gaze: Gaze
+    carried: Carried
 
 
 @kernel

@@ -1,50 +1,65 @@
 """What the world does to the crowd when a floor moves."""
 
-from navplugin.crowd.movement.moving_floors import RigidMotion, carry_agent
+from navplugin.crowd.movement.moving_floors import RigidMotion, carried_point, carry_agent, carry_route
+from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import agent_at
-from navplugin.crowd.state.kinds import AGENT, CHASING, IDLE, RIDER
+from navplugin.crowd.state.kinds import AGENT, CHASING, HOLDING, IDLE, RIDER
 from navplugin.crowd.state.progress import shift_progress
-from navplugin.native.dialect import ref
-from navplugin.native.geometry import PI, Box, Point, Vec, box_around, boxes_meet
-from navplugin.route.route import push_waypoint
+from navplugin.grid.placing import snap_reach
+from navplugin.layout.plane import DEGREE, rotation_by
+from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.geometry import Box, Point, box_around, boxes_meet, distance_to_box
+from navplugin.route.route import end_of, push_waypoint
 from navplugin.sim.controls.table import CrowdTable
 
 
 class MovingFloorControls:
-    """Takes agents along with floors."""
+    """Takes agents along with floors that have turned about the origin, and then shifted."""
 
     table: CrowdTable
+    by: RigidMotion
 
-    def __init__(self, table: CrowdTable) -> None:
-        self.table = table
+    def __init__(self, table: CrowdTable, x: float, y: float, z: float, degrees: float) -> None:
+        self.table, self.by = table, RigidMotion(degrees * DEGREE, rotation_by(degrees), Point(x, y, z))
 
     def rows_in(self, bounds: tuple[float, float, float, float]) -> list[int]:
-        """Return the agents that stand in a box, and those that are on their way somewhere, which may be in it."""
+        """Return the agents that stand in a box, and those whose way may lead into it."""
         crowd, box, found = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
-            is_near = boxes_meet(box, box_around(agent.here, agent.there, 0.0))
-            is_bound = agent.task != IDLE and (agent.task != CHASING or agent.route.beyond > 0 or agent.recording)
-            if agent.kind == RIDER or (agent.kind == AGENT and (is_near or is_bound)):
+            if agent.kind == RIDER or (agent.kind == AGENT and self.is_concerned(agent, box)):
                 found.append(row)
         return found
-
-    def carry(self, row: int, shift: tuple[float, float, float], degrees: float, turn: tuple[float, float]) -> None:
-        """Turn a row about the origin, by an angle with this cosine and sine, and then shift it. Its route stays."""
-        by = RigidMotion(degrees * PI / 180, Vec(turn[0], turn[1]), Point(shift[0], shift[1], shift[2]))
-        carry_agent(ref(by), agent_at(ref(self.table.crowd), row))
 
     def waypoints(self, row: int) -> list[tuple[float, float, float]]:
         """Return an agent's waypoints, from the end back."""
         stack = ref(agent_at(ref(self.table.crowd), row).route.stack)
         return [(stack.items[n].point.x, stack.items[n].point.y, stack.items[n].point.z) for n in range(stack.size)]
 
-    def set_waypoints(self, row: int, points: list[tuple[float, float, float]]) -> None:
-        """Move the waypoints that `waypoints` gave, as neither a gain nor a loss."""
+    def carry(self, row: int, are_aboard: list[bool]) -> None:
+        """Move an agent, and those of its `waypoints` that are aboard. That is neither a gain nor a loss to it."""
         agent = agent_at(ref(self.table.crowd), row)
-        before = agent.route.stack.items[agent.route.stack.size - 1].to_go
-        agent.route.stack.size = 0
-        agent.reroutes += 1  # whatever a copy has thought meanwhile was for where it stood before
-        for x, y, z in points:
-            push_waypoint(ref(agent.route), Point(x, y, z))
-        shift_progress(agent, agent.route.stack.items[agent.route.stack.size - 1].to_go - before)
+        route = ref(agent.route)
+        carry_agent(ref(self.by), agent)
+        if all(are_aboard):
+            carry_route(ref(self.by), route)
+            return
+        before, points, route.stack.size = route.stack.items[route.stack.size - 1].to_go, self.waypoints(row), 0
+        route.edition += 1  # so that it does not take its copy's, which will be moved as a whole
+        for index, (x, y, z) in enumerate(points):
+            p = Point(x, y, z)
+            push_waypoint(route, carried_point(ref(self.by), p) if are_aboard[index] else p)
+        shift_progress(agent, route.stack.items[route.stack.size - 1].to_go - before)
+
+    @kernel
+    def is_concerned(self, agent: Ref[CrowdAgent], box: Box) -> bool:
+        """Say whether an agent or its goal is in a box. If it has no route to that, or one over a link, it may be."""
+        if boxes_meet(box, box_around(agent.here, agent.there, 0.0)):
+            return True
+        if agent.task == IDLE or agent.task == CHASING:
+            return agent.task == CHASING and (agent.route.beyond > 0 or agent.recording)
+        reach = snap_reach(self.table.crowd.views.items[0], agent.radius) + agent.radius
+        is_unsure = agent.task == HOLDING or agent.route.beyond > 0 or agent.recording
+        return (
+            is_unsure or min(distance_to_box(agent.goal, box), distance_to_box(end_of(ref(agent.route)), box)) <= reach
+        )

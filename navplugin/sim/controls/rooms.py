@@ -5,100 +5,105 @@ from typing import Final
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, RIDER, UNSEEN_ROOM
-from navplugin.native.dialect import Array, Ref, contents, fabs, kernel, ref, sizeof, store, struct, to_int, value_of
-from navplugin.native.geometry import FAR, Box, Point, Segment, between, distance_to_box, norm, offset_from, span
+from navplugin.grid.shapes import OwnedShape, Shape, shape_holds, side_of_shape
+from navplugin.layout.index import BoxIndex
+from navplugin.native.dialect import Ref, fabs, kernel, ref
+from navplugin.native.geometry import FAR, Box, Point, Vec, between, distance_to_box, norm, offset_from, span
 from navplugin.sim.controls.table import CrowdTable
 
 NO_ROOM: Final = -1
 SLACK_SHARE: Final = 0.99  # so that a move that ends just on a border is looked at, whatever the rounding
 
 
-@struct
-class RoomShape:
-    """Python packs these as six doubles."""
-
-    box: Box
-    z: float
-    count: float  # of its sides
-
-
-@struct
-class Rooms:
-    """Every room, oldest first."""
-
-    shapes: Array[RoomShape]
-    count: int
-    sides: Array[Segment]  # room by room
-    side_count: int
-    headroom: float
-
-
 @kernel
-def holds_point(sides: Array[Segment], count: int, p: Point, slack: Ref[float]) -> bool:
-    """Say whether a point is within an outline, and lower `slack` to its distance from that."""
-    inside, least = False, FAR
-    for index in range(count):
-        side = ref(sides[index])
-        offset = offset_from(side, p.x, p.y)
+def distance_to_outline(shape: Ref[Shape], p: Point) -> float:
+    """Return the distance from a point to the nearest side of a shape."""
+    least = FAR
+    for corner in range(shape.corner_count):
+        side = side_of_shape(shape, corner)
+        offset = offset_from(ref(side), p.x, p.y)
         least = min(least, norm(offset.x, offset.y))
-        if (side.ay > p.y) != (side.by > p.y) and p.x < side.ax + (p.y - side.ay) / (side.by - side.ay) * (
-            side.bx - side.ax
-        ):
-            inside = not inside
-    store(slack, min(value_of(slack), least))
-    return inside
+    return least
 
 
 @kernel
-def has_changed_room(rooms: Ref[Rooms], agent: Ref[CrowdAgent], p: Point) -> bool:
-    """Bring an agent's room up to date. It is looked up only once the agent has gone far enough to have left it."""
-    if agent.room != UNSEEN_ROOM and span(p, agent.roomed_at) + fabs(p.z - agent.roomed_at.z) < agent.room_slack:
-        return False
-    before, nearest, first = agent.room, rooms.headroom / 2, rooms.side_count
-    agent.room, agent.roomed_at, agent.room_slack = NO_ROOM, p, FAR
-    for index in range(rooms.count - 1, -1, -1):
-        shape = ref(rooms.shapes[index])
-        first -= to_int(shape.count)
-        rise, outside = fabs(p.z - shape.z), distance_to_box(p, shape.box)
-        if outside > 0 or rise >= rooms.headroom / 2:
-            agent.room_slack = min(agent.room_slack, max(outside, rise - rooms.headroom / 2))
-        elif holds_point(rooms.sides + first, to_int(shape.count), p, ref(agent.room_slack)):
-            agent.room_slack = min(agent.room_slack, rooms.headroom / 2 - rise)
-            if agent.room != NO_ROOM and shape.z != rooms.shapes[agent.room].z:  # halfway, the other is the nearer
-                agent.room_slack = min(agent.room_slack, fabs(p.z - (shape.z + rooms.shapes[agent.room].z) / 2))
-            if rise < nearest:
-                agent.room, nearest = index, rise
-    agent.room_slack *= SLACK_SHARE
-    return agent.room != before
+def consider_room(agent: Ref[CrowdAgent], room: Ref[Shape], known_z: float, headroom: float) -> float:
+    """Put an agent in a room that holds it, unless that at a known height is nearer. Return its room's height."""
+    p = agent.roomed_at
+    rise, outside = fabs(p.z - room.z), distance_to_box(p, room.box)
+    if outside > 0 or rise >= headroom / 2:
+        agent.room_slack = min(agent.room_slack, max(outside, rise - headroom / 2))
+        return known_z
+    agent.room_slack = min(agent.room_slack, distance_to_outline(room, p))
+    if not shape_holds(room, Vec(p.x, p.y)):
+        return known_z
+    agent.room_slack = min(agent.room_slack, headroom / 2 - rise)
+    if room.z != known_z:  # halfway, the other is the nearer
+        agent.room_slack = min(agent.room_slack, fabs(p.z - (room.z + known_z) / 2))
+    if rise < fabs(p.z - known_z):
+        agent.room, known_z = room.part, room.z
+    return known_z
 
 
 class RoomControls:
-    """Finds the agents that have changed rooms."""
+    """Finds the agents that have changed rooms. One is looked up only once it may have left its own."""
 
     table: CrowdTable
-    rooms: Rooms
-    shapes: bytes
-    sides: bytes
+    index: BoxIndex
+    shapes: dict[int, OwnedShape]
+    headroom: float
+    reach: float  # how far round an agent rooms are looked for
+    has_looked: bool
 
-    def __init__(self, table: CrowdTable, shapes: bytes, sides: bytes, headroom: float) -> None:
-        """Take packed rooms. Every agent counts as having changed."""
-        self.table, self.shapes, self.sides = table, shapes, sides
-        self.rooms = Rooms(
-            contents(RoomShape, shapes),
-            len(shapes) // sizeof(RoomShape),
-            contents(Segment, sides),
-            len(sides) // sizeof(Segment),
-            headroom,
-        )
-        for row in range(table.crowd.rows.size):
-            table.crowd.rows.items[row].room = UNSEEN_ROOM
+    def __init__(self, table: CrowdTable, reach: float, headroom: float) -> None:
+        self.table, self.index, self.shapes = table, BoxIndex(4 * reach), {}
+        self.reach, self.headroom = reach, headroom
+
+    def put(self, age: int, shape: OwnedShape | None) -> None:
+        """Give a room its shape, or none."""
+        room: OwnedShape
+        if age in self.shapes:
+            room = self.shapes.pop(age)
+            self.index.remove(room)
+            self.unsettle(room.data.box)
+        if shape is not None:
+            room = self.shapes[age] = shape
+            self.index.put(
+                room, (room.data.box.left, room.data.box.bottom, room.data.box.right, room.data.box.top), -age
+            )
+            self.unsettle(room.data.box)
 
     def changes(self) -> list[tuple[int, int]]:
-        """Return the row and the room, or -1, of each agent whose room is not what was last returned."""
+        """Return the row, and the room's age or -1, of each agent whose room is not what was last returned."""
         found = []
         for row in range(self.table.crowd.rows.size):
             agent = agent_at(ref(self.table.crowd), row)
+            before: int = agent.room if self.has_looked else UNSEEN_ROOM
             p = between(agent.here, agent.there, self.table.share)
-            if (agent.kind == AGENT or agent.kind == RIDER) and has_changed_room(ref(self.rooms), agent, p):
-                found.append((row, agent.room))
+            is_known = (
+                before != UNSEEN_ROOM and span(p, agent.roomed_at) + fabs(p.z - agent.roomed_at.z) < agent.room_slack
+            )
+            if (agent.kind == AGENT or agent.kind == RIDER) and not is_known:
+                agent.roomed_at = p
+                self.look_up(row)
+                if agent.room != before:
+                    found.append((row, agent.room))
+        self.has_looked = True
         return found
+
+    def look_up(self, row: int) -> None:
+        """Find the room at an agent's `roomed_at`, and how far from there that holds. The newest wins a tie."""
+        room: OwnedShape
+        agent, z = agent_at(ref(self.table.crowd), row), FAR
+        agent.room, agent.room_slack, p = NO_ROOM, self.reach, agent.roomed_at
+        for room in self.index.near((p.x - self.reach, p.y - self.reach, p.x + self.reach, p.y + self.reach)):
+            z = consider_room(agent, ref(room.data), z, self.headroom)
+        agent.room_slack *= SLACK_SHARE
+
+    @kernel
+    def unsettle(self, box: Box) -> None:
+        """Have those who are near a room that has come or gone looked up again."""
+        for row in range(self.table.crowd.rows.size):
+            agent = agent_at(ref(self.table.crowd), row)
+            if distance_to_box(agent.roomed_at, box) <= agent.room_slack:
+                agent.room_slack = 0.0

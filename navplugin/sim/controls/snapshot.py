@@ -2,15 +2,16 @@
 
 from navplugin.crowd.memory import copy_agent, free_crowd
 from navplugin.crowd.merging import Versions, merge_agent
+from navplugin.crowd.movement.moving_floors import catch_up_with_floor
 from navplugin.crowd.right_of_way.congestion import Congestion
-from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.agent import Carried, CrowdAgent
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import AGENT, BODY
 from navplugin.crowd.state.notices import Notice
 from navplugin.crowd.tick import Workspace, finish_steps, keep_up, think
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import List, Ref, append, free, kernel, nogil, ref, resize
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, nogil, ref, resize
 from navplugin.native.geometry import shifted
 from navplugin.sim.controls.table import CrowdTable
 
@@ -43,6 +44,7 @@ class PlannerSnapshot:
             self.versions.items[row] = Versions(
                 agent.reroutes, agent.order, agent.route.edition, agent.yielding.route.edition
             )
+            agent.carried = blank(Carried)
             copy_agent(agent, copy)
             if agent.kind == BODY:  # it is expected to keep its course
                 copy.left_from, copy.here = agent.here, shifted(agent.here, agent.velocity, TICK)
@@ -75,6 +77,7 @@ class PlannerSnapshot:
         crowd = ref(self.crowd)
         for row in range(crowd.rows.size):
             agent, copy = agent_at(live, row), agent_at(crowd, row)
+            catch_up_with_floor(copy, agent.carried)
             copy.decided = (
                 agent.kind == AGENT
                 and copy.kind == AGENT
