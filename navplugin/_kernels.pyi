@@ -133,6 +133,7 @@ from navplugin.search.assessor import Question as Question
 from navplugin.search.assessor import assess as assess
 from navplugin.search.frontier import trace_search as trace_search
 from navplugin.search.landmark_build import are_landmarks_due as are_landmarks_due
+from navplugin.search.landmark_build import is_measured_promptly as is_measured_promptly
 from navplugin.search.landmark_build import measure_landmarks as measure_landmarks
 from navplugin.search.lineage import Lineage as Lineage
 from navplugin.search.lineage import MeshLock as MeshLock

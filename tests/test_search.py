@@ -382,3 +382,24 @@ def test_a_query_can_finish_the_mesh_that_a_worker_has_begun() -> None:
     assert meshes.build(grid.view(), 0.4, PLAIN, 300) == (None, 0)
     mesh = meshes.mesh_now(grid.view(), 0.4)
     assert meshes.build(grid.view(), 0.4, PLAIN, 300) == (mesh, 300)
+
+
+def pillar_field(side: int, cell_size: float = 0.5) -> Layout:
+    walkable = np.ones((side, side), bool)
+    walkable[1::2, 1::2] = False
+    return Layout.from_array(walkable, cell_size=cell_size)
+
+
+def test_the_work_of_crossing_a_field_of_pillars_grows_no_faster_than_the_field() -> None:
+    def work(side: int) -> int:
+        assessor = Assessor(mesh_of(pillar_field(side)), (side - 0.5, side - 0.5, 0), 0.4, 3)
+        return UNLIMITED - assess([Question(assessor, START, 0.4)], UNLIMITED)
+
+    assert work(193) < 4.3 * work(97)
+
+
+@pytest.mark.parametrize("goal", [(64.5, 64.5), (64.5, 0.5), (40.5, 64.5), (64.5, 13.5)])
+def test_a_path_through_a_field_of_pillars_is_as_short_as_one_that_meets_no_border(goal) -> None:
+    path = World(pillar_field(65)).find_path(START, goal)
+    fine = World(pillar_field(65, 0.25)).find_path(START, goal)  # too few to a chunk for a thicket
+    assert path.length == pytest.approx(fine.length, rel=0.005)

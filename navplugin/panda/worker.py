@@ -5,13 +5,13 @@ from typing import Any
 
 from direct.task import Task
 
+from navplugin._kernels import RegionMesh
 from navplugin.panda.chains import Chain
 from navplugin.panda.pstats import PStatsMeter
-from navplugin.sim.scheduler import Scheduler
+from navplugin.sim.scheduler import LANDMARK_CRUMB, Scheduler
 from navplugin.sim.stats import Work
 
 SLICE = 10_000  # vertices, a few milliseconds: long against the wait for the GIL, short against a person's patience
-LANDMARK_CRUMB = 200  # the work that a query still puts into landmarks: a run of queries keeps the thread out
 OVERDUE = 0.1  # seconds of game time without a finished slice
 NAP = 1e-4  # seconds
 ROUTING_SECONDS = 1e-4  # a frame spends this long making routes of answers,
@@ -40,8 +40,8 @@ class Worker(Scheduler):
         """Leave the searches to the thread."""
         self.wake()
 
-    def measure_landmarks(self) -> None:
-        """Leave nearly all of that to the thread."""
+    def measure_landmarks(self, _mesh: RegionMesh) -> None:
+        """Leave nearly all of that to the thread. Not all, since a run of queries keeps that out."""
         self.jobs.meshes.measure(LANDMARK_CRUMB)
         self.wake()
 

@@ -14,7 +14,7 @@ from navplugin.native.sizes import CHUNK
 from navplugin.search.regions import Patch, Region
 
 AT_CORNER: Final = 0  # a vertex's kind: where the floor of one cost wraps round something
-AT_BORDER: Final = 1  # where the cost changes, or a door must be opened
+AT_BORDER: Final = 1  # where the cost changes, a door must be opened, or a thicket ends
 AT_LINK_END: Final = 2  # where a link begins or ends
 HERE_SHIFT: Final = 4  # a region's prospects hold the same again this many bits up, for its own markers alone
 LANDMARKS: Final = 16  # as many as two vector registers hold
@@ -37,7 +37,7 @@ class Portal:
     edge: int  # the column (stepping east or west) or the row that the step starts from
     low: int  # the first and last row, or column, of the run
     high: int
-    is_border: bool  # the regions differ in cost or door
+    is_border: bool  # the regions differ in cost, door or thicket
     to: Address
     ends: Annotated[Array[Vec], 2]  # of the squares' common edge, the low one first
 
@@ -148,10 +148,11 @@ class Mesh:
     radius: float
     serial: int  # higher than that of any mesh that it is derived from
     is_original: bool  # it is derived from none
-    is_uniform: bool  # it ignores costs
+    is_uniform: bool  # it ignores costs and thickets
     pieces: Array[Piece]
     rebuilt: List[int]  # the chunks whose regions are not those of the mesh that it is derived from
     vertex_count: int
+    thicket_count: int  # of chunks
     links: List[MeshLink]
     effort: Long  # the work that searches have done on it, which decides what is worth preparing
     first_region: Array[int]  # by chunk: where its regions start in `component`

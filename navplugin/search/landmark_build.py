@@ -40,6 +40,7 @@ PROMPT_BUILDS: Final = 2
 PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each vertex
 LATE_SHARE: Final = 32.0
 LEAST_EFFORT: Final = 0.5  # and for each chunk
+MOST_THICKETS: Final = 16  # a base has none, so measuring across more would grow faster than the level
 FEW_VERTICES: Final = 2 * LANDMARKS  # fewer are searched as quickly without
 
 
@@ -80,7 +81,8 @@ class LandmarkBuild:
     def __init__(self, mesh: RegionMesh) -> None:
         """Begin on a twin of a mesh, if that has no borders and is the first to be measured; or else opened up."""
         view, self.lock = mesh.data.view, mesh.lineage.lock
-        if mesh.lineage.builds == 0 and not (view.grid.has_costs or view.has_openable or view.disc_count > 0):
+        is_plain = not (view.grid.has_costs or view.has_openable or view.disc_count > 0 or mesh.data.thicket_count > 0)
+        if mesh.lineage.builds == 0 and is_plain:
             self.base = RegionMesh(mesh.view, mesh.data.radius, mesh)
         else:
             self.base = RegionMesh(opened_up(mesh.view), mesh.data.radius, mesh.lineage)
@@ -164,11 +166,16 @@ class LandmarkBuild:
 def are_landmarks_due(mesh: RegionMesh) -> bool:
     """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
     lineage, vertices = mesh.lineage, mesh.data.vertex_count
-    if mesh.data.links.size > 0 or vertices < FEW_VERTICES:
+    if mesh.data.links.size > 0 or vertices < FEW_VERTICES or mesh.data.thicket_count > MOST_THICKETS:
         return False
-    share = PROMPT_SHARE if lineage.builds < PROMPT_BUILDS and vertices <= PROMPT_VERTICES else LATE_SHARE
+    share = PROMPT_SHARE if lineage.builds < PROMPT_BUILDS and is_measured_promptly(mesh) else LATE_SHARE
     least = max(share * vertices, LEAST_EFFORT * mesh.data.view.grid.count)
     return bool(lineage.measuring) or lineage.guidance.unguided >= least
+
+
+def is_measured_promptly(mesh: RegionMesh) -> bool:
+    """Say whether a mesh is small enough for a few queries to pay for its landmarks."""
+    return mesh.data.vertex_count <= PROMPT_VERTICES
 
 
 def measure_landmarks(mesh: RegionMesh, budget: int) -> int:

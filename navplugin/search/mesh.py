@@ -97,7 +97,8 @@ class RegionMesh:
             if view.links != known.view.links:
                 mark_link_ends(ref(self.stale), mesh, known.data.view, True)
             self.patches, self.joins = known.patches.copy(), known.joins.copy()
-            mesh.vertex_count, mesh.source_within = known.data.vertex_count, known.data.within
+            mesh.vertex_count, mesh.thicket_count = known.data.vertex_count, known.data.thicket_count
+            mesh.source_within = known.data.within
             pieces, known_pieces = mesh.pieces, known.data.pieces
             for number in range(count):
                 pieces[number] = known_pieces[number]
@@ -133,6 +134,7 @@ class RegionMesh:
                     patch = known.patches.get(chunk_number(known.data.view.grid, across, up))
                     self.patches.put(number, patch)
                     self.data.pieces[number].patch = ref(patch.data)
+                    self.data.thicket_count += patch.data.has_thicket
 
     def replace_stale(self) -> None:
         """Put blank patches and joins in place of those that are to be built."""
@@ -142,6 +144,8 @@ class RegionMesh:
             chunk = self.view.snapshot.paged_chunks.get(number)
             patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
             self.keep_flags(number, ref(patch.data))
+            if self.data.pieces[number].patch:
+                self.data.thicket_count -= self.data.pieces[number].patch.has_thicket
             self.data.pieces[number].patch = ref(patch.data)
             self.patches.put(number, patch)
         for index in range(self.stale.joins.size):
@@ -202,6 +206,7 @@ class RegionMesh:
                 number = regions.items[self.cursor]
                 mesh.pieces[number].patch.is_uniform = mesh.is_uniform
                 find_regions(mesh.view, mesh.pieces[number].patch, chunk_at(mesh.view.grid, number), mesh.radius)
+                mesh.thicket_count += mesh.pieces[number].patch.has_thicket
                 budget -= CHUNK_WORK
             elif self.cursor == regions.size:
                 find_links(mesh)

@@ -50,8 +50,9 @@ def step_target(mesh: Ref[Mesh], here: Address, column: int, row: int, east: int
 
 @kernel
 def are_alike(mesh: Ref[Mesh], a: Address, b: Address) -> bool:
-    """Say whether two regions have the same cost and door, so that a way runs straight from one into the other."""
-    return region_at(mesh, a).cost == region_at(mesh, b).cost and region_at(mesh, a).door == region_at(mesh, b).door
+    """Say whether two regions have no border between them, so that a way runs straight from one into the other."""
+    one, other = region_at(mesh, a), region_at(mesh, b)
+    return one.cost == other.cost and one.door == other.door and one.thicket == other.thicket
 
 
 @kernel

@@ -79,3 +79,25 @@ def cut_rectangles(sheet: Ref[Sheet], found: Ref[List[Window]]) -> None:
             if not (sheet.spare[row] and cut_round_square(sheet, row, side, found)):
                 row += 1
         side //= 2
+
+
+@kernel
+def count_bits(mask: Long) -> int:
+    """Return how many columns a mask has."""
+    count: int = 0
+    while mask:
+        mask, count = mask & (mask - 1), count + 1
+    return count
+
+
+@kernel
+def count_islands(sheet: Ref[Sheet]) -> int:
+    """Return how many holes a whole sheet has, less how many separate pieces (Euler's formula)."""
+    count: int = 0
+    for row in range(CHUNK):
+        spare, east = sheet.spare[row], sheet.east[row] & sheet.spare[row] >> 1
+        count -= count_bits(spare & ~east)  # the runs of this row
+        if row < CHUNK - 1:
+            north = sheet.north[row] & sheet.spare[row + 1]
+            count += count_bits(north & ~(north >> 1 & east & sheet.east[row + 1]))  # and their joins to the next's
+    return count

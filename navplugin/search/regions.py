@@ -27,12 +27,15 @@ from navplugin.native.dialect import (
     struct,
 )
 from navplugin.native.geometry import FAR, Point, norm, offset_from
-from navplugin.native.sizes import CHUNK
-from navplugin.search.rectangles import Sheet, cut_rectangles
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
+from navplugin.search.rectangles import Sheet, count_islands, cut_rectangles
 
 FITS: Final = 1  # a surface's flags
 OPEN_EAST: Final = 2
 OPEN_NORTH: Final = 4
+# A layer of a chunk that goes round this many things is a thicket. Its edge is a border, at which lines of sight end:
+# in a field of pillars, each corner would otherwise see corners all across the level.
+THICKET_ISLANDS: Final = 24
 DOORWAY_CELLS: Final = 0.75  # surfaces this near a door that must be opened form regions of their own
 
 
@@ -44,6 +47,7 @@ class Region:
     layer: int
     cost: float
     door: int  # the door to open on entering, or -1
+    thicket: int  # 0 unless its chunk is one; and then unlike that of any chunk beside it
 
 
 @struct
@@ -56,6 +60,7 @@ class Patch:
     unknown: Window  # the columns, from its corner, whose flags are yet to be worked out
     region_of: Array[Short]  # 1 + the surface's region, or 0
     regions: List[Region]
+    has_thicket: bool
     is_uniform: bool  # as its mesh is
     within: int  # the serial of a base of landmarks that it is known to lie within
 
@@ -188,12 +193,12 @@ def sheet_of(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int) 
 
 
 @kernel
-def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int, box: Window) -> None:
+def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int, box: Window, thicket: int) -> None:
     """Add a rectangle of a layer as a region."""
     first = layer * CHUNK_AREA + box.bottom * CHUNK + box.left
     columns = Window(patch.left + box.left, patch.bottom + box.bottom, patch.left + box.right, patch.bottom + box.top)
     cost = chunk.cost[first] if chunk.cost and not patch.is_uniform else 1.0
-    append(Region, ref(patch.regions), Region(columns, layer, cost, doorway_at(view, patch, chunk, first)))
+    append(Region, ref(patch.regions), Region(columns, layer, cost, doorway_at(view, patch, chunk, first), thicket))
     for up in range(box.top - box.bottom + 1):
         for index in range(first + up * CHUNK, first + up * CHUNK + box.right - box.left + 1):
             patch.region_of[index] = patch.regions.size
@@ -209,7 +214,10 @@ def find_regions(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: 
     for layer in range(chunk.layers):
         find_flags(view, patch, chunk, layer, radius)
         sheet, boxes.size = sheet_of(view, patch, chunk, layer), 0
+        is_thicket = not patch.is_uniform and count_islands(ref(sheet)) >= THICKET_ISLANDS
+        patch.has_thicket = patch.has_thicket or is_thicket
+        thicket = 1 + (patch.left >> CHUNK_BITS & 1) + 2 * (patch.bottom >> CHUNK_BITS & 1) if is_thicket else 0
         cut_rectangles(ref(sheet), ref(boxes))
         for number in range(boxes.size):
-            add_region(view, patch, chunk, layer, boxes.items[number])
+            add_region(view, patch, chunk, layer, boxes.items[number], thicket)
     free(boxes.items)

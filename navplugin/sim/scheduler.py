@@ -2,6 +2,7 @@
 
 import math
 
+from navplugin._kernels import RegionMesh, is_measured_promptly
 from navplugin.search.jobs import Jobs
 from navplugin.search.queue import SearchQueue
 from navplugin.sim.planners import Planner
@@ -9,7 +10,8 @@ from navplugin.sim.stats import Meter
 from navplugin.sim.timetable import SEARCH_BUDGET
 
 JOB_BUDGET = 25_000  # for jobs and landmarks in one tick, in the units of a search
-LANDMARK_SLICE = 8_000  # the work that one query puts into landmarks, some 3 ms
+LANDMARK_SLICE = 8_000  # the work that one query puts into landmarks, some 2 ms;
+LANDMARK_CRUMB = 500  # or this, if that would slow hundreds of queries, or a worker does the rest
 
 
 class Scheduler:
@@ -29,9 +31,9 @@ class Scheduler:
         self.searches.work(SEARCH_BUDGET)
         self.jobs.work(JOB_BUDGET)
 
-    def measure_landmarks(self) -> None:
-        """Get on with the landmarks that a query has found to be due."""
-        self.jobs.meshes.measure(LANDMARK_SLICE)
+    def measure_landmarks(self, mesh: RegionMesh) -> None:
+        """Get on with the landmarks that a query on a mesh has found to be due."""
+        self.jobs.meshes.measure(LANDMARK_SLICE if is_measured_promptly(mesh) else LANDMARK_CRUMB)
 
     def wake(self) -> None:
         """Note that the planner may have work."""
