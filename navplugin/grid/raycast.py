@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.grid.pricing import area_surcharge
 from navplugin.grid.surfaces import (
     BLOCK,
     BLOCK_BITS,
@@ -17,11 +18,10 @@ from navplugin.grid.surfaces import (
     column_of,
     surface_near,
     surface_trodden,
-    surface_under,
     window_in_grid,
 )
 from navplugin.grid.view import DOOR_OPENABLE, View, wall_stops
-from navplugin.native.dialect import NULL, Array, Ref, fabs, kernel, ref, struct, to_int
+from navplugin.native.dialect import NULL, Array, Ref, fabs, kernel, ref, struct
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -215,17 +215,7 @@ def leg_cost(view: Ref[View], start: Point, end: Point, speed: float) -> float:
     """Return a leg's length weighted by areas, plus the distance lost in opening its doors."""
     grid, cost = view.grid, span(start, end)
     if grid.has_costs:
-        samples = to_int(2 * min(cost * grid.lattice.per_cell, LONGEST_CELLS)) + 1
-        stride, here = cost / samples, start
-        for sample in range(samples):
-            z = here.z
-            here = between(start, end, (sample + 0.5) / samples)
-            here.z = z
-            surface = surface_under(grid, here)
-            if surface.chunk:
-                here.z = surface.chunk.height[surface.index]
-                if surface.chunk.cost:
-                    cost += stride * (surface.chunk.cost[surface.index] - 1)
+        cost += area_surcharge(grid, start, end, LONGEST_CELLS)
     if view.has_openable:
         for door in range(view.door_count):
             if view.door_states[door] == DOOR_OPENABLE and door_crossing(view, door, start, end) < FAR:

@@ -40,7 +40,7 @@ class Worker(Scheduler):
         """Leave the searches to the thread."""
         self.wake()
 
-    def measure_landmarks(self, _mesh: RegionMesh) -> None:
+    def measure_landmarks(self, _mesh: RegionMesh, _spent: int) -> None:
         """Leave nearly all of that to the thread. Not all, since a run of queries keeps that out."""
         self.jobs.meshes.measure(LANDMARK_CRUMB)
         self.wake()

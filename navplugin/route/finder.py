@@ -1,6 +1,6 @@
 """Finds and smooths one path in a single call, with memory that is used again for the next."""
 
-from navplugin.native.dialect import ref
+from navplugin.native.dialect import Readable, ref
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
 from navplugin.route.smooth import smooth_points
@@ -16,6 +16,7 @@ class Finder:
     search: Search
     asking: Asking
     reply: Reply
+    work: Readable[int]  # that the last question took
 
     def __init__(self) -> None:
         self.reply = Reply()
@@ -41,7 +42,7 @@ class Finder:
         with mesh.lineage.lock:
             begin_search(asking.search, ref(mesh.data), endpoint_at(ref(mesh.data), end, radius), speed)
             while not asking.answered:
-                work_on(asking, UNLIMITED)
+                self.work = UNLIMITED - work_on(asking, UNLIMITED)
         walks = self.reply.walks()
         for _, line in walks:
             smooth_points(ref(line.points), ref(walker), line.is_taut)

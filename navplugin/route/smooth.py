@@ -26,6 +26,7 @@ def smooth_points(points: Ref[List[Point]], walker: Ref[Walker], is_taut: bool) 
         pull_points(points, walker)
         refract(points, walker)
         tighten(points, walker)
+        refract(points, walker)
     finish_points(points, walker)
 
 

@@ -10,8 +10,8 @@ from navplugin.sim.stats import Meter
 from navplugin.sim.timetable import SEARCH_BUDGET
 
 JOB_BUDGET = 25_000  # for jobs and landmarks in one tick, in the units of a search
-LANDMARK_SLICE = 8_000  # the work that one query puts into landmarks, some 2 ms;
-LANDMARK_CRUMB = 500  # or this, if that would slow hundreds of queries, or a worker does the rest
+LANDMARK_SLICE = 6_000  # what one query and its share of the landmarks may come to, some 3 ms
+LANDMARK_CRUMB = 500  # its least share, which is all if more would slow hundreds of queries, or a worker does the rest
 
 
 class Scheduler:
@@ -31,9 +31,9 @@ class Scheduler:
         self.searches.work(SEARCH_BUDGET)
         self.jobs.work(JOB_BUDGET)
 
-    def measure_landmarks(self, mesh: RegionMesh) -> None:
-        """Get on with the landmarks that a query on a mesh has found to be due."""
-        self.jobs.meshes.measure(LANDMARK_SLICE if is_measured_promptly(mesh) else LANDMARK_CRUMB)
+    def measure_landmarks(self, mesh: RegionMesh, spent: int) -> None:
+        """Get on with the landmarks that a query on a mesh has found to be due, given the work that it took."""
+        self.jobs.meshes.measure(max(LANDMARK_SLICE - spent if is_measured_promptly(mesh) else 0, LANDMARK_CRUMB))
 
     def wake(self) -> None:
         """Note that the planner may have work."""

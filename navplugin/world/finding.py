@@ -51,7 +51,7 @@ class PathFinder:
                 return None
         walks = self._finder.find(mesh, here, there, radius, speed)
         if sim.meshes.note_search(mesh):
-            sim.scheduler.measure_landmarks(mesh)
+            sim.scheduler.measure_landmarks(mesh, self._finder.work)
         if len(walks) > 1:
             return Path(walks[0][1], stages_of(walks[1:], sim.grid.links, view.links) or [], is_complete)
         return Path(walks[0][1], (), is_complete) if walks else None
