@@ -7,17 +7,29 @@ on their true sides, as light does, and at their corners.
 from typing import Final
 
 from navplugin.grid.building import LazyChunk
-from navplugin.grid.pricing import priced_chunk, share_to_side
+from navplugin.grid.pricing import VERGE_CELLS, priced_chunk, share_to_side
 from navplugin.grid.raycast import sees
 from navplugin.grid.shapes import AREA_SHAPE, side_of_shape
-from navplugin.grid.surfaces import on_ground
+from navplugin.grid.surfaces import Grid, on_ground
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
-from navplugin.native.geometry import Point, Segment, between, box_around, boxes_meet, norm, offset_from, span
+from navplugin.native.geometry import (
+    TINY,
+    Point,
+    Segment,
+    Vec,
+    between,
+    box_around,
+    boxes_meet,
+    dot,
+    norm,
+    offset_from,
+    span,
+)
 from navplugin.native.polyline import copy_points
 from navplugin.route.pull import pull_points
 from navplugin.route.walker import Walker, cost_between
 
-REFRACTING_ROUNDS: Final = 8
+REFRACTING_ROUNDS: Final = 10
 SIDE_CELLS: Final = 2.0  # a bend this near to a side is tried on it
 FINEST_CELLS: Final = (
     0.05  # the shortest move along a side that is tried, and the shortest leg that a bend is added for
@@ -89,24 +101,45 @@ def cheapest_bend(walker: Ref[Walker], before: Point, at: Point, after: Point) -
 
 
 @kernel
-def split_at_sides(points: Ref[List[Point]], walker: Ref[Walker], spare: Ref[List[Point]]) -> None:
-    """Add a point wherever a leg crosses an area's side. Steps of a cell keep track of the deck."""
-    grid, spare.size = walker.view.grid, 0
-    append(Point, spare, points.items[0])
-    for index in range(1, points.size):
-        start, end, done = points.items[index - 1], points.items[index], 0.0
-        here, per_cell = start, grid.lattice.cell / max(span(start, end), FINEST_CELLS * grid.lattice.cell)
-        while done < 1:
-            lazy, until = priced_chunk(grid, here), min(done + per_cell, 1.0)
-            share = share_to_side(lazy, start, end, done + 1e-9, until) if lazy else until
-            p = between(start, end, share)
-            here, done = on_ground(grid, Point(p.x, p.y, here.z)), share
-            if (
-                share < until
-                and min(span(here, spare.items[spare.size - 1]), span(here, end)) > FINEST_CELLS * grid.lattice.cell
-            ):
-                append(Point, spare, here)
-        append(Point, spare, end)
+def share_to_corner(lazy: Ref[LazyChunk], start: Point, end: Point, after: float, until: float) -> float:
+    """Return how far along a leg it first passes close by the corner of one of a chunk's areas, between two shares."""
+    reach, leg = SIDE_CELLS * lazy.lattice.cell, Vec(end.x - start.x, end.y - start.y)
+    near = box_around(between(start, end, after), between(start, end, until), reach)
+    for index in range(lazy.shape_count):
+        shape = lazy.shapes[index]
+        for corner in range(shape.corner_count if shape.kind == AREA_SHAPE and boxes_meet(near, shape.box) else 0):
+            at = shape.corners[corner]
+            share = dot(Vec(at.x - start.x, at.y - start.y), leg) / (dot(leg, leg) + TINY)
+            if after < share < until and span(between(start, end, share), Point(at.x, at.y, 0.0)) < reach:
+                until = share
+    return until
+
+
+@kernel
+def split_leg(grid: Ref[Grid], start: Point, end: Point, at_corners: bool, points: Ref[List[Point]]) -> None:
+    """Write out where a leg crosses an area's side, and perhaps where it passes a corner."""
+    finest, here, done = FINEST_CELLS * grid.lattice.cell, start, 0.0
+    per_cell = grid.lattice.cell / max(span(start, end), finest)
+    while done < 1:  # a cell at a time, to keep track of the deck
+        lazy, after, until = priced_chunk(grid, here), done + VERGE_CELLS * per_cell, min(done + per_cell, 1.0)
+        done = until
+        if lazy:
+            done = share_to_side(lazy, start, end, after, until)
+            done = share_to_corner(lazy, start, end, after, done) if at_corners else done
+        p = between(start, end, done)
+        here = on_ground(grid, Point(p.x, p.y, here.z))
+        if done < until and min(span(here, end), span(here, points.items[points.size - 1])) > finest:
+            append(Point, points, here)
+
+
+@kernel
+def split_legs(points: Ref[List[Point]], grid: Ref[Grid], at_corners: bool, spare: Ref[List[Point]]) -> None:
+    """Add a point wherever a line might gain by bending."""
+    spare.size = 0
+    for index in range(points.size):
+        if index > 0:
+            split_leg(grid, points.items[index - 1], points.items[index], at_corners, spare)
+        append(Point, spare, points.items[index])
     copy_points(spare, points)
 
 
@@ -116,14 +149,16 @@ def refract(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
     if not walker.view.grid.has_costs or points.size < 2:
         return
     spare = blank(List[Point])
+    is_stuck: bool = False  # then a corner may be what stops a bend, by cutting into its leg
     for _ in range(REFRACTING_ROUNDS):
-        split_at_sides(points, walker, ref(spare))
+        split_legs(points, walker.view.grid, is_stuck, ref(spare))
         items, moved = points.items, 0.0
         for index in range(1, points.size - 1):
             before = items[index]
             items[index] = cheapest_bend(walker, items[index - 1], before, items[index + 1])
             moved += span(before, items[index])
         pull_points(points, walker)
-        if moved == 0:
+        if moved == 0 and is_stuck:
             break
+        is_stuck = moved == 0
     free(spare.items)

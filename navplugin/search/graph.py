@@ -148,7 +148,6 @@ class Mesh:
     radius: float
     serial: int  # higher than that of any mesh that it is derived from
     is_original: bool  # it is derived from none
-    is_uniform: bool  # it ignores costs and thickets
     pieces: Array[Piece]
     rebuilt: List[int]  # the chunks whose regions are not those of the mesh that it is derived from
     vertex_count: int

@@ -3,7 +3,8 @@
 Each landmark is the vertex furthest from those before it, in the component that has the most vertices.
 
 The first distances are measured on the level as it is. Once an edit has outdated those, they are measured with every
-door open and every obstacle gone, so that only new floor can outdate them again.
+door open and every obstacle gone, so that only new floor can outdate them again. A base may have no
+borders: those are only crossed here and there, which makes distances a little too long.
 """
 
 from typing import Final
@@ -23,7 +24,7 @@ from navplugin.native.dialect import (
     ref,
     to_int,
 )
-from navplugin.native.geometry import FAR, Vec
+from navplugin.native.geometry import Vec
 from navplugin.search.astar import advance_search
 from navplugin.search.components import component_of, find_components
 from navplugin.search.graph import LANDMARKS, Mesh, RegionPoint, Vertex, in_columns, point_in, vertex_at
@@ -31,7 +32,6 @@ from navplugin.search.landmarks import MAX_STEPS, Landmarks
 from navplugin.search.lineage import STINT, Lineage, MeshLock
 from navplugin.search.mesh import RegionMesh
 from navplugin.search.nodes import Endpoint, Search, begin_search, end_search, enter_frontier
-from navplugin.search.visibility_cache import empty_caches
 
 # A level that is not large is measured early, and so it is again after the first edit that opens something. Any
 # other time, searches must first have cost what the measuring will, since the next edit may undo it.
@@ -40,7 +40,6 @@ PROMPT_BUILDS: Final = 2
 PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each vertex
 LATE_SHARE: Final = 32.0
 LEAST_EFFORT: Final = 0.5  # and for each chunk
-MOST_THICKETS: Final = 16  # a base has none, so measuring across more would grow faster than the level
 FEW_VERTICES: Final = 2 * LANDMARKS  # fewer are searched as quickly without
 
 
@@ -61,10 +60,9 @@ def in_largest_component(mesh: Ref[Mesh]) -> Ref[Vertex]:
 
 
 def opened_up(view: GridView) -> GridView:
-    """Return a view with every door open, and with no obstacles, discs or links."""
-    made: GridView = GridView(view.snapshot, view.number, view.doors, bytes(len(view.door_states)), b"")
-    made.data.clears = FAR
-    return made
+    """Return a view with every door open, and with no obstacles, areas, discs or links."""
+    bare = view.snapshot.replacing([chunk.bare() for chunk in view.snapshot.chunks if chunk.bare() is not chunk])
+    return GridView(bare, view.number, view.doors, bytes(len(view.door_states)), b"")
 
 
 class LandmarkBuild:
@@ -81,12 +79,9 @@ class LandmarkBuild:
     def __init__(self, mesh: RegionMesh) -> None:
         """Begin on a twin of a mesh, if that has no borders and is the first to be measured; or else opened up."""
         view, self.lock = mesh.data.view, mesh.lineage.lock
-        is_plain = not (view.grid.has_costs or view.has_openable or view.disc_count > 0 or mesh.data.thicket_count > 0)
-        if mesh.lineage.builds == 0 and is_plain:
-            self.base = RegionMesh(mesh.view, mesh.data.radius, mesh)
-        else:
-            self.base = RegionMesh(opened_up(mesh.view), mesh.data.radius, mesh.lineage)
-            self.base.data.is_uniform = True
+        has_borders: bool = view.grid.has_costs or view.has_openable or mesh.data.thicket_count > 0
+        is_as_it_is: bool = mesh.lineage.builds == 0 and not has_borders and view.disc_count == 0
+        self.base = RegionMesh(mesh.view if is_as_it_is else opened_up(mesh.view), mesh.data.radius, mesh)
         self.base.lineage = Lineage(self.lock)  # or the two would keep each other alive
         self.landmarks.base = ref(self.base.data)
 
@@ -109,6 +104,7 @@ class LandmarkBuild:
         for chunk in range(mesh.view.grid.count):
             joins = mesh.pieces[chunk].joins
             self.first[chunk + 1] = self.first[chunk] + joins.vertices.size
+            free(joins.steps)
             joins.steps, joins.steps_serial = allocate(Short, LANDMARKS * joins.vertices.size), mesh.serial
 
     @kernel
@@ -118,8 +114,6 @@ class LandmarkBuild:
         if not vertex:
             self.landmarks.serial, self.landmarks.step = mesh.serial, max(self.landmarks.step, 1.0 / MAX_STEPS)
             self.free_search()
-            if mesh.is_uniform:  # no other search will use them
-                empty_caches(mesh)
             return
         p = point_in(mesh, vertex.home, Vec(vertex.at.x + 0.5 * vertex.east, vertex.at.y + 0.5 * vertex.north))
         goal = Endpoint(p, RegionPoint(vertex.home, p), in_columns(ref(mesh.view.grid.lattice), p))
@@ -149,9 +143,9 @@ class LandmarkBuild:
 
     @kernel
     def measure_on(self, budget: int) -> int:
-        """Return what is left of a budget. If some is and they are not known, memory is short."""
+        """Return what is left of a budget. If some is and they are not known, they cannot be measured."""
         budget = self.base.build_on(budget, ref(self.lock.waiters))
-        if budget > 0 and self.base.is_built() and not self.first:
+        if budget > 0 and self.base.is_built() and self.base.data.thicket_count == 0 and not self.first:
             self.make_tables()
             self.search_all_from(in_largest_component(self.landmarks.base))
         while budget > 0 and self.first:
@@ -166,7 +160,7 @@ class LandmarkBuild:
 def are_landmarks_due(mesh: RegionMesh) -> bool:
     """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
     lineage, vertices = mesh.lineage, mesh.data.vertex_count
-    if mesh.data.links.size > 0 or vertices < FEW_VERTICES or mesh.data.thicket_count > MOST_THICKETS:
+    if mesh.data.links.size > 0 or vertices < FEW_VERTICES:
         return False
     share = PROMPT_SHARE if lineage.builds < PROMPT_BUILDS and is_measured_promptly(mesh) else LATE_SHARE
     least = max(share * vertices, LEAST_EFFORT * mesh.data.view.grid.count)
@@ -185,6 +179,7 @@ def measure_landmarks(mesh: RegionMesh, budget: int) -> int:
         if not are_landmarks_due(mesh):
             return budget
         if lineage.measuring is None:
+            lineage.guidance.landmarks, lineage.measured = blank(Landmarks), None  # the two bases share their tables
             lineage.measuring = LandmarkBuild(mesh)
             lineage.builds += 1
         build: LandmarkBuild = lineage.measuring

@@ -204,7 +204,6 @@ class RegionMesh:
                 break
             if self.cursor < regions.size:
                 number = regions.items[self.cursor]
-                mesh.pieces[number].patch.is_uniform = mesh.is_uniform
                 find_regions(mesh.view, mesh.pieces[number].patch, chunk_at(mesh.view.grid, number), mesh.radius)
                 mesh.thicket_count += mesh.pieces[number].patch.has_thicket
                 budget -= CHUNK_WORK

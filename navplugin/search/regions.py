@@ -61,7 +61,6 @@ class Patch:
     region_of: Array[Short]  # 1 + the surface's region, or 0
     regions: List[Region]
     has_thicket: bool
-    is_uniform: bool  # as its mesh is
     within: int  # the serial of a base of landmarks that it is known to lie within
 
 
@@ -197,7 +196,7 @@ def add_region(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int
     """Add a rectangle of a layer as a region."""
     first = layer * CHUNK_AREA + box.bottom * CHUNK + box.left
     columns = Window(patch.left + box.left, patch.bottom + box.bottom, patch.left + box.right, patch.bottom + box.top)
-    cost = chunk.cost[first] if chunk.cost and not patch.is_uniform else 1.0
+    cost = chunk.cost[first] if chunk.cost else 1.0
     append(Region, ref(patch.regions), Region(columns, layer, cost, doorway_at(view, patch, chunk, first), thicket))
     for up in range(box.top - box.bottom + 1):
         for index in range(first + up * CHUNK, first + up * CHUNK + box.right - box.left + 1):
@@ -214,7 +213,7 @@ def find_regions(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: 
     for layer in range(chunk.layers):
         find_flags(view, patch, chunk, layer, radius)
         sheet, boxes.size = sheet_of(view, patch, chunk, layer), 0
-        is_thicket = not patch.is_uniform and count_islands(ref(sheet)) >= THICKET_ISLANDS
+        is_thicket = count_islands(ref(sheet)) >= THICKET_ISLANDS
         patch.has_thicket = patch.has_thicket or is_thicket
         thicket = 1 + (patch.left >> CHUNK_BITS & 1) + 2 * (patch.bottom >> CHUNK_BITS & 1) if is_thicket else 0
         cut_rectangles(ref(sheet), ref(boxes))

@@ -104,14 +104,3 @@ def trim_cache(eye: Ref[Eye], cache: Ref[VisibilityCache]) -> None:
     if cache.count > MAX_SIGHTS or eye.is_frugal:
         free(cache.sights)
         store(cache, blank(VisibilityCache))
-
-
-@kernel
-def empty_caches(mesh: Ref[Mesh]) -> None:
-    """Forget what every vertex sees."""
-    for chunk in range(mesh.view.grid.count):
-        vertices = ref(mesh.pieces[chunk].joins.vertices)
-        for each in range(2 * vertices.size):
-            cache = ref(vertices.items[each >> 1].caches[each & 1])
-            free(cache.sights)
-            store(cache, blank(VisibilityCache))
