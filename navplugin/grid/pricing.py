@@ -10,7 +10,7 @@ from navplugin.native.dialect import NULL, Ref, fabs, kernel, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, box_around, boxes_meet, crossing_share, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
-VERGE_CELLS: Final = 1e-4  # a leg this near to an area's side is on it, and pays for whichever floor there is cheaper
+PAST_CELLS: Final = 1e-4  # a leg is looked at again this far beyond where it has crossed something
 
 
 @kernel
@@ -69,8 +69,7 @@ def area_surcharge(grid: Ref[Grid], start: Point, end: Point, longest: float) ->
     if length == 0:
         return 0.0
     per_cell, extra = grid.lattice.cell / length, 0.0
-    hair, last = VERGE_CELLS * per_cell, min(1.0, longest * per_cell)
-    aside = Vec((start.y - end.y) * hair, (end.x - start.x) * hair)
+    hair, last = PAST_CELLS * per_cell, min(1.0, longest * per_cell)
     while done < last:
         here = between(start, end, done + hair)
         until = min(share_out_of_chunk(grid, start.x, end.x, here.x), share_out_of_chunk(grid, start.y, end.y, here.y))
@@ -83,8 +82,6 @@ def area_surcharge(grid: Ref[Grid], start: Point, end: Point, longest: float) ->
             surface, lazy = surface_under(grid, Point(middle.x, middle.y, z)), priced_chunk(grid, middle)
             z = surface.chunk.height[surface.index] if surface.chunk else z
             if lazy and surface.chunk:
-                left = price_at(lazy, surface, Vec(middle.x + aside.x, middle.y + aside.y))
-                right = price_at(lazy, surface, Vec(middle.x - aside.x, middle.y - aside.y)) if left > 1 else left
-                extra += (until - done) * length * (min(left, right) - 1)
+                extra += (until - done) * length * (price_at(lazy, surface, Vec(middle.x, middle.y)) - 1)
         done = until
     return extra

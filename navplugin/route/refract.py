@@ -7,9 +7,9 @@ on their true sides, as light does, and at their corners.
 from typing import Final
 
 from navplugin.grid.building import LazyChunk
-from navplugin.grid.pricing import VERGE_CELLS, priced_chunk, share_to_side
+from navplugin.grid.pricing import PAST_CELLS, priced_chunk, share_to_side
 from navplugin.grid.raycast import sees
-from navplugin.grid.shapes import AREA_SHAPE, side_of_shape
+from navplugin.grid.shapes import AREA_SHAPE, Shape, shape_holds, side_of_shape
 from navplugin.grid.surfaces import Grid, on_ground
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
 from navplugin.native.geometry import (
@@ -23,13 +23,16 @@ from navplugin.native.geometry import (
     dot,
     norm,
     offset_from,
+    scaled,
     span,
+    unit,
 )
 from navplugin.native.polyline import copy_points
 from navplugin.route.pull import pull_points
 from navplugin.route.walker import Walker, cost_between
 
 REFRACTING_ROUNDS: Final = 10
+VERGE_CELLS: Final = 0.02  # how far outside an area a route runs along it
 SIDE_CELLS: Final = 2.0  # a bend this near to a side is tried on it
 FINEST_CELLS: Final = (
     0.05  # the shortest move along a side that is tried, and the shortest leg that a bend is added for
@@ -85,6 +88,16 @@ def slide_bend(bend: Ref[LooseBend], walker: Ref[Walker], side: Ref[Segment]) ->
 
 
 @kernel
+def verge_of(area: Ref[Shape], corner: int, margin: float) -> Segment:
+    """Return one of an area's sides, moved out of it by a margin and made longer by that at each end."""
+    side = side_of_shape(area, corner)
+    along = scaled(unit(side.bx - side.ax, side.by - side.ay), margin)
+    is_left_inside = shape_holds(area, Vec((side.ax + side.bx) / 2 - along.y, (side.ay + side.by) / 2 + along.x))
+    x, y = along.y if is_left_inside else -along.y, -along.x if is_left_inside else along.x
+    return Segment(side.ax + x - along.x, side.ay + y - along.y, side.bx + x + along.x, side.by + y + along.y)
+
+
+@kernel
 def cheapest_bend(walker: Ref[Walker], before: Point, at: Point, after: Point) -> Point:
     """Return the best place for a bend, of where it is and those on the sides near that."""
     lazy: Ref[LazyChunk] = priced_chunk(walker.view.grid, at)
@@ -95,7 +108,7 @@ def cheapest_bend(walker: Ref[Walker], before: Point, at: Point, after: Point) -
     for index in range(lazy.shape_count):
         shape = lazy.shapes[index]
         for corner in range(shape.corner_count if shape.kind == AREA_SHAPE and boxes_meet(near, shape.box) else 0):
-            side = side_of_shape(shape, corner)
+            side = verge_of(shape, corner, VERGE_CELLS * lazy.lattice.cell)
             slide_bend(ref(bend), walker, ref(side))
     return bend.at
 
@@ -121,7 +134,7 @@ def split_leg(grid: Ref[Grid], start: Point, end: Point, at_corners: bool, point
     finest, here, done = FINEST_CELLS * grid.lattice.cell, start, 0.0
     per_cell = grid.lattice.cell / max(span(start, end), finest)
     while done < 1:  # a cell at a time, to keep track of the deck
-        lazy, after, until = priced_chunk(grid, here), done + VERGE_CELLS * per_cell, min(done + per_cell, 1.0)
+        lazy, after, until = priced_chunk(grid, here), done + PAST_CELLS * per_cell, min(done + per_cell, 1.0)
         done = until
         if lazy:
             done = share_to_side(lazy, start, end, after, until)
