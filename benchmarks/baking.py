@@ -16,6 +16,7 @@ from panda3d.core import Geom, GeomNode, GeomTriangles, GeomVertexData, GeomVert
 
 from benchmarks.movingai import print_row
 from navplugin import Baking, bake
+from navplugin._kernels import Snapshot
 from navplugin.baking.mesh import Floats
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import floor_data
@@ -75,6 +76,12 @@ def frames_beside(model: NodePath, options: dict[str, Any]) -> str:
     return f"{statistics.median(late):.1f} / {max(late):.1f} ms"
 
 
+def build_all(snapshot: Snapshot) -> None:
+    """Build every chunk's cells, as the first search does."""
+    for number in range(snapshot.chunk_count()):
+        snapshot.surfaces_in(number)
+
+
 def main() -> None:
     """Print a table of figures."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -97,7 +104,7 @@ def main() -> None:
     print_row("Surfaces", f"{count:,}")
     print_row("Stored", f"{len(floor_data(layout['level'])):,} bytes")
     print_row("Bake, CPU", cpu_ms(lambda: bake(model, **options)))
-    print_row("First grid, CPU", cpu_ms(lambda: LiveGrid(layout).view()))
+    print_row("First grid, CPU", cpu_ms(lambda: build_all(LiveGrid(layout).view().snapshot)))
     region = [(x, y), (x + REGION, y + REGION)]
     print_row("A region again, CPU", cpu_ms(lambda: (bake(model, into=layout, region=region), grid.view())))
     print_row("Added to a frame by a background bake, median / worst", frames_beside(model, options))

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from ships import Ship, Xy, box, distances, flood, stairwell, tile_walls, turned
 
 from navplugin import Layout, World
-from navplugin.grid.live import LiveGrid
+from navplugin._kernels import Polyline, RouteView, route_cost
+from navplugin.grid.live import LiveGrid, QueryFilter
 from navplugin.search.meshes import Meshes
 from navplugin.world.world import simulation_of
 
@@ -408,3 +409,16 @@ def test_a_grid_takes_on_the_numbers_of_another_with_the_same_parts() -> None:
     assert (twin.view().links, walls_of(twin), twin.changes()) == (grid.view().links, walls_of(grid), grid.changes())
     layout.add_link("vent 3", (1, 5), (7, 7))
     assert twin.links == grid.links
+
+
+@pytest.mark.parametrize("degrees", [0, 37])
+def test_a_long_leg_pays_once_for_each_door_that_it_opens(degrees: float) -> None:
+    layout = Layout()
+    layout.add_room("hall", turned(box(0, 0, 80, 12), degrees))
+    for x in (8, 15.875, 47, 70):  # also on the border of two chunks
+        layout.add_door(f"door {x}", *turned([(x, 0), (x, 12)], degrees), keys=["red"], open_time=2).close()
+    layout["door 47"].open()
+    layout.add_door("beside", *turned([(30, 6.2), (30, 9)], degrees), keys=["red"], open_time=2).close()
+    walker = RouteView(LiveGrid(layout).view(QueryFilter(frozenset(["red"]))), 0.1, 3)
+    leg = Polyline([(*end, 0) for end in turned([(1, 6), (79, 6)], degrees)])
+    assert route_cost(leg, walker) == pytest.approx(78 + 3 * 2 * 3)

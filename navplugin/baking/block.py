@@ -8,7 +8,8 @@ from navplugin.baking.shells import Shell, bury_under
 from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
 from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
-from navplugin.layout.sampling import MAX_LAYERS, PATCH, Anchor, BakedWall
+from navplugin.layout.baked_tables import PATCH, Anchor, BakedWall
+from navplugin.layout.sampling import MAX_LAYERS
 from navplugin.native.dialect import List, Readable, append, contents, free, kernel, nogil, ref, resize, sizeof, struct
 
 PATCH_VOXELS: Final[Readable[int]] = PATCH * VOXELS

@@ -11,7 +11,7 @@ from navplugin.baking.fitting import offset_from_edge
 from navplugin.baking.spans import VOXELS, Field
 from navplugin.baking.walkable import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
-from navplugin.layout.sampling import LOW_EDGE, OPEN_EDGE, WALL_TICKS, WALLED_EDGE, BakedWall
+from navplugin.layout.baked_tables import LOW_EDGE, OPEN_EDGE, WALL_TICKS, WALLED_EDGE, BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import Point, Vec, clamp, distance_to_leg, norm, round_down
 

@@ -106,6 +106,7 @@ class Job:
         self._patches: dict[PatchKey, Patch] = {}
         self._marks: list[Mark] = []
         self._floor: BakedMap | None = None
+        self._old = map_of(self._part) if self._part else None
         self._doubt: str | None = None
 
     def work(self) -> Iterator[float]:
@@ -132,7 +133,9 @@ class Job:
                     yield READ_SHARE + (0.99 - READ_SHARE) * next(baking)
             except StopIteration as end:
                 self._patches = end.value
-            if not only:
+            if self._old:
+                self._floor = self._mended(self._old)
+            else:
                 if not any(patch.anchors for patch in self._patches.values()):
                     raise NavError(f"it has no floor: {why_no_floor(mesh, recipe, self._given)}")
                 if self._may_refine and is_built(mesh) and has_room_to_be_fine(self._patches):
@@ -146,7 +149,7 @@ class Job:
             self._layout = Layout(self._grid_cell, self._recipe.agent_height)
         layout = self._layout
         with self._blaming_the_model(), layout.edit():
-            if self._floor:
+            if self._floor and not self._part:
                 claim(store_of(layout), "baked floor", self._name)
                 self._add_marks(store_of(layout).add(BakedFloor(self._name, self._floor)), ())
             else:
@@ -177,10 +180,20 @@ class Job:
 
     def _mend(self) -> None:
         """Put the patches that were baked again in the place of the old ones, as the part is now."""
-        part, only, region, store = self._part, self._only, self._region, store_of(self._layout)
-        if not (part and only and region and store.parts.get(part.name) is part):
+        part, store = self._part, store_of(self._layout)
+        if not (part and self._old and self._floor and store.parts.get(part.name) is part):
             raise NavError(f"baked floor {self._name!r} has been removed from its layout")
         old = map_of(part)
+        floor = self._floor if old.tables is self._old.tables else self._mended(old)  # or another bake has ended since
+        keys = [key for key in {*old.patches, *floor.patches} if old.patches.get(key) != floor.patches.get(key)]
+        within = self._reach_of(old, keys) if floor.extent == old.extent else None
+        store.reshape(part, with_map(floor.at(old.pose)), within)
+        self._add_marks(part, old.marks)
+
+    def _mended(self, old: BakedMap) -> BakedMap:
+        """Return a floor with the patches that were baked again. That takes in all of it, to prune it."""
+        only, region = self._only, self._region
+        assert only and region
 
         def is_mine(key: PatchKey) -> bool:
             return old.mended.get(key, 0) < self._ticket
@@ -189,23 +202,19 @@ class Job:
         patches = {key: patch for key, patch in old.patches.items() if key not in redone}
         patches |= {key: patch for key, patch in self._patches.items() if key in redone}
         if not any(patch.anchors for patch in patches.values()):
-            raise NavError(f"it would leave {called(part)} with no floor; remove that instead")
-        former = old.marks
-        seeds = [mark for mark in former if not mark.name] if self._seeds is None else self._seeds
+            raise NavError(f"it would leave baked floor {self._name!r} with no floor; remove that instead")
+        seeds = [mark for mark in old.marks if not mark.name] if self._seeds is None else self._seeds
         here = {
             mark.name
-            for mark in (*former, *self._marks)
+            for mark in (*old.marks, *self._marks)
             if mark.name
             and region.meets(Bounds.around(mark.points))
             and is_mine(patch_at(mark.points[0], self._recipe))
         }
-        marks = [mark for mark in former if mark.name and mark.name not in here]
+        marks = [mark for mark in old.marks if mark.name and mark.name not in here]
         marks += [stood(mark, patches, self._recipe) for mark in self._marks if mark.name in here]
         floor = self._floor_of(patches, [*seeds, *marks])
-        keys = [key for key in {*old.patches, *patches} if old.patches.get(key) != floor.patches.get(key)]
-        fields = with_map(replace(floor, pose=old.pose, mended={**old.mended, **dict.fromkeys(redone, self._ticket)}))
-        store.reshape(part, fields, self._reach_of(old, keys) if floor.extent == old.extent else None)
-        self._add_marks(part, former)
+        return replace(floor, mended={**old.mended, **dict.fromkeys(redone, self._ticket)})
 
     def _reach_of(self, baked: BakedMap, keys: Sequence[PatchKey]) -> Bounds:
         """Return bounds in the layout that hold all that changes with some patches."""

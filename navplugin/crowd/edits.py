@@ -1,5 +1,6 @@
 """What an edit of the layout does to agents."""
 
+from collections.abc import Iterable
 from typing import Final
 
 from navplugin.crowd.movement.move_check import MoveCheck, clear_the_way, halt
@@ -17,13 +18,38 @@ from navplugin.crowd.state.notices import (
 from navplugin.crowd.state.progress import shift_progress
 from navplugin.grid.placing import SKIN, WAY_OUT_CELLS, fits, is_on_floor, nearest_place, pushed_clear, snap_reach
 from navplugin.grid.raycast import sees, sweep
+from navplugin.grid.shapes import shares_in_box
 from navplugin.grid.view import View
-from navplugin.native.dialect import Ref, kernel, ref, value_of
-from navplugin.native.geometry import FAR, Box, Point, between, box_around, boxes_meet, distance_to_box, span
+from navplugin.native.dialect import List, Ref, append, free, kernel, ref, value_of
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    Segment,
+    between,
+    box_around,
+    boxes_meet,
+    distance_to_box,
+    span,
+    widened,
+)
 from navplugin.route.repair import BERTH_RADII, is_held_off, push_off
 from navplugin.route.route import Route, aim_route, cost_left, distance_left, end_of
 
 CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
+
+
+class BoxList:
+    """Owns the boxes of some edits."""
+
+    boxes: List[Box]
+
+    def __init__(self, boxes: Iterable[tuple[float, float, float, float]]) -> None:
+        for left, bottom, right, top in boxes:
+            append(Box, ref(self.boxes), Box(left, bottom, right, top))
+
+    def __dealloc__(self) -> None:
+        free(self.boxes.items)
 
 
 @kernel
@@ -58,8 +84,10 @@ def is_cut(route: Ref[Route], view: Ref[View], feet: Point, radius: float, edit:
     """Say whether an edit has blocked a route."""
     for index in range(route.stack.size - 1, -1, -1):
         following = route.stack.items[index].point
-        if boxes_meet(box_around(feet, following, radius), edit) and not sees(view, feet, following, radius):
-            return True
+        if boxes_meet(box_around(feet, following, radius), edit):
+            near = shares_in_box(Segment(feet.x, feet.y, following.x, following.y), widened(edit, radius))
+            if near.first <= near.last and not sees(view, feet, following, radius):
+                return True
         feet = following
     return boxes_meet(box_around(feet, feet, radius), edit) and not fits(view, feet, radius)
 
@@ -107,8 +135,8 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
 
 
 @kernel
-def feel_opening(crowd: Ref[Crowd], row: int, opening: Box) -> None:
-    """Ask for a search if a way through an opening could be clearly cheaper than an agent's route."""
+def feel_openings(crowd: Ref[Crowd], row: int, openings: Ref[List[Box]]) -> None:
+    """Ask for a search if a way through any opening could be clearly cheaper than an agent's route."""
     agent, walker = agent_at(crowd, row), walker_of(crowd, agent_at(crowd, row))
     if agent.task == IDLE or agent.commitment.is_firm:
         return
@@ -118,8 +146,10 @@ def feel_opening(crowd: Ref[Crowd], row: int, opening: Box) -> None:
         link = ref(walker.view.links[index])
         to_link, from_link = min(to_link, span(agent.here, link.start)), min(from_link, span(link.end, goal))
         quickest = min(quickest, link.duration * agent.speed)
-    there = min(distance_to_box(agent.here, opening), to_link + quickest)
-    least = there + min(distance_to_box(goal, opening), quickest + from_link)
+    least = FAR
+    for index in range(openings.size):
+        there = min(distance_to_box(agent.here, openings.items[index]), to_link + quickest)
+        least = min(least, there + min(distance_to_box(goal, openings.items[index]), quickest + from_link))
     least = max(least, min(span(agent.here, goal), to_link + quickest + from_link))
     if least < CLEARLY_SHORTER * cost_left(ref(agent.route), ref(walker), agent.here):
         notify(crowd, NOTICE_WANTS_SHORTCUT, row, NOBODY)

@@ -28,7 +28,7 @@ from navplugin.grid.shapes import (
 )
 from navplugin.grid.stamps import BEING_STORED, BUILT, UNBUILT, OwnedStamp, Stamp, stamps_alike
 from navplugin.grid.walls import add_floor_walls, wall_on
-from navplugin.layout.sampling import Heights, both_heights
+from navplugin.layout.baked_tables import Heights, both_heights
 from navplugin.native.dialect import (
     NULL,
     Array,
@@ -38,6 +38,7 @@ from navplugin.native.dialect import (
     advance_stage,
     allocate,
     append,
+    blank,
     contents,
     fabs,
     free,
@@ -106,8 +107,8 @@ def ground_cells(ground: Ref[LazyChunk]) -> Chunk:
 @kernel
 def fitted_cells(lazy: Ref[LazyChunk]) -> Chunk:
     """Build a chunk that is laid over a ground."""
-    raster, structure = raster_for(ref(lazy.lattice), lazy.across, lazy.up), structure_round(lazy.ground, MARGIN_CELLS)
-    ground = cells_of(lazy.ground)
+    raster, ground = raster_for(ref(lazy.lattice), lazy.across, lazy.up), cells_of(lazy.ground)
+    structure = structure_round(lazy.ground, MARGIN_CELLS) if lazy.is_uneven else blank(Structure)
     raster.chunk, clearance = value_of(ground), allocate(Single, ground.layers * CHUNK_AREA)
     for index in range(ground.layers * CHUNK_AREA):
         clearance[index] = ground.clearance[index]

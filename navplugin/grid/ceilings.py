@@ -8,7 +8,7 @@ from navplugin.grid.floors import Stacked, Structure, find_stack, has_deck_betwe
 from navplugin.grid.shapes import BAKED_SHAPE, Shape
 from navplugin.grid.sides import line_between, lines_cross
 from navplugin.grid.walls import baked_wall_on
-from navplugin.layout.sampling import OPEN_EDGE, Heights
+from navplugin.layout.baked_tables import OPEN_EDGE, Heights
 from navplugin.native.dialect import NULL, List, Ref, append, blank, fabs, free, kernel, ref
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, plus, turned
 from navplugin.native.sizes import STEP_HEADROOMS

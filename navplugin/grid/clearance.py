@@ -2,7 +2,7 @@
 
 from navplugin.grid.columns import BLOCK, BLOCKS, CHUNK_AREA, CLEARANCE_CELLS, Chunk, Wall, Window
 from navplugin.grid.raster import Raster, box_of, columns_in, raster_centre
-from navplugin.grid.squares import Squares, clear_squares, limit_squares, take_squares
+from navplugin.grid.squares import Squares, limit_squares, take_squares
 from navplugin.native.dialect import List, Ref, append, blank, kernel, ref, sqrt
 from navplugin.native.geometry import Point, box_around, boxes_meet, dot, offset_from
 from navplugin.native.sizes import CHUNK, SEAM_CELLS
@@ -64,7 +64,7 @@ def file_walls(raster: Ref[Raster], walls: Ref[List[Wall]], known: Ref[Chunk]) -
 def take_walls(raster: Ref[Raster], walls: Ref[List[Wall]], known: Ref[Chunk]) -> None:
     """Give a chunk every wall within the clearance's reach, beside those of the known chunk that it is a copy of."""
     squares = blank(Squares)
-    clear_squares(ref(squares), raster_centre(raster, 0), raster.lattice.cell)
+    squares.first, squares.cell = raster_centre(raster, 0), raster.lattice.cell
     for index in range(walls.size):
         limit_clearance(raster, ref(squares), ref(walls.items[index]))
     take_squares(ref(squares), ref(raster.chunk))

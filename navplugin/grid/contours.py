@@ -5,7 +5,7 @@ from typing import Annotated, Final
 from navplugin.grid.floors import Structure, find_levels, heights_within
 from navplugin.grid.shapes import Shape, plane_height
 from navplugin.grid.sides import add_floor_side, line_between
-from navplugin.layout.sampling import OPEN_EDGE, Heights
+from navplugin.layout.baked_tables import OPEN_EDGE, Heights
 from navplugin.native.dialect import Array, Ref, allocate, blank, fabs, free, kernel, ref, struct
 from navplugin.native.geometry import FAR, Box, Vec, blended, round_down
 

@@ -16,7 +16,8 @@ from navplugin.grid.shapes import (
     unposed,
     unposed_box,
 )
-from navplugin.layout.sampling import Heights, Sampling, anchor_heights, free_sampling, sample_levels
+from navplugin.layout.baked_tables import Heights, anchor_heights
+from navplugin.layout.sampling import Sampling, free_sampling, sample_levels
 from navplugin.native.dialect import Array, List, Ref, append, blank, free, kernel, ref, struct, value_of
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, round_down, widened
 

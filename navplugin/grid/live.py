@@ -4,7 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from navplugin._kernels import DOOR_REACH_CELLS, ChunkTable, GridView, OwnedChunk, Snapshot, bounds_if_overlapping
+from navplugin._kernels import (
+    CHUNK,
+    DOOR_REACH_CELLS,
+    BoxIndex,
+    ChunkTable,
+    GridView,
+    OwnedChunk,
+    Snapshot,
+    bounds_if_overlapping,
+)
 from navplugin.grid.chunks import Scale, shapes_of
 from navplugin.grid.doors import DoorTable
 from navplugin.grid.links import LinkTable
@@ -14,7 +23,6 @@ from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import (
     Area,
-    BakedFloor,
     Door,
     Fields,
     Flooring,
@@ -23,8 +31,8 @@ from navplugin.layout.parts import (
     Obstacle,
     Part,
     Switched,
+    age_of,
     bounds_of,
-    is_ramp,
 )
 from navplugin.layout.store import Watcher
 
@@ -63,12 +71,11 @@ class GridNumbers(NamedTuple):
     last_link: int
 
 
-def note_box(boxes: list[Bounds], box: Bounds) -> None:
-    """Add a box to a list."""
-    if len(boxes) < MAX_NOTED:
-        boxes.append(box)
-    else:
-        boxes[:] = [Bounds.of_all([*boxes, box])]
+def note_boxes(known: list[Bounds], boxes: list[Bounds]) -> None:
+    """Add boxes to a list."""
+    known += boxes
+    if len(known) > MAX_NOTED:
+        known[:] = [Bounds.of_all(known)]
 
 
 class LiveGrid(Watcher):
@@ -85,7 +92,7 @@ class LiveGrid(Watcher):
         self._edited: dict[int, tuple[Part | None, Bounds | None]] = {}
         self._granted = 0.0  # the bytes of cells for which there was memory
         self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
-        self._uneven_count = 0  # of ramps and baked floors
+        self._tall = BoxIndex(2 * CHUNK * layout.cell_size)  # the obstacles that follow their decks up slopes
         self._changes: Changes | None = Changes()
         self._views: dict[QueryFilter, GridView] = {}
         self._snapshots: dict[Costs, Snapshot] = {}
@@ -122,34 +129,36 @@ class LiveGrid(Watcher):
             changes.links = True
             self.link_table.note(part, now is not None)
             if now:
-                note_box(changes.opened, now)
+                note_boxes(changes.opened, [now])
             return
         if isinstance(part, Door):
             self.doors.note(part, now is not None)
             self._shifted.pop(part, None)
             was, now = was and self._reach_of(was), now and self._reach_of(now)
-        elif isinstance(part, Flooring):
-            self._uneven_count += (is_ramp(part) or isinstance(part, BakedFloor)) * (bool(now) - bool(was))
         self._outdate(part, now is not None, now if is_local else None)
         both = was and now and bounds_if_overlapping(was, now)
-        for box in (tuple.__new__(Bounds, both),) if both else filter(None, (was, now)):
-            note_box(changes.everywhere, box)
-            if not isinstance(part, Obstacle):  # even a new area may offer a better way than an agent has: round it
-                note_box(changes.opened, box)
-            elif was and (both or box is was):
-                note_box(changes.opened, was)
-            if isinstance(part, Flooring):
-                self._note_tall_obstacles(changes, box)
+        boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
+        if isinstance(part, Obstacle):
+            if was and former.get("height", part.height) > self.scale.headroom:
+                self._tall.remove(part)
+            if now and part.height > self.scale.headroom:
+                self._tall.put(part, now, age_of(part))
+            note_boxes(changes.opened, [was] if was else [])
+        else:
+            if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
+                boxes += [bounds_of(each) for box in boxes for each in self._tall.near(box)]
+            note_boxes(changes.opened, boxes)  # even a new area may offer a better way than an agent has: round it
+        note_boxes(changes.everywhere, boxes)
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
         changes, box = self._begin_edit(), bounds_of(part)
         if isinstance(part, Door):
-            note_box(changes.everywhere, box := self._reach_of(box))
+            note_boxes(changes.everywhere, [box := self._reach_of(box)])
         else:
             changes.links = True
         if is_on:
-            note_box(changes.opened, box)
+            note_boxes(changes.opened, [box])
         if isinstance(part, Door) and part in self.doors.numbers:
             self.doors.note_state(self.doors.numbers[part])
         elif isinstance(part, Link) and self.link_table.numbers.get(part) in self.links:
@@ -213,15 +222,8 @@ class LiveGrid(Watcher):
     def _reach_of(self, door: Bounds) -> Bounds:
         return door.widened(DOOR_REACH_CELLS * self.scale.cell)
 
-    def _note_tall_obstacles(self, changes: Changes, box: Bounds) -> None:
-        """Note that the deck of one may now lead elsewhere, since floor has changed in a box."""
-        for part in self._store.near(box) if self._uneven_count else ():
-            if isinstance(part, Obstacle) and part.height > self.scale.headroom:
-                note_box(changes.everywhere, bounds_of(part))
-                note_box(changes.opened, bounds_of(part))
-
     def _outdate(self, part: Part, is_present: bool, within: Bounds | None) -> None:
-        age = self._store.age_of(part)
+        age = age_of(part)
         if within and age in self._edited:
             known = self._edited[age][1]
             within = known and Bounds.of_all([known, within])
@@ -261,7 +263,7 @@ class LiveGrid(Watcher):
     def _repriced_snapshot(self, costs: Costs) -> Snapshot:
         """Return the table of chunks for some costs. Those that the costs do not touch are shared."""
         areas = {part: cost for name, cost in costs if isinstance(part := self._store.parts.get(name), Area)}
-        by_age = {self._store.age_of(area): cost for area, cost in areas.items() if cost != area.cost}
+        by_age = {age_of(area): cost for area, cost in areas.items() if cost != area.cost}
         if not by_age:
             return self._table.snapshot
         if costs not in self._snapshots:

@@ -20,7 +20,7 @@ from navplugin.grid.sides import (
     piece_of_line,
     point_of_line,
 )
-from navplugin.layout.sampling import Heights
+from navplugin.layout.baked_tables import Heights
 from navplugin.native.dialect import NULL, Ref, append, ceil, fabs, kernel, ref
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -138,8 +138,8 @@ def add_brinks(structure: Ref[Structure], shape: Ref[Shape], box: Box, level: fl
 
 @kernel
 def add_obstacle_walls(structure: Ref[Structure], shape: Ref[Shape]) -> None:
-    """Add an obstacle's walls."""
-    if not (shape.deck_count or is_on_slope(structure, shape)):
+    """Add an obstacle's walls. Where all floors are level, the structure need have none."""
+    if not (structure.floors.size and (shape.deck_count or is_on_slope(structure, shape))):
         for corner in range(shape.corner_count):
             append(Wall, ref(structure.walls), obstacle_wall(shape, side_of_shape(shape, corner), shape.solid.high))
         return

@@ -21,7 +21,7 @@ from navplugin.grid.surfaces import (
     window_in_grid,
 )
 from navplugin.grid.view import DOOR_OPENABLE, View, wall_stops
-from navplugin.native.dialect import NULL, Array, Ref, fabs, kernel, ref, struct
+from navplugin.native.dialect import NULL, Array, List, Ref, append, blank, fabs, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -211,13 +211,41 @@ def door_crossing(view: Ref[View], door: int, start: Point, end: Point) -> float
 
 
 @kernel
+def add_openable_doors(view: Ref[View], walls: Walls, doors: Ref[List[int]]) -> None:
+    """Add the doors among some walls that the viewer can open to a list, which has each once and in order."""
+    for index in range(walls.count):
+        door, place = to_int(walls.items[index].kind), 0
+        if door >= 0 and view.door_states[door] == DOOR_OPENABLE:
+            while place < doors.size and doors.items[place] < door:
+                place += 1
+            if place == doors.size or doors.items[place] != door:
+                append(int, doors, door)
+                for later in range(doors.size - 1, place, -1):
+                    doors.items[later] = doors.items[later - 1]
+                doors.items[place] = door
+
+
+@kernel
+def openable_doors_along(view: Ref[View], start: Point, end: Point, margin: float) -> List[int]:
+    """Return the doors within a margin of a leg that the viewer can open, and some more, for the caller to free."""
+    doors, window = blank(List[int]), window_in_grid(view.grid, box_around(start, end, margin), BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        row = row_within(ref(view.grid.lattice), window, up, start, end, margin)
+        for across in range(row.left, row.right + 1):
+            add_openable_doors(view, walls_in_block(view.grid, across, up), ref(doors))
+    return doors
+
+
+@kernel
 def leg_cost(view: Ref[View], start: Point, end: Point, speed: float) -> float:
     """Return a leg's length weighted by areas, plus the distance lost in opening its doors."""
     grid, cost = view.grid, span(start, end)
     if grid.has_costs:
         cost += area_surcharge(grid, start, end, LONGEST_CELLS)
     if view.has_openable:
-        for door in range(view.door_count):
-            if view.door_states[door] == DOOR_OPENABLE and door_crossing(view, door, start, end) < FAR:
-                cost += view.doors[door].open_time * speed
+        doors = openable_doors_along(view, start, end, 0.0)
+        for index in range(doors.size):
+            if door_crossing(view, doors.items[index], start, end) < FAR:
+                cost += view.doors[doors.items[index]].open_time * speed
+        free(doors.items)
     return cost

@@ -7,7 +7,7 @@ the same whatever it holds.
 from typing import Annotated, Final
 
 from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, HEADROOM_SHARE, chunk_key
-from navplugin.layout.sampling import BakedTables, FloorTables, Heights
+from navplugin.layout.baked_tables import BakedTables, FloorTables, Heights
 from navplugin.native.dialect import NULL, Array, Byte, Readable, Ref, contents, kernel, ref, sizeof, struct
 from navplugin.native.geometry import FAR, Box, Point, Segment, Vec, box_around, box_of_both, boxes_meet, turned
 

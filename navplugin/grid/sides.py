@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.columns import Wall
 from navplugin.grid.floors import FloorSide, Structure, tile_is_open
 from navplugin.grid.shapes import Shape, Shares, posed, shares_in_box, unposed_box
-from navplugin.layout.sampling import Heights, find_rims
+from navplugin.layout.baked_tables import Heights, find_rims
 from navplugin.native.dialect import Ref, append, ceil, fabs, kernel, ref, to_int
 from navplugin.native.geometry import Box, Segment, Vec, norm, round_down
 

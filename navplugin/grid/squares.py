@@ -6,7 +6,7 @@ A squared distance is then one term for the column plus one for the row, so a wh
 from typing import Annotated, Final
 
 from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, Chunk, Window
-from navplugin.native.dialect import Array, Ref, Single, fabs, kernel, sqrt, struct
+from navplugin.native.dialect import Array, Byte, Ref, Single, fabs, kernel, sqrt, struct
 from navplugin.native.geometry import Box, Vec, round_down
 from navplugin.native.sizes import CHUNK
 
@@ -20,16 +20,9 @@ class Squares:
 
     first: Vec  # the centre of the chunk's first column
     cell: float
+    is_begun: Annotated[Array[Byte], CHUNK]  # by row: whether a wall is near, without which `nearest` is not set
     nearest: Annotated[Array[Single], CHUNK_AREA]
     across: Annotated[Array[Single], CHUNK]  # the columns' terms for the wall in hand
-
-
-@kernel
-def clear_squares(squares: Ref[Squares], first: Vec, cell: float) -> None:
-    """Begin with no walls."""
-    squares.first, squares.cell = first, cell
-    for index in range(CHUNK_AREA):
-        squares.nearest[index] = NO_WALL
 
 
 @kernel
@@ -49,6 +42,10 @@ def limit_squares(squares: Ref[Squares], wall: Box, rows: Window) -> bool:
     for row in range(rows.bottom, rows.top + 1):
         start, gap = row * CHUNK, max(bottom - row, row - top, 0.0)
         up: Single = gap * gap
+        if not squares.is_begun[row]:
+            squares.is_begun[row] = 1
+            for column in range(CHUNK):
+                squares.nearest[start + column] = NO_WALL
         for column in range(CHUNK):
             squares.nearest[start + column] = min(squares.nearest[start + column], squares.across[column] + up)
     return is_whole(left) and is_whole(right) and is_whole(bottom) and is_whole(top)
@@ -58,6 +55,7 @@ def limit_squares(squares: Ref[Squares], wall: Box, rows: Window) -> bool:
 def take_squares(squares: Ref[Squares], chunk: Ref[Chunk]) -> None:
     """Lower the clearances of a chunk to what has been found."""
     clearance = chunk.clearance
-    for index in range(CHUNK_AREA if chunk.layers else 0):
-        if squares.nearest[index] < NO_WALL:
-            clearance[index] = min(clearance[index], sqrt(squares.nearest[index]) * squares.cell)
+    for row in range(CHUNK if chunk.layers else 0):
+        for index in range(row * CHUNK, (row + 1) * CHUNK if squares.is_begun[row] else 0):
+            if squares.nearest[index] < NO_WALL:
+                clearance[index] = min(clearance[index], sqrt(squares.nearest[index]) * squares.cell)

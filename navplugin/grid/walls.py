@@ -42,7 +42,7 @@ from navplugin.grid.sides import (
     point_of_line,
     stretch_of_line,
 )
-from navplugin.layout.sampling import LOW_EDGE, OPEN_EDGE, Heights
+from navplugin.layout.baked_tables import LOW_EDGE, OPEN_EDGE, Heights
 from navplugin.native.dialect import NULL, List, Readable, Ref, append, fabs, kernel, ref
 from navplugin.native.geometry import FAR, Segment, Vec, boxes_meet, dot, norm, offset_from
 from navplugin.native.sizes import SEAM_CELLS, STEP_HEADROOMS

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from navplugin._kernels import PATCH, WALL_TICKS, FloorTables, unmoved_point
+from navplugin._kernels import PATCH, WALL_TICKS, FloorTables, baked_levels, unmoved_point
 from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
 from navplugin.layout.memory import check_memory
 from navplugin.layout.motion import AT_REST, Motion
@@ -127,7 +127,7 @@ class BakedMap:
     def levels_at(self, x: float, y: float) -> list[float]:
         """Return the heights of its floor at a point."""
         u, v = unmoved_point(x, y, self.pose, self.recipe.cell_size)
-        return self.tables.levels_at(u, v, self.pose.z)
+        return baked_levels(self.tables, u, v, self.pose.z)
 
     def extremes(self) -> list[Xyz]:
         """Return the lowest and the highest corner of the box round its floor, if it has any."""

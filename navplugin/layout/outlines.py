@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from navplugin._kernels import bounds_around, bounds_of_boxes
-from navplugin.errors import NavError, Xyz, listed, point
+from navplugin._kernels import NO_AREA, SELF_CROSSING, bounds_around, bounds_of_boxes, outline_fault, plain_point
+from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, listed, point
 
 Xy: TypeAlias = tuple[float, float]
 Outline: TypeAlias = tuple[Xy, ...]
@@ -142,7 +140,7 @@ def checked_points(what: str, points: Any, least: int, near: float = 0.0) -> lis
     """Return a list of points without those that repeat the one before, or are that `near` to it."""
     found: list[Xyz] = []
     for index, given in enumerate(listed(what, points, MAX_CORNERS)):
-        each = point(f"point {index} of {what}", given)
+        each = plain_point(given, 0.0, MAX_MAGNITUDE) or point(f"point {index} of {what}", given)
         if not found or math.dist(found[-1], each) > near:
             found.append(each)
     if len(found) < least:
@@ -155,15 +153,10 @@ def checked_outline(what: str, outline: Any) -> Outline:
     corners = [each for each, _ in itertools.groupby(each[:2] for each in checked_points(what, outline, 3))]
     if len(corners) > 1 and corners[0] == corners[-1]:
         corners.pop()
-    starts = np.array(corners).reshape(-1, 2) - corners[:1]
-    legs = np.roll(starts, -1, axis=0) - starts
-    offsets = starts[None] - starts[:, None]
-    side = legs[:, None, 0] * offsets[..., 1] - legs[:, None, 1] * offsets[..., 0]  # of each corner from each leg
-    noise = 1e-9 * float((legs * legs).sum())
-    straddles = side * np.roll(side, -1, axis=1) < -noise * noise
-    if (straddles & straddles.T).any():
+    fault = outline_fault(corners)
+    if fault == SELF_CROSSING:
         raise NavError(f"{what} crosses itself; list its corners in order round the edge")
-    if len(corners) < 3 or abs(side[:, 0].sum()) <= noise:
+    if fault == NO_AREA:
         raise NavError(f"{what} encloses no area")
     return tuple(corners)
 

@@ -176,6 +176,17 @@ def rewrite(part: Part, fields: Fields) -> Fields:
     return former
 
 
+def age_of(part: Part) -> int:
+    """Return a number that is greater for a part that was added to its layout later."""
+    age: int = part.__dict__["_age"]
+    return age
+
+
+def set_age(part: Part, age: int) -> None:
+    """Give a part that number."""
+    vars(part)["_age"] = age
+
+
 def set_flip(part: Part, flip: Flip | None) -> None:
     """Tell a door or a link what flips it: its layout, or nothing once it has left that."""
     if isinstance(part, Switched):

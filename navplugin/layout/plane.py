@@ -1,11 +1,13 @@
-"""The arithmetic of `Bounds` and `Motion`, compiled since every move of a part does much of it."""
+"""The arithmetic of outlines, `Bounds` and `Motion`, compiled since every edit does much of it."""
 
 from typing import Any, Final
 
-from navplugin.native.dialect import cos, floor, kernel, sin, to_int
-from navplugin.native.geometry import FAR, PI, Box, Vec, box_of_both, turned
+from navplugin.native.dialect import Array, Readable, allocate, cos, fabs, floor, free, kernel, sin, to_int
+from navplugin.native.geometry import FAR, PI, Box, Point, Vec, box_of_both, leftness, turned
 
 DEGREE: Final = PI / 180
+SELF_CROSSING: Final[Readable[int]] = 1  # what can be wrong with an outline
+NO_AREA: Final[Readable[int]] = 2
 
 
 @kernel
@@ -69,3 +71,32 @@ def bounds_if_overlapping(first: Any, second: Any) -> tuple[float, float, float,
     left, bottom, right, top = min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top)
     apart = (a.right - a.left) * (a.top - a.bottom) + (b.right - b.left) * (b.top - b.bottom)
     return (left, bottom, right, top) if (right - left) * (top - bottom) <= apart else None
+
+
+@kernel
+def fault_of_ring(ring: Array[Point], count: int) -> int:
+    """Return what is wrong with the outline of some corners, after which the first is repeated; or 0."""
+    noise, area = 0.0, 0.0
+    for side in range(count):
+        a, b = ring[side], ring[side + 1]
+        noise, area = (
+            noise + 1e-9 * ((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y)),
+            area + leftness(a, b, ring[0]),
+        )
+    for side in range(count):
+        a, b = ring[side], ring[side + 1]
+        for other in range(side):
+            p, q = ring[other], ring[other + 1]
+            if max(leftness(a, b, p) * leftness(a, b, q), leftness(p, q, a) * leftness(p, q, b)) < -noise * noise:
+                return SELF_CROSSING
+    return NO_AREA if count < 3 or fabs(area) <= noise else 0
+
+
+def outline_fault(corners: list[tuple[float, float]]) -> int:
+    """Return the same for one or more corners."""
+    ring = allocate(Point, len(corners) + 1)
+    for index in range(len(corners)):
+        ring[index] = Point(corners[index][0] - corners[0][0], corners[index][1] - corners[0][1], 0.0)
+    fault = fault_of_ring(ring, len(corners))
+    free(ring)
+    return fault

@@ -18,12 +18,14 @@ from navplugin.layout.parts import (
     Module,
     Part,
     Switched,
+    age_of,
     bears,
     bounds_of,
     called,
     changed,
     pieces_of,
     rewrite,
+    set_age,
     set_flip,
 )
 
@@ -90,8 +92,8 @@ class PartStore:
         self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes
         self._cells = 0
         self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
-        self._ages: weakref.WeakKeyDictionary[Part, int] = weakref.WeakKeyDictionary()
         self._clock = itertools.count()
+        self._is_unsorted = False  # `parts` is out of order, while edits are being taken back
         self._undo: list[Callable[[], None]] | None = None
 
     @property
@@ -119,7 +121,11 @@ class PartStore:
             self._undo = None
             for step in reversed(undo):
                 step()
-            self.parts = {part.name: part for part in sorted(self.parts.values(), key=self._ages.__getitem__)}
+            if self._is_unsorted:
+                self.parts, self._is_unsorted = (
+                    {each.name: each for each in sorted(self.parts.values(), key=age_of)},
+                    False,
+                )
             raise
         else:
             if outer is not None:
@@ -130,10 +136,6 @@ class PartStore:
     def near(self, box: Bounds) -> list[Part]:
         """Return the parts whose bounds meet a box, oldest first."""
         return self._index.near(box)
-
-    def age_of(self, part: Part) -> int:
-        """Return a number that is greater for a part that was added later."""
-        return self._ages[part]
 
     def floors_under(self, p: Xyz, headroom: float, but: Collection[Part] = ()) -> list[Flooring]:
         """Return the floors that a point stands on, but for some."""
@@ -155,7 +157,7 @@ class PartStore:
     def add(self, part: AnyPart) -> AnyPart:
         """Add a part whose name is free."""
         self._check([part], ())
-        self._ages[part] = next(self._clock)
+        set_age(part, next(self._clock))
         self._put(part)
         return part
 
@@ -280,7 +282,11 @@ class PartStore:
             self._cells -= self._floors.pop(part)[1] if isinstance(part, Flooring) else 0
             for watcher in self.watchers.alive():
                 watcher.part_changed(part, bounds_of(part), None, {}, False)
-        self._record(lambda: self._put(part))
+        self._record(lambda: self._put_back(part))
+
+    def _put_back(self, part: Part) -> None:
+        self._put(part)
+        self._is_unsorted = True
 
     def _refile(self, part: Part, was: Bounds | None, former: Fields, within: Bounds | None) -> None:
         """Take in that a part has been rewritten."""
@@ -298,7 +304,7 @@ class PartStore:
     def _file(self, part: Part) -> Bounds:
         """File any part but a module where it is now, and return its bounds."""
         bounds = bounds_of(part)
-        self._index.put(part, bounds, self._ages[part])
+        self._index.put(part, bounds, age_of(part))
         if isinstance(part, Flooring):
             cells = self._cells_in(pieces_of(part))
             self._cells += cells - self._floors.get(part, (bounds, 0))[1]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from navplugin.errors import NavError, number
+from navplugin.errors import MAX_MAGNITUDE, NavError, number
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.motion import Motion
 from navplugin.layout.parts import Obstacle, Part, called
@@ -74,8 +74,9 @@ class Attachments:
     def _follow(self, part: Part, attachment: Attachment) -> None:
         if attachment.solid and isinstance(part, Obstacle):
             if shape := attachment.solid.follow(part):
-                number(f"z of {called(part)}", shape.z)
-                store_of(self._layout).reshape(part, shape._asdict())
+                if abs(shape.z) > MAX_MAGNITUDE:
+                    number(f"z of {called(part)}", shape.z)
+                store_of(self._layout).reshape(part, {"outline": shape.outline, "z": shape.z, "height": shape.height})
         elif (pose := pose_of(attachment.link)) != attachment.pose:
             self._move(part, attachment, pose)
 

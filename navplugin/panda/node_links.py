@@ -4,11 +4,20 @@ import itertools
 import math
 
 import numpy as np
-from panda3d.core import LMatrix3, LMatrix4, LPoint3, LVecBase3, NodePath, compose_matrix, decompose_matrix
+from panda3d.core import (
+    LMatrix3,
+    LMatrix4,
+    LPoint3,
+    LVecBase3,
+    NodePath,
+    TransformState,
+    compose_matrix,
+    decompose_matrix,
+)
 
 from navplugin._kernels import SyncedNode
 from navplugin.errors import NavError, Xyz, number, shown
-from navplugin.layout.footprints import Floats, common_part, convex_footprint
+from navplugin.layout.footprints import common_part, convex_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline
 from navplugin.panda.axes import Axes, is_left_handed
@@ -60,23 +69,23 @@ class NodeLink:
         """Return how far the node is turned about the up axis."""
         return self.path.get_hpr(self._root)[self._axes.angle] * self._axes.angle_sign
 
-    def matrix(self) -> LMatrix4:
+    def transform(self) -> TransformState:
         """Return the node's transform, in the scene's axes."""
-        return LMatrix4(self.path.get_mat(self._root))
+        return self.path.get_transform(self._root)
 
-    def frame(self, *, is_scaled: bool) -> Floats:
-        """Return the node's three axes and its origin, as rows."""
-        matrix, turn = self.matrix(), LMatrix3()
-        if is_scaled:
-            turn = matrix.get_upper_3()
-        else:
-            self.path.get_quat(self._root).extract_to_matrix(turn)
-        return np.array([self._axes.to_layout(row) for row in (*map(turn.get_row, range(3)), matrix.get_row3(3))])
+    def frame(self, transform: TransformState, *, is_scaled: bool) -> tuple[float, ...]:
+        """Return the three axes and the origin of one of the node's transforms, one after another."""
+        matrix = transform.get_mat()
+        if not is_scaled:
+            transform.get_quat().extract_to_matrix(matrix := LMatrix4(matrix))
+            matrix.set_row(3, transform.get_pos())
+        row, to_layout = matrix.get_row3, self._axes.to_layout
+        return (*to_layout(row(0)), *to_layout(row(1)), *to_layout(row(2)), *to_layout(row(3)))
 
     def footprint(self) -> tuple[Outline, float, float] | None:
         """Return the outline, the z and the height of the node's bounding box as it lies, or None if it has none."""
-        frame = self.frame(is_scaled=True)
-        if self.path.get_transform(self._root).is_singular() or not np.isfinite(frame).all():
+        frame = np.reshape(self.frame(self.transform(), is_scaled=True), (4, 3))
+        if self.transform().is_singular() or not np.isfinite(frame).all():
             return None
         axes = frame[:3] / np.linalg.norm(frame[:3], axis=1, keepdims=True)
         x, y, _ = min(axes.tolist(), key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level

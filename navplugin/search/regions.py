@@ -6,9 +6,9 @@ The agent can walk straight between any two points within the column centres of 
 from typing import Final
 
 from navplugin.grid.placing import surface_fits
-from navplugin.grid.raycast import SNUG, sweep, wall_distance
+from navplugin.grid.raycast import SNUG, openable_doors_along, sweep, wall_distance
 from navplugin.grid.surfaces import CHUNK_AREA, CLEARANCE_CELLS, Chunk, Surface, Window, surface_near, surface_point
-from navplugin.grid.view import DOOR_OPENABLE, View
+from navplugin.grid.view import View
 from navplugin.native.dialect import (
     Array,
     Byte,
@@ -123,14 +123,20 @@ def surface_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: 
 @kernel
 def doorway_at(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], index: int) -> int:
     """Return the door that must be opened to cross a surface, or -1."""
-    if view.has_openable and chunk.has_doors:
-        centre, lattice = patch_point(view, patch, chunk, index), ref(view.grid.lattice)
-        for door in range(view.door_count):
-            if view.door_states[door] == DOOR_OPENABLE and fabs(view.doors[door].z - centre.z) < lattice.headroom / 2:
-                offset = offset_from(ref(view.doors[door].line), centre.x, centre.y)
-                if norm(offset.x, offset.y) < DOORWAY_CELLS * lattice.cell:
-                    return door
-    return -1
+    found, lattice = -1, ref(view.grid.lattice)
+    if view.has_openable and chunk.has_doors and chunk.clearance[index] < 2 * DOORWAY_CELLS * lattice.cell:
+        centre = patch_point(view, patch, chunk, index)
+        doors = openable_doors_along(view, centre, centre, DOORWAY_CELLS * lattice.cell)
+        for place in range(doors.size - 1, -1, -1):
+            door = ref(view.doors[doors.items[place]])
+            offset = offset_from(ref(door.line), centre.x, centre.y)
+            if (
+                fabs(door.z - centre.z) < lattice.headroom / 2
+                and norm(offset.x, offset.y) < DOORWAY_CELLS * lattice.cell
+            ):
+                found = doors.items[place]
+        free(doors.items)
+    return found
 
 
 @kernel

@@ -3,7 +3,7 @@
 from navplugin._kernels import CHUNK, ROOM_SHAPE, OwnedShape, RoomControls
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Fields, Part, Room, bounds_of
+from navplugin.layout.parts import Fields, Part, Room, age_of, bounds_of
 from navplugin.layout.store import Watcher
 from navplugin.sim.events import Dispatcher, EventKind
 from navplugin.sim.registry import Registry
@@ -13,18 +13,18 @@ class RoomWatch(Watcher):
     """Follows which room each of a world's agents is in."""
 
     def __init__(self, layout: Layout, registry: Registry, events: Dispatcher) -> None:
-        self._store, self._registry, self._events = store_of(layout), registry, events
+        self._registry, self._events, store = registry, events, store_of(layout)
         self._rooms: dict[int, Room] = {}  # by age
         self._controls = RoomControls(registry.table, CHUNK / 2 * layout.cell_size, layout.headroom)
-        for part in self._store.parts.values():
+        for part in store.parts.values():
             if isinstance(part, Room):
                 self.part_changed(part, None, bounds_of(part), {}, False)
-        self._store.watchers.add(self)
+        store.watchers.add(self)
 
     def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
         """Note that a room has been added, moved or removed."""
         if isinstance(part, Room):
-            age = self._store.age_of(part)
+            age = age_of(part)
             self._controls.put(age, now and OwnedShape(ROOM_SHAPE, age, part.outline, part.z))
             if now:
                 self._rooms[age] = part

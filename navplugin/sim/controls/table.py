@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from navplugin.crowd.edits import check_fit, feel_edit, feel_opening
+from navplugin.crowd.edits import BoxList, check_fit, feel_edit, feel_openings
 from navplugin.crowd.memory import free_crowd, vacate
 from navplugin.crowd.movement.move_check import clear_the_way, halt
 from navplugin.crowd.planning.renewal import set_off
@@ -32,7 +32,7 @@ from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import sees
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin
-from navplugin.native.geometry import FAR, PI, Box, Point, Vec, between, span, turn_between
+from navplugin.native.geometry import FAR, PI, Point, Vec, between, span, turn_between
 from navplugin.native.polyline import Polyline, copy_points
 from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
@@ -254,14 +254,13 @@ class CrowdTable:
         """Tell agents where the layout has changed, after `set_views`; and where that may have opened a way."""
         crowd = ref(self.crowd)
         wake_crowd(crowd)
-        for opening, boxes in enumerate((edits, openings)):
-            for left, bottom, right, top in boxes:
-                box = Box(left, bottom, right, top)
-                for row in range(crowd.rows.size):
-                    if agent_at(crowd, row).kind == AGENT and opening:
-                        feel_opening(crowd, row, box)
-                    elif agent_at(crowd, row).kind == AGENT:
-                        feel_edit(crowd, ref(self.work.check), row, box, self.share)
+        edited, opened = BoxList(edits), BoxList(openings)
+        for row in range(crowd.rows.size):
+            if agent_at(crowd, row).kind == AGENT:
+                for index in range(edited.boxes.size):
+                    feel_edit(crowd, ref(self.work.check), row, edited.boxes.items[index], self.share)
+                if opened.boxes.size:
+                    feel_openings(crowd, row, ref(opened.boxes))
 
     def finish_tick(self, lead: float) -> None:
         """Put everyone at the end of their step, `lead` seconds before the end of the frame."""

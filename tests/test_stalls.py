@@ -1,0 +1,25 @@
+"""The benchmark of worst frames plays every public call."""
+
+import re
+from pathlib import Path
+
+from benchmarks.stalls.__main__ import main
+from benchmarks.stalls.calls import ROWS
+
+CALLERS = ("Agent", "Body", "Door", "Layout", "Link", "NavPlugin", "Noise", "World")
+
+
+def test_every_public_method_has_a_row():
+    pinned = (Path(__file__).parent / "api.txt").read_text()
+    methods = set(re.findall(rf"^((?:{'|'.join(CALLERS)})\.[a-z]\w*)\(", pinned, re.MULTILINE))
+    played = {name for row in ROWS for name in re.findall(r"`([\w.]+)`", row.name)}
+    assert len(methods) > 50
+    assert methods - played == set()
+
+
+def test_the_benchmark_prints_a_line_for_each_row(capsys, monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # which is slow among all that a test run holds
+    main(["--rooms", "3", "4", "--walkers", "5", "--frames", "1", "--rounds", "1"])
+    lines = capsys.readouterr().out.splitlines()
+    assert "9 rooms" in lines[0]
+    assert [line.split(" | ")[0] for line in lines[2:]] == [f"| {row.name}" for row in ROWS]
