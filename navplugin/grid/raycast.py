@@ -211,8 +211,9 @@ def door_crossing(view: Ref[View], door: int, start: Point, end: Point) -> float
 
 
 @kernel
-def add_openable_doors(view: Ref[View], walls: Walls, doors: Ref[List[int]]) -> None:
-    """Add the doors among some walls that the viewer can open to a list, which has each once and in order."""
+def add_openable_doors(view: Ref[View], across: int, up: int, doors: Ref[List[int]]) -> None:
+    """Add the doors in a block that the viewer can open to a list, which has each once and in order."""
+    walls = walls_in_block(view.grid, across, up)
     for index in range(walls.count):
         door, place = to_int(walls.items[index].kind), 0
         if door >= 0 and view.door_states[door] == DOOR_OPENABLE:
@@ -232,7 +233,7 @@ def openable_doors_along(view: Ref[View], start: Point, end: Point, margin: floa
     for up in range(window.bottom, window.top + 1):
         row = row_within(ref(view.grid.lattice), window, up, start, end, margin)
         for across in range(row.left, row.right + 1):
-            add_openable_doors(view, walls_in_block(view.grid, across, up), ref(doors))
+            add_openable_doors(view, across, up, ref(doors))
     return doors
 
 
