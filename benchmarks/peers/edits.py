@@ -24,6 +24,13 @@ def doorways(walkable: NDArray[np.bool_]) -> list[tuple[float, float]]:
     return found[:: len(found) // EDITS][:EDITS]
 
 
+def furnish(layout: Layout, spots: list[tuple[float, float]]) -> tuple[list[Door], list[Obstacle]]:
+    """Put a door in each of some doorways, and a crate in the room before it."""
+    corners = ((-9, -0.4), (-8, -0.4), (-8, 0.4), (-9, 0.4))
+    doors = [layout.add_door(f"door {x} {y}", (x, y - 0.5), (x, y + 0.5)) for x, y in spots]
+    return doors, [layout.add_obstacle(f"crate {x} {y}", [(x + i, y + j) for i, j in corners]) for x, y in spots]
+
+
 def shut_and_ask(world: World, door: Door, x: float, y: float) -> None:
     """Shut a door, and find the way from one side of it to the other."""
     door.close()
@@ -38,9 +45,7 @@ def move_and_ask(world: World, crate: Obstacle, x: float, y: float) -> None:
 
 def compare(walkable: NDArray[np.bool_], spots: list[tuple[float, float]], peer: Detour) -> Iterator[Row]:
     """Yield the medians for one map, which has a door and a crate at each spot."""
-    layout, corners = Layout.from_array(walkable), ((-9, -0.4), (-8, -0.4), (-8, 0.4), (-9, 0.4))
-    doors = [layout.add_door(f"door {x} {y}", (x, y - 0.5), (x, y + 0.5)) for x, y in spots]
-    crates = [layout.add_obstacle(f"crate {x} {y}", [(x + i, y + j) for i, j in corners]) for x, y in spots]
+    doors, crates = furnish(layout := Layout.from_array(walkable), spots)
     world, times, rebuilds = World(layout), [], []
     for door, crate, (x, y) in zip(doors, crates, spots, strict=True):
         world.find_path((x - 4, y), (x + 4, y), RADIUS)

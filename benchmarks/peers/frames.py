@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from panda3d.core import NodePath, load_prc_file_data
 
 from benchmarks.movingai import read_map
-from benchmarks.peers.rows import RADIUS, SPEED, Row, Trip, read_trips
+from benchmarks.peers.detour import CROWD_VOXEL, Detour
+from benchmarks.peers.rows import RADIUS, SPEED, Row, Trip, cpu_ms, read_trips
 from navplugin import Agent, EventKind, Layout, NavPlugin
 
-MAP = "room-64-64-8"
+MAP, WALKING_MAP = "room-64-64-8", "ht_chantry"
 FRAME, SECONDS = 1 / 60, 10
 LIMITS = {100: 1.0, 500: 2.0, 1000: 4.0}  # ms at p99, by agents
 CHASERS = 0.2  # this share chase a moving node; the rest go from goal to goal
@@ -38,14 +39,14 @@ def showbase() -> Any:
 class Game:
     """Agents with nodes on a tile map, with doors that flap and targets that move."""
 
-    def __init__(self, walkable: NDArray[np.bool_], trips: list[Trip]) -> None:
+    def __init__(self, walkable: NDArray[np.bool_], trips: list[Trip], doors: int) -> None:
         self.rng, self.trips, self.frame = random.Random(0), trips, 0
         self.root = showbase().render.attach_new_node("game")
         layout = Layout.from_array(walkable)
         gaps = np.argwhere(walkable[1:-1] & ~walkable[:-2] & ~walkable[2:]).tolist()
         self.doors = [
             layout.add_door(f"door {row} {column}", (column + 0.5, row + 1), (column + 0.5, row + 2))
-            for row, column in self.rng.sample(gaps, DOORS)
+            for row, column in self.rng.sample(gaps, doors)
         ]
         self.nav = NavPlugin(showbase(), layout, root=self.root)
         self.agents = [self.nav.add_agent(self.node(start), RADIUS, SPEED) for start, _ in trips]
@@ -95,9 +96,9 @@ class Game:
 
 
 @contextlib.contextmanager
-def game_of(walkable: NDArray[np.bool_], trips: list[Trip]) -> Iterator[Game]:
+def game_of(walkable: NDArray[np.bool_], trips: list[Trip], doors: int = DOORS) -> Iterator[Game]:
     """Make a game, run its first frames, and destroy it afterwards."""
-    game = Game(walkable, trips)
+    game = Game(walkable, trips, doors)
     try:
         list(game.play(3, flaps=False))
         yield game
@@ -113,6 +114,27 @@ def busy_frames(game: Game, limit: float) -> Row:
     note = f"median {np.median(took):.2f}, most {max(took):.1f}"
     work = f"Main thread with {len(game.agents):,} busy agents, p99 of frames"
     return Row(work, float(np.percentile(took, 99)), "limit", limit, note=note)
+
+
+def walking_frames(walkable: NDArray[np.bool_], trips: list[Trip]) -> Iterator[Row]:
+    """Time this thread's share of a crowd that is all sent at once, beside DetourCrowd's mean update."""
+    frames, peer = round(SECONDS / FRAME), Detour(walkable, CROWD_VOXEL)
+    peer.send(trips)
+    theirs, took = float(np.mean([peer.update(FRAME) for _ in range(frames)])), []
+    with game_of(walkable, trips, doors=0) as game:
+        game.nav._task.remove()
+        for agent, (_, goal) in zip(game.agents, trips, strict=True):
+            agent.go_to(goal)
+        before = game.nav.world.stats.seconds["nodes"]
+        for _ in range(frames):
+            began = time.perf_counter()
+            took.append(cpu_ms(game.nav.step, FRAME))
+            showbase().taskMgr.step()
+            time.sleep(max(0.0, began + FRAME - time.perf_counter()))
+        note = f"nodes take {1000 * (game.nav.world.stats.seconds['nodes'] - before) / frames:.2f} ms"
+    work = f"Main thread with {len(trips):,} walking on {WALKING_MAP}"
+    yield Row(f"{work}, median", float(np.median(took)), "DetourCrowd, mean", theirs, 1 / 3, note)
+    yield Row(f"{work}, p99", float(np.percentile(took, 99)), "DetourCrowd, mean", theirs, 0.5)
 
 
 def first_steps(game: Game) -> Row:
@@ -164,3 +186,5 @@ def measure(data: Path) -> Iterator[Row]:
     with game_of(walkable, trips[:1000]) as game:
         yield idle_frames(game)
         yield all_routed(game)
+    scenario = data / "mapf" / f"{WALKING_MAP}-random-1.scen"
+    yield from walking_frames(read_map(data / "mapf" / f"{WALKING_MAP}.map"), read_trips(scenario)[:1000])

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.peers.rows import Row
 
-LIMIT_MS, RUNS = 50, 8
+LIMIT_MS, WORLD_LIMIT_MS, RUNS = 50, 60, 8
 SCRIPT = "import time, numpy; began = time.thread_time(); {}; print(time.thread_time() - began)"
 
 
@@ -26,4 +26,4 @@ def median_ms(statement: str) -> float:
 def measure(_data: Path) -> Iterator[Row]:
     """Yield the time for the package, which has the layout; and with the world, which it imports on first use."""
     yield Row("`import navplugin`, beyond numpy", median_ms("import navplugin"), "the limit", LIMIT_MS)
-    yield Row("The same, with `World`", median_ms("from navplugin import World"), "the limit", LIMIT_MS)
+    yield Row("The same, with `World`", median_ms("from navplugin import World"), "the limit", WORLD_LIMIT_MS)

@@ -1,5 +1,7 @@
 """Single paths beside Detour, nano-astar and PandAI. Our time includes pulling, improving and reading the points."""
 
+import itertools
+import random
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -8,12 +10,14 @@ from numpy.typing import NDArray
 
 from benchmarks.movingai import read_map
 from benchmarks.peers.detour import Detour
+from benchmarks.peers.edits import MAP, doorways, furnish
 from benchmarks.peers.grids import nano_astar_timer, pandai_timer
 from benchmarks.peers.rows import RADIUS, Row, Trip, cpu_ms, drawn_trips
 from navplugin import Layout, World
 
 DETOUR_MAPS = ("16room_000", "maze512-8-0", "den520d", "Berlin_0_256")  # those with a target against it
-QUERIES, ROUNDS = 100, 5
+QUERIES, ROUNDS, EDIT_QUERIES = 100, 5, 10
+SLOWEST_MS = 5.0
 CUT_OFF_MAP, SHORT_METRES = "16room_000", 20
 PART = 128  # tiles on each side of the goal that PandAI is given
 FIRST_PATH_MAP = "16room_000"
@@ -44,13 +48,36 @@ def compare_map(scenario: Path) -> Iterator[Row]:
     times = by_turns([our_timer(world), lambda trip: peer.path(trip)[0], nano_astar_timer(walkable)], trips)
     paths = [(world.find_path(*trip, RADIUS), peer.path(trip)[1]) for trip in trips]
     lengths = np.mean([ours.length / theirs for ours, theirs in paths if ours and theirs])
-    for label, percentile in (("median", 50), ("p95", 95)):
+    for label, percentile, share in (("median", 50, 0.5), ("p95", 95, 1.0)):
         rounds = np.percentile(times, percentile, axis=2)
         ours, detour, nano = np.median(rounds, axis=1)
         work, note = f"Path on {name}, {label}", f"first round {rounds[0, 0]:.3f} ms"
-        note += f"; {lengths:.3f} of Detour's length" if percentile == 50 else f"; slowest {times[0].max():.1f} ms"
-        yield Row(work, ours, "Detour", detour, 1.0 if name in DETOUR_MAPS else None, note)
+        note += f"; {lengths:.3f} of Detour's length" if percentile == 50 else ""
+        yield Row(work, ours, "Detour", detour, share if name in DETOUR_MAPS else None, note)
         yield Row(work, ours, "nano-astar", nano)
+    if name in DETOUR_MAPS:
+        yield Row(f"Path on {name}, the slowest", times[0].max(), "limit", SLOWEST_MS)
+
+
+def compare_edited(grids: Path) -> Row:
+    """Return the row for a map on which, every few queries, a door opens or shuts or a crate is moved."""
+    walkable, trips = read_map(grids / f"{MAP}.map"), drawn_trips(grids / f"{MAP}.map.scen", QUERIES)
+    layout, peer, rng, asked = Layout.from_array(walkable), Detour(walkable), random.Random(0), itertools.count(1)
+    doors, crates = furnish(layout, doorways(walkable))
+    timer = our_timer(World(layout))
+    timer(trips[0])
+
+    def edit_and_time(trip: Trip) -> float:
+        edits, since = divmod(next(asked), EDIT_QUERIES)
+        if since == 0 and edits % 2:
+            layout.move(rng.choice(crates), (rng.uniform(-1, 1), rng.uniform(-1, 1)))
+        elif since == 0:
+            door.close() if (door := rng.choice(doors)).is_open else door.open()
+        return timer(trip)
+
+    rounds = np.median(by_turns([edit_and_time, lambda trip: peer.path(trip)[0]], trips), axis=2)
+    (ours, theirs), note = np.median(rounds, axis=1), f"first round {rounds[0, 0]:.3f} ms"
+    return Row(f"Path on {MAP}, an edit every {EDIT_QUERIES} queries, median", ours, "Detour", theirs, 1.0, note)
 
 
 def compare_cut_off(grids: Path) -> Iterator[Row]:
@@ -98,5 +125,6 @@ def measure(data: Path) -> Iterator[Row]:
     grids = data / "grids"
     for scenario in sorted(grids.glob("*.map.scen"), key=lambda file: file.name.lower()):
         yield from compare_map(scenario)
+    yield compare_edited(grids)
     yield from compare_cut_off(grids)
     yield compare_first_path(grids)

@@ -25,22 +25,25 @@ def needs_a_look(agent: Ref[CrowdAgent]) -> bool:
 
 
 class SyncedParent:
-    """The parent of a run of nodes. Panda3D counts its changes, so one call tells that it has lost no child."""
+    """The parent of a run of nodes. Panda3D counts its changes, so one look tells that it has lost no child."""
 
     path: Readable[Any]
-    get_changes: Any
     space: Readable[Any]  # its transform, relative to the root
     is_root: bool
-    looked_at: Long  # the number of the pass in which the rest was found
+    looked_at: Long  # the number of the last pass over the nodes, in which the rest was found
     changes: Long
     is_in_place: bool
 
     def __init__(self, path: Any, space: Any, is_root: bool) -> None:
-        self.path, self.space, self.is_root, self.get_changes = path, space, is_root, path.node().get_bam_modified
+        self.path, self.space, self.is_root = path, space, is_root
 
-    def look(self, root: Any, number: Long) -> None:
-        """Take in how it is now."""
-        path, self.changes, self.looked_at = self.path, self.get_changes().seq, number
+    def count_changes(self, number: Long) -> None:
+        """Take in Panda3D's count, in one pass."""
+        self.changes, self.looked_at = self.path.node().get_bam_modified().seq, number
+
+    def check_place(self, root: Any) -> None:
+        """Find out whether it is still where it was."""
+        path = self.path
         self.is_in_place = self.is_root or (path.is_same_graph(root) and path.get_transform(root) == self.space)
 
 
@@ -164,7 +167,8 @@ class NodeSync:
                     synced.share(parent)
                 parent = shared = synced.shared
                 if shared.looked_at != self.passes:
-                    shared.look(self.root, self.passes)
+                    shared.count_changes(self.passes)
+                    shared.check_place(self.root)
                 is_sound = shared.is_in_place
                 if is_sound and synced.changes != shared.changes and (synced.is_seen or not crowd.is_asleep):
                     is_sound = synced.get_parent() == synced.parent
@@ -194,7 +198,7 @@ class NodeSync:
             is_simple: bool = agent.kind == AGENT and synced.is_upright and not agent.drive.has_alighted
             if is_simple and not synced.is_seen:
                 if synced.is_shared and synced.shared.looked_at != self.passes:
-                    synced.shared.look(self.root, self.passes)
+                    synced.shared.count_changes(self.passes)
                 is_kept = synced.is_shared and synced.changes == synced.shared.changes
                 is_simple = is_kept and synced.get_transform() == synced.state
                 is_simple = is_simple or synced.is_undisturbed()

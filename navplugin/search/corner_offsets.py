@@ -10,7 +10,7 @@ from navplugin.grid.raycast import sees, sweep, walls_in_block
 from navplugin.grid.surfaces import BLOCK_BITS, Wall, on_ground, window_in_grid
 from navplugin.grid.view import View, wall_stops
 from navplugin.native.dialect import List, Ref, append, blank, fabs, kernel, ref, sqrt, struct
-from navplugin.native.geometry import TINY, Point, Vec, box_around, dot, leftness, shifted, turned
+from navplugin.native.geometry import FAR, TINY, Point, Vec, box_around, dot, leftness, shifted, turned
 from navplugin.native.polyline import add_distinct
 
 RING_POINTS: Final = 16  # so a route turns by a sixteenth of a circle at a time
@@ -22,6 +22,7 @@ RING_FIRST_Y: Final = 0.19509032201612825
 RING_SECOND_X: Final = 0.8314696123025452
 RING_SECOND_Y: Final = 0.5555702330196022
 PRESS_RADII: Final = 1.04  # the circle that stands for a ring in judging whether the line presses on it
+BEHIND: Final = 1e-6  # radii: rounding, for a wall that lies along a side
 LEAST_TURN: Final = 1e-7  # radians: less is straight on
 TURN_CORNER_CELLS: Final = 1.5  # how far beyond the radius a turn's corner is looked for
 CORNER_ROUNDS: Final = 8  # of adding corners, before giving up
@@ -130,9 +131,34 @@ def append_corner_of(corners: Ref[List[OffsetCorner]], wall: Ref[Wall], start: P
 
 
 @kernel
+def is_arc_open(view: Ref[View], corner: Ref[OffsetCorner], first: Vec, last: Vec, radius: float) -> bool:
+    """Say whether a ring is surely clear between two spokes: on level floor, all walls near it are behind its sides."""
+    at, reach = corner.at, (RING_RADII + 1) * radius
+    opening = turned(first, Vec(RING_FIRST_X, RING_FIRST_Y * corner.side))  # the normals of the first side and the last
+    closing = turned(last, Vec(RING_FIRST_X, -RING_FIRST_Y * corner.side))
+    if view.grid.level >= FAR or (first.x * last.y - first.y * last.x) * corner.side <= 0:
+        return False
+    window = window_in_grid(view.grid, box_around(at, at, reach), BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            walls = walls_in_block(view.grid, across, up)
+            for index in range(walls.count):
+                line = ref(walls.items[index].line)
+                a, b = Vec(line.ax - at.x, line.ay - at.y), Vec(line.bx - at.x, line.by - at.y)
+                is_near = max(min(a.x, b.x), min(a.y, b.y), -max(a.x, b.x), -max(a.y, b.y)) < reach
+                if (
+                    is_near
+                    and max(dot(a, opening), dot(b, opening), dot(a, closing), dot(b, closing)) > BEHIND * radius
+                ):
+                    return False
+    return True
+
+
+@kernel
 def lay_ring(view: Ref[View], corner: Ref[OffsetCorner], leaves: Vec, radius: float, line: Ref[List[Point]]) -> bool:
     """Write out a corner's ring after its first point, up to a spoke, and say whether that is clear."""
     spoke, is_known = spoke_beside(corner.heading, corner.side), dot(corner.clear_exit, leaves) > RING_FIRST_X
+    is_known = is_known or dot(spoke, leaves) > RING_FIRST_X or is_arc_open(view, corner, spoke, leaves, radius)
     for _ in range(RING_POINTS - 4):
         if dot(spoke, leaves) > RING_FIRST_X:
             return True

@@ -31,12 +31,6 @@ class Job:
     error: Exception | None = None
     meshes: list[RegionMesh] = field(default_factory=list)  # those that are finished
 
-    def result(self) -> Any:
-        """Return what the function did, or raise what it did."""
-        if self.error:
-            raise self.error
-        return self.made
-
 
 class Jobs:
     """Does jobs in order, a slice at a time, and then measures landmarks. One thread submits, and one works."""
@@ -53,6 +47,15 @@ class Jobs:
     def submit(self, job: Job) -> Job:
         """Queue a job, and return it."""
         self._waiting.append(job)
+        return job
+
+    def do_now(self, job: Job) -> Job:
+        """Do a job on this thread, and return it."""
+        try:
+            job.made = job.make(*(self.meshes.mesh_now(*wanted) for wanted in job.wanted))
+        except Exception as error:
+            job.error = error
+        job.is_done = True
         return job
 
     def work(self, budget: int) -> None:

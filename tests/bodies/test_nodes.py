@@ -342,6 +342,21 @@ def test_removing_an_ancestor_removes_agents_and_bodies(game, remove):
     assert game.nav.world.agents == game.nav.world.bodies == []
 
 
+@pytest.mark.parametrize("is_grouped", [False, True])
+def test_a_walker_in_a_large_crowd_is_removed_with_its_node_in_the_next_frame(game, is_grouped):
+    game.nav.world.layout.add_room("hall", [(10, 0), (30, 0), (30, 20), (10, 20)])
+    parent = game.root.attach_new_node("group") if is_grouped else game.root
+    agents = [game.nav.add_agent(game.node((11 + x, 1 + y, 0), parent)) for x in range(15) for y in range(10)]
+    orders = [agent.go_to((agent.position[0] + 3, agent.position[1] + 8)) for agent in agents]
+    game.run(0.5)
+    for index in range(0, 150, 30):
+        agents[index].node.detach_node()
+        parent.attach_new_node("stand-in")
+        game.run(FRAME)
+        assert orders[index].outcome is Outcome.CANCELLED
+    assert len(game.nav.world.agents) == 145
+
+
 def test_an_agent_that_the_game_throws_to_infinity_is_removed_with_one_error(game):
     order = (agent := game.nav.add_agent(game.node(), moved_by_game=True)).go_to(GOAL)
     agent.node.set_z(-1e30)

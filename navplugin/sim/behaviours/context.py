@@ -95,7 +95,14 @@ class Context:
                 return None
         elif not (is_light and all(self.meshes.is_at_hand(*each, MESH_WORK) for each in wanted)):
             return self._scheduler.jobs.submit(Job(wanted, make))
-        return Job(wanted, make, is_done=True, made=make(*(self.meshes.mesh_now(*each) for each in wanted)))
+        return self._scheduler.jobs.do_now(Job(wanted, make))
+
+    def result_of(self, job: Job) -> Any:
+        """Return what a finished job has made; or None, if it failed. The step then raises its error, once."""
+        if job.error:
+            self.events.post_error(job.error)
+            job.error = None
+        return job.made
 
     def prepare(
         self,
@@ -111,7 +118,7 @@ class Context:
             agent, key, lambda: self.start([self.mesh_wanted(agent)], make, is_light=is_light)
         )
         preparer.job = None if job is None or job.is_done else job
-        return job.result() if job and not preparer.job else None
+        return self.result_of(job) if job and not preparer.job else None
 
     def shared(self, agent: AgentRecord, key: Hashable, make: Callable[[], _Shared]) -> _Shared:
         """Return something that all agents of one size and query filter can use in this tick, making it if need be."""

@@ -65,8 +65,7 @@ class Group(Preparer):
             self.job = self.job or context.shared(agent, self, lambda: self._start(context, room))
             if not (self.job and self.job.is_done):
                 return None
-            job, self.job, self.places = self.job, None, {}  # after an error, all go to the room itself
-            self.places = job.result()
+            self.places, self.job = context.result_of(self.job) or {}, None
         if agent not in self.places:
             return self.room
         origin, direction = frame_of(room)

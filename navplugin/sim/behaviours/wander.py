@@ -65,6 +65,12 @@ class Wander(Behaviour):
         wait_range(self.wait)
         positive("within", 1 if self.within is None else self.within)
 
+    def takes_over(self, old: Behaviour) -> bool:
+        """Keep waiting for the same floor, so that a game that gives this order in every frame starves nobody."""
+        if isinstance(old, Wander) and (old.home.point, old.within) == (self.home.point, self.within):
+            self.job = old.job
+        return False
+
     def _sampler(self, context: Context, agent: AgentRecord, home: Xyz, limit: float) -> PointSampler | None:
         radius = agent.radius
 
