@@ -125,15 +125,13 @@ def walking_frames(walkable: NDArray[np.bool_], trips: list[Trip]) -> Iterator[R
         game.nav._task.remove()
         for agent, (_, goal) in zip(game.agents, trips, strict=True):
             agent.go_to(goal)
-        before = game.nav.world.stats.seconds["nodes"]
         for _ in range(frames):
             began = time.perf_counter()
             took.append(cpu_ms(game.nav.step, FRAME))
             showbase().taskMgr.step()
             time.sleep(max(0.0, began + FRAME - time.perf_counter()))
-        note = f"nodes take {1000 * (game.nav.world.stats.seconds['nodes'] - before) / frames:.2f} ms"
     work = f"Main thread with {len(trips):,} walking on {WALKING_MAP}"
-    yield Row(f"{work}, median", float(np.median(took)), "DetourCrowd, mean", theirs, 1 / 3, note)
+    yield Row(f"{work}, median", float(np.median(took)), "DetourCrowd, mean", theirs, 0.33)
     yield Row(f"{work}, p99", float(np.percentile(took, 99)), "DetourCrowd, mean", theirs, 0.5)
 
 

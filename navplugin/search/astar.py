@@ -110,8 +110,7 @@ def advance_search(search: Ref[Search], budget: int) -> int:
         entry = heap_pop(ref(search.frontier))
         number = entry.item
         if number < 0:
-            shine_from_goal(search, -1 - number, entry.key)
-            budget -= number % WORK_BEAMS == 0
+            budget -= shine_from_goal(search, -1 - number, entry.key)
             continue
         node = ref(search.nodes.items[number])
         if node.to_start < 0:

@@ -25,6 +25,7 @@ from navplugin.search.sight import (
     HEAD_ON,
     WORK_BEAMS,
     Eye,
+    RayFan,
     beam_into,
     follow_beam,
     grained,
@@ -61,20 +62,26 @@ def find_shortcuts(search: Ref[Search]) -> None:
 
 
 @kernel
-def queue_beams(search: Ref[Search], first: int, least: float) -> None:
-    """Queue those of the destination's beams that wait, from one on, by the least that a way along each can take."""
+def least_along(search: Ref[Search], beam: Ref[RayFan]) -> float:
+    """Return the least that a way along one of the destination's beams can take."""
     eye, start = ref(search.goal_eye), search.start.at
-    for number in range(first, eye.beams.size):
-        beam, estimate = ref(eye.beams.items[number]), least
-        if beam.portal and not beam.is_followed:
-            a, b = point_at_tilt(eye, beam, beam.low), point_at_tilt(eye, beam, beam.high)
-            middle, width = Vec((a.x + b.x) / 2, (a.y + b.y) / 2), fabs(a.x - b.x) + fabs(a.y - b.y)
-            rest = norm(start.x - middle.x, start.y - middle.y)
-            if search.bounds.landmarks.serial:
-                rest = max(rest, least_from_within(search.mesh, ref(search.bounds), beam.address, middle))
-            estimate = max(least, norm(middle.x - eye.at.x, middle.y - eye.at.y) + rest - width - SLACK_LENGTH)
-        if not beam.is_followed and estimate <= search.best_distance:
-            heap_push(ref(search.frontier), estimate, -1 - number)
+    if not beam.portal:
+        return 0.0
+    a, b = point_at_tilt(eye, beam, beam.low), point_at_tilt(eye, beam, beam.high)
+    middle, width = Vec((a.x + b.x) / 2, (a.y + b.y) / 2), fabs(a.x - b.x) + fabs(a.y - b.y)
+    rest = norm(start.x - middle.x, start.y - middle.y)
+    if search.bounds.landmarks.serial:
+        rest = max(rest, least_from_within(search.mesh, ref(search.bounds), beam.address, middle))
+    return norm(middle.x - eye.at.x, middle.y - eye.at.y) + rest - width - SLACK_LENGTH
+
+
+@kernel
+def queue_beams(search: Ref[Search]) -> None:
+    """Queue those of the destination's beams that wait."""
+    for number in range(search.goal_eye.beams.size):
+        beam = ref(search.goal_eye.beams.items[number])
+        if not beam.is_followed:
+            heap_push(ref(search.frontier), least_along(search, beam), -1 - number)
 
 
 @kernel
@@ -134,7 +141,7 @@ def aim_search(search: Ref[Search], start: Endpoint) -> None:
             search.best, search.best_distance = 0, search.nodes.items[0].to_start
             return
     glance_from_start(search)
-    queue_beams(search, 0, 0.0)
+    queue_beams(search)
     for number in range(search.nodes.size):
         if search.nodes.items[number].distance < FAR:
             enter_frontier(search, number)
@@ -153,7 +160,7 @@ def leave_goal(search: Ref[Search]) -> None:
     """Look round from the destination: at once, or beam by beam if landmarks can tell which are worth following."""
     if search.bounds.landmarks.serial:
         look_around(search.mesh, ref(search.goal_eye), search.goal.nearest.address, 0, 0)
-        queue_beams(search, 0, 0.0)
+        queue_beams(search)
     else:
         open_eye(ref(search.eye), search.goal.at, search.is_exhaustive)
         look_around(search.mesh, ref(search.eye), search.goal.nearest.address, 0, 0)
@@ -161,10 +168,18 @@ def leave_goal(search: Ref[Search]) -> None:
 
 
 @kernel
-def shine_from_goal(search: Ref[Search], number: int, estimate: float) -> None:
-    """Follow one of the destination's beams across its region."""
-    eye, known = ref(search.goal_eye), search.goal_eye.beams.size
+def shine_from_goal(search: Ref[Search], number: int, estimate: float) -> int:
+    """Follow one of the destination's beams, and those beyond it that promise as much. Return the work that took."""
+    eye, known, beams = ref(search.goal_eye), search.goal_eye.beams.size, search.goal_eye.work
     eye.east, eye.north, eye.sights.size = eye.beams.items[number].east, eye.beams.items[number].north, 0
-    follow_beam(search.mesh, eye, number, region_at(search.mesh, search.goal.nearest.address).cost, Vec(FAR, FAR))
+    cost = region_at(search.mesh, search.goal.nearest.address).cost
+    follow_beam(search.mesh, eye, number, cost, Vec(FAR, FAR))
+    while known < eye.beams.size:
+        least = least_along(search, ref(eye.beams.items[known]))
+        if least <= estimate:
+            follow_beam(search.mesh, eye, known, cost, Vec(FAR, FAR))
+        elif least <= search.best_distance:
+            heap_push(ref(search.frontier), least, -1 - known)
+        known += 1
     offer_sights(search, eye)
-    queue_beams(search, known, estimate)
+    return 1 + (eye.work - beams) // WORK_BEAMS

@@ -17,7 +17,7 @@ class Path:
 
     def __init__(self, line: Polyline, stages: Sequence[Stage] = (), is_complete: bool = True) -> None:
         self._is_complete = is_complete
-        self._line = joined(line, stages)
+        self._line = joined(line, stages) if stages else line
         self._stages = stages
         self._points: NDArray[np.float64] | None = None
 
