@@ -1,4 +1,4 @@
-"""Runs searches, and the crowd's planning, on a threaded task chain."""
+"""Runs searches, jobs and the crowd's planning, on a threaded task chain."""
 
 import time
 from typing import Any
@@ -73,10 +73,11 @@ class Worker(Scheduler):
         """Work for one slice. Errors come back as answers: Panda3D would rerun a task that raised, and tell nobody."""
         if not self._is_stopped:
             self.worker_meter.switch(Work.SEARCHES)
-            self.jobs.work(SLICE // 2)
             self.searches.work(SLICE)
             self.worker_meter.switch(Work.PLANNING)
             self.planner.work()
+            self.worker_meter.switch(Work.SEARCHES)
+            self.jobs.work(SLICE // 2)
             self.worker_meter.switch(None)
             self._behind = 0.0
         if self.has_work and not self._is_stopped:

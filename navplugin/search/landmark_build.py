@@ -2,9 +2,9 @@
 
 Each landmark is the vertex furthest from those before it, in the component that has the most vertices.
 
-The first distances are measured on the level as it is. Once an edit has outdated those, they are measured with every
-door open and every obstacle gone, so that only new floor can outdate them again. A base may have no
-borders: those are only crossed here and there, which makes distances a little too long.
+A level that has never been edited is measured as it is. Any other is measured with every door open and every obstacle
+gone, so that only new floor can outdate the distances. A base may have no borders: those are only crossed here and
+there, which makes distances a little too long.
 """
 
 from typing import Final
@@ -77,10 +77,10 @@ class LandmarkBuild:
     search: Search
 
     def __init__(self, mesh: RegionMesh) -> None:
-        """Begin on a twin of a mesh, if that has no borders and is the first to be measured; or else opened up."""
+        """Begin on a twin of a mesh, or on that opened up."""
         view, self.lock = mesh.data.view, mesh.lineage.lock
         has_borders: bool = view.grid.has_costs or view.has_openable or mesh.data.thicket_count > 0
-        is_as_it_is: bool = mesh.lineage.builds == 0 and not has_borders and view.disc_count == 0
+        is_as_it_is: bool = mesh.data.is_original and mesh.lineage.builds == 0 and not has_borders
         self.base = RegionMesh(mesh.view if is_as_it_is else opened_up(mesh.view), mesh.data.radius, mesh)
         self.base.lineage = Lineage(self.lock)  # or the two would keep each other alive
         self.landmarks.base = ref(self.base.data)
@@ -130,9 +130,8 @@ class LandmarkBuild:
             node = ref(nodes.items[number])
             row, distance, steps = self.first[node.chunk] + node.index, node.distance, pieces[node.chunk].joins.steps
             if self.searches > 0:
-                steps[LANDMARKS * node.index + self.searches - 1] = to_int(
-                    min(distance / self.landmarks.step, MAX_STEPS)
-                )
+                count = min(distance / self.landmarks.step, MAX_STEPS)
+                steps[LANDMARKS * node.index + self.searches - 1] = to_int(count)
             self.nearest[row] = min(distance, self.nearest[row]) if self.searches > 1 else distance
             if self.nearest[row] >= furthest:
                 found, furthest = node.vertex, self.nearest[row]
