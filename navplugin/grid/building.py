@@ -244,9 +244,9 @@ class OwnedChunk:
         return self.fitted(shapes)
 
     def floor_walls(self) -> bytes:
-        """Return the walls that its floors have within it, packed."""
+        """Return the walls that its floors have up to the columns of the chunks round it, packed."""
         ground: OwnedChunk = self.bare()
-        structure = structure_round(ref(ground.data), 0.5)
+        structure = structure_round(ref(ground.data), 1.0)
         add_structure_walls(ref(structure))
         rows: bytes = bytes(structure.walls.size * sizeof(Wall))
         for index in range(structure.walls.size):

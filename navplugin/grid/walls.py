@@ -32,6 +32,7 @@ from navplugin.grid.sides import (
     add_tile_sides,
     add_wall,
     begin_line,
+    cut_line,
     cut_line_by,
     cut_line_by_cells,
     left_of_line,
@@ -243,12 +244,33 @@ def has_neighbour(structure: Ref[Structure], side: Ref[FloorSide], stretch: Segm
 
 
 @kernel
+def cut_line_by_steps(structure: Ref[Structure], side: Ref[FloorSide]) -> None:
+    """Cut a side where its floor comes to be a step from another, so that no piece is wall only in part."""
+    a, b, step = (
+        Vec(side.line.ax, side.line.ay),
+        Vec(side.line.bx, side.line.by),
+        STEP_HEADROOMS * structure.lattice.headroom,
+    )
+    for index in range(structure.floors.size):
+        other = ref(structure.floors.items[index])
+        first, last = (
+            plane_height(side.floor, a) - plane_height(other, a),
+            plane_height(side.floor, b) - plane_height(other, b),
+        )
+        if first != last:
+            cut_line(structure, side.line, (step - first) / (last - first))
+            cut_line(structure, side.line, (-step - first) / (last - first))
+
+
+@kernel
 def judge_side(structure: Ref[Structure], side: Ref[FloorSide], is_uneven: bool) -> None:
     """Cut a side wherever another or a door meets it, and add the walls along its pieces."""
     reach, is_baked = DOOR_REACH_CELLS * structure.lattice.cell, side.floor.kind == BAKED_SHAPE
     begin_line(structure, side.within)
     if is_uneven:
         cut_line_by_cells(structure, side.line, side.within)
+    else:
+        cut_line_by_steps(structure, side)
     for index in range(structure.sides.size):
         if not is_baked or structure.sides.items[index].floor != side.floor:
             cut_line_by(structure, side.line, structure.sides.items[index].line, reach)
