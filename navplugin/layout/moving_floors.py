@@ -45,10 +45,6 @@ class FloorMove:
         """Say whether a point was on the floors."""
         return self.bounds.holds(p) and any(bears(floor, p, self.headroom) for floor in self.floors.values())
 
-    def is_near(self, p: Xyz) -> bool:
-        """Say whether a point is anywhere near where the floors were, or went."""
-        return self.reach.holds(p)
-
     def of_point(self, p: Xyz) -> Xyz:
         """Return where a point is now, if it went along with any floor that it was on."""
         return self.motion.of_point(p) if self.carries(p) else p

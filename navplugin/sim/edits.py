@@ -51,23 +51,26 @@ class Edits:
         table = self.registry.table
         self.registry.renew_views()
         for move in changes.floor_moves:
-            self._carry(move)
+            self._carry(move, has_moved_links=changes.links)
         table.apply_edits(changes.everywhere, changes.opened)
         self.notices.take()
         self._follow_places()
         if changes.links or self.grid.links:
-            self.router.check_onward(map(self.registry.agent_at, table.rows_with_links_ahead()), changes.everywhere)
+            bound = map(self.registry.agent_at, table.rows_with_links_ahead())
+            near = (each for each in bound if pass_through(each.onward, changes.everywhere, each.radius))
+            self.router.check_onward(bound if changes.links else near, changes.everywhere)
         if changes.opened:
             self.router.retry_routeless()
 
-    def _carry(self, move: FloorMove) -> None:
+    def _carry(self, move: FloorMove, *, has_moved_links: bool) -> None:
         """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
         controls, store = MovingFloorControls(self.registry.table, *move.motion), store_of(self.layout)
+        reach = move.reach
 
         def takes(contact: FloorContact, p: Xyz) -> bool:
-            return move.is_near(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors))
+            return reach.holds(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors))
 
-        for row in controls.rows_in(move.reach):
+        for row in controls.rows_in(reach):
             agent = self.registry.agent_at(row)
             if agent.transit:
                 is_aboard = self.crossings.carry(agent, agent.transit, move)
@@ -76,7 +79,8 @@ class Edits:
             if is_aboard:
                 controls.carry(row, list(map(move.carries, controls.waypoints(row))))
             goal_goes = agent.goal is not None and takes(agent.goal_contact, agent.goal)
-            if is_aboard or goal_goes or agent.request or agent.transit or pass_through(agent.onward, move.reach):
+            is_crossed = has_moved_links or pass_through(agent.onward, [reach], 0)
+            if is_aboard or goal_goes or is_crossed or agent.request or agent.transit:
                 self.router.carry(agent, move, is_aboard, goal_goes)
         behaviours = self.orders.behaviours
         for each in self.registry.by_row.values():

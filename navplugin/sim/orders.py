@@ -1,7 +1,6 @@
 """Begins, ends and pauses orders, and gives each behaviour its turn."""
 
 import math
-from collections.abc import Iterator
 
 from navplugin._kernels import (
     CHASING,
@@ -163,11 +162,12 @@ class Orders:
         is_mate = isinstance(other, AgentRecord) and other.team == agent.team and not other.pause
         return is_mate and not Reasons(self._table, other.row).is_unheeded()
 
-    def anchors(self, agent: AgentRecord) -> Iterator[Anchor]:
-        """Yield the points that an agent has in mind, which move with their floors."""
-        if behaviour := self.behaviours.get(agent):
-            yield from behaviour.anchors()
-        yield from (each for each in (agent.pause and agent.pause.goal, agent.faced) if isinstance(each, Anchor))
+    def anchors(self, agent: AgentRecord) -> list[Anchor]:
+        """Return the points that an agent has in mind, which move with their floors."""
+        found = behaviour.anchors() if (behaviour := self.behaviours.get(agent)) else []
+        if agent.pause or agent.faced:
+            found += [each for each in (agent.pause and agent.pause.goal, agent.faced) if isinstance(each, Anchor)]
+        return found
 
     def restore(self, behaviours: dict[AgentRecord, Behaviour]) -> None:
         """Take the behaviours of a saved game, and check that all who watch another are known to it."""

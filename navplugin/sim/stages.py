@@ -56,9 +56,12 @@ def cost_of(stages: Iterable[Stage], walker: RouteView, speed: float) -> float:
     return sum(max(each.link.duration * speed, 1e-9) + route_cost(each.line, walker) for each in stages)
 
 
-def pass_through(stages: Iterable[Stage], box: Bounds) -> bool:
-    """Say whether any of some stages' links or walks reaches into a box."""
-    return any(Bounds.around(stage.ends).meets(box) or stage.line.meets_any([box], 0) for stage in stages)
+def pass_through(stages: Iterable[Stage], boxes: Sequence[Bounds], margin: float) -> bool:
+    """Say whether any of some stages' walks comes within a margin of a box."""
+    for stage in stages:  # noqa: SIM110 (this runs for many agents in each frame of a floor's move)
+        if stage.line.meets_any(boxes, margin):
+            return True
+    return False
 
 
 def still_hold(

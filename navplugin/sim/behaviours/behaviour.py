@@ -62,8 +62,13 @@ class Behaviour(Preparer):
 
     def anchors(self) -> list[Anchor]:
         """Return its points, which move with their floors."""
-        values = (each for value in vars(self).values() for each in (value if isinstance(value, list) else [value]))
-        return [each for each in values if isinstance(each, Anchor)]
+        found = []
+        for value in self.__dict__.values():
+            if type(value) is Anchor:
+                found.append(value)
+            elif type(value) is list:
+                found += [each for each in value if type(each) is Anchor]
+        return found
 
     def watched(self) -> Sequence[Record]:
         """Return those whose removal it must hear of."""
