@@ -137,7 +137,7 @@ EDITS = [
     Row("Their nodes are removed", lambda g: [node.remove_node() for node in g.crates]),
     Row("`Layout.add_room`", lambda g: g.layout.add_room("annex", rectangle(-10, 10, 10, 10))),
     Row("`Layout.add_door`", lambda g: g.layout.add_door("hatch", (0, 11), (0, 13), keys=["red"])),
-    Row("`Layout.connect`", lambda g: g.layout.connect("gangway", "annex", "hangar")),
+    answer("`Layout.connect`", lambda g: g.layout.connect("gangway", "annex", "hangar")),
     Row("`Layout.add_corridor` of 20", lambda g: g.layout.add_corridor("short", [(2, 2), (22, 2)])),
     Row(
         "A corridor from corner to corner", lambda g: g.layout.add_corridor("long", [(2, 6), (g.side - 6, g.side - 2)])
