@@ -157,7 +157,7 @@ def deck_of(shape: OwnedShape, grounds: list[Any]) -> bytes:
         return b""
     ground = grounds[0]
     lattice, solid = ground.data.lattice, shape.data.solid
-    snapshot = Snapshot(grounds, lattice.cell, lattice.origin, lattice.headroom)
+    snapshot = Snapshot(lattice.cell, lattice.origin, lattice.headroom).replacing(grounds)
     drape = Drape(snapshot, shape, 0.0 if is_area else RIM_CELLS * lattice.cell)
     if not drape.start_at(z, lattice.headroom / 2):
         if not is_area:

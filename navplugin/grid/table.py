@@ -67,15 +67,16 @@ class ChunkTable:
     reshaped: set[int]  # chunks whose floors or doors have changed,
     refitted: set[int]  # and those whose fittings have
     unsettled: set[int]  # the parts, of doors and of those that follow decks, whose floor may have changed
-    is_renumbered: bool  # chunks have come or gone
+    dropped: list[Any]  # chunks that have lost their floor
     is_outdated: Readable[bool]  # there has been a `put` since the last `update`
     weight: Readable[float]  # about how many bytes all chunks take once they are built
 
     def __init__(self, cell: float, origin: float, headroom: float) -> None:
-        self.lattice, self.snapshot = Lattice(cell, 1 / cell, origin, headroom), Snapshot([], cell, origin, headroom)
+        self.lattice, self.snapshot = Lattice(cell, 1 / cell, origin, headroom), Snapshot(cell, origin, headroom)
         side = 2 * CHUNK * cell
         self.floors, self.doors, self.fittings = BoxIndex(side), BoxIndex(side), BoxIndex(side)
-        self.shapes, self.chunks, self.reshaped, self.refitted, self.unsettled = {}, {}, set(), set(), set()
+        self.shapes, self.chunks, self.dropped = {}, {}, []
+        self.reshaped, self.refitted, self.unsettled = set(), set(), set()
 
     def __dealloc__(self) -> None:
         free_sampling(ref(self.sampling))
@@ -114,13 +115,10 @@ class ChunkTable:
             if key in self.chunks:
                 self.chunks[key] = self.chunks[key].fitted(self.shapes_at(self.fittings, key))
                 changed.append(self.chunks[key])
-        if self.is_renumbered:
-            chunks = [self.chunks[key] for key in sorted(self.chunks)]
-            self.snapshot = Snapshot(chunks, self.lattice.cell, self.lattice.origin, self.lattice.headroom)
-        elif changed:
-            self.snapshot = self.snapshot.replacing(changed)
+        if changed or self.dropped:
+            self.snapshot = self.snapshot.replacing(changed, self.dropped)
         self.reshaped, self.refitted, self.unsettled = set(), set(), set()
-        self.is_renumbered, self.is_outdated = False, False
+        self.dropped, self.is_outdated = [], False
         return heights
 
     def chunks_of(self, part: int) -> list[Any]:
@@ -208,8 +206,6 @@ class ChunkTable:
         floors, centres, has_floor = self.shapes_at(self.floors, key), centres_at(ref(self.lattice), key), False
         for shape in floors:
             has_floor = has_floor or shape_meets(ref(shape.data), widened(centres, FLOORED_CELLS * self.lattice.cell))
-        if has_floor != (key in self.chunks):
-            self.is_renumbered = True
         if has_floor:
             ground, window = OwnedChunk(), window_of(ref(self.lattice), centres, CHUNK_BITS)
             ground.data.lattice, ground.data.across, ground.data.up = self.lattice, window.left, window.bottom
@@ -217,8 +213,8 @@ class ChunkTable:
             if ground.data.is_uneven and key in self.chunks:
                 ground.take_stamps(self.chunks[key].bare())
             self.chunks[key] = ground
-        else:
-            self.chunks.pop(key, None)
+        elif key in self.chunks:
+            self.dropped.append(self.chunks.pop(key))
 
     def lay_fittings(self) -> None:
         """Find the deck of each area and tall obstacle that is new, or whose ground is."""

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.building import LazyChunk, OwnedChunk
+from navplugin.grid.columns import KEY_ROWS, chunk_key
 from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Grid, Lattice, Wall, centre_of, chunk_at, chunk_number
 from navplugin.native.dialect import (
     Array,
     Byte,
+    Long,
     Readable,
     Ref,
     allocate,
@@ -20,7 +22,6 @@ from navplugin.native.dialect import (
     to_int,
 )
 from navplugin.native.geometry import FAR, Point, Segment
-from navplugin.native.paged_list import PagedList
 from navplugin.native.sizes import CHUNK
 
 DOOR_OPEN: Final = 0
@@ -93,33 +94,57 @@ def sum_up_chunks(grid: Ref[Grid]) -> None:
     grid.level = lowest if lowest == highest else FAR
 
 
+@struct
+class ChunkPlace:
+    """A chunk's coordinates."""
+
+    across: int
+    up: int
+
+
+@kernel
+def span_chunks(grid: Ref[Grid], places: Array[ChunkPlace]) -> None:
+    """Give a grid the extent of its chunks, which are in the order of their keys."""
+    grid.left, grid.bottom, grid.width, grid.depth = 0, 0, 0, 0
+    if grid.count:
+        bottom, top = places[0].up, places[0].up
+        for number in range(grid.count):
+            bottom, top = min(bottom, places[number].up), max(top, places[number].up)
+        grid.left, grid.bottom, grid.depth = places[0].across, bottom, top + 1 - bottom
+        grid.width = places[grid.count - 1].across + 1 - grid.left
+
+
+@kernel
+def copy_chunks(
+    grid: Ref[Grid], places: Array[ChunkPlace], former: Ref[Grid], known: Array[ChunkPlace], first: int, until: Long
+) -> int:
+    """Add a former grid's chunks to a new one, from a number on and up to a key. Return the number of the next."""
+    while first < former.count and chunk_key(known[first].across, known[first].up) < until:
+        grid.chunks[grid.count], places[grid.count] = former.chunks[first], known[first]
+        grid.count, first = grid.count + 1, first + 1
+    return first
+
+
 class Snapshot:
-    """Owns a table of chunks. It never changes, so any thread may read it."""
+    """Owns a table of chunks, numbered in the order of their keys. It never changes, so any thread may read it.
+
+    One is made from another without looking at the chunks that stay, and shares what it can with that.
+    """
 
     data: Grid
-    paged_chunks: Readable[PagedList]  # by number
-    table: bytes  # shared with those that are made by `replacing`
+    strips: dict[int, dict[int, OwnedChunk]]  # the owners, by `across` and by `up`
+    places: bytes  # by number
+    table: bytes
 
-    def __init__(self, chunks: list[OwnedChunk], cell: float, origin: float, headroom: float) -> None:
-        chunk: OwnedChunk
-        grid = ref(self.data)
-        self.paged_chunks = PagedList(chunks)
-        grid.lattice, grid.count = Lattice(cell, 1 / cell, origin, headroom), len(chunks)
-        right, top = -1, -1
-        for number in range(grid.count):
-            chunk = chunks[number]
-            grid.left = min(grid.left, chunk.across) if number else chunk.across
-            grid.bottom = min(grid.bottom, chunk.up) if number else chunk.up
-            right = max(right, chunk.across) if number else chunk.across
-            top = max(top, chunk.up) if number else chunk.up
-        grid.width, grid.depth = right + 1 - grid.left, top + 1 - grid.bottom
-        self.table = bytes(grid.width * grid.depth * sizeof(int))
-        grid.table, grid.chunks = contents(int, self.table), allocate(Ref[LazyChunk], grid.count)
-        for number in range(grid.count):
-            chunk = chunks[number]
-            grid.chunks[number] = ref(chunk.data)
-            grid.table[(chunk.up - grid.bottom) * grid.width + chunk.across - grid.left] = number + 1
-        sum_up_chunks(grid)
+    def __init__(self, cell: float, origin: float, headroom: float) -> None:
+        """Make one with no chunks."""
+        self.data.lattice, self.strips, self.places, self.table = (
+            Lattice(cell, 1 / cell, origin, headroom),
+            {},
+            b"",
+            b"",
+        )
+        sum_up_chunks(ref(self.data))
 
     def __dealloc__(self) -> None:
         free(self.data.chunks)
@@ -127,33 +152,73 @@ class Snapshot:
     @property
     def chunks(self) -> list[OwnedChunk]:
         """The chunks, by number."""
-        return [chunk for page in self.paged_chunks.pages for chunk in page]
+        places = contents(ChunkPlace, self.places)
+        return [self.strips[places[number].across][places[number].up] for number in range(self.data.count)]
 
     def chunk_count(self) -> int:
         """Return how many chunks it has."""
         return self.data.count
 
-    def replacing(self, chunks: list[OwnedChunk]) -> "Snapshot":
-        """Return a snapshot with some chunks in place of those that this one has at the same coordinates."""
+    def replacing(self, chunks: Sequence[OwnedChunk], dropped: Sequence[OwnedChunk] = ()) -> "Snapshot":
+        """Return a snapshot with some chunks, in place of any at the same coordinates, and without some others."""
         chunk: OwnedChunk
         made: Snapshot = Snapshot.__new__(Snapshot)
-        made.data, made.table, made.paged_chunks = self.data, self.table, self.paged_chunks.copy()
-        known, fresh, is_alike = self.data.chunks, allocate(Ref[LazyChunk], self.data.count), True
-        made.data.chunks = fresh
-        for number in range(self.data.count):
+        made.data, made.places, made.table, made.strips = self.data, self.places, self.table, self.strips.copy()
+        made.data.chunks = allocate(Ref[LazyChunk], self.data.count + len(chunks))
+        touched = {chunk.across for chunk in (*chunks, *dropped)}
+        for across in touched:
+            made.strips[across] = self.strips.get(across, {}).copy()
+        for chunk in dropped:
+            made.strips[chunk.across].pop(chunk.up, None)
+        is_renumbered = len(dropped) > 0
+        for chunk in chunks:
+            made.strips[chunk.across][chunk.up] = chunk
+            is_renumbered = is_renumbered or chunk_number(ref(self.data), chunk.across, chunk.up) < 0
+        for across in touched:
+            if not made.strips[across]:
+                del made.strips[across]
+        if is_renumbered:
+            made.renumber(self, sorted({(chunk.across, chunk.up) for chunk in (*chunks, *dropped)}))
+        else:
+            made.take_chunks(self, chunks)
+        return made
+
+    def take_chunks(self, former: "Snapshot", chunks: Sequence[OwnedChunk]) -> None:
+        """Finish a new snapshot that has chunks in the same places as another."""
+        chunk: OwnedChunk
+        known, fresh, is_alike = former.data.chunks, self.data.chunks, True
+        for number in range(former.data.count):
             fresh[number] = known[number]
         for chunk in chunks:
-            place = chunk_number(ref(self.data), chunk.across, chunk.up)
-            if place < 0:
-                raise KeyError((chunk.across, chunk.up))
-            old, new = known[place], ref(chunk.data)
+            number = chunk_number(ref(former.data), chunk.across, chunk.up)
+            old, new = known[number], ref(chunk.data)
             is_alike = is_alike and old.heights.low == new.heights.low and old.heights.high == new.heights.high
             is_alike = is_alike and old.may_slope == new.may_slope and old.has_costs == new.has_costs
-            fresh[place] = new
-            made.paged_chunks.put(place, chunk)
+            fresh[number] = new
         if not is_alike:
-            sum_up_chunks(ref(made.data))
-        return made
+            sum_up_chunks(ref(self.data))
+
+    def renumber(self, former: "Snapshot", changed: list[tuple[int, int]]) -> None:
+        """Finish a new snapshot that has another's chunks, but at some coordinates, which are in order."""
+        chunk: OwnedChunk
+        self.places = bytes((former.data.count + len(changed)) * sizeof(ChunkPlace))
+        grid, places = ref(self.data), contents(ChunkPlace, self.places)
+        passed: int = 0
+        grid.count, known = 0, contents(ChunkPlace, former.places)
+        for across, up in changed:
+            passed = copy_chunks(grid, places, ref(former.data), known, passed, chunk_key(across, up))
+            passed += chunk_number(ref(former.data), across, up) >= 0
+            if up in self.strips.get(across, ()):
+                chunk = self.strips[across][up]
+                grid.chunks[grid.count], places[grid.count] = ref(chunk.data), ChunkPlace(across, up)
+                grid.count += 1
+        copy_chunks(grid, places, ref(former.data), known, passed, chunk_key(KEY_ROWS, 0))
+        span_chunks(grid, places)
+        self.table = bytes(grid.width * grid.depth * sizeof(int))
+        grid.table = contents(int, self.table)
+        for number in range(grid.count):
+            grid.table[(places[number].up - grid.bottom) * grid.width + places[number].across - grid.left] = number + 1
+        sum_up_chunks(grid)
 
     def surfaces_in(self, number: int) -> bytes:
         """Return the x, y, z and clearance of each of a chunk's surfaces, as doubles."""

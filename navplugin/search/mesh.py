@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from navplugin.grid.building import OwnedChunk
 from navplugin.grid.placing import snapped
 from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_at, chunk_number
 from navplugin.grid.view import GridView
@@ -138,10 +137,9 @@ class RegionMesh:
 
     def replace_stale(self) -> None:
         """Put blank patches and joins in place of those that are to be built."""
-        chunk: OwnedChunk
         for index in range(self.stale.regions.size):
             number, patch = self.stale.regions.items[index], OwnedPatch()
-            chunk = self.view.snapshot.paged_chunks.get(number)
+            chunk = self.data.view.grid.chunks[number]
             patch.data.left, patch.data.bottom = chunk.across * CHUNK, chunk.up * CHUNK
             self.keep_flags(number, ref(patch.data))
             if self.data.pieces[number].patch:
