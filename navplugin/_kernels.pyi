@@ -49,7 +49,6 @@ from navplugin.grid.building import OwnedChunk as OwnedChunk
 from navplugin.grid.cells import trace_chunk as trace_chunk
 from navplugin.grid.columns import CLEARANCE_CELLS as CLEARANCE_CELLS
 from navplugin.grid.columns import HEADROOM_SHARE as HEADROOM_SHARE
-from navplugin.grid.columns import LEDGE_TOP as LEDGE_TOP
 from navplugin.grid.columns import OBSTACLE as OBSTACLE
 from navplugin.grid.columns import STRUCTURE as STRUCTURE
 from navplugin.grid.landing import landing as landing
@@ -73,7 +72,6 @@ from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE
 from navplugin.grid.view import GridView as GridView
 from navplugin.grid.view import Snapshot as Snapshot
 from navplugin.grid.walls import DOOR_REACH_CELLS as DOOR_REACH_CELLS
-from navplugin.layout.baked_tables import LOW_EDGE as LOW_EDGE
 from navplugin.layout.baked_tables import OPEN_EDGE as OPEN_EDGE
 from navplugin.layout.baked_tables import PATCH as PATCH
 from navplugin.layout.baked_tables import SAMPLE_MARGIN as SAMPLE_MARGIN
@@ -96,7 +94,6 @@ from navplugin.native.arguments import plain_point as plain_point
 from navplugin.native.debug_lines import DebugLines as DebugLines
 from navplugin.native.geometry import FAR as FAR
 from navplugin.native.memory import BYTES_PER_CHECK as BYTES_PER_CHECK
-from navplugin.native.memory import CHUNKS_PER_CHECK as CHUNKS_PER_CHECK
 from navplugin.native.memory import can_have_memory as can_have_memory
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.sizes import CHUNK as CHUNK

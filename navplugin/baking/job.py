@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
-from navplugin._kernels import PATCH, SAMPLE_MARGIN, STEP_HEADROOMS
+from navplugin._kernels import CHUNK, PATCH, SAMPLE_MARGIN, STEP_HEADROOMS
 from navplugin.baking.advice import Given, doubt, why_no_floor
 from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
@@ -221,6 +221,8 @@ class Job:
         corner = baked.extent[:2]
         changed = PatchRange(*map(int, Bounds.around(keys or [[each // PATCH for each in corner]])))
         margin = (SAMPLE_MARGIN + 1) * max(self._recipe.cell_size, self._layout.cell_size)
+        if baked.pose.turn % 90:  # a chunk then looks at all patches within its bounds in the floor's own space
+            margin += CHUNK * self._layout.cell_size
         box = baked.pose.of_bounds(changed.bounds(self._recipe)).widened(margin)
         seams = [each.widened(margin) for near in store_of(self._layout).near(box) for each in _seam_sources(near)]
         return Bounds.of_all([box, *filter(box.meets, seams)])

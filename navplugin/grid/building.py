@@ -154,7 +154,7 @@ def cells_of(lazy: Ref[LazyChunk]) -> Ref[Chunk]:
 
 
 @kernel
-def survey_ground(ground: Ref[LazyChunk]) -> None:
+def sum_up_ground(ground: Ref[LazyChunk]) -> None:
     """Work out what can be told of a ground without building it. Its doors come after its floors."""
     box, headroom = chunk_centres(ref(ground.lattice), ground.across, ground.up), ground.lattice.headroom
     found, has_baked = allocate(Heights, ground.shape_count), False
@@ -198,7 +198,7 @@ class OwnedChunk:
         """Make it, once it has its place, the ground of some floors and then doors."""
         self.take_shapes(shapes)
         self.stamps, self.data.stamps = {}, allocate(Ref[Stamp], len(shapes))
-        survey_ground(ref(self.data))
+        sum_up_ground(ref(self.data))
 
     def take_shapes(self, shapes: list[Any]) -> None:
         """Say what it is made of."""

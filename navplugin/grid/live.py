@@ -166,7 +166,7 @@ class LiveGrid(Watcher):
 
     def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
         """Note that whoever stood on some floors goes with them."""
-        floor_moves = self._pending().floor_moves
+        floor_moves = self._begin_edit().floor_moves
         if floor_moves and floor_moves[-1] is undoes:
             floor_moves.pop()
         elif self._is_inhabited():
@@ -210,14 +210,11 @@ class LiveGrid(Watcher):
             self._views[query_filter] = self._new_view(query_filter)
         return self._views[query_filter]
 
-    def _pending(self) -> Changes:
-        self._changes = self._changes or Changes()
-        return self._changes
-
     def _begin_edit(self) -> Changes:
         if self._views:
             self._views, self.number = {}, self.number + 1
-        return self._changes or self._pending()
+        self._changes = self._changes or Changes()
+        return self._changes
 
     def _reach_of(self, door: Bounds) -> Bounds:
         return door.widened(DOOR_REACH_CELLS * self.scale.cell)
@@ -267,10 +264,8 @@ class LiveGrid(Watcher):
         if not by_age:
             return self._table.snapshot
         if costs not in self._snapshots:
-            known, chunks = (
-                self._repriced.pop(costs, {}),
-                (each for age in by_age for each in self._table.chunks_of(age)),
-            )
+            known = self._repriced.pop(costs, {})
+            chunks = {chunk for age in by_age for chunk in self._table.chunks_of(age)}
             own = self._repriced[costs] = {chunk: known.get(chunk) or chunk.costing(by_age) for chunk in chunks}
             if len(self._repriced) > MAX_KEPT:
                 oldest = next(iter(self._repriced))

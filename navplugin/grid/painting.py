@@ -132,7 +132,7 @@ def sample_columns(raster: Ref[Raster], floor: Ref[Shape], sampling: Ref[Samplin
 
 @kernel
 def paint_baked(raster: Ref[Raster], floor: Ref[Shape], stamp: Ref[Stamp], sampling: Ref[Sampling]) -> None:
-    """Paint a baked floor: from its stamp, if it has one that is not NULL."""
+    """Paint a baked floor: from its stamp, unless that is NULL or not built yet."""
     is_known = stamp != NULL and stage_of(ref(stamp.stage)) == BUILT
     levels = stamp.levels if is_known else sample_columns(raster, floor, sampling)
     for index in range(levels.size):

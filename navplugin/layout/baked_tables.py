@@ -42,7 +42,7 @@ SAMPLE_MARGIN: Final[Readable[int]] = 3  # columns round a point that its height
 RIM_SQUARE: Final = 4  # columns along the side of a square by which walls are filed
 
 WALLED_EDGE: Final = 0  # a baked wall's kind: something higher than a step stands beyond it
-LOW_EDGE: Final[Readable[int]] = 1  # nothing does, but a bank may rise there. In version 1, any ledge
+LOW_EDGE: Final = 1  # nothing does, but a bank may rise there. In version 1, any ledge
 OPEN_EDGE: Final[Readable[int]] = 2  # there is only air
 
 

@@ -122,10 +122,8 @@ class PartStore:
             for step in reversed(undo):
                 step()
             if self._is_unsorted:
-                self.parts, self._is_unsorted = (
-                    {each.name: each for each in sorted(self.parts.values(), key=age_of)},
-                    False,
-                )
+                self.parts = {part.name: part for part in sorted(self.parts.values(), key=age_of)}
+                self._is_unsorted = False
             raise
         else:
             if outer is not None:

@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.native.dialect import Readable, has_memory
 
-CHUNKS_PER_CHECK: Final[Readable[int]] = 32
+CHUNKS_PER_CHECK: Final = 32
 BYTES_PER_CHECK: Final[Readable[float]] = 32e6  # more than that many of the most intricate chunks take
 
 
