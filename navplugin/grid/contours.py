@@ -31,10 +31,8 @@ def slab_rises(slab: Ref[Shape], level: float) -> RiseQuad:
     """Return how far a sloping slab is above a level."""
     quad = blank(RiseQuad)
     for corner in range(4):
-        quad.corners[corner], quad.rises[corner] = (
-            slab.corners[corner],
-            plane_height(slab, slab.corners[corner]) - level,
-        )
+        quad.corners[corner] = slab.corners[corner]
+        quad.rises[corner] = plane_height(slab, slab.corners[corner]) - level
     return quad
 
 

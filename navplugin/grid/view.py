@@ -138,12 +138,10 @@ class Snapshot:
 
     def __init__(self, cell: float, origin: float, headroom: float) -> None:
         """Make one with no chunks."""
-        self.data.lattice, self.strips, self.places, self.table = (
-            Lattice(cell, 1 / cell, origin, headroom),
-            {},
-            b"",
-            b"",
-        )
+        self.data.lattice = Lattice(cell, 1 / cell, origin, headroom)
+        self.strips = {}
+        self.places = b""
+        self.table = b""
         sum_up_chunks(ref(self.data))
 
     def __dealloc__(self) -> None:

@@ -246,17 +246,13 @@ def has_neighbour(structure: Ref[Structure], side: Ref[FloorSide], stretch: Segm
 @kernel
 def cut_line_by_steps(structure: Ref[Structure], side: Ref[FloorSide]) -> None:
     """Cut a side where its floor comes to be a step from another, so that no piece is wall only in part."""
-    a, b, step = (
-        Vec(side.line.ax, side.line.ay),
-        Vec(side.line.bx, side.line.by),
-        STEP_HEADROOMS * structure.lattice.headroom,
-    )
+    a = Vec(side.line.ax, side.line.ay)
+    b = Vec(side.line.bx, side.line.by)
+    step = STEP_HEADROOMS * structure.lattice.headroom
     for index in range(structure.floors.size):
         other = ref(structure.floors.items[index])
-        first, last = (
-            plane_height(side.floor, a) - plane_height(other, a),
-            plane_height(side.floor, b) - plane_height(other, b),
-        )
+        first = plane_height(side.floor, a) - plane_height(other, a)
+        last = plane_height(side.floor, b) - plane_height(other, b)
         if first != last:
             cut_line(structure, side.line, (step - first) / (last - first))
             cut_line(structure, side.line, (-step - first) / (last - first))

@@ -187,11 +187,9 @@ def find_rims_round(tables: Ref[BakedTables], p: Point, found: Ref[List[int]]) -
 @kernel
 def sort_anchors(patch: Ref[PatchTable], rows: Array[Anchor], count: int, is_kept: Array[Byte], quantum: float) -> None:
     """Give a patch its anchors, by column."""
-    patch.starts, patch.quanta, patch.heights = (
-        allocate(int, PATCH * PATCH + 1),
-        allocate(int, count),
-        Heights(FAR, -FAR),
-    )
+    patch.starts = allocate(int, PATCH * PATCH + 1)
+    patch.quanta = allocate(int, count)
+    patch.heights = Heights(FAR, -FAR)
     for index in range(count):
         patch.starts[rows[index].column] += is_kept[rows[index].island] != 0
     for column in range(PATCH * PATCH):

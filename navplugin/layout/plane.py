@@ -79,10 +79,8 @@ def fault_of_ring(ring: Array[Point], count: int) -> int:
     noise, area = 0.0, 0.0
     for side in range(count):
         a, b = ring[side], ring[side + 1]
-        noise, area = (
-            noise + 1e-9 * ((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y)),
-            area + leftness(a, b, ring[0]),
-        )
+        noise += 1e-9 * ((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y))
+        area += leftness(a, b, ring[0])
     for side in range(count):
         a, b = ring[side], ring[side + 1]
         for other in range(side):

@@ -46,10 +46,8 @@ def furthest_moved(corners: bytes, before: bytes, after: bytes, is_upright_free:
     first, second, furthest = ref(contents(SolidFrame, before)[0]), ref(contents(SolidFrame, after)[0]), 0.0
     spin, pivot, shifted_to = spin_between(first, second), first.rows[3], second.rows[3]
     for index in range(len(corners) // sizeof(Point)):
-        a, b = (
-            in_solid_frame(first, contents(Point, corners)[index]),
-            in_solid_frame(second, contents(Point, corners)[index]),
-        )
+        a = in_solid_frame(first, contents(Point, corners)[index])
+        b = in_solid_frame(second, contents(Point, corners)[index])
         if is_upright_free:
             arm = turned(Vec(a.x - pivot.x, a.y - pivot.y), spin)
             a = Point(shifted_to.x + arm.x, shifted_to.y + arm.y, shifted_to.z + a.z - pivot.z)
