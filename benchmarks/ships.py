@@ -41,6 +41,7 @@ class Ship:
 
     layout: Layout = field(default_factory=lambda: Layout(cell_size=CELL))
     floors: list[Shape] = field(default_factory=list)
+    rooms: int = 0  # the first of the floors
     crates: list[Shape] = field(default_factory=list)
     trips: list[Trip] = field(default_factory=list)
     cover: float = 0.0
@@ -85,7 +86,7 @@ def add_rooms(ship: Ship, rng: random.Random, count: int, gap: float) -> dict[tu
         outline = [centre + turn * cmath.rect(reach, twist + math.tau * corner / sides) for corner in range(sides)]
         ship.layout.add_room(f"room {number}", pairs(outline))
         ship.floors.append(outline)
-        centres[place] = centre
+        centres[place], ship.rooms = centre, number + 1
         half = min(0.8, (reach * math.cos(math.pi / sides) - gap) / math.sqrt(2))
         if half > 0.3 and rng.random() < 0.4:
             along = cmath.rect(half, rng.uniform(0, math.tau))

@@ -217,7 +217,7 @@ def test_a_reservation_covers_the_next_seconds_of_a_route_and_no_more(start):
     game.nav.show_overlay("reservations")
     game.run(1)
     corners = game.vertices("reservations") - agent.position
-    assert 2 < corners[:, 0].max() <= 3.2
+    assert 1.5 < corners[:, 0].max() <= 2.2 + agent.radius
     assert abs(corners[:, 1]).max() == pytest.approx(agent.radius, abs=1e-3)
 
 

@@ -110,14 +110,20 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
     feet, view = between(agent.here, agent.there, share), crowd.views.items[agent.view]
     if agent.misplaced or boxes_meet(box_around(feet, agent.there, agent.radius * SKIN), edit):
         was_misplaced = agent.misplaced
-        if not was_misplaced or agent.is_floorless or not fits(crowd.views.items[0], agent.way_out, agent.radius):
+        walls = crowd.views.items[0]
+        if (
+            not was_misplaced
+            or agent.is_floorless
+            or fits(walls, feet, agent.radius)
+            or not fits(walls, agent.way_out, agent.radius)
+        ):
             check_fit(crowd, agent, feet)
         if not was_misplaced and (
             agent.misplaced or sweep(crowd.views.items[0], feet, agent.there, agent.radius).share < 1
         ):
             halt(agent, share)
             clear_the_way(crowd, check, row, share)
-    if boxes_meet(agent.plan.box, edit) and agent.plan.route_slots == 0:
+    if boxes_meet(agent.plan.box, edit) and (agent.plan.is_searched or not agent.plan.is_on_route):
         agent.plan.stale, agent.plan.is_kept = True, False
     if agent.yielding.kind != NOT_YIELDING and is_cut(ref(agent.yielding.route), view, agent.here, agent.radius, edit):
         end_yield(crowd, agent)

@@ -1,7 +1,6 @@
 """Frees and copies what a crowd owns."""
 
 from navplugin.crowd.planning.beam import free_beam
-from navplugin.crowd.planning.reservations import free_traffic
 from navplugin.crowd.pursuit.steering import free_steering
 from navplugin.crowd.right_of_way.free_places import free_flood
 from navplugin.crowd.state.agent import CrowdAgent, RouteSample
@@ -63,13 +62,14 @@ def free_crowd(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     free_buckets(ref(crowd.far))
     free(work.planning.queue.items)
     free(work.planning.replanned.items)
-    free_traffic(ref(work.planning.traffic))
+    free(work.planning.traffic.sweeps.items)
+    free(work.planning.traffic.rows.items)
     free_beam(ref(work.planning.beam))
+    free(work.planning.bent.stack.items)
     free_flood(ref(work.flood))
     free(work.arbiter.queue.items)
     free(work.arbiter.rows.items)
     free(work.arbiter.near.items)
-    free(work.arbiter.rivals.items)
     free_buckets(ref(work.arbiter.passages))
     free(work.congestion.first.items)
     free(work.congestion.squares.items)

@@ -9,7 +9,7 @@ from typing import Final
 from navplugin.crowd.edits import is_cut
 from navplugin.crowd.memory import copy_waypoints
 from navplugin.crowd.planning.reservations import shift_window
-from navplugin.crowd.state.agent import INTENT, CrowdAgent, active_route
+from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import CHASING, NOT_YIELDING
@@ -69,7 +69,6 @@ def take_progress(agent: Ref[CrowdAgent], copy: Ref[CrowdAgent]) -> None:
     own, samples, avoid = agent.progress, agent.passage.samples, agent.avoid
     agent.progress, agent.passage, agent.avoid = copy.progress, copy.passage, copy.avoid
     copy.passage.samples, copy.avoid, agent.detour_worth = samples, avoid, copy.detour_worth
-    agent.progress.neared_at = max(own.neared_at, copy.progress.neared_at)
     agent.progress.gained_at = max(own.gained_at, copy.progress.gained_at)
     agent.progress.moved_at = max(own.moved_at, copy.progress.moved_at)
     agent.progress.patience_from = max(own.patience_from, copy.progress.patience_from)
@@ -81,8 +80,6 @@ def take_plan(
 ) -> None:
     """Give an agent its copy's plan, without the slots that have ended since, and the route that it mended for that."""
     agent.plan = copy.plan
-    for index in range(INTENT):
-        agent.intent[index] = copy.intent[index]
     route, mended = active_route(agent), active_route(copy)
     if copy.plan.age == 0 and route.frayed:
         if is_alike and agent.task != CHASING and span(agent.here, copy.here) == 0:
@@ -93,7 +90,7 @@ def take_plan(
             mend(route, ref(walker), agent.here)
     for _ in range(min(crowd.ticks // SLOT_TICKS - thought_at // SLOT_TICKS, SLOTS)):
         shift_window(ref(agent.plan))
-        review_age(crowd, agent)
+        review_age(agent)
 
 
 @kernel

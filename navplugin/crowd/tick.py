@@ -18,7 +18,7 @@ from navplugin.crowd.pursuit.steering import Steering, steer_all
 from navplugin.crowd.pursuit.tracking import forget_motion, track_everyone
 from navplugin.crowd.right_of_way.arbiter import Arbiter, arbitrate
 from navplugin.crowd.right_of_way.commitment import note_cut, review_commitment
-from navplugin.crowd.right_of_way.congestion import Congestion, avoid_congestion
+from navplugin.crowd.right_of_way.congestion import avoid_congestion
 from navplugin.crowd.right_of_way.free_places import Flood
 from navplugin.crowd.right_of_way.links import wait_beside, who_stands_at
 from navplugin.crowd.right_of_way.settling import (
@@ -29,26 +29,15 @@ from navplugin.crowd.right_of_way.settling import (
     move_over,
     trade_places,
 )
-from navplugin.crowd.right_of_way.stalls import STALL_SECONDS, review_progress
+from navplugin.crowd.right_of_way.stalls import review_progress
 from navplugin.crowd.right_of_way.yielding import end_yield, review_yield
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route, cooperate, is_solid
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, is_due, notify, walker_of
-from navplugin.crowd.state.kinds import (
-    AGENT,
-    BODY,
-    CHASING,
-    FLEEING,
-    GOING,
-    HOLDING,
-    IDLE,
-    NOBODY,
-    NOT_YIELDING,
-    PASSING,
-    RIDER,
-)
+from navplugin.crowd.state.kinds import AGENT, BODY, CHASING, FLEEING, GOING, HOLDING, IDLE, NOBODY, NOT_YIELDING, RIDER
 from navplugin.crowd.state.notices import NOTICE_ARRIVED
 from navplugin.crowd.state.packs import is_steered
+from navplugin.crowd.state.tuning import STALL_SECONDS
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
@@ -57,11 +46,9 @@ from navplugin.native.dialect import List, Ref, blank, kernel, ref, struct
 from navplugin.native.geometry import TINY, Point, Vec, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
+from navplugin.search.flows import Flows
 
-RETRY_SLOTS: Final = 2  # after priority replanning has failed
-RETRY_AFTER: Final = 0.5  # seconds without progress, before it retries that often
-LAG_RADII: Final = 0.4  # an agent this far from where its plan has it plans again
-CONTENDED_SECONDS: Final = 2.0  # queues are foreseen only this long after someone last waited at a passage
+LAG_RADII: Final = 0.7  # an agent this far from where its plan has it plans again
 JUMP_RADII: Final = 4.0  # a body that moves further than this in a tick was put there, and has no velocity
 
 
@@ -72,7 +59,7 @@ class Workspace:
     planning: Planning
     flood: Flood
     arbiter: Arbiter
-    congestion: Congestion
+    congestion: Flows
     check: MoveCheck
     steering: Steering
     squad: Squad
@@ -179,12 +166,10 @@ def file_everyone(crowd: Ref[Crowd]) -> None:
 
 
 @kernel
-def review_age(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
+def review_age(agent: Ref[CrowdAgent]) -> None:
     """Mark a plan stale if it is old and the agent has somewhere to go, or if it is about to step off its place."""
-    is_urgent = agent.yielding.kind == PASSING or crowd.now - agent.progress.moved_at > RETRY_AFTER
-    limit = RETRY_SLOTS if agent.plan.is_held_up and is_urgent else REPLAN_SLOTS
     if distance_left(active_route(agent), agent.here) > 0 or agent.task == CHASING:
-        agent.plan.stale = agent.plan.stale or agent.plan.age >= limit
+        agent.plan.stale = agent.plan.stale or agent.plan.age >= REPLAN_SLOTS
     elif span(agent.here, agent.plan.samples[1]) > 0:
         agent.plan.stale = True  # whoever it was to make way for may have changed course since
 
@@ -236,7 +221,7 @@ def keep_up(crowd: Ref[Crowd]) -> None:
         if crowd.ticks % SLOT_TICKS == 0:
             review_commitment(crowd, agent)
             shift_window(ref(agent.plan))
-            review_age(crowd, agent)
+            review_age(agent)
             if span(agent.plan.samples[0], agent.here) > LAG_RADII * agent.radius:
                 agent.plan.stale, agent.plan.is_kept = True, False
         if agent.misplaced:
@@ -284,7 +269,7 @@ def think(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
             review_agent(crowd, row, ref(work.flood))
     if is_due(crowd, SLOT_TICKS // 2):
         arbitrate(crowd, ref(work.arbiter), ref(work.flood))
-    if is_due(crowd, SLOT_TICKS - 1) and crowd.now - crowd.contended_at < CONTENDED_SECONDS:
+    if is_due(crowd, SLOT_TICKS // 2 - 1):
         avoid_congestion(crowd, ref(work.congestion))
     if is_due(crowd, 1):
         flank_all(crowd, ref(work.squad))

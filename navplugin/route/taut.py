@@ -6,8 +6,9 @@ the ring points within it, which is shorter and stays on the same side of every 
 
 from typing import Final
 
+from navplugin.grid.columns import BLOCK, BLOCK_BITS, centre_of
 from navplugin.grid.raycast import sees, walls_in_block
-from navplugin.grid.surfaces import BLOCK, BLOCK_BITS, centre_of, on_ground, window_in_grid
+from navplugin.grid.surfaces import on_ground, window_in_grid
 from navplugin.grid.view import wall_stops
 from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, sqrt, struct
 from navplugin.native.geometry import (

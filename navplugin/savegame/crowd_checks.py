@@ -3,7 +3,7 @@
 import numpy as np
 
 from navplugin import _kernels
-from navplugin._kernels import AGENT, CHASING, FAR, NOT_YIELDING, PASSING, RIDER, SLOTS, VACANT
+from navplugin._kernels import AGENT, CHASING, FAR, NOT_YIELDING, PASSING, RIDER, VACANT
 from navplugin.errors import MAX_MAGNITUDE
 from navplugin.savegame.columns import Column, Columns
 from navplugin.sim.soundness import MOST, require
@@ -23,7 +23,6 @@ PLACES = (
     "route.stack.point",
     "yielding.route.stack.point",
     "passage.samples.point",
-    "intent.point",
     "avoid.centre",
 )
 
@@ -34,9 +33,9 @@ RANGES = {
     "crowd.rows.kind": (VACANT, RIDER),
     "crowd.rows.task": (_kernels.IDLE, CHASING),
     "crowd.rows.yielding.kind": (NOT_YIELDING, _kernels.AWAITING),
-    "crowd.rows.plan.route_slots": (0, SLOTS),
     "crowd.rows.pursuit.style": (0, _kernels.FLEEING),
     "crowd.rows.reroutes": (0, MOST),
+    "crowd.rows.passage.place": (0, MOST),
 }
 INDICES = {  # `check_crowd` knows what each must be within
     *("crowd.rows.row", "crowd.rows.view", "crowd.rows.next_waypoint", "crowd.rows.target", "crowd.rows.stands_for"),

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from navplugin.crowd.memory import free_crowd
 from navplugin.crowd.merging import Versions
-from navplugin.crowd.right_of_way.congestion import Congestion
 from navplugin.crowd.state.crowd import Crowd
 from navplugin.crowd.tick import Workspace
 from navplugin.grid.view import GridView
@@ -25,6 +24,7 @@ from navplugin.native.dialect import (
     struct,
     value_of,
 )
+from navplugin.search.flows import Flows
 from navplugin.sim.controls.snapshot import PlannerSnapshot
 from navplugin.sim.controls.table import CrowdTable
 
@@ -34,7 +34,7 @@ class CrowdDump:
     """A crowd, and as much of its workspace as means anything between ticks. Its lists are their owner's."""
 
     crowd: Crowd
-    congestion: Congestion
+    congestion: Flows
     attempt: int  # of the move check
     plans: Long
     versions: List[Versions]  # of a planner snapshot

@@ -9,12 +9,14 @@ from navplugin._kernels import (
     DOOR_OPENABLE,
     UNLIMITED,
     Assessor,
+    FlowMap,
     GridView,
     Polyline,
     Question,
     RegionMesh,
     assess,
     can_have_memory,
+    find_in_traffic,
 )
 from navplugin.errors import Xyz
 from navplugin.grid.live import PLAIN, QueryFilter
@@ -43,6 +45,7 @@ class Request:
     answer: Polyline | None = None  # empty if there is no route
     onward: list[tuple[int, Polyline]] = field(default_factory=list)  # beyond each link, by the link's number
     error: Exception | None = None
+    traffic: tuple[FlowMap, int] | None = field(default=None, metadata={"saved": False})  # to weigh, and for which team
     mesh: RegionMesh | None = field(default=None, metadata={"saved": False})
     question: Question | None = field(default=None, metadata={"saved": False})
 
@@ -118,7 +121,14 @@ class SearchQueue:
                 budget = self._build_mesh(request, budget)
                 if request.mesh is None or not request.mesh.finished:
                     return 0
-                request.question, request.mesh = self._question(request, request.mesh), None
+                if request.traffic:
+                    ends = request.start, request.goal
+                    walks, work = find_in_traffic(request.mesh, *request.traffic, ends, request.radius, request.speed)
+                    (_, request.answer), *request.onward = walks or [(0, Polyline())]
+                    budget -= work
+                else:
+                    request.question = self._question(request, request.mesh)
+                request.mesh = request.traffic = None
                 self._asked.append(request)
         except Exception as error:  # it is raised where the answer is taken, which may be another thread
             request.error, request.mesh = error, None

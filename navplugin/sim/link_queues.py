@@ -1,4 +1,4 @@
-"""Decides whose turn it is at each link. The others wait beside it, or take another way if that is quicker."""
+"""Decides whose turn it is at each link. The others wait beside it."""
 
 import math
 from collections import defaultdict
@@ -12,7 +12,7 @@ from navplugin.sim.crossings import Crossings
 from navplugin.sim.link_chains import chain_ahead, comes_against, is_within, stages_ahead
 from navplugin.sim.orders import Orders
 from navplugin.sim.outcomes import Outcome
-from navplugin.sim.records import AgentRecord, Need, Record
+from navplugin.sim.records import AgentRecord, Record
 from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
 from navplugin.sim.soundness import require
@@ -21,9 +21,6 @@ from navplugin.sim.stages import Stage
 WAITING_WORTH = 0.25  # a second of having waited counts as being this many seconds nearer, so nobody starves
 STUCK_SECONDS = 3.0  # one whose turn it is, but who gets no nearer for this long, goes to the back
 JAM_PATIENCES = 12  # how many times its patience an agent waits in a queue that only team-mates hold up
-BOARDING_SECONDS = 0.7  # about what it takes the next to walk up
-DETOUR_SECONDS = 3.0  # a longer wait is worth a search for another way, this often
-DETOUR_SHARE = 0.8  # of the wait: the most that the other way may take longer
 
 
 class Waiter(NamedTuple):
@@ -41,7 +38,6 @@ class Queue:
 
     came_at: dict[AgentRecord, float] = field(default_factory=dict)
     tickets: dict[AgentRecord, float] = field(default_factory=dict)  # the same, or when it last lost its turn
-    asked_at: dict[AgentRecord, float] = field(default_factory=dict)  # for another way
     records: dict[AgentRecord, float] = field(
         default_factory=dict
     )  # the nearest that each has been since the last crossing
@@ -121,14 +117,13 @@ class LinkQueues:
             queue.advanced_at, queue.stranger = now, None
         else:
             queue.stranger = self._stranger_before(first.agent) or queue.stranger
-        for ahead, waiter in enumerate(waiters):
+        for waiter in waiters:
             if is_advancing:
                 self._controls.encourage(waiter.agent.row)
             elif self._gives_up(queue, waiter.agent):
                 continue
             if (waiter is not first or not is_called) and (self._clock.ticks + waiter.agent.row) % SLOT_TICKS == 0:
                 self._wait(waiter, rider or first)
-                self._look_elsewhere(queue, waiter, ahead + (rider is not None))
 
     def _place(self, queue: Queue, waiter: Waiter) -> float:
         """Return what a queue is sorted by."""
@@ -174,12 +169,3 @@ class LinkQueues:
         comes_out_here = user.stage.is_forward != waiter.stage.is_forward
         way_off = user.stage.line if comes_out_here else None
         self._controls.wait(waiter.agent.row, *waiter.stage.ends, user.agent.row, way_off)
-
-    def _look_elsewhere(self, queue: Queue, waiter: Waiter, ahead: int) -> None:
-        """Ask for a way that avoids the link, if it would be quicker than the queue."""
-        agent, now = waiter.agent, self._clock.time
-        wait = (ahead - 0.5) * (waiter.stage.link.duration + BOARDING_SECONDS)
-        if wait > DETOUR_SECONDS and now - queue.asked_at.get(agent, -math.inf) > DETOUR_SECONDS:
-            queue.asked_at = {each: at for each, at in queue.asked_at.items() if each in queue.tickets} | {agent: now}
-            self._controls.shun(agent.row, DETOUR_SHARE * wait * agent.speed)
-            self._router.want(agent, Need.DETOUR)

@@ -14,6 +14,7 @@ from navplugin.sim.router import Router
 NEEDS = {
     _kernels.NOTICE_WANTS_ROUTE: Need.ROUTE,
     _kernels.NOTICE_WANTS_DETOUR: Need.DETOUR,
+    _kernels.NOTICE_WANTS_QUICKER: Need.QUICKER,
     _kernels.NOTICE_WANTS_SHORTCUT: Need.SHORTCUT,
 }
 FLOOR_EVENTS = {

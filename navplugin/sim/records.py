@@ -27,6 +27,7 @@ MOST_SHORTCUTS = 3  # that count towards the pause before the next
 class Need(enum.IntEnum):
     """Why an agent wants a search. The greater need wins."""
 
+    QUICKER = 0  # in traffic
     SHORTCUT = 1
     DETOUR = 2
     ROUTE = 3
@@ -122,7 +123,7 @@ class AgentRecord(Record):
 
     def next_try(self, need: Need) -> float:
         """Return the time from which it may look for a detour, or for a shortcut."""
-        return self.detours_from if need == Need.DETOUR else self.shortcuts_from
+        return self.shortcuts_from if need == Need.SHORTCUT else self.detours_from
 
     def forget_detours(self) -> None:
         """Start counting afresh, on a way that owes nothing to the last."""

@@ -10,6 +10,7 @@ from navplugin._kernels import (
     CLEARLY_SHORTER,
     HEAD_POINTS,
     CrowdTable,
+    FlowMap,
     GridView,
     Polyline,
     PursuitControls,
@@ -229,6 +230,7 @@ class Router:
 
     def ask(self, now: float) -> None:
         """Start the searches that are wanted."""
+        flows: FlowMap | None = None
         for agent in [each for each in self.needs if not each.request]:
             need = self.needs.pop(agent)
             if need != Need.ROUTE and now < agent.next_try(need):
@@ -239,6 +241,9 @@ class Router:
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
             if need == Need.DETOUR:
                 request.avoid, agent.worth = self.table.detour(agent.row)
+            elif need == Need.QUICKER:
+                flows = flows or self.table.flows()
+                request.traffic = flows, self.table.team_of(agent.row)
             is_loose = agent.destination is None or agent.destination.within is not None
             request.near_enough, agent.floor_moves = is_loose and need != Need.DETOUR, []
             agent.request, agent.need, agent.due = request, need, now + self.delay - 1e-9
@@ -443,9 +448,11 @@ class Router:
         cost = route_cost(route, walker) + cost_of(stages, walker, agent.speed)
         present = route_cost(self.table.route(row), walker) + self.table.cost_beyond(row)
         if agent.need == Need.DETOUR:
-            if is_worth_it := cost < present + agent.worth + self.table.delay_saved(row, route):
+            if is_worth_it := cost < present + agent.worth:
                 agent.note_detour(present, now)
             return is_worth_it
+        if agent.need == Need.QUICKER:
+            return self.table.would_gain(row, route, cost - present)
         if cost > CLEARLY_SHORTER * present:
             return False
         agent.shortcuts_from = now + SHORTCUT_PAUSE * 4**agent.shortcuts

@@ -32,12 +32,12 @@ TURN_RATE = 120.0
 
 def test_two_streams_keep_to_their_right(scene: Scene) -> None:
     world, _ = scene("\n".join(["." * 30] * 5))
-    eastward = [world.add_agent((1 + 1.5 * i, 2.5)) for i in range(4)]
-    westward = [world.add_agent((29 - 1.5 * i, 2.5)) for i in range(4)]
+    eastward = [world.add_agent((1 + i, 2.5)) for i in range(6)]
+    westward = [world.add_agent((29 - i, 2.5)) for i in range(6)]
     for agent in eastward:
-        agent.go_to((agent.position[0] + 23.5, 2.5))
+        agent.go_to((agent.position[0] + 23, 2.5))
     for agent in westward:
-        agent.go_to((agent.position[0] - 23.5, 2.5))
+        agent.go_to((agent.position[0] - 23, 2.5))
     watch = Watch.of(scene)
     watch.all_arrive(15)
     for east in eastward:

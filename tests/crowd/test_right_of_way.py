@@ -20,7 +20,7 @@ def test_the_second_agent_at_a_gap_slows_while_still_well_apart(scene: Scene) ->
     watch.all_get_home(scene, "ab", 15)
     first, second = watch.crossings(5.5)
     gaps = np.linalg.norm(np.subtract(watch.tracks[first], watch.tracks[second]), axis=1) - 0.8
-    slows = np.flatnonzero(np.diff(watch.speeds(second)) < -0.1)[0] + 1
+    slows = np.flatnonzero(watch.speeds(second)[3:] < 0.9 * second.speed)[0] + 3
     assert watch.tracks[second][slows][0] < 5
     assert gaps[slows] > 0.5  # they close by 0.33 in a tick, and the move check looks no further than that
     assert watch.speeds(first)[slows : slows + 12].min() > 0.95 * first.speed

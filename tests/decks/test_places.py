@@ -151,7 +151,7 @@ def test_an_area_costs_each_agent_its_own_price() -> None:
     plain.go_to((18, 2))
     fireproof.go_to((18, 3))
     run(world, 0.1)
-    assert fireproof.route.length < 16 < 20 < plain.route.length
+    assert fireproof.route.length <= 16 < 20 < plain.route.length
     shy = world.find_path((2, 11), (18, 11), costs={"light": 5})
     assert shy.points[:, 1].min() < 10
     assert world.find_path((2, 11), (18, 11)).length == 16

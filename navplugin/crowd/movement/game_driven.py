@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.crowd.movement.move_check import MoveCheck, move_all, take_best_step
 from navplugin.crowd.movement.pushing import decide_pushes
-from navplugin.crowd.right_of_way.stalls import JAM_PATIENCES
+from navplugin.crowd.right_of_way.waiting import LAST_PATIENCES
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify
@@ -128,7 +128,7 @@ def note_heed(crowd: Ref[Crowd], agent: Ref[CrowdAgent], start: Point) -> None:
     drive.is_stuck = drive.unheeded > STUCK_AFTER
     if is_asked and agent.task == GOING:
         waited = crowd.now - agent.progress.gained_at
-        if min(drive.unheeded, waited) > agent.patience or waited > JAM_PATIENCES * agent.patience:
+        if min(drive.unheeded, waited) > agent.patience or waited > LAST_PATIENCES * agent.patience / 2:
             notify(crowd, NOTICE_BLOCKED, agent.row, NOBODY)
 
 

@@ -6,8 +6,7 @@ that stands in it must then find a step too, recursively; if one cannot, that is
 
 from typing import Final
 
-from navplugin.crowd.planning.beam import REVERSAL_COS, REVERSAL_TICKS
-from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, cooperate
+from navplugin.crowd.state.agent import REVERSAL_COS, REVERSAL_TICKS, WALKING_SHARE, CrowdAgent, has_sway
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT
@@ -54,7 +53,7 @@ def would_collide(a: Ref[CrowdAgent], a_start: Point, b: Ref[CrowdAgent], b_star
 def can_push(crowd: Ref[Crowd], check: Ref[MoveCheck], agent: Ref[CrowdAgent], row: int) -> bool:
     """Say whether an agent may still ask another to get out of its way."""
     other = agent_at(crowd, row)
-    return cooperate(agent, other) and not other.decided and other.refused_in != check.attempt
+    return has_sway(agent, other) and not other.decided and other.refused_in != check.attempt
 
 
 @kernel

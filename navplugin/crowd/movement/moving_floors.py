@@ -1,6 +1,6 @@
 """Takes an agent along with a floor that has been moved."""
 
-from navplugin.crowd.state.agent import INTENT, Carried, CrowdAgent, RouteSample
+from navplugin.crowd.state.agent import Carried, CrowdAgent, RouteSample
 from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.kinds import NOT_YIELDING
 from navplugin.native.dialect import Ref, cos, kernel, ref, sin, struct
@@ -65,8 +65,6 @@ def carry_agent(by: Ref[RigidMotion], agent: Ref[CrowdAgent]) -> None:
     agent.plan.box, agent.passage.box = carried_box(by, agent.plan.box), carried_box(by, agent.passage.box)
     for index in range(SLOTS + 1):
         agent.plan.samples[index] = carried_point(by, agent.plan.samples[index])
-    for index in range(INTENT):
-        carry_sample(by, ref(agent.intent[index]))
     for index in range(agent.passage.samples.size):
         carry_sample(by, ref(agent.passage.samples.items[index]))
     for index in range(agent.trail.size):

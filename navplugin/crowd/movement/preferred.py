@@ -10,6 +10,7 @@ from navplugin.crowd.state.crowd import Crowd, notify
 from navplugin.crowd.state.kinds import CHASING
 from navplugin.crowd.state.notices import NOTICE_DOOR_OPENED, NOTICE_DOOR_OPENING
 from navplugin.crowd.state.packs import is_steered
+from navplugin.crowd.state.progress import encourage
 from navplugin.grid.raycast import sweep
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import DOOR_OPENABLE
@@ -66,6 +67,11 @@ def follow_route(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Prefer the next step along the route; a shorter one if the full step would cut a corner."""
     route, view = active_route(agent), crowd.views.items[agent.view]
     length = speed_on_route(agent) * TICK
+    if agent.plan.is_searched:
+        due = distance_left(route, agent.here) - agent.plan.to_go[1]
+        length = min(length, due * TICK / slot_seconds(crowd, 0))
+        if length < 1e-6 * agent.radius and agent.plan.to_go[1] > 0:
+            return
     for _ in range(4):
         cursor = walked_on(route, cursor_at(route, agent.here), length)
         agent.preferred = cursor.point
@@ -140,12 +146,8 @@ def work_at_door(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     agent.door = door
     if door >= 0:
         agent.preferred, agent.next_waypoint = agent.here, -1
-        agent.progress.moved_at, agent.progress.gained_at, agent.progress.patience_from = (
-            crowd.now,
-            crowd.now,
-            crowd.now,
-        )
-        agent.progress.neared_at = crowd.now
+        agent.progress.moved_at = crowd.now
+        encourage(crowd, agent)
         if agent.door_time >= view.doors[door].open_time:
             notify(crowd, NOTICE_DOOR_OPENED, agent.row, door)
 
@@ -153,7 +155,7 @@ def work_at_door(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
 @kernel
 def prefer_way(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Prefer the next step of an agent's plan or route. A pursuer need not wait for a plan."""
-    if agent.plan.is_searched if is_steered(agent) else agent.plan.route_slots == 0:
+    if agent.plan.is_searched if is_steered(agent) else not agent.plan.is_on_route:
         follow_plan(crowd, agent)
     elif distance_left(active_route(agent), agent.here) > 0:
         follow_route(crowd, agent)

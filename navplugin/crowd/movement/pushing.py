@@ -67,7 +67,6 @@ def finish_push(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
         end_yield(crowd, agent)
         aim_route(ref(agent.route), agent.here)
         agent.claimed, agent.is_new = False, True
-    agent.progress.best = distance_left(ref(agent.route), agent.here)
     agent.progress.active_best, agent.progress.moved_at = distance_left(active_route(agent), agent.here), crowd.now
     reserve_rest(crowd, agent)
     note_reroute(agent)

@@ -17,23 +17,16 @@ from navplugin.crowd.planning.lattice import (
     take_aim,
     take_step,
 )
-from navplugin.crowd.planning.reservations import Traffic, focus_traffic, runs_into, slot_seconds
-from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.planning.reservations import Traffic, runs_into, slot_seconds
+from navplugin.crowd.state.agent import REVERSAL_COS, REVERSAL_TICKS, CrowdAgent, is_waiting
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd
+from navplugin.crowd.state.tuning import BEAM_WIDTH, BRAKE_COST, EARLY, EFFORT, LEFT_COST, TRESPASS, TURN_COST
 from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struct, to_int
-from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot
+from navplugin.native.geometry import FAR, Point, Vec, box_around, boxes_meet, dot
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
 SAME_PLACE: Final = 0.5  # in strides: places nearer than this count as one
-EARLY: Final = 0.15  # the worth, each slot, of being nearer the goal, against 1 for ending nearer
-EFFORT: Final = 0.3  # for each unit walked, so that waiting beats pacing
-SWERVE: Final = 0.6  # in strides, for a right angle
-RESTART: Final = 0.15  # in strides, for setting off
-KEEP_RIGHT: Final = 0.05  # in strides, for bearing left
-TRESPASS: Final = 5.0  # each slot, for each unit into the oncoming lane: with less, lanes merge at bends
-REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
-REVERSAL_TICKS: Final = 12  # this long
 
 
 @struct
@@ -56,7 +49,7 @@ class Beam:
     """A search's memory."""
 
     lattice: StateLattice
-    width: int  # places kept after each slot
+    pull: float  # of the goal: 0 for one that only makes way
     kept: List[BeamNode]  # slot by slot
     heap: List[Entry]  # moves to try, as parent * MOVES + move; or -1 - an index into `checked`
     checked: List[BeamNode]
@@ -72,19 +65,23 @@ def lattice_node(beam: Ref[Beam], node: Ref[BeamNode]) -> Ref[LatticeNode]:
 @kernel
 def score_of(beam: Ref[Beam], node: Ref[BeamNode], slot: int) -> float:
     """Return what a place is worth at the end of a slot, if it got no further; less is better."""
-    return node.cost + lattice_node(beam, node).to_go * (1 + EARLY * (SLOTS - slot))
+    return node.cost + beam.pull * lattice_node(beam, node).to_go * (1 + EARLY * (SLOTS - slot))
 
 
 @kernel
-def cost_of_step(lattice: Ref[StateLattice], node: Ref[BeamNode], move: int, step: Ref[Step]) -> float:
+def cost_of_step(beam: Ref[Beam], node: Ref[BeamNode], move: int, step: Ref[Step]) -> float:
     """Return what a step from a node adds to its cost, without any penalty; or FAR if it turns too sharply."""
+    lattice = ref(beam.lattice)
     cost = TRESPASS * min(step.trespass, 3 * lattice.radius)
+    if node.stood == 0 and step.to_go > 0:  # going round in circles is no better than stopping
+        pace = lattice.moves[move].share if step.to_go < lattice_node(beam, node).to_go + 0.75 * lattice.stride else 0.0
+        cost += beam.pull * BRAKE_COST * lattice.stride * (1 - pace)
     if step.length == 0:
         return cost
     if node.stood < REVERSAL_TICKS and dot(step.course, node.course) < REVERSAL_COS:
         return FAR
-    swerve = RESTART if node.stood > 0 else SWERVE * (1 - dot(step.course, node.course))
-    return cost + EFFORT * step.length + lattice.stride * (swerve + KEEP_RIGHT * max(0.0, lattice.moves[move].turn.y))
+    swerve = EARLY if node.stood > 0 else TURN_COST * (1 - dot(step.course, node.course))
+    return cost + EFFORT * step.length + lattice.stride * (swerve + LEFT_COST * max(0.0, lattice.moves[move].turn.y))
 
 
 @kernel
@@ -92,10 +89,13 @@ def queue_moves(beam: Ref[Beam], parent: int, slot: int, share: float) -> None:
     """Queue each move from a node, by what is known of it so far. `share` is how much of the slot there is."""
     node, lattice = ref(beam.kept.items[parent]), ref(beam.lattice)
     steps = steps_from(lattice, node.place, share)
-    base, weight = node.cost + EARLY * lattice_node(beam, node).to_go, 1 + EARLY * (SLOTS - slot)
+    base, weight = (
+        node.cost + beam.pull * EARLY * lattice_node(beam, node).to_go,
+        beam.pull * (1 + EARLY * (SLOTS - slot)),
+    )
     for move in range(MOVES):
         if steps[move].leads_to != WALLED:
-            cost = cost_of_step(lattice, node, move, ref(steps[move]))
+            cost = cost_of_step(beam, node, move, ref(steps[move]))
             if cost < FAR:
                 heap_push(ref(beam.heap), base + cost + steps[move].to_go * weight, parent * MOVES + move)
 
@@ -117,14 +117,17 @@ def penalty_from(beam: Ref[Beam], traffic: Ref[Traffic], source: Ref[BeamNode], 
     start, penalty = lattice_node(beam, source).point, 0.0
     if source.first_near < 0:
         source.first_near, box = beam.near.size, box_around(start, start, beam.lattice.stride)
-        for index in range(traffic.first[slot], traffic.last[slot]):
-            if boxes_meet(box, traffic.sweeps.items[index].box):
-                append(int, ref(beam.near), index)
+        for lot in range(2):
+            first = slot if lot else SLOTS
+            for index in range(traffic.first[first], traffic.first[first + 1]):
+                taken = ref(traffic.sweeps.items[index])
+                if boxes_meet(box, taken.box):
+                    append(int, ref(beam.near), index)
         source.last_near = beam.near.size
     for number in range(source.first_near, source.last_near):
         taken = ref(traffic.sweeps.items[beam.near.items[number]])
-        if runs_into(traffic, taken, start, end, 0.0):
-            penalty += taken.penalty
+        if runs_into(traffic, taken, start, end):
+            penalty += traffic.penalty if taken.may_yield and slot >= traffic.grace else FAR
             if penalty >= FAR:
                 swapped = beam.near.items[source.first_near]  # it is likely to stop the next move too
                 beam.near.items[source.first_near] = beam.near.items[number]
@@ -144,10 +147,10 @@ def try_move(beam: Ref[Beam], traffic: Ref[Traffic], first: int, item: int, slot
         node.stood = source.stood + to_int(share * SLOT_TICKS + 0.5)
     elif is_kept(beam, first, step.end.x, step.end.y, False, share) or not take_step(lattice, source.place, step):
         return node
-    cost = cost_of_step(lattice, source, move, step)
+    cost = cost_of_step(beam, source, move, step)
     penalty = penalty_from(beam, traffic, source, slot, step.end) if cost < FAR else FAR
     if penalty < FAR:
-        node.cost = source.cost + EARLY * lattice_node(beam, source).to_go + cost + penalty * lattice.stride
+        node.cost = source.cost + beam.pull * EARLY * lattice_node(beam, source).to_go + cost + penalty * lattice.stride
         if move > 0:
             if step.leads_to == 0:
                 step.leads_to = add_lattice_node(lattice, source.place, step.end)
@@ -158,15 +161,11 @@ def try_move(beam: Ref[Beam], traffic: Ref[Traffic], first: int, item: int, slot
 @kernel
 def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot: int, share: float) -> None:
     """Keep the best places that the last slot's lead to."""
-    first, start = beam.kept.size, lattice_node(beam, ref(beam.kept.items[first_parent])).point
+    first = beam.kept.size
     beam.checked.size, beam.heap.size, beam.near.size = 0, 0, 0
-    box = box_around(start, start, 0.0)
     for parent in range(first_parent, first):
-        start = lattice_node(beam, ref(beam.kept.items[parent])).point
-        box = box_of_both(box, box_around(start, start, beam.lattice.stride))
         queue_moves(beam, parent, slot, share)
-    focus_traffic(traffic, slot, box)
-    while beam.heap.size > 0 and beam.kept.size - first < beam.width:
+    while beam.heap.size > 0 and beam.kept.size - first < BEAM_WIDTH:
         entry = heap_pop(ref(beam.heap))
         node = (
             beam.checked.items[-1 - entry.item]
@@ -184,9 +183,9 @@ def search_slot(beam: Ref[Beam], traffic: Ref[Traffic], first_parent: int, slot:
 
 
 @kernel
-def search_window(beam: Ref[Beam], crowd: Ref[Crowd], agent: Ref[CrowdAgent], traffic: Ref[Traffic], width: int) -> int:
+def search_window(beam: Ref[Beam], crowd: Ref[Crowd], agent: Ref[CrowdAgent], traffic: Ref[Traffic]) -> int:
     """Write the best plan on the lattice into an agent's samples, and return for how many slots it holds."""
-    beam.kept.size, beam.width = 0, width
+    beam.kept.size, beam.pull = 0, 0.0 if is_waiting(agent) else 1.0
     append(BeamNode, ref(beam.kept), BeamNode(agent.here.x, agent.here.y, 0, agent.stood, agent.course, 0.0, -1, -1, 0))
     first, slots = 0, 0
     while slots < SLOTS:
@@ -211,7 +210,7 @@ def search_window(beam: Ref[Beam], crowd: Ref[Crowd], agent: Ref[CrowdAgent], tr
 @kernel
 def free_beam(beam: Ref[Beam]) -> None:
     """Free a search's memory."""
-    free(beam.lattice.path.rows.items)
+    free(beam.lattice.path.track.stack.items)
     free(beam.lattice.nodes.items)
     free(beam.lattice.steps.items)
     free(beam.lattice.walls.items)

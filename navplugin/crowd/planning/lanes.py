@@ -2,22 +2,19 @@
 
 from typing import Annotated, Final
 
-from navplugin.crowd.state.agent import INTENT, CrowdAgent, RouteSample, active_route, cooperate, stride_of
+from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, active_route, cooperate, stride_of, way_ahead
+from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at
-from navplugin.crowd.state.kinds import IDLE, NOT_YIELDING
-from navplugin.crowd.state.packs import sorts_itself_out
+from navplugin.crowd.state.kinds import AGENT, IDLE, NOT_YIELDING, QUEUING
+from navplugin.crowd.state.tuning import LANE_FROM
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import View
-from navplugin.native.buckets import find_in
 from navplugin.native.dialect import Array, List, Ref, kernel, ref, sqrt, struct
-from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, widened
-from navplugin.route.route import cursor_at, left_from, walked_on
+from navplugin.native.geometry import FAR, OPPOSED_COS, Point, Vec, dot, shifted, towards
+from navplugin.route.route import Route, aim_route, cursor_at, left_from, push_waypoint, walked_on
 
-PATH_SAMPLES: Final = 32  # samples of the route, which give the distance still to go
-INTENT_SPACING: Final = 4  # samples between those that an agent publishes
+PATH_SAMPLES: Final = 18  # samples of the route, which give the distance still to go
 ONCOMING_RADII: Final = 5.0  # someone this near the route ahead, and facing along it, is oncoming
-ONCOMING_COS: Final = -0.5
-LANE_FROM: Final = 2  # fewer oncoming than this are simply planned round
 LANE_RADII: Final = 1.5  # the shift to the right, times the square root of their number,
 LANE_MAX_RADII: Final = 6.0  # and at most
 LANE_SLOPE: Final = 0.6  # the shift grows by no more than this for each unit along the route
@@ -43,7 +40,7 @@ class ReferencePath:
     spacing: float
     oncoming: int
     last_met: int  # the furthest sample with someone oncoming
-    rows: List[int]
+    track: Route
 
 
 @kernel
@@ -61,43 +58,33 @@ def sample_route(path: Ref[ReferencePath], agent: Ref[CrowdAgent], spacing: floa
 
 
 @kernel
-def declare_intent(path: Ref[ReferencePath], agent: Ref[CrowdAgent]) -> None:
-    """Publish some of the samples, for others to tell whether it is oncoming."""
-    for index in range(INTENT):
-        sample = ref(path.samples[min(index * INTENT_SPACING, path.count - 1)])
-        agent.intent[index] = RouteSample(sample.point, sample.direction, 0.0)
-
-
-@kernel
-def meeting_sample(path: Ref[ReferencePath], view: Ref[View], intent: Ref[RouteSample], radius: float) -> int:
-    """Return the sample at which someone will come the other way, or 0."""
+def meeting_sample(path: Ref[ReferencePath], view: Ref[View], p: Point, way: Vec, radius: float) -> int:
+    """Return the sample at which someone at a point comes the other way, or 0."""
     nearest, least = 0, ONCOMING_RADII * ONCOMING_RADII * radius * radius
     for index in range(1, path.count):
-        dx, dy = path.samples[index].point.x - intent.point.x, path.samples[index].point.y - intent.point.y
+        dx, dy = path.samples[index].point.x - p.x, path.samples[index].point.y - p.y
         if dx * dx + dy * dy < least:
             nearest, least = index, dx * dx + dy * dy
-    sample = ref(path.samples[nearest])
-    is_met = nearest > 0 and dot(intent.direction, sample.direction) < ONCOMING_COS
-    return nearest if is_met and sees(view, sample.point, intent.point, radius / 8) else 0
+    is_met = nearest > 0 and dot(way, path.samples[nearest].direction) < OPPOSED_COS
+    return nearest if is_met and sees(view, path.samples[nearest].point, p, radius / 8) else 0
 
 
 @kernel
-def count_oncoming(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
-    """Count the team-mates who are, or will soon be, on the way ahead and coming the other way."""
-    near, box = ONCOMING_RADII * agent.radius, box_around(agent.here, agent.here, 0.0)
-    for index in range(path.count):
-        box = box_of_both(box, box_around(path.samples[index].point, path.samples[index].point, near))
-    path.rows.size = 0
-    find_in(ref(crowd.far), widened(box, INTENT * INTENT_SPACING * path.spacing / 2), ref(path.rows))
-    for number in range(path.rows.size):
-        other, met = agent_at(crowd, path.rows.items[number]), 0
-        for index in range(INTENT if cooperate(agent, other) and other.task != IDLE and other != agent else 0):
-            intent = ref(other.intent[index])
-            if met == 0 and boxes_meet(box, box_around(intent.point, intent.point, 0.0)):
-                met = meeting_sample(path, crowd.views.items[0], intent, agent.radius)
-        if met > 0 and not sorts_itself_out(agent, other):
-            path.oncoming += 1
-            path.last_met = max(path.last_met, met)
+def count_oncoming(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[CrowdAgent], rows: Ref[List[int]]) -> None:
+    """Count those of some rows who come the other way, other than at a passage."""
+    view, passage, mouth = crowd.views.items[0], ref(agent.passage), ONCOMING_RADII * agent.radius
+    for index in range(rows.size):
+        other = agent_at(crowd, rows.items[index])
+        if other.kind == AGENT and other.task != IDLE and other.yielding.kind != QUEUING:
+            met = meeting_sample(path, view, other.here, way_ahead(other), agent.radius)
+            if met == 0 and not other.plan.is_still and cooperate(agent, other):
+                soon, later = other.plan.samples[SLOTS // 2], other.plan.samples[SLOTS // 2 + 1]
+                met = meeting_sample(path, view, soon, towards(soon, later), agent.radius)
+            is_single_file = passage.samples.size > 0 and passage.samples.items[0].width < 2 * PASSING_ROOM * (
+                agent.radius + other.radius
+            )
+            if met > 0 and not (is_single_file and passage.entry - mouth < met * path.spacing < passage.exit + mouth):
+                path.oncoming, path.last_met = path.oncoming + 1, max(path.last_met, met)
 
 
 @kernel
@@ -130,15 +117,21 @@ def shift_to_the_right(path: Ref[ReferencePath], view: Ref[View], radius: float)
 
 
 @kernel
-def lay_reference_path(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
-    """Sample the way that an agent's plan should take, and say whether that is off its route."""
+def lay_reference_path(
+    path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[CrowdAgent], rows: Ref[List[int]]
+) -> Ref[Route]:
+    """Sample the way that an agent's plan should take, among some rows, and return it as a track."""
     sample_route(path, agent, max(stride_of(agent), agent.radius))
-    declare_intent(path, agent)
-    if agent.task != IDLE and agent.yielding.kind == NOT_YIELDING and agent.passage.samples.size == 0:
-        count_oncoming(path, crowd, agent)
-    if path.oncoming >= LANE_FROM:
-        shift_to_the_right(path, crowd.views.items[agent.view], agent.radius)
-    return path.oncoming >= LANE_FROM
+    if agent.task != IDLE and agent.yielding.kind == NOT_YIELDING:
+        count_oncoming(path, crowd, agent, rows)
+    if path.oncoming < LANE_FROM:
+        return active_route(agent)
+    shift_to_the_right(path, crowd.views.items[agent.view], agent.radius)
+    aim_route(ref(path.track), path.samples[path.count - 1].point)
+    path.track.stack.items[0].to_go = path.samples[path.count - 1].to_go
+    for index in range(path.count - 2, 0, -1):
+        push_waypoint(ref(path.track), path.samples[index].point)
+    return ref(path.track)
 
 
 @kernel

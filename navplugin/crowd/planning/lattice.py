@@ -5,10 +5,11 @@ They do not depend on time or on other agents, so each is worked out once, when 
 
 from typing import Annotated, Final
 
-from navplugin.crowd.planning.lanes import LANE_FROM, ReferencePath, trespass
+from navplugin.crowd.planning.lanes import ReferencePath, trespass
 from navplugin.crowd.planning.near_walls import NearWall, gather_walls, slide_among
 from navplugin.crowd.state.agent import CrowdAgent, stride_of
 from navplugin.crowd.state.crowd import Crowd
+from navplugin.crowd.state.tuning import LANE_FROM
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import View
@@ -86,7 +87,7 @@ def add_move_pair(lattice: Ref[StateLattice], index: int, degrees: float, share:
 def list_moves(lattice: Ref[StateLattice]) -> None:
     """List the moves. The first is to wait, and the second to go straight on."""
     lattice.moves[1] = Move(Vec(1.0, 0.0), 1.0)
-    lattice.moves[2] = Move(Vec(1.0, 0.0), 0.5)
+    lattice.moves[2] = Move(Vec(1.0, 0.0), 0.78)
     lattice.moves[3] = Move(Vec(-1.0, 0.0), 1.0)
     lattice.moves[4] = Move(Vec(-1.0, 0.0), 0.4)
     add_move_pair(lattice, 5, 18.0, 1.0)
@@ -130,7 +131,11 @@ def take_aim(lattice: Ref[StateLattice], index: int) -> None:
 @kernel
 def reset_lattice(lattice: Ref[StateLattice], crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Start afresh from an agent's feet. The reference path must be laid."""
-    lattice.view, lattice.radius, lattice.stride = crowd.views.items[agent.view], agent.radius, stride_of(agent)
+    lattice.view, lattice.radius, lattice.stride = (
+        crowd.views.items[agent.view],
+        agent.radius,
+        stride_of(agent),
+    )
     if lattice.moves[1].share == 0:
         list_moves(lattice)
     feet = blank(LatticeNode)

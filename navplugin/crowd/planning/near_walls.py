@@ -1,8 +1,9 @@
 """A local boundary: the few walls within a stride of a place, against which many steps can be tried cheaply."""
 
+from navplugin.grid.columns import BLOCK_BITS
 from navplugin.grid.raycast import SNUG, is_sloped, sure_clearance, walls_in_block
 from navplugin.grid.sliding import deflected, kept_share, short_of_wall
-from navplugin.grid.surfaces import BLOCK_BITS, window_in_grid
+from navplugin.grid.surfaces import window_in_grid
 from navplugin.grid.view import View, wall_stops
 from navplugin.native.dialect import Array, List, Ref, append, kernel, ref, sqrt, struct
 from navplugin.native.geometry import TINY, Point, Segment, Vec, box_around, dot, offset_from, shifted, touch_segment

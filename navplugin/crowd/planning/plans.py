@@ -1,20 +1,31 @@
-"""One agent's windowed search, with a narrow beam and then a wide one, and the cost of a plan."""
+"""The planners' memory, the cost of a plan, and one agent's two searches for one."""
 
 from typing import Final
 
-from navplugin.crowd.planning.beam import EARLY, Beam, search_window
-from navplugin.crowd.planning.reservations import Traffic, gather_traffic, penalty_for, seal_plan
-from navplugin.crowd.state.agent import CrowdAgent, Plan, stride_of
-from navplugin.crowd.state.clock import SLOT, SLOTS
-from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.planning.beam import Beam, search_window
+from navplugin.crowd.planning.lanes import lay_reference_path
+from navplugin.crowd.planning.reservations import (
+    Traffic,
+    first_met,
+    gather_traffic,
+    reserve_rest,
+    reserve_route,
+    seal_plan,
+)
+from navplugin.crowd.planning.timing import Timing, begin_timing, find_timing
+from navplugin.crowd.planning.tracks import bend_track, swerve_round
+from navplugin.crowd.state.agent import CrowdAgent, Plan, active_route, is_waiting, stride_of
+from navplugin.crowd.state.clock import SLOTS
+from navplugin.crowd.state.crowd import Crowd, walker_of
+from navplugin.crowd.state.tuning import BRAKE_COST, EARLY, LANE_FROM, LEFT_COST, TURN_COST
 from navplugin.native.dialect import List, Long, Ref, kernel, ref, struct
-from navplugin.native.geometry import box_around
+from navplugin.native.geometry import FAR, dot
 from navplugin.native.heap import Entry
+from navplugin.route.route import Route
 
-NARROW_BEAM: Final = 4  # places kept after each slot at the first try,
-GOOD_ENOUGH: Final = 1.5  # which will do if it loses no more than this many strides;
-WIDE_BEAM: Final = 16  # and at the second
 REPLAN_SLOTS: Final = 4  # a plan is renewed after this many slots
+JUDGED_SLOTS: Final = SLOTS - 2  # an old plan's last slots say little of it
+STRAY_RADII: Final = 6.0  # a plan is expected to keep this near the route
 
 
 @struct
@@ -31,17 +42,19 @@ class Planning:
 
     queue: List[Entry]
     traffic: Traffic
+    timing: Timing
+    bent: Route
     beam: Beam
     replanned: List[FormerPlan]  # by the priority replanning under way, in the order in which they plan
-    searches: int  # this tick
+    searches: int  # of the lattice, this tick
     plans: Long  # searched for in all
 
 
 @kernel
 def plan_cost(plan: Ref[Plan]) -> float:
-    """Return how far from its goal a plan leaves an agent, over the slots that every plan covers."""
-    total = plan.to_go[SLOTS - REPLAN_SLOTS]
-    for slot in range(1, SLOTS - REPLAN_SLOTS + 1):
+    """Return how far from its goal a plan leaves an agent, and how soon."""
+    total = plan.to_go[JUDGED_SLOTS]
+    for slot in range(1, JUDGED_SLOTS + 1):
         total += EARLY * plan.to_go[slot]
     return total
 
@@ -50,37 +63,68 @@ def plan_cost(plan: Ref[Plan]) -> float:
 def first_conflict(agent: Ref[CrowdAgent], traffic: Ref[Traffic]) -> int:
     """Return the first slot in which an agent's plan touches another, or SLOTS."""
     for slot in range(SLOTS):
-        start = agent.plan.samples[slot] if slot > 0 else agent.here
-        traffic.last[slot] = traffic.first[slot + 1]
-        if penalty_for(traffic, slot, start, agent.plan.samples[slot + 1], agent.plan.bulge[slot]) > 0:
+        if first_met(traffic, slot, agent.plan.samples[slot] if slot > 0 else agent.here, agent.plan.samples[slot + 1]):
             return slot
     return SLOTS
 
 
 @kernel
-def is_unopposed(agent: Ref[CrowdAgent], traffic: Ref[Traffic]) -> bool:
-    """Say whether an agent's plan touches no other."""
-    return first_conflict(agent, traffic) == SLOTS
+def look_about(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning]) -> Ref[Route]:
+    """Reserve what an agent would do alone, gather the traffic near that, and return the track for it to follow."""
+    if is_waiting(agent):
+        reserve_rest(crowd, agent)
+    else:
+        reserve_route(crowd, agent)
+    gather_traffic(crowd, agent, STRAY_RADII * agent.radius, ref(planning.traffic))
+    return lay_reference_path(ref(planning.beam.lattice.path), crowd, agent, ref(planning.traffic.rows))
 
 
 @kernel
-def search_plan(
-    crowd: Ref[Crowd], row: int, planning: Ref[Planning], penalty: float, grace: int, shuns_penalty: bool, enough: float
-) -> bool:
-    """Search for a plan, and say whether it lasts the window. A penalty of FAR forbids every reservation.
+def take_walk(agent: Ref[CrowdAgent], timing: Ref[Timing]) -> float:
+    """Make a timed walk an agent's plan, and return its cost, with what it costs to brake and turn for it."""
+    slowest = 1.0
+    for slot in range(SLOTS + 1):
+        agent.plan.samples[slot] = timing.cursors[slot].point
+        agent.plan.to_go[slot] = max(timing.length - timing.walked[slot], 0.0)
+        if slot < JUDGED_SLOTS and timing.strides[slot] > 0 and timing.walked[slot + 1] < timing.length:
+            slowest = min(slowest, (timing.walked[slot + 1] - timing.walked[slot]) / timing.strides[slot])
+    agent.plan.is_on_route = timing.track == active_route(agent)
+    fuss = BRAKE_COST * (1 - slowest) + TURN_COST * (1 - dot(timing.cursors[0].direction, agent.course))
+    return plan_cost(ref(agent.plan)) + (fuss * stride_of(agent) if agent.stood == 0 else 0.0)
 
-    A quick search will do if its plan is nearly ideal, or costs `enough` or less. With `shuns_penalty` it tries
-    harder to find one without a conflict.
-    """
-    agent, beam, traffic = agent_at(crowd, row), ref(planning.beam), ref(planning.traffic)
-    planning.searches += 1
+
+@kernel
+def search_tracks(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning], track: Ref[Route]) -> float:
+    """Plan by timing alone, on a track or on one bent round whoever is met. Return the loss, or FAR for no plan."""
+    timing, traffic, walker = ref(planning.timing), ref(planning.traffic), walker_of(crowd, agent)
     planning.plans += 1
-    gather_traffic(crowd, row, box_around(agent.here, agent.here, agent.speed * SLOTS * SLOT), penalty, grace, traffic)
-    lasts = search_window(beam, crowd, agent, traffic, NARROW_BEAM) == SLOTS
-    expected = max(0.0, agent.plan.to_go[0] - (SLOTS - 1 - GOOD_ENOUGH) * stride_of(agent))
-    is_poor = agent.plan.to_go[SLOTS] > expected and plan_cost(ref(agent.plan)) > enough
-    if not lasts or is_poor or (shuns_penalty and not is_unopposed(agent, traffic)):
-        lasts = search_window(beam, crowd, agent, traffic, WIDE_BEAM) == SLOTS
-    seal_plan(crowd, agent, 0)
-    agent.plan.is_searched = True
+    begin_timing(timing, crowd, agent, track)
+    take_walk(agent, timing)
+    best, ideal, least, met = agent.plan, plan_cost(ref(agent.plan)), FAR, first_conflict(agent, traffic)
+    swerve = swerve_round(timing, traffic, met)
+    keeps_lane = planning.beam.lattice.path.oncoming >= LANE_FROM
+    for choice in range(1 if met == SLOTS else 2 if keeps_lane else 3):
+        if choice > 0:
+            offset = -swerve.right if choice == 1 else swerve.left
+            if not bend_track(track, ref(walker), agent.here, swerve, offset, ref(planning.bent)):
+                continue
+            begin_timing(timing, crowd, agent, ref(planning.bent))
+        if find_timing(timing, traffic):
+            cost = take_walk(agent, timing) + (min(choice, 1) * TURN_COST + choice * LEFT_COST) * stride_of(agent)
+            if cost < least:
+                best, least = agent.plan, cost
+    agent.plan = best
+    seal_plan(crowd, agent, best.is_on_route, True)
+    return plan_cost(ref(best)) - ideal if least < FAR else FAR
+
+
+@kernel
+def search_lattice(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning], penalty: float, grace: int
+) -> bool:
+    """Plan by beam search, and say whether that lasts the window. After `grace` slots, a conflict costs a penalty."""
+    planning.searches, planning.plans = planning.searches + 1, planning.plans + 1
+    planning.traffic.penalty, planning.traffic.grace = penalty, grace
+    lasts = search_window(ref(planning.beam), crowd, agent, ref(planning.traffic)) == SLOTS
+    seal_plan(crowd, agent, False, True)
     return lasts

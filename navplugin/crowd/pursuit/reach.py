@@ -4,10 +4,10 @@ from typing import Final
 
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd
+from navplugin.grid.columns import STRUCTURE
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import sweep
-from navplugin.grid.surfaces import STRUCTURE
 from navplugin.native.dialect import Ref, fabs, kernel, ref, value_of
 from navplugin.native.geometry import Point, norm, span
 

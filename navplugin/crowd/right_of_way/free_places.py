@@ -2,9 +2,10 @@
 
 from typing import Final
 
+from navplugin.grid.columns import column_of
 from navplugin.grid.placing import surface_fits
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import column_of, surface_near, surface_point
+from navplugin.grid.surfaces import surface_near, surface_point
 from navplugin.native.buckets import bucket_of
 from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, struct
 from navplugin.native.geometry import FAR, Point, between, distance_to_leg, span

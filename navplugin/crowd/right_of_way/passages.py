@@ -2,22 +2,20 @@
 
 from typing import Final
 
-from navplugin.crowd.state.agent import CrowdAgent, Passage, RouteSample
+from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, Passage, RouteSample
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import NOT_YIELDING, QUEUING
 from navplugin.crowd.state.progress import distance_along
 from navplugin.grid.raycast import sure_clearance, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, append, fabs, floor, kernel, ref, to_int
-from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, boxes_meet, dot, shifted, span
-from navplugin.route.route import cursor_at, left_from, mend, walked_on
+from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, dot, shifted, span
+from navplugin.route.route import cursor_at, distance_left, left_from, mend, walked_on
 
-APPROACH_RADII: Final = 9.0  # how far ahead an agent looks for a passage
-QUEUE_LENGTH: Final = 2.5  # one that is held up, or in the queue already, looks this many times as far
+APPROACH_RADII: Final = 20.0  # how far ahead an agent looks for a passage
 PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
-PASSING_ROOM: Final = 1.05  # of the two agents' widths together
-ROOM_RADII: Final = 6.5  # a place this wide ends a passage at once,
-BAY_SAMPLES: Final = 5  # and a narrower bay only if it is this long
+BAY_SHARE: Final = 0.55  # a wide place ends a passage if it is this long, as a share of the narrow way before it,
+BAY_RADII: Final = 12.0  # or this long or wide
 AGAINST_COS: Final = -0.3  # two directions at a wider angle oppose each other
 
 
@@ -50,51 +48,60 @@ def add_sample(passage: Ref[Passage], sample: RouteSample, ahead: float, room: f
 
 
 @kernel
+def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float) -> None:
+    """Sample the next passage on an agent's route. It goes on at least as far as is `known`, whatever bays it has."""
+    passage, route, view, radius = ref(agent.passage), ref(agent.route), crowd.views.items[agent.view], agent.radius
+    cursor, narrow, roomy = cursor_at(route, agent.here), narrow_width(crowd, agent), BAY_RADII * radius
+    # Samples are counted from the route's end, so that they stay put, and a crossing is either always found or never.
+    ahead, stride = 0.0, left_from(route, cursor) / radius
+    stride, passage.samples.size, narrow_for, wide_for = (stride - floor(stride - 1e-6)) * radius, 0, 0.0, 0.0
+    for _ in range(PASSAGE_SAMPLES):
+        is_found = passage.samples.size > 0
+        if left_from(route, cursor) == 0 or (not is_found and ahead > max(APPROACH_RADII * radius, known)):
+            break
+        width = width_at(view, cursor.point, cursor.direction, radius, roomy if is_found else narrow)
+        if width < narrow:
+            narrow_for, wide_for = 1.0 if wide_for > 0 else narrow_for + 1, 0.0
+            add_sample(passage, RouteSample(cursor.point, cursor.direction, width), ahead, radius)
+        else:
+            wide_for += 1
+            is_room = width >= roomy or wide_for >= min(BAY_RADII, BAY_SHARE * narrow_for)
+            if is_found and is_room and ahead > known - radius:
+                break
+        cursor = walked_on(route, cursor, stride)
+        ahead, stride = ahead + stride, radius
+
+
+@kernel
 def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
-    """Measure the route ahead. An agent keeps its ticket for as long as it finds the same passage."""
-    passage, route, view = ref(agent.passage), ref(agent.route), crowd.views.items[agent.view]
-    known, walker = passage.samples.size > 0, walker_of(crowd, agent)
+    """Find an agent's passage. It keeps its turn until it has left that, and its ticket while it is driven back."""
+    passage, route, walker, known = ref(agent.passage), ref(agent.route), walker_of(crowd, agent), -1.0
     if agent.yielding.kind != NOT_YIELDING:
         mend(route, ref(walker), agent.here)  # planning mends only the route that is being followed
-    old_exit = passage.samples.items[passage.samples.size - 1].point if known else agent.here
-    narrow = narrow_width(crowd, agent)
-    roomy = max(narrow, ROOM_RADII * agent.radius)
-    cursor, wide_for, same = cursor_at(route, agent.here), 0, False
-    approach = (
-        APPROACH_RADII * agent.radius * (QUEUE_LENGTH if known or (agent.plan.is_held_up and agent.stood > 0) else 1.0)
-    )
-    # One that waits further back, in another narrow place, still waits for the same passage.
-    entrance = (
-        distance_along(route, agent.here, passage.entrance, agent.radius) if agent.yielding.kind == QUEUING else -1.0
-    )
-    # Samples are counted from the route's end, so that they stay put, and a crossing is either always found or never.
-    ahead, stride = 0.0, left_from(route, cursor) / agent.radius
-    stride = (stride - floor(stride - 1e-6)) * agent.radius
-    passage.samples.size = 0
-    for _ in range(PASSAGE_SAMPLES):
-        if left_from(route, cursor) == 0 or (passage.samples.size == 0 and ahead > approach):
-            break
-        width = width_at(view, cursor.point, cursor.direction, agent.radius, roomy if passage.samples.size else narrow)
-        wide_for = 0 if width < narrow else wide_for + 1
-        if width < narrow:
-            add_sample(passage, RouteSample(cursor.point, cursor.direction, width), ahead, agent.radius)
-            same = same or (known and span(cursor.point, old_exit) < 3 * agent.radius)
-        elif passage.samples.size > 0 and (width >= roomy or wide_for >= BAY_SAMPLES):
-            if ahead > entrance + agent.radius / 2:
-                break
-            passage.samples.size = 0
-        cursor = walked_on(route, cursor, stride)
-        ahead, stride = ahead + stride, agent.radius
-    if not same:
-        passage.ticket, passage.granted, passage.is_full = crowd.now, False, False
-        passage.deferred_at = FAR
+    if passage.samples.size > 0:
+        last, reach = passage.samples.items[passage.samples.size - 1], passage.exit + APPROACH_RADII * agent.radius
+        known = distance_along(route, agent.here, last.point, 2 * agent.radius, reach)
+    measure_passage(crowd, agent, known)
+    if passage.samples.size == 0 or known < passage.entry - agent.radius:
+        has_lost_ground = distance_left(route, agent.here) > agent.progress.record + agent.radius / 2
+        keeps_ticket = has_lost_ground or agent.progress.yields > 0
+        passage.ticket = max(passage.ticket, agent.progress.begun_at) if keeps_ticket else crowd.now
+        passage.deferred_at, passage.wait, passage.granted, passage.is_inside = FAR, 0.0, False, False
+    is_in = passage.entry <= agent.radius / 2 or (passage.is_inside and passage.granted)
+    passage.is_inside = is_in and passage.samples.size > 0 and agent.yielding.kind != QUEUING
+
+
+@kernel
+def share_an_entrance(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
+    """Say whether two agents go into a passage at the same place, and in single file."""
+    mine, theirs, room = ref(a.passage.samples.items[0]), ref(b.passage.samples.items[0]), a.radius + b.radius
+    is_near = span(mine.point, theirs.point) + fabs(mine.point.z - theirs.point.z) < 1.5 * room
+    return is_near and mine.width < 2 * PASSING_ROOM * room and dot(mine.direction, theirs.direction) > 0
 
 
 @kernel
 def oppose(a: Ref[CrowdAgent], b: Ref[CrowdAgent], headroom: float) -> bool:
     """Say whether two agents' passages share a place where they would meet head-on, with no room to pass."""
-    if not boxes_meet(a.passage.box, b.passage.box):
-        return False
     room = a.radius + b.radius
     for first in range(a.passage.samples.size):
         mine = ref(a.passage.samples.items[first])

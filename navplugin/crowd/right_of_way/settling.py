@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.crowd.planning.reservations import note_reroute
 from navplugin.crowd.right_of_way.free_places import Capsule, Flood, begin_flood, find_free_place, is_in_capsules
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import CrowdAgent, active_route, cooperate
+from navplugin.crowd.state.agent import CrowdAgent, active_route, has_sway
 from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck, walker_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY
 from navplugin.crowd.state.progress import restart_progress
@@ -55,7 +55,7 @@ def pack_in(flood: Ref[Flood], centre: Point) -> Point:
 def holds_place(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
     """Say whether an agent must leave another the end of its route. One that was never sent there yields it."""
     are_idlers = other.kind == AGENT and other.task == IDLE and agent.task == IDLE  # of any teams
-    return are_idlers or (cooperate(agent, other) and other.claimed)
+    return are_idlers or (has_sway(agent, other) and other.claimed)
 
 
 @kernel
@@ -121,7 +121,7 @@ def claim_place(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
 def gather_together(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     """Say whether two agents have claimed places round one point, so that either may have either."""
     same_point = span(a.gathering, b.gathering) + fabs(a.gathering.z - b.gathering.z) < min(a.radius, b.radius)
-    return cooperate(a, b) and a.claimed and b.claimed and same_point
+    return has_sway(a, b) and a.claimed and b.claimed and same_point
 
 
 @kernel

@@ -11,7 +11,7 @@ from navplugin.crowd.state.progress import distance_along, restart_progress
 from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, rank_of, seniority, wants_to_move
 from navplugin.grid.raycast import sees
 from navplugin.native.dialect import Ref, append, kernel, ref
-from navplugin.native.geometry import span
+from navplugin.native.geometry import FAR, span
 from navplugin.native.polyline import add_distinct, length_of
 from navplugin.route.pull import pull_points
 from navplugin.route.route import cursor_at, distance_left, end_of, lay_route, walked_on
@@ -74,7 +74,7 @@ def find_passing_place(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref
     partner = agent_at(crowd, partner_row)
     flood.oncoming = Capsule(partner.here, partner.here, CLEAR_MARGIN * (agent.radius + partner.radius))
     rest = end_of(active_route(partner))
-    if distance_along(ref(agent.route), agent.here, rest, flood.oncoming.room) < 0:
+    if distance_along(ref(agent.route), agent.here, rest, flood.oncoming.room, FAR) < 0:
         flood.barrier = Capsule(rest, rest, flood.oncoming.room)  # beyond where the partner stops, it would be shut out
     for _ in range(PARTNER_CHAIN):
         partner = agent_at(crowd, partner_row)
@@ -159,10 +159,10 @@ def partner_is_past(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
         return True
     room, cursor = agent.radius + partner.radius, cursor_at(ref(agent.route), agent.here)
     for index in range(RETURN_STEPS):
-        if distance_along(route, partner.here, cursor.point, room) > max(room, index * room / 2):
+        if distance_along(route, partner.here, cursor.point, room, FAR) > max(room, index * room / 2):
             return False  # it would step back into the partner's way
         cursor = walked_on(ref(agent.route), cursor, room / 2)
-    ahead = distance_along(route, partner.here, end_of(ref(agent.route)), room)
+    ahead = distance_along(route, partner.here, end_of(ref(agent.route)), room, FAR)
     return ahead < max(0.0, distance_left(ref(agent.route), agent.here) - room)  # or it would come to rest there first
 
 

@@ -6,16 +6,19 @@ Those whom an agent cannot ask to make way are *non-cooperating*: bodies, other 
 from typing import Annotated, Final
 
 from navplugin.crowd.state.clock import SLOT, SLOTS
-from navplugin.crowd.state.kinds import AGENT, BODY, CHASING, HUNTING, NO_PURSUIT, NOT_YIELDING
+from navplugin.crowd.state.kinds import AGENT, BODY, CHASING, GOING, HUNTING, NO_PURSUIT, NOT_YIELDING, QUEUING
 from navplugin.grid.view import Disc
-from navplugin.native.dialect import Array, List, Ref, kernel, ref, struct
-from navplugin.native.geometry import Box, Point, Vec
+from navplugin.native.dialect import Array, List, Ref, kernel, ref, sqrt, struct
+from navplugin.native.geometry import PI, Box, Point, Vec
 from navplugin.route.route import Route, cursor_at, distance_left
 
 MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
 SHOVING_MASSES: Final = 2.0  # an agent this many times as heavy as a stranger shoves it aside
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
-INTENT: Final = 4  # samples of an agent's route that its team-mates look at
+PASSING_ROOM: Final = 1.05  # of two agents' widths together: the least in which they pass
+LOOK_RADII: Final = 8  # how far along its route an agent looks for whoever is in the way
+REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
+REVERSAL_TICKS: Final = 12  # this long
 
 
 @struct
@@ -24,12 +27,11 @@ class Plan:
 
     samples: Annotated[Array[Point], SLOTS + 1]  # samples[0] is where it is now
     to_go: Annotated[Array[float], SLOTS + 1]  # from each sample
-    bulge: Annotated[Array[float], SLOTS]  # how far the walk in each slot strays from a straight line
     box: Box  # round the samples, with room for the widest to pass
-    route_slots: int  # for this many slots the samples lie on the route, which is what it walks
+    is_on_route: bool  # the samples lie on the route, which is what it walks
+    is_still: bool  # they are all in one place
     age: int  # in slots
     stale: bool  # it is due to plan again
-    is_held_up: bool  # and priority replanning has not helped
     is_kept: bool  # the agent has kept to it so far
     is_obsolete: bool  # it was made for another route
     is_unseen: bool  # and nothing has looked at that route since
@@ -68,12 +70,13 @@ class Passage:
     box: Box
     entry: float  # how far ahead it starts and ends
     exit: float
-    entrance: Point  # where it started when the agent joined its queue
+    is_inside: bool  # and so cannot be kept out
     ticket: float  # when the agent came up to it
     granted: bool
-    asked_at: float  # for another way
+    is_barred: bool  # it must let others through first
     is_full: bool  # there is no room beyond it
-    deferred_at: float  # when it last began to let out those beyond; FAR if it never has
+    place: int  # in the queue
+    deferred_at: float  # since when those opposite have had their turn; FAR if they have not
     wait: float  # the seconds that it expects to wait
 
 
@@ -82,19 +85,16 @@ class Progress:
     """Whether an agent is getting anywhere. Distances are what is left of a route."""
 
     record: float  # the least ever on this route
-    best: float  # the least since it last gave ground to someone who was getting somewhere
     active_best: float  # the least on whichever route it is following, since it last stalled
-    begun_at: float  # when its order, or this leg of it, began; the next two count from then
-    neared_at: float  # when it last beat its record, or its queue at a passage or a link advanced
-    gained_at: float  # when it last beat its record, or someone that it waits for did
-    jam_gained_at: float  # when someone in the same jam last did
+    begun_at: float  # when its order, or this leg of it, began
+    gained_at: float  # when it last beat its record, or its queue advanced
     moved_at: float  # when it last beat `active_best`
-    patience_from: float  # when it last had any reason to keep waiting: its patience counts from then
-    obstructed_at: float  # when a non-cooperating row last stalled it
+    patience_from: float  # when it, or whoever it waits for, last moved to some purpose
     acted_at: float  # when it last tried to end a stall
     yields: int  # since `gained_at`
     insisted: int  # how often it has had another make way, just to get back to its post
     insisted_at: float
+    is_jammed: bool  # it is waiting, making way, or has just been stalled
     waits_for: int
     detour_at: float
     committed_until: float  # a pursuer keeps to its route until then
@@ -263,7 +263,6 @@ class CrowdAgent:
     door_time: float  # and for how long it has been
 
     plan: Plan
-    intent: Annotated[Array[RouteSample], INTENT]  # where its route leads, as of its last plan
     yielding: Yielding
     passage: Passage
     progress: Progress
@@ -318,10 +317,30 @@ def is_solid(agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def cooperate(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
+def has_sway(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     """Say whether an agent can have another make way: a team-mate, or a stranger that is light enough to shove.
 
     Never one that it is chasing, or that is stuck or paused.
     """
-    has_sway = a.team == b.team or (a.mass >= SHOVING_MASSES * b.mass and not b.is_paused)
-    return a.kind == AGENT and b.kind == AGENT and has_sway and not is_chasing(a, b) and not b.drive.is_stuck
+    is_lesser = a.team == b.team or (a.mass >= SHOVING_MASSES * b.mass and not b.is_paused)
+    return a.kind == AGENT and b.kind == AGENT and is_lesser and not is_chasing(a, b) and not b.drive.is_stuck
+
+
+@kernel
+def cooperate(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
+    """Say whether another will plan round an agent if asked. So will a stranger, unpushed, if both are jammed."""
+    return has_sway(a, b) or (
+        a.progress.is_jammed and b.progress.is_jammed and a.kind == AGENT and b.kind == AGENT and b.task == GOING
+    )
+
+
+@kernel
+def reaction_of(agent: Ref[CrowdAgent]) -> float:
+    """Return the seconds that it takes an agent to turn aside and get under way."""
+    return 1.5 * (PI / 2 / agent.turn_rate + sqrt(agent.radius / agent.acceleration))
+
+
+@kernel
+def is_waiting(agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent waits for its turn at a passage. It stays wherever it makes way to."""
+    return agent.yielding.kind == QUEUING and agent.yielding.arrived

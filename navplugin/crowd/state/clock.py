@@ -8,4 +8,4 @@ TICK_RATE: Final[Readable[int]] = 30  # ticks a second: at this rate a change of
 TICK: Final = 1.0 / TICK_RATE
 SLOT_TICKS: Final = 6  # a plan is a straight move for each slot of this many ticks
 SLOT: Final = SLOT_TICKS * TICK
-SLOTS: Final = 16  # in a plan's window
+SLOTS: Final = 11  # in a plan's window

@@ -31,7 +31,7 @@ class Crowd:
     far: Buckets  # the same in larger squares, for planning
     widest: float  # the largest radius
     widest_agent: float
-    contended_at: float  # when someone last had to wait at a passage
+    counted_at: float  # when routes were last counted
     fastest: float
 
 

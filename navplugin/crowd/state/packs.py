@@ -1,6 +1,6 @@
 """Who steers, and who sorts themselves out by steering and so need not be planned round."""
 
-from navplugin.crowd.state.agent import CrowdAgent, cooperate, way_ahead
+from navplugin.crowd.state.agent import CrowdAgent, has_sway, way_ahead
 from navplugin.crowd.state.kinds import AGENT, CHASING, FLEEING, HUNTING, IDLE, NO_PURSUIT, NOT_YIELDING
 from navplugin.native.dialect import Ref, kernel
 from navplugin.native.geometry import OPPOSED_COS, dot
@@ -23,7 +23,7 @@ def is_steered(agent: Ref[CrowdAgent]) -> bool:
 @kernel
 def share_a_pack(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     """Say whether two team-mates are after one target, or both flee; and do not meet head-on on the way."""
-    if not (is_pursuing(a) and is_pursuing(b) and a.team == b.team and cooperate(a, b) and a.target == b.target):
+    if not (is_pursuing(a) and is_pursuing(b) and a.team == b.team and has_sway(a, b) and a.target == b.target):
         return False
     return a.sees_target or b.sees_target or dot(way_ahead(a), way_ahead(b)) >= OPPOSED_COS
 

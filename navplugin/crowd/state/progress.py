@@ -2,9 +2,10 @@
 
 from typing import Final
 
-from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.agent import CrowdAgent, active_route
+from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at
-from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY, NOT_YIELDING, PASSING
+from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY, NOT_YIELDING, QUEUING
 from navplugin.crowd.state.rank import wants_to_move
 from navplugin.native.dialect import Ref, fabs, kernel, ref
 from navplugin.native.geometry import Point, distance_to_leg, span
@@ -19,9 +20,9 @@ FRUITLESS_YIELDS: Final = 6  # after this many that led nowhere, making way no l
 @kernel
 def restart_progress(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Measure an agent's progress along a new route."""
-    agent.progress.record = agent.progress.best = distance_left(ref(agent.route), agent.here)
+    agent.progress.record = distance_left(ref(agent.route), agent.here)
     if agent.yielding.kind == NOT_YIELDING:
-        agent.progress.active_best, agent.progress.moved_at = agent.progress.best, crowd.now
+        agent.progress.active_best, agent.progress.moved_at = agent.progress.record, crowd.now
 
 
 @kernel
@@ -36,8 +37,9 @@ def move_end(agent: Ref[CrowdAgent], walker: Ref[Walker], end: Point) -> None:
 @kernel
 def shift_progress(agent: Ref[CrowdAgent], longer: float) -> None:
     """Allow for a route that has got longer because its end has moved."""
+    for slot in range(SLOTS + 1 if agent.plan.is_on_route and agent.yielding.kind == NOT_YIELDING else 0):
+        agent.plan.to_go[slot] = max(agent.plan.to_go[slot] + longer, 0.0)
     agent.progress.record += longer
-    agent.progress.best += longer
     if agent.yielding.kind == NOT_YIELDING:
         agent.progress.active_best += longer
 
@@ -51,39 +53,38 @@ def has_nothing_to_wait_for(agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
+def encourage(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
+    """Note that an agent is getting on, though it may be standing."""
+    agent.progress.gained_at, agent.progress.patience_from, agent.progress.yields = crowd.now, crowd.now, 0
+
+
+@kernel
 def note_gains(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Note an agent's own progress, and that of whoever it waits for."""
     progress, left = ref(agent.progress), distance_left(ref(agent.route), agent.here)
     gain = min(GAIN_RADII * agent.radius, GAIN_SECONDS * agent.speed)
     if left < progress.record - gain:
-        progress.record, progress.neared_at, progress.gained_at, progress.yields = left, crowd.now, crowd.now, 0
-    if left < progress.best - gain:
-        progress.best, progress.patience_from = left, crowd.now
-    if agent.yielding.kind != NOT_YIELDING:
-        left = distance_left(ref(agent.yielding.route), agent.here)
+        progress.record = left
+        encourage(crowd, agent)
+    left = distance_left(active_route(agent), agent.here)
     if left < progress.active_best - gain:
         progress.active_best, progress.moved_at = left, crowd.now
-        if progress.yields <= FRUITLESS_YIELDS:
-            progress.patience_from = crowd.now
-    if progress.waits_for != NOBODY and has_nothing_to_wait_for(agent):
+        progress.patience_from = crowd.now if 0 < progress.yields <= FRUITLESS_YIELDS else progress.patience_from
+    if has_nothing_to_wait_for(agent):
         progress.waits_for = NOBODY  # or whoever it blocks would keep waiting on someone who has long gone by
-    if progress.waits_for != NOBODY:
-        other = agent_at(crowd, progress.waits_for)
-        # A new order is no gain to pass on, or a patrol that is stuck would renew patience with each leg.
-        if other.kind == AGENT and other.progress.gained_at > max(progress.gained_at, other.progress.begun_at):
+    other = agent_at(crowd, max(progress.waits_for, 0))
+    # A new order is no gain to pass on, or a patrol that is stuck would renew patience with each leg.
+    if progress.waits_for != NOBODY and other.kind == AGENT and other.progress.patience_from > other.progress.begun_at:
+        progress.patience_from = max(progress.patience_from, other.progress.patience_from)
+        if agent.yielding.kind == QUEUING and other.progress.gained_at > max(
+            progress.gained_at, other.progress.begun_at
+        ):
             progress.gained_at, progress.yields = other.progress.gained_at, 0
-            progress.patience_from = max(progress.patience_from, progress.gained_at)
-            progress.best = max(progress.best, distance_left(ref(agent.route), agent.here))
-            if agent.passage.samples.size > 0 and not agent.passage.granted:
-                progress.neared_at = max(progress.neared_at, progress.gained_at)
-        making_way = other.yielding.kind == PASSING or agent.yielding.kind == PASSING
-        if other.kind == AGENT and making_way and max(progress.yields, other.progress.yields) <= FRUITLESS_YIELDS:
-            progress.patience_from = max(progress.patience_from, other.progress.moved_at)
 
 
 @kernel
-def distance_along(route: Ref[Route], feet: Point, p: Point, room: float) -> float:
-    """Return how far along a route it last comes near a point, or -1 if it never does."""
+def distance_along(route: Ref[Route], feet: Point, p: Point, room: float, reach: float) -> float:
+    """Return how far along a route, within a reach, it last comes near a point; or -1 if it never does."""
     walked, found = 0.0, -1.0
     for index in range(route.stack.size - 1, -1, -1):
         following = route.stack.items[index].point
@@ -91,4 +92,6 @@ def distance_along(route: Ref[Route], feet: Point, p: Point, room: float) -> flo
             found = walked + span(feet, p)
         walked += span(feet, following)
         feet = following
+        if walked > reach:
+            break
     return found

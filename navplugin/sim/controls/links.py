@@ -16,11 +16,11 @@ from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import Push
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER
-from navplugin.grid.view import Disc
-from navplugin.native.dialect import append, blank, ref
+from navplugin.crowd.state.progress import encourage
+from navplugin.native.dialect import blank, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, span, towards
 from navplugin.native.polyline import Polyline
-from navplugin.route.route import distance_left, end_of
+from navplugin.route.route import distance_left
 from navplugin.route.trail import record
 from navplugin.sim.controls.table import CrowdTable
 
@@ -66,8 +66,7 @@ class LinkControls:
 
     def encourage(self, row: int) -> None:
         """Note that an agent's queue has advanced, so that waiting in it uses up no patience."""
-        progress = ref(agent_at(ref(self.table.crowd), row).progress)
-        progress.patience_from = progress.gained_at = progress.neared_at = self.table.crowd.now
+        encourage(ref(self.table.crowd), agent_at(ref(self.table.crowd), row))
 
     def blocker(self, row: int) -> int:
         """Return the row that an agent last waited for, or -1."""
@@ -89,12 +88,6 @@ class LinkControls:
         crowd = ref(self.table.crowd)
         place = place_at_end(crowd, agent_at(crowd, row), Point(end[0], end[1], end[2]))
         return (place.point.x, place.point.y, place.point.z) if place.found else None
-
-    def shun(self, row: int, worth: float) -> None:
-        """Have an agent's next detour avoid the link that it heads for, and be up to `worth` longer."""
-        agent = agent_at(ref(self.table.crowd), row)
-        agent.avoid.size, agent.detour_worth, agent.progress.detour_at = 0, worth, self.table.crowd.now
-        append(Disc, ref(agent.avoid), Disc(end_of(ref(agent.route)), agent.radius / 8))
 
     def idler_at(self, row: int, end: tuple[float, float, float]) -> int:
         """Return an idle team-mate that stands where an agent would come off a link, or -1."""

@@ -4,8 +4,9 @@ from typing import Final
 
 from navplugin.crowd.movement.heading import has_turned
 from navplugin.crowd.movement.preferred import step_towards
-from navplugin.crowd.right_of_way.stalls import LOOK_RADII, STALL_SECONDS, first_in_the_way
+from navplugin.crowd.right_of_way.waiting import first_in_the_way
 from navplugin.crowd.state.agent import (
+    LOOK_RADII,
     WALKING_SHARE,
     CrowdAgent,
     active_route,
@@ -19,6 +20,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck
 from navplugin.crowd.state.kinds import AGENT, CHASING, IDLE, NOBODY
 from navplugin.crowd.state.progress import distance_along
 from navplugin.crowd.state.rank import wants_to_move
+from navplugin.crowd.state.tuning import STALL_SECONDS
 from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, ref
 from navplugin.native.geometry import FAR, distance_to_leg, norm, span
 from navplugin.route.route import distance_left
@@ -56,7 +58,11 @@ def will_cross(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
     """Say whether a team-mate is soon to be on the next part of an agent's route."""
     room = agent.radius + other.radius
     for slot in range(1, MEETING_SLOTS + 1):
-        if 0 <= distance_along(active_route(agent), agent.here, other.plan.samples[slot], room) < LOOK_RADII * room / 2:
+        if (
+            0
+            <= distance_along(active_route(agent), agent.here, other.plan.samples[slot], room, FAR)
+            < LOOK_RADII * room / 2
+        ):
             return True
     return False
 

@@ -3,7 +3,6 @@
 from navplugin.crowd.memory import copy_agent, free_crowd
 from navplugin.crowd.merging import Versions, merge_agent
 from navplugin.crowd.movement.moving_floors import catch_up_with_floor
-from navplugin.crowd.right_of_way.congestion import Congestion
 from navplugin.crowd.state.agent import Carried, CrowdAgent
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
@@ -13,6 +12,7 @@ from navplugin.crowd.tick import Workspace, finish_steps, keep_up, think
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, nogil, ref, resize
 from navplugin.native.geometry import shifted
+from navplugin.search.flows import copy_flows
 from navplugin.sim.controls.table import CrowdTable
 
 
@@ -34,9 +34,10 @@ class PlannerSnapshot:
         self.views, crowd.views.size = table.views, 0
         for index in range(live.views.size):
             append(Ref[View], ref(crowd.views), live.views.items[index])
-        crowd.ticks, crowd.thought_at, crowd.contended_at = live.ticks, live.thought_at, live.contended_at
+        crowd.ticks, crowd.thought_at = live.ticks, live.thought_at
         crowd.random, self.work.planning.plans = live.random, 0
-        crowd.lead = live.lead
+        crowd.lead, crowd.counted_at = live.lead, live.counted_at
+        copy_flows(ref(table.work.congestion), ref(self.work.congestion))
         resize(CrowdAgent, ref(crowd.rows), live.rows.size)
         resize(Versions, ref(self.versions), live.rows.size)
         for row in range(live.rows.size):
@@ -53,7 +54,6 @@ class PlannerSnapshot:
         """Run the copy on to the next tick, and review and plan for that."""
         crowd = ref(self.crowd)
         with nogil:
-            self.work.congestion.is_fresh = False
             finish_steps(crowd, crowd.lead)
             keep_up(crowd)
             crowd.notices.size = 0  # the crowd itself gives those
@@ -63,13 +63,12 @@ class PlannerSnapshot:
         """Hand the decisions over. This is done in a tick, before its steps are decided."""
         live, crowd = ref(table.crowd), ref(self.crowd)
         self.merge_rows(live, self.views is not table.views)
-        live.thought_at, live.contended_at = crowd.thought_at, crowd.contended_at
+        live.thought_at = crowd.thought_at
         live.random = crowd.random
         table.work.planning.plans += self.work.planning.plans
-        if self.work.congestion.is_fresh:
-            congestion: Congestion = table.work.congestion
-            table.work.congestion = self.work.congestion
-            self.work.congestion = congestion
+        if crowd.counted_at > live.counted_at:
+            live.counted_at = crowd.counted_at
+            copy_flows(ref(self.work.congestion), ref(table.work.congestion))
 
     @kernel
     def merge_rows(self, live: Ref[Crowd], edited: bool) -> None:

@@ -10,14 +10,14 @@ from navplugin.crowd.planning.reservations import note_reroute, reserve_rest
 from navplugin.crowd.pursuit.flanking import commit_to_way
 from navplugin.crowd.pursuit.tracking import forget_motion
 from navplugin.crowd.right_of_way.commitment import note_new_way
-from navplugin.crowd.right_of_way.congestion import predict_delay
-from navplugin.crowd.right_of_way.stalls import STALL_SECONDS
+from navplugin.crowd.right_of_way.congestion import count_route, predict_delay
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_ahead, way_left
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
-from navplugin.crowd.state.progress import move_end, restart_progress
+from navplugin.crowd.state.progress import encourage, move_end, restart_progress
+from navplugin.crowd.state.tuning import REROUTE_GAIN, STALL_SECONDS
 from navplugin.crowd.tick import (
     Workspace,
     are_all_at_rest,
@@ -36,6 +36,7 @@ from navplugin.native.geometry import FAR, PI, Point, Vec, between, span, turn_b
 from navplugin.native.polyline import Polyline, copy_points
 from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
+from navplugin.search.flows import FlowMap, copy_flows
 
 
 @kernel
@@ -43,7 +44,7 @@ def hold_detour(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Keep an agent on a new detour, and that bent round those whom it avoids, though it steps off the line."""
     if agent.task == CHASING:
         commit_to_way(crowd, agent)
-    for index in range(agent.avoid.size if agent.detour_worth == FAR else 0):
+    for index in range(agent.avoid.size if agent.task != CHASING or agent.detour_worth == FAR else 0):
         disc = agent.avoid.items[index]
         hold_round(ref(agent.route), disc.centre, 2 * (disc.radius + agent.radius))
 
@@ -57,7 +58,7 @@ class CrowdTable:
     share: float  # of the current tick that has been shown
 
     def __init__(self, seed: Unsigned) -> None:
-        self.crowd.random, self.crowd.contended_at = seed | 1, -FAR
+        self.crowd.random, self.crowd.counted_at = seed | 1, -FAR
         for _ in range(8):
             chance(ref(self.crowd))
         file_everyone(ref(self.crowd))
@@ -82,7 +83,7 @@ class CrowdTable:
         agent.tie_break, agent.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
         agent.stands_for, agent.room = NOBODY, UNSEEN_ROOM
         agent.gaze.row, agent.track.ahead, agent.progress.committed_until = NOBODY, facing, -FAR
-        agent.progress.obstructed_at = agent.progress.detour_at = agent.passage.asked_at = -FAR
+        agent.progress.detour_at = agent.progress.acted_at = -FAR
         self.crowd.widest = max(self.crowd.widest, radius)
         self.put(row, position)
         agent.left_from = agent.here
@@ -150,14 +151,14 @@ class CrowdTable:
         if agent.task == IDLE:
             agent.ordered_at = crowd.now
         agent.order += 1
-        agent.progress.begun_at, agent.progress.neared_at, agent.progress.gained_at = crowd.now, crowd.now, crowd.now
+        agent.progress.begun_at, agent.goal = crowd.now, Point(FAR, FAR, FAR)
         if agent.task != task or agent.target != target:
             agent.progress.committed_until, agent.pursuit.has_place, agent.pursuit.is_content = -FAR, False, False
             agent.pursuit.second_row, agent.pursuit.held_back, agent.pursuit.headway = 0.0, 0.0, 0.0
         agent.task, agent.target = task, target
         agent.patience = max(patience, STALL_SECONDS)  # any less, and a slow walk would look like a stall
         agent.claimed, agent.sees_target, agent.at_target, agent.plan.stale = False, False, False, True
-        agent.progress.patience_from, agent.progress.yields, agent.goal = crowd.now, 0, Point(FAR, FAR, FAR)
+        encourage(crowd, agent)
 
     def end_order(self, row: int, arrived: bool) -> None:
         """Make an agent idle, with its post where it has arrived, or else where it is."""
@@ -334,14 +335,29 @@ class CrowdTable:
         route_points(ref(agent.route), agent.here, agent.route.stack.size, ref(line.points))
         return line
 
-    def delay_saved(self, row: int, line: Polyline) -> float:
-        """Return how much less delay is foreseen, as a distance, on a line than on an agent's route."""
-        crowd, agent, other = ref(self.crowd), agent_at(ref(self.crowd), row), blank(Route)
-        lay_route(ref(other), ref(line.points))
-        saved = predict_delay(crowd, ref(self.work.congestion), agent, ref(agent.route)).total
-        saved -= predict_delay(crowd, ref(self.work.congestion), agent, ref(other)).total
-        free(other.stack.items)
-        return saved
+    def flows(self) -> FlowMap:
+        """Return a copy of the flows, as they were last counted."""
+        made = FlowMap()
+        copy_flows(ref(self.work.congestion), ref(made.data))
+        return made
+
+    def team_of(self, row: int) -> int:
+        """Return the number by which the flows know an agent's team."""
+        return agent_at(ref(self.crowd), row).team
+
+    def would_gain(self, row: int, line: Polyline, longer: float) -> bool:
+        """Say whether a longer line is clearly quicker in traffic than an agent's route; and if so, count on that."""
+        crowd, agent, flows = ref(self.crowd), agent_at(ref(self.crowd), row), ref(self.work.congestion)
+        old, new = agent.route, blank(Route)
+        lay_route(ref(new), ref(line.points))
+        count_route(crowd, flows, agent, -1.0 if agent.progress.begun_at < crowd.counted_at else 0.0)
+        saved = predict_delay(crowd, flows, agent, ref(old)) - predict_delay(crowd, flows, agent, ref(new))
+        gains = saved - longer > REROUTE_GAIN * agent.radius
+        agent.route = new if gains else old
+        count_route(crowd, flows, agent, 1.0)
+        agent.route = old
+        free(new.stack.items)
+        return gains
 
     def has_floor(self, row: int) -> bool:
         """Say whether an agent has floor under it, or close by."""
