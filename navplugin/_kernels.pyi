@@ -153,3 +153,6 @@ from navplugin.sim.controls.snapshot import PlannerSnapshot as PlannerSnapshot
 from navplugin.sim.controls.table import CrowdTable as CrowdTable
 
 STRUCTS: str  # JSON: the types of the fields of every `@struct`, by name
+from navplugin.crowd.state.notices import NOTICE_WANTS_QUICKER as NOTICE_WANTS_QUICKER
+from navplugin.search.congested import find_in_traffic as find_in_traffic
+from navplugin.search.flows import FlowMap as FlowMap

@@ -15,6 +15,7 @@ from navplugin.route.route import Route, aim_route, cursor_at, left_from, push_w
 
 PATH_SAMPLES: Final = 18  # samples of the route, which give the distance still to go
 ONCOMING_RADII: Final = 5.0  # someone this near the route ahead, and facing along it, is oncoming
+CORRIDOR_WEIGHT: Final = 3  # one who is met in a corridor counts as this many, since a knot there stops everyone
 LANE_RADII: Final = 1.5  # the shift to the right, times the square root of their number,
 LANE_MAX_RADII: Final = 6.0  # and at most
 LANE_SLOPE: Final = 0.6  # the shift grows by no more than this for each unit along the route
@@ -70,6 +71,14 @@ def meeting_sample(path: Ref[ReferencePath], view: Ref[View], p: Point, way: Vec
 
 
 @kernel
+def is_in_corridor(view: Ref[View], sample: Ref[PathSample], radius: float) -> bool:
+    """Say whether there are walls close on both sides of a sample."""
+    left, reach = Vec(-sample.direction.y, sample.direction.x), ONCOMING_RADII * radius
+    is_open = sees(view, sample.point, shifted(sample.point, left, reach), radius / 2)
+    return not (is_open or sees(view, sample.point, shifted(sample.point, left, -reach), radius / 2))
+
+
+@kernel
 def count_oncoming(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[CrowdAgent], rows: Ref[List[int]]) -> None:
     """Count those of some rows who come the other way, other than at a passage."""
     view, passage, mouth = crowd.views.items[0], ref(agent.passage), ONCOMING_RADII * agent.radius
@@ -84,7 +93,8 @@ def count_oncoming(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[Crowd
                 agent.radius + other.radius
             )
             if met > 0 and not (is_single_file and passage.entry - mouth < met * path.spacing < passage.exit + mouth):
-                path.oncoming, path.last_met = path.oncoming + 1, max(path.last_met, met)
+                path.oncoming += CORRIDOR_WEIGHT if is_in_corridor(view, ref(path.samples[met]), agent.radius) else 1
+                path.last_met = max(path.last_met, met)
 
 
 @kernel
