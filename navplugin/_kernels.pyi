@@ -36,6 +36,7 @@ from navplugin.crowd.state.notices import NOTICE_FLOOR_LOST as NOTICE_FLOOR_LOST
 from navplugin.crowd.state.notices import NOTICE_FLOOR_REGAINED as NOTICE_FLOOR_REGAINED
 from navplugin.crowd.state.notices import NOTICE_TARGET_REACHED as NOTICE_TARGET_REACHED
 from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR as NOTICE_WANTS_DETOUR
+from navplugin.crowd.state.notices import NOTICE_WANTS_QUICKER as NOTICE_WANTS_QUICKER
 from navplugin.crowd.state.notices import NOTICE_WANTS_ROUTE as NOTICE_WANTS_ROUTE
 from navplugin.crowd.state.notices import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
 from navplugin.crowd.state.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
@@ -134,6 +135,8 @@ from navplugin.savegame.dumps import scatter_items as scatter_items
 from navplugin.search.assessor import Assessor as Assessor
 from navplugin.search.assessor import Question as Question
 from navplugin.search.assessor import assess as assess
+from navplugin.search.congested import find_in_traffic as find_in_traffic
+from navplugin.search.flows import FlowMap as FlowMap
 from navplugin.search.frontier import trace_search as trace_search
 from navplugin.search.landmark_build import are_landmarks_due as are_landmarks_due
 from navplugin.search.landmark_build import is_measured_promptly as is_measured_promptly
@@ -153,6 +156,3 @@ from navplugin.sim.controls.snapshot import PlannerSnapshot as PlannerSnapshot
 from navplugin.sim.controls.table import CrowdTable as CrowdTable
 
 STRUCTS: str  # JSON: the types of the fields of every `@struct`, by name
-from navplugin.crowd.state.notices import NOTICE_WANTS_QUICKER as NOTICE_WANTS_QUICKER
-from navplugin.search.congested import find_in_traffic as find_in_traffic
-from navplugin.search.flows import FlowMap as FlowMap
