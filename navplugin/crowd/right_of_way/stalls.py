@@ -31,6 +31,7 @@ from navplugin.native.geometry import FAR, OPPOSED_COS, distance_to_box, dot, sp
 from navplugin.route.route import distance_left
 
 PROMISED: Final = 2.0  # times as long before it acts on a stall, if its plan promises progress or it is idle
+CLEAR_AFTER: Final = 2  # yields that led nowhere, after which the bystanders may be what is in the way
 INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
 INSIST_PAUSE: Final = 60.0  # for this many seconds
 
@@ -72,6 +73,8 @@ def end_stall(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent],
             if not give_way(crowd, other.row, row, flood):
                 go_round(crowd, row, other.row, flood)
             clear_route(crowd, row, flood)
+    elif agent.progress.yields >= CLEAR_AFTER and chance(crowd) < 0.5:
+        clear_route(crowd, row, flood)
     elif opposed:
         junior, senior = (row, other.row) if rank_of(agent) < rank_of(other) else (other.row, row)
         if not (give_way(crowd, junior, senior, flood) or give_way(crowd, senior, junior, flood)):

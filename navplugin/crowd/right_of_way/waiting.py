@@ -17,7 +17,7 @@ from navplugin.route.route import cursor_at, walked_on
 
 LONGEST_CYCLE: Final = 8  # of agents who wait for each other
 JAM_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
-JAM_PATIENCES: Final = 4.0  # it waits this many times its patience for any of them to get on
+JAM_PATIENCES: Final = 5.0  # it waits this many times its patience for any of them to get on
 LAST_PATIENCES: Final = 60.0  # whatever renews its patience, it gives up after this many without getting nearer,
 LAST_SECONDS: Final = 300.0  # or this many seconds if that is longer
 

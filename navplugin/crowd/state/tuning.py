@@ -23,8 +23,8 @@ FELLOW_LOSS: Final = 1.5  # that of one going the same way,
 SENIOR_LOSS: Final = 2.5  # and a senior's
 
 # Passages
-BATCH_SECONDS: Final = 1.5  # how long one way keeps a passage that is wanted from the other,
-BATCH_CROSSINGS: Final = 6.0  # plus this many times what it takes to cross, since a change of way costs that
+BATCH_SECONDS: Final = 2.2  # how long one way keeps a passage that is wanted from the other,
+BATCH_CROSSINGS: Final = 4.5  # plus this many times what it takes to cross, since a change of way costs that
 SHORT_WAIT: Final = 2.2  # seconds: an agent is called when it has no longer to wait, and reservations do the rest
 WAITING_WORTH: Final = 0.2  # a second of waiting counts as being this many seconds nearer
 QUEUE_RADII: Final = 4.0  # nobody waits nearer to a passage,
