@@ -68,3 +68,20 @@ def test_a_route_keeps_to_the_very_edge_of_an_area_that_it_goes_round(degrees):
 def test_a_route_leaves_dear_floor_to_run_along_its_edge(degrees):
     layout = field((box(-40, 0, 40, 40), 2), degrees=degrees)
     assert cost_found(layout, (-8, 2), (8, 2), degrees) == pytest.approx(16 + 4 * math.sqrt(3), rel=0.005)
+
+
+@pytest.mark.parametrize("degrees", [0, 13, 90])
+def test_a_route_takes_a_gap_between_areas_that_is_narrower_than_a_cell(degrees):
+    layout = field((box(-3, -6, 3, 0.15), 10), (box(-3, 0.22, 3, 6), 10), degrees=degrees)
+    assert cost_found(layout, (-6, 1), (6, -1), degrees) == pytest.approx(12.35, rel=0.01)
+
+
+def test_a_route_takes_such_a_gap_between_an_area_and_a_wall():
+    layout = field((box(-19.55, -3, -10, 3), 10))
+    assert cost_found(layout, (-18, -6), (-18, 6), 0) == pytest.approx(6 + 2 * math.hypot(1.55, 3), rel=0.01)
+
+
+def test_a_gap_between_areas_is_not_taken_through_an_obstacle():
+    layout = field((box(-3, -6, 3, 0.15), 10), (box(-3, 0.22, 3, 6), 10))
+    layout.add_obstacle("plug", box(-0.5, -5, 0.5, 5))
+    assert cost_found(layout, (-6, 0), (6, 0), 0) == pytest.approx(6 + 2 * math.hypot(3, 6), rel=0.01)

@@ -40,6 +40,7 @@ class Polyline:
 
     points: List[Point]
     is_taut: bool  # a fresh answer may be, and then needs no pulling
+    is_cheapest: bool  # a fresh answer that weighed nothing but cost, so that any cheaper line is a better one
 
     def __init__(self, points: Iterable[tuple[float, float, float]] = ()) -> None:
         for x, y, z in points:

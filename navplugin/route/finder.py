@@ -45,6 +45,6 @@ class Finder:
                 self.work = UNLIMITED - work_on(asking, UNLIMITED)
         walks = self.reply.walks()
         for _, line in walks:
-            smooth_points(ref(line.points), ref(walker), line.is_taut)
+            smooth_points(ref(line.points), ref(walker), line.is_taut, True)
             line.is_taut = False
         return walks

@@ -30,6 +30,7 @@ class Answer:
 
     points: List[Point]
     walks: List[Walk]
+    is_cheapest: bool  # nothing but cost was weighed
     corners: List[OffsetCorner]
     spare_corners: List[OffsetCorner]
     line: List[Point]
@@ -149,7 +150,7 @@ def stretch_walk(search: Ref[Search], answer: Ref[Answer], start: Point, first: 
 def trace_answer(search: Ref[Search], answer: Ref[Answer], radius: float) -> None:
     """Write out the walks from the start to the destination, or none if there is no way."""
     points, nodes, start, first, crossed = ref(answer.points), search.nodes.items, search.start, search.best, 0
-    points.size, answer.walks.size = 0, 0
+    points.size, answer.walks.size, answer.is_cheapest = 0, 0, True
     while first >= 0:
         last, end = first, search.goal
         while last > 0 and nodes[last].link < 0:

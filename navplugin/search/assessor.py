@@ -67,7 +67,7 @@ class Reply:
             resize(Point, ref(line.points), last - walk.first)
             for index in range(line.points.size):
                 line.points.items[index] = answer.points.items[walk.first + index]
-            line.is_taut = walk.is_taut
+            line.is_taut, line.is_cheapest = walk.is_taut, answer.is_cheapest
             found.append((walk.link, line))
         return found
 
