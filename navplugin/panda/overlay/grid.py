@@ -28,8 +28,8 @@ GRID_LEGEND: dict[str, Colour] = {
 }
 RULING = (0.24, 0.33, 0.38)  # of the cells' edges; not black, since Panda3D's software renderer blends no lines
 FLOOR_OPACITY, RULING_OPACITY = 0.5, 0.4
-FRAME_SECONDS = 0.004  # a frame draws changed pieces for this long, and leaves the rest to the next;
-FIRST_SECONDS = 0.25  # but the first goes on for this long, so that a level of ordinary size appears whole
+FRAME_SECONDS = 0.002  # a frame draws changed pieces for this long, and leaves the rest to the next;
+FEW_PIECES = 16  # but a level of no more appears whole
 
 
 class GridLayer:
@@ -46,15 +46,16 @@ class GridLayer:
 
     def update(self) -> None:
         """Draw some of what has changed."""
-        deadline = time.perf_counter() + (FRAME_SECONDS if self._view else FIRST_SECONDS)
+        deadline, is_first = time.perf_counter() + FRAME_SECONDS, self._view is None
         if (view := self._crowd_lines.view()) is not self._view:
             self._view = view
             self._compare(view)
         if self._due:
+            is_whole = is_first and len(self._due) <= FEW_PIECES
             with_doors_open = GridView(view.snapshot, view.number, view.doors, bytes(len(view.door_states)), b"")
             fixtures = Fixtures(self._sim.layout, with_doors_open)
             self._draw(self._due.popleft(), fixtures)
-            while self._due and time.perf_counter() < deadline:
+            while self._due and (is_whole or time.perf_counter() < deadline):
                 self._draw(self._due.popleft(), fixtures)
 
     def _compare(self, view: GridView) -> None:
