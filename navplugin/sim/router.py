@@ -37,6 +37,7 @@ from navplugin.sim.timetable import Booking, Timetable
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
 POINTS_PER_ANSWER = 4  # what taking any answer is worth
 TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
+ASKS_PER_FRAME = 64  # more than a worker answers in one
 THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
 OPTIONAL = 2  # the leisure of a detour or a shortcut
 SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
@@ -229,9 +230,9 @@ class Router:
         return [each for each, since in self.routeless.items() if now - since >= each.patience]
 
     def ask(self, now: float) -> None:
-        """Start the searches that are wanted."""
+        """Start the searches that are wanted; for a worker, only the first few."""
         flows: FlowMap | None = None
-        for agent in [each for each in self.needs if not each.request]:
+        for agent in [each for each in self.needs if not each.request][: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
             if need != Need.ROUTE and now < agent.next_try(need):
                 continue
