@@ -2,7 +2,7 @@
 
     python -m benchmarks.peers [--data FOLDER] [--only PART ...] [--table FILE] [--chart FILE]
 
-Times are CPU time, but for the part "frames", which needs a quiet machine.
+Times are CPU time. The part "frames" runs in real time, and needs a quiet machine.
 The peers need a C++ compiler, Debian's librecast-dev, and nano-astar.
 """
 

@@ -49,6 +49,7 @@ class Game:
             for row, column in self.rng.sample(gaps, doors)
         ]
         self.nav = NavPlugin(showbase(), layout, root=self.root)
+        self.nav._task.remove()  # `play` steps it, to time it alone
         self.agents = [self.nav.add_agent(self.node(start), RADIUS, SPEED) for start, _ in trips]
         self.targets: list[tuple[NodePath, NDArray[np.float64]]] = []
 
@@ -81,7 +82,7 @@ class Game:
         agent.go_to(self.rng.choice(self.trips)[1])
 
     def play(self, frames: int, *, flaps: bool = True) -> Iterator[float]:
-        """Run some frames, and yield the milliseconds that each spent in the plugin."""
+        """Run some frames, and yield this thread's CPU milliseconds in the plugin for each."""
         for _ in range(frames):
             began, self.frame = time.perf_counter(), self.frame + 1
             for target, track in self.targets:
@@ -90,8 +91,9 @@ class Game:
             if flaps and self.frame % FLAP_FRAMES == 0:
                 door = self.rng.choice(self.doors)
                 door.close() if door.is_open else door.open()
+            took = cpu_ms(self.nav.step, FRAME)
             showbase().taskMgr.step()
-            yield 1000 * self.nav._task.dt
+            yield took
             time.sleep(max(0.0, began + FRAME - time.perf_counter()))
 
 
@@ -120,16 +122,11 @@ def walking_frames(walkable: NDArray[np.bool_], trips: list[Trip]) -> Iterator[R
     """Time this thread's share of a crowd that is all sent at once, beside DetourCrowd's mean update."""
     frames, peer = round(SECONDS / FRAME), Detour(walkable, CROWD_VOXEL)
     peer.send(trips)
-    theirs, took = float(np.mean([peer.update(FRAME) for _ in range(frames)])), []
+    theirs = float(np.mean([peer.update(FRAME) for _ in range(frames)]))
     with game_of(walkable, trips, doors=0) as game:
-        game.nav._task.remove()
         for agent, (_, goal) in zip(game.agents, trips, strict=True):
             agent.go_to(goal)
-        for _ in range(frames):
-            began = time.perf_counter()
-            took.append(cpu_ms(game.nav.step, FRAME))
-            showbase().taskMgr.step()
-            time.sleep(max(0.0, began + FRAME - time.perf_counter()))
+        took = list(game.play(frames, flaps=False))
     work = f"Main thread with {len(trips):,} walking on {WALKING_MAP}"
     yield Row(f"{work}, median", float(np.median(took)), "DetourCrowd, mean", theirs, 0.33)
     yield Row(f"{work}, p99", float(np.percentile(took, 99)), "DetourCrowd, mean", theirs, 0.5)
@@ -174,7 +171,7 @@ def idle_frames(game: Game) -> Row:
 
 
 def measure(data: Path) -> Iterator[Row]:
-    """Yield the rows about frames. They are timed by the clock on the wall, so they need both cores free."""
+    """Yield the rows about frames. They run in real time, so they need both cores free."""
     walkable, trips = read_map(data / "mapf" / f"{MAP}.map"), read_trips(data / "mapf" / f"{MAP}-random-1.scen")
     for count, limit in LIMITS.items():
         with game_of(walkable, trips[:count]) as game:
