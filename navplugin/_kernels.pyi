@@ -84,6 +84,7 @@ from navplugin.layout.plane import SELF_CROSSING as SELF_CROSSING
 from navplugin.layout.plane import bounds_around as bounds_around
 from navplugin.layout.plane import bounds_if_overlapping as bounds_if_overlapping
 from navplugin.layout.plane import bounds_of_boxes as bounds_of_boxes
+from navplugin.layout.plane import moved_bounds as moved_bounds
 from navplugin.layout.plane import moved_point as moved_point
 from navplugin.layout.plane import moved_points as moved_points
 from navplugin.layout.plane import outline_fault as outline_fault

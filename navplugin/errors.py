@@ -47,8 +47,8 @@ def truth(what: str, value: Any) -> bool:
 
 def number(what: str, value: Any) -> float:
     """Return a value as a finite float."""
-    if type(value) is float and -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:  # as in every frame
-        return value
+    if type(value) in (float, int) and -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:  # as in every frame
+        return float(value)
     try:
         result = math.nan if isinstance(value, str | bytes) else float(value)
     except (TypeError, ValueError, OverflowError):

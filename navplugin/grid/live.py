@@ -139,10 +139,10 @@ class LiveGrid(Watcher):
         both = was and now and bounds_if_overlapping(was, now)
         boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
         if isinstance(part, Obstacle):
-            if was and former.get("height", part.height) > self.scale.headroom:
-                self._tall.remove(part)
             if now and part.height > self.scale.headroom:
                 self._tall.put(part, now, age_of(part))
+            elif was and former.get("height", part.height) > self.scale.headroom:
+                self._tall.remove(part)
             note_boxes(changes.opened, [was] if was else [])
         else:
             if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
@@ -177,9 +177,11 @@ class LiveGrid(Watcher):
         if (known := self._changes) is None:
             return None
         self._refresh()
+        if not self._shifted:
+            return known
         doors = [door for door, height in self._shifted.items() if height != self.doors.heights[door]]
         boxes = sorted(self._reach_of(bounds_of(door)) for door in doors)
-        return replace(known, everywhere=known.everywhere + boxes, opened=known.opened + boxes) if boxes else known
+        return replace(known, everywhere=known.everywhere + boxes, opened=known.opened + boxes)
 
     def take_changes(self) -> Changes | None:
         """Return what has changed since this was last called, if anything."""

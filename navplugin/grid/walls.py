@@ -45,13 +45,14 @@ from navplugin.grid.sides import (
 )
 from navplugin.layout.baked_tables import LOW_EDGE, OPEN_EDGE, Heights
 from navplugin.native.dialect import NULL, List, Readable, Ref, append, fabs, kernel, ref
-from navplugin.native.geometry import FAR, Segment, Vec, boxes_meet, dot, norm, offset_from
+from navplugin.native.geometry import FAR, Segment, Vec, boxes_meet, dot, norm, offset_from, widened
 from navplugin.native.sizes import SEAM_CELLS, STEP_HEADROOMS
 
 DOOR_REACH_CELLS: Final[Readable[float]] = 0.5  # a door opens walls this near to its line,
 DOOR_ALIGNMENT: Final = 0.9  # if the cosine between the two is at least this
 LEDGE_REACH_CELLS: Final = 0.5  # floor this near beyond a baked ledge joins it: straightening leaves gaps of a third
 APART_HEADROOMS: Final = 1.5  # a floor that is further above or below a baked wall has no bearing on it
+BESIDE_HEADROOMS: Final = 1.01 * STEP_HEADROOMS  # the same for a baked floor that is neither over nor under the wall
 
 
 @kernel
@@ -233,12 +234,15 @@ def judge_baked_piece(structure: Ref[Structure], side: Ref[FloorSide], piece: in
 
 @kernel
 def has_neighbour(structure: Ref[Structure], side: Ref[FloorSide], stretch: Segment) -> bool:
-    """Say whether any other floor is near a stretch of a baked wall."""
-    box, apart = box_of(ref(stretch), structure.lattice.cell), APART_HEADROOMS * structure.lattice.headroom
+    """Say whether any other floor bears on a stretch of a baked wall. None does on a lift's between its stops."""
+    box, lattice = box_of(ref(stretch), 0.0), ref(structure.lattice)
     for index in range(structure.floors.size):
         other = ref(structure.floors.items[index])
+        inner = widened(other.box, -2 * SEAM_CELLS * lattice.cell)
+        is_beside = other.kind == BAKED_SHAPE and not boxes_meet(box, inner)
+        apart = (BESIDE_HEADROOMS if is_beside else APART_HEADROOMS) * lattice.headroom
         is_level = other.heights.low < side.heights.high + apart and other.heights.high > side.heights.low - apart
-        if other != side.floor and is_level and boxes_meet(box, other.box):
+        if other != side.floor and is_level and boxes_meet(widened(box, lattice.cell), other.box):
             return True
     return False
 

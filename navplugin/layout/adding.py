@@ -192,10 +192,11 @@ def part_named(store: PartStore, name: object) -> Part:
 
 def part_of(store: PartStore, given: Named) -> Part:
     """Return one of a store's parts, given as itself or by name."""
-    part = part_named(store, given.name if isinstance(given, Part) else given)
-    if isinstance(given, Part) and part is not given:
+    if not isinstance(given, Part):
+        return part_named(store, given)
+    if part_named(store, given.name) is not given:
         raise NavError(f"{called(given)} is not a part of this layout")
-    return part
+    return given
 
 
 def _room(store: PartStore, what: str, given: Named) -> Room:

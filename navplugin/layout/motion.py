@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import moved_point, moved_points, rotation_of
+from navplugin._kernels import moved_bounds, moved_point, moved_points, rotation_of
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Outline, Xy
 
@@ -40,7 +40,7 @@ class Motion(NamedTuple):
 
     def of_bounds(self, bounds: Bounds) -> Bounds:
         """Return the bounds of a rectangle that has been moved."""
-        return Bounds.around(self.of_outline(bounds.corners()))
+        return tuple.__new__(Bounds, moved_bounds(bounds, self.x, self.y, self.turn))
 
     def then(self, later: "Motion") -> "Motion":
         """Return this motion followed by another."""

@@ -42,8 +42,8 @@ def fittings_moved(store: PartStore, parts: Sequence[Part], move: FloorMove) -> 
     if not move.floors:
         return {}
     margin, asked = 2 * store.cell_size, set(parts)
-    near = dict.fromkeys([*store.near(move.bounds.widened(margin)), *store.near(move.arrival.widened(margin))])
-    loose = [part for part in near if not (isinstance(part, Flooring) or part in asked or store.is_pinned(part))]
+    near = [part for box in move.stops for part in store.near(box.widened(margin)) if not isinstance(part, Flooring)]
+    loose = [part for part in dict.fromkeys(near) if not (part in asked or store.is_pinned(part))]
     return {part: fields for part in loose if (fields := carried(store, part, move))}
 
 

@@ -32,14 +32,10 @@ class FloorMove:
         return Bounds.of_all(map(bounds_of, self.floors.values()))
 
     @property
-    def arrival(self) -> Bounds:
-        """Where they went."""
-        return self.motion.of_bounds(self.bounds)
-
-    @cached_property
-    def reach(self) -> Bounds:
-        """Where they were, and where they went."""
-        return Bounds.of_all([self.bounds, self.arrival])
+    def stops(self) -> list[Bounds]:
+        """Where they were, and where they went unless that is the same seen from above."""
+        x, y, _, turn = self.motion
+        return [self.bounds, self.motion.of_bounds(self.bounds)] if x or y or turn else [self.bounds]
 
     def carries(self, p: Xyz) -> bool:
         """Say whether a point was on the floors."""
@@ -52,8 +48,8 @@ class FloorMove:
     def takes(self, contact: FloorContact, p: Xyz, under: Collection[Flooring]) -> bool:
         """Decide whether something at a point goes along, given the floors that are under that point now."""
         others = [floor for floor in under if floor not in self.floors]
-        is_anothers = any(floor in contact.carrier for floor in others) or (
-            bool(others) and any(floor in self.floors for floor in contact.passed_by)
+        is_anothers = others and (
+            any(floor in contact.carrier for floor in others) or not self.floors.keys().isdisjoint(contact.passed_by)
         )
         if self.carries(p) and not is_anothers:
             contact.carrier, contact.passed_by = self.floors.keys(), ()

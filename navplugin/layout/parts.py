@@ -171,8 +171,10 @@ def changed(part: AnyPart, fields: Fields) -> AnyPart:
 
 def rewrite(part: Part, fields: Fields) -> Fields:
     """Change a part, which is read-only to all but its layout. Return the fields as they were."""
-    former = {name: getattr(part, name) for name in fields}
-    vars(part).update(fields, _bounds=None)
+    former, own = {}, part.__dict__
+    for name in fields:
+        former[name], own[name] = getattr(part, name), fields[name]
+    own["_bounds"] = None
     return former
 
 

@@ -48,6 +48,15 @@ def moved_points(points: Any, x: float, y: float, degrees: float) -> tuple[tuple
     return tuple(found)
 
 
+def moved_bounds(bounds: Any, x: float, y: float, degrees: float) -> tuple[float, float, float, float]:
+    """Return the least rectangle that holds another when it has been moved so."""
+    turn, given, box = rotation_by(degrees), Box(bounds[0], bounds[1], bounds[2], bounds[3]), Box(FAR, FAR, -FAR, -FAR)
+    for corner in range(4):
+        at = turned(Vec(given.right if corner & 1 else given.left, given.top if corner & 2 else given.bottom), turn)
+        box = box_of_both(box, Box(at.x, at.y, at.x, at.y))
+    return box.left + x, box.bottom + y, box.right + x, box.top + y
+
+
 def bounds_around(points: Any) -> tuple[float, float, float, float]:
     """Return the least rectangle that holds one or more points."""
     box = Box(points[0][0], points[0][1], points[0][0], points[0][1])

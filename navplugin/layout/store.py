@@ -195,12 +195,14 @@ class PartStore:
 
     def reshape_all(self, changes: Mapping[Part, Fields], within: Bounds | None = None) -> None:
         """Change several parts in place, or none if the result would be past a limit."""
-        before = [
-            (part, None if isinstance(part, Module) else bounds_of(part), rewrite(part, fields))
-            for part, fields in changes.items()
-        ]
+        before, shifted = [], []
+        for part, fields in changes.items():
+            was = None if isinstance(part, Module) else bounds_of(part)
+            before.append((part, was, rewrite(part, fields)))
+            if was and was != bounds_of(part):
+                shifted.append(part)
         try:
-            self._check(changes, changes)
+            self._check(shifted, shifted)
         except BaseException:
             for part, _, former in before:
                 rewrite(part, former)
@@ -293,7 +295,9 @@ class PartStore:
                 del self.modules[name]
             self.modules.update(dict.fromkeys(part.parts, part))
         else:
-            now = self._file(part)
+            now = bounds_of(part)
+            if now != was:
+                self._file(part)
             for watcher in self.watchers.alive():
                 watcher.part_changed(part, within or was, within or now, former, within is not None)
         if self._undo is not None:

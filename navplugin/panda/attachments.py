@@ -36,9 +36,10 @@ class Attachments:
         self._layout = layout
         self._attached: dict[Part, Attachment] = {}
 
-    def add(self, part: Part, link: NodeLink) -> Callable[[], None]:
+    def add(self, part: Part, link: NodeLink, *, is_measured: bool = False) -> Callable[[], None]:
         """Attach a part, in place of any node that it followed. Return a function that ends this."""
-        solid = NodeSolid(part, link, STILL_CELLS * self._layout.cell_size) if isinstance(part, Obstacle) else None
+        still = STILL_CELLS * self._layout.cell_size
+        solid = NodeSolid(part, link, still, is_measured) if isinstance(part, Obstacle) else None
         attachment = self._attached[part] = Attachment(link, pose_of(link), solid)
         store_of(self._layout).pinned.add(part)
 

@@ -84,11 +84,11 @@ class NodeLink:
 
     def footprint(self) -> tuple[Outline, float, float] | None:
         """Return the outline, the z and the height of the node's bounding box as it lies, or None if it has none."""
-        frame = np.reshape(self.frame(self.transform(), is_scaled=True), (4, 3))
-        if self.transform().is_singular() or not np.isfinite(frame).all():
+        frame = self.frame(transform := self.transform(), is_scaled=True)
+        if transform.is_singular() or not math.isfinite(sum(frame)):
             return None
-        axes = frame[:3] / np.linalg.norm(frame[:3], axis=1, keepdims=True)
-        x, y, _ = min(axes.tolist(), key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level
+        axes = [[each / math.hypot(*axis) for each in axis] for axis in (frame[:3], frame[3:6], frame[6:9])]
+        x, y, _ = min(axes, key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level
         turn, upright, hpr = math.degrees(math.atan2(y, x)), self._root.attach_new_node("upright"), LVecBase3()
         hpr[self._axes.angle] = turn * self._axes.angle_sign
         upright.set_hpr(hpr)
@@ -98,9 +98,10 @@ class NodeLink:
             return None
         (left, right), (bottom, top), (low, high) = map(sorted, zip(*map(self._axes.to_layout, bounds), strict=True))
         outline = Motion(turn=turn).of_outline(((left, bottom), (right, bottom), (right, top), (left, top)))
-        if np.abs(axes[:, 2]).min() > SQUARE and (own := self.path.get_tight_bounds(self.path)):  # it is on a corner
-            corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))]) @ frame
-            outline = common_part(convex_footprint(corners), outline) or outline
+        is_on_corner = all(abs(z) > SQUARE for _, _, z in axes)
+        if is_on_corner and (own := self.path.get_tight_bounds(self.path)):
+            corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))])
+            outline = common_part(convex_footprint(corners @ np.reshape(frame, (4, 3))), outline) or outline
         return outline, low, high - low
 
     def move(self, position: Xyz) -> None:

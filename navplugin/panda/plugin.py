@@ -260,7 +260,7 @@ class NavPlugin:
         if not (footprint := link.footprint()):
             raise NavError(f"{nodepath} has no visible geometry to take a size from; add an obstacle and attach it")
         obstacle = self._world.layout.add_obstacle(name, *footprint)
-        self._attachments.add(obstacle, link)
+        self._attachments.add(obstacle, link, is_measured=True)
         return obstacle
 
     def send_group(

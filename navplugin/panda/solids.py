@@ -58,11 +58,11 @@ class NodeSolid:
     _followed: bytes  # the node's frame then,
     _lay: TransformState  # and its transform
 
-    def __init__(self, obstacle: Obstacle, link: NodeLink, still: float) -> None:
-        """`still` is the distance that is too small to follow."""
-        self._link, self._still, measured = link, still, _measured(link)
+    def __init__(self, obstacle: Obstacle, link: NodeLink, still: float, is_measured: bool) -> None:
+        """`still` is the distance that is too small to follow. `is_measured`: it is known to be the node's box."""
+        self._link, self._still, measured = link, still, None if is_measured else _measured(link)
         self._seen = self._lay = link.transform()
-        self._is_measured = measured is not None and measured.is_like(Shape.of(obstacle), 4 * still)
+        self._is_measured = is_measured or (measured is not None and measured.is_like(Shape.of(obstacle), 4 * still))
         self._fix(Shape.of(obstacle), self._frame_of(self._lay))
 
     def follow(self, obstacle: Obstacle) -> Shape | None:

@@ -7,6 +7,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.live import Changes, LiveGrid
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.moving_floors import FloorContact, FloorMove
+from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Room
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.notices import Notices
@@ -65,7 +66,7 @@ class Edits:
     def _carry(self, move: FloorMove, *, has_moved_links: bool) -> None:
         """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
         controls, store = MovingFloorControls(self.registry.table, *move.motion), store_of(self.layout)
-        reach = move.reach
+        reach = Bounds.of_all(move.stops)
 
         def takes(contact: FloorContact, p: Xyz) -> bool:
             return reach.holds(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors))
@@ -82,13 +83,13 @@ class Edits:
             is_crossed = has_moved_links or pass_through(agent.onward, [reach], 0)
             if is_aboard or goal_goes or is_crossed or agent.request or agent.transit:
                 self.router.carry(agent, move, is_aboard, goal_goes)
-        behaviours = self.orders.behaviours
-        for each in self.registry.by_row.values():
+        mindful = [self.registry.by_row[row] for row in controls.rows_with_points(reach)]
+        for each in dict.fromkeys([*mindful, *self.orders.behaviours]):
             if not isinstance(each, AgentRecord):
                 if each.chasers:  # the game moves it along itself, which must not look like a walk
                     track = self.orders.steering(each)
                     track.set_last_seen(move.of_point(track.last_seen()))
-            elif each in behaviours or each.pause or each.faced:
+            else:
                 for anchor in self.orders.anchors(each):
                     if takes(anchor.contact, anchor.point):
                         anchor.point = move.motion.of_point(anchor.point)

@@ -3,7 +3,7 @@
 from navplugin.crowd.movement.moving_floors import RigidMotion, carried_point, carry_agent, carry_route
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import agent_at
-from navplugin.crowd.state.kinds import AGENT, CHASING, HOLDING, IDLE, RIDER
+from navplugin.crowd.state.kinds import AGENT, CHASING, HOLDING, IDLE, RIDER, VACANT
 from navplugin.crowd.state.progress import shift_progress
 from navplugin.grid.placing import snap_reach
 from navplugin.layout.plane import DEGREE, rotation_by
@@ -28,6 +28,18 @@ class MovingFloorControls:
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
             if agent.kind == RIDER or (agent.kind == AGENT and self.is_concerned(agent, box)):
+                found.append(row)
+        return found
+
+    def rows_with_points(self, bounds: tuple[float, float, float, float]) -> list[int]:
+        """Return those last seen in a box, agents that face a point in it, and paused ones, who remember a goal."""
+        crowd, box, found = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
+        for row in range(crowd.rows.size):
+            agent = agent_at(crowd, row)
+            if agent.kind == AGENT or agent.kind == RIDER:
+                if agent.team < 0 or (agent.gaze.has_point and distance_to_box(agent.gaze.point, box) == 0):
+                    found.append(row)
+            elif agent.kind != VACANT and distance_to_box(agent.track.seen, box) == 0:
                 found.append(row)
         return found
 
