@@ -50,6 +50,7 @@ class Game:
         ]
         self.nav = NavPlugin(showbase(), layout, root=self.root)
         self.nav._task.remove()  # `play` steps it, to time it alone
+        self.nav.step(FRAME / 2)  # as with a real clock, no frame ends exactly on a tick
         self.agents = [self.nav.add_agent(self.node(start), RADIUS, SPEED) for start, _ in trips]
         self.targets: list[tuple[NodePath, NDArray[np.float64]]] = []
 
