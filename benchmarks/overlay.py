@@ -16,7 +16,7 @@ from navplugin import Layout, NavPlugin
 from navplugin.panda.overlay.overlay import LEGENDS
 
 SIDE, ROOM = 64, 16  # tiles
-WARM_FRAMES, FRAMES = 20, 60
+WARM_FRAMES, FRAMES = 100, 60  # the grid fills in during the first
 
 
 def rooms() -> Layout:
