@@ -2,6 +2,8 @@
 
 from navplugin.baking.block import HALO_VOXELS as HALO_VOXELS
 from navplugin.baking.block import BlockBaker as BlockBaker
+from navplugin.baking.ledges import FLANK_HEIGHTS as FLANK_HEIGHTS
+from navplugin.baking.ledges import INSET_HEIGHTS as INSET_HEIGHTS
 from navplugin.baking.shells import ShellFinder as ShellFinder
 from navplugin.baking.spans import VOXELS as VOXELS
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
@@ -49,9 +51,12 @@ from navplugin.debug.crowd_lines import CrowdLines as CrowdLines
 from navplugin.grid.building import OwnedChunk as OwnedChunk
 from navplugin.grid.cells import trace_chunk as trace_chunk
 from navplugin.grid.columns import CLEARANCE_CELLS as CLEARANCE_CELLS
+from navplugin.grid.columns import FORBIDDEN as FORBIDDEN
 from navplugin.grid.columns import HEADROOM_SHARE as HEADROOM_SHARE
 from navplugin.grid.columns import OBSTACLE as OBSTACLE
 from navplugin.grid.columns import STRUCTURE as STRUCTURE
+from navplugin.grid.columns import TOO_LOW as TOO_LOW
+from navplugin.grid.filtering import FilteredGrid as FilteredGrid
 from navplugin.grid.landing import landing as landing
 from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground

@@ -81,6 +81,16 @@ def time_limit(what: str, value: Any) -> float:
     return math.inf if isinstance(value, Real) and value == math.inf else at_least(what, value, 0)
 
 
+def checked_cost(what: str, value: Any) -> float:
+    """Return a value as a cost: 1 or more, or infinity."""
+    return math.inf if isinstance(value, Real) and value == math.inf else at_least(what, value, 1)
+
+
+def positive_or_none(what: str, value: Any) -> float | None:
+    """Return a value as a float above zero, unless it is None."""
+    return None if value is None else positive(what, value)
+
+
 def point(what: str, value: PointLike, z: float = 0.0) -> Xyz:
     """Return 2 or 3 numbers as 3; `z` stands in for a missing third."""
     if type(value) is tuple and len(value) == 3:  # as from a node, in every frame
@@ -124,7 +134,7 @@ def cost_table(what: str, costs: Any) -> tuple[tuple[str, float], ...]:
     if not isinstance(costs, Mapping | None) or not all(isinstance(name, str) for name in costs or ()):
         raise NavError(f"{what} must be a dict from the names of areas to numbers, not {shown(costs)}")
     names = sorted(listed(what, costs or (), MAX_KEYS))
-    return tuple((name, at_least(f"the cost of {name!r}", costs[name], 1)) for name in names if costs)
+    return tuple((name, checked_cost(f"the cost of {name!r}", costs[name])) for name in names if costs)
 
 
 def check_thread(what: str, owner: int) -> None:

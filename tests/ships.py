@@ -232,3 +232,13 @@ def stairwell() -> Layout:
     layout.add_room("upper", box(0, 0, 14, 8), z=3.3)
     layout.add_corridor("stairs", [(3, 4, 0), (11, 4, 3.3)])
     return layout
+
+
+def duct_ship(**duct: float) -> Layout:
+    """Return two rooms, joined by a duct along y = 2 from x = 6 to 14, and by a long way round."""
+    layout = Layout()
+    layout.add_room("fore", box(0, 0, 6, 16))
+    layout.add_room("aft", box(14, 0, 20, 16))
+    layout.add_corridor("duct", [(5, 2), (15, 2)], width=1.4, **duct)
+    layout.add_corridor("long way", [(5, 14), (15, 14)])
+    return layout

@@ -141,6 +141,18 @@ def test_a_route_is_drawn_where_it_leads_whatever_the_lights_and_wherever_the_ro
     assert not game.shows(route, (13, 3))
 
 
+def test_the_grid_marks_what_is_barred_to_the_chosen_agent(start):
+    game = start()
+    game.nav.world.layout.add_area("fire", [(4, 1), (8, 1), (8, 5), (4, 5)], cost=float("inf"))
+    fireproof, pictures = game.agent((2, 3), costs={"fire": 1}), []
+    for agents in (None, [fireproof]):
+        game.nav.show_overlay("grid", agents=agents, legend=False)
+        game.run(0.5)
+        pictures.append(game.picture().astype(float))
+    reddening = (pictures[0] - pictures[1])[..., 0]
+    assert (reddening > 0.15 * pictures[0].max()).sum() > 8 * (PIXELS / SIDE) ** 2
+
+
 def test_the_route_of_an_agent_smaller_than_a_pixel_still_shows(start):
     game = start()
     game.agent((2, 3), radius=0.01, speed=0.1).go_to((14, 3))

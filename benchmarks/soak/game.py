@@ -13,6 +13,7 @@ from navplugin import Agent, NavPlugin, Order, Settings
 
 BODIES = 4
 BODY_SPEED = 2.0
+HEIGHTS = (None, None, 0.6, 2.5)
 FRAME_TIMES = {0.0: 1, 1 / 144: 3, 1 / 60: 10, 1 / 24: 20, 0.1: 35, 0.25: 30, 2.0: 1}  # seconds, and how often
 
 
@@ -79,6 +80,8 @@ class Game:
                 keys=chance.sample(KEYS, chance.randrange(3)),
                 acceleration=10 if is_graceful else None,
                 turn_rate=540 if is_graceful else None,
+                height=chance.choice(HEIGHTS),
+                tilts=is_graceful,
             )
             self.counts["joins"] += 1
 
@@ -143,6 +146,10 @@ class Game:
         agent.speed, agent.priority = chance.uniform(2, 5), chance.randrange(3)
         agent.keys = chance.sample(KEYS, chance.randrange(3))
         agent.costs = {f"fire {chance.randrange(AREAS)}": 1} if chance.random() < 0.05 else None
+        if chance.random() < 0.3:
+            agent.radius, agent.height = chance.choice([0.3, 0.4, 0.6]), chance.choice(HEIGHTS)
+            agent.team, agent.max_slope = chance.choice(["default"] * 9 + ["raiders"]), chance.choice([None, None, 10])
+            self.referee.note_rebuild(agent)
         self.nav.world.search_delay = chance.choice([0, 0, 0, 0.1, 0.5])
 
     def teleport(self) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from benchmarks.soak.barred import barred_to, barring_parts
 from benchmarks.soak.walls import Floats, Shape, Walls, shapes_of
 from navplugin import Agent, Event, EventKind, Order, Outcome, World
 
@@ -91,6 +92,11 @@ class Referee:
             self.errands[agent.order].goal = None
         self._pushed_until[agent] = max(self._pushed_until.get(agent, 0), self.world.time + seconds + 0.1)
 
+    def note_rebuild(self, agent: Agent) -> None:
+        """Stop holding an agent to a goal at which it may no longer fit."""
+        if agent.order in self.errands:
+            self.errands[agent.order].goal = None
+
     def step(self, dt: float, time_scale: float = 1) -> list[str]:
         """Step the world, and return the promises that it broke."""
         self._exempt.clear()
@@ -154,6 +160,18 @@ class Referee:
             if was_clear and all(deck.is_cut_through(start[row], end[row], reach[row]) for deck in decks):
                 yield f"{who(row)} went through a wall"
 
+        parts = barring_parts(self.world.layout)
+        for row in judged[start[judged, 2] == end[judged, 2]] if parts else ():
+            may_be_caught = agents[row].height > self.world.layout.headroom  # under the deck above
+            if not may_be_caught and (barred := barred_to(agents[row], parts, end[row, 2])):
+                was, now = (shapely.distance(barred, shapely.Point(at[row, :2])).min() for at in (start, end))
+                if (
+                    now < radii[row] - SLACK
+                    and was >= radii[row] - SLACK / 2
+                    and self._was_clear(before, start[row], radii[row])
+                ):
+                    yield f"{who(row)} entered floor that is barred to it"
+
         # What the game moves, and what jumps, has been where it now is throughout the step.
         bodies = self.world.bodies
         others = np.array([*end, *(body.position for body in bodies)])
@@ -165,6 +183,11 @@ class Referee:
         meets = self._overlaps(end[mover] - others[other], touch - SLACK)
         for pair in np.flatnonzero(meets & ~self._overlaps(start[mover] - others_were[other], touch - SLACK / 2)):
             yield f"{who(mover[pair])} moved into the disc of radius {sizes[other[pair]]} at {others[other[pair]]}"
+
+    @staticmethod
+    def _was_clear(scene: Scene, at: Floats, radius: float) -> bool:
+        """Say whether a disc is clear of all that could have caught it, out of which it might walk any way."""
+        return bool(scene.walls.surely_fit(at[None], [radius - scene.walls.layout.cell_size - SLACK])[0])
 
     def _overlaps(self, offsets: Floats, touch: Floats) -> Any:
         x, y, z = offsets.T
@@ -187,6 +210,10 @@ class Referee:
             is_taken = is_near.any(axis=1)
             if scene.walls is not self._settled:
                 is_taken |= ~scene.walls.surely_fit(goals, [each.agent.radius for each in errands])
+            parts = barring_parts(self.world.layout)
+            for number, each in enumerate(errands if parts else ()):
+                barred, goal = barred_to(each.agent, parts, goals[number, 2]), shapely.Point(goals[number, :2])
+                is_taken[number] |= shapely.dwithin(barred, goal, TAKEN).any()
             for floor in moved:
                 is_taken |= shapely.intersects_xy(floor, goals[:, 0], goals[:, 1])
             for index in np.flatnonzero(is_taken):

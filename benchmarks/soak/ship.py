@@ -42,10 +42,11 @@ class Ship:
         bends = [(0, -5, 0), (0, -10, 0), (3, -10, 0), (15, -10, UPPER), (PITCH, -10, UPPER), (PITCH, -5, UPPER)]
         self.layout.add_corridor("ramp", bends, width=3)
         self.layout.add_link("lift", (2 * PITCH + 4, 4, 0), (2 * PITCH + 4, 4, UPPER), duration=1.5)
+        self.layout.add_corridor("duct", [(4, 4), (PITCH - 4, PITCH - 4)], width=1.8, height=0.8)
         self._pod = Layout()
         self._pod.add_room("cabin", square(0, 10, 8))
         self._pod.add_corridor("tube", [(0, -1), (0, 7)], width=2.5)
-        self._pod.add_door("lock", (-1.5, 3), (1.5, 3))
+        self._pod.add_door("lock", (-1.5, 3), (1.5, 3), height=2.2)
         self.edits: dict[Callable[[], None], float] = {  # with how often each is made in a second
             self.flip_door: 1.5,
             self.change_crate: 1,
@@ -74,7 +75,11 @@ class Ship:
         """Drop a crate anywhere, also on an agent, or remove one."""
         if name := self._free_name("crate", CRATES):
             x, y, z = self.spot()
-            self.layout.add_obstacle(name, square(x, y, self._chance.uniform(0.5, 2), self._chance.random()), z=z)
+            self.layout.add_obstacle(
+                name,
+                square(x, y, self._chance.uniform(0.5, 2), self._chance.random()),
+                z=z + self._chance.choice([0, 0, 0.7]),
+            )
 
     def move_crate(self) -> None:
         """Shove and turn a crate."""
@@ -86,7 +91,12 @@ class Ship:
         """Start or put out a fire."""
         if name := self._free_name("fire", AREAS):
             x, y, z = self.spot()
-            self.layout.add_area(name, square(x, y, 4, self._chance.random()), cost=self._chance.uniform(2, 6), z=z)
+            self.layout.add_area(
+                name,
+                square(x, y, 4, self._chance.random()),
+                cost=self._chance.choice([self._chance.uniform(2, 6), math.inf]),
+                z=z,
+            )
 
     def change_hall(self) -> None:
         """Rebuild the corridor that is missing; or else remove one, from under whoever is in it."""

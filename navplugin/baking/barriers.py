@@ -31,5 +31,5 @@ def bury_behind(field: Ref[Field], barrier: Ref[Barrier]) -> None:
     for number in range(1, field.spans.size):
         here = ref(field.spans.items[number])
         x, y = field.left + here.x - VOXELS // 2, field.bottom + here.y - VOXELS // 2
-        if is_behind(barrier, Point(x * field.rules.voxel, y * field.rules.voxel, here.high + field.rules.height / 2)):
+        if is_behind(barrier, Point(x * field.rules.voxel, y * field.rules.voxel, here.high + field.rules.gap / 2)):
             here.depth += 1

@@ -4,13 +4,29 @@ from typing import Final
 
 from navplugin.baking.barriers import Barrier, bury_behind
 from navplugin.baking.contours import Edge, Tracer, in_quanta, is_in_core, trace_edges
+from navplugin.baking.ledges import Leap, find_leaps
+from navplugin.baking.overhead import find_ceilings
 from navplugin.baking.shells import Shell, bury_under
 from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
 from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
-from navplugin.layout.baked_tables import PATCH, Anchor, BakedWall
+from navplugin.layout.baked_tables import PATCH, Anchor, BakedTables, BakedWall, Ceiling, FloorTables
 from navplugin.layout.sampling import MAX_LAYERS
-from navplugin.native.dialect import List, Readable, append, contents, free, kernel, nogil, ref, resize, sizeof, struct
+from navplugin.native.dialect import (
+    NULL,
+    List,
+    Readable,
+    Ref,
+    append,
+    contents,
+    free,
+    kernel,
+    nogil,
+    ref,
+    resize,
+    sizeof,
+    struct,
+)
 
 PATCH_VOXELS: Final[Readable[int]] = PATCH * VOXELS
 HALO_VOXELS: Final[Readable[int]] = CRACK_VOXELS + VOXELS + 5  # beyond a bevel's reach: cracks, ladders and corners
@@ -36,10 +52,13 @@ class BlockBaker:
     edges: List[Edge]
     anchors: List[Anchor]
     seams: List[Seam]
+    overs: List[int]  # by anchor: its span's `over`, in quanta
+    ceilings: List[Ceiling]
+    leaps: List[Leap]
     islands: int
 
-    def __init__(self, left: int, bottom: int, right: int, top: int, rules: bytes, bevel_reach: int) -> None:
-        field, halo = ref(self.field), HALO_VOXELS + bevel_reach
+    def __init__(self, left: int, bottom: int, right: int, top: int, rules: bytes, bevel_reach: int, halo: int) -> None:
+        field = ref(self.field)
         field.rules, self.bevel_reach = contents(Rules, rules)[0], bevel_reach
         field.left, field.bottom = left * PATCH_VOXELS - halo, bottom * PATCH_VOXELS - halo
         field.width = (right + 1 - left) * PATCH_VOXELS + 2 * halo
@@ -59,9 +78,16 @@ class BlockBaker:
         free(self.edges.items)
         free(self.anchors.items)
         free(self.seams.items)
+        free(self.overs.items)
+        free(self.ceilings.items)
+        free(self.leaps.items)
 
-    def fill(self, facets: bytes, shells: bytes, barriers: bytes) -> None:
-        """Find the walkable spans that some Facets make."""
+    def fill(self, facets: bytes, shells: bytes, barriers: bytes, walked: FloorTables | None) -> bool:
+        """Find the walkable spans that some Facets make, and say whether there are lids, which `walked` bears on."""
+        tables: Ref[BakedTables] = NULL
+        if walked is not None:
+            known_floor: FloorTables = walked
+            tables = ref(known_floor.data)
         field, triangles, known = ref(self.field), contents(Facet, facets), contents(Shell, shells)
         count: int = len(facets) // sizeof(Facet)
         limits = contents(Barrier, barriers)
@@ -77,16 +103,20 @@ class BlockBaker:
                 bury_under(field, ref(triangles[index]), known)
             for index in range(limit_count):
                 bury_behind(field, ref(limits[index]))
-            find_walkable_spans(field, self.bevel_reach)
+            find_walkable_spans(field, self.bevel_reach, tables)
+        return field.has_lids
 
-    def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, int] | None:
-        """Return a patch's anchors, walls and seams, and how many islands it has; or None if it has too many layers."""
+    def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, bytes, bytes, bytes] | None:
+        """Return a patch's anchors, walls, seams, islands, ceilings and leaps; or None if it has too many layers."""
         left, bottom = across * PATCH_VOXELS - self.field.left, up * PATCH_VOXELS - self.field.bottom
         self.tracer.core = Window(left, bottom, left + PATCH_VOXELS - 1, bottom + PATCH_VOXELS - 1)
         self.anchors.size, self.seams.size, self.edges.size, self.tracer.walls.size, self.islands = 0, 0, 0, 0, 0
+        self.overs.size = 0
         with nogil:
             self.find_islands()
             trace_edges(ref(self.tracer), ref(self.edges))
+            find_ceilings(ref(self.field), self.tracer.core, ref(self.ceilings))
+            find_leaps(ref(self.tracer), ref(self.leaps))
         if self.field.is_overfull:
             return None
         anchors, seams = bytes(self.anchors.size * sizeof(Anchor)), bytes(self.seams.size * sizeof(Seam))
@@ -97,7 +127,16 @@ class BlockBaker:
             contents(BakedWall, walls)[index] = self.tracer.walls.items[index]
         for index in range(self.seams.size):
             contents(Seam, seams)[index] = self.seams.items[index]
-        return anchors, walls, seams, self.islands
+        ceilings, leaps = bytes(self.ceilings.size * sizeof(Ceiling)), bytes(self.leaps.size * sizeof(Leap))
+        for index in range(self.ceilings.size):
+            contents(Ceiling, ceilings)[index] = self.ceilings.items[index]
+        for index in range(self.leaps.size):
+            contents(Leap, leaps)[index] = self.leaps.items[index]
+        return anchors, walls, seams, bytes([1] * self.islands), ceilings, leaps
+
+    def heights_over_floor(self) -> list[int]:
+        """Return how many quanta each anchor of the last patch is above floor that it is the lid of, or 0."""
+        return [self.overs.items[index] for index in range(self.overs.size)]
 
     @kernel
     def find_islands(self) -> None:
@@ -113,6 +152,7 @@ class BlockBaker:
                     if here.island > 0 and self.is_anchor(number):
                         column = (y - core.bottom) // VOXELS * PATCH + (x - core.left) // VOXELS
                         append(Anchor, ref(self.anchors), Anchor(column, in_quanta(field, here.high), here.island - 1))
+                        append(int, ref(self.overs), in_quanta(field, here.over))
                         layers += 1
                     number = here.above
                 field.is_overfull = field.is_overfull or layers > MAX_LAYERS

@@ -12,15 +12,16 @@ from typing import Any, Protocol
 
 from navplugin._kernels import CHUNK, PATCH, SAMPLE_MARGIN, STEP_HEADROOMS
 from navplugin.baking.advice import Given, doubt, why_no_floor
+from navplugin.baking.leaps import leap_marks, on_kept_floor
 from navplugin.baking.marks import add_mark, stood
 from navplugin.baking.mesh import Mesh
 from navplugin.baking.patches import PatchRange, bake_patches, halo_of, patch_at
 from navplugin.baking.planes import with_planes
 from navplugin.baking.pruning import pruned
 from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
-from navplugin.errors import NavError, listed, point, positive, shown
+from navplugin.errors import NavError, Xyz, listed, point, positive, shown
 from navplugin.layout.adding import claim
-from navplugin.layout.baked import BakedMap, Mark, Patch, PatchKey, Recipe
+from navplugin.layout.baked import LEAPS, BakedMap, Mark, Patch, PatchKey, Recipe
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import memory_for
 from navplugin.layout.outlines import Bounds, checked_points
@@ -124,7 +125,7 @@ class Job:
                 other = "collision" if recipe.geometry == "visible" else "visible"
                 cure = "" if recipe.geometry == "both" else f'; try geometry="{other}"'
                 raise NavError(f"it has no {recipe.geometry.replace('both', 'visible or collision')} geometry{cure}")
-            baking = bake_patches(mesh, recipe, only)
+            baking = bake_patches(mesh, recipe, only, self._old.patches if self._old else {}, self._trodden())
             if not only:
                 next(baking)  # which refuses what is beyond the limits
                 self._report_doubt(mesh)
@@ -156,6 +157,12 @@ class Job:
                 self._mend()
         return layout
 
+    def _trodden(self) -> list[Xyz]:
+        """Return the points that marks and seeds say are on floor."""
+        earlier = [mark for mark in self._old.marks if not mark.name] if self._old and self._seeds is None else []
+        marks = (*earlier, *(self._seeds or ()), *self._marks)
+        return [each for mark in marks if mark.kind in ("seed", "link") for each in mark.points]
+
     def _report_doubt(self, mesh: Mesh) -> None:
         """Refuse a model whose scale or up axis seems wrong, or warn if the game has had its say on that."""
         if found := doubt(mesh, self._recipe, self._given):
@@ -174,7 +181,9 @@ class Job:
 
     def _floor_of(self, patches: Mapping[PatchKey, Patch], marks: Sequence[Mark]) -> BakedMap:
         try:
-            return BakedMap.of(self._recipe, pruned(patches, self._recipe, marks), marks)
+            leaps = leap_marks(patches, self._recipe, self._name.rpartition("/")[2])
+            kept = pruned(patches, self._recipe, [*marks, *leaps])
+            return BakedMap.of(self._recipe, kept, [*marks, *on_kept_floor(leaps, kept, self._recipe)])
         except NavError as error:
             raise NavError(f"{error}. Also, {self._doubt}" if self._doubt else error) from None
 
@@ -211,7 +220,7 @@ class Job:
             and region.meets(Bounds.around(mark.points))
             and is_mine(patch_at(mark.points[0], self._recipe))
         }
-        marks = [mark for mark in old.marks if mark.name and mark.name not in here]
+        marks = [mark for mark in old.marks if mark.name and mark.name not in here and mark.kind not in LEAPS]
         marks += [stood(mark, patches, self._recipe) for mark in self._marks if mark.name in here]
         floor = self._floor_of(patches, [*seeds, *marks])
         return replace(floor, mended={**old.mended, **dict.fromkeys(redone, self._ticket)})
@@ -231,12 +240,13 @@ class Job:
         """Bring a floor's marked parts up to date. One whose mark is unchanged stays as the game has left it."""
         layout, prefix = self._layout, part.name[: part.name.rfind("/") + 1]  # as `dock` names them
         store, baked = store_of(layout), map_of(part)
+        gone, new = {*former} - {*baked.marks}, {*baked.marks} - {*former}
         for mark in former:
             old = store.parts.get(prefix + mark.name)
-            if mark not in baked.marks and old and kind_of(old) == mark.kind:
+            if mark in gone and old and kind_of(old) == ("link" if mark.kind in LEAPS else mark.kind):
                 layout.remove(old)
         for mark in baked.marks:
-            if mark not in former and mark.kind != "seed":
+            if mark in new and mark.kind != "seed":
                 add_mark(layout, prefix + mark.name, mark, baked.pose)
                 if module := store.modules.get(part.name):
                     store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
@@ -263,6 +273,7 @@ def _recipe(given: Mapping[str, Any], into: Layout | None, part: BakedFloor | No
     measures = {} if into is None else {"cell_size": cell_size_for(into), "agent_height": into.headroom}
     options = {**DEFAULTS, **(map_of(part).recipe._asdict() if part else measures), **given}
     options.setdefault("max_step", positive("agent_height", options["agent_height"]) * STEP_HEADROOMS)
+    options.setdefault("min_height", options["agent_height"])
     recipe = Recipe(**options).checked()
     fixed = (
         map_of(part).recipe._asdict() if part else {key: value for key, value in measures.items() if key != "cell_size"}

@@ -1,4 +1,4 @@
-"""Turns the tags on a model's nodes into doors, obstacles, areas, links and seeds."""
+"""Turns the tags on a model's nodes into rooms, doors, obstacles, areas, links and seeds."""
 
 import difflib
 import json
@@ -9,23 +9,25 @@ import numpy as np
 
 from navplugin.baking.mesh import Floats
 from navplugin.baking.pruning import island_at
-from navplugin.errors import NavError, Xyz, at_least, point, shown
-from navplugin.layout.baked import Mark, Patch, PatchKey, Recipe
+from navplugin.errors import NavError, Xyz, at_least, checked_cost, point, positive, shown
+from navplugin.layout.baked import LEAPS, Mark, Patch, PatchKey, Recipe
 from navplugin.layout.footprints import convex_hull
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Xy
+from navplugin.layout.outlines import Xy, checked_outline, inner_point
 
 TAG = "nav"  # its value is the kind; each option is a tag of its own, as in "nav_cost"
 IGNORE = "ignore"
 OPTIONS = {
-    "door": ("keys", "open_time", "closed"),
+    "room": (),
+    "door": ("keys", "open_time", "closed", "height"),
     "obstacle": (),
     "area": ("cost",),
-    "link": ("to", "duration", "two_way", "keys"),
+    "link": ("to", "duration", "two_way", "keys", "kind"),
     "seed": (),
     IGNORE: (),
 }
+WELD_DIGITS = 4  # corners that agree to so many decimals are one
 TRUTHS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
 
 
@@ -76,6 +78,7 @@ def mark_of(node: Tagged) -> Mark:
         )
         if len(outline) < (2 if kind == "door" else 3):
             raise NavError(f"{kind} {node.name!r} has no breadth, seen from above; give it a mesh that has")
+        outline = (kind == "room" and _rim_of(node.points)) or outline
         points = [(x, y, low) for x, y in (_long_axis(outline) if kind == "door" else outline)]
         options |= {"top": high}
     checked = tuple(point(f"{kind} {node.name!r}", each) for each in points)
@@ -108,8 +111,13 @@ def stood(mark: Mark, patches: Mapping[PatchKey, Patch], recipe: Recipe) -> Mark
     if mark.kind == "seed":
         return mark
     x, y, z = np.mean(mark.points, axis=0).tolist()
-    z = level((x, y, z), json.loads(mark.options)["top"])
-    return mark._replace(points=tuple((p[0], p[1], z) for p in mark.points))
+    if mark.kind == "room":  # its middle may be outside it, or up some steps
+        x, y = inner_point(tuple(p[:2] for p in mark.points))
+    floor = level((x, y, z), z if mark.kind == "room" else json.loads(mark.options)["top"])
+    is_hanging = mark.kind == "obstacle" and z - floor >= recipe.min_height
+    if is_hanging or (mark.kind == "room" and floor - z > height / 2):
+        return mark
+    return mark._replace(points=tuple((p[0], p[1], floor) for p in mark.points))
 
 
 def add_mark(layout: Layout, name: str, mark: Mark, pose: Motion) -> None:
@@ -123,6 +131,10 @@ def add_mark(layout: Layout, name: str, mark: Mark, pose: Motion) -> None:
             door.close()
     elif mark.kind == "link":
         layout.add_link(name, points[0], points[1], **options)
+    elif mark.kind in LEAPS:
+        layout.add_link(name, points[0], points[1], kind=mark.kind, **options)
+    elif mark.kind == "room":
+        layout.add_room(name, points, points[0][2], height=rise if rise > layout.headroom else None, has_floor=False)
     elif mark.kind == "area":
         layout.add_area(name, points, z=points[0][2], **options)
     elif mark.kind == "obstacle":
@@ -136,7 +148,7 @@ def _none_of(given: str, choices: Iterable[str]) -> str:
 
 def _value(what: str, option: str, text: str) -> Any:
     """Read a tag. panda3d-gltf writes a property as Python prints it."""
-    if option == "to":
+    if option in ("to", "kind"):
         return text.strip()
     if option == "keys":
         return sorted(filter(None, (each.strip().strip("'\"") for each in text.strip().strip("[]").split(","))))
@@ -145,9 +157,30 @@ def _value(what: str, option: str, text: str) -> Any:
             raise NavError(f"{what} must be true or false, not {shown(text)}")
         return TRUTHS[text.strip().lower()]
     try:
-        return at_least(what, float(text), 1 if option == "cost" else 0)
+        return {"cost": checked_cost, "height": positive}.get(option, _seconds)(what, float(text))
     except ValueError:
         raise NavError(f"{what} must be a number, not {shown(text)}") from None
+
+
+def _seconds(what: str, value: float) -> float:
+    return at_least(what, value, 0)
+
+
+def _rim_of(points: Floats) -> list[Xy] | None:
+    """Return the outline of the faces of a mesh that look up, or else down, if that is one loop."""
+    corners = points[:, :2].round(WELD_DIGITS).reshape(-1, 3, 2) if len(points) % 3 == 0 else np.zeros((0, 3, 2))
+    u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    areas = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]
+    faces = corners[areas > 0 if (areas > 0).any() else areas < 0].tolist()
+    sides = {(tuple(face[index - 1]), tuple(face[index])) for face in faces for index in range(3)}
+    rim = [(a, b) for a, b in sides if (b, a) not in sides]
+    following, loop = dict(rim), [min(rim)[0]] if rim else []
+    while 0 < len(loop) <= len(rim) and (corner := following.get(loop[-1])) and corner != loop[0]:
+        loop.append(corner)
+    try:
+        return list(checked_outline("it", loop)) if len(loop) == len(following) == len(rim) else None
+    except NavError:
+        return None
 
 
 def _long_axis(outline: Sequence[Xy]) -> list[Xy]:

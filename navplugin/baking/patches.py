@@ -2,17 +2,28 @@
 
 import itertools
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from navplugin._kernels import HALO_VOXELS, MAX_LAYERS, PATCH, VOXELS, BlockBaker, ShellFinder
+from navplugin._kernels import (
+    FLANK_HEIGHTS,
+    HALO_VOXELS,
+    INSET_HEIGHTS,
+    MAX_LAYERS,
+    PATCH,
+    VOXELS,
+    BlockBaker,
+    FloorTables,
+    ShellFinder,
+)
 from navplugin.baking.advice import sized
+from navplugin.baking.covers import without_covers
 from navplugin.baking.mesh import TRIANGLE_BYTES, Floats, Mesh
-from navplugin.errors import NavError
-from navplugin.layout.baked import MAX_PATCHES, MAX_QUANTA, Patch, PatchKey, Recipe
+from navplugin.errors import NavError, Xyz
+from navplugin.layout.baked import MAX_PATCHES, MAX_QUANTA, Patch, PatchKey, Recipe, filed
 from navplugin.layout.memory import check_memory
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
@@ -60,13 +71,26 @@ def bevel_voxels(recipe: Recipe) -> int:
     return min(MAX_BEVEL_VOXELS, math.ceil(run * VOXELS / recipe.cell_size) + 2)
 
 
+def halo_voxels(recipe: Recipe) -> int:
+    """Return how many voxels round a patch bear on it. A drop lands within an agent's height of its ledge."""
+    leap = max(recipe.max_jump, recipe.agent_height if recipe.max_drop else 0)
+    leap += (INSET_HEIGHTS + FLANK_HEIGHTS) * recipe.agent_height if leap else 0
+    return HALO_VOXELS + bevel_voxels(recipe) + math.ceil(leap * VOXELS / recipe.cell_size)
+
+
 def halo_of(recipe: Recipe) -> float:
     """Return how far from a patch a triangle can bear on it."""
-    return (HALO_VOXELS + bevel_voxels(recipe) + 1) * recipe.cell_size / VOXELS
+    return (halo_voxels(recipe) + 1) * recipe.cell_size / VOXELS
 
 
-def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generator[float, None, dict[PatchKey, Patch]]:
-    """Yield the share that is done after each block, and return the patches that have floor."""
+def bake_patches(
+    mesh: Mesh, recipe: Recipe, only: PatchRange | None, known: Mapping[PatchKey, Patch], trodden: Sequence[Xyz]
+) -> Generator[float, None, dict[PatchKey, Patch]]:
+    """Yield the share that is done after each block, and return the patches that have floor.
+
+    Blocks with lids are baked twice: as if every lid were walked on, and again once it is known which are. That
+    goes by the floor as a whole, with the patches that are `known` already, and by the points that must be `trodden`.
+    """
     patches: dict[PatchKey, Patch] = {}
     if mesh.is_empty:
         return patches
@@ -76,26 +100,50 @@ def bake_patches(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> Generat
     yield 0.0
     facets, shells = _facets_and_shells(mesh, recipe)
     shell_table = np.vstack([shells, *(np.r_[each.min(0), each.max(0), 0] for each in mesh.hulls)]).tobytes()
-    barriers = np.array(mesh.barriers).tobytes()
-    voxel, height = recipe.cell_size / VOXELS, recipe.agent_height
-    rise = (math.tan(math.radians(recipe.max_slope)) * (1 + HAIR) + HAIR) * voxel
-    rules = np.array([voxel, height * (1 - HAIR), recipe.max_step + height * HAIR / 10, rise, recipe.quantum]).tobytes()
-    for done, (block, chosen) in enumerate(_blocks(reached), 1):
-        baker = BlockBaker(*block, rules, bevel_voxels(recipe))
+    barriers, rules, overs = np.array(mesh.barriers).tobytes(), _rules(recipe), dict[PatchKey, list[int]]()
+
+    def bake_block(block: PatchRange, chosen: NDArray[np.intp], walked: FloorTables | None) -> bool:
+        baker = BlockBaker(*block, rules, bevel_voxels(recipe), halo_voxels(recipe))
         terrain = _terrain_facets(mesh, recipe, block, chosen[chosen >= len(facets)] - len(facets), len(shells))
-        baker.fill(np.vstack([facets[chosen[chosen < len(facets)]], *terrain]).tobytes(), shell_table, barriers)
+        rows = np.vstack([facets[chosen[chosen < len(facets)]], *terrain]).tobytes()
+        has_lids = baker.fill(rows, shell_table, barriers, walked)
         for key in itertools.product(range(block.left, block.right + 1), range(block.bottom, block.top + 1)):
-            tables = baker.cut(*key)
-            if tables is None:
-                x, y = ((each + 0.5) * PATCH * recipe.cell_size for each in key)
-                raise NavError(
-                    f"it has more than the limit of {MAX_LAYERS} floors above one another near ({x:.4g}, {y:.4g});"
-                    " check its scale against agent_height, or bake its storeys apart"
-                )
-            if tables[3]:
-                patches[key] = Patch(*tables[:3], b"\1" * tables[3])
-        yield done / count
+            patches[key] = _cut(baker, key, recipe)
+            if not patches[key].kept:
+                del patches[key]
+            elif has_lids:
+                overs[key] = baker.heights_over_floor()
+        return has_lids
+
+    first_share, again = 1.0 if recipe.min_height == recipe.agent_height else 0.5, []
+    for done, block in enumerate(_blocks(reached), 1):
+        again += [block] if bake_block(*block, None) else []
+        yield first_share * done / count
+    if again:
+        outside = {key: patch for key, patch in known.items() if only and not only.holds(key)}
+        walked = filed(without_covers(outside | patches, overs, recipe, trodden), recipe)
+        for done, block in enumerate(again, 1):
+            bake_block(*block, walked)
+            yield first_share + (1 - first_share) * done / len(again)
     return patches
+
+
+def _rules(recipe: Recipe) -> bytes:
+    """Return the kernels' Rules."""
+    voxel, height, hair = recipe.cell_size / VOXELS, recipe.agent_height, recipe.agent_height * HAIR / 10
+    rise = (math.tan(math.radians(recipe.max_slope)) * (1 + HAIR) + HAIR) * voxel
+    walking = [voxel, height * (1 - HAIR), recipe.max_step + hair, rise, recipe.quantum, recipe.min_height * (1 - HAIR)]
+    return np.array([*walking, *(each and each + hair for each in (recipe.max_drop, recipe.max_jump))]).tobytes()
+
+
+def _cut(baker: BlockBaker, key: PatchKey, recipe: Recipe) -> Patch:
+    if (tables := baker.cut(*key)) is None:
+        x, y = ((each + 0.5) * PATCH * recipe.cell_size for each in key)
+        raise NavError(
+            f"it has more than the limit of {MAX_LAYERS} floors above one another near ({x:.4g}, {y:.4g});"
+            " check its scale against agent_height, or bake its storeys apart"
+        )
+    return Patch(*tables)
 
 
 def _patches_reached(mesh: Mesh, recipe: Recipe, only: PatchRange | None) -> NDArray[np.int64]:

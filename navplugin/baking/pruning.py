@@ -10,7 +10,7 @@ import numpy as np
 
 from navplugin._kernels import DOOR_SEAM_CELLS, PATCH
 from navplugin.errors import NavError, Xyz
-from navplugin.layout.baked import ANCHOR_WIDTH, SEAM_WIDTH, Mark, Patch, PatchKey, Recipe, table_of
+from navplugin.layout.baked import ANCHOR_WIDTH, LEAPS, SEAM_WIDTH, Mark, Patch, PatchKey, Recipe, table_of
 from navplugin.layout.outlines import astride
 
 Island: TypeAlias = tuple[PatchKey, int]
@@ -46,15 +46,32 @@ def pruned(patches: Mapping[PatchKey, Patch], recipe: Recipe, marks: Sequence[Ma
     pending = [_seeded(patches, recipe, mark) for mark in marks if mark.kind == "seed"]
     kept = {key: bytearray([not pending]) * len(patch.kept) for key, patch in patches.items()}
     ways: defaultdict[Island, list[Island]] = defaultdict(list)
-    for a, b in itertools.chain(_seams(patches), _marked_ways(patches, recipe, marks)) if pending else ():
+    for a, b in _seams(patches) if pending else ():
         ways[a].append(b)
         ways[b].append(a)
+    for a, b in _marked_ways(patches, recipe, marks) if pending else ():
+        ways[a].append(b)
     while pending:
         key, number = island = pending.pop()
         if not kept[key][number]:
             kept[key][number] = True
             pending += ways[island]
     return {key: patch._replace(kept=bytes(kept[key])) for key, patch in patches.items()}
+
+
+def pieces_of_floor(patches: Mapping[PatchKey, Patch]) -> dict[Island, Island]:
+    """Return, for each island, one that stands for all that can be walked to from it."""
+    leaders = {(key, island): (key, island) for key, patch in patches.items() for island in range(len(patch.kept))}
+
+    def leader_of(island: Island) -> Island:
+        while leaders[island] != island:
+            leaders[island] = leaders[leaders[island]]
+            island = leaders[island]
+        return island
+
+    for a, b in _seams(patches):
+        leaders[leader_of(a)] = leader_of(b)
+    return {island: leader_of(island) for island in leaders}
 
 
 def _seeded(patches: Mapping[PatchKey, Patch], recipe: Recipe, seed: Mark) -> Island:
@@ -78,9 +95,11 @@ def _marked_ways(
 ) -> Iterator[tuple[Island, Island]]:
     reach = DOOR_SEAM_CELLS * recipe.cell_size
     for mark in marks:
-        if mark.kind in ("door", "link"):
+        if mark.kind in ("door", "link", *LEAPS):
             start, end = mark.points[:2]
-            ends = (start, end) if mark.kind == "link" else astride(start, (*end[:2], start[2]), reach)
+            ends = astride(start, (*end[:2], start[2]), reach) if mark.kind == "door" else (start, end)
             a, b = (island_at(patches, recipe, end) for end in ends)
             if a and b:
                 yield a.island, b.island
+                if mark.kind != "drop":
+                    yield b.island, a.island

@@ -166,7 +166,7 @@ def bury_under(field: Ref[Field], facet: Ref[Facet], shells: Array[Shell]) -> No
     A floor that lies wholly within the solid's bounds is spared. It is a deck in a hull, not ground under a crate.
     """
     shell, normal = ref(shells[to_int(facet.shell)]), normal_of(facet)
-    if shell.is_solid == 0 or normal.z == 0 or shell.high.z - shell.low.z < field.rules.height / 2:
+    if shell.is_solid == 0 or normal.z == 0 or shell.high.z - shell.low.z < field.rules.gap / 2:
         return
     a, b, c, slope = facet.a, facet.b, facet.c, Vec(-normal.x / normal.z, -normal.y / normal.z)
     sign: int = 1 if normal.z > 0 else -1
@@ -179,7 +179,7 @@ def bury_under(field: Ref[Field], facet: Ref[Facet], shells: Array[Shell]) -> No
                 level, number = height_on(facet, slope, p.x, p.y), lowest_span(field, x, y)
                 while number:
                     each = ref(field.spans.items[number])
-                    chest = each.high + field.rules.height / 2
+                    chest = each.high + field.rules.gap / 2
                     if shell.low.z < chest < level and not encloses(shell, ref(shells[each.shell])):
                         each.depth += sign
                     number = each.above

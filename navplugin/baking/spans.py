@@ -1,7 +1,7 @@
 """Turns triangles into spans: the stretches of each voxel column in which an agent cannot be.
 
 Voxels are a third of a cell across. A triangle fills every column that it touches, so nothing thin is missed. Spans
-with less than an agent's height between them are one span, which leaves headroom over the top of each.
+with less than the shortest agent's height between them are one span, which leaves headroom over the top of each.
 Every number depends only on the triangles near it, and not on the field that it was worked out in: that is what
 lets a part of a floor be baked again.
 """
@@ -39,13 +39,16 @@ BARRED: Final = 3  # inside a solid, or too abrupt for the grid
 
 @struct
 class Rules:
-    """What an agent can walk on, in the model's units. Python packs these as five doubles."""
+    """What an agent can walk on, in the model's units. Python packs these as eight doubles."""
 
     voxel: float
     height: float  # of the agent, less a hair for rounding
     step: float  # with a hair for rounding
     rise: float  # of the steepest slope, over one voxel
     quantum: float
+    gap: float  # the height of the shortest agent, less a hair
+    drop: float  # the deepest drop and the widest jump, each with a hair; or 0
+    jump: float
 
 
 @struct
@@ -72,6 +75,7 @@ class Span:
     x: int  # within the field
     y: int
     top: int
+    over: float  # how far its top is above floor that it has taken the place of, or 0
     depth: int  # how many solids its top is inside
     island: int  # from 1, within its patch
     traced: int  # a bit for each side
@@ -103,6 +107,7 @@ class Field:
     first_face: List[int]  # by column: 1 + an index into `faces`, or 0
     faces: List[Face]
     is_overfull: bool
+    has_lids: bool
 
 
 @struct
@@ -122,7 +127,7 @@ def lowest_span(field: Ref[Field], x: int, y: int) -> int:
 @kernel
 def add_span(field: Ref[Field], fresh: Ref[Span]) -> None:
     """Put a span into its column, and merge it with those that it leaves no headroom to."""
-    spans, gap, column = field.spans.items, field.rules.height, fresh.y * field.width + fresh.x
+    spans, gap, column = field.spans.items, field.rules.gap, fresh.y * field.width + fresh.x
     below, number, count = 0, field.lowest.items[column], 0
     while number and spans[number].high + gap <= fresh.low:
         below, number, count = number, spans[number].above, count + 1
@@ -269,3 +274,9 @@ def add_facet(field: Ref[Field], facet: Ref[Facet]) -> None:
                 add_span(field, ref(fresh))
                 if is_upright:
                     file_face(field, ref(fresh))
+
+
+@kernel
+def ceiling_over(field: Ref[Field], here: Ref[Span]) -> float:
+    """Return the height of whatever is next above a span, or FAR."""
+    return field.spans.items[here.above].low if here.above else FAR

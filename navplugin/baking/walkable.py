@@ -2,7 +2,20 @@
 
 from typing import Final
 
-from navplugin.baking.spans import BARRED, BEVEL, GENTLE, STEEP, VOXELS, Field, Span, add_span, lowest_span
+from navplugin.baking.lids import settle_lids
+from navplugin.baking.spans import (
+    BARRED,
+    BEVEL,
+    GENTLE,
+    STEEP,
+    VOXELS,
+    Field,
+    Span,
+    add_span,
+    ceiling_over,
+    lowest_span,
+)
+from navplugin.layout.baked_tables import BakedTables
 from navplugin.native.dialect import List, Readable, Ref, append, blank, fabs, free, kernel, ref, value_of
 from navplugin.native.geometry import FAR
 
@@ -120,6 +133,12 @@ def find_bevels(field: Ref[Field], reach: int) -> None:
 
 
 @kernel
+def has_room_between(field: Ref[Field], here: Ref[Span], there: Ref[Span]) -> bool:
+    """Say whether the shortest agent gets from one span to the next, over the higher and under the lower ceiling."""
+    return min(ceiling_over(field, here), ceiling_over(field, there)) - max(here.high, there.high) >= field.rules.gap
+
+
+@kernel
 def link_walkable_spans(field: Ref[Field]) -> float:
     """Link each walkable span to its neighbours that are a step or a slope away. Return the greatest such rise."""
     spans, limit, most = field.spans.items, CLIMB_HEIGHTS * field.rules.height, 0.0
@@ -131,7 +150,7 @@ def link_walkable_spans(field: Ref[Field]) -> float:
             if other and is_walkable(there):
                 rise = fabs(there.high - here.high)
                 allowed = min(limit, max(field.rules.step, 2 * here.rise, 2 * there.rise))
-                if rise <= allowed:
+                if rise <= allowed and (field.rules.gap == field.rules.height or has_room_between(field, here, there)):
                     here.links[side], there.links[side + 2] = other, number
                     most = max(most, rise)
     return most
@@ -170,9 +189,11 @@ def bar_ladders(field: Ref[Field]) -> None:
 
 
 @kernel
-def find_walkable_spans(field: Ref[Field], bevel_reach: int) -> None:
-    """Find and link the walkable spans of a field whose spans are all in."""
+def find_walkable_spans(field: Ref[Field], bevel_reach: int, walked: Ref[BakedTables]) -> None:
+    """Find and link the walkable spans of a field whose spans are all in. `settle_lids` says what `walked` is."""
     judge_tops(field)
+    if field.rules.gap < field.rules.height:
+        settle_lids(field, walked)
     find_bevels(field, bevel_reach)
     if 2 * VOXELS * link_walkable_spans(field) > CLIMB_HEIGHTS * field.rules.height:
         bar_ladders(field)

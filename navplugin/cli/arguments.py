@@ -62,6 +62,9 @@ def _add_level_flags(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--agent-height", type=_size, metavar="H", help="the headroom that floor needs (default: 2)")
     model.add_argument("--max-step", type=float, metavar="H", help="the highest step (default: a quarter of that)")
     model.add_argument("--max-slope", type=float, metavar="DEGREES", help="the steepest floor (default: 45)")
+    model.add_argument("--min-height", type=_size, metavar="H", help="keep floor this low too, for short agents")
+    model.add_argument("--max-drop", type=float, metavar="H", help="add links down ledges up to this high")
+    model.add_argument("--max-jump", type=float, metavar="W", help="add links across gaps up to this wide")
     model.add_argument("--up", choices=("z", "y"), help="the up axis once loaded (default: z; OBJ is mostly y)")
     model.add_argument("--geometry", choices=("visible", "collision", "both"), help="what to bake (default: both)")
     keeps = "keep only floor that can be reached from here; may be repeated"

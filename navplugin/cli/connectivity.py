@@ -12,7 +12,7 @@ from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout, layout_of, store_of
-from navplugin.layout.parts import Door, Fields, Link, Part, Room, changed
+from navplugin.layout.parts import Area, Corridor, Door, Fields, Link, Part, Room, changed
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.meshes import SIZES_PER_CELL
 from navplugin.world.agents import Agent
@@ -24,13 +24,16 @@ from navplugin.world.world import World, simulation_of, world_of
 
 NOWHERE = -1  # in place of an island, where the agent does not fit
 UNLOCKED: dict[type[Part], Fields] = {
-    Door: {"is_open": True},
+    Room: {"height": None},
+    Corridor: {"height": None},
+    Area: {"cost": 1.0},
+    Door: {"is_open": True, "height": None},
     Link: {"is_enabled": True, "keys": frozenset(), "two_way": True},
 }
 
 
 class Connectivity:
-    """A layout as it is with every door open, and every link usable both ways.
+    """A layout as it is with every door open, every link usable both ways, and no heights or costs given.
 
     Attributes:
         doors: Each at the height of its deck.

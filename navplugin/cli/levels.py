@@ -12,11 +12,21 @@ from navplugin.errors import NavError
 from navplugin.layout.files.formats import is_model
 from navplugin.layout.layout import Layout
 
-MODEL_OPTIONS = ("agent_height", "max_step", "max_slope", "up", "geometry", "seeds")
+MODEL_OPTIONS = (
+    "agent_height",
+    "min_height",
+    "max_drop",
+    "max_jump",
+    "max_step",
+    "max_slope",
+    "up",
+    "geometry",
+    "seeds",
+)
 MAP_OPTIONS = ("tile_size", "blocking", "flip_y")
 # How the library's messages name its options: as a call would give one, or by a name that is no ordinary word.
 MENTION = re.compile(
-    r'\b(up|geometry)="(\w+)"|`(blocking)`|(?<![`\'"/\\])\b(cell_size|agent_height|max_step|max_slope|tile_size|flip_y)\b(?![`\'"./\\])'
+    r'\b(up|geometry)="(\w+)"|`(blocking)`|(?<![`\'"/\\])\b(cell_size|agent_height|min_height|max_drop|max_jump|max_step|max_slope|tile_size|flip_y)\b(?![`\'"./\\])'
 )
 
 

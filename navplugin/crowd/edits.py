@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Final
 
 from navplugin.crowd.movement.move_check import MoveCheck, clear_the_way, halt
+from navplugin.crowd.movement.ways_out import choose_way_out
 from navplugin.crowd.planning.reservations import note_reroute
 from navplugin.crowd.right_of_way.commitment import note_cut
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent
-from navplugin.crowd.state.crowd import Crowd, agent_at, notify, walker_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, notify, walker_of, walls_of
 from navplugin.crowd.state.kinds import IDLE, NOBODY, NOT_YIELDING
 from navplugin.crowd.state.notices import (
     NOTICE_FLOOR_LOST,
@@ -16,11 +17,11 @@ from navplugin.crowd.state.notices import (
     NOTICE_WANTS_SHORTCUT,
 )
 from navplugin.crowd.state.progress import shift_progress
-from navplugin.grid.placing import SKIN, WAY_OUT_CELLS, fits, is_on_floor, nearest_place, pushed_clear, snap_reach
+from navplugin.grid.placing import SKIN, fits
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.shapes import shares_in_box
 from navplugin.grid.view import View
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref, value_of
+from navplugin.native.dialect import List, Ref, append, free, kernel, ref
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -33,7 +34,7 @@ from navplugin.native.geometry import (
     span,
     widened,
 )
-from navplugin.route.repair import BERTH_RADII, is_held_off, push_off
+from navplugin.route.repair import is_held_off, push_off
 from navplugin.route.route import Route, aim_route, cost_left, distance_left, end_of
 
 CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
@@ -63,20 +64,13 @@ def note_floor(crowd: Ref[Crowd], agent: Ref[CrowdAgent], is_floorless: bool) ->
 @kernel
 def check_fit(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> None:
     """Find the way out for an agent that does not fit where it is. One whose floor is gone stays put."""
-    view = crowd.views.items[0]
+    view = walls_of(crowd, agent)
     if fits(view, feet, agent.radius):
-        agent.way_out = feet
+        agent.way_out, agent.exit.found = feet, False
         note_floor(crowd, agent, False)
         return
-    bare = value_of(view)
-    bare.ignores_obstacles = True
-    has_floor = is_on_floor(ref(bare), feet)
-    reach = snap_reach(view, agent.radius) + (WAY_OUT_CELLS * view.grid.lattice.cell if has_floor else 0.0)
-    place = nearest_place(view, feet, agent.radius, reach)
-    if place.found and agent.task != IDLE:  # it steps well out, or a wall that keeps coming would hold it for good
-        place.point = pushed_clear(view, place.point, BERTH_RADII * agent.radius).point
-    agent.misplaced, agent.way_out = True, place.point
-    note_floor(crowd, agent, not has_floor and not place.found)
+    agent.exit.radius, agent.misplaced = agent.exit.radius if agent.misplaced else agent.radius, True
+    note_floor(crowd, agent, not choose_way_out(crowd, agent, feet))
 
 
 @kernel
@@ -110,17 +104,16 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
     feet, view = between(agent.here, agent.there, share), crowd.views.items[agent.view]
     if agent.misplaced or boxes_meet(box_around(feet, agent.there, agent.radius * SKIN), edit):
         was_misplaced = agent.misplaced
-        walls = crowd.views.items[0]
+        walls = walls_of(crowd, agent)
         if (
             not was_misplaced
             or agent.is_floorless
             or fits(walls, feet, agent.radius)
             or not fits(walls, agent.way_out, agent.radius)
+            or (agent.exit.found and boxes_meet(box_around(feet, agent.exit.turn, agent.radius), edit))
         ):
             check_fit(crowd, agent, feet)
-        if not was_misplaced and (
-            agent.misplaced or sweep(crowd.views.items[0], feet, agent.there, agent.radius).share < 1
-        ):
+        if not was_misplaced and (agent.misplaced or sweep(walls, feet, agent.there, agent.radius).share < 1):
             halt(agent, share)
             clear_the_way(crowd, check, row, share)
     if boxes_meet(agent.plan.box, edit) and (agent.plan.is_searched or not agent.plan.is_on_route):

@@ -77,9 +77,9 @@ class CrowdLines:
     def __init__(self, table: CrowdTable) -> None:
         self.table = table
 
-    def view(self) -> GridView:
-        """Return the grid as the crowd last met it. Asking the grid itself would make it take in edits early."""
-        return self.table.views[0]
+    def view(self, number: int) -> GridView:
+        """Return a view as the crowd last met it. Asking the grid itself would make it take in edits early."""
+        return self.table.views[number]
 
     def steers_straight(self, row: int) -> bool:
         """Say whether a chaser has its target in clear sight, and so takes no route from a search."""

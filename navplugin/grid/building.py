@@ -12,9 +12,10 @@ from navplugin.grid.ceilings import add_ceiling_walls
 from navplugin.grid.clearance import take_walls
 from navplugin.grid.columns import CHUNK_AREA, Chunk, Lattice, Wall, Window, chunk_centres
 from navplugin.grid.floors import Structure, free_structure, heights_within, structure_of
+from navplugin.grid.limits import Build, Limits, add_limit_walls, paint_limits
 from navplugin.grid.obstacles import add_obstacle_walls
 from navplugin.grid.painting import paint_fitting, paint_floors, settle_surfaces
-from navplugin.grid.raster import raster_for
+from navplugin.grid.raster import Raster, raster_for
 from navplugin.grid.seams import add_seams
 from navplugin.grid.shapes import (
     AREA_SHAPE,
@@ -32,6 +33,7 @@ from navplugin.layout.baked_tables import Heights, both_heights
 from navplugin.native.dialect import (
     NULL,
     Array,
+    List,
     Readable,
     Ref,
     Single,
@@ -70,6 +72,8 @@ class LazyChunk:
     may_slope: bool
     has_costs: bool
     is_uneven: bool  # it has a ramp or baked floor
+    is_limited: bool  # some of its floor may be barred
+    build: Build  # to this
 
 
 @kernel
@@ -105,6 +109,17 @@ def ground_cells(ground: Ref[LazyChunk]) -> Chunk:
 
 
 @kernel
+def take_limits(lazy: Ref[LazyChunk], raster: Ref[Raster], walls: Ref[List[Wall]]) -> None:
+    """Cover the floor of a chunk that is barred to its build, and list the walls round that."""
+    limits = Limits(lazy.build, structure_round(lazy.ground, MARGIN_CELLS), lazy.shapes, lazy.shape_count)
+    add_limit_walls(ref(limits), lazy.is_uneven)
+    paint_limits(raster, ref(limits))
+    for index in range(limits.structure.walls.size):
+        append(Wall, walls, limits.structure.walls.items[index])
+    free_structure(ref(limits.structure))
+
+
+@kernel
 def fitted_cells(lazy: Ref[LazyChunk]) -> Chunk:
     """Build a chunk that is laid over a ground."""
     raster, ground = raster_for(ref(lazy.lattice), lazy.across, lazy.up), cells_of(lazy.ground)
@@ -113,6 +128,8 @@ def fitted_cells(lazy: Ref[LazyChunk]) -> Chunk:
     for index in range(ground.layers * CHUNK_AREA):
         clearance[index] = ground.clearance[index]
     raster.chunk.clearance = clearance
+    if lazy.is_limited:
+        take_limits(lazy, ref(raster), ref(structure.walls))
     for index in range(lazy.shape_count):
         paint_fitting(ref(raster), lazy.shapes[index])
         if lazy.shapes[index].kind == OBSTACLE_SHAPE:
@@ -225,23 +242,17 @@ class OwnedChunk:
 
     def fitted(self, shapes: list[Any]) -> "OwnedChunk":
         """Return a chunk with some obstacles and areas on its ground, or that itself if there are none."""
+        return self.overlaid(shapes) if shapes else self.bare()
+
+    def overlaid(self, shapes: list[Any]) -> "OwnedChunk":
+        """Return a new chunk with some obstacles and areas on its ground."""
         ground: OwnedChunk = self.bare()
-        if not shapes:
-            return ground
         made: OwnedChunk = OwnedChunk()
         own, under = ref(made.data), ref(ground.data)
         made.ground, own.ground, own.lattice, own.across, own.up = ground, under, under.lattice, under.across, under.up
         own.heights, own.may_slope, own.is_uneven = under.heights, under.may_slope, under.is_uneven
         made.take_shapes(shapes)
         return made
-
-    def costing(self, costs: dict[int, float]) -> "OwnedChunk":
-        """Return a chunk whose areas have other costs, by part."""
-        shape: OwnedShape
-        shapes = []
-        for shape in self.shapes:
-            shapes.append(shape.costing(costs[shape.data.part]) if shape.data.part in costs else shape)
-        return self.fitted(shapes)
 
     def floor_walls(self) -> bytes:
         """Return the walls that its floors have up to the columns of the chunks round it, packed."""

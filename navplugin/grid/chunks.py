@@ -56,12 +56,14 @@ def shapes_of(part: Part, age: int, headroom: float, door_number: int) -> list[O
         case Area():
             return [OwnedShape(AREA_SHAPE, age, part.outline, part.z).costing(part.cost)]
         case Room():
-            return [OwnedShape(ROOM_SHAPE, age, part.outline, part.z)]
+            return [OwnedShape(ROOM_SHAPE, age, part.outline, part.z).under(part.height)] if part.has_floor else []
         case Corridor():
-            return [_slab_shape(slab, age, is_ramp(part)) for slab in slabs_of(part)]
+            return [_slab_shape(slab, age, is_ramp(part)).under(part.height) for slab in slabs_of(part)]
         case Door():
             door = OwnedShape(DOOR_SHAPE, age, (part.start, part.end), (part.start[2] + part.end[2]) / 2)
-            return [door.as_door(door_number, headroom * HEADROOM_SHARE if has_z(part) else math.inf)]
+            return [
+                door.as_door(door_number, headroom * HEADROOM_SHARE if has_z(part) else math.inf).under(part.height)
+            ]
         case TileFloor():
             tiles = map_of(part)
             shape = _map_shape(TILES_SHAPE, age, Bounds(0, 0, tiles.columns, tiles.rows), tiles.tile_size, tiles.pose)

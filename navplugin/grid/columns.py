@@ -6,7 +6,7 @@ they are within half the headroom of each other; walls, which keep their exact g
 
 from typing import Annotated, Final
 
-from navplugin.native.dialect import Array, Long, Ref, Single, kernel, struct
+from navplugin.native.dialect import Array, Long, Readable, Ref, Single, kernel, struct
 from navplugin.native.geometry import FAR, Box, Segment, round_down
 from navplugin.native.sizes import CHUNK
 
@@ -22,6 +22,8 @@ HEADROOM_SHARE: Final = 1 - 1e-4  # decks exactly a headroom apart stay apart, w
 
 STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0
 OBSTACLE: Final = -2
+TOO_LOW: Final[Readable[int]] = -3  # these two are also the clearance of the surfaces beyond such a wall
+FORBIDDEN: Final[Readable[int]] = -4  # by its cost or its slope
 LEDGE_TOP: Final = -FAR  # the top of an edge with only air beyond it
 
 

@@ -1,19 +1,21 @@
 """Keeps a grid up to date with its layout, and notes what agents must be told of."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from navplugin._kernels import (
     CHUNK,
     DOOR_REACH_CELLS,
     BoxIndex,
     ChunkTable,
+    FilteredGrid,
     GridView,
-    OwnedChunk,
     Snapshot,
     bounds_if_overlapping,
 )
+from navplugin.errors import NavError, at_least, cost_table, key_set, positive_or_none
 from navplugin.grid.chunks import Scale, shapes_of
 from navplugin.grid.doors import DoorTable
 from navplugin.grid.links import LinkTable
@@ -39,7 +41,9 @@ from navplugin.layout.store import Watcher
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
 MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as the one box round them all
-MAX_KEPT = 256  # views, and sets of chunks for other costs; any beyond are made again when they are next asked for
+GRADE_ROUNDING = 0.005  # so that floor of just an agent's max_slope passes, also with baked heights
+UNUSED_EDITS = 32  # rounds of edits, after which a filter's chunks are dropped unless it has been asked for
+MAX_KEPT = 256  # views, and sets of chunks for query filters; any beyond are made again when they are next asked for
 
 
 class QueryFilter(NamedTuple):
@@ -47,9 +51,30 @@ class QueryFilter(NamedTuple):
 
     keys: frozenset[str] = frozenset()
     costs: Costs = ()
+    height: float | None = None  # the headroom, by default
+    max_slope: float | None = None  # in degrees
+    kind: Literal["agent", "body", "ray"] = "agent"  # no area stops a body, and only ceilings stop a ray
 
 
 PLAIN = QueryFilter()
+USUAL_BODY = QueryFilter(kind="body")
+UNBARRED = QueryFilter(height=0.0, kind="ray")  # all the floor that there is
+
+
+def checked_filter(keys: Any, costs: Any, height: Any, max_slope: Any) -> QueryFilter:
+    """Return the query filter for what a game has given."""
+    if type(keys) is tuple and not keys and costs is None and height is None and max_slope is None:
+        return PLAIN
+    slope = None if max_slope is None else at_least("max_slope", max_slope, 0)
+    if slope is not None and slope > 90:
+        raise NavError(f"max_slope is in degrees, and must be from 0 to 90, not {slope:g}")
+    return QueryFilter(key_set("keys", keys), cost_table("costs", costs), positive_or_none("height", height), slope)
+
+
+def body_filter(height: Any, max_slope: Any) -> QueryFilter:
+    """Return the query filter of a disc that the game moves."""
+    is_usual = height is None and max_slope is None
+    return USUAL_BODY if is_usual else checked_filter((), None, height, max_slope)._replace(kind="body")
 
 
 @dataclass
@@ -95,8 +120,7 @@ class LiveGrid(Watcher):
         self._tall = BoxIndex(2 * CHUNK * layout.cell_size)  # the obstacles that follow their decks up slopes
         self._changes: Changes | None = Changes()
         self._views: dict[QueryFilter, GridView] = {}
-        self._snapshots: dict[Costs, Snapshot] = {}
-        self._repriced: dict[Costs, dict[OwnedChunk, OwnedChunk]] = {}  # in place of those that the costs change
+        self._filtered: dict[QueryFilter, tuple[FilteredGrid, int]] = {}  # with when each was last used, oldest first
         for part in self._store.parts.values():
             if not isinstance(part, Module):
                 self.part_changed(part, None, bounds_of(part), {}, False)
@@ -205,12 +229,30 @@ class LiveGrid(Watcher):
 
     def view(self, query_filter: QueryFilter = PLAIN) -> GridView:
         """Return the layout as it is now, as one kind of agent meets it."""
-        if query_filter not in self._views:
+        if (view := self._views.get(query_filter)) is None:
             self._refresh()
             if len(self._views) > MAX_KEPT:
                 del self._views[next(each for each in self._views if each != PLAIN)]
-            self._views[query_filter] = self._new_view(query_filter)
-        return self._views[query_filter]
+            view = self._views[query_filter] = self._new_view(query_filter)
+        return view
+
+    def sight(self, height: float = 0.0) -> GridView:
+        """Return the layout as it meets a ray at some height: no floor is barred, but for what is lower than that."""
+        plain = self._views.get(PLAIN) or self.view()
+        return self.view(UNBARRED._replace(height=min(height, self.scale.headroom))) if self._table.limiting else plain
+
+    def bar_alike(self, first: QueryFilter, second: QueryFilter) -> bool:
+        """Say whether two query filters surely bar the same floor."""
+
+        def exceptions(costs: Costs) -> set[str]:
+            areas = ((self._store.parts.get(name), cost) for name, cost in costs)
+            return {
+                each.name
+                for each, cost in areas
+                if isinstance(each, Area) and math.isinf(cost) != math.isinf(each.cost)
+            }
+
+        return first[2:] == second[2:] and exceptions(first.costs) == exceptions(second.costs)
 
     def _begin_edit(self) -> Changes:
         if self._views:
@@ -239,7 +281,11 @@ class LiveGrid(Watcher):
             for age, (part, within) in self._edited.items():
                 number = self.doors.numbers[part] if isinstance(part, Door) else 0
                 self._table.put(age, shapes_of(part, age, self.scale.headroom, number) if part else [], within)
-            self._edited, self._snapshots = {}, {}
+            self._edited = {}
+            if self._filtered:  # each keeps an old grid alive
+                self._filtered = {
+                    key: each for key, each in self._filtered.items() if each[1] > self.number - UNUSED_EDITS
+                }
             if self._table.weight > self._granted:
                 check_memory("the grid", self._table.weight - self._granted)
             self._granted = self._table.weight
@@ -251,27 +297,31 @@ class LiveGrid(Watcher):
 
     def _new_view(self, query_filter: QueryFilter) -> GridView:
         """Return a view for a query filter, which is another's if they meet the layout alike."""
-        keys, costs = query_filter
-        snapshot = self._repriced_snapshot(costs) if costs else self._table.snapshot
+        keys, table = query_filter.keys, self._table
+        snapshot = table.snapshot if query_filter is PLAIN and not table.limiting else self._snapshot_for(query_filter)
         states, links = self.doors.states_for(keys), self.link_table.rows_for(keys)
         for view in self._views.values():
             if view.snapshot is snapshot and view.door_states == states and view.links == links:
                 return view
         return GridView(snapshot, self.number, self.doors.lines(), states, links)
 
-    def _repriced_snapshot(self, costs: Costs) -> Snapshot:
-        """Return the table of chunks for some costs. Those that the costs do not touch are shared."""
-        areas = {part: cost for name, cost in costs if isinstance(part := self._store.parts.get(name), Area)}
-        by_age = {age_of(area): cost for area, cost in areas.items() if cost != area.cost}
-        if not by_age:
-            return self._table.snapshot
-        if costs not in self._snapshots:
-            known = self._repriced.pop(costs, {})
-            chunks = {chunk for age in by_age for chunk in self._table.chunks_of(age)}
-            own = self._repriced[costs] = {chunk: known.get(chunk) or chunk.costing(by_age) for chunk in chunks}
-            if len(self._repriced) > MAX_KEPT:
-                oldest = next(iter(self._repriced))
-                self._snapshots.pop(oldest, None)
-                del self._repriced[oldest]
-            self._snapshots[costs] = self._table.snapshot.replacing(list(own.values()))
-        return self._snapshots[costs]
+    def _snapshot_for(self, query_filter: QueryFilter) -> Snapshot:
+        """Return the table of chunks for a query filter. Those that it makes no difference to are shared."""
+        _, costs, height, max_slope, kind = query_filter
+        table, parts = self._table, self._store.parts
+        if (height is None or kind == "ray") and max_slope is None and not (costs or table.limiting):
+            return table.snapshot
+        key = query_filter._replace(keys=frozenset())
+        if key in self._filtered:
+            filtered = self._filtered.pop(key)[0]
+        else:
+            grade = math.inf if max_slope is None else math.tan(math.radians(max_slope)) + GRADE_ROUNDING
+            height = self.scale.headroom if height is None else height
+            filtered = FilteredGrid(table.snapshot, height, grade, kind == "agent", kind == "ray")
+        self._filtered[key] = filtered, self.number
+        if len(self._filtered) > MAX_KEPT:
+            del self._filtered[next(iter(self._filtered))]
+        areas = {part: cost for name, cost in costs if isinstance(part := parts.get(name), Area)}
+        return filtered.update(
+            table.snapshot, {age_of(area): cost for area, cost in areas.items() if cost != area.cost}
+        )

@@ -7,7 +7,7 @@ which the top comes out.
 
 from typing import Final
 
-from navplugin.grid.columns import OBSTACLE, Wall, column_of
+from navplugin.grid.columns import OBSTACLE, Lattice, Wall, column_of
 from navplugin.grid.contours import add_baked_contours, add_slab_contour, is_sloping_slab
 from navplugin.grid.floors import FloorSide, Structure, find_stack, heights_within
 from navplugin.grid.shapes import BAKED_SHAPE, Shape, deck_levels, shape_holds, shares_in_box, side_of_shape
@@ -64,15 +64,20 @@ def add_wall_on_slope(structure: Ref[Structure], shape: Ref[Shape], piece: Segme
 
 
 @kernel
-def blocked_up_to(structure: Ref[Structure], shape: Ref[Shape], at: Vec, level: float) -> float:
-    """Return the height up to which an obstacle blocks a floor, which is greater if that is its own deck."""
-    lattice = ref(structure.lattice)
+def is_on_deck_of(lattice: Ref[Lattice], shape: Ref[Shape], at: Vec, level: float) -> bool:
+    """Say whether a point of floor is on the deck that an obstacle or an area has been laid on, or just beside it."""
     for row in range(column_of(lattice, at.y) - 1, column_of(lattice, at.y) + 2):
         for column in range(column_of(lattice, at.x) - 1, column_of(lattice, at.x) + 2):
             levels = deck_levels(shape, column >> CHUNK_BITS, row >> CHUNK_BITS)
             if levels and fabs(levels[row % CHUNK * CHUNK + column % CHUNK] - level) < lattice.headroom / 2:
-                return shape.solid.highest
-    return shape.solid.high
+                return True
+    return False
+
+
+@kernel
+def blocked_up_to(structure: Ref[Structure], shape: Ref[Shape], at: Vec, level: float) -> float:
+    """Return the height up to which an obstacle blocks a floor, which is greater if that is its own deck."""
+    return shape.solid.highest if is_on_deck_of(ref(structure.lattice), shape, at, level) else shape.solid.high
 
 
 @kernel

@@ -238,7 +238,7 @@ def paint_fitting(raster: Ref[Raster], shape: Ref[Shape]) -> None:
                 level = chunk.height[index]
                 if not (low < level < high or (deck and level < FAR and level == deck[column])):
                     continue
-                if shape.kind == OBSTACLE_SHAPE:
-                    chunk.clearance[index] = COVERED
-                else:
+                if shape.kind != OBSTACLE_SHAPE:
                     chunk.cost[index] = max(chunk.cost[index], shape.cost)
+                elif level > low:
+                    chunk.clearance[index] = COVERED

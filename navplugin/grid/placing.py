@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.grid.columns import FORBIDDEN
 from navplugin.grid.raycast import SNUG, away_from_wall, sees, sure_clearance, sweep, wall_distance
 from navplugin.grid.surfaces import (
     CLEARANCE_CELLS,
@@ -38,6 +39,12 @@ class Place:
 
 
 @kernel
+def is_covered(view: Ref[View], surface: Surface) -> bool:
+    """Say whether a surface is under an obstacle, or is barred in a way that the view heeds."""
+    return FORBIDDEN + view.leniency <= surface.chunk.clearance[surface.index] < 0
+
+
+@kernel
 def surface_fits(view: Ref[View], surface: Surface, centre: Point, radius: float) -> bool:
     """Say whether a disc fits on a surface's centre."""
     clearance, cell = surface.chunk.clearance[surface.index], view.grid.lattice.cell
@@ -50,7 +57,9 @@ def surface_fits(view: Ref[View], surface: Surface, centre: Point, radius: float
             return False
     if clearance >= radius * SNUG:
         return True
-    if view.clears > 0:  # the stored clearance may be from an obstacle that it passes over
+    if view.clears > 0 or (
+        view.leniency and not is_covered(view, surface)
+    ):  # the clearance may be from what it ignores
         return wall_distance(view, centre, radius) >= radius * SNUG
     stored_is_exact = clearance < CLEARANCE_CELLS * cell * SNUG and not surface.chunk.has_doors
     return clearance >= 0 and not stored_is_exact and wall_distance(view, centre, radius) >= radius * SNUG
@@ -66,9 +75,7 @@ def is_on_floor(view: Ref[View], p: Point) -> bool:
     for j in range(row - 1, row + 2):
         for i in range(column - 1, column + 2):
             surface = surface_near(grid, i, j, p.z)
-            if surface.chunk and (
-                view.ignores_obstacles or view.clears > 0 or surface.chunk.clearance[surface.index] >= 0
-            ):
+            if surface.chunk and (view.ignores_obstacles or view.clears > 0 or not is_covered(view, surface)):
                 centre, seam = surface_point(grid, i, j, surface), 3 * SEAM_CELLS * grid.lattice.cell
                 if wall_distance(view, centre, 2 * seam) > seam and sees(
                     view, p, centre, HAIR_CELLS * grid.lattice.cell

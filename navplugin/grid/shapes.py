@@ -86,8 +86,10 @@ class Shape:
     wanted_z: float  # a door stands on the floor nearest this,
     z_reach: float  # if that is no further than this
 
+    ceiling: float  # the clear height of a room, a corridor or a door; 0 for any
     solid: Solid
     cost: float
+    is_forbidden: bool  # its cost is infinite, and is kept as 1
     deck: Array[DeckChunk]  # in the order of their keys; none where the floor is level
     deck_count: int
 
@@ -282,7 +284,23 @@ class OwnedShape:
     def costing(self, cost: float) -> "OwnedShape":
         """Return an area with a cost."""
         made: OwnedShape = self.twin()
-        made.data.cost = cost
+        made.data.cost, made.data.is_forbidden = cost if cost < FAR else 1.0, cost >= FAR
+        return made
+
+    def under(self, ceiling: float | None) -> "OwnedShape":
+        """Give a room, a corridor or a door its clear height."""
+        self.data.ceiling = 0.0 if ceiling is None else ceiling
+        return self
+
+    def reaching(self, z: float) -> "OwnedShape":
+        """Finish a room whose floor climbs up to a height."""
+        self.data.heights.high = z
+        return self
+
+    def met_by(self, height: float) -> "OwnedShape":
+        """Return an obstacle as it blocks agents of some height."""
+        made: OwnedShape = self.twin()
+        made.data.solid.low = self.data.z - height * HEADROOM_SHARE
         return made
 
     def lying_on(self, deck: bytes) -> "OwnedShape":

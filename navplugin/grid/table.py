@@ -7,7 +7,16 @@ from navplugin.grid.columns import KEY_ROWS, Lattice, Window, chunk_centres, chu
 from navplugin.grid.draping import deck_of
 from navplugin.grid.floors import COARSEST, find_levels
 from navplugin.grid.seams import DOOR_SEAM_CELLS
-from navplugin.grid.shapes import AREA_SHAPE, DOOR_SHAPE, MARGIN_CELLS, OwnedShape, Shape, shape_meets, side_of_shape
+from navplugin.grid.shapes import (
+    AREA_SHAPE,
+    BAKED_SHAPE,
+    DOOR_SHAPE,
+    MARGIN_CELLS,
+    OwnedShape,
+    Shape,
+    shape_meets,
+    side_of_shape,
+)
 from navplugin.grid.sides import offset_across, point_of_line
 from navplugin.grid.view import Snapshot
 from navplugin.layout.index import BoxIndex
@@ -53,6 +62,16 @@ def weight_of(shape: Ref[Shape], cell: float) -> float:
     return floor(fabs(doubled) / (2 * cell * cell) + 0.5) * CELL_BYTES + shape.wall_count * WALL_BYTES
 
 
+@kernel
+def is_limiting(shape: Ref[Shape], headroom: float) -> bool:
+    """Say whether a shape is forbidden, or may be too low for an agent that is as tall as the headroom."""
+    return (
+        shape.is_forbidden
+        or 0 < shape.ceiling < headroom
+        or (shape.kind == BAKED_SHAPE and shape.baked.min_height < headroom)
+    )
+
+
 class ChunkTable:
     """A layout's shapes by part, and its chunks by `chunk_key`. Call `put` for each edit, then `update`."""
 
@@ -69,6 +88,7 @@ class ChunkTable:
     unsettled: set[int]  # the parts, of doors and of those that follow decks, whose floor may have changed
     dropped: list[Any]  # chunks that have lost their floor
     is_outdated: Readable[bool]  # there has been a `put` since the last `update`
+    limiting: Readable[int]  # how many shapes may bar an agent of the usual build
     weight: Readable[float]  # about how many bytes all chunks take once they are built
 
     def __init__(self, cell: float, origin: float, headroom: float) -> None:
@@ -92,11 +112,13 @@ class ChunkTable:
         for shape in self.shapes.pop(part, ()):
             self.index_of(shape).remove(shape)
             self.outdate(shape, within)
+            self.limiting -= is_limiting(ref(shape.data), self.lattice.headroom)
             self.weight -= weight_of(ref(shape.data), self.lattice.cell)
         for shape in shapes:
             box = widened(shape.data.box, reach_of_shape(ref(shape.data), ref(self.lattice)))
             self.index_of(shape).put(shape, (box.left, box.bottom, box.right, box.top), rank)
             self.outdate(shape, within)
+            self.limiting += is_limiting(ref(shape.data), self.lattice.headroom)
             rank, self.weight = rank + 1, self.weight + weight_of(ref(shape.data), self.lattice.cell)
             if shape.data.kind == DOOR_SHAPE or follows_deck(ref(shape.data)):
                 self.unsettled.add(part)
@@ -120,12 +142,6 @@ class ChunkTable:
         self.reshaped, self.refitted, self.unsettled = set(), set(), set()
         self.dropped, self.is_outdated = [], False
         return heights
-
-    def chunks_of(self, part: int) -> list[Any]:
-        """Return the chunks that an area or an obstacle is among the shapes of."""
-        shape: OwnedShape = self.shapes[part][0]
-        keys = self.keys_near(shape, reach_of_shape(ref(shape.data), ref(self.lattice)), None)
-        return [self.chunks[key] for key in keys if key in self.chunks]
 
     def index_of(self, shape: OwnedShape) -> BoxIndex:
         """Return the index for a shape's kind."""

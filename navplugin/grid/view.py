@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.building import LazyChunk, OwnedChunk
-from navplugin.grid.columns import KEY_ROWS, chunk_key
+from navplugin.grid.columns import FORBIDDEN, KEY_ROWS, chunk_key
 from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Grid, Lattice, Wall, centre_of, chunk_at, chunk_number
 from navplugin.native.dialect import (
     Array,
@@ -24,6 +24,8 @@ from navplugin.native.dialect import (
 from navplugin.native.geometry import FAR, Point, Segment
 from navplugin.native.sizes import CHUNK
 
+OVER_FORBIDDEN: Final = 1  # a view's leniency, if it has any
+OVER_ALL_BARRED: Final = 2  # what is too low as well
 DOOR_OPEN: Final = 0
 DOOR_BARRED: Final = 1  # shut, and a wall to this viewer
 DOOR_OPENABLE: Final = 2  # shut, but this viewer has a key
@@ -69,7 +71,9 @@ class View:
     link_count: int
     discs: Array[Disc]
     disc_count: int
-    ignores_obstacles: bool  # for walking out of one
+    keyless: Ref["View"]  # the same with no door that it can open, which is what stops a step
+    ignores_obstacles: bool  # for walking out of one, or out of any floor that is barred
+    leniency: int
     clears: float  # it passes over obstacles up to this high, as sight and sound do
 
 
@@ -80,7 +84,10 @@ def wall_stops(view: Ref[View], wall: Ref[Wall], z: float) -> bool:
         return False
     if wall.kind >= 0:
         return view.door_states[to_int(wall.kind)] == DOOR_BARRED
-    return wall.kind == STRUCTURE or not (view.ignores_obstacles or (view.clears > 0 and z + view.clears >= wall.top))
+    if wall.kind == STRUCTURE:
+        return True
+    is_ignored = view.ignores_obstacles or wall.kind < FORBIDDEN + view.leniency
+    return not (is_ignored or (view.clears > 0 and z + view.clears >= wall.top))
 
 
 @kernel
@@ -156,6 +163,16 @@ class Snapshot:
     def chunk_count(self) -> int:
         """Return how many chunks it has."""
         return self.data.count
+
+    def chunks_unlike(self, other: "Snapshot", only_missing: bool) -> list[OwnedChunk]:
+        """Return the chunks that another does not share; or only those in whose place it has none."""
+        found = []
+        for number in range(0 if only_missing and self.data.table == other.data.table else self.data.count):
+            chunk: Ref[LazyChunk] = self.data.chunks[number]
+            twin: int = chunk_number(ref(other.data), chunk.across, chunk.up)
+            if twin < 0 or not (only_missing or other.data.chunks[twin] == chunk):
+                found.append(self.strips[chunk.across][chunk.up])
+        return found
 
     def replacing(self, chunks: Sequence[OwnedChunk], dropped: Sequence[OwnedChunk] = ()) -> "Snapshot":
         """Return a snapshot with some chunks, in place of any at the same coordinates, and without some others."""
@@ -247,6 +264,8 @@ class GridView:
     """Owns a view: a numbered snapshot, the state of each door, the usable links, and any discs to plan round."""
 
     data: View
+    keyless: View
+    keyless_states: bytes
     snapshot: Readable[Snapshot]
     number: Readable[int]
     doors: Readable[bytes]
@@ -273,6 +292,12 @@ class GridView:
         for x, y, z, radius in discs:
             view.discs[view.disc_count] = Disc(Point(x, y, z), radius)
             view.disc_count += 1
+        view.keyless = view
+        if view.has_openable:
+            self.keyless_states = door_states.replace(bytes([DOOR_OPENABLE]), bytes([DOOR_BARRED]))
+            view.keyless = ref(self.keyless)
+            self.keyless = self.data
+            self.keyless.door_states, self.keyless.has_openable = contents(Byte, self.keyless_states), False
 
     def __dealloc__(self) -> None:
         free(self.data.discs)

@@ -292,9 +292,9 @@ def judge_side(structure: Ref[Structure], side: Ref[FloorSide], is_uneven: bool)
 
 
 @kernel
-def add_low_ceilings(structure: Ref[Structure], is_baked: bool) -> None:
-    """List the lines along which headroom runs out under a ramp, or on it: for baked floors, or for the others."""
-    room = structure.lattice.headroom * HEADROOM_SHARE
+def add_low_ceilings(structure: Ref[Structure], is_baked: bool, height: float) -> None:
+    """List the lines along which a clear height runs out under a ramp, or on it: for baked floors, or the others."""
+    room = height * HEADROOM_SHARE
     for index in range(structure.floors.size):
         slab = ref(structure.floors.items[index])
         for number in range(structure.floors.size if is_sloping_slab(slab) else 0):
@@ -320,7 +320,7 @@ def add_floor_walls(structure: Ref[Structure]) -> None:
         else:
             for corner in range(floor.corner_count):
                 add_plane_side(structure, side_of_shape(floor, corner), floor)
-    add_low_ceilings(structure, False)
+    add_low_ceilings(structure, False, structure.lattice.headroom)
     for index in range(structure.sides.size):
         side = ref(structure.sides.items[index])
         line = stretch_of_line(side.line, side.within.first, side.within.last)
@@ -331,7 +331,7 @@ def add_floor_walls(structure: Ref[Structure]) -> None:
         else:
             judge_side(structure, side, is_uneven)
     structure.sides.size = 0
-    add_low_ceilings(structure, True)
+    add_low_ceilings(structure, True, structure.lattice.headroom)
     for index in range(structure.sides.size):
         side = ref(structure.sides.items[index])
         line = stretch_of_line(side.line, side.within.first, side.within.last)

@@ -12,12 +12,14 @@ from navplugin.errors import (
     PointLike,
     Xyz,
     at_least,
+    checked_cost,
     hint,
     key_set,
     listed,
     number,
     point,
     positive,
+    positive_or_none,
     shown,
     truth,
 )
@@ -37,6 +39,7 @@ from navplugin.layout.parts import (
     Room,
     TileFloor,
     called,
+    changed,
     levels_at,
 )
 from navplugin.layout.store import MAX_OFFSET, PartStore
@@ -77,22 +80,41 @@ def add_tiles(store: PartStore, name: str, tiles: TileMap) -> TileFloor:
     return store.add(TileFloor(name, tiles.rows, tiles.columns, tiles.tile_size, tiles))
 
 
-def add_room(store: PartStore, name: str, outline: Iterable[PointLike], z: float) -> Room:
+def add_room(
+    store: PartStore,
+    name: str,
+    outline: Iterable[PointLike],
+    z: float,
+    height: float | None = None,
+    has_floor: bool = True,
+) -> Room:
     """Add a room."""
     what = claim(store, "room", name)
-    return store.add(Room(name, checked_outline(f"the outline of {what}", outline), floor_height(store, what, z)))
+    corners, clear = (
+        checked_outline(f"the outline of {what}", outline),
+        positive_or_none(f"the height of {what}", height),
+    )
+    return store.add(Room(name, corners, floor_height(store, what, z), clear, truth(f"has_floor of {what}", has_floor)))
 
 
-def add_corridor(store: PartStore, name: str, points: Iterable[PointLike], width: float) -> Corridor:
+def add_corridor(
+    store: PartStore, name: str, points: Iterable[PointLike], width: float, height: float | None = None
+) -> Corridor:
     """Add a corridor."""
     what = claim(store, "corridor", name)
     corridor = checked_corridor(name, points, width, store.cell_size, store.headroom)
     floor_height(store, what, corridor.points[0][2])
-    return store.add(corridor)
+    return store.add(changed(corridor, {"height": positive_or_none(f"the height of {what}", height)}))
 
 
 def add_door(
-    store: PartStore, name: str, start: PointLike, end: PointLike, keys: Sequence[str], open_time: float
+    store: PartStore,
+    name: str,
+    start: PointLike,
+    end: PointLike,
+    keys: Sequence[str],
+    open_time: float,
+    height: float | None = None,
 ) -> Door:
     """Add an open door."""
     what = claim(store, "door", name)
@@ -101,7 +123,8 @@ def add_door(
     positive(f"the length of {what}", math.dist(a[:2], b[:2]))
     seconds = at_least(f"open_time of {what}", open_time, 0)
     is_given_z = len(start) == 3 or len(end) == 3
-    return store.add(Door(name, a, b, key_set(f"the keys of {what}", keys), seconds, is_given_z))
+    clear = positive_or_none(f"the height of {what}", height)
+    return store.add(Door(name, a, b, key_set(f"the keys of {what}", keys), seconds, is_given_z, height=clear))
 
 
 def add_obstacle(store: PartStore, name: str, outline: Iterable[PointLike], z: float, height: float) -> Obstacle:
@@ -115,21 +138,32 @@ def add_area(store: PartStore, name: str, outline: Iterable[PointLike], cost: fl
     """Add an area."""
     what = claim(store, "area", name)
     corners = checked_outline(f"the outline of {what}", outline)
-    return store.add(Area(name, corners, number(f"z of {what}", z), at_least(f"the cost of {what}", cost, 1)))
+    return store.add(Area(name, corners, number(f"z of {what}", z), checked_cost(f"the cost of {what}", cost)))
 
 
 def add_link(
-    store: PartStore, name: str, start: PointLike, end: PointLike, duration: float, two_way: bool, keys: Sequence[str]
+    store: PartStore,
+    name: str,
+    start: PointLike,
+    end: PointLike,
+    duration: float,
+    two_way: bool,
+    keys: Sequence[str],
+    kind: str = "link",
 ) -> Link:
     """Add an enabled link."""
     what = claim(store, "link", name)
     a, b = on_floor(store, f"the start of {what}", start), on_floor(store, f"the end of {what}", end)
     positive(f"the length of {what}", math.dist(a, b))
     held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
-    return store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way)))
+    if not isinstance(kind, str) or not kind:
+        raise NavError(f"the kind of {what} must be a string that is not empty, not {shown(kind)}")
+    return store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way), kind=kind))
 
 
-def connect(store: PartStore, name: str, first: Named, second: Named, width: float) -> Corridor:
+def connect(
+    store: PartStore, name: str, first: Named, second: Named, width: float, height: float | None = None
+) -> Corridor:
     """Add a short corridor between two rooms."""
     what = claim(store, "corridor", name)
     a, b = _room(store, what, first), _room(store, what, second)
@@ -142,7 +176,7 @@ def connect(store: PartStore, name: str, first: Named, second: Named, width: flo
             f"{what} cannot get from {a.name!r} to {b.name!r} with two bends, clear of other rooms and at a"
             " walkable slope; make it narrower, or give its points to add_corridor"
         )
-    return add_corridor(store, name, points, width)
+    return add_corridor(store, name, points, width, height)
 
 
 def add_module(store: PartStore, name: str, parts: Iterable[Named]) -> Module:

@@ -20,6 +20,9 @@ Table: TypeAlias = NDArray[np.int32]
 MAX_PATCHES = 25_000
 MAX_QUANTA = 1 << 30  # from z = 0
 ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH = 3, 8, 4  # the kernels' Anchor, BakedWall and Seam, in integers
+CEILING_WIDTH, LEAP_WIDTH = 5, 7  # and their Ceiling and Leap
+MAX_LEAP_CELLS = 128  # of a jump, and of the agent that leaps: every block of a bake looks that far round it
+LEAPS = ("drop", "jump")  # the kinds of mark that the bake finds by itself
 WALL_BYTES = 200  # about what a wall takes once it is filed
 UP_AXES = ("z", "y")
 GEOMETRIES = ("visible", "collision", "both")
@@ -34,6 +37,9 @@ class Recipe(NamedTuple):
     max_slope: float
     up: str
     geometry: str
+    min_height: float
+    max_drop: float = 0.0
+    max_jump: float = 0.0
 
     def checked(self) -> "Recipe":
         """Return the recipe with plain numbers, if it makes sense."""
@@ -46,7 +52,18 @@ class Recipe(NamedTuple):
         for what, value, choices in (("up", self.up, UP_AXES), ("geometry", self.geometry, GEOMETRIES)):
             if not isinstance(value, str) or value.lower() not in choices:
                 raise NavError(f"{what} must be {' or '.join(map(repr, choices))}, not {shown(value)}")
-        return Recipe(cell, height, step, slope, self.up.lower(), self.geometry.lower())
+        least = positive("min_height", self.min_height)
+        if not height / 16 <= least <= height:
+            raise NavError(
+                f"min_height is {least:g}, but must be from a 16th to all of agent_height, which is {height:g}"
+            )
+        drop, jump = at_least("max_drop", self.max_drop, 0), at_least("max_jump", self.max_jump, 0)
+        if (drop or jump) and max(jump, height) > MAX_LEAP_CELLS * cell:
+            raise NavError(
+                f"to find drops and jumps, max_jump and agent_height must be within {MAX_LEAP_CELLS} cells"
+                f" ({MAX_LEAP_CELLS * cell:g}); use a larger cell_size"
+            )
+        return Recipe(cell, height, step, slope, self.up.lower(), self.geometry.lower(), least, drop, jump)
 
     @property
     def quantum(self) -> float:
@@ -55,7 +72,7 @@ class Recipe(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A door, obstacle, area, link or seed that came with a model."""
+    """A room, door, obstacle, area, link or seed that came with a model, or a drop or a jump that was found in it."""
 
     kind: str
     name: str  # empty for a seed that was given as an option
@@ -70,6 +87,8 @@ class Patch(NamedTuple):
     walls: bytes
     seams: bytes  # where its islands meet those of the patches beside it
     kept: bytes  # by island. Pruned ones stay, since baking again elsewhere may open a way to them
+    ceilings: bytes
+    leaps: bytes  # every drop and jump that can be made from it, of which a few become marks
 
 
 def table_of(rows: bytes, width: int) -> Table:
@@ -92,6 +111,18 @@ def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
     return Bounds.of_all(boxes)
 
 
+def filed(patches: Mapping[PatchKey, Patch], recipe: Recipe) -> FloorTables:
+    """Return the kept islands of some patches, as kernels read them."""
+    wall_count = sum(len(patch.walls) for patch in patches.values()) // (4 * WALL_WIDTH)
+    check_memory(
+        "it", sum(len(each.anchors) + len(each.ceilings) for each in patches.values()) + WALL_BYTES * wall_count
+    )
+    tables = FloorTables(len(patches), wall_count, recipe.agent_height, recipe.min_height, recipe.quantum)
+    for key, patch in sorted(patches.items()):
+        tables.add_patch(*key, patch.anchors, patch.walls, patch.kept, patch.ceilings)
+    return tables
+
+
 @dataclass(frozen=True)
 class BakedMap:
     """What a baked floor is made of, and where that lies."""
@@ -109,11 +140,7 @@ class BakedMap:
         cls, recipe: Recipe, patches: Mapping[PatchKey, Patch], marks: Iterable[Mark], pose: Motion = AT_REST
     ) -> "BakedMap":
         """Return the floor of some patches."""
-        wall_count = sum(len(patch.walls) for patch in patches.values()) // (4 * WALL_WIDTH)
-        check_memory("it", sum(len(patch.anchors) for patch in patches.values()) + WALL_BYTES * wall_count)
-        tables = FloorTables(len(patches), wall_count, recipe.agent_height, recipe.quantum)
-        for key, patch in sorted(patches.items()):
-            tables.add_patch(*key, patch.anchors, patch.walls, patch.kept)
+        tables = filed(patches, recipe)
         return cls(recipe, patches, extent_of(patches), tables, tuple(marks), pose)
 
     def at(self, pose: Motion) -> "BakedMap":

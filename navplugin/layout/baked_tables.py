@@ -18,6 +18,7 @@ from navplugin.native.dialect import (
     append,
     blank,
     contents,
+    fabs,
     free,
     kernel,
     ref,
@@ -70,6 +71,17 @@ class BakedWall:
 
 
 @struct
+class Ceiling:
+    """A row of a patch's table of ceilings: a run of cells along x. Heights are in quanta."""
+
+    column: int  # the first, as an anchor's
+    length: int
+    z: int  # of the floor
+    room: int  # the clear height over that
+    top: int  # of what is overhead
+
+
+@struct
 class Rim:
     """A wall, in cells and true heights."""
 
@@ -99,6 +111,9 @@ class PatchTable:
     heights: Heights
     first_rim: int
     rims_end: int
+    ceilings: Array[Ceiling]  # NULL if it has none
+    row_starts: Array[int]  # in those, and one more
+    least_room: float
 
 
 @struct
@@ -106,6 +121,7 @@ class BakedTables:
     """A baked floor, filed for sampling."""
 
     headroom: float
+    min_height: float  # which all of the floor has room for
     quantum: float
     heights: Heights  # of all anchors
     patches: List[PatchTable]
@@ -132,6 +148,16 @@ def patch_table_at(tables: Ref[BakedTables], across: int, up: int) -> Ref[PatchT
             found = ref(tables.patches.items[entry.item])
         link = entry.following
     return found
+
+
+@kernel
+def anchor_near(tables: Ref[BakedTables], column: int, row: int, z: float, within: float) -> float:
+    """Return the height of a column's anchor that is within some height of another, or FAR."""
+    patch, slot = patch_table_at(tables, column // PATCH, row // PATCH), row % PATCH * PATCH + column % PATCH
+    for index in range(patch.starts[slot] if patch else 0, patch.starts[slot + 1] if patch else 0):
+        if fabs(patch.quanta[index] * tables.quantum - z) <= within:
+            return patch.quanta[index] * tables.quantum
+    return FAR
 
 
 @kernel
@@ -201,12 +227,26 @@ def sort_anchors(patch: Ref[PatchTable], rows: Array[Anchor], count: int, is_kep
             patch.heights = both_heights(patch.heights, Heights(rows[index].z * quantum, rows[index].z * quantum))
 
 
+@kernel
+def file_ceilings(patch: Ref[PatchTable], rows: Array[Ceiling], count: int, quantum: float) -> None:
+    """Give a patch its ceilings, which are in the order of their rows."""
+    patch.least_room = FAR
+    if count:
+        patch.ceilings, patch.row_starts = allocate(Ceiling, count), allocate(int, PATCH + 1)
+        for index in range(count):
+            patch.ceilings[index], patch.least_room = rows[index], min(patch.least_room, rows[index].room * quantum)
+            patch.row_starts[rows[index].column // PATCH + 1] += 1
+        for row in range(PATCH):
+            patch.row_starts[row + 1] += patch.row_starts[row]
+
+
 class FloorTables:
     """Owns a baked floor's tables. Once every patch has been added they never change, so any thread may read them."""
 
     data: BakedTables
 
-    def __init__(self, patch_count: int, wall_count: int, headroom: float, quantum: float) -> None:
+    def __init__(self, patch_count: int, wall_count: int, headroom: float, min_height: float, quantum: float) -> None:
+        self.data.min_height = min_height
         self.data.headroom, self.data.quantum, self.data.heights = headroom, quantum, Heights(FAR, -FAR)
         reset_buckets(ref(self.data.patches_by_place), 1.0, patch_count)
         reset_buckets(ref(self.data.rims_by_place), RIM_SQUARE, 4 * wall_count)
@@ -215,16 +255,19 @@ class FloorTables:
         for index in range(self.data.patches.size):
             free(self.data.patches.items[index].starts)
             free(self.data.patches.items[index].quanta)
+            free(self.data.patches.items[index].ceilings)
+            free(self.data.patches.items[index].row_starts)
         free(self.data.patches.items)
         free(self.data.rims.items)
         free_buckets(ref(self.data.patches_by_place))
         free_buckets(ref(self.data.rims_by_place))
 
-    def add_patch(self, across: int, up: int, anchors: bytes, walls: bytes, kept: bytes) -> None:
+    def add_patch(self, across: int, up: int, anchors: bytes, walls: bytes, kept: bytes, ceilings: bytes) -> None:
         """Take in a patch's kept islands."""
         is_kept, patch = contents(Byte, kept), blank(PatchTable)
         patch.across, patch.up, patch.first_rim = across, up, self.data.rims.size
         sort_anchors(ref(patch), contents(Anchor, anchors), len(anchors) // sizeof(Anchor), is_kept, self.data.quantum)
+        file_ceilings(ref(patch), contents(Ceiling, ceilings), len(ceilings) // sizeof(Ceiling), self.data.quantum)
         self.add_rims(across, up, contents(BakedWall, walls), len(walls) // sizeof(BakedWall), is_kept)
         patch.rims_end, self.data.heights = self.data.rims.size, both_heights(self.data.heights, patch.heights)
         file_point(ref(self.data.patches_by_place), self.data.patches.size, Point(across, up, 0.0))

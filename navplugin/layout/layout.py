@@ -13,7 +13,7 @@ from navplugin.layout import adding, modules
 from navplugin.layout.adding import Named
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving import middle_of, move_parts
-from navplugin.layout.outlines import Bounds
+from navplugin.layout.outlines import Bounds, contains
 from navplugin.layout.parts import (
     Area,
     Corridor,
@@ -25,7 +25,7 @@ from navplugin.layout.parts import (
     Room,
     called,
     extremes_of,
-    levels_at,
+    height_off,
 )
 from navplugin.layout.store import PartStore
 
@@ -127,33 +127,57 @@ class Layout:
         xs, ys, zs = zip(*points, strict=True)
         return (float(min(xs)), float(min(ys)), float(min(zs))), (float(max(xs)), float(max(ys)), float(max(zs)))
 
-    def add_room(self, name: str, outline: Iterable[PointLike], z: float = 0) -> Room:
-        """Add floor that is walled all round, also where it touches another room."""
-        return adding.add_room(self._store, name, outline, z)
+    def add_room(
+        self,
+        name: str,
+        outline: Iterable[PointLike],
+        z: float = 0,
+        *,
+        height: float | None = None,
+        has_floor: bool = True,
+    ) -> Room:
+        """Add floor that is walled all round, also where it touches another room. It is a wall to agents over `height`.
 
-    def add_corridor(self, name: str, points: Iterable[PointLike], width: float = 2) -> Corridor:
+        With `has_floor=False` it adds no floor, walls or ceiling. It names the floor that is there, up to `height`.
+        """
+        return adding.add_room(self._store, name, outline, z, height, has_floor)
+
+    def add_corridor(
+        self, name: str, points: Iterable[PointLike], width: float = 2, *, height: float | None = None
+    ) -> Corridor:
         """Add floor along a line, with flat ends. It opens the walls that it crosses or ends on.
 
         Differing z makes a ramp, which may be no steeper than a quarter of the headroom in one cell. A ramp
-        makes a stairwell in any room that it comes up through.
+        makes a stairwell in any room that it comes up through. Where it is level, a room's `height` replaces its own.
         """
-        return adding.add_corridor(self._store, name, points, width)
+        return adding.add_corridor(self._store, name, points, width, height)
 
     def add_door(
-        self, name: str, start: PointLike, end: PointLike, keys: Sequence[str] = (), open_time: float = 0
+        self,
+        name: str,
+        start: PointLike,
+        end: PointLike,
+        keys: Sequence[str] = (),
+        open_time: float = 0,
+        *,
+        height: float | None = None,
     ) -> Door:
         """Add an open door, which opens any wall along it that has floor on both sides.
 
         An agent that holds one of `keys` can open it in `open_time` seconds, after which it stays open.
+        Agents that are taller than `height` never get through.
         """
-        return adding.add_door(self._store, name, start, end, keys, open_time)
+        return adding.add_door(self._store, name, start, end, keys, open_time, height)
 
     def add_obstacle(self, name: str, outline: Iterable[PointLike], z: float = 0, height: float = 1) -> Obstacle:
-        """Add a solid thing, which blocks the deck at z only. It need not be on the floor."""
+        """Add a solid thing, which blocks the deck at z only. If it is off the floor, short agents pass under it."""
         return adding.add_obstacle(self._store, name, outline, z, height)
 
     def add_area(self, name: str, outline: Iterable[PointLike], cost: float = 3, z: float = 0) -> Area:
-        """Make each unit of distance within an outline count `cost` times. Where areas overlap, the dearest counts."""
+        """Make each unit of distance within an outline count `cost` times. Where areas overlap, the dearest counts.
+
+        A cost of `math.inf` makes it a wall, to all agents but those whose `costs` say otherwise.
+        """
         return adding.add_area(self._store, name, outline, cost, z)
 
     def add_link(
@@ -165,19 +189,23 @@ class Layout:
         two_way: bool = True,
         *,
         keys: Sequence[str] = (),
+        kind: str = "link",
     ) -> Link:
         """Add a vent, a ladder, a lift or a drop, which takes one agent at a time from a point of floor to another.
 
         A crossing takes `duration` seconds, which searches count. With `keys`, only the holders of one may use it.
+        `kind` is any word by which the game chooses an animation.
         """
-        return adding.add_link(self._store, name, start, end, duration, two_way, keys)
+        return adding.add_link(self._store, name, start, end, duration, two_way, keys, kind)
 
-    def connect(self, name: str, first: Named, second: Named, *, width: float = 2) -> Corridor:
+    def connect(
+        self, name: str, first: Named, second: Named, *, width: float = 2, height: float | None = None
+    ) -> Corridor:
         """Add a short corridor between two rooms, which passes through no other. It is a ramp if their z differs.
 
         It has at most two bends. Afterwards it is a corridor like any other, and stays put if a room is moved.
         """
-        return adding.connect(self._store, name, first, second, width)
+        return adding.connect(self._store, name, first, second, width, height)
 
     def add_module(self, name: str, parts: Iterable[Named]) -> Module:
         """Make parts a module, which is moved and removed as one. A part can be in one module only."""
@@ -244,12 +272,11 @@ class Layout:
         """Return the room that holds a point, if any. Without z, it is the one nearest 0."""
         self._store.check_thread()
         x, y, z = point("the position", position)
-        rooms = [
-            each for each in self._store.near(Bounds(x, y, x, y)) if isinstance(each, Room) and levels_at(each, x, y)
-        ]
+        near, headroom = self._store.near(Bounds(x, y, x, y)), self._store.headroom
+        rooms = [each for each in near if isinstance(each, Room) and contains(each.outline, x, y)]
         if len(position) == 3:
-            rooms = [room for room in rooms if abs(z - room.z) < self.headroom / 2]
-        return min(reversed(rooms), key=lambda room: abs(room.z - z), default=None)
+            rooms = [room for room in rooms if height_off(room, z, headroom) < headroom / 2]
+        return min(reversed(rooms), key=lambda room: height_off(room, z, headroom), default=None)
 
     def __getitem__(self, name: str) -> Any:
         """Return the part with a name."""

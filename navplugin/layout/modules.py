@@ -65,7 +65,7 @@ def _adopt(store: PartStore, part: Part, prefix: str, old_prefix: str, motion: M
     if isinstance(part, Module):
         add_module(store, name, map(renamed, part.parts))
     elif isinstance(part, Corridor):  # how steep it may be, and how it is cut up, depends on the layout
-        add_corridor(store, name, map(motion.of_point, part.points), part.width)
+        add_corridor(store, name, map(motion.of_point, part.points), part.width, part.height)
     elif isinstance(part, BakedFloor) and map_of(part).recipe.agent_height > store.headroom:
         raise NavError(
             f"{called(part)} was baked for agents {map_of(part).recipe.agent_height:g} high, which is more than this"

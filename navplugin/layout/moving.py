@@ -6,7 +6,20 @@ from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds, Xy, astride, inner_point
-from navplugin.layout.parts import Area, Door, Fields, Flooring, Link, Obstacle, Part, bounds_of, changed, moved_by
+from navplugin.layout.parts import (
+    Area,
+    Door,
+    Fields,
+    Flooring,
+    Link,
+    Obstacle,
+    Part,
+    Room,
+    bounds_of,
+    changed,
+    is_floor,
+    moved_by,
+)
 from navplugin.layout.store import PartStore
 
 
@@ -16,7 +29,7 @@ def feet_of(part: Part, cell_size: float) -> list[Xyz]:
         return [part.start, part.end]
     if isinstance(part, Door):
         return astride(part.start, part.end, cell_size)
-    return [(*inner_point(part.outline), part.z)] if isinstance(part, Obstacle | Area) else []
+    return [(*inner_point(part.outline), part.z)] if isinstance(part, Obstacle | Area | Room) else []
 
 
 def carried(store: PartStore, part: Part, move: FloorMove) -> Fields:
@@ -42,7 +55,7 @@ def fittings_moved(store: PartStore, parts: Sequence[Part], move: FloorMove) -> 
     if not move.floors:
         return {}
     margin, asked = 2 * store.cell_size, set(parts)
-    near = [part for box in move.stops for part in store.near(box.widened(margin)) if not isinstance(part, Flooring)]
+    near = [part for box in move.stops for part in store.near(box.widened(margin)) if not is_floor(part)]
     loose = [part for part in dict.fromkeys(near) if not (part in asked or store.is_pinned(part))]
     return {part: fields for part in loose if (fields := carried(store, part, move))}
 

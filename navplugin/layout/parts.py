@@ -50,19 +50,22 @@ class _Outlined(Part):
 
 @dataclass(frozen=True, eq=False)
 class Room(_Outlined, Flooring):
-    """Floor, walled all round."""
+    """Floor, walled all round. Unless it `has_floor`, it only names the floor that is there, as in a baked level."""
+
+    height: float | None = None
+    has_floor: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Obstacle(_Outlined):
-    """A solid thing standing on a deck."""
+    """A solid thing, from `z` up. Agents that are short enough pass under it."""
 
     height: float
 
 
 @dataclass(frozen=True, eq=False)
 class Area(_Outlined):
-    """Floor on which each unit of distance counts `cost` times."""
+    """Floor on which each unit of distance counts `cost` times. An infinite cost forbids it."""
 
     cost: float
 
@@ -74,6 +77,7 @@ class Corridor(Flooring):
     points: tuple[Xyz, ...]
     width: float
     _most_rise: float = field(repr=False)  # of one slab
+    height: float | None = None
 
     @cached_property
     def _slabs(self) -> tuple[Slab, ...]:
@@ -115,6 +119,7 @@ class Door(_Span):
     open_time: float
     _has_z: bool = field(repr=False)  # without, it stands on the floor nearest its z, however far that is
     is_open: bool = True
+    height: float | None = None
 
     def open(self) -> None:
         """Open the door, at once."""
@@ -132,6 +137,7 @@ class Link(_Span):
     duration: float
     two_way: bool
     is_enabled: bool = True
+    kind: str = "link"
 
     def enable(self) -> None:
         """Let agents use the link."""
@@ -209,6 +215,21 @@ def with_map(floor_map: TileMap | BakedMap) -> Fields:
     return {"_map": floor_map}
 
 
+def is_floor(part: Part) -> bool:
+    """Say whether a part makes floor, and does not only stand on some."""
+    return isinstance(part, Flooring) and getattr(part, "has_floor", True)
+
+
+def rise_of(room: Room | Area, headroom: float) -> float:
+    """Return how far the floor in a room may climb above its z. Only one with no floor of its own has any such."""
+    return max(0.0, (room.height or 0.0) - headroom) if isinstance(room, Room) and not room.has_floor else 0.0
+
+
+def height_off(room: Room | Area, z: float, headroom: float) -> float:
+    """Return how far a height is above or below those of a room's floor."""
+    return max(room.z - z, z - room.z - rise_of(room, headroom), 0.0)
+
+
 def slabs_of(corridor: Corridor) -> tuple[Slab, ...]:
     """Return the plane pieces of a corridor's floor."""
     return corridor._slabs
@@ -276,7 +297,7 @@ def levels_at(floor: Flooring, x: float, y: float) -> list[float]:
     """Return a floor's heights at a point."""
     match floor:
         case Room():
-            return [floor.z] if contains(floor.outline, x, y) else []
+            return [floor.z] if floor.has_floor and contains(floor.outline, x, y) else []
         case Corridor():
             return [slab.height_at(x, y) for slab in floor._slabs if contains(slab.outline, x, y)]
     return _map_in(floor).levels_at(x, y)
@@ -291,7 +312,7 @@ def extremes_of(floor: Flooring) -> list[Xyz]:
     """Return points whose bounding box is that of a floor."""
     match floor:
         case Room():
-            return [(x, y, floor.z) for x, y in floor.outline]
+            return [(x, y, floor.z) for x, y in floor.outline if floor.has_floor]
         case Corridor():
             return [*floor.points, *((x, y, floor.points[0][2]) for slab in floor._slabs for x, y in slab.outline)]
     return _map_in(floor).extremes()

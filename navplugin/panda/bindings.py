@@ -39,7 +39,7 @@ class AgentBinding:
     def put_node(self, position: Xyz | None = None) -> None:
         """Put the node at a point, or else where the agent is, whatever the game has done to it."""
         self.link.catch_up()
-        self.link.place(position or self._node_position(), self._sim.table.heading(self.record.row))
+        self._place(position or self._node_position())
 
     def follow_node(self) -> None:
         """Take in whatever the game has done to the node."""
@@ -73,4 +73,9 @@ class AgentBinding:
         transit, row = self.record.transit, self.record.row
         if not transit or transit.crossing.moves_node:
             is_ours = transit or not self.is_moved_by_game or self._sim.population.bodies.has_alighted(row)
-            self.link.place(self._node_position() if is_ours else None, self._sim.table.heading(row))
+            self._place(self._node_position() if is_ours else None)
+
+    def _place(self, position: Xyz | None) -> None:
+        row = self.record.row
+        grade = self._sim.population.bodies.ground_grade(row) if self.link.options.tilts else None
+        self.link.place(position, self._sim.table.heading(row), grade)

@@ -16,7 +16,7 @@ from panda3d.core import (
 )
 
 from navplugin._kernels import SyncedNode
-from navplugin.errors import NavError, Xyz, number, shown
+from navplugin.errors import NavError, Xyz, number, shown, truth
 from navplugin.layout.footprints import common_part, convex_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline
@@ -133,6 +133,15 @@ class AgentLink(NodeLink):
         """Return the way that the model faces."""
         return self._axes.heading_of(self._space.xform_vec(self.path.get_quat().xform(self._front)))
 
+    def set_tilts(self, tilts: bool) -> None:
+        """Say whether the node leans with the floor. If not, it is stood upright when it is next placed."""
+        if truth("tilts", tilts) and not self._turns:
+            raise NavError("a node that is not turned cannot be tilted; leave out turns=False")
+        if tilts != self.options.tilts:
+            self.options = self.options._replace(tilts=bool(tilts))
+            self._hang()
+            self._lean = LVecBase3()
+
     def catch_up(self) -> tuple[bool, bool]:
         """Take in what the game has done. Say whether it has set the node's position, and whether its parent."""
         parent = self.path.get_parent()
@@ -144,8 +153,8 @@ class AgentLink(NodeLink):
         self.synced.note()
         return is_moved, is_reparented
 
-    def place(self, position: Xyz | None, heading: float) -> None:
-        """Turn the node, if it is to be turned; and move it, unless the position is None."""
+    def place(self, position: Xyz | None, heading: float, grade: tuple[float, float] | None) -> None:
+        """Turn the node, if it is to be turned; lean it, given a grade; and move it, given a position."""
         path, axes = self.path, self._axes
         if self._inverse is None:  # a parent has shrunk to nothing
             return
@@ -154,7 +163,7 @@ class AgentLink(NodeLink):
         if self._turns:
             self._note_lean()
             self._lean[axes.angle] = axes.angle_sign * ((heading - axes.heading_of(self._front) + 180) % 360 - 180)
-            angles = self._carried(self._lean, self._inverse)
+            angles = self._carried(self._lean if grade is None else self._leaning(heading, *grade), self._inverse)
             if not angles.almost_equal(path.get_hpr(), SAME_ANGLE):
                 path.set_hpr(angles)
             self._angles = LVecBase3(path.get_hpr())
@@ -169,7 +178,7 @@ class AgentLink(NodeLink):
         self._is_loose = not (self.path.has_parent() and self.path.is_same_graph(self._root))
         self.synced.hang(self._parent, self._transform, self._parent == self._root, self._is_loose)
         self._note_lean()
-        if self._inverse is not None:
+        if self._inverse is not None and not self.options.tilts:
             x, y, z = axes = [inverse.xform_vec(each) for each in ((1, 0, 0), self._axes.ahead, self._axes.up)]
             square = self._axes.up.cross(x) * (-1 if is_left_handed() else 1)
             if self._axes.up.almost_equal(z.normalized(), SQUARE) and y.almost_equal(square, SQUARE * x.length()):
@@ -186,10 +195,19 @@ class AgentLink(NodeLink):
         """Return angles in another space: those with which the model's front and top point the same ways."""
         if matrix.is_identity():
             return LVecBase3(angles)
-        turn, result = LMatrix3(), LVecBase3()
+        turn = LMatrix3()
         compose_matrix(turn, (1, 1, 1), (0, 0, 0), angles)
-        front, top = (matrix.xform_vec(turn.xform(each)) for each in (self._front, self._axes.up))
-        own = basis(self._front, self._axes.up)
+        return self._pointing(*(matrix.xform_vec(turn.xform(each)) for each in (self._front, self._axes.up)))
+
+    def _leaning(self, heading: float, east: float, north: float) -> LVecBase3:
+        """Return the angles, relative to the root, of the model on floor that rises so much along x and along y."""
+        x, y = -math.sin(math.radians(heading)), math.cos(math.radians(heading))
+        front, top = (x, y, x * east + y * north), (-east, -north, 1.0)
+        return self._pointing(LVecBase3(*self._axes.to_scene(front)), LVecBase3(*self._axes.to_scene(top)))
+
+    def _pointing(self, front: LVecBase3, top: LVecBase3) -> LVecBase3:
+        """Return the angles with which the model's front and top point some ways."""
+        own, result = basis(self._front, self._axes.up), LVecBase3()
         own.transpose_in_place()
         decompose_matrix(own * basis(front, top), LVecBase3(), LVecBase3(), result)
         return result

@@ -36,11 +36,11 @@ class NodeBody(Body):
         """The node that it follows."""
         return node_of_record(self._record)
 
-    def slide_to(self, end: PointLike) -> Xyz:
+    def slide_to(self, end: PointLike, *, height: float | None = None) -> Xyz:
         """Slide it, and its node, from where the node is towards a point; and return where they get to."""
         if binding := self._record.binding:
             binding.follow_node()
-        return super().slide_to(end)
+        return super().slide_to(end, height=height)
 
     def _displace(self, position: PointLike) -> None:
         super()._displace(position)
@@ -63,6 +63,19 @@ class NodeAgent(Agent):
         """How the game should move its node, if it is `moved_by_game`. It is zero while the plugin is paused."""
         velocity = super().desired_velocity
         return (0.0, 0.0, 0.0) if self._resolver.timing.is_paused else velocity
+
+    @property
+    def tilts(self) -> bool:
+        """Whether its node leans with the slope of the floor. It can be set."""
+        return bool(self._record.node_options and self._record.node_options.tilts)
+
+    @tilts.setter
+    def tilts(self, tilts: bool) -> None:
+        if not (binding := self._live().binding):
+            raise NavError("this agent has no node to tilt; give it one with nav.bind")
+        binding.link.set_tilts(tilts)
+        self._record.node_options = binding.link.options
+        binding.pose_node()
 
     def chase(self, target: Agent | Body | NodePath, reach: float = 0.2, flank: bool = False) -> Order:
         """Chase an agent, a body or any node. A node that is neither's is a point, and in nobody's way."""

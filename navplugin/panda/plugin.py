@@ -178,17 +178,21 @@ class NavPlugin:
         forward: str | None = None,
         turns: bool = True,
         origin_height: float = 0,
+        height: float | None = None,
+        max_slope: float | None = None,
+        tilts: bool = False,
     ) -> NodeAgent:
         """Add an agent where a node is. From then on it moves the node, and turns it the way that it walks.
 
-        Removing the node removes the agent. The options are those of `World.add_agent`, and three more. `forward` is
+        Removing the node removes the agent. The options are those of `World.add_agent`, and four more. `forward` is
         the node's own axis along which the model faces, such as "-y", if that is not the layout's +y. `turns=False`
         leaves the node's angles alone, as for a sprite. `origin_height` is that of the node's origin above its feet.
 
+        `tilts=True` also leans the node with the slope of the floor.
         One that is `moved_by_game` follows its node, whose origin may then be anywhere above its feet.
         """
         self._check_free(nodepath)
-        link = self._agent_link(nodepath, origin_height, forward, turns)
+        link = self._agent_link(nodepath, origin_height, forward, turns, tilts)
         record = spawning.new_agent(
             self._resolver,
             radius=radius,
@@ -200,6 +204,8 @@ class NavPlugin:
             acceleration=acceleration,
             turn_rate=turn_rate,
             costs=costs,
+            height=height,
+            max_slope=max_slope,
         )
         agent: NodeAgent = spawning.add_agent(self._resolver, record, link.position(), link.heading(), moved_by_game)
         self._nodes.add(binding := AgentBinding(self._resolver, record, link))
@@ -221,6 +227,7 @@ class NavPlugin:
         forward: str | None = None,
         turns: bool | None = None,
         origin_height: float | None = None,
+        tilts: bool | None = None,
     ) -> Any:
         """Give a node to the agent or body with an `id`, which has none, as after `load`; and return that.
 
@@ -238,7 +245,10 @@ class NavPlugin:
         origin_height = saved.origin_height if origin_height is None else origin_height
         binding: AgentBinding | BodyBinding
         if isinstance(record, AgentRecord):
-            binding = AgentBinding(self._resolver, record, self._agent_link(nodepath, origin_height, forward, turns))
+            link = self._agent_link(
+                nodepath, origin_height, forward, turns, saved.tilts and turns if tilts is None else tilts
+            )
+            binding = AgentBinding(self._resolver, record, link)
         else:
             binding = BodyBinding(self._resolver, record, self._resolver.link_to(nodepath, origin_height))
         binding.put_node()
@@ -326,8 +336,11 @@ class NavPlugin:
     def _new_resolver(self, layout: Layout, settings: Settings | None) -> Resolver:
         return NodeResolver(new_simulation(layout, settings, self._worker), self._root, self._axes, self._timing)
 
-    def _agent_link(self, node: NodePath, origin_height: float, forward: str | None, turns: bool) -> AgentLink:
+    def _agent_link(
+        self, node: NodePath, origin_height: float, forward: str | None, turns: bool, tilts: bool
+    ) -> AgentLink:
         link = AgentLink(node, self._root, self._axes, origin_height, forward, truth("turns", turns))
+        link.set_tilts(tilts)
         if node.is_ancestor_of(self._root):
             raise NavError(f"{node} cannot be an agent: moving it would move the root, and so the whole layout")
         return link

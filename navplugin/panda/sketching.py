@@ -88,13 +88,16 @@ class Fixtures(NamedTuple):
         return beams(starts, ends, WALL_CELLS * self.layout.cell_size, headrooms * headroom, WALL, z)
 
     def door(self, door: Door) -> Quads:
-        """Return a sill for an open door, and a higher bar for a shut one."""
+        """Return a sill for an open door, a higher bar for a shut one, and a lintel for one that has a height."""
         cell, headroom = self.layout.cell_size, self.layout.headroom
         x, y, z = np.mean([door.start, door.end], axis=0).tolist()
         z = self.grounded((x, y, z), headroom if has_z(door) else math.inf)[2]
         height, colour = (0.3, OPEN_DOOR) if door.is_open else (1.5, SHUT_DOOR)
         start, end = ((*each[:2], z) for each in (door.start, door.end))
-        return beams(start, end, 2 * WALL_CELLS * cell, height * WALL_HEADROOMS * headroom, colour, z)
+        bars = [beams(start, end, 2 * WALL_CELLS * cell, height * WALL_HEADROOMS * headroom, colour, z)]
+        for lintel in [(0, 0, door.height)] if door.height else []:
+            bars.append(beams(np.add(start, lintel), np.add(end, lintel), 2 * WALL_CELLS * cell, cell / 2, colour, z))
+        return Quads.joined(bars)
 
     def link(self, link: Link) -> Quads:
         """Return a post at each end of a link, and a bar between them."""

@@ -5,7 +5,7 @@ The grid has floors and their edges, and no other geometry. So what stands at an
 
 from typing import Final
 
-from navplugin.grid.columns import HEADROOM_SHARE
+from navplugin.grid.columns import HEADROOM_SHARE, TOO_LOW
 from navplugin.grid.levels import level_over, level_under, nearest_level
 from navplugin.grid.raycast import LONGEST_CELLS, SNUG, comes_near, is_sloped, row_within, walls_in_block
 from navplugin.grid.surfaces import BLOCK_BITS, LEDGE_TOP, OBSTACLE, Grid, Wall, on_ground, window_in_grid
@@ -140,6 +140,8 @@ def blocks_sight(line: Ref[Sightline], wall: Ref[Wall], share: float) -> bool:
     if wall.kind >= 0 and view.door_states[to_int(wall.kind)] != DOOR_BARRED:
         return False
     feet, p = between(line.start, line.end, share).z, between(line.eye, line.target, share)
+    if wall.kind == TOO_LOW:
+        return wall.low < feet < wall.high and p.z < wall.top
     if view.clears == 0 and wall.low < feet < wall.high:
         return True
     offset = offset_from(ref(wall.line), p.x, p.y)

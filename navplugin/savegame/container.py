@@ -12,7 +12,7 @@ from navplugin.layout.files.limits import MAX_BYTES, check_limit
 from navplugin.layout.files.source import SAVED_GAME
 
 MAGIC = SAVED_GAME
-VERSION = 2
+VERSION = 3
 HEADER = struct.Struct("<16sIII32s")  # the magic, the version, each document's packed size, and their SHA-256
 VERSION_END = len(MAGIC) + 4  # every version begins alike as far as this
 MAX_UNPACKED = 128 * 2**20  # bytes of one document
@@ -74,7 +74,7 @@ def sealed(packed: Packed) -> bytes:
     """Return a whole file."""
     body = b"".join(packed)
     check_limit("bytes", HEADER.size + len(body), MAX_BYTES)
-    return HEADER.pack(MAGIC, VERSION, *map(len, packed), hashlib.sha256(body).digest()) + body
+    return HEADER.pack(MAGIC, VERSION, *map(len, packed), _digest(VERSION, body)) + body
 
 
 def unsealed(stream: Readable) -> Packed:
@@ -92,9 +92,14 @@ def unsealed(stream: Readable) -> Packed:
     body = _read(stream, first + second)
     if len(body) < first + second:
         raise NavError(f"it is cut short: {HEADER.size + len(body):,} of its {size:,} bytes are there")
-    if version == 0 or hashlib.sha256(body).digest() != digest:
+    if version == 0 or _digest(version, body) != digest:
         raise NavError("it is damaged: its contents do not match its header")
     return Packed(body[:first], body[first:])
+
+
+def _digest(version: int, body: bytes) -> bytes:
+    """Return a file's SHA-256. From version 3 it takes in the version, so that damage to that shows too."""
+    return hashlib.sha256(body + bytes([version]) if version >= 3 else body).digest()
 
 
 def _check_size(text: bytes) -> None:

@@ -16,6 +16,7 @@ PLACES = (
     "left_from",
     "preferred",
     "way_out",
+    "exit.turn",
     "trail",
     "carried.shift",
     "pursuit.ground",
@@ -89,7 +90,15 @@ def check_crowd(columns: Columns, views: int, doors: int) -> None:
         within(f"crowd.rows.{name}", 1e-3 / MAX_MAGNITUDE, FAR, walkers)
     for name in ("task", "yielding.kind", "passage.samples"):
         within(f"crowd.rows.{name}", 0, 0, ~walkers)
-    for name in ("widest", "widest_agent", "fastest", "rows.radius", "rows.speed", "rows.pursuit.reach"):
+    for name in (
+        "widest",
+        "widest_agent",
+        "fastest",
+        "rows.radius",
+        "rows.exit.radius",
+        "rows.speed",
+        "rows.pursuit.reach",
+    ):
         within(f"crowd.{name}", 0, MAX_MAGNITUDE)
     notices = columns["crowd.notices.kind"]
     require(np.isin(notices, NOTICES), "a notice is of no known kind")

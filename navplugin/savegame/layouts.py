@@ -17,12 +17,14 @@ from navplugin.layout.store import PartStore
 from navplugin.savegame.tables import Table
 
 NAME = Path("its layout")  # in errors
+OWN_KIND = "own_kind"  # stands for the `kind` of a link, since "kind" says what sort of part a table is
 
 
 def tables_of(store: PartStore) -> dict[str, Any]:
     """Return what a layout's file would say, with its parts in one list."""
     parts = [
-        {"kind": kind} | {key: value for key, value in values.items() if value != KINDS[kind][key].default}
+        {"kind": kind}
+        | {OWN_KIND if key == "kind" else key: each for key, each in values.items() if each != KINDS[kind][key].default}
         for kind, values in map(described, store.parts.values())
     ]
     check_limit("parts", len(parts), MAX_PARTS)
@@ -41,7 +43,8 @@ def layout_from(given: object) -> Layout:
     for number, part in enumerate(parts, 1):  # a part's number stands for its line
         if (kind := Table("a part", part).take("kind", str)) not in KINDS:
             raise NavError(f"there is no such part as {shown(kind)}")
-        document.values.setdefault(kind, []).append({key: value for key, value in part.items() if key != "kind"})
+        values = {"kind" if key == OWN_KIND else key: each for key, each in part.items() if key != "kind"}
+        document.values.setdefault(kind, []).append(values)
         document.tables.setdefault(kind, []).append(Place(number, number))
     return layout_of(read_document(Source(NAME), document).store)
 

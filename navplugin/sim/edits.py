@@ -107,4 +107,5 @@ class Edits:
                 and store_of(self.layout).parts.get(place.name) is place
                 and not goal.is_met_at(goal.point)
             ):
-                self.router.redirect(agent, goal_of(place, self.layout, self.grid.view(), agent.radius, 0.0))
+                view = self.grid.view(agent.query_filter)
+                self.router.redirect(agent, goal_of(place, self.layout, view, agent.radius, 0.0))

@@ -46,17 +46,22 @@ class Orders:
 
     def pursue(self, agent: AgentRecord, target: Record, pursuit: Pursuit) -> Order:
         """Replace it with a pursuit. A follower that is told the same again, as a game may every frame, carries on."""
-        is_chase, touch = pursuit.kind == "chase", agent.radius + target.radius
-        carries_on = not is_chase and agent.target is target and agent.pursuit == pursuit
+        carries_on = pursuit.kind != "chase" and agent.target is target and agent.pursuit == pursuit
         order = self._begin(agent, pursuit.kind)
         agent.target, agent.pursuit, target.chasers[agent] = target, pursuit, None
-        reach = pursuit.distance if is_chase else max(pursuit.distance - touch, 0.0)
-        style = HUNTING if is_chase else IN_FORMATION if pursuit.offset else FOLLOWING
-        self.steering(agent).set_style(style, reach, touch + reach, pursuit.offset or (0.0, 0.0), pursuit.flanks)
+        self.measure_pursuit(agent)
         if not carries_on:
             self._run_after(agent, target)
             self._shelve(agent)
         return order
+
+    def measure_pursuit(self, agent: AgentRecord) -> None:
+        """Tell the crowd how an agent goes after its target, if it has one. That depends on the radii of both."""
+        if agent.target and (pursuit := agent.pursuit):
+            is_chase, touch = pursuit.kind == "chase", agent.radius + agent.target.radius
+            reach = pursuit.distance if is_chase else max(pursuit.distance - touch, 0.0)
+            style = HUNTING if is_chase else IN_FORMATION if pursuit.offset else FOLLOWING
+            self.steering(agent).set_style(style, reach, touch + reach, pursuit.offset or (0.0, 0.0), pursuit.flanks)
 
     def give(self, agent: AgentRecord, behaviour: Behaviour) -> Order:
         """Replace it with a behaviour. A game may do that every frame, so the agent keeps what it can of its walk."""

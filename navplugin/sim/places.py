@@ -87,11 +87,16 @@ def lattice_within(outline: Outline, spacing: float) -> list[Xy]:
 
 def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
     """Return the point nearest the middle of a room at which an agent fits; or, if there is none, the middle."""
-    middle = (*inner_point(place.outline), place.z)
+
+    def standing(x: float, y: float) -> Xyz:
+        is_level = isinstance(place, Area) or place.has_floor
+        return x, y, place.z if is_level else nearest_height(view, (x, y, place.z), radius)
+
+    middle = standing(*inner_point(place.outline))
     if fits_at(view, middle, radius):
         return middle
     spots = lattice_within(place.outline, max(radius / 2, math.sqrt(bounds_of(place).area() / ROOM_SAMPLES)))
-    ranked = ((x, y, place.z) for x, y in sorted(spots, key=lambda spot: math.dist(spot, middle[:2])))
+    ranked = (standing(x, y) for x, y in sorted(spots, key=lambda spot: math.dist(spot, middle[:2])))
     return next((spot for spot in ranked if fits_at(view, spot, radius)), middle)
 
 

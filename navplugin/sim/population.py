@@ -29,13 +29,25 @@ class Population:
         self.bodies.hand_over(agent.row, is_moved_by_game)
 
     def set_filter(self, agent: AgentRecord, query_filter: QueryFilter) -> None:
-        """Change an agent's keys or costs, and have it look for its way again."""
-        agent.query_filter = query_filter
-        if query_filter not in self._registry.filters:
+        """Change an agent's keys, costs, height or greatest slope, and have it look for its way again."""
+        is_alike = self._router.grid.bar_alike(agent.query_filter, query_filter)
+        if not is_alike or query_filter not in self._registry.filters:
             self._edits.catch_up()
+        agent.query_filter = query_filter
         self._registry.equip(agent)
-        self._router.withdraw(agent)
-        self._router.want(agent, Need.ROUTE)
+        if not is_alike:
+            self.bodies.refit(agent.row, agent.radius)
+        self._search_again(agent)
+
+    def set_radius(self, agent: AgentRecord, radius: float) -> None:
+        """Change an agent's radius."""
+        if radius != agent.radius:
+            self._edits.catch_up()
+            agent.radius = radius
+            self.bodies.refit(agent.row, radius)
+            for each in (agent, *agent.chasers):
+                self._orders.measure_pursuit(each)
+            self._search_again(agent)
 
     def teleport(self, agent: AgentRecord, place: Xyz) -> None:
         """Put an agent somewhere at once. Its order carries on from there."""
@@ -60,6 +72,10 @@ class Population:
             self._crossings.abort(record)
         self._orders.lose(record)
         self._registry.remove(record)
+
+    def _search_again(self, agent: AgentRecord) -> None:
+        self._router.withdraw(agent)
+        self._router.want(agent, Need.ROUTE)
 
     def _start_afresh(self, agent: AgentRecord, place: Xyz) -> None:
         self._registry.table.put(agent.row, place)

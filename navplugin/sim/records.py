@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from navplugin._kernels import GridView
-from navplugin.errors import Xyz, cost_table, number, positive, time_limit
-from navplugin.grid.live import QueryFilter
+from navplugin.errors import Xyz, number, positive, time_limit
+from navplugin.grid.live import QueryFilter, checked_filter
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.parts import Room
 from navplugin.search.queue import Request
@@ -39,6 +39,7 @@ class NodeOptions(NamedTuple):
     forward: str | None = None
     turns: bool = True
     origin_height: float = 0
+    tilts: bool = False
 
 
 class Pursuit(NamedTuple):
@@ -156,5 +157,6 @@ class AgentRecord(Record):
 
 
 def check_filter(query_filter: QueryFilter) -> None:
-    """Refuse a restored query filter whose costs no game could have given."""
-    require(cost_table("costs", dict(query_filter.costs)) == query_filter.costs, "an agent's costs are out of order")
+    """Refuse a restored query filter that no game could have given."""
+    keys, costs, height, max_slope, _ = query_filter
+    require(checked_filter(keys, dict(costs), height, max_slope) == query_filter, "an agent's costs are out of order")

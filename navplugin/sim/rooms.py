@@ -3,7 +3,7 @@
 from navplugin._kernels import CHUNK, ROOM_SHAPE, OwnedShape, RoomControls
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Fields, Part, Room, age_of, bounds_of
+from navplugin.layout.parts import Fields, Part, Room, age_of, bounds_of, rise_of
 from navplugin.layout.store import Watcher
 from navplugin.sim.events import Dispatcher, EventKind
 from navplugin.sim.registry import Registry
@@ -14,6 +14,7 @@ class RoomWatch(Watcher):
 
     def __init__(self, layout: Layout, registry: Registry, events: Dispatcher) -> None:
         self._registry, self._events, store = registry, events, store_of(layout)
+        self._headroom = layout.headroom
         self._rooms: dict[int, Room] = {}  # by age
         self._controls = RoomControls(registry.table, CHUNK / 2 * layout.cell_size, layout.headroom)
         for part in store.parts.values():
@@ -25,7 +26,8 @@ class RoomWatch(Watcher):
         """Note that a room has been added, moved or removed."""
         if isinstance(part, Room):
             age = age_of(part)
-            self._controls.put(age, now and OwnedShape(ROOM_SHAPE, age, part.outline, part.z))
+            top = part.z + rise_of(part, self._headroom)
+            self._controls.put(age, now and OwnedShape(ROOM_SHAPE, age, part.outline, part.z).reaching(top))
             if now:
                 self._rooms[age] = part
             else:

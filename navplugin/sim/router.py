@@ -226,7 +226,10 @@ class Router:
             self.want(agent, Need.ROUTE)
 
     def out_of_patience(self, now: float) -> list[AgentRecord]:
-        """Return those who have had no route for too long."""
+        """Return those who have had no route for too long. A walk out of barred floor does not count."""
+        for agent in self.routeless:
+            if self.table.is_finding_way_out(agent.row):
+                self.routeless[agent] = now
         return [each for each, since in self.routeless.items() if now - since >= each.patience]
 
     def ask(self, now: float) -> None:

@@ -53,6 +53,11 @@ class Crossing:
         return self._transit.stage.link
 
     @property
+    def kind(self) -> str:
+        """The link's kind, by which to choose an animation: "drop" or "jump" if a bake found it."""
+        return self.link.kind
+
+    @property
     def start(self) -> Xyz:
         """Where the agent stepped on."""
         return self._transit.start

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, point, positive, truth
+from navplugin.grid.live import QueryFilter, checked_filter
 from navplugin.layout.parts import Door, Link, Room
 from navplugin.sim.activity import Activity
 from navplugin.sim.outcomes import Order, Outcome
@@ -16,6 +17,7 @@ from navplugin.world.bodies import Body
 from navplugin.world.giving import OrderGiver
 from navplugin.world.handles import Handle
 from navplugin.world.paths import Path
+from navplugin.world.spawning import checked_limit, checked_team
 
 DEFAULT_PATIENCE = 5.0  # seconds
 MAX_PUSH_SECONDS = 60.0
@@ -107,8 +109,61 @@ class Agent(Handle):
 
     @property
     def team(self) -> str:
-        """The name of its team."""
+        """The name of its team. It can be set."""
         return self._record.team
+
+    @team.setter
+    def team(self, team: str) -> None:
+        self._live().team = checked_team(team)
+        self._sim.registry.equip(self._record)
+
+    @property
+    def radius(self) -> float:
+        """The radius of its disc. It can be set: one that no longer fits walks out, or makes room."""
+        return self._record.radius
+
+    @radius.setter
+    def radius(self, radius: float) -> None:
+        self._sim.population.set_radius(self._live(), self._sim.registry.checked_radius(radius))
+
+    @property
+    def height(self) -> float:
+        """The clear height that it needs. It can be set, also to None for the layout's headroom."""
+        return self._record.query_filter.height or self._sim.layout.headroom
+
+    @height.setter
+    def height(self, height: float | None) -> None:
+        self._rebuild(checked_filter((), None, height, self.max_slope))
+
+    @property
+    def max_slope(self) -> float | None:
+        """The steepest floor that it walks on, in degrees; or None for all. It can be set."""
+        return self._record.query_filter.max_slope
+
+    @max_slope.setter
+    def max_slope(self, degrees: float | None) -> None:
+        self._rebuild(checked_filter((), None, self._record.query_filter.height, degrees))
+
+    @property
+    def acceleration(self) -> float | None:
+        """Its limit, in units a second squared; or None. It can be set."""
+        return None if math.isinf(self._record.acceleration) else self._record.acceleration
+
+    @acceleration.setter
+    def acceleration(self, acceleration: float | None) -> None:
+        self._live().acceleration = checked_limit("acceleration", acceleration)
+        self._sim.registry.equip(self._record)
+
+    @property
+    def turn_rate(self) -> float | None:
+        """Its limit, in degrees a second; or None. It can be set."""
+        degrees = math.degrees(self._record.turn_rate)
+        return None if math.isinf(degrees) else float(f"{degrees:.15g}")  # as it was given, before it was radians
+
+    @turn_rate.setter
+    def turn_rate(self, turn_rate: float | None) -> None:
+        self._live().turn_rate = math.radians(checked_limit("turn_rate", turn_rate))
+        self._sim.registry.equip(self._record)
 
     @property
     def speed(self) -> float:
@@ -254,7 +309,7 @@ class Agent(Handle):
 
     def teleport(self, position: PlaceLike) -> None:
         """Put it somewhere at once. Its order carries on from there."""
-        self._sim.population.teleport(self._live(), self._resolver.agent_position(position, self.radius))
+        self._sim.population.teleport(self._live(), self._resolver.agent_position(position, self._record))
 
     def push(self, offset: PointLike, *, duration: float = 0.25) -> None:
         """Knock it back by an offset along the floor. It slides along walls, stops at others, and keeps its order."""
@@ -275,6 +330,12 @@ class Agent(Handle):
         record = self._live()
         self._resolver.catch_up()
         return record
+
+    def _rebuild(self, build: QueryFilter) -> None:
+        """Take a filter's height and slope. A game may set those in every frame, so the same again does nothing."""
+        own = self._live().query_filter
+        if (wanted := build._replace(keys=own.keys, costs=own.costs)) != own:
+            self._sim.population.set_filter(self._record, wanted)
 
     def _give(self) -> OrderGiver:
         return OrderGiver(self._resolver, self._record)

@@ -4,6 +4,7 @@ import math
 
 from navplugin._kernels import discs_near, slide_disc
 from navplugin.errors import PointLike, Xyz, point
+from navplugin.grid.live import body_filter
 from navplugin.world.handles import Handle
 
 
@@ -19,12 +20,16 @@ class Body(Handle):
     def position(self, position: PointLike) -> None:
         self._displace(position)
 
-    def slide_to(self, end: PointLike) -> Xyz:
-        """Move it towards a point, sliding along walls and round agents and bodies; and return where it gets to."""
+    def slide_to(self, end: PointLike, *, height: float | None = None) -> Xyz:
+        """Move it towards a point, sliding along walls and round agents and bodies; and return where it gets to.
+
+        Ceilings stop it as they do an agent of that `height`. No area does.
+        """
         here = self.position
+        view = self._sim.grid.view(body_filter(height, None))
         there = point("the end", self._resolver.in_layout(end), here[2])
         others = discs_near(self._sim.table, self._row(), here, math.dist(here[:2], there[:2]) + self.radius)
-        self.position = where = slide_disc(self._sim.grid.view().avoiding(others), here, there, self.radius)
+        self.position = where = slide_disc(view.avoiding(others), here, there, self.radius)
         return where
 
     def _displace(self, position: PointLike) -> None:

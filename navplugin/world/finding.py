@@ -1,11 +1,10 @@
 """Answers `World.find_path`."""
 
 import math
-from collections.abc import Iterable, Mapping
 
 from navplugin._kernels import Finder, nearest_spot
-from navplugin.errors import cost_table, key_set, positive, truth
-from navplugin.grid.live import PLAIN, QueryFilter
+from navplugin.errors import positive, truth
+from navplugin.grid.live import QueryFilter
 from navplugin.layout.parts import Part
 from navplugin.sim.places import PlaceLike, goal_of, point_of
 from navplugin.sim.stages import stages_of
@@ -26,8 +25,7 @@ class PathFinder:
         goal: PlaceLike,
         radius: float,
         speed: float,
-        keys: Iterable[str],
-        costs: Mapping[str, float] | None,
+        query_filter: QueryFilter,
         partial: bool,
     ) -> Path | None:
         """Check the arguments of `World.find_path`, and return its answer."""
@@ -35,8 +33,6 @@ class PathFinder:
         resolver.check_usable()
         if type(radius) is not float or type(speed) is not float or (radius, speed) != self._last_checked:
             radius, speed = self._last_checked = sim.registry.checked_radius(radius), positive("speed", speed)
-        is_plain = type(keys) is tuple and not keys and costs is None
-        query_filter = PLAIN if is_plain else QueryFilter(key_set("keys", keys), cost_table("costs", costs))
         layout, view = sim.layout, sim.grid.view(query_filter)
         start, goal = resolver.in_layout(start), resolver.in_layout(goal)
         here = point_of("the start", start, layout, view, radius)

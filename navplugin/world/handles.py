@@ -148,13 +148,16 @@ class Resolver:
         self.live(agent)
         self.catch_up()
         height = self.height_of(agent) if height is None else height
-        return goal_of(self.in_layout(place), self.sim.layout, self.sim.grid.view(), agent.radius, height)
+        return goal_of(
+            self.in_layout(place), self.sim.layout, self.sim.grid.view(agent.query_filter), agent.radius, height
+        )
 
-    def agent_position(self, position: PlaceLike, radius: float) -> Xyz:
+    def agent_position(self, position: PlaceLike, agent: AgentRecord) -> Xyz:
         """Return the point of the floor at which an agent lands."""
         self.catch_up()
-        given = point_of("the position", self.in_layout(position), self.sim.layout, self.sim.grid.view(), radius)
-        if (grounded := landing(self.sim.grid.view(), given, radius)) is None:
+        view = self.sim.grid.view(agent.query_filter)
+        given = point_of("the position", self.in_layout(position), self.sim.layout, view, agent.radius)
+        if (grounded := landing(view, given, agent.radius)) is None:
             raise NavError(f"an agent cannot be placed at {given}: that is off the layout's floor")
         return grounded
 

@@ -27,6 +27,7 @@ from navplugin.world.spawning import add_body, new_agent
 
 ENDINGS = [each.name for each in Outcome if each.name in EventKind.__members__]
 TRAITS = ("radius", "speed", "team", "keys", "priority", "acceleration", "turn_rate", "costs")
+LATER_TRAITS: dict[str, Any] = {"mass": 1, "height": None, "max_slope": None}  # which the first version lacks
 
 
 def lasting_state(sim: Simulation) -> dict[str, Any]:
@@ -72,6 +73,8 @@ def _agent_entry(sim: Simulation, agent: AgentRecord, carried: Callable[[Xyz], X
         "keys": sorted(agent.query_filter.keys),
         "priority": agent.priority,
         "mass": agent.mass,
+        "height": agent.query_filter.height,
+        "max_slope": agent.query_filter.max_slope,
         "acceleration": finite_or_none(agent.acceleration),
         "turn_rate": finite_or_none(math.degrees(agent.turn_rate)),
         "costs": dict(agent.query_filter.costs),
@@ -148,15 +151,15 @@ def restore_node_options(sim: Simulation, state: Table) -> None:
         if (record := sim.registry.by_id.get(entry.take("id", int))) is None:
             raise NavError(f"a node belongs to the id {shown(entry.take('id'))}, which no agent or body has")
         height = number("origin_height", entry.take("origin_height"))
-        record.node_options = NodeOptions(entry.take("forward", str | None), entry.take("turns", bool), height)
+        tilts = entry.get("tilts", bool | None) or False
+        record.node_options = NodeOptions(entry.take("forward", str | None), entry.take("turns", bool), height, tilts)
 
 
 def _place_agent(resolver: Resolver, entry: Table) -> None:
     """Add an agent just where it was, which may be where the floor is gone."""
     resolver.sim.registry.check_room()
-    agent = new_agent(
-        resolver, mass=entry.take("mass") if "mass" in entry else 1, **{name: entry.take(name) for name in TRAITS}
-    )
+    later = {name: entry.take(name) if name in entry else default for name, default in LATER_TRAITS.items()}
+    agent = new_agent(resolver, **{name: entry.take(name) for name in TRAITS}, **later)
     position, heading = point("a position", entry.take("position")), number("a heading", entry.take("heading"))
     resolver.sim.population.add_agent(agent, position, heading, truth("moved_by_game", entry.take("moved_by_game")))
     resolver.adopt(agent)

@@ -1,7 +1,7 @@
 """The questions that a game can ask a world about its floor. Each is answered at once."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeAlias
 
 from navplugin._kernels import (
@@ -19,8 +19,8 @@ from navplugin._kernels import (
     slide_disc,
     view_over,
 )
-from navplugin.errors import NavError, Xyz, at_least, key_set, positive, shown
-from navplugin.grid.live import QueryFilter
+from navplugin.errors import NavError, Xyz, at_least, positive, shown
+from navplugin.grid.live import UNBARRED, QueryFilter, body_filter, checked_filter
 from navplugin.layout.outlines import Bounds, distance_to_line, sides
 from navplugin.layout.parts import Door, Obstacle, Part
 from navplugin.search.meshes import Meshes
@@ -39,7 +39,10 @@ Whereabouts: TypeAlias = PlaceLike | Agent | Body
 
 
 class Queries:
-    """The part of `World` that answers questions. Wherever it takes a place, an agent or a body will do too."""
+    """The part of `World` that answers questions. Wherever it takes a place, an agent or a body will do too.
+
+    `radius`, `keys`, `costs`, `height` and `max_slope` are as for `World.add_agent`, unless a query says otherwise.
+    """
 
     def __init__(self, resolver: Resolver) -> None:
         self._resolver, self._sim, self._where = resolver, resolver.sim, resolver.where
@@ -55,6 +58,9 @@ class Queries:
         within: float | None = None,
         reachable_from: Whereabouts | None = None,
         keys: Iterable[str] = (),
+        costs: Mapping[str, float] | None = None,
+        height: float | None = None,
+        max_slope: float | None = None,
     ) -> Xyz | None:
         """Return the nearest point at which an agent fits, or None if there is none.
 
@@ -64,8 +70,11 @@ class Queries:
             within: The most that the answer may be from `place`.
             reachable_from: Only points that can be reached from here count.
             keys: The agent's, for `reachable_from`.
+            costs: The agent's. Only infinite ones matter.
+            height: The agent's.
+            max_slope: The agent's.
         """
-        radius, mesh = self._mesh_for(radius, keys)
+        radius, mesh = self._mesh_for(radius, checked_filter(keys, costs, height, max_slope))
         most = math.inf if within is None else at_least("within", within, 0)
         start = None if reachable_from is None else self._where("reachable_from", reachable_from, radius)
         target = self._where("the place", place, radius, start[2] if start else 0.0)
@@ -85,17 +94,20 @@ class Queries:
         radius: float = 0.4,
         within: float | None = None,
         keys: Iterable[str] = (),
+        costs: Mapping[str, float] | None = None,
+        height: float | None = None,
+        max_slope: float | None = None,
     ) -> Xyz | None:
         """Return a point that an agent can reach from `start`, drawn evenly by area; or None if it fits nowhere there.
 
         With no `start`, it is on the largest stretch of connected floor that is no roof or top of a wall. `within`
         limits the walk from `start`. The draws follow from the world's seed.
         """
-        radius, mesh = self._mesh_for(radius, keys)
+        radius, mesh = self._mesh_for(radius, query_filter := checked_filter(keys, costs, height, max_slope))
         limit = math.inf if within is None else positive("within", within)
         if start is None and within is not None:
             raise NavError("within is measured from a start; give one")
-        here = self._main_point(mesh) if start is None else self._where("the start", start, radius)
+        here = self._main_point(mesh, query_filter) if start is None else self._where("the start", start, radius)
         drawn = here and PointSampler(mesh, here, radius, limit, False).draw(self._sim.random.bits())
         return drawn[0] if drawn else None
 
@@ -144,11 +156,20 @@ class Queries:
         return found is None and cone.holds(here, self._where("the end", end, 0.0, here[2]))
 
     def walking_distance(
-        self, start: Whereabouts, goal: Whereabouts, *, radius: float = 0.4, keys: Iterable[str] = ()
+        self,
+        start: Whereabouts,
+        goal: Whereabouts,
+        *,
+        radius: float = 0.4,
+        keys: Iterable[str] = (),
+        costs: Mapping[str, float] | None = None,
+        height: float | None = None,
+        max_slope: float | None = None,
     ) -> float | None:
         """Return the length of the route that an agent would take, or None if there is none."""
         ends = (self._resolver.position_of(each) if isinstance(each, Agent | Body) else each for each in (start, goal))
-        path = self._finder.find(next(ends), next(ends), radius, DEFAULT_SPEED, keys, None, False)
+        query_filter = checked_filter(keys, costs, height, max_slope)
+        path = self._finder.find(next(ends), next(ends), radius, DEFAULT_SPEED, query_filter, False)
         return None if path is None else path.length
 
     def noise(self, source: Whereabouts, carry: float, *, door_loss: float = 0.3) -> Noise:
@@ -162,7 +183,7 @@ class Queries:
         here, carry = self._where("the source", source, 0.0), positive("carry", carry)
         if (loss := at_least("door_loss", door_loss, 0)) > 1:
             raise NavError(f"door_loss must be from 0 to 1, not {shown(door_loss)}")
-        plain = self._sim.grid.view()
+        plain = self._sim.grid.sight()
         mesh = self._noise_meshes.mesh_now(self._noise_view(plain), 0.0)
         return Noise(Earshot(mesh, plain, here, carry, loss * carry), plain, here, carry, self._resolver)
 
@@ -175,6 +196,8 @@ class Queries:
         within: float = 15,
         keys: Iterable[str] = (),
         height: float = 0,
+        costs: Mapping[str, float] | None = None,
+        max_slope: float | None = None,
     ) -> Xyz | None:
         """Return a place near `start` where no part of an agent can be seen, or None if there is none.
 
@@ -184,31 +207,42 @@ class Queries:
             radius: The agent's.
             within: The longest walk to consider.
             keys: The agent's.
-            height: Of the viewers' eyes and of the agent, as for `can_see`.
+            height: Of the viewers' eyes and of the agent, as for `can_see`. If given, the agent needs no more headroom.
+            costs: The agent's.
+            max_slope: The agent's.
         """
-        radius, mesh = self._mesh_for(radius, keys)
+        height = at_least("height", height, 0)
+        radius, mesh = self._mesh_for(radius, checked_filter(keys, costs, height or None, max_slope))
         here, limit = self._where("the start", start, radius), positive("within", within)
         eyes = [self._where("a viewer", each, 0.0, here[2]) for each in one_or_more("the viewer", viewer)]
-        height = at_least("height", height, 0)
-        return CoverSearch(mesh, self._sim.grid.view(), eyes, radius, height).find(here, limit)
+        return CoverSearch(mesh, self._sim.grid.sight(height), eyes, radius, height).find(here, limit)
 
-    def slide(self, start: Whereabouts, end: Whereabouts, *, radius: float = 0.4) -> Xyz:
+    def slide(
+        self,
+        start: Whereabouts,
+        end: Whereabouts,
+        *,
+        radius: float = 0.4,
+        height: float | None = None,
+        max_slope: float | None = None,
+    ) -> Xyz:
         """Return where a disc gets to on its way from `start` to `end`, sliding along walls and following ramps.
 
-        One that starts in a wall, a shut door or an obstacle walks out by the nearest way instead.
+        One that starts in a wall, a shut door or an obstacle walks out by the nearest way instead. No area stops it.
         """
         radius = self._sim.registry.checked_radius(radius)
         here = self._where("the start", start, radius)
-        return slide_disc(self._sim.grid.view(), here, self._where("the end", end, radius, here[2]), radius)
+        view = self._sim.grid.view(body_filter(height, max_slope))
+        return slide_disc(view, here, self._where("the end", end, radius, here[2]), radius)
 
-    def _mesh_for(self, radius: float, keys: Iterable[str]) -> tuple[float, RegionMesh]:
+    def _mesh_for(self, radius: float, query_filter: QueryFilter) -> tuple[float, RegionMesh]:
         self._resolver.check_usable()
-        radius, query_filter = self._sim.registry.checked_radius(radius), QueryFilter(key_set("keys", keys))
+        radius = self._sim.registry.checked_radius(radius)
         return radius, self._sim.meshes.mesh_now(self._sim.grid.view(query_filter), radius, query_filter)
 
-    def _main_point(self, mesh: RegionMesh) -> Xyz | None:
+    def _main_point(self, mesh: RegionMesh, query_filter: QueryFilter) -> Xyz | None:
         view = mesh.view
-        key = view.number, view.door_states, mesh.size()
+        key = view.number, view.door_states, mesh.size(), query_filter[1:]
         if self._main_floor[0] != key:
             self._main_floor = key, Stretches(self._sim.layout, mesh).main_point()
         return self._main_floor[1]
@@ -222,7 +256,7 @@ class Queries:
         there = self._where("the end", end, radius, here[2])
         height = at_least("height", height, 0)
         has_deck = isinstance(end, Agent | Body | Part | str) or len(end) == 3
-        return here, radius, cast_ray(self._sim.grid.view(), here, there, radius, height, has_deck)
+        return here, radius, cast_ray(self._sim.grid.sight(height), here, there, radius, height, has_deck)
 
     def _part_hit(self, kind: int, top: float, point: Xyz, normal: Xyz, radius: float) -> Door | Obstacle | None:
         if kind != OBSTACLE:
@@ -239,7 +273,7 @@ class Queries:
         """Return the layout as noise meets it: every door and enabled link lets it by, and it goes over obstacles."""
         if self._noise_views is None or self._noise_views[0] is not plain:
             grid = self._sim.grid
-            keyed = grid.view(QueryFilter(frozenset().union(*(link.keys for link in grid.links.values()))))
+            keyed = grid.view(UNBARRED._replace(keys=frozenset().union(*(link.keys for link in grid.links.values()))))
             states = keyed.door_states.replace(bytes([DOOR_BARRED]), bytes([DOOR_OPENABLE]))
             self._noise_views = plain, view_over(keyed, states, self._sim.layout.headroom)
         return self._noise_views[1]

@@ -4,11 +4,23 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from navplugin.errors import NavError, PointLike, cost_table, key_set, number, positive, shown, truth
-from navplugin.grid.live import QueryFilter
+from navplugin.errors import NavError, PointLike, number, positive, shown, truth
+from navplugin.grid.live import checked_filter
 from navplugin.sim.places import PlaceLike
 from navplugin.sim.records import AgentRecord, Record
 from navplugin.world.handles import Resolver
+
+
+def checked_team(team: object) -> str:
+    """Return a team's name, if it is one."""
+    if not isinstance(team, str):
+        raise NavError(f"team must be a name (a string), not {shown(team)}")
+    return team
+
+
+def checked_limit(what: str, limit: float | None) -> float:
+    """Return a limit, which is infinite for None."""
+    return math.inf if limit is None else positive(what, limit)
 
 
 def new_agent(
@@ -23,20 +35,19 @@ def new_agent(
     acceleration: float | None,
     turn_rate: float | None,
     costs: Mapping[str, float] | None,
+    height: float | None,
+    max_slope: float | None,
 ) -> AgentRecord:
     """Return the record of an agent that has yet to be added. The options are those of `World.add_agent`."""
-    radius = resolver.sim.registry.checked_radius(radius)
-    if not isinstance(team, str):
-        raise NavError(f"team must be a name (a string), not {shown(team)}")
     return AgentRecord(
-        radius=radius,
-        team=team,
-        query_filter=QueryFilter(key_set("keys", keys), cost_table("costs", costs)),
+        radius=resolver.sim.registry.checked_radius(radius),
+        team=checked_team(team),
+        query_filter=checked_filter(keys, costs, height, max_slope),
         speed=positive("speed", speed),
         priority=number("priority", priority),
         mass=positive("mass", mass),
-        acceleration=math.inf if acceleration is None else positive("acceleration", acceleration),
-        turn_rate=math.inf if turn_rate is None else math.radians(positive("turn_rate", turn_rate)),
+        acceleration=checked_limit("acceleration", acceleration),
+        turn_rate=math.radians(checked_limit("turn_rate", turn_rate)),
     )
 
 
@@ -44,7 +55,7 @@ def add_agent(resolver: Resolver, agent: AgentRecord, position: PlaceLike, headi
     """Add an agent, and return its handle."""
     truth("moved_by_game", by_game)
     resolver.sim.registry.check_room()
-    resolver.sim.population.add_agent(agent, resolver.agent_position(position, agent.radius), heading, by_game)
+    resolver.sim.population.add_agent(agent, resolver.agent_position(position, agent), heading, by_game)
     return resolver.adopt(agent)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 from navplugin.errors import NavError, PointLike, at_least, check_thread, shown
+from navplugin.grid.live import checked_filter
 from navplugin.layout.layout import Layout, store_of
 from navplugin.sim.events import EventKind
 from navplugin.sim.outcomes import Order
@@ -97,6 +98,8 @@ class World(Queries, Uncopyable):
         turn_rate: float | None = None,
         costs: Mapping[str, float] | None = None,
         moved_by_game: bool = False,
+        height: float | None = None,
+        max_slope: float | None = None,
     ) -> Agent:
         """Add an agent. One put in a wall, or on a team-mate, walks clear.
 
@@ -110,8 +113,10 @@ class World(Queries, Uncopyable):
             mass: It shoves aside the agents of other teams that have half of this or less.
             acceleration: A limit, in units a second squared. It still stops dead rather than hit anything.
             turn_rate: A limit, in degrees a second.
-            costs: What some areas cost it, by their names, in place of their own `cost`.
+            costs: What some areas cost it, by their names, in place of their own `cost`. `math.inf` forbids one.
             moved_by_game: It only offers a `desired_velocity`; the game moves it, and sets its `position`.
+            height: The clear height that it needs; the layout's headroom by default.
+            max_slope: The steepest floor that it walks on, in degrees.
         """
         self._refuse_node(position, "add_agent")
         record = spawning.new_agent(
@@ -125,6 +130,8 @@ class World(Queries, Uncopyable):
             acceleration=acceleration,
             turn_rate=turn_rate,
             costs=costs,
+            height=height,
+            max_slope=max_slope,
         )
         agent: Agent = spawning.add_agent(self._resolver, record, position, 0.0, moved_by_game)
         return agent
@@ -145,6 +152,8 @@ class World(Queries, Uncopyable):
         keys: Iterable[str] = (),
         costs: Mapping[str, float] | None = None,
         partial: bool = False,
+        height: float | None = None,
+        max_slope: float | None = None,
     ) -> Path | None:
         """Return, at once, the route that an agent would take; or None if there is none.
 
@@ -152,7 +161,7 @@ class World(Queries, Uncopyable):
         that doors and links take against distance. With `partial`, a goal that cannot be reached gives the route to the
         nearest place that can.
         """
-        return self._finder.find(start, goal, radius, speed, keys, costs, partial)
+        return self._finder.find(start, goal, radius, speed, checked_filter(keys, costs, height, max_slope), partial)
 
     def send_group(
         self, agents: Iterable[Agent], destination: PlaceLike, *, patience: float = DEFAULT_PATIENCE

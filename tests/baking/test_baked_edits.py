@@ -286,7 +286,7 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
         (lambda data: data[:-9], "cut short"),
         (lambda data: data + b"more", "corrupt"),
         (lambda data: data[:40] + bytes([data[40] ^ 4]) + data[41:], "corrupt"),
-        (lambda data: data[:4] + b"\3" + data[5:], "version 3.*upgrade"),
+        (lambda data: data[:4] + b"\4" + data[5:], "version 4.*upgrade"),
         (lambda data: data[:6] + struct.pack("<I", 2**31) + data[10:], "the limit is"),
         (lambda data: data[:10] + zlib.compress(bytes(10**7)), "corrupt"),
     ],

@@ -151,7 +151,7 @@ def test_inline_tables_keep_their_order_and_their_lines(tmp_path):
     ("text", "line", "cause"),
     [
         ("cell_size = 1", 1, "has no version"),
-        ("\nversion = 2\n[[portal]]", 2, "of version 2, and this navplugin reads up to version 1; upgrade"),
+        ("\nversion = 3\n[[portal]]", 2, "of version 3, and this navplugin reads up to version 2; upgrade"),
         ('version = "1"', 1, "whole number"),
         ("version = 1\ncellsize = 1", 2, "did you mean 'cell_size'"),
         ("version = 1\nheadroom = 0", 2, "greater than zero"),

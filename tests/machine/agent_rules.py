@@ -183,6 +183,15 @@ class AgentRules(Base):
         assert agent.mass == traits["mass"]
 
     @with_agent
+    def rebuild(self, agent):
+        traits = self.traits() | {"height": self.chance.choice([0.5, 2, 3.5])}
+        for name in ("radius", "height", "max_slope", "team", "acceleration", "turn_rate"):
+            setattr(agent, name, traits[name])
+            assert getattr(agent, name) == traits[name]
+        agent.costs = {area.name: self.chance.choice([1, math.inf]) for area in self.parts(Area)}
+        self.referee.note_rebuild(agent)
+
+    @with_agent
     def let_the_game_move(self, agent):
         agent.moved_by_game = True
         for _ in range(10):
@@ -248,6 +257,7 @@ class AgentRules(Base):
             if agent in self.world.agents and (crossing := agent.crossing):
                 assert 0 <= crossing.progress <= 1
                 assert isinstance(crossing.link, Link)
+                assert crossing.kind == crossing.link.kind
                 assert np.isfinite([crossing.start, crossing.end]).all()
 
     @act

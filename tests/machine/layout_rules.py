@@ -1,6 +1,7 @@
 """The state machine's edits."""
 
 import contextlib
+import math
 import tempfile
 from pathlib import Path
 
@@ -18,14 +19,16 @@ class LayoutRules(Base):
 
     @act
     def add_room(self):
-        room = self.layout.add_room(self.name(), *self.outline(2, 8))
+        room = self.layout.add_room(self.name(), *self.outline(2, 8), height=self.ceiling())
         x, y = (sum(each) / 4 for each in zip(*room.outline, strict=True))
         assert self.layout.room_at((x, y, room.z)) is room
 
     @act
     def add_corridor(self):
         start = self.point()
-        self.layout.add_corridor(self.name(), [start, self.point_near(start, 2, 10)], self.chance.uniform(0.5, 3))
+        self.layout.add_corridor(
+            self.name(), [start, self.point_near(start, 2, 10)], self.chance.uniform(0.5, 3), height=self.ceiling()
+        )
 
     @act
     def connect(self):
@@ -35,7 +38,9 @@ class LayoutRules(Base):
     @act
     def add_door(self):
         start = self.point()
-        door = self.layout.add_door(self.name(), start, self.point_near(start, 1, 6), self.keys(), self.patience())
+        door = self.layout.add_door(
+            self.name(), start, self.point_near(start, 1, 6), self.keys(), self.patience(), height=self.ceiling()
+        )
         if self.chance.random() < 0.5:
             door.close()
 
@@ -53,7 +58,12 @@ class LayoutRules(Base):
     @act
     def add_area(self):
         outline, z = self.outline(1, 6)
-        self.layout.add_area(self.name(), outline, self.chance.uniform(1, 9), z)
+        self.layout.add_area(self.name(), outline, self.chance.choice([self.chance.uniform(1, 9), math.inf]), z)
+
+    @act
+    def hang_obstacle(self):
+        outline, z = self.outline(0.2, 3)
+        self.layout.add_obstacle(self.name(), outline, z + 0.7, 0.1)
 
     @act
     def add_link(self):

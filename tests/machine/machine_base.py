@@ -182,6 +182,9 @@ class Base(RuleBasedStateMachine):
     def radius(self):
         return self.chance.choice([0.2, 0.4, 0.4, 0.5, 0.9])
 
+    def ceiling(self):
+        return self.chance.choice([None, None, 1, 2.5])
+
     def patience(self):
         return self.chance.choice([0, 0.5, 2])
 
@@ -196,6 +199,8 @@ class Base(RuleBasedStateMachine):
             "mass": chance.choice([1, 1, 5]),
             "acceleration": chance.choice([None, None, 8]),
             "turn_rate": chance.choice([None, None, 360]),
+            "height": chance.choice([None, None, 0.5, 3.5]),
+            "max_slope": chance.choice([None, None, 10]),
         }
 
     def new_agent(self):

@@ -43,6 +43,11 @@ class PluginRules(AgentRules):
         with self.may_refuse():
             return self.nav.add_agent(self.node(), **self.traits(), forward=self.chance.choice([None, "-y"]))
 
+    @with_agent
+    def tilt(self, agent):
+        agent.tilts = tilts = not agent.tilts
+        assert agent.tilts == tilts
+
     def new_body(self):
         return self.nav.add_body(self.node(), self.radius())
 

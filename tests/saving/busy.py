@@ -19,7 +19,7 @@ def ship() -> Layout:
     layout.add_room("vault", box(0, 10, 6, 15))
     layout.add_room("loft", box(0, 0, 10, 10), z=3)
     layout.add_room("raft", box(28, 2, 34, 8))
-    layout.add_corridor("neck", [(10, 3), (14, 3)], width=1.3)
+    layout.add_corridor("neck", [(10, 3), (14, 3)], width=1.3, height=2.2)
     layout.add_corridor("aisle", [(10, 8), (14, 8)], width=2)
     layout.add_door("hatch", (2, 10), (4, 10), keys="crowbar", open_time=0.7).close()
     layout.add_door("gate", (12, 7), (12, 9), keys="crowbar", open_time=0.4)
@@ -103,6 +103,9 @@ def change_cast(world: World, rng: random.Random) -> None:
             world.add_body(place)
         case 4:
             agent.push((rng.uniform(-1, 1), rng.uniform(-1, 1)))
+        case 6:
+            agent.radius, agent.height = rng.choice([0.25, 0.4]), rng.choice([None, 0.5, 2.5])
+            agent.team, agent.costs = rng.choice(["crew", "pests"]), rng.choice([None, {"mud": float("inf")}])
         case 5 if agent.id % 4 == 0:
             agent.moved_by_game = not agent.moved_by_game
         case _:

@@ -147,7 +147,7 @@ def test_a_file_with_any_byte_changed_is_refused(data):
     [
         (b"", "it is empty"),
         (b"version = 1\n[[room]]", "not a saved world"),
-        (container.MAGIC + b"\3\0\0\0 and a new header", "of version 3, and this navplugin reads up to version 2"),
+        (container.MAGIC + b"\4\0\0\0 and a new header", "of version 4, and this navplugin reads up to version 3"),
         (HEADER.pack(container.MAGIC, 1, 2**32 - 1, 0, b""), "limit of 67,108,864 bytes"),
         (sealed(Packed(zlib.compress(b"[" * 100_000), b"")), "not packed JSON"),
         (sealed(Packed(pack([]), b"")), "must be a table"),

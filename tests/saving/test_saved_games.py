@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from saving.busy import busy_world, listen, peek, play_turn, saved, seen, ship
+from saving.busy import as_of_another_release, busy_world, listen, peek, play_turn, saved, seen, ship
 from ships import box
 
 import navplugin
@@ -232,3 +232,10 @@ def test_every_whole_number_of_the_kernels_has_a_rule_for_loading():
     whole = {name for name, kind, _, _ in SHAPES if kind not in ("float", "Single", "bool", "list")}
     ruled = {*crowd_checks.RANGES, *crowd_checks.INDICES, *crowd_checks.ONLY_COMPARED}
     assert whole == ruled, "say what each may be in navplugin/world/saving/crowd_checks.py"
+
+
+def test_a_build_outlasts_an_upgrade():
+    world = World(ship())
+    world.add_agent((2, 2), height=0.7, max_slope=20, costs={"mud": float("inf")})
+    (agent,) = World.load(as_of_another_release(saved(world))).agents
+    assert (agent.height, agent.max_slope, agent.costs) == (0.7, 20, {"mud": float("inf")})

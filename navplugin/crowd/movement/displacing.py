@@ -6,7 +6,7 @@ from navplugin.crowd.movement.game_driven import THIN_RADII, end_here
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import Crowd, walker_of
+from navplugin.crowd.state.crowd import Crowd, walker_of, walls_of
 from navplugin.crowd.state.kinds import IDLE, NOT_YIELDING
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.levels import SUNK_HEADROOMS, level_under_feet
@@ -87,7 +87,7 @@ def follow_body(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> bool:
     agent.here, agent.there, agent.next_waypoint = feet, feet, -1
     if span(before, feet) > max(LEAP_RADII * agent.radius, 8 * agent.speed * TICK):
         return False
-    is_walkable = sees(crowd.views.items[0], before, feet, THIN_RADII * agent.radius)
+    is_walkable = sees(walls_of(crowd, agent), before, feet, THIN_RADII * agent.radius)
     if agent.recording:
         record(ref(agent.trail), feet)
     if agent.yielding.kind != NOT_YIELDING and not rejoin_route(

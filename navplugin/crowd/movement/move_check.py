@@ -8,7 +8,7 @@ from typing import Final
 
 from navplugin.crowd.state.agent import REVERSAL_COS, REVERSAL_TICKS, WALKING_SHARE, CrowdAgent, has_sway
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
+from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walls_of
 from navplugin.crowd.state.kinds import AGENT
 from navplugin.crowd.state.packs import is_steered
 from navplugin.crowd.state.rank import PRIORITY_SECONDS, RANK_STEP, rank_of
@@ -110,7 +110,7 @@ def make_way(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, pusher_row: int
     for index in range(0 if agent.misplaced else SIDESTEPS):
         angle = SIDESTEP_ANGLE * ((index + 1) // 2) * (side if index % 2 else -side)
         length = min(agent.speed * TICK, (1.05 * max(overlap, 0.0) + 0.005 * agent.radius) / max(cos(angle), 0.05))
-        end = slide(crowd.views.items[0], agent.here, turned(away, Vec(cos(angle), sin(angle))), length, agent.radius)
+        end = slide(walls_of(crowd, agent), agent.here, turned(away, Vec(cos(angle), sin(angle))), length, agent.radius)
         if check.tries < MAX_TRIES and not would_reverse(agent, end) and try_step(crowd, check, row, end, depth):
             return True
     agent.refused_in = check.attempt
@@ -129,7 +129,7 @@ def take_best_step(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int) -> None:
     for index in range(0 if agent.misplaced else VEERS):
         angle = VEER_ANGLE * (index // 2 + 1) * (1.0 if index % 2 else -1.0)
         direction = turned(course, Vec(cos(angle), sin(angle)))
-        end = slide(crowd.views.items[0], agent.here, direction, length * cos(angle), agent.radius)
+        end = slide(walls_of(crowd, agent), agent.here, direction, length * cos(angle), agent.radius)
         gains = dot(Vec(end.x - agent.here.x, end.y - agent.here.y), course) > 0.3 * length
         if gains and not would_reverse(agent, end) and try_step(crowd, check, row, end, MAX_DEPTH):
             return

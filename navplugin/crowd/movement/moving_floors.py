@@ -50,6 +50,7 @@ def carry_agent(by: Ref[RigidMotion], agent: Ref[CrowdAgent]) -> None:
     """Move an agent with its step, its plan, its way aside and its trail, so that it walks on undisturbed."""
     agent.here, agent.there = carried_point(by, agent.here), carried_point(by, agent.there)
     agent.left_from, agent.preferred = carried_point(by, agent.left_from), carried_point(by, agent.preferred)
+    agent.exit.turn = carried_point(by, agent.exit.turn)
     agent.way_out, agent.gathering = carried_point(by, agent.way_out), carried_point(by, agent.gathering)
     agent.velocity, agent.course = turned(agent.velocity, by.turn), turned(agent.course, by.turn)
     agent.drive.desired, agent.push.left = turned(agent.drive.desired, by.turn), turned(agent.push.left, by.turn)

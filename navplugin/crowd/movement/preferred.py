@@ -3,10 +3,11 @@
 from typing import Final
 
 from navplugin.crowd.movement.heading import is_sidestep, is_way, turn_towards, way_going, way_told
+from navplugin.crowd.movement.ways_out import keep_to_way_out, step_out
 from navplugin.crowd.planning.reservations import slot_seconds
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import SLOT, TICK
-from navplugin.crowd.state.crowd import Crowd, notify
+from navplugin.crowd.state.crowd import Crowd, notify, walls_of
 from navplugin.crowd.state.kinds import CHASING
 from navplugin.crowd.state.notices import NOTICE_DOOR_OPENED, NOTICE_DOOR_OPENING
 from navplugin.crowd.state.packs import is_steered
@@ -137,7 +138,7 @@ def work_at_door(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """If a door that the agent has a key to is in the way of its preferred step, stand and open it."""
     view, door = crowd.views.items[agent.view], -1
     if view.has_openable:
-        hit = sweep(crowd.views.items[0], agent.here, agent.preferred, agent.radius)
+        hit = sweep(walls_of(crowd, agent), agent.here, agent.preferred, agent.radius)
         if hit.wall and hit.wall.kind >= 0 and view.door_states[to_int(hit.wall.kind)] == DOOR_OPENABLE:
             door = to_int(hit.wall.kind)
     if door >= 0 and door != agent.door:
@@ -168,7 +169,7 @@ def finish_preferred(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     work_at_door(crowd, agent)
     length = span(agent.here, agent.preferred)
     if length > 0 and (agent.next_waypoint < 0 or crowd.views.items[agent.view].has_openable):
-        end = slide(crowd.views.items[0], agent.here, towards(agent.here, agent.preferred), length, agent.radius)
+        end = slide(walls_of(crowd, agent), agent.here, towards(agent.here, agent.preferred), length, agent.radius)
         if span(end, agent.preferred) > 1e-9 * length:
             agent.preferred, agent.next_waypoint = end, -1
 
@@ -178,7 +179,8 @@ def choose_preferred(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Set the preferred step of an agent that is not steered. It is clear of walls, unless it leads out of one."""
     agent.preferred, agent.next_waypoint = agent.here, -1
     if agent.misplaced:
-        agent.preferred = step_towards(agent, agent.way_out, agent.speed * TICK)
+        keep_to_way_out(crowd, agent)
+        agent.preferred = step_out(agent)
         turn_towards(agent, towards(agent.here, agent.preferred))
     else:
         prefer_way(crowd, agent)

@@ -7,7 +7,7 @@ from navplugin.crowd.planning.reservations import note_reroute, reserve_rest
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE
 from navplugin.grid.sliding import slide
 from navplugin.native.dialect import Ref, kernel, ref
@@ -26,7 +26,9 @@ def prefer_push(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     length = norm(push.left.x, push.left.y) * share
     agent.preferred = agent.here
     if not agent.misplaced:
-        agent.preferred = slide(crowd.views.items[0], agent.here, unit(push.left.x, push.left.y), length, agent.radius)
+        agent.preferred = slide(
+            walls_of(crowd, agent), agent.here, unit(push.left.x, push.left.y), length, agent.radius
+        )
     agent.next_waypoint, push.is_acting = -1, True
     push.left, push.ticks = Vec(push.left.x * (1 - share), push.left.y * (1 - share)), push.ticks - 1
 

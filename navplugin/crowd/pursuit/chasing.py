@@ -19,7 +19,7 @@ from navplugin.crowd.pursuit.reach import can_get_at, gap_to, ground_under
 from navplugin.crowd.pursuit.tracking import head_start
 from navplugin.crowd.state.agent import CrowdAgent, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS, TICK
-from navplugin.crowd.state.crowd import Crowd, agent_at, notify, walker_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, notify, walker_of, walls_of
 from navplugin.crowd.state.kinds import HUNTING, IN_FORMATION, NOBODY
 from navplugin.crowd.state.notices import NOTICE_TARGET_REACHED, NOTICE_WANTS_ROUTE
 from navplugin.crowd.state.progress import shift_progress
@@ -83,7 +83,7 @@ def aim_straight(crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAge
     stop = shifted(agent.here, towards(agent.here, centre), gap if gap > SETTLED_RADII * agent.radius else 0.0)
     hit = sweep(walker.view, agent.here, stop, agent.radius)
     stop.z = hit.z
-    if hit.share < 1 or not can_get_at(crowd, stop, target, centre):
+    if hit.share < 1 or not can_get_at(walls_of(crowd, agent), stop, target, centre):
         return False
     if cost_between(ref(walker), agent.here, stop) > STRAIGHT_SHARE * gap + distance:
         return False  # a search may know a cheaper way
@@ -98,7 +98,11 @@ def aim_at_place(crowd: Ref[Crowd], agent: Ref[CrowdAgent], leader: Ref[CrowdAge
     place = shifted(centre, offset_in_world(agent, leader), 1.0)
     hit = sweep(view, agent.here, place, agent.radius)
     place.z = hit.z
-    if hit.share < 1 or crowd.now < agent.progress.committed_until or not can_get_at(crowd, place, leader, centre):
+    if (
+        hit.share < 1
+        or crowd.now < agent.progress.committed_until
+        or not can_get_at(walls_of(crowd, agent), place, leader, centre)
+    ):
         return False
     soon = forecast(crowd, centre, leader.track.velocity, FOLD_SECONDS, leader.radius)
     if sweep(view, place, shifted(place, towards(centre, soon), span(centre, soon)), agent.radius).share < 1:

@@ -8,6 +8,7 @@ from navplugin.grid.columns import STRUCTURE
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import sweep
+from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, fabs, kernel, ref, value_of
 from navplugin.native.geometry import Point, norm, span
 
@@ -22,9 +23,9 @@ def ground_under(crowd: Ref[Crowd], agent: Ref[CrowdAgent], target: Ref[CrowdAge
 
 
 @kernel
-def can_get_at(crowd: Ref[Crowd], feet: Point, target: Ref[CrowdAgent], ground: Point) -> bool:
+def can_get_at(walls: Ref[View], feet: Point, target: Ref[CrowdAgent], ground: Point) -> bool:
     """Say whether no wall, deck or shut door is between some feet and a target. What it stands on is none of those."""
-    view = value_of(crowd.views.items[0])
+    view = value_of(walls)
     headroom, cell = view.grid.lattice.headroom, view.grid.lattice.cell
     view.clears = max(target.here.z - feet.z, 0.0) * (1 + LEDGE_HEADROOMS)
     out = sweep(ref(view), feet, ground, HAIR_CELLS * cell)

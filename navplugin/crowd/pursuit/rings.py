@@ -9,7 +9,7 @@ from typing import Annotated, Final
 from navplugin.crowd.pursuit.courses import forecast
 from navplugin.crowd.pursuit.reach import can_get_at
 from navplugin.crowd.state.agent import CrowdAgent
-from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import HUNTING
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sweep
@@ -69,7 +69,7 @@ def has_room_at(
     place.z = sweep(view, agent.here if agent.sees_target else centre, place, 0.0).z
     return (
         fits(view, place, agent.radius)
-        and can_get_at(crowd, place, target, centre)
+        and can_get_at(walls_of(crowd, agent), place, target, centre)
         and sweep(view, place, shifted(place, travel, 1.0), agent.radius).share >= 1
     )
 

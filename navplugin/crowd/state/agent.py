@@ -7,6 +7,7 @@ from typing import Annotated, Final
 
 from navplugin.crowd.state.clock import SLOT, SLOTS
 from navplugin.crowd.state.kinds import AGENT, BODY, CHASING, GOING, HUNTING, NO_PURSUIT, NOT_YIELDING, QUEUING
+from navplugin.grid.exits import Exit
 from navplugin.grid.view import Disc
 from navplugin.native.dialect import Array, List, Ref, kernel, ref, sqrt, struct
 from navplugin.native.geometry import PI, Box, Point, Vec
@@ -254,6 +255,7 @@ class CrowdAgent:
 
     misplaced: bool  # it overlaps a wall, and walks to `way_out`
     way_out: Point  # or where a rider will land
+    exit: Exit  # to there, if that is not a straight line through what it overlaps
     is_floorless: bool
     stands_for: int  # the rider whose place a body keeps, or NOBODY
     room: int

@@ -19,7 +19,7 @@ class Crowd:
     """Everyone in a world."""
 
     rows: List[CrowdAgent]
-    views: List[Ref[View]]  # one for each set of keys; the first has none, and is what stops every step
+    views: List[Ref[View]]  # one for each query filter; the first is the plain one
     is_asleep: bool  # every agent is at rest, and nothing has been asked of any since
     ticks: int
     thought_at: int  # the tick for which agents were last reviewed and planned for
@@ -45,6 +45,12 @@ def agent_at(crowd: Ref[Crowd], row: int) -> Ref[CrowdAgent]:
 def walker_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Walker:
     """Return an agent as its routes know it."""
     return Walker(crowd.views.items[agent.view], agent.radius, agent.speed)
+
+
+@kernel
+def walls_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Ref[View]:
+    """Return what stops an agent's steps: its own view, in which no shut door gives way."""
+    return crowd.views.items[agent.view].keyless
 
 
 @kernel

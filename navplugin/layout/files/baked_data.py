@@ -1,8 +1,9 @@
 """The form in which a baked floor is stored.
 
 It is `HEADER` and then one zlib stream: the length of a JSON text, that text (the recipe, the marks and the
-number of patches), and five tables of little-endian 32-bit integers. The first has a row for each patch; the others
-hold all patches' anchors, walls, seams and islands. A table is stored as the differences between its rows, column by
+number of patches), and seven tables of little-endian 32-bit integers. The first has a row for each patch; the others
+hold all patches' anchors, walls, seams, islands, ceilings and leaps. Versions 1 and 2 lack the last two.
+A table is stored as the differences between its rows, column by
 column and byte by byte, since floors change little from one column to the next.
 """
 
@@ -18,6 +19,10 @@ from navplugin._kernels import MAX_LAYERS, OPEN_EDGE, PATCH, WALL_TICKS
 from navplugin.errors import NavError, point, shown
 from navplugin.layout.baked import (
     ANCHOR_WIDTH,
+    CEILING_WIDTH,
+    LEAP_WIDTH,
+    LEAPS,
+    MAX_LEAP_CELLS,
     MAX_PATCHES,
     MAX_QUANTA,
     SEAM_WIDTH,
@@ -36,26 +41,26 @@ from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
-VERSION = 2
-TICKS_BY_VERSION = {1: 6, 2: WALL_TICKS}  # to a cell, in the ends of walls; version 1 also has no open edges
+VERSION = 3
+TICKS_BY_VERSION = {
+    1: 6,
+    2: WALL_TICKS,
+    3: WALL_TICKS,
+}  # to a cell, in the ends of walls; version 1 also has no open edges
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
-MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "obstacle": 3, "area": 3}  # the fewest that each kind has
+MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "drop": 2, "jump": 2, "obstacle": 3, "area": 3, "room": 3}  # fewest
+WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH)
+EARLY_TABLES, EARLY_OPTIONS = 4, 6  # of a patch and of the recipe, up to version 2
 
 
 def floor_data(floor: BakedFloor) -> bytes:
     """Return a floor as compact bytes, without its name and its pose."""
     baked = map_of(floor)
     keys = sorted(baked.patches)
-    patches = [baked.patches[key] for key in keys]
-    widths = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH)
-    index = [
-        (*key, *(len(rows) // (4 * width) for rows, width in zip(patch, widths, strict=False)), len(patch.kept))
-        for key, patch in zip(keys, patches, strict=True)
-    ]
-    tables = [np.array(index, np.int32)]
-    tables += [table_of(b"".join(patch[n] for patch in patches), width) for n, width in enumerate(widths)]
-    tables.append(np.frombuffer(b"".join(patch.kept for patch in patches), np.uint8).astype(np.int32)[:, None])
+    patches = [_tables_of(baked.patches[key]) for key in keys]
+    index = [(*key, *map(len, patch)) for key, patch in zip(keys, patches, strict=True)]
+    tables = [np.array(index, np.int32), *map(np.concatenate, zip(*patches, strict=True))]
     text = json.dumps({"recipe": baked.recipe, "marks": baked.marks, "patches": len(keys)}).encode()
     body = b"".join([len(text).to_bytes(4, "little"), text, *map(_flattened, tables)])
     if len(body) > MAX_STORED_BYTES:
@@ -69,12 +74,17 @@ def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
         body, version = _inflated(data)
         start = 4 + int.from_bytes(body[:4], "little")
         recipe, marks, count = _described(body[4:start])
-        patches = dict(_patches_in(memoryview(body)[start:], count, recipe, TICKS_BY_VERSION[version]))
+        patches = dict(_patches_in(memoryview(body)[start:], count, recipe, version))
         if len(patches) != count:
             raise NavError("it has a patch twice")
         return BakedFloor(name, BakedMap.of(recipe, patches, marks, pose))
     except NavError as error:
         raise NavError(f"the data of baked floor {name!r} cannot be read: {error}") from None
+
+
+def _tables_of(patch: Patch) -> list[Table]:
+    kept = np.frombuffer(patch.kept, np.uint8).astype(np.int32).tobytes()
+    return [*map(table_of, patch._replace(kept=kept), WIDTHS)]
 
 
 def _flattened(table: Table) -> bytes:
@@ -109,7 +119,9 @@ def _inflated(data: bytes) -> tuple[bytes, int]:
 def _described(text: bytes) -> tuple[Recipe, tuple[Mark, ...], int]:
     try:
         described = json.loads(text)
-        recipe, count = Recipe(*described["recipe"]).checked(), described["patches"]
+        options = described["recipe"]
+        options += [options[1]] if len(options) == EARLY_OPTIONS else []  # its min_height is its agent_height
+        recipe, count = Recipe(*options).checked(), described["patches"]
         marks = tuple(_checked_mark(*each) for each in described["marks"])
     except (ValueError, TypeError, KeyError, RecursionError):
         raise NavError("its description is corrupt") from None
@@ -120,14 +132,14 @@ def _described(text: bytes) -> tuple[Recipe, tuple[Mark, ...], int]:
 
 def _checked_mark(kind: str, name: Any, points: Any, options: Any) -> Mark:
     mark = Mark(kind, name, tuple(point("a mark's point", each) for each in points), options)
-    places = {each if kind == "link" else each[:2] for each in mark.points[: MARK_POINTS[kind]]}
+    places = {each if kind in ("link", *LEAPS) else each[:2] for each in mark.points[: MARK_POINTS[kind]]}
     if len(places) < MARK_POINTS[kind] or not isinstance(name, str) or not isinstance(options, str):
         raise NavError(f"its mark {shown(name)} is corrupt")
     return mark
 
 
-def _patches_in(data: memoryview, count: int, recipe: Recipe, cell_ticks: int) -> Iterator[tuple[PatchKey, Patch]]:
-    widths = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1)
+def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> Iterator[tuple[PatchKey, Patch]]:
+    widths, cell_ticks = WIDTHS if version > 2 else WIDTHS[:EARLY_TABLES], TICKS_BY_VERSION[version]
     start = 4 * count * (2 + len(widths))
     if len(data) < start:
         raise NavError("its list of patches is cut short")
@@ -143,20 +155,26 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe, cell_ticks: int) -
         start += 4 * rows * width
     ends = sizes.cumsum(0)
     for key, first, last in zip(keys.tolist(), (ends - sizes).tolist(), ends.tolist(), strict=True):
-        anchors, walls, seams, kept = (table[a:b] for table, a, b in zip(tables, first, last, strict=True))
-        if not _is_sound(anchors, walls, seams, kept, recipe, cell_ticks):
+        own = [table[a:b] for table, a, b in zip(tables, first, last, strict=True)]
+        own += [table_of(b"", width) for width in WIDTHS[len(own) :]]
+        if not _is_sound(own, recipe, cell_ticks):
             raise NavError(f"its patch {tuple(key)} holds numbers that no bake gives")
-        walls[:, [0, 1, 3, 4]] *= WALL_TICKS // cell_ticks
-        yield tuple(key), Patch(anchors.tobytes(), walls.tobytes(), seams.tobytes(), kept.astype(np.uint8).tobytes())
+        own[1][:, [0, 1, 3, 4]] *= WALL_TICKS // cell_ticks
+        patch = Patch(*(table.tobytes() for table in own))
+        yield tuple(key), patch._replace(kept=own[3].astype(np.uint8).tobytes())
 
 
-def _is_sound(anchors: Table, walls: Table, seams: Table, kept: Table, recipe: Recipe, cell_ticks: int) -> bool:
+def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
+    anchors, walls, seams, kept, ceilings, leaps = tables
+    beyond = (-2 * MAX_LEAP_CELLS * cell_ticks, (PATCH + 2 * MAX_LEAP_CELLS) * cell_ticks)
     height, ticks, island = (-MAX_QUANTA, MAX_QUANTA), (-cell_ticks, (PATCH + 1) * cell_ticks), (0, len(kept) - 1)
     ranges = [
         (anchors, [(0, PATCH * PATCH - 1), height, island]),
         (walls, [ticks, ticks, height, ticks, ticks, height, (0, OPEN_EDGE), island]),
         (seams, [(0, 3), ticks, height, island]),
         (kept, [(0, 1)]),
+        (ceilings, [(0, PATCH * PATCH - 1), (1, PATCH), height, height, height]),
+        (leaps, [beyond, beyond, height, beyond, beyond, height, (0, 1)]),
     ]
     for table, limits in ranges:
         low, high = np.array(limits).T

@@ -192,17 +192,17 @@ def _add(store: PartStore, entry: Entry) -> None:
             store.add(floor_from_data(name, _decoded(what, values["data"]), _pose(values)))
 
 
-def _add_corridor(store: PartStore, what: str, name: str, points: Any, between: Any, width: float) -> None:
+def _add_corridor(store: PartStore, what: str, name: str, points: Any, between: Any, width: float, height: Any) -> None:
     if (points is None) == (between is None):
         raise NavError(f"{what} needs either `points` or `between`, the names of two rooms")
     if between:
-        connect(store, name, between[0], between[1], width)
+        connect(store, name, between[0], between[1], width, height)
     else:
-        add_corridor(store, name, points, width)
+        add_corridor(store, name, points, width, height)
 
 
 def _add_door(store: PartStore, what: str, values: dict[str, Any]) -> None:
-    door = add_door(store, *(values[key] for key in ("name", "start", "end", "keys", "open_time")))
+    door = add_door(store, *(values[key] for key in ("name", "start", "end", "keys", "open_time", "height")))
     if (z := values["near_z"]) is not None:
         if has_z(door):
             raise NavError(f"{what} has a z in `start` or `end`, so it cannot have `near_z` as well")
@@ -215,7 +215,7 @@ def _add_link(store: PartStore, values: dict[str, Any]) -> None:
     name, start, end = values["name"], values["start"], values["end"]
     is_shrunk = len(start) == 3 and start == end  # add_link refuses that, but moving a floor can bring it about
     apart = (*end[:2], end[2] + store.headroom) if is_shrunk else end
-    link = add_link(store, name, start, apart, values["duration"], values["two_way"], values["keys"])
+    link = add_link(store, name, start, apart, values["duration"], values["two_way"], values["keys"], values["kind"])
     if is_shrunk:
         store.reshape(link, {"end": end})
     if not values["enabled"]:

@@ -16,7 +16,7 @@ from navplugin.layout.connecting import connection
 from navplugin.layout.corridors import checked_corridor
 from navplugin.layout.files.reading import Entry, LayoutFile
 from navplugin.layout.files.toml_edits import apply_changes, inline_table
-from navplugin.layout.files.writing import described, settings_of, table_of
+from navplugin.layout.files.writing import described, settings_of, table_of, version_for
 from navplugin.layout.parts import Corridor, Link, Part, Room
 from navplugin.layout.store import PartStore
 
@@ -58,6 +58,8 @@ def revised_text(old: LayoutFile, store: PartStore) -> str:
     settings: Any = tomlkit.parse(top.body)
     before = settings_of(old.store)
     apply_changes(settings, {key: value for key, value in settings_of(store).items() if value != before[key]})
+    if (version := version_for(store)) > settings["version"]:
+        settings["version"] = version
     staying = kept.keys() - {part.name for part in last}
     _revise_inline(settings, old, {name: changes[name] for name in staying})
     pieces = []

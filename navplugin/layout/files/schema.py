@@ -7,9 +7,15 @@ default, and a new key or kind comes with a new version.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from navplugin.errors import NavError, at_least, key_set, number, point, positive, shown
+from navplugin.errors import NavError, at_least, checked_cost, key_set, number, point, positive, shown
 
-VERSION = 1
+VERSION = 2
+SINCE_2 = {
+    "room": ("height", "has_floor"),
+    "corridor": ("height",),
+    "door": ("height",),
+    "link": ("kind",),
+}  # and costs of inf
 OPEN_TILE, BLOCKED_TILE = ".", "#"
 REQUIRED: Any = object()  # as a default
 
@@ -43,7 +49,7 @@ def _seconds(what: str, value: Any) -> float:
 
 
 def _cost(what: str, value: Any) -> float:
-    return at_least(what, _plain(what, value), 1)
+    return checked_cost(what, _plain(what, value))
 
 
 def _of_type(kind: type, called: str) -> Callable[[str, Any], Any]:
@@ -98,15 +104,28 @@ SETTINGS = {
 _NAME = {"name": Key(_text)}
 _OUTLINED = {**_NAME, "outline": Key(_outline), "z": Key(_number, 0.0)}
 _SPAN = {**_NAME, "start": Key(_point), "end": Key(_point), "keys": Key(_keys, [])}
+_LOW = {"height": Key(_size, None)}
 _POSED = {**_NAME, "at": Key(_point, (0.0, 0.0, 0.0)), "turn": Key(_number, 0.0)}
 
 KINDS: dict[str, dict[str, Key]] = {
-    "room": _OUTLINED,
-    "corridor": {**_NAME, "points": Key(_points, None), "between": Key(_two_names, None), "width": Key(_size, 2.0)},
-    "door": {**_SPAN, "near_z": Key(_number, None), "open_time": Key(_seconds, 0.0), "open": Key(_truth, True)},
+    "room": {**_OUTLINED, **_LOW, "has_floor": Key(_truth, True)},
+    "corridor": {
+        **_NAME,
+        "points": Key(_points, None),
+        "between": Key(_two_names, None),
+        "width": Key(_size, 2.0),
+        **_LOW,
+    },
+    "door": {**_SPAN, "near_z": Key(_number, None), "open_time": Key(_seconds, 0.0), "open": Key(_truth, True), **_LOW},
     "obstacle": {**_OUTLINED, "height": Key(_size, 1.0)},
     "area": {**_OUTLINED, "cost": Key(_cost, 3.0)},
-    "link": {**_SPAN, "duration": Key(_seconds, 2.0), "two_way": Key(_truth, True), "enabled": Key(_truth, True)},
+    "link": {
+        **_SPAN,
+        "duration": Key(_seconds, 2.0),
+        "two_way": Key(_truth, True),
+        "enabled": Key(_truth, True),
+        "kind": Key(_text, "link"),
+    },
     "module": {**_NAME, "parts": Key(_names)},
     "tiles": {**_POSED, "tile_size": Key(_size, 1.0), "rows": Key(_text)},
     "baked": {**_POSED, "data": Key(_text)},

@@ -1,6 +1,7 @@
 """Writes a layout in our own format."""
 
 import base64
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from navplugin.layout.files.baked_data import floor_data
 from navplugin.layout.files.formats import FOREIGN, Format, format_of, is_model
 from navplugin.layout.files.limits import MAX_BYTES, MAX_LINES, check_limit
 from navplugin.layout.files.reading import LayoutFile, read_layout_file
-from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, VERSION
+from navplugin.layout.files.schema import BLOCKED_TILE, KINDS, OPEN_TILE, SINCE_2
 from navplugin.layout.files.source import OPENING, SAVED_GAME, Source, cause_of
 from navplugin.layout.files.storage import read_from_disk
 from navplugin.layout.files.toml_lines import check_toml_size
@@ -72,8 +73,19 @@ def check_destination(path: Path) -> LayoutFile | None:
 def text_of(store: PartStore) -> str:
     """Return a layout as TOML, unless that could not be loaded."""
     settings = (line_of(key, value) for key, value in settings_of(store).items() if value)
-    top = "\n".join([HEADING, f"version = {VERSION}", *settings, ""])
+    top = "\n".join([HEADING, f"version = {version_for(store)}", *settings, ""])
     return checked_text("\n".join([top, *map(table_of, store.parts.values())]))
+
+
+def version_for(store: PartStore) -> int:
+    """Return the earliest version of the format that can hold a layout, which most releases can then read."""
+    for part in store.parts.values():
+        if isinstance(part, Room | Corridor | Door | Link | Area):
+            kind, values = described(part)
+            is_new = (values[key] != KINDS[kind][key].default for key in SINCE_2.get(kind, ()))
+            if any(is_new) or values.get("cost") == math.inf:
+                return 2
+    return 1
 
 
 def checked_text(text: str) -> str:
@@ -110,20 +122,21 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
     """Return a part's kind, and its keys but for the name."""
     match part:
         case Room():
-            return "room", {"outline": part.outline, "z": part.z}
+            return "room", {"outline": part.outline, "z": part.z, "height": part.height, "has_floor": part.has_floor}
         case Obstacle():
             return "obstacle", {"outline": part.outline, "z": part.z, "height": part.height}
         case Area():
             return "area", {"outline": part.outline, "z": part.z, "cost": part.cost}
         case Corridor():
             count = 3 if any(z for _, _, z in part.points) else 2
-            return "corridor", {"points": [each[:count] for each in part.points], "width": part.width}
+            points = [each[:count] for each in part.points]
+            return "corridor", {"points": points, "width": part.width, "height": part.height}
         case Door():
             count, near_z = (3, None) if has_z(part) else (2, part.start[2] or None)
-            place = {"start": part.start[:count], "end": part.end[:count], "near_z": near_z}
+            place = {"start": part.start[:count], "end": part.end[:count], "near_z": near_z, "height": part.height}
             return "door", {**place, "keys": sorted(part.keys), "open_time": part.open_time, "open": part.is_open}
         case Link():
-            use = {"duration": part.duration, "two_way": part.two_way, "enabled": part.is_enabled}
+            use = {"duration": part.duration, "two_way": part.two_way, "enabled": part.is_enabled, "kind": part.kind}
             return "link", {"start": part.start, "end": part.end, "keys": sorted(part.keys), **use}
         case Module():
             return "module", {"parts": part.parts}

@@ -20,6 +20,9 @@ class BakeOptions(TypedDict, total=False):
 
     cell_size: float | None
     agent_height: float | None
+    min_height: float | None
+    max_drop: float | None
+    max_jump: float | None
     max_step: float | None
     max_slope: float | None
     up: str | None
@@ -54,6 +57,9 @@ def bake(
         cell_size: The grid's spacing: at most the smallest agent's radius. By default 0.25, or 0.125 for a
             model of moderate size that has walls or stairs.
         agent_height: The headroom that floor needs, and the layout's. 2 by default.
+        min_height: Keeps floor with only this much headroom too, for agents that are short enough.
+        max_drop: Adds one-way links, of the kind "drop", down ledges up to this high.
+        max_jump: Adds two-way links, of the kind "jump", across level gaps up to this wide.
         max_step: The highest step, under half of `agent_height`. A quarter of it by default.
         max_slope: The steepest floor, in degrees. 45 by default.
         up: The model's up axis as Panda3D loads it: "z" (glTF), or "y", which maps to (x, -z, y), or in Ursina's

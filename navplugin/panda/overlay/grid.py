@@ -7,7 +7,8 @@ from collections.abc import Hashable
 import numpy as np
 from panda3d.core import NodePath
 
-from navplugin._kernels import CLEARANCE_CELLS, CrowdLines, GridView, OwnedChunk, trace_chunk
+from navplugin._kernels import CLEARANCE_CELLS, FORBIDDEN, TOO_LOW, CrowdLines, GridView, OwnedChunk, trace_chunk
+from navplugin.grid.live import QueryFilter
 from navplugin.layout.parts import Door, Link
 from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, lines_of
 from navplugin.panda.quads import Colour, Quads
@@ -17,11 +18,14 @@ from navplugin.sim.simulation import Simulation
 
 NO_ROOM, SOME_ROOM, MUCH_ROOM = (0.85, 0.3, 0.25), (0.75, 0.7, 0.3), (0.15, 0.42, 0.5)
 COVERED, COSTLY = (0.35, 0.08, 0.1), (0.75, 0.35, 0.7)
+LOW, BARRED = (0.2, 0.3, 0.9), (1.0, 0.5, 0.0)
 GRID_LEGEND: dict[str, Colour] = {
     "little clearance": NO_ROOM,
     "full clearance": MUCH_ROOM,
     "obstacle": COVERED,
     "costly area": COSTLY,
+    "too low": LOW,
+    "forbidden": BARRED,
     "open door": OPEN_DOOR,
     "shut door": SHUT_DOOR,
     "link": LINK,
@@ -44,10 +48,10 @@ class GridLayer:
         self._drawn: dict[Hashable, NodePath] = {}
         self._due: deque[Hashable] = deque()
 
-    def update(self) -> None:
-        """Draw some of what has changed."""
+    def update(self, query_filter: QueryFilter) -> None:
+        """Draw some of what has changed in the grid as an agent meets it."""
         deadline, is_first = time.perf_counter() + FRAME_SECONDS, self._view is None
-        if (view := self._crowd_lines.view()) is not self._view:
+        if (view := self._crowd_lines.view(self._sim.registry.filters[query_filter])) is not self._view:
             self._view = view
             self._compare(view)
         if self._due:
@@ -91,7 +95,7 @@ class GridLayer:
             return
         cells = Cells(surfaces[:, START], layout)
         clearances, is_costly = surfaces[cells.order, SIZE], surfaces[cells.order, VALUE] > 1
-        bands = np.where(clearances < 0, -1, np.floor(clearances / layout.cell_size + 1e-3))
+        bands = np.where(clearances < 0, clearances, np.floor(clearances / layout.cell_size + 1e-3))
         corners, first = cells.runs(2 * bands + is_costly)
         pen.faces(corners, floor_colours(bands[first], is_costly[first]), FLOOR_OPACITY)
         alike = np.zeros(len(surfaces))
@@ -106,7 +110,8 @@ class GridLayer:
 
 
 def floor_colours(bands: Floats, is_costly: Floats) -> Floats:
-    """Return the colours of cells with so many whole cells of clearance, or -1 if they are under an obstacle."""
-    stops, palette = (-1, 0, 2, CLEARANCE_CELLS), np.array([COVERED, NO_ROOM, SOME_ROOM, MUCH_ROOM])
+    """Return the colours of cells with so many whole cells of clearance, or below 0 if they are covered or barred."""
+    stops = (FORBIDDEN, TOO_LOW, -1, 0, 2, CLEARANCE_CELLS)
+    palette = np.array([BARRED, LOW, COVERED, NO_ROOM, SOME_ROOM, MUCH_ROOM])
     colours = np.stack([np.interp(bands, stops, channel) for channel in palette.T], axis=1)
     return np.where((is_costly * (bands >= 0))[:, None], 0.3 * colours + 0.7 * np.array(COSTLY), colours)

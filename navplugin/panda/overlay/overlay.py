@@ -9,6 +9,7 @@ from panda3d.core import LMatrix4, ModelNode, NodePath, TransparencyAttrib
 
 from navplugin.baking.marks import IGNORE, TAG
 from navplugin.errors import NavError, listed, number, shown, truth
+from navplugin.grid.live import PLAIN
 from navplugin.panda.overlay.agents import RESERVATION, ROUTE_LEGEND, draw_reservations, draw_routes, draw_trails
 from navplugin.panda.overlay.grid import GRID_LEGEND, GridLayer
 from navplugin.panda.overlay.pen import Heights, Pen, blank_node
@@ -143,7 +144,7 @@ class Overlay:
         agents, heights, reasons = self._chosen_agents(), self.options.heights, self._recorders.get("labels")
         self._frames, view_height = self._frames + 1, self._screen.view_height(self._frame)
         if self._grid:
-            self._grid.update()
+            self._grid.update(agents[0].query_filter if self.options.agents is not None and agents else PLAIN)
         if isinstance(reasons, ReasonLayer):
             reasons.ask(agents)
         for turn, layer in enumerate(self.options.layers):

@@ -77,7 +77,7 @@ class Context:
     def goal_at(self, agent: AgentRecord, anchor: Anchor) -> Goal:
         """Return an anchor as a goal, in the layout as it is now."""
         place = place_of(self.layout, anchor) or anchor.point
-        goal = goal_of(place, self.layout, self.router.grid.view(), agent.radius, 0.0)
+        goal = goal_of(place, self.layout, self.router.grid.view(agent.query_filter), agent.radius, 0.0)
         anchor.point = goal.point if goal.within else anchor.point
         return goal
 

@@ -7,6 +7,7 @@ from typing import Any
 from navplugin._kernels import PointSampler, RegionMesh, nearest_spot
 from navplugin.errors import Xyz, positive, time_limit
 from navplugin.layout.outlines import Bounds, contains
+from navplugin.layout.parts import height_off
 from navplugin.sim.behaviours.behaviour import Behaviour, Command, End, Placer, Walk
 from navplugin.sim.behaviours.context import NEVER, Context, ticks_in
 from navplugin.sim.outcomes import Outcome
@@ -92,7 +93,9 @@ class Wander(Behaviour):
             if not (drawn := sampler.draw(self.random.bits())):
                 break
             spot, cost = drawn
-            if room is None or (contains(room.outline, *spot[:2]) and abs(spot[2] - room.z) < home.deck):
+            if room is None or (
+                contains(room.outline, *spot[:2]) and height_off(room, spot[2], 2 * home.deck) < home.deck
+            ):
                 found.append((cost, math.dist(spot, here) < SHORT_RADII * agent.radius, spot))
                 if found[-1][:2] == (1, False) or len(found) == WANDER_DRAWS:
                     break

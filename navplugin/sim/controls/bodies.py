@@ -1,6 +1,7 @@
 """What the game may do to agents' bodies, and who a body could run into."""
 
-from navplugin.crowd.edits import check_fit
+from navplugin.crowd.edits import check_fit, feel_edit
+from navplugin.crowd.merging import EVERYWHERE
 from navplugin.crowd.movement.displacing import (
     FOLLOWED,
     RELAPSED,
@@ -16,12 +17,14 @@ from navplugin.crowd.movement.move_check import clear_the_way, halt
 from navplugin.crowd.movement.pushing import finish_push
 from navplugin.crowd.state.agent import CrowdAgent, Drive, is_solid
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import agent_at, same_deck, walker_of
-from navplugin.crowd.state.kinds import AGENT
+from navplugin.crowd.state.crowd import agent_at, same_deck, walker_of, walls_of
+from navplugin.crowd.state.kinds import AGENT, IDLE
 from navplugin.crowd.tick import wake_crowd
 from navplugin.grid.placing import Place
+from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import Ref, blank, ceil, fabs, kernel, ref, to_int
-from navplugin.native.geometry import FAR, Point, Vec, between, norm, span
+from navplugin.native.geometry import FAR, Box, Point, Vec, between, norm, span
+from navplugin.native.sizes import STEP_HEADROOMS
 from navplugin.route.route import tether
 from navplugin.sim.controls.table import CrowdTable
 
@@ -69,7 +72,7 @@ class BodyControls:
         if drive.by_game and span(p, last) + fabs(p.z - last.z) < still:
             drive.relapses, drive.has_alighted = 0 if drive.has_alighted else drive.relapses, False
             return FOLLOWED
-        place, feet = feet_of(crowd.views.items[0], agent, p), between(agent.here, agent.there, self.table.share)
+        place, feet = feet_of(walls_of(crowd, agent), agent, p), between(agent.here, agent.there, self.table.share)
         if (
             not drive.by_game
             and span(p, feet) < still + SINGLE * norm(p.x, p.y)
@@ -119,6 +122,37 @@ class BodyControls:
     def lift(self, row: int) -> float:
         """Return how far above its feet the game last put an agent's body."""
         return agent_at(ref(self.table.crowd), row).drive.lift
+
+    def refit(self, row: int, radius: float) -> None:
+        """Take in an agent's new radius, or that other floor is barred to it. If it no longer fits, it walks out."""
+        crowd, agent, share = ref(self.table.crowd), agent_at(ref(self.table.crowd), row), self.table.share
+        slim = min(radius, agent.exit.radius if agent.misplaced else agent.radius)
+        if radius > agent.radius:
+            self.stop_short(agent)
+            agent.claimed, agent.is_new = False, agent.task == IDLE
+        agent.radius, agent.plan.stale, agent.plan.is_kept = radius, True, False
+        crowd.widest, crowd.widest_agent = max(crowd.widest, radius), max(crowd.widest_agent, radius)
+        wake_crowd(crowd)
+        if agent.kind == AGENT:
+            if span(agent.here, agent.there) == 0:
+                clear_the_way(crowd, ref(self.table.work.check), row, share)
+            feel_edit(
+                crowd, ref(self.table.work.check), row, Box(-EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE), share
+            )
+            if agent.misplaced:
+                agent.exit.radius = slim
+                check_fit(crowd, agent, agent.here)
+
+    def ground_grade(self, row: int) -> tuple[float, float]:
+        """Return how much the floor rises along x and along y, from one side of an agent to the other."""
+        crowd, agent = ref(self.table.crowd), agent_at(ref(self.table.crowd), row)
+        grid, p = crowd.views.items[0].grid, between(agent.here, agent.there, self.table.share)
+        if agent.kind != AGENT or not grid.sloped:
+            return 0.0, 0.0
+        reach = min(agent.radius, STEP_HEADROOMS * grid.lattice.headroom)
+        east = on_ground(grid, Point(p.x + reach, p.y, p.z)).z - on_ground(grid, Point(p.x - reach, p.y, p.z)).z
+        north = on_ground(grid, Point(p.x, p.y + reach, p.z)).z - on_ground(grid, Point(p.x, p.y - reach, p.z)).z
+        return east / (2 * reach), north / (2 * reach)
 
     def push(self, row: int, x: float, y: float, seconds: float) -> None:
         """Add to what an agent has yet to be pushed by. One on a link is out of reach."""

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.movement.heading import has_turned
-from navplugin.crowd.movement.preferred import step_towards
+from navplugin.crowd.movement.ways_out import step_out
 from navplugin.crowd.right_of_way.waiting import first_in_the_way
 from navplugin.crowd.state.agent import (
     LOOK_RADII,
@@ -41,7 +41,7 @@ def is_under_way(agent: Ref[CrowdAgent]) -> bool:
     if agent.drive.by_game and (agent.drive.desired.x != 0 or agent.drive.desired.y != 0):
         return True
     has_way_out = agent.misplaced and span(agent.here, agent.way_out) > 0
-    if has_way_out and span(agent.preferred, step_towards(agent, agent.way_out, agent.speed * TICK)) > 0:
+    if has_way_out and span(agent.preferred, step_out(agent)) > 0:
         return True  # it has only just been caught, and has yet to try that way
     is_speeding_up = agent.acceleration < FAR and step > norm(agent.velocity.x, agent.velocity.y) * TICK
     is_unhindered = (

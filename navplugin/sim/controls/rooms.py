@@ -8,7 +8,7 @@ from navplugin.crowd.state.kinds import AGENT, RIDER, UNSEEN_ROOM
 from navplugin.grid.shapes import OwnedShape, Shape, shape_holds, side_of_shape
 from navplugin.layout.index import BoxIndex
 from navplugin.native.dialect import Ref, fabs, kernel, ref
-from navplugin.native.geometry import FAR, Box, Point, Vec, between, distance_to_box, norm, offset_from, span
+from navplugin.native.geometry import FAR, Box, Point, Vec, between, clamp, distance_to_box, norm, offset_from, span
 from navplugin.sim.controls.table import CrowdTable
 
 NO_ROOM: Final = -1
@@ -30,7 +30,8 @@ def distance_to_outline(shape: Ref[Shape], p: Point) -> float:
 def consider_room(agent: Ref[CrowdAgent], room: Ref[Shape], known_z: float, headroom: float) -> float:
     """Put an agent in a room that holds it, unless that at a known height is nearer. Return its room's height."""
     p = agent.roomed_at
-    rise, outside = fabs(p.z - room.z), distance_to_box(p, room.box)
+    z = clamp(p.z, room.z, room.heights.high)
+    rise, outside = fabs(p.z - z), distance_to_box(p, room.box)
     if outside > 0 or rise >= headroom / 2:
         agent.room_slack = min(agent.room_slack, max(outside, rise - headroom / 2))
         return known_z
@@ -38,10 +39,10 @@ def consider_room(agent: Ref[CrowdAgent], room: Ref[Shape], known_z: float, head
     if not shape_holds(room, Vec(p.x, p.y)):
         return known_z
     agent.room_slack = min(agent.room_slack, headroom / 2 - rise)
-    if room.z != known_z:  # halfway, the other is the nearer
-        agent.room_slack = min(agent.room_slack, fabs(p.z - (room.z + known_z) / 2))
+    if z != known_z:  # halfway, the other is the nearer
+        agent.room_slack = min(agent.room_slack, fabs(p.z - (z + known_z) / 2))
     if rise < fabs(p.z - known_z):
-        agent.room, known_z = room.part, room.z
+        agent.room, known_z = room.part, z
     return known_z
 
 

@@ -1,0 +1,124 @@
+"""Tries a drop and a jump from every cell along a patch's ledges. Distances are in voxels."""
+
+from typing import Final
+
+from navplugin.baking.contours import VOXEL_TICKS, Tracer, in_quanta
+from navplugin.baking.spans import VOXELS, Field, lowest_span
+from navplugin.baking.walkable import is_walkable
+from navplugin.grid.placing import Place
+from navplugin.layout.baked_tables import WALLED_EDGE
+from navplugin.native.dialect import List, Readable, Ref, append, kernel, ref, struct
+from navplugin.native.geometry import FAR, Point, Vec, between, round_down, shifted, span, towards, unit
+
+INSET_HEIGHTS: Final[Readable[float]] = 0.25  # of the agent: from each end of a leap to the edge of its floor
+FLANK_HEIGHTS: Final[Readable[float]] = 0.15  # a leap must be clear this far to each side
+ARC_SHARE: Final = 0.125  # of its length: how high a jump rises
+LIP_VOXELS: Final = 1.5  # a ledge's own floor may reach this far beyond its wall
+PROBE_VOXELS: Final = 0.5  # between two looks along a leap
+OBSTRUCTED: Final = -1
+
+
+@struct
+class Leap:
+    """A row of a patch's table of leaps: in ticks from the patch's corner, and in quanta."""
+
+    ax: int
+    ay: int
+    az: int
+    bx: int
+    by: int
+    bz: int
+    is_jump: int
+
+
+@kernel
+def span_under_leap(field: Ref[Field], p: Point, rise: float) -> int:
+    """Return the first span under feet at a point, or 0; or OBSTRUCTED if an agent has no room to rise so far there."""
+    spans, number, found = field.spans.items, lowest_span(field, round_down(p.x), round_down(p.y)), 0
+    while number and spans[number].high <= p.z + field.rules.step:
+        found, number = number, spans[number].above
+    return OBSTRUCTED if number and spans[number].low < p.z + rise + field.rules.height else found
+
+
+@kernel
+def footing_at(field: Ref[Field], p: Point) -> float:
+    """Return the height of the floor within a step of a point, or FAR."""
+    number = span_under_leap(field, p, 0.0)
+    if number <= 0 or not is_walkable(ref(field.spans.items[number])):
+        return FAR
+    return field.spans.items[number].high if p.z - field.spans.items[number].high <= field.rules.step else FAR
+
+
+@kernel
+def landing_beyond(field: Ref[Field], edge: Point, way: Vec, is_jump: bool) -> Place:
+    """Return the first point that is well on floor: across a gap from an edge, or else at its foot."""
+    rules, along, first = ref(field.rules), LIP_VOXELS, FAR
+    inset, reach = INSET_HEIGHTS * rules.height / rules.voxel, (rules.jump if is_jump else rules.height) / rules.voxel
+    while min(along, first) <= reach + PROBE_VOXELS:
+        p = shifted(edge, way, along)
+        number = span_under_leap(field, p, 0.0)
+        fall = edge.z - field.spans.items[number].high if number > 0 else FAR
+        is_wrong = fall <= rules.step and along == LIP_VOXELS if is_jump else fall > rules.drop and along > inset
+        if number == OBSTRUCTED or is_wrong:
+            break
+        is_level = fall <= rules.step if is_jump else rules.step < fall <= rules.drop
+        first = min(first, along) if is_level and is_walkable(ref(field.spans.items[number])) else FAR
+        if along - first >= inset:
+            return Place(True, Point(p.x, p.y, edge.z - fall))
+        along += PROBE_VOXELS
+    return Place(False, edge)
+
+
+@kernel
+def is_leap_clear(field: Ref[Field], start: Point, end: Point, is_jump: bool) -> bool:
+    """Say whether an agent has floor at both ends of a leap, and room all along it, from one flank to the other."""
+    way, length = towards(start, end), span(start, end)
+    arc = ARC_SHARE * length * field.rules.voxel if is_jump else 0.0
+    count = round_down(length / PROBE_VOXELS) + 1
+    flank = FLANK_HEIGHTS * field.rules.height / field.rules.voxel
+    lines = round_down(flank) + 1  # to each side, and less than a voxel apart
+    for line in range(-lines, lines + 1):
+        aside = flank * line / lines
+        a, b = shifted(start, Vec(way.y, -way.x), aside), shifted(end, Vec(way.y, -way.x), aside)
+        if footing_at(field, a) == FAR or footing_at(field, b) == FAR:
+            return False
+        b.z = b.z if is_jump else a.z  # a drop falls only once it is out
+        for index in range(count + 1):
+            share = 1.0 * index / count
+            if span_under_leap(field, between(a, b, share), 4 * arc * share * (1 - share)) == OBSTRUCTED:
+                return False
+    return True
+
+
+@kernel
+def try_leap(tracer: Ref[Tracer], edge: Point, way: Vec, is_jump: bool, leaps: Ref[List[Leap]]) -> None:
+    """List the leap outwards from a point of a ledge, if there is one."""
+    field, core = tracer.field, tracer.core
+    a = shifted(edge, way, -INSET_HEIGHTS * field.rules.height / field.rules.voxel)
+    a.z, end = footing_at(field, a), landing_beyond(field, edge, way, is_jump)
+    if a.z < FAR and end.found and is_leap_clear(field, a, end.point, is_jump):
+        b = end.point
+        ax, ay = round_down((a.x - core.left) * VOXEL_TICKS + 0.5), round_down((a.y - core.bottom) * VOXEL_TICKS + 0.5)
+        bx, by = round_down((b.x - core.left) * VOXEL_TICKS + 0.5), round_down((b.y - core.bottom) * VOXEL_TICKS + 0.5)
+        append(Leap, leaps, Leap(ax, ay, in_quanta(field, a.z), bx, by, in_quanta(field, b.z), is_jump))
+
+
+@kernel
+def find_leaps(tracer: Ref[Tracer], leaps: Ref[List[Leap]]) -> None:
+    """List the leaps from the walls that have been traced."""
+    rules, core, leaps.size = ref(tracer.field.rules), tracer.core, 0
+    for index in range(tracer.walls.size if rules.drop > 0 or rules.jump > 0 else 0):
+        wall = ref(tracer.walls.items[index])
+        a = Point(
+            core.left + 1.0 * wall.ax / VOXEL_TICKS, core.bottom + 1.0 * wall.ay / VOXEL_TICKS, wall.az * rules.quantum
+        )
+        b = Point(
+            core.left + 1.0 * wall.bx / VOXEL_TICKS, core.bottom + 1.0 * wall.by / VOXEL_TICKS, wall.bz * rules.quantum
+        )
+        way, count = unit(b.y - a.y, a.x - b.x), round_down(span(a, b) / VOXELS + 0.5)
+        for place in range(0 if wall.kind == WALLED_EDGE else count):
+            edge = between(a, b, (place + 0.5) / count)
+            if rules.drop > 0:
+                try_leap(tracer, edge, way, False, leaps)
+            if rules.jump > 0:
+                try_leap(tracer, edge, way, True, leaps)

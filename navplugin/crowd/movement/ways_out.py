@@ -1,0 +1,69 @@
+"""Leads an agent out of a place where it does not fit."""
+
+from typing import Final
+
+from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.clock import TICK
+from navplugin.crowd.state.crowd import Crowd, walls_of
+from navplugin.crowd.state.kinds import IDLE
+from navplugin.grid.exits import Exit, find_exit, is_only_barred, lenient_view
+from navplugin.grid.placing import WAY_OUT_CELLS, is_on_floor, nearest_place, pushed_clear, snap_reach
+from navplugin.grid.raycast import sweep
+from navplugin.grid.view import OVER_ALL_BARRED
+from navplugin.native.dialect import Ref, kernel, ref, value_of
+from navplugin.native.geometry import FAR, Point, between, span
+from navplugin.route.repair import BERTH_RADII
+
+HOP_RADII: Final = 2.0  # of a straight way out of a wall, no more than this may be over barred floor
+
+
+@kernel
+def choose_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> bool:
+    """Give a misplaced agent its way out, and say whether it has floor, or is close to some.
+
+    It leaves a wall or an obstacle in a straight line, and barred floor by a way that touches neither, or not at all.
+    """
+    view = walls_of(crowd, agent)
+    slim = agent.exit.radius = agent.radius if is_only_barred(view, feet, agent.radius) else agent.exit.radius
+    bare, lenient = value_of(view), lenient_view(view, OVER_ALL_BARRED)
+    bare.ignores_obstacles = True
+    has_floor = is_on_floor(ref(bare), feet)
+    # One that is busy steps well out, or a wall that keeps coming would hold it for good.
+    berth = BERTH_RADII * agent.radius if agent.task != IDLE else agent.radius
+    if has_floor and is_only_barred(view, feet, slim):
+        agent.exit = find_exit(view, feet, agent.radius, slim, berth)
+        agent.way_out = agent.exit.place
+        return True
+    reach = snap_reach(view, agent.radius) + (WAY_OUT_CELLS * view.grid.lattice.cell if has_floor else 0.0)
+    place, agent.exit.found = nearest_place(view, feet, agent.radius, reach), False
+    agent.way_out = pushed_clear(view, place.point, berth).point if place.found and agent.task != IDLE else place.point
+    spare = (span(feet, place.point) if place.found else FAR) - HOP_RADII * agent.radius
+    if spare > 0 and has_floor:
+        clear = nearest_place(ref(lenient), feet, slim, min(spare, reach))
+        if clear.found and span(feet, clear.point) < spare and is_only_barred(view, clear.point, slim):
+            agent.way_out = find_exit(view, clear.point, agent.radius, slim, berth).place
+            agent.exit = Exit(True, slim, clear.point, agent.way_out)
+    return has_floor or place.found
+
+
+@kernel
+def step_out(agent: Ref[CrowdAgent]) -> Point:
+    """Return the end of a misplaced agent's next step."""
+    aim = agent.exit.turn if agent.exit.found else agent.way_out
+    distance, length = span(agent.here, aim), agent.speed * TICK
+    return aim if distance <= length else between(agent.here, aim, length / distance)
+
+
+@kernel
+def keep_to_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
+    """Choose the way out again at a turn in it, if the next step is blocked, or once an agent is clear of all walls."""
+    view, way = walls_of(crowd, agent), ref(agent.exit)
+    may_overlap = way.radius < agent.radius if way.found else span(agent.here, agent.way_out) > 0
+    is_stale = may_overlap and is_only_barred(view, agent.here, agent.radius)
+    if way.found and not is_stale:
+        lenient = lenient_view(view, OVER_ALL_BARRED)
+        is_stale = (
+            span(agent.here, way.turn) == 0 or sweep(ref(lenient), agent.here, step_out(agent), way.radius).share < 1
+        )
+    if is_stale:
+        choose_way_out(crowd, agent, agent.here)

@@ -1,0 +1,80 @@
+"""Makes the grid as one build of agent, with its own costs, meets it. Chunks that it meets as they are, it shares."""
+
+from navplugin.grid.building import LazyChunk, OwnedChunk
+from navplugin.grid.columns import HEADROOM_SHARE, chunk_centres
+from navplugin.grid.limits import Build, may_bar
+from navplugin.grid.shapes import BAKED_SHAPE, MARGIN_CELLS, OBSTACLE_SHAPE, OwnedShape, Shape
+from navplugin.grid.view import Snapshot
+from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.geometry import FAR, widened
+
+
+@kernel
+def hangs_between(ground: Ref[LazyChunk], obstacle: Ref[Shape], height: float) -> bool:
+    """Say whether an obstacle may block some floor to agents of a height but not of the headroom, or the reverse."""
+    own = obstacle.z - height * HEADROOM_SHARE
+    for index in range(ground.shape_count if own != obstacle.solid.low else 0):
+        floor = ground.shapes[index]
+        heights = ground.heights if floor.kind == BAKED_SHAPE else floor.heights
+        if heights.low <= max(own, obstacle.solid.low) and heights.high > min(own, obstacle.solid.low):
+            return True
+    return False
+
+
+class FilteredGrid:
+    """Keeps a snapshot for one build, and brings it up to date by looking only at the chunks that have changed."""
+
+    build: Build
+    source: Snapshot  # that it was made from
+    snapshot: Snapshot
+    own: set[tuple[int, int]]  # where its chunks are not the source's
+
+    def __init__(self, source: Snapshot, height: float, grade: float, heeds_areas: bool, is_ray: bool) -> None:
+        lattice, self.own = source.data.lattice, set()
+        self.build = Build(height, min(grade, FAR), heeds_areas, is_ray)
+        self.source = self.snapshot = Snapshot(lattice.cell, lattice.origin, lattice.headroom)
+
+    def update(self, source: Snapshot, costs: dict[int, float]) -> Snapshot:
+        """Return what becomes of a snapshot. `costs` are by part, and may change only as those parts come and go."""
+        chunk: OwnedChunk
+        if source is self.source:
+            return self.snapshot
+        changed, was_shared = [], not self.own
+        dropped = self.source.chunks_unlike(source, True)
+        for chunk in dropped:
+            self.own.discard((chunk.across, chunk.up))
+        for chunk in source.chunks_unlike(self.source, False):
+            made = self.filtered(chunk, costs)
+            (self.own.discard if made is chunk else self.own.add)((chunk.across, chunk.up))
+            if not (was_shared and made is chunk):
+                changed.append(made)
+        if self.own:
+            self.snapshot = source.replacing(changed) if was_shared else self.snapshot.replacing(changed, dropped)
+        else:
+            self.snapshot = source
+        self.source = source
+        return self.snapshot
+
+    def filtered(self, chunk: OwnedChunk, costs: dict[int, float]) -> OwnedChunk:
+        """Return a chunk as the build meets it, which may be that itself."""
+        shape: OwnedShape
+        bare: OwnedChunk = chunk.bare()
+        ground, build, shapes = ref(bare.data), ref(self.build), []
+        box = widened(chunk_centres(ref(ground.lattice), ground.across, ground.up), MARGIN_CELLS * ground.lattice.cell)
+        is_limited: bool = may_bar(ground.shapes, ground.shape_count, box, ground.lattice.headroom, build)
+        for shape in chunk.shapes if chunk is not bare else ():
+            if shape.data.part in costs:
+                shape = shape.costing(costs[shape.data.part])
+            elif (
+                shape.data.kind == OBSTACLE_SHAPE
+                and not build.is_ray
+                and hangs_between(ground, ref(shape.data), build.height)
+            ):
+                shape = shape.met_by(build.height)
+            is_limited = is_limited or (shape.data.is_forbidden and build.heeds_areas)
+            shapes.append(shape)
+        if not is_limited and (chunk is bare or shapes == chunk.shapes):
+            return chunk
+        made: OwnedChunk = bare.overlaid(shapes)
+        made.data.is_limited, made.data.build = is_limited, self.build
+        return made

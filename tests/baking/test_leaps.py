@@ -1,0 +1,137 @@
+"""The drops and jumps that a bake finds, and the rooms that marks name."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from levels import block, ground, model, node, rectangle
+
+from navplugin import EventKind, Layout, Link, NavError, World, bake
+
+
+def links(layout, kind=None):
+    return [each for name in layout if isinstance(each := layout[name], Link) and kind in (None, each.kind)]
+
+
+def terrace(height=1.5, *more):
+    return model(ground(6, 0, 14, 12), block(0, 0, 6, 12, -1, height), *more)
+
+
+def chasm(width=1.2, *more):
+    return model(block(0, 0, 6, 12, -1, 0), block(6 + width, 0, 14, 12, -1, 0), *more)
+
+
+def walk(world, order):
+    while not order.outcome:
+        world.step(0.1)
+    return order.outcome.value
+
+
+def test_an_agent_drops_and_jumps_and_the_game_hears_which():
+    world, kinds = World(bake(terrace(1.5, ground(15, 0, 22, 12)), max_drop=2, max_jump=1.5)), []
+    world.on(EventKind.LINK_ENTERED, lambda event: kinds.append(event.other.kind))
+    agent = world.add_agent((2, 5, 1.5))
+    assert [walk(world, agent.go_to(goal, patience=0)) for goal in [(20, 5, 0), (10, 5, 0), (2, 5, 1.5)]] == [
+        "arrived",
+        "arrived",
+        "unreachable",
+    ]
+    assert kinds == ["drop", "jump", "jump"]
+
+
+@settings(max_examples=12)
+@given(st.floats(0, 360), st.floats(0.6, 3), st.floats(0.6, 3))
+def test_a_leap_is_found_just_if_it_is_within_its_limit(turn, size, limit):
+    for kind, level in (("drop", terrace(size)), ("jump", chasm(size))):
+        level.set_h(turn)
+        count = len(links(bake(level, **{f"max_{kind}": limit}), kind))
+        assert 3 <= count <= 6 if size < limit - 0.05 else count == 0 or size < limit + 0.25
+
+
+@pytest.mark.parametrize(
+    "level",
+    [
+        terrace(1.5, block(5.9, 0, 6, 12, 1.5, 2.5)),  # a railing
+        terrace(1.5, block(6.2, -1, 6.4, 13, 2.6, 2.8)),  # a pipe at the height of the chest
+        terrace(1.5, *(block(5.9, y, 6, y + 0.1, 1.5, 4) for y in np.arange(0, 12, 0.5))),  # bars
+        chasm(1.2, block(6.5, -1, 6.6, 13, -3, 3)),  # a pane in the gap
+        chasm(1.2, block(6.3, -1, 6.9, 13, 2.1, 6)),  # room to walk, but not for the arc
+    ],
+)
+def test_nothing_leaps_through_what_is_in_the_way(level):
+    assert not links(bake(level, max_drop=2, max_jump=1.5))
+
+
+def test_seeds_reach_down_a_drop_but_not_up_one():
+    assert links(bake(terrace(), max_drop=2, seeds=[(2, 5, 1.5)]))
+    below = bake(terrace(), max_drop=2, seeds=[(10, 5, 0)])
+    assert (links(below), below.bounds[1][2]) == ([], 0)
+
+
+def test_a_regional_bake_changes_only_the_leaps_there(tmp_path):
+    level = model(ground(6, 0, 14, 60), block(0, 0, 6, 60, -1, 1.5))
+    bake(level, max_drop=2).save(tmp_path / "level.toml")
+    layout = Layout.load(tmp_path / "level.toml")
+    far = [each for each in links(layout) if each.start[1] > 20]
+    far[0].disable()
+    node("railing", block(5.9, 0, 6, 10, 1.5, 2.5), level)
+    bake(level, into=layout, region=rectangle(5, 0, 7, 10))
+    assert min(each.start[1] for each in links(layout)) > 10
+    assert set(far) <= set(links(layout))
+    assert not far[0].is_enabled
+
+
+def test_leaps_go_with_a_module():
+    layout = Layout()
+    layout.dock("wing", bake(terrace(), max_drop=2), at=(50, 0, 0))
+    layout.move("wing", (-50, 0, 3), turn=90, about=(50, 0))
+    assert [each.kind for each in World(layout).find_path((-5, 2, 4.5), (-5, 12, 3)).links] == ["drop"]
+
+
+@pytest.mark.parametrize("options", [{"max_drop": -1}, {"max_jump": math.nan}, {"max_jump": 1000}, {"max_drop": "far"}])
+def test_a_bad_limit_is_refused(options):
+    with pytest.raises(NavError, match=next(iter(options))):
+        bake(terrace(), **options)
+
+
+def marked_ship():
+    level = model(ground(0, 0, 20, 10), ground(20, 0, 26, 10, 0, 3), ground(26, 0, 30, 10, 3))
+    node("galley", block(10, 0, 16, 10, -0.1, 2.5), level, nav="room")
+    node("stairs", block(20, 0, 30, 10, 0, 6), level, nav="room")
+    corner = [ground(0, 0, 3, 3), ground(3, 0, 8, 3), ground(0, 3, 3, 10)]
+    node("hall", np.concatenate(corner), level, nav="room")
+    return level
+
+
+def test_a_marked_room_is_a_place_with_events_and_no_walls():
+    world, heard = World(bake(marked_ship())), []
+    for kind in (EventKind.ROOM_ENTERED, EventKind.ROOM_LEFT):
+        world.on(kind, lambda event: heard.append(f"{event.kind.name[5:].lower()} {event.other.name}"))
+    agent = world.add_agent((1, 8))
+    assert (walk(world, agent.go_to("galley")), agent.room.name) == ("arrived", "galley")
+    assert (walk(world, agent.go_to("stairs")), agent.position[2] > 2) == ("arrived", True)
+    assert heard == ["left hall", "entered galley", "left galley", "entered stairs"]
+
+
+def test_a_marked_room_keeps_a_concave_outline():
+    layout = bake(marked_ship())
+    assert (layout.room_at((1, 8)).name, layout.room_at((4, 4))) == ("hall", None)
+
+
+def test_marked_rooms_go_with_their_floor_and_through_a_file(tmp_path):
+    layout = bake(marked_ship())
+    layout.move("level", (100, 0, 5))
+    layout.save(tmp_path / "ship.toml")
+    loaded = Layout.load(tmp_path / "ship.toml")
+    assert loaded.room_at((112, 5, 5)).name == "galley"
+    loaded.remove("level")
+    assert loaded.bounds is None
+
+
+def test_a_floor_stored_by_the_third_version_still_opens():
+    world = World(Layout.load(Path(__file__).with_name("third_version.toml")))
+    assert [each.kind for each in world.find_path((1, 2, 1.5), "beyond", height=0.8).links] == ["drop", "jump"]
+    assert world.find_path((1, 2, 1.5), "beyond") is None
