@@ -33,7 +33,7 @@ from navplugin.crowd.right_of_way.stalls import review_progress
 from navplugin.crowd.right_of_way.yielding import end_yield, review_yield
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route, cooperate, is_solid
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS, TICK
-from navplugin.crowd.state.crowd import Crowd, agent_at, is_due, notify, walker_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, is_due, notify, walker_of, walls_of
 from navplugin.crowd.state.kinds import AGENT, BODY, CHASING, FLEEING, GOING, HOLDING, IDLE, NOBODY, NOT_YIELDING, RIDER
 from navplugin.crowd.state.notices import NOTICE_ARRIVED
 from navplugin.crowd.state.packs import is_steered
@@ -111,7 +111,7 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
     if (
         agent.misplaced
         and (length > 0 or span(agent.here, agent.way_out) == 0)
-        and fits(crowd.views.items[0], agent.here, agent.radius)
+        and fits(walls_of(crowd, agent), agent.here, agent.radius)
     ):
         recover_from_wall(crowd, row)
     if (

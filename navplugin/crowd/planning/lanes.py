@@ -4,7 +4,7 @@ from typing import Annotated, Final
 
 from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, active_route, cooperate, stride_of, way_ahead
 from navplugin.crowd.state.clock import SLOTS
-from navplugin.crowd.state.crowd import Crowd, agent_at
+from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOT_YIELDING, QUEUING
 from navplugin.crowd.state.tuning import LANE_FROM
 from navplugin.grid.raycast import sees, sweep
@@ -81,7 +81,7 @@ def is_in_corridor(view: Ref[View], sample: Ref[PathSample], radius: float) -> b
 @kernel
 def count_oncoming(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[CrowdAgent], rows: Ref[List[int]]) -> None:
     """Count those of some rows who come the other way, other than at a passage."""
-    view, passage, mouth = crowd.views.items[0], ref(agent.passage), ONCOMING_RADII * agent.radius
+    view, passage, mouth = walls_of(crowd, agent), ref(agent.passage), ONCOMING_RADII * agent.radius
     for index in range(rows.size):
         other = agent_at(crowd, rows.items[index])
         if other.kind == AGENT and other.task != IDLE and other.yielding.kind != QUEUING:

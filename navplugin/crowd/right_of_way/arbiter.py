@@ -12,7 +12,7 @@ from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, is_waiting, reaction_of
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
-from navplugin.crowd.state.crowd import Crowd, agent_at, chance, rows_near
+from navplugin.crowd.state.crowd import Crowd, agent_at, chance, rows_near, walls_of
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING, QUEUING
 from navplugin.crowd.state.packs import is_led_by, is_pursuing, share_a_pack
 from navplugin.crowd.state.progress import distance_along
@@ -107,7 +107,7 @@ def would_plug(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
 @kernel
 def pressure_at(crowd: Ref[Crowd], agent: Ref[CrowdAgent], end: int, reach: float, near: Ref[List[int]]) -> int:
     """Count those who wait for any passage within a reach on from one sample of an agent's own; back, if negative."""
-    view, sample, count = crowd.views.items[0], agent.passage.samples.items[end], 0
+    view, sample, count = walls_of(crowd, agent), agent.passage.samples.items[end], 0
     centre = slide(view, sample.point, scaled(sample.direction, reach / fabs(reach)), fabs(reach) / 2, agent.radius)
     rows_near(crowd, centre, fabs(reach), near)
     for index in range(near.size):

@@ -13,7 +13,7 @@ from navplugin.crowd.right_of_way.free_places import (
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, keep_off_others
 from navplugin.crowd.state.agent import CrowdAgent, is_solid
 from navplugin.crowd.state.clock import SLOT
-from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walker_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walker_of, walls_of
 from navplugin.crowd.state.kinds import AWAITING, NOBODY, PASSING
 from navplugin.grid.placing import Place, nearest_place, snap_reach
 from navplugin.native.dialect import List, Ref, append, kernel, ref
@@ -79,7 +79,7 @@ def who_stands_at(crowd: Ref[Crowd], agent: Ref[CrowdAgent], p: Point) -> int:
 @kernel
 def place_at_end(crowd: Ref[Crowd], agent: Ref[CrowdAgent], end: Point) -> Place:
     """Return where an agent fits at a link's end, on that deck."""
-    view = crowd.views.items[0]
+    view = walls_of(crowd, agent)
     return nearest_place(view, end, agent.radius, snap_reach(view, agent.radius) + view.grid.lattice.cell)
 
 
@@ -87,7 +87,7 @@ def place_at_end(crowd: Ref[Crowd], agent: Ref[CrowdAgent], end: Point) -> Place
 def free_place_near(crowd: Ref[Crowd], agent: Ref[CrowdAgent], p: Point, flood: Ref[Flood]) -> Place:
     """Return the nearest place to a point, by foot, where an agent would overlap nobody."""
     walker = walker_of(crowd, agent)
-    walker.view = crowd.views.items[0]  # not beyond a door that it has yet to open
+    walker.view = walls_of(crowd, agent)  # not beyond a door that it has yet to open
     begin_flood(flood, walker, p, LANDING_RADII * agent.radius)
     for row in range(crowd.rows.size):
         other = agent_at(crowd, row)

@@ -6,7 +6,7 @@ from navplugin.crowd.planning.reservations import note_reroute
 from navplugin.crowd.right_of_way.free_places import Capsule, Flood, begin_flood, find_free_place, is_in_capsules
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, active_route, has_sway
-from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck, walker_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck, walker_of, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY
 from navplugin.crowd.state.progress import restart_progress
 from navplugin.grid.raycast import sees
@@ -169,8 +169,8 @@ def trade_places(crowd: Ref[Crowd], row: int) -> None:
             saved -= strain_of(agent, theirs) + strain_of(other, mine)
             if (
                 saved > most
-                and sees(crowd.views.items[0], agent.here, theirs, agent.radius)
-                and sees(crowd.views.items[0], other.here, mine, other.radius)
+                and sees(walls_of(crowd, agent), agent.here, theirs, agent.radius)
+                and sees(walls_of(crowd, other), other.here, mine, other.radius)
             ):
                 best, most = near.items[index], saved
     free(near.items)

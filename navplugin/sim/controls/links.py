@@ -8,28 +8,21 @@ from navplugin.crowd.right_of_way.links import (
     BOARDING_RADII,
     NEARING_RADII,
     free_place_near,
+    place_at_end,
     wait_beside,
     who_stands_at,
 )
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import CrowdAgent, Push
-from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
+from navplugin.crowd.state.agent import Push
+from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER
 from navplugin.crowd.state.progress import encourage
-from navplugin.grid.placing import Place, nearest_place, snap_reach
-from navplugin.native.dialect import Ref, blank, kernel, ref
+from navplugin.native.dialect import blank, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, span, towards
 from navplugin.native.polyline import Polyline
 from navplugin.route.route import distance_left
 from navplugin.route.trail import record
 from navplugin.sim.controls.table import CrowdTable
-
-
-@kernel
-def own_place_at_end(crowd: Ref[Crowd], agent: Ref[CrowdAgent], end: Point) -> Place:
-    """Return where an agent fits at a link's end, on that deck and by its own walls."""
-    view = walls_of(crowd, agent)
-    return nearest_place(view, end, agent.radius, snap_reach(view, agent.radius) + view.grid.lattice.cell)
 
 
 class LinkControls:
@@ -82,7 +75,7 @@ class LinkControls:
     def landing(self, row: int, end: tuple[float, float, float], will_veer: bool) -> tuple[float, float, float] | None:
         """Return where an agent would come off a link, if that is clear; or, if it will veer, the nearest that is."""
         crowd, agent = ref(self.table.crowd), agent_at(ref(self.table.crowd), row)
-        place = own_place_at_end(crowd, agent, Point(end[0], end[1], end[2]))
+        place = place_at_end(crowd, agent, Point(end[0], end[1], end[2]))
         other = who_stands_at(crowd, agent, place.point)
         if place.found and other != NOBODY:
             agent.progress.waits_for, place.found = other, False
@@ -93,13 +86,13 @@ class LinkControls:
     def end_place(self, row: int, end: tuple[float, float, float]) -> tuple[float, float, float] | None:
         """Return where an agent fits at a link's end, whoever is there; or None, if it fits nowhere near."""
         crowd = ref(self.table.crowd)
-        place = own_place_at_end(crowd, agent_at(crowd, row), Point(end[0], end[1], end[2]))
+        place = place_at_end(crowd, agent_at(crowd, row), Point(end[0], end[1], end[2]))
         return (place.point.x, place.point.y, place.point.z) if place.found else None
 
     def idler_at(self, row: int, end: tuple[float, float, float]) -> int:
         """Return an idle team-mate that stands where an agent would come off a link, or -1."""
         crowd, agent = ref(self.table.crowd), agent_at(ref(self.table.crowd), row)
-        number = who_stands_at(crowd, agent, own_place_at_end(crowd, agent, Point(end[0], end[1], end[2])).point)
+        number = who_stands_at(crowd, agent, place_at_end(crowd, agent, Point(end[0], end[1], end[2])).point)
         if number == NOBODY:
             return NOBODY
         other = agent_at(crowd, number)

@@ -14,7 +14,7 @@ from navplugin.crowd.right_of_way.congestion import count_route, predict_delay
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_ahead, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
-from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of, walls_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
 from navplugin.crowd.state.progress import encourage, move_end, restart_progress
 from navplugin.crowd.state.tuning import REROUTE_GAIN, STALL_SECONDS
@@ -25,14 +25,13 @@ from navplugin.crowd.tick import (
     file_everyone,
     finish_steps,
     keep_up,
-    recover_from_wall,
     think,
     wake_crowd,
 )
-from navplugin.grid.placing import fits, snapped
+from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import sees
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import List, Ref, Unsigned, append, blank, cos, free, kernel, nogil, pop, ref, resize, sin
+from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin
 from navplugin.native.geometry import FAR, PI, Point, Vec, between, span, turn_between
 from navplugin.native.polyline import Polyline, copy_points
 from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
@@ -48,23 +47,6 @@ def hold_detour(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     for index in range(agent.avoid.size if agent.task != CHASING or agent.detour_worth == FAR else 0):
         disc = agent.avoid.items[index]
         hold_round(ref(agent.route), disc.centre, 2 * (disc.radius + agent.radius))
-
-
-@kernel
-def finish_steps_by_own_walls(crowd: Ref[Crowd], lead: float, aside: Ref[List[int]]) -> None:
-    """Finish the steps. A misplaced agent whose walls are not the plain ones recovers only once it fits by its own."""
-    aside.size = 0
-    for row in range(crowd.rows.size if crowd.views.size > 1 else 0):
-        agent = agent_at(crowd, row)
-        if agent.kind == AGENT and agent.misplaced and walls_of(crowd, agent).grid != crowd.views.items[0].grid:
-            agent.misplaced = False
-            append(int, aside, row)
-    finish_steps(crowd, lead)
-    while aside.size:
-        agent = agent_at(crowd, pop(int, aside))
-        agent.misplaced = True
-        if fits(walls_of(crowd, agent), agent.here, agent.radius):
-            recover_from_wall(crowd, agent.row)
 
 
 class CrowdTable:
@@ -284,7 +266,7 @@ class CrowdTable:
     def finish_tick(self, lead: float) -> None:
         """Put everyone at the end of their step, `lead` seconds before the end of the frame."""
         self.share = 0.0
-        finish_steps_by_own_walls(ref(self.crowd), lead, ref(self.work.check.decisions))
+        finish_steps(ref(self.crowd), lead)
 
     def begin_tick(self) -> bool:
         """Begin a tick, and say whether it has anything to do. If so, think or merge, and then decide the steps."""
