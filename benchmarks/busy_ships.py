@@ -2,6 +2,7 @@
 
 Their crowds run endless errands in up to three teams, among idle strangers, timed doors, carts and links. Whatever
 stays put leaves room for the largest agent on every side, and all doors are open together for half of the time.
+`busy_builds.py` adds more to some.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from benchmarks.busy_builds import Extras
 from benchmarks.ships import CELL, Ship, make_ship, pairs, strip
 from navplugin import Agent, Door, Order, Outcome, Settings, World
 
@@ -36,6 +38,8 @@ class BusyShip:
     goals: list[tuple[float, float]] = field(default_factory=list)
     changes: list[Callable[[float], None]] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
+    fixtures: list[tuple[complex, float]] = field(default_factory=list)
+    extras: Extras = field(init=False)
 
 
 def open_places(busy: BusyShip, reach: float) -> list[complex]:
@@ -59,6 +63,7 @@ def add_fixtures(busy: BusyShip) -> None:
         kind = rng.choice(("strangers", "strangers", "carts", None))
         if kind:
             busy.features.append(kind)
+            busy.fixtures.append((place, reach))
             busy.goals = [goal for goal in busy.goals if abs(complex(*goal) - place) > reach + 0.6]
         if kind == "strangers":
             busy.world.add_agent((place.real, place.imag), rng.uniform(0.3, 0.6), team="idle")
@@ -115,6 +120,9 @@ def make_busy_ship(seed: int) -> BusyShip:
     for add in (add_fixtures, add_doors, add_links):
         if rng.random() < 0.5:
             add(busy)
+    busy.extras = Extras(ship, busy.world, busy.walkers, busy.goals, busy.fixtures, random.Random(f"extras {seed}"))
+    busy.features += busy.extras.add_some()
+    busy.changes += busy.extras.changes
     return busy
 
 
@@ -125,15 +133,19 @@ def overlap(world: World) -> bool:
         np.array([complex(*each.position[:2]) for each in agents]),
         np.array([each.radius for each in agents]),
     )
-    return bool((abs(places[:, None] - places) < radii[:, None] + radii - SLACK - np.diag(2 * radii)).any())
+    heights = np.array([each.position[2] for each in agents])
+    touch = abs(places[:, None] - places) < radii[:, None] + radii - SLACK - np.diag(2 * radii)
+    return bool((touch & (abs(heights[:, None] - heights) < 1)).any())
 
 
 def run_errands(busy: BusyShip) -> tuple[str, float]:
     """Keep everyone on errands, and return the first fault, if there is one, and how long the longest order took."""
     world, longest, step = busy.world, 0.0, 0
-    orders: list[tuple[Order, float]] = [
-        (each.go_to(busy.rng.choice(busy.goals)), 0.0) for each in busy.walkers if busy.goals
-    ]
+
+    def send(walker: Agent) -> tuple[Order, float]:
+        return walker.go_to(busy.extras.goal_for(busy.rng.choice(busy.goals))), world.time
+
+    orders = [send(each) for each in busy.walkers if busy.goals]
     while (oldest := min((began for _, began in orders), default=math.inf)) < ERRAND_SECONDS:
         longest, step = max(longest, world.time - oldest), step + 1
         for change in busy.changes:
@@ -145,7 +157,7 @@ def run_errands(busy: BusyShip) -> tuple[str, float]:
             return "two overlap", longest
         for index, (order, _) in enumerate(orders):
             if order.outcome is Outcome.ARRIVED:
-                orders[index] = busy.walkers[index].go_to(busy.rng.choice(busy.goals)), world.time
+                orders[index] = send(busy.walkers[index])
             elif order.outcome:
                 return f"an order of agent {index} ended {order.outcome}", longest
     return "", longest

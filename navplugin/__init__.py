@@ -11,7 +11,7 @@ if importlib.util.find_spec("navplugin._kernels") is None:
 
 from navplugin.errors import NavError
 from navplugin.layout.layout import Layout
-from navplugin.layout.parts import Area, BakedFloor, Corridor, Door, Link, Module, Obstacle, Room, TileFloor
+from navplugin.layout.parts import Area, BakedFloor, Corridor, Door, Lift, Link, Module, Obstacle, Room, TileFloor
 
 if TYPE_CHECKING:
     # Freezers read these lines too. From 2.3, numpy imports this only within its extension, where they cannot see it.
@@ -81,6 +81,7 @@ __all__ = [
     "EventKind",
     "Hit",
     "Layout",
+    "Lift",
     "Link",
     "Module",
     "NavError",

@@ -160,5 +160,6 @@ from navplugin.sim.controls.reasons import Reasons as Reasons
 from navplugin.sim.controls.rooms import RoomControls as RoomControls
 from navplugin.sim.controls.snapshot import PlannerSnapshot as PlannerSnapshot
 from navplugin.sim.controls.table import CrowdTable as CrowdTable
+from navplugin.sim.controls.waiting import WaitingControls as WaitingControls
 
 STRUCTS: str  # JSON: the types of the fields of every `@struct`, by name

@@ -60,6 +60,13 @@ def number(what: str, value: Any) -> float:
     return result
 
 
+def whole_number(what: str, value: Any, least: int, most: int) -> int:
+    """Return a value as an int within some bounds."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise NavError(f"{what} must be a whole number from {least:,} to {most:,}, not {shown(value)}")
+    return int(value)
+
+
 def positive(what: str, value: Any) -> float:
     """Return a value as a float above zero."""
     result = number(what, value)

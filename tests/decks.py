@@ -31,8 +31,8 @@ def run(world: World, seconds: float, until: Callable[[], object] = lambda: Fals
         if until():
             return True
         world.step(STEP)
-        crossed = [agent.crossing.link for agent in world.agents if agent.crossing]
-        assert len(crossed) == len(set(crossed)), "two are on one link"
+        crossed = [agent.crossing.link for agent in world.agents if agent.crossing and agent.crossing.kind != "lift"]
+        assert all(crossed.count(link) <= link.capacity for link in crossed), "too many are on one link"
         afoot = [(agent.position, agent.radius) for agent in world.agents if not agent.crossing]
         for (a, first), (b, second) in itertools.combinations(afoot, 2):
             assert abs(a[2] - b[2]) > 1.5 or math.dist(a[:2], b[:2]) > first + second - 0.01, f"overlap at {a}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.stalls.__main__ import main
 from benchmarks.stalls.calls import ROWS
 
-CALLERS = ("Agent", "Body", "Door", "Layout", "Link", "NavPlugin", "Noise", "World")
+CALLERS = ("Agent", "Body", "Door", "Layout", "Lift", "Link", "NavPlugin", "Noise", "World")
 
 
 def test_every_public_method_has_a_row():

@@ -24,7 +24,8 @@ class Game:
         self._chance, self._wanted = random.Random(settings.seed), agents
         self.ship, self.root = Ship(self._chance), engine.base.render.attach_new_node("ship")
         self.nav = NavPlugin(engine.base, self.ship.layout, self.root, settings)
-        self.referee = Referee(self.nav.world, engine.run_frame)
+        self.referee = Referee(self.nav.world, engine.run_frame, self.ship.known)
+        self.nav.bind_cabin("lift", self.root.attach_new_node("cabin"))
         self.counts: Counter[str] = Counter()
         self._walkers = [self.nav.add_body(self._node(), 0.5) for _ in range(BODIES)]
         for _ in range(agents):

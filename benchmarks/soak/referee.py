@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from benchmarks.soak.barred import barred_to, barring_parts
+from benchmarks.soak.shafts import is_in_empty_shaft, judge_rider, lifts_of
 from benchmarks.soak.walls import Floats, Shape, Walls, shapes_of
 from navplugin import Agent, Event, EventKind, Order, Outcome, World
 
@@ -66,6 +67,9 @@ class Referee:
         self._pushed_until: dict[Agent, float] = {}
         self._exempt: set[Agent] = set()
         self._faults: list[str] = []
+        self._stirred: set[Any] = set()  # the lifts that have left or arrived in this step
+        for kind in (EventKind.LIFT_LEFT, EventKind.LIFT_ARRIVED):
+            world.on(kind, lambda event: self._stirred.add(event.other))
         for kind in ENDINGS:
             world.on(kind, self._note_ending)
         for kind in (EventKind.LINK_ENTERED, EventKind.LINK_LEFT):
@@ -100,6 +104,7 @@ class Referee:
     def step(self, dt: float, time_scale: float = 1) -> list[str]:
         """Step the world, and return the promises that it broke."""
         self._exempt.clear()
+        self._stirred.clear()
         self._pushed_until = {agent: end for agent, end in self._pushed_until.items() if end >= self.world.time}
         before, start, is_lockstep = self._look(self.world.agents), self.world.time, self.world.settings.lockstep
         self._advance(dt)
@@ -159,6 +164,16 @@ class Referee:
             was_clear = decks[0].clearances(start[row : row + 1])[0] >= radii[row] - SLACK
             if was_clear and all(deck.is_cut_through(start[row], end[row], reach[row]) for deck in decks):
                 yield f"{who(row)} went through a wall"
+
+        lifts, margin = lifts_of(self.world.layout), 2 * self.world.layout.cell_size
+        for row in np.flatnonzero(~after.is_afoot):
+            yield from judge_rider(agents[row], lifts)
+        for row in judged if lifts and not self._stirred and before.walls is after.walls is self._settled else ():
+            has_entered = is_in_empty_shaft(lifts, end[row], margin) and not is_in_empty_shaft(
+                lifts, start[row], margin
+            )
+            if has_entered and before.walls.clearances(start[row : row + 1])[0] >= radii[row] - SLACK:
+                yield f"{who(row)} entered an empty shaft"
 
         parts = barring_parts(self.world.layout)
         for row in judged[start[judged, 2] == end[judged, 2]] if parts else ():

@@ -7,7 +7,9 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from navplugin import Door, Layout, Link, NavError, Room
+from benchmarks import annex
+from benchmarks.soak.walls import Shape
+from navplugin import BakedFloor, Door, Layout, Link, NavError, Room
 
 COLUMNS, ROWS = 5, 4  # of rooms on the lower deck
 SIDE, PITCH = 12, 18  # of a room, and from one to the next
@@ -23,7 +25,7 @@ def square(x: float, y: float, side: float, turn: float = 0) -> list[tuple[float
 
 
 class Ship:
-    """Two decks of rooms, joined by corridors with doors, a ramp, lifts and vents; and pods along one side."""
+    """Two decks of rooms, joined by corridors with doors, a ramp, a lift and links; pods; and a baked annex."""
 
     def __init__(self, chance: random.Random) -> None:
         self.layout, self._chance = Layout(), chance
@@ -41,7 +43,9 @@ class Ship:
         self.layout.add_corridor("gallery", [(0, 0, UPPER), (2 * PITCH, 0, UPPER)], width=3)
         bends = [(0, -5, 0), (0, -10, 0), (3, -10, 0), (15, -10, UPPER), (PITCH, -10, UPPER), (PITCH, -5, UPPER)]
         self.layout.add_corridor("ramp", bends, width=3)
-        self.layout.add_link("lift", (2 * PITCH + 4, 4, 0), (2 * PITCH + 4, 4, UPPER), duration=1.5)
+        self.layout.add_link("ladder", (2 * PITCH + 4, 4, 0), (2 * PITCH + 4, 4, UPPER), duration=1.5)
+        self._add_lift()
+        self.known = self._add_annex()  # the floors that show no outline
         self.layout.add_corridor("duct", [(4, 4), (PITCH - 4, PITCH - 4)], width=1.8, height=0.8)
         self._pod = Layout()
         self._pod.add_room("cabin", square(0, 10, 8))
@@ -54,6 +58,7 @@ class Ship:
             self.change_area: 0.1,
             self.change_hall: 0.1,
             self.change_vent: 0.2,
+            self.work_lift: 0.1,
             self.change_pod: 0.1,
             self.move_pod: 0.1,
             self.take_back: 0.05,
@@ -113,7 +118,17 @@ class Ship:
             (link.disable if link.is_enabled else link.enable)()
         elif name := self._free_name("vent", VENTS):
             ends, keys = (self.spot(), self.spot()), self._chance.sample(KEYS, self._chance.randrange(2))
-            self.layout.add_link(name, *ends, self._chance.uniform(0, 3), self._chance.random() < 0.7, keys=keys)
+            use = self._chance.uniform(0, 3), self._chance.random() < 0.7
+            self.layout.add_link(name, *ends, *use, keys=keys, capacity=self._chance.choice([1, 1, 4]))
+
+    def work_lift(self) -> None:
+        """Call the lift; or now and then cut its power, or build it anew from under its riders."""
+        lift, kind = self.layout["lift"], self._chance.random()
+        (lift.disable if kind < 0.1 else lift.enable)()
+        lift.call(self._chance.randrange(2))
+        if kind > 0.95:
+            self.layout.remove(lift)
+            self._add_lift()
 
     def change_pod(self) -> None:
         """Dock a room at the top of the ship, or undock one with whoever is in it."""
@@ -141,6 +156,21 @@ class Ship:
 
     def _add_room(self, column: int, row: int, z: float) -> Room:
         return self.layout.add_room(f"room {column} {row} {z:g}", square(column * PITCH, row * PITCH, SIDE), z)
+
+    def _add_lift(self) -> None:
+        outline = [(-SIDE / 2 - 3, -1.5), (-SIDE / 2, -1.5), (-SIDE / 2, 1.5), (-SIDE / 2 - 3, 1.5)]
+        self.layout.add_lift("lift", outline, [(0, 0, 0), (0, 0, UPPER)], speed=3)
+
+    def _add_annex(self) -> dict[str, Shape]:
+        """Dock a ledge and a pit below the first room. The way from one link to the other is a drop."""
+        layout, side = self.layout, annex.SIDE
+        layout.dock("annex", annex.annex(), at=(0, 0, annex.DEPTH))
+        layout.add_link("chute", (-3, 3, 0), annex.LEDGE, 1, two_way=False)
+        layout.add_link("rungs", annex.PIT, (3, -3, 0), 2, two_way=False, capacity=3)
+        self.rooms.append(layout.add_room("pit", square(side / 2, side / 2, side - 1), annex.DEPTH, has_floor=False))
+        rim = tuple((x, y) for x, y in square(side / 2, side / 2, side + 2 * annex.LEDGE_WIDTH + 1))
+        floor = Shape("floor", rim, annex.DEPTH, annex.DEPTH + annex.LEDGE_HEIGHT)
+        return {name: floor for name in layout if isinstance(layout[name], BakedFloor)}
 
     def _add_hall(self, name: str) -> None:
         (x, y, east, north), width = self._halls[name], self._chance.choice([2, 2.5, 3, 4])

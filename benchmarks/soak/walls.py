@@ -13,7 +13,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely import Geometry, LineString, Polygon
 
-from navplugin import Corridor, Door, Layout, Obstacle, Room
+from navplugin import Corridor, Door, Layout, Lift, Obstacle, Room
 
 Floats = NDArray[np.float64]
 LEVEL = 1e-4  # heights this close are one deck
@@ -23,7 +23,7 @@ SEAM = 0.02  # cracks narrower than twice this are taken for floor
 class Shape(NamedTuple):
     """A part, as far as it makes walls."""
 
-    kind: str  # "room", "corridor", "floor" (of any other kind), "obstacle", "door" or "shut door"
+    kind: str  # "room", "corridor", "cabin", "floor" (of any other kind), "obstacle", "door" or "shut door"
     points: tuple[tuple[float, ...], ...]
     low: float
     high: float
@@ -43,6 +43,10 @@ def shapes_of(layout: Layout, known: Mapping[str, Shape]) -> dict[str, Shape]:
         elif isinstance(part, Door):
             kind = "door" if part.is_open else "shut door"
             found[name] = Shape(kind, (part.start, part.end), part.start[2], part.start[2])
+        elif isinstance(part, Lift):  # as if a cabin stood at every stop, with a sill on every side
+            rim = Polygon(part.outline).buffer(1.5 * layout.cell_size, join_style="mitre").exterior.coords
+            for index, (dx, dy, z) in enumerate(part.stops):
+                found[f"{name}, stop {index}"] = Shape("cabin", tuple((x + dx, y + dy) for x, y in rim), z, z)
         elif name in known:
             found[name] = known[name]
     return found
@@ -139,6 +143,6 @@ class Walls:
         """Return the floors that have moved since an earlier moment, as they were and are. A new one may have too."""
         if earlier is self:
             return []
-        floors = {name: each for name, each in self.shapes.items() if each.kind in ("room", "corridor")}
+        floors = {name: each for name, each in self.shapes.items() if each.kind in ("room", "corridor", "cabin")}
         pairs = [(earlier.shapes.get(name), each) for name, each in floors.items()]
         return [seen_from_above(each) for pair in pairs if pair[0] != pair[1] for each in pair if each]

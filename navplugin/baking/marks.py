@@ -1,4 +1,4 @@
-"""Turns the tags on a model's nodes into rooms, doors, obstacles, areas, links and seeds."""
+"""Turns the tags on a model's nodes into rooms, doors, obstacles, areas, links, lifts and seeds."""
 
 import difflib
 import json
@@ -9,7 +9,8 @@ import numpy as np
 
 from navplugin.baking.mesh import Floats
 from navplugin.baking.pruning import island_at
-from navplugin.errors import NavError, Xyz, at_least, checked_cost, point, positive, shown
+from navplugin.errors import NavError, Xyz, at_least, checked_cost, point, positive, shown, whole_number
+from navplugin.layout.adding import MAX_CAPACITY
 from navplugin.layout.baked import LEAPS, Mark, Patch, PatchKey, Recipe
 from navplugin.layout.footprints import convex_hull
 from navplugin.layout.layout import Layout
@@ -23,7 +24,8 @@ OPTIONS = {
     "door": ("keys", "open_time", "closed", "height"),
     "obstacle": (),
     "area": ("cost",),
-    "link": ("to", "duration", "two_way", "keys", "kind"),
+    "link": ("to", "duration", "two_way", "keys", "kind", "capacity"),
+    "lift": ("to", "speed", "wait", "keys"),
     "seed": (),
     IGNORE: (),
 }
@@ -64,12 +66,7 @@ def mark_of(node: Tagged) -> Mark:
     }
     points: Sequence[Xyz] = [node.origin]
     if kind == "link":
-        end = node.find(options["to"]) if "to" in options else None
-        if end is None:
-            wrong = f"leads to {options['to']!r}, but no node has that name" if "to" in options else "has no end"
-            raise NavError(f"link {node.name!r} {wrong}; set {TAG}_to to the name of the node where it ends")
-        points = [node.origin, end]
-        del options["to"]
+        points = [node.origin, _end_of(node, kind, options.pop("to", None))]
     elif kind != "seed":
         outline, low, high = (
             convex_hull(node.points[:, :2]),
@@ -79,10 +76,21 @@ def mark_of(node: Tagged) -> Mark:
         if len(outline) < (2 if kind == "door" else 3):
             raise NavError(f"{kind} {node.name!r} has no breadth, seen from above; give it a mesh that has")
         outline = (kind == "room" and _rim_of(node.points)) or outline
+        if kind == "lift":
+            ends = [_end_of(node, kind, name.strip() or None) for name in options.pop("to", "").split(",")]
+            options["stops"] = (np.array([node.origin, *ends]) - node.origin).tolist()
+            low = node.origin[2]
         points = [(x, y, low) for x, y in (_long_axis(outline) if kind == "door" else outline)]
         options |= {"top": high}
     checked = tuple(point(f"{kind} {node.name!r}", each) for each in points)
     return Mark(kind, node.name or kind, checked, json.dumps(options, sort_keys=True))
+
+
+def _end_of(node: Tagged, kind: str, name: str | None) -> Xyz:
+    if name is None or (end := node.find(name)) is None:
+        wrong = "has no end" if name is None else f"leads to {name!r}, but no node has that name"
+        raise NavError(f"{kind} {node.name!r} {wrong}; set {TAG}_to to the name of the node where it ends")
+    return end
 
 
 def named_apart(marks: Iterable[Mark]) -> list[Mark]:
@@ -108,7 +116,7 @@ def stood(mark: Mark, patches: Mapping[PatchKey, Patch], recipe: Recipe) -> Mark
 
     if mark.kind == "link":
         return mark._replace(points=tuple((p[0], p[1], level(p, p[2])) for p in mark.points))
-    if mark.kind == "seed":
+    if mark.kind in ("seed", "lift"):
         return mark
     x, y, z = np.mean(mark.points, axis=0).tolist()
     if mark.kind == "room":  # its middle may be outside it, or up some steps
@@ -131,6 +139,11 @@ def add_mark(layout: Layout, name: str, mark: Mark, pose: Motion) -> None:
             door.close()
     elif mark.kind == "link":
         layout.add_link(name, points[0], points[1], **options)
+    elif mark.kind == "lift":
+        stops = [
+            Motion(z=points[0][2], turn=pose.turn).of_point(point("a stop", each)) for each in options.pop("stops")
+        ]
+        layout.add_lift(name, points, stops, **options)
     elif mark.kind in LEAPS:
         layout.add_link(name, points[0], points[1], kind=mark.kind, **options)
     elif mark.kind == "room":
@@ -157,9 +170,15 @@ def _value(what: str, option: str, text: str) -> Any:
             raise NavError(f"{what} must be true or false, not {shown(text)}")
         return TRUTHS[text.strip().lower()]
     try:
-        return {"cost": checked_cost, "height": positive}.get(option, _seconds)(what, float(text))
+        return {"cost": checked_cost, "height": positive, "speed": positive, "capacity": _count}.get(option, _seconds)(
+            what, float(text)
+        )
     except ValueError:
         raise NavError(f"{what} must be a number, not {shown(text)}") from None
+
+
+def _count(what: str, value: float) -> int:
+    return whole_number(what, int(value) if value.is_integer() else value, 1, MAX_CAPACITY)
 
 
 def _seconds(what: str, value: float) -> float:

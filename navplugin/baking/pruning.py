@@ -1,6 +1,7 @@
 """Keeps the floor that can be reached from the seeds."""
 
 import itertools
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from navplugin._kernels import DOOR_SEAM_CELLS, PATCH
 from navplugin.errors import NavError, Xyz
 from navplugin.layout.baked import ANCHOR_WIDTH, LEAPS, SEAM_WIDTH, Mark, Patch, PatchKey, Recipe, table_of
+from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import astride
 
 Island: TypeAlias = tuple[PatchKey, int]
@@ -90,12 +92,24 @@ def _seams(patches: Mapping[PatchKey, Patch]) -> Iterator[tuple[Island, Island]]
             yield waiting.setdefault(place, (key, number)), (key, number)
 
 
+def _landings(patches: Mapping[PatchKey, Patch], recipe: Recipe, lift: Mark) -> Iterator[Island]:
+    """Yield the islands that lie beside a lift's cabin at its stops."""
+    for stop in json.loads(lift.options)["stops"]:
+        corners = [Motion(*stop).of_point(each) for each in lift.points]
+        for start, end in itertools.pairwise([*corners, corners[0]]):
+            for p in astride(start, end, DOOR_SEAM_CELLS * recipe.cell_size):
+                if (found := island_at(patches, recipe, p)) and abs(found.z - p[2]) < recipe.agent_height / 4:
+                    yield found.island
+
+
 def _marked_ways(
     patches: Mapping[PatchKey, Patch], recipe: Recipe, marks: Iterable[Mark]
 ) -> Iterator[tuple[Island, Island]]:
     reach = DOOR_SEAM_CELLS * recipe.cell_size
     for mark in marks:
-        if mark.kind in ("door", "link", *LEAPS):
+        if mark.kind == "lift":
+            yield from itertools.permutations(dict.fromkeys(_landings(patches, recipe, mark)), 2)
+        elif mark.kind in ("door", "link", *LEAPS):
             start, end = mark.points[:2]
             ends = astride(start, (*end[:2], start[2]), reach) if mark.kind == "door" else (start, end)
             a, b = (island_at(patches, recipe, end) for end in ends)

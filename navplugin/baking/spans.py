@@ -11,9 +11,11 @@ from typing import Annotated, Final
 from navplugin.layout.sampling import MAX_LAYERS
 from navplugin.native.dialect import (
     Array,
+    Byte,
     List,
     Readable,
     Ref,
+    Single,
     append,
     blank,
     fabs,
@@ -64,7 +66,7 @@ class Facet:
 
 @struct
 class Span:
-    """A stretch of one column. It is walkable if an agent can stand on its top."""
+    """A stretch of one column. It is walkable if an agent can stand on its top. Its size bounds a bake's speed."""
 
     low: float
     high: float
@@ -74,12 +76,12 @@ class Span:
     above: int  # the next span up, or 0: spans are numbered from 1
     x: int  # within the field
     y: int
-    top: int
-    over: float  # how far its top is above floor that it has taken the place of, or 0
+    over: Single  # how far its top is above floor that it has taken the place of, or 0
     depth: int  # how many solids its top is inside
     island: int  # from 1, within its patch
-    traced: int  # a bit for each side
     links: Annotated[Array[int], 4]  # the walkable spans that it leads to: east, north, west and south
+    top: Byte
+    traced: Byte  # a bit for each side
 
 
 @struct

@@ -12,7 +12,7 @@ from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout, layout_of, store_of
-from navplugin.layout.parts import Area, Corridor, Door, Fields, Link, Part, Room, changed
+from navplugin.layout.parts import Area, Corridor, Door, Fields, Lift, Link, Part, Room, changed
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.meshes import SIZES_PER_CELL
 from navplugin.world.agents import Agent
@@ -29,6 +29,7 @@ UNLOCKED: dict[type[Part], Fields] = {
     Area: {"cost": 1.0},
     Door: {"is_open": True, "height": None},
     Link: {"is_enabled": True, "keys": frozenset(), "two_way": True},
+    Lift: {"is_enabled": True, "keys": frozenset(), "is_moving": False},
 }
 
 
@@ -50,6 +51,7 @@ class Connectivity:
         grid = self.sim.grid
         self.thin, self._view = layout.cell_size / SIZES_PER_CELL, grid.view()
         self.links = [part for part in parts if isinstance(part, Link)]
+        self.rides = list(grid.lifts.named_rides().values())
         self.doors = [on_its_deck(part, grid) for part in store_of(twin).parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
         self._meshed = self.thin
@@ -99,7 +101,9 @@ class Islands:
         ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in connectivity.links}
         self.link_islands = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
         self._leaders: dict[int, int] = {}
-        steps = steps_of(pair[::way] for pair in self.link_islands.values() for way in (1, -1))
+        rides = [(self.piece_under(r.start), self.piece_under(r.end)) for r in connectivity.rides if radius <= r.widest]
+        pairs = [*self.link_islands.values(), *(pair for pair in rides if NOWHERE not in pair)]
+        steps = steps_of(pair[::way] for pair in pairs for way in (1, -1))
         for piece in steps:
             if piece not in self._leaders:
                 self._leaders |= dict.fromkeys(reached_from(piece, steps), piece)

@@ -6,7 +6,7 @@ from navplugin.cli.connectivity import NOWHERE, Connectivity, Islands, points_of
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import store_of
-from navplugin.layout.parts import Corridor, Flooring, Part, Room
+from navplugin.layout.parts import Corridor, Flooring, Lift, Part, Room
 
 TERRAIN_SAMPLES = 200  # points of an island that are looked at
 
@@ -59,7 +59,7 @@ def is_terrain(level: Connectivity, points: Floats) -> bool:
 
 
 def _is_ground(part: Part) -> bool:
-    return isinstance(part, Flooring) and not isinstance(part, Room | Corridor)
+    return isinstance(part, Flooring) and not isinstance(part, Room | Corridor | Lift)
 
 
 def floors_at(level: Connectivity, point: Xyz) -> list[Flooring]:

@@ -1,10 +1,14 @@
 """A grid's links as kernels read them: a packed row for each way along each."""
 
+import struct
 import weakref
 
+from navplugin.errors import MAX_MAGNITUDE
 from navplugin.grid.chunks import packed
 from navplugin.grid.doors import MAX_KEY_SETS
 from navplugin.layout.parts import Link, admits
+
+LINK_ROW = struct.Struct("9d")  # the kernels' LinkLine
 
 
 class LinkTable:
@@ -49,5 +53,10 @@ class LinkTable:
 
 
 def _rows_of(link: Link, number: int, keys: frozenset[str]) -> bytes:
-    ways = [(*link.start, *link.end, link.duration, number), (*link.end, *link.start, link.duration, -number)]
+    start, end, widest = (
+        link.start,
+        link.end,
+        getattr(link, "widest", MAX_MAGNITUDE),
+    )  # only a lift has walls
+    ways = [(*start, *end, link.duration, number, widest), (*end, *start, link.duration, -number, widest)]
     return packed(ways[: 1 + link.two_way]) if admits(link, keys) else b""

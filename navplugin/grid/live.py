@@ -12,12 +12,14 @@ from navplugin._kernels import (
     ChunkTable,
     FilteredGrid,
     GridView,
+    OwnedShape,
     Snapshot,
     bounds_if_overlapping,
 )
 from navplugin.errors import NavError, at_least, cost_table, key_set, positive_or_none
 from navplugin.grid.chunks import Scale, shapes_of
 from navplugin.grid.doors import DoorTable
+from navplugin.grid.lifts import LiftTable
 from navplugin.grid.links import LinkTable
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import check_memory, memory_for
@@ -28,6 +30,7 @@ from navplugin.layout.parts import (
     Door,
     Fields,
     Flooring,
+    Lift,
     Link,
     Module,
     Obstacle,
@@ -111,6 +114,7 @@ class LiveGrid(Watcher):
         self.number = 0
         self.doors, self.link_table = DoorTable(), LinkTable()
         self._store = store_of(layout)
+        self.lifts = LiftTable(self._store, self.link_table)
         self.scale = Scale(layout.cell_size, self._store.origin, layout.headroom)
         self._table = ChunkTable(*self.scale)
         # The parts that the table has yet to take, by age: each or None, and bounds that hold all that differs or None.
@@ -159,6 +163,10 @@ class LiveGrid(Watcher):
             self.doors.note(part, now is not None)
             self._shifted.pop(part, None)
             was, now = was and self._reach_of(was), now and self._reach_of(now)
+        elif isinstance(part, Lift):
+            self.lifts.note(part, now is not None, former)
+            changes.links |= now is None
+            was, now = was and self._reach_of(was), now and self._reach_of(now)
         self._outdate(part, now is not None, now if is_local else None)
         both = was and now and bounds_if_overlapping(was, now)
         boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
@@ -171,6 +179,8 @@ class LiveGrid(Watcher):
         else:
             if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
                 boxes += [bounds_of(each) for box in boxes for each in self._tall.near(box)]
+                if self.lifts.berths and not isinstance(part, Lift):
+                    self.lifts.note_floor(boxes)
             note_boxes(changes.opened, boxes)  # even a new area may offer a better way than an agent has: round it
         note_boxes(changes.everywhere, boxes)
 
@@ -187,6 +197,8 @@ class LiveGrid(Watcher):
             self.doors.note_state(self.doors.numbers[part])
         elif isinstance(part, Link) and self.link_table.numbers.get(part) in self.links:
             self.link_table.note(part, True)
+        elif isinstance(part, Lift):
+            self.lifts.note(part, True, {})
 
     def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
         """Note that whoever stood on some floors goes with them."""
@@ -273,14 +285,28 @@ class LiveGrid(Watcher):
         else:
             self._edited.pop(age, None)
 
+    def _note_lift(self, lift: Lift, has_new_berths: bool, has_new_rides: bool) -> None:
+        changes = self._changes = self._changes or Changes()
+        changes.links |= has_new_rides
+        if has_new_berths:
+            self._outdate(lift, True, None)
+            for boxes in (changes.everywhere, changes.opened):
+                note_boxes(boxes, [self._reach_of(bounds_of(lift))])
+
+    def _shapes_of(self, part: Part, age: int) -> list[OwnedShape]:
+        if isinstance(part, Lift):
+            return self.lifts.shapes_of(part, age)
+        return shapes_of(part, age, self.scale.headroom, self.doors.numbers[part] if isinstance(part, Door) else 0)
+
     def _refresh(self) -> None:
         """Give the table the edited parts. If memory is short for them, they are still there for the next try."""
+        for lift, has_new_berths, has_new_rides in self.lifts.renew() if self.lifts.stale else ():
+            self._note_lift(lift, has_new_berths, has_new_rides)
         if not (self._edited or self._table.is_outdated):
             return
         with memory_for("the grid"):
             for age, (part, within) in self._edited.items():
-                number = self.doors.numbers[part] if isinstance(part, Door) else 0
-                self._table.put(age, shapes_of(part, age, self.scale.headroom, number) if part else [], within)
+                self._table.put(age, self._shapes_of(part, age) if part else [], within)
             self._edited = {}
             if self._filtered:  # each keeps an old grid alive
                 self._filtered = {

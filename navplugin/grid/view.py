@@ -50,12 +50,13 @@ class DoorLine:
 
 @struct
 class LinkLine:
-    """One way along a link that the viewer may use. Python packs these as eight doubles."""
+    """One way along a link that the viewer may use. Python packs these as nine doubles."""
 
     start: Point
     end: Point
     duration: float
     number: float  # the link's; negated for the way from its end to its start
+    widest: float  # the greatest radius that it takes
 
 
 @struct

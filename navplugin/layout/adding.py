@@ -1,5 +1,6 @@
 """Checks what a game or a file says of a part, and adds that part to a store. `Layout` documents the arguments."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -22,6 +23,7 @@ from navplugin.errors import (
     positive_or_none,
     shown,
     truth,
+    whole_number,
 )
 from navplugin.layout.connecting import connection
 from navplugin.layout.corridors import checked_corridor
@@ -32,6 +34,7 @@ from navplugin.layout.parts import (
     Corridor,
     Door,
     Flooring,
+    Lift,
     Link,
     Module,
     Obstacle,
@@ -48,6 +51,9 @@ from navplugin.layout.tiles import TileMap
 Named: TypeAlias = str | Part  # a part, or its name
 
 MAX_LISTED = 1_000_000  # parts in one call
+MAX_CAPACITY = 100_000  # of a link
+MAX_STOPS = 16  # of a lift: searches know a way from each to every other
+MAX_TRIP = 86_400.0  # seconds from one stop to the next
 CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
 
 
@@ -150,6 +156,7 @@ def add_link(
     two_way: bool,
     keys: Sequence[str],
     kind: str = "link",
+    capacity: int = 1,
 ) -> Link:
     """Add an enabled link."""
     what = claim(store, "link", name)
@@ -158,7 +165,37 @@ def add_link(
     held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
     if not isinstance(kind, str) or not kind:
         raise NavError(f"the kind of {what} must be a string that is not empty, not {shown(kind)}")
-    return store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way), kind=kind))
+    most = whole_number(f"the capacity of {what}", capacity, 1, MAX_CAPACITY)
+    return store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way), kind=kind, capacity=most))
+
+
+def add_lift(
+    store: PartStore,
+    name: str,
+    outline: Iterable[PointLike],
+    stops: Iterable[PointLike],
+    speed: float,
+    wait: float,
+    keys: Sequence[str],
+    stop: int = 0,
+) -> Lift:
+    """Add a lift, whose cabin stands at one of its stops."""
+    what = claim(store, "lift", name)
+    corners = checked_outline(f"the outline of {what}", outline)
+    given = listed(f"the stops of {what}", stops, MAX_STOPS)
+    offsets = tuple(point(f"stop {index} of {what}", each) for index, each in enumerate(given))
+    speed, wait = positive(f"the speed of {what}", speed), at_least(f"the wait of {what}", wait, 0)
+    if len(offsets) < 2:
+        raise NavError(f"{what} needs two or more stops, not {len(offsets)}")
+    for (first, a), (last, b) in itertools.combinations(enumerate(offsets), 2):
+        if math.dist(a, b) < store.cell_size / 2:
+            raise NavError(f"stops {first} and {last} of {what} are at one place, {a}; give each place once")
+        if last == first + 1 and math.dist(a, b) > MAX_TRIP * speed:
+            raise NavError(f"{what} would take over a day from stop {first} to stop {last}; raise its speed")
+    for _, _, z in offsets:
+        floor_height(store, what, z)
+    stop = whole_number(f"the stop of {what}", stop, 0, len(offsets) - 1)
+    return store.add(Lift(name, corners, offsets, speed, wait, key_set(f"the keys of {what}", keys), stop))
 
 
 def connect(

@@ -19,6 +19,7 @@ from navplugin.layout.parts import (
     Corridor,
     Door,
     Flooring,
+    Lift,
     Link,
     Module,
     Obstacle,
@@ -31,7 +32,7 @@ from navplugin.layout.store import PartStore
 
 
 class Layout:
-    """A level: rooms, corridors, doors, obstacles, areas and links, each with a name.
+    """A level: rooms, corridors, doors, obstacles, areas, links and lifts, each with a name.
 
     It can be edited at any time, and an edit holds from each world's next step.
 
@@ -190,13 +191,36 @@ class Layout:
         *,
         keys: Sequence[str] = (),
         kind: str = "link",
+        capacity: int = 1,
     ) -> Link:
-        """Add a vent, a ladder, a lift or a drop, which takes one agent at a time from a point of floor to another.
+        """Add a vent, a ladder or a drop, which takes agents from a point of floor to another.
 
         A crossing takes `duration` seconds, which searches count. With `keys`, only the holders of one may use it.
-        `kind` is any word by which the game chooses an animation.
+        `kind` is any word by which the game chooses an animation. `capacity` is how many may be on it at once: they all
+        go one way, in file.
         """
-        return adding.add_link(self._store, name, start, end, duration, two_way, keys, kind)
+        return adding.add_link(self._store, name, start, end, duration, two_way, keys, kind, capacity)
+
+    def add_lift(
+        self,
+        name: str,
+        outline: Iterable[PointLike],
+        stops: Iterable[PointLike],
+        speed: float = 2,
+        wait: float = 1,
+        keys: Sequence[str] = (),
+    ) -> Lift:
+        """Add a lift or a ferry, which agents call, board and leave by themselves.
+
+        Args:
+            name: The part's.
+            outline: The cabin's. While that stands at a stop, it is open where it meets other floor.
+            stops: From 2 to 16 shifts of the outline, each (x, y, z), in the order of its run. It starts at the first.
+            speed: In units a second.
+            wait: The least seconds for which it stands at a stop.
+            keys: If there are any, only the holders of one plan to use it.
+        """
+        return adding.add_lift(self._store, name, outline, stops, speed, wait, keys)
 
     def connect(
         self, name: str, first: Named, second: Named, *, width: float = 2, height: float | None = None

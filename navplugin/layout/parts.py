@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar, overload
 
-from navplugin.errors import NavError, Xyz
+from navplugin.errors import NavError, Xyz, whole_number
 from navplugin.layout.baked import BakedMap
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Outline, Slab, contains, corridor_slabs
@@ -132,12 +132,13 @@ class Door(_Span):
 
 @dataclass(frozen=True, eq=False)
 class Link(_Span):
-    """A vent, a ladder, a lift or a drop. If it has keys, only the holders of one may use it."""
+    """A vent, a ladder or a drop. If it has keys, only the holders of one may use it."""
 
     duration: float
     two_way: bool
     is_enabled: bool = True
     kind: str = "link"
+    capacity: int = 1
 
     def enable(self) -> None:
         """Let agents use the link."""
@@ -145,6 +146,51 @@ class Link(_Span):
 
     def disable(self) -> None:
         """Keep agents off the link. One that is on it finishes its crossing."""
+        self._set("is_enabled", False)
+
+
+@dataclass(frozen=True, eq=False)
+class Lift(Switched, Flooring):
+    """A cabin that carries agents and bodies between its stops.
+
+    Attributes:
+        stop: The index of the stop at which it stands; or, if it `is_moving`, of the one that it is bound for.
+        calls: The stops to which `call` has sent it, and at which it has yet to arrive.
+    """
+
+    outline: Outline
+    stops: tuple[Xyz, ...]
+    speed: float
+    wait: float
+    keys: frozenset[str]
+    stop: int = 0
+    is_moving: bool = False
+    is_enabled: bool = True
+    calls: tuple[int, ...] = ()
+    _progress: tuple[int, float] = field(default=(0, 1.0), repr=False)  # from which stop, and how much of the way
+
+    @property
+    def offset(self) -> Xyz:
+        """Where the cabin is: how far its outline is shifted, and the height of its floor."""
+        origin, share = self._progress
+        if not self.is_moving or share == 1:
+            return self.stops[self.stop]
+        (ax, ay, az), (bx, by, bz) = self.stops[origin], self.stops[self.stop]
+        return ax + (bx - ax) * share, ay + (by - ay) * share, az + (bz - az) * share
+
+    def call(self, index: int) -> None:
+        """Send the cabin to a stop, as a button does. It serves any that are wanted on its way first."""
+        index = whole_number(f"the stop of {called(self)}", index, 0, len(self.stops) - 1)
+        self._set("is_enabled", self.is_enabled)  # which refuses a removed lift, and another thread
+        if index not in self.calls and (self.is_moving or index != self.stop):
+            vars(self)["calls"] = (*self.calls, index)
+
+    def enable(self) -> None:
+        """Let the lift run."""
+        self._set("is_enabled", True)
+
+    def disable(self) -> None:
+        """Keep the cabin where it is, once any trip is over. Agents find another way, and calls are kept."""
         self._set("is_enabled", False)
 
 
@@ -250,6 +296,16 @@ def door_at_height(door: Door, z: float) -> Door:
     return changed(door, {"start": (*door.start[:2], z), "end": (*door.end[:2], z), "_has_z": True})
 
 
+def outline_at(lift: Lift, offset: Xyz) -> Outline:
+    """Return the outline of a cabin that is at some offset."""
+    return Motion(*offset).of_outline(lift.outline)
+
+
+def set_progress(lift: Lift, origin: int, share: float) -> None:
+    """Say how far a cabin has come from a stop. That is no edit: under way, it is no part of the grid."""
+    vars(lift)["_progress"] = origin, share
+
+
 def admits(link: Link, keys: frozenset[str]) -> bool:
     """Say whether the holder of some keys may use a link now."""
     return link.is_enabled and link._flip is not None and (not link.keys or not link.keys.isdisjoint(keys))
@@ -269,7 +325,7 @@ def _measured(part: Part) -> Bounds:
             return Bounds.around(part.outline)
         case _Span():
             return Bounds.around([part.start, part.end])
-        case Corridor():
+        case Corridor() | Lift():
             return Bounds.of_all(pieces_of(part))
     return _map_in(part).bounds()
 
@@ -284,22 +340,29 @@ def moved_by(part: Part, motion: Motion) -> Fields:
         case Corridor():
             points = tuple(map(motion.of_point, part.points))
             return {"points": points, "_slabs": corridor_slabs(points, part.width, part._most_rise)}
+        case Lift():
+            stops = tuple(map(Motion(0.0, 0.0, motion.z, motion.turn).of_point, part.stops))
+            return {"outline": motion.of_outline(part.outline), "stops": stops}
     floor_map = _map_in(part)
     return with_map(floor_map.at(floor_map.pose.then(motion)))
 
 
 def pieces_of(floor: Flooring) -> list[Bounds]:
     """Return boxes that hold all of a floor, and whose cells count towards the limit."""
+    if isinstance(floor, Lift):
+        return [Bounds.around(outline_at(floor, stop)) for stop in floor.stops]
     return [Bounds.around(slab.outline) for slab in floor._slabs] if isinstance(floor, Corridor) else [bounds_of(floor)]
 
 
 def levels_at(floor: Flooring, x: float, y: float) -> list[float]:
-    """Return a floor's heights at a point."""
+    """Return a floor's heights at a point. A lift has one at each stop, wherever its cabin is."""
     match floor:
         case Room():
             return [floor.z] if floor.has_floor and contains(floor.outline, x, y) else []
         case Corridor():
             return [slab.height_at(x, y) for slab in floor._slabs if contains(slab.outline, x, y)]
+        case Lift():
+            return [z for dx, dy, z in floor.stops if contains(floor.outline, x - dx, y - dy)]
     return _map_in(floor).levels_at(x, y)
 
 
@@ -315,6 +378,8 @@ def extremes_of(floor: Flooring) -> list[Xyz]:
             return [(x, y, floor.z) for x, y in floor.outline if floor.has_floor]
         case Corridor():
             return [*floor.points, *((x, y, floor.points[0][2]) for slab in floor._slabs for x, y in slab.outline)]
+        case Lift():
+            return [(x, y, stop[2]) for stop in floor.stops for x, y in outline_at(floor, stop)]
     return _map_in(floor).extremes()
 
 

@@ -110,6 +110,12 @@ class NodeLink:
         if inverse.invert_from(self.path.get_parent().get_transform(self._root).get_mat()):
             self.path.set_pos(inverse.xform_point(self._origin_at(position)))
 
+    def turn_to(self, heading: float) -> None:
+        """Turn the node about the up axis."""
+        angles = self.path.get_hpr(self._root)
+        angles[self._axes.angle] = heading * self._axes.angle_sign
+        self.path.set_hpr(self._root, angles)
+
     def _origin_at(self, feet: Xyz) -> LPoint3:
         return LPoint3(*self._axes.to_scene((feet[0], feet[1], feet[2] + self._height)))
 

@@ -9,6 +9,7 @@ from navplugin.panda.attachments import Attachments
 from navplugin.panda.axes import Axes
 from navplugin.panda.binding_list import BindingList
 from navplugin.panda.bindings import BodyBinding
+from navplugin.panda.cabin_nodes import CabinNodes
 from navplugin.panda.node_links import NodeLink
 from navplugin.panda.timing import Timing
 from navplugin.sim.outcomes import Order
@@ -104,7 +105,7 @@ class NodeResolver(Resolver):
     def __init__(self, sim: Simulation, root: NodePath, axes: Axes, timing: Timing) -> None:
         super().__init__(sim, NodeAgent, NodeBody)
         self.timing, self.nodes, self._root, self._axes = timing, BindingList(sim, root, axes), root, axes
-        self.attachments = Attachments(sim.layout)
+        self.attachments, self.cabin_nodes = Attachments(sim.layout), CabinNodes(sim)
 
     def link_to(self, node: NodePath, origin_height: float = 0) -> NodeLink:
         """Return a node as the layout sees it."""
@@ -121,7 +122,9 @@ class NodeResolver(Resolver):
         self.nodes.read()
 
     def place_nodes(self) -> None:
-        """Move the agents' nodes."""
+        """Move the nodes of cabins, and then those of agents, which may hang below them."""
+        if self.sim.cabins.by_lift:
+            self.cabin_nodes.place()
         self.nodes.place()
 
     def in_layout(self, given: Any) -> Any:

@@ -11,7 +11,7 @@ from panda3d.core import ClockObject, LVector3, NodePath
 from navplugin.errors import NavError, PointLike, Xyz, at_least, point, shown, truth
 from navplugin.layout.adding import Named, part_of
 from navplugin.layout.layout import Layout, store_of
-from navplugin.layout.parts import Obstacle
+from navplugin.layout.parts import Lift, Obstacle, called
 from navplugin.panda.axes import Axes
 from navplugin.panda.bindings import AgentBinding, BodyBinding
 from navplugin.panda.node_links import AgentLink
@@ -263,6 +263,14 @@ class NavPlugin:
         self._resolver.check_usable()
         return self._attachments.add(part_of(store_of(self._world.layout), part), self._resolver.link_to(nodepath))
 
+    def bind_cabin(self, lift: Named, nodepath: NodePath) -> Callable[[], None]:
+        """Have a node go with a lift's cabin from now on, from where both are. Return a function that ends this."""
+        self._resolver.check_usable()
+        if not isinstance(part := part_of(store_of(self._world.layout), lift), Lift):
+            raise NavError(f"only a lift has a cabin, and {called(part)} is none")
+        self._check_free(nodepath)
+        return self._resolver.cabin_nodes.add(part, self._resolver.link_to(nodepath))
+
     def add_obstacle(self, name: str, nodepath: NodePath) -> Obstacle:
         """Add an obstacle the size of a node's bounding box, and attach it to the node."""
         self._resolver.check_usable()
@@ -332,6 +340,7 @@ class NavPlugin:
             self._sim.close()
             self._nodes.forget_removed()
             self._attachments.clear()
+            self._resolver.cabin_nodes.clear()
 
     def _new_resolver(self, layout: Layout, settings: Settings | None) -> Resolver:
         return NodeResolver(new_simulation(layout, settings, self._worker), self._root, self._axes, self._timing)

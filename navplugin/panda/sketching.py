@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from navplugin._kernels import STRUCTURE, GridView, ground
 from navplugin.errors import Xyz
 from navplugin.layout.layout import Layout, store_of
-from navplugin.layout.parts import Door, Link, has_z
+from navplugin.layout.parts import Door, Lift, Link, has_z, outline_at
 from navplugin.panda.quads import Quads, beams
 from navplugin.panda.viewer.surfaces import Floats
 
@@ -98,6 +98,13 @@ class Fixtures(NamedTuple):
         for lintel in [(0, 0, door.height)] if door.height else []:
             bars.append(beams(np.add(start, lintel), np.add(end, lintel), 2 * WALL_CELLS * cell, cell / 2, colour, z))
         return Quads.joined(bars)
+
+    def cabin(self, lift: Lift) -> Quads:
+        """Return a rail round a lift's cabin, where that is."""
+        cell, z = self.layout.cell_size, lift.offset[2]
+        corners = np.array([(x, y, z) for x, y in outline_at(lift, lift.offset)])
+        colour = LINK if lift.is_enabled else DISABLED_LINK
+        return beams(corners, np.roll(corners, 1, axis=0), cell / 2, cell / 2, colour, corners[:, 2])
 
     def link(self, link: Link) -> Quads:
         """Return a post at each end of a link, and a bar between them."""

@@ -8,7 +8,6 @@ import dataclasses
 import enum
 import functools
 import math
-import struct
 import types
 import typing
 from collections import abc
@@ -18,6 +17,9 @@ from typing import Any, TypeAlias
 from navplugin._kernels import GridView, Polyline
 from navplugin.errors import NavError, shown
 from navplugin.grid.chunks import packed
+from navplugin.grid.lifts import Ride
+from navplugin.grid.links import LINK_ROW
+from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.limits import MAX_PARTS, check_limit
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import Part
@@ -27,7 +29,7 @@ from navplugin.savegame.tables import Table
 from navplugin.sim.random_source import WORD
 from navplugin.sim.soundness import MOST
 
-LinkRow = tuple[float, float, float, float, float, float, float, float]
+LinkRow = tuple[float, float, float, float, float, float, float, float, float]
 PLAIN = frozenset({float, int, bool, str, type(None)})  # what JSON holds as it is
 MAKERS: dict[Any, Any] = {abc.Sequence: list, abc.Collection: list, abc.Mapping: dict}
 
@@ -67,8 +69,8 @@ def classes_in(hint: Any, found: dict[str, type] | None = None) -> dict[str, typ
 class Writer:
     """Numbers dataclasses as it meets them, so that each is written once however many refer to it."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, grid: LiveGrid) -> None:
+        self._layout, self._rides = layout, grid.lifts.named_rides()
         self._objects: list[Any] = []
         self._numbers: dict[int, int] = {}
         self._strays: dict[Part, int] = {}
@@ -102,12 +104,14 @@ class Writer:
                 return value.name
             case Part() if store_of(self._layout).parts.get(value.name) is value:
                 return {"part": value.name}
+            case Ride() if self._rides.get(value.name) is value:
+                return {"ride": value.name}
             case Part():
                 return {"stray": self._strays.setdefault(value, len(self._strays))}
             case Polyline():
                 return value.to_list()
             case GridView():  # of a search that is over, which is all that this needs to be
-                return {"number": value.number, "links": list(struct.iter_unpack("8d", value.links))}
+                return {"number": value.number, "links": list(LINK_ROW.iter_unpack(value.links))}
             case Exception():
                 return {"error": f"{kind.__name__}: {value}"}
             case frozenset():
@@ -132,8 +136,9 @@ class Writer:
 class Reader:
     """Makes the `objects` of a document. Each that has a `check` method then has that called."""
 
-    def __init__(self, document: dict[str, Any], classes: dict[str, type], layout: Layout, view: GridView) -> None:
-        self._layout, self._view, self._classes = layout, view, classes
+    def __init__(self, document: dict[str, Any], classes: dict[str, type], layout: Layout, grid: LiveGrid) -> None:
+        self._layout, self._view, self._classes = layout, grid.view(), classes
+        self._rides = grid.lifts.named_rides()
         strays = Table("it", document).take("strays", list)
         check_limit("former parts", len(strays), MAX_PARTS)
         self._strays = [stray_from(each, layout) for each in strays]
@@ -166,6 +171,8 @@ class Reader:
                 return self.objects[number]
             case {"part": str(name)}:
                 return store_of(self._layout).parts.get(name)
+            case {"ride": str(name)}:
+                return self._rides.get(name)
             case {"stray": int(number)} if 0 <= number < len(self._strays):
                 return self._strays[number]
             case {"error": str(text)}:

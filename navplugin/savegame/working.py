@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import struct
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,9 +18,10 @@ from navplugin._kernels import (
     restore_table,
 )
 from navplugin.errors import MAX_MAGNITUDE, NavError, at_least, positive
+from navplugin.grid.links import LINK_ROW
 from navplugin.grid.live import Changes, GridNumbers, LiveGrid
 from navplugin.layout.moving_floors import FloorContact, FloorMove
-from navplugin.layout.parts import Link, Module, Part
+from navplugin.layout.parts import Lift, Link, Module, Part
 from navplugin.savegame.codec import Reader, Writer, classes_in, fields_of
 from navplugin.savegame.columns import SHAPES, Columns, columns_of, decoded, dump_from, encoded
 from navplugin.savegame.crowd_checks import check_crowd, check_snapshot
@@ -30,8 +30,9 @@ from navplugin.search.queue import Request
 from navplugin.sim.behaviours.behaviour import Behaviour
 from navplugin.sim.events import DispatcherState
 from navplugin.sim.layout_snapshot import LayoutSnapshot
-from navplugin.sim.link_queues import Queue
+from navplugin.sim.lifts.cabins import Cabin
 from navplugin.sim.planners import PlannerState, SnapshotPlanner
+from navplugin.sim.queues import Queue
 from navplugin.sim.records import AgentRecord, Record
 from navplugin.sim.registry import ROW_FIELDS, RegistryState
 from navplugin.sim.router import RouterState
@@ -55,8 +56,10 @@ class State(NamedTuple):
     opened_layout: LayoutSnapshot | None
     behaviours: dict[AgentRecord, Behaviour]
     meshes_due: dict[float, float]
-    riders: dict[Link, AgentRecord]
-    queues: dict[Link, Queue]
+    riders: dict[Link, list[AgentRecord]]
+    queues: dict[Link | Lift, Queue]
+    cabins: list[Cabin]
+    growing: dict[AgentRecord, tuple[float, int]]
     planner: PlannerState | None
 
 
@@ -78,20 +81,22 @@ def working_state(sim: Simulation) -> dict[str, Any]:
         document["planned"] = encoded(columns_of(dump_crowd(sim.table, sim.planner.snapshot)))
         document["is_edited_since"] = is_snapshot_edited(sim.planner.snapshot, sim.table)
     is_wanted = any(agent.opened_view for agent in sim.registry.agents())
+    changes = sim.grid.changes()  # first, since a new lift's rides have yet to be numbered
     state = State(
         *(sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state, dict(sim.store.floor_contacts)),
-        *(sim.grid.numbers(), sim.grid.changes(), sim.registry.export(), sim.events.export(), router),
+        *(sim.grid.numbers(), changes, sim.registry.export(), sim.events.export(), router),
         replace(opened, parts=_without_modules(opened.parts)) if opened and is_wanted else None,
-        *(sim.orders.behaviours, sim.context.meshes_due, sim.crossings.riders, sim.queues.by_link, planner),
+        *(sim.orders.behaviours, sim.context.meshes_due, sim.crossings.riders, sim.queues.by_link),
+        *([*sim.cabins.by_lift.values()], sim.growth.pending, planner),
     )
-    return document | Writer(sim.layout).document(state)
+    return document | Writer(sim.layout, sim.grid).document(state)
 
 
 def resume(sim: Simulation, document: Any) -> list[Record]:
     """Give a new simulation a working state, if that is sound. Return all who are in it, even if they were removed."""
     if not isinstance(document, dict):
         raise NavError("it is not a table")
-    reader = Reader(document, CLASSES, sim.layout, sim.grid.view())
+    reader = Reader(document, CLASSES, sim.layout, sim.grid)
     state: State = reader.value(document.get("state"), State)
     require(
         0 <= state.ticks <= MOST and 0 <= state.share < 1 and 0 <= state.owed < math.inf, "its time is out of range"
@@ -99,6 +104,8 @@ def resume(sim: Simulation, document: Any) -> list[Record]:
     require(not (sim.settings.lockstep and state.share), "its time is between ticks")
     sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state = state[:4]
     sim.store.floor_contacts.update(state.floor_contacts)
+    sim.cabins.restore(state.cabins, state.share)
+    sim.grid.take_changes()
     _check_numbers(sim.grid, state.grid)
     sim.grid.restore(state.grid, state.changes)
     for each in reader.objects:
@@ -115,6 +122,7 @@ def resume(sim: Simulation, document: Any) -> list[Record]:
     sim.orders.restore(state.behaviours)
     sim.context.restore(state.meshes_due)
     sim.crossings.restore(state.riders)
+    sim.growth.pending = {agent: (sim.registry.checked_radius(r), since) for agent, (r, since) in state.growing.items()}
     sim.queues.by_link, planned = state.queues, None
     if state.planner and sim.settings.lockstep and isinstance(sim.planner, SnapshotPlanner):
         sim.planner.restore(state.planner)
@@ -149,7 +157,7 @@ def _check_borrowed(sim: Simulation, record: object) -> None:
             positive("speed", record.speed)
             for *_, radius in record.avoid:
                 at_least("a detour's radius", radius, 0)
-            numbers = {int(row[7]) for row in struct.iter_unpack("8d", record.view.links)}
+            numbers = {int(row[7]) for row in LINK_ROW.iter_unpack(record.view.links)}
             require(all(link in numbers and len(line) for link, line in record.onward), "an answer crosses no link")
         case FloorMove():
             require(record.floors and record.headroom == sim.layout.headroom, "a move is of no floor")
@@ -183,9 +191,13 @@ def _grid_as_it_was(sim: Simulation, opened: LayoutSnapshot) -> LiveGrid:
     require(formers == _without_modules(formers), "a former layout has a module")
     layout = layout_with(formers, sim.layout)
     grid, numbers = LiveGrid(layout), sim.grid.numbers().links
-    grid.link_table.present = {
+    grid.changes()  # which finds the rides of its lifts
+    rides = {name: numbers[ride] for name, ride in sim.grid.lifts.named_rides().items()}
+    present = {
         numbers[part]: link
         for part, former in zip(opened.parts, formers, strict=True)
         if isinstance(link := layout[former.name], Link) and isinstance(part, Link) and part in numbers
     }
+    present |= {rides[name]: ride for name, ride in grid.lifts.named_rides().items() if name in rides}
+    grid.link_table.present = present
     return grid

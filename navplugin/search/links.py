@@ -28,7 +28,7 @@ def find_links(mesh: Ref[Mesh]) -> None:
     for index in range(view.link_count):
         line = ref(view.links[index])
         start, end = link_end_at(mesh, line.start), link_end_at(mesh, line.end)
-        if start.found and end.found:
+        if start.found and end.found and mesh.radius <= line.widest:
             source, target = (
                 nearest_region(mesh, start.point, mesh.radius),
                 nearest_region(mesh, end.point, mesh.radius),

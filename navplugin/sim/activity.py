@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from navplugin._kernels import AWAITING, PASSING, QUEUING, Reasons
-from navplugin.layout.parts import Door, Link
+from navplugin.layout.parts import Door, Lift, Link
 from navplugin.sim.behaviours.approach import Approach
 from navplugin.sim.clock import Clock
-from navplugin.sim.link_queues import LinkQueues
+from navplugin.sim.link_queues import LinkQueues, bottleneck_of
 from navplugin.sim.orders import Orders
 from navplugin.sim.records import AgentRecord, Need, Record
 from navplugin.sim.registry import Registry
@@ -37,7 +37,7 @@ class Activity(enum.Enum):
     STUCK = "stuck"
 
 
-Explanation: TypeAlias = tuple[Activity, Record | Door | Link | None]  # with whom or what the agent waits for
+Explanation: TypeAlias = tuple[Activity, Record | Door | Link | Lift | None]  # with whom or what it waits for
 
 
 @dataclass(eq=False)
@@ -125,7 +125,7 @@ class Activities:
         found = self.registry.whoever_is_at(row)
         return found if found and found.radius and found is not agent else None
 
-    def _link_ahead(self, agent: AgentRecord) -> Link | None:
-        """Return the link in whose queue an agent is."""
-        queue = self.queues.by_link.get(agent.onward[0].link) if agent.onward else None
-        return agent.onward[0].link if queue and agent in queue.tickets else None
+    def _link_ahead(self, agent: AgentRecord) -> Link | Lift | None:
+        """Return the link or the lift in whose queue an agent is."""
+        queue = self.queues.by_link.get(bottleneck_of(agent.onward[0].link)) if agent.onward else None
+        return bottleneck_of(agent.onward[0].link) if queue and agent in queue.tickets else None

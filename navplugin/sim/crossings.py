@@ -5,10 +5,10 @@ import math
 from navplugin._kernels import TICK, TICK_RATE, LinkControls
 from navplugin.errors import Xyz
 from navplugin.layout.moving_floors import FloorMove
-from navplugin.layout.parts import Link
+from navplugin.layout.parts import Lift, Link
 from navplugin.sim.clock import Clock
 from navplugin.sim.events import Dispatcher, EventKind
-from navplugin.sim.records import AgentRecord, Record
+from navplugin.sim.records import AgentRecord, Need, Record
 from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
 from navplugin.sim.soundness import require
@@ -21,46 +21,36 @@ FORCE_SECONDS = 10.0  # one that has waited this long inside a link comes out wh
 
 
 class Crossings:
-    """The crossings under way, one a link. `riders` is all of its own state."""
+    """The crossings under way. `riders` is all of its own state: those on each link, the foremost first."""
 
     def __init__(self, clock: Clock, registry: Registry, router: Router, events: Dispatcher, headroom: float) -> None:
-        self._clock, self._registry, self._router, self._events = clock, registry, router, events
+        self.clock, self._registry, self._router, self._events = clock, registry, router, events
         self._controls, self._headroom = LinkControls(registry.table), headroom
-        self.riders: dict[Link, AgentRecord] = {}
+        self.riders: dict[Link, list[AgentRecord]] = {}
 
     def begin(self, agent: AgentRecord, stage: Stage, waited: float) -> bool:
-        """Put an agent that stands at a free link on it, unless it would have nowhere to get off."""
+        """Put an agent that stands at a link on it, unless it would run into a rider, or have nowhere to get off."""
         ticks = max(1, round(stage.link.duration * TICK_RATE))
-        transit = Transit(stage, self._registry.position(agent), stage.present_ends()[1], ticks, ticks, self._clock)
-        if self._is_due(agent, transit) and not self._claim_landing(agent, transit, waited):
+        transit = Transit(stage, self._registry.position(agent), stage.present_ends()[1], ticks, ticks, self.clock)
+        if not self._may_go_on(agent, transit, self.riders.get(stage.link, [])[-1:], waited):
             return False
-        self._controls.board(agent.row)
-        self._expect(agent, transit)
         transit.entry = self._hold_place(agent, transit.start)
-        self.riders[stage.link], agent.transit = agent, transit
-        self._router.board(agent)
-        self._events.post(EventKind.LINK_ENTERED, agent, transit)
-        self._glide(agent, transit)
+        self._board(agent, transit)
         return True
+
+    def begin_in_cabin(self, agent: AgentRecord, lift: Lift, stage: Stage, end: Xyz, ticks: int) -> None:
+        """Carry an agent as a cabin goes. If it has a way, and this is not the next stage of that, it rides on."""
+        transit = Transit(stage, self._registry.position(agent), end, ticks, ticks, self.clock, lift=lift)
+        transit.rides_on = bool(agent.onward) and agent.onward[0] is not stage
+        self._board(agent, transit)
 
     def advance(self) -> None:
         """Move every rider on by a tick, and set down those that are across."""
-        for agent in list(self.riders.values()):
-            transit = agent.transit
-            assert transit
-            if transit.ticks_left == 0:
-                self._end(agent, transit, is_across=True)
-                self._router.alight(agent, transit.stage)
-                continue
-            if transit.entry is not None and not self._is_near(self._registry.position(agent), transit.start, agent):
-                self._registry.remove(self._registry.by_row[transit.entry])
-                transit.entry = None
-            transit.is_gliding = False
-            has_way = transit.landing is not None or not self._is_due(agent, transit)
-            if has_way or self._claim_landing(agent, transit, transit.waited):
-                self._glide(agent, transit)
-            else:
-                transit.waited += TICK
+        for file in list(self.riders.values()):
+            ahead: list[AgentRecord] = []
+            for agent in list(file):
+                self._advance(agent, ahead)
+                ahead = [agent] if agent.transit else []
 
     def abort(self, agent: AgentRecord) -> None:
         """Take an agent off the link that it is on, if any. It must then be put somewhere else, or removed."""
@@ -69,6 +59,8 @@ class Crossings:
 
     def carry(self, agent: AgentRecord, transit: Transit, move: FloorMove) -> bool:
         """Move those of a crossing's ends that are on a moved floor, and say whether both were."""
+        if transit.lift and transit.lift not in move.floors:
+            return False  # it goes with its lift, and not with any floor that the shaft leads through
         has_moved = move.carries(transit.end)
         both = has_moved and move.carries(transit.start)
         transit.start, transit.end = move.of_point(transit.start), move.of_point(transit.end)
@@ -86,12 +78,13 @@ class Crossings:
         if (idler := self._controls.idler_at(agent.row, end)) >= 0:
             self._controls.wait(idler, end, end, agent.row, None)
 
-    def restore(self, riders: dict[Link, AgentRecord]) -> None:
+    def restore(self, riders: dict[Link, list[AgentRecord]]) -> None:
         """Take the riders of a saved game, if they and the bodies that hold their places agree."""
         self.riders, everyone = riders, self._registry.by_row.values()
         transits = {agent: agent.transit for agent in self._registry.agents() if agent.transit}
-        links = {transit.stage.link: agent for agent, transit in transits.items()}
-        require(riders == links and len(links) == len(transits), "a rider is lost")
+        listed = [(link, agent) for link, file in riders.items() for agent in file]
+        on_links = {(transit.stage.link, agent) for agent, transit in transits.items()}
+        require(set(listed) == on_links and len(listed) == len(transits) and all(riders.values()), "a rider is lost")
         held = [
             (row, agent) for agent, each in transits.items() for row in (each.entry, each.landing) if row is not None
         ]
@@ -99,26 +92,64 @@ class Crossings:
         require(len(held) == len(holders) and set(held) == holders, "a rider's place is lost")
         require(not any(each.chasers or each.watchers for each in everyone if each.holds_place_of), "a place is chased")
         for transit in transits.values():
-            transit.clock = self._clock
+            transit.clock = self.clock
+
+    def _board(self, agent: AgentRecord, transit: Transit) -> None:
+        self._controls.board(agent.row)
+        self._expect(agent, transit)
+        self.riders.setdefault(transit.stage.link, []).append(agent)
+        agent.transit = transit
+        self._router.board(agent, transit.stage)
+        self._events.post(EventKind.LINK_ENTERED, agent, transit)
+        self._glide(agent, transit)
+
+    def _advance(self, agent: AgentRecord, ahead: list[AgentRecord]) -> None:
+        transit = agent.transit
+        assert transit
+        if transit.ticks_left == 0:
+            self._end(agent, transit, is_across=True)
+            if not (transit.rides_on and agent.onward):
+                self._router.alight(agent, transit.stage)
+            elif agent.target:
+                self._router.want(agent, Need.ROUTE)
+            return
+        if transit.entry is not None and not self._is_near(self._registry.position(agent), transit.start, agent):
+            self._registry.remove(self._registry.by_row[transit.entry])
+            transit.entry = None
+        transit.is_gliding = False
+        if transit.lift or self._may_go_on(agent, transit, ahead, transit.waited):
+            self._glide(agent, transit)
+        elif not ahead:
+            transit.waited += TICK
+
+    def _may_go_on(self, agent: AgentRecord, transit: Transit, ahead: list[AgentRecord], waited: float) -> bool:
+        """Say whether a rider may take a step: clear of any just ahead, and with room at the end if that is due."""
+        if transit.landing is not None:
+            return True
+        share, here = 1 / transit.ticks_left, self._registry.position(agent)
+        x, y, z = (a + (b - a) * share for a, b in zip(here, transit.end, strict=True))
+        is_near = self._is_near((x, y, z), transit.end, agent)
+        for other in ahead:
+            there = self._registry.position(other)
+            is_level = abs(there[2] - z) < self._headroom
+            return not (is_near or (is_level and math.dist(there[:2], (x, y)) < agent.radius + other.radius))
+        is_soon = transit.stage.link.capacity == 1 and transit.ticks_left <= CLAIM_SECONDS * TICK_RATE
+        return not (is_near or is_soon) or self._claim_landing(agent, transit, waited)
 
     def _end(self, agent: AgentRecord, transit: Transit, *, is_across: bool) -> None:
         for row in (transit.entry, transit.landing):
             if row is not None:
                 self._registry.remove(self._registry.by_row[row])
         agent.transit = transit.clock = transit.entry = transit.landing = None
-        del self.riders[transit.stage.link]
+        self.riders[transit.stage.link].remove(agent)
+        if not self.riders[transit.stage.link]:
+            del self.riders[transit.stage.link]
         self._controls.alight(agent.row, is_across)
         self._events.post(EventKind.LINK_LEFT, agent, transit)
 
     def _is_near(self, first: Xyz, second: Xyz, agent: AgentRecord) -> bool:
         """Say whether an agent at one point could touch someone at another."""
         return abs(first[2] - second[2]) < self._headroom and math.dist(first[:2], second[:2]) < 3 * agent.radius
-
-    def _is_due(self, agent: AgentRecord, transit: Transit) -> bool:
-        """Say whether the far end must be kept free before a rider goes any further."""
-        share = 1 / transit.ticks_left
-        x, y, z = (a + (b - a) * share for a, b in zip(self._registry.position(agent), transit.end, strict=True))
-        return transit.ticks_left <= CLAIM_SECONDS * TICK_RATE or self._is_near((x, y, z), transit.end, agent)
 
     def _claim_landing(self, agent: AgentRecord, transit: Transit, waited: float) -> bool:
         place = self._controls.landing(agent.row, transit.end, waited >= VEER_SECONDS)
@@ -131,7 +162,8 @@ class Crossings:
         return True
 
     def _expect(self, agent: AgentRecord, transit: Transit) -> None:
-        self._controls.expect(agent.row, self._controls.end_place(agent.row, transit.end) or transit.end)
+        place = None if transit.lift else self._controls.end_place(agent.row, transit.end)
+        self._controls.expect(agent.row, place or transit.end)
 
     def _glide(self, agent: AgentRecord, transit: Transit) -> None:
         self._controls.glide(agent.row, transit.end, 1 / transit.ticks_left)

@@ -28,6 +28,8 @@ class EventKind(enum.StrEnum):
     DOOR_OPENED = "nav-door-opened"
     LINK_ENTERED = "nav-link-entered"
     LINK_LEFT = "nav-link-left"
+    LIFT_LEFT = "nav-lift-left"
+    LIFT_ARRIVED = "nav-lift-arrived"
     ROOM_ENTERED = "nav-room-entered"
     ROOM_LEFT = "nav-room-left"
     FLOOR_LOST = "nav-floor-lost"
@@ -36,10 +38,10 @@ class EventKind(enum.StrEnum):
 
 @dataclass(eq=False)
 class EventRecord:
-    """Something that happened to an agent."""
+    """Something that happened to an agent, or to a lift."""
 
     kind: EventKind
-    agent: AgentRecord
+    agent: AgentRecord | None
     order: Order | None
     other: Record | Part | Transit | int | None
 
@@ -85,6 +87,11 @@ class Dispatcher:
     def post(self, kind: EventKind, agent: AgentRecord, other: Any = None, order: Order | None = None) -> None:
         """Queue an event, of an order that has just ended or else of the agent's own."""
         event = EventRecord(kind, agent, order or agent.order, other)
+        self._due.extend((callback, event) for callback in self._callbacks[kind])
+
+    def post_of_part(self, kind: EventKind, part: Part) -> None:
+        """Queue an event that is no agent's."""
+        event = EventRecord(kind, None, None, part)
         self._due.extend((callback, event) for callback in self._callbacks[kind])
 
     def post_tick(self, tick: int) -> None:

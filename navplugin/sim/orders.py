@@ -95,6 +95,8 @@ class Orders:
         due = [(each.due, agent.row) for agent, each in self.behaviours.items() if each.due <= now and not agent.pause]
         for _, row in sorted(due):
             agent = self._registry.agent_at(row)
+            if agent.is_in_cabin:
+                continue
             match self.behaviours[agent].advance(context, agent):
                 case Walk(goal, patience):
                     self._walk(agent, goal, patience)

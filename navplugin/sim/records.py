@@ -116,11 +116,17 @@ class AgentRecord(Record):
     least_cost: float = math.inf  # of what was left of its way, whenever it took a detour
     vain_detours: int = 0  # taken since that last fell
     detours_from: float = 0.0
+    shunned: Sequence[Xyz] = ()  # the landings that its next detour must keep off
 
     @property
     def goal(self) -> Xyz | None:
         """The point of its destination."""
         return self.destination.point if self.destination else None
+
+    @property
+    def is_in_cabin(self) -> bool:
+        """Whether a lift is under way with it. There is then no floor to search from."""
+        return self.transit is not None and self.transit.lift is not None
 
     def next_try(self, need: Need) -> float:
         """Return the time from which it may look for a detour, or for a shortcut."""

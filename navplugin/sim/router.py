@@ -151,6 +151,11 @@ class Router:
         if agent.goal is not None or agent.chased_row is not None:
             self.needs[agent] = max(need, self.needs.get(agent, need))
 
+    def go_round(self, agent: AgentRecord, landings: Sequence[Xyz]) -> None:
+        """Look for a way, however long, that does without the links from some places."""
+        agent.shunned = landings
+        self.want(agent, Need.DETOUR)
+
     def withdraw(self, agent: AgentRecord) -> None:
         """Drop an agent's search, if it has one."""
         agent.opened_view = None
@@ -160,14 +165,17 @@ class Router:
             agent.request = None
             self.table.end_trail(agent.row)
 
-    def board(self, agent: AgentRecord) -> None:
-        """Note that an agent has stepped on to the link that it was heading for."""
+    def board(self, agent: AgentRecord, stage: Stage) -> None:
+        """Note that an agent has set off on a stage: the one that it was heading for, or part of a ride in a lift."""
         if agent.request and agent.need == Need.ROUTE:
             self.want(agent, Need.ROUTE)
         elif self.needs.get(agent) != Need.ROUTE:
             self.needs.pop(agent, None)
         self.withdraw(agent)
-        agent.onward = agent.onward[1:]
+        if agent.onward and agent.onward[0] is stage:
+            agent.onward = agent.onward[1:]
+        if agent.is_in_cabin and self.routeless.pop(agent, None) is not None:
+            self.want(agent, Need.ROUTE)
 
     def alight(self, agent: AgentRecord, stage: Stage) -> None:
         """Give an agent that has crossed a link the walk that follows it."""
@@ -235,7 +243,8 @@ class Router:
     def ask(self, now: float) -> None:
         """Start the searches that are wanted; for a worker, only the first few."""
         flows: FlowMap | None = None
-        for agent in [each for each in self.needs if not each.request][: None if self.timetable else ASKS_PER_FRAME]:
+        ready = [each for each in self.needs if not (each.request or (each.transit and each.is_in_cabin))]
+        for agent in ready[: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
             if need != Need.ROUTE and now < agent.next_try(need):
                 continue
@@ -243,7 +252,10 @@ class Router:
             start = self.table.begin_trail(agent.row, goal)
             view, agent.opened_view = agent.opened_view or self.grid.view(agent.query_filter), None
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
-            if need == Need.DETOUR:
+            shunned, agent.shunned = agent.shunned, ()
+            if need == Need.DETOUR and shunned:
+                request.avoid, agent.worth = [(*each, self.store.cell_size) for each in shunned], math.inf
+            elif need == Need.DETOUR:
                 request.avoid, agent.worth = self.table.detour(agent.row)
             elif need == Need.QUICKER:
                 flows = flows or self.table.flows()

@@ -13,6 +13,9 @@ from navplugin.sim.clock import Clock
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.edits import Edits
 from navplugin.sim.events import Dispatcher
+from navplugin.sim.growth import Growth
+from navplugin.sim.lifts.attendant import Attendant
+from navplugin.sim.lifts.cabins import Cabins
 from navplugin.sim.link_queues import LinkQueues
 from navplugin.sim.notices import Notices
 from navplugin.sim.orders import Orders
@@ -60,7 +63,6 @@ class Simulation:
         self.context = Context(self.clock, layout, router, events, scheduler, timetable.lead if timetable else None)
         self.orders = orders = Orders(registry, router, events, self.context)
         self.crossings = Crossings(self.clock, registry, router, events, layout.headroom)
-        self.queues = LinkQueues(self.clock, registry, router, orders, self.crossings)
         self.notices, self.rooms = Notices(grid, registry, router, orders, events), RoomWatch(layout, registry, events)
         self.edits = Edits(
             layout,
@@ -73,9 +75,18 @@ class Simulation:
             scheduler.meter,
         )
         self.population = Population(registry, router, orders, self.crossings, self.edits)
+        self.growth = Growth(self.clock, registry, self.population, layout.headroom)
+        self.cabins = Cabins(self.store, registry, self.crossings, self.edits, events)
+        attendant = Attendant(self.clock, router, orders, self.cabins)
+        self.queues = LinkQueues(self.clock, registry, router, orders, self.crossings, attendant)
         self.activities = Activities(self.clock, registry, router, orders, self.queues)
         scheduler.serve(self.searches, self.planner)
         self.edits.catch_up()
+
+    @property
+    def shown_share(self) -> float:
+        """How much of the tick has passed, as nodes show it."""
+        return self.owed if self.settings.lockstep and self.owed < 1 else self.clock.share
 
     def step(self, seconds: float, read_nodes: Callable[[], None], place_nodes: Callable[[], None]) -> None:
         """Run the ticks that fall in some seconds, and deliver their events. Only lockstep reads nodes meanwhile."""
@@ -118,7 +129,7 @@ class Simulation:
             if not self.is_closed:
                 self.edits.catch_up()  # now, whether or not reading nodes would
                 read_nodes()  # those that callbacks have moved, before anyone is drawn walking into them
-        if self.owed and not self.is_closed and not self.table.is_asleep():
+        if self.owed and not self.is_closed and (not self.table.is_asleep() or self.cabins.is_busy):
             self.table.show(self.owed)
             try:
                 place_nodes()
@@ -129,7 +140,9 @@ class Simulation:
         meter, clock = self.scheduler.meter, self.clock
         self.edits.catch_up()
         due = clock.share + seconds * TICK_RATE
-        was_asleep = self.table.is_asleep() and not self.orders.behaviours
+        was_asleep = self.table.is_asleep() and not (
+            self.orders.behaviours or self.growth.pending or self.cabins.is_busy
+        )
         uses_lulls = not (was_asleep or self.router.timetable)
         if uses_lulls and due <= WHOLE_TICK:
             self._route_in_lull(seconds)
@@ -143,11 +156,14 @@ class Simulation:
         clock.share = max(due, 0.0)
         self.table.show(clock.share)
         if not was_asleep:
+            if self.cabins.by_lift:
+                self.cabins.show(clock.share)
             meter.switch(Work.PLANNING)
             self.planner.look_ahead()
             self.scheduler.wake()
             meter.switch(Work.NODES)
             place_nodes()
+            self.cabins.shifted.clear()
             meter.switch(Work.EVENTS)
             self.rooms.report()
         if self.settings.lockstep:
@@ -161,7 +177,10 @@ class Simulation:
         table.finish_tick(lead)
         self.notices.take()
         self.edits.catch_up()
+        self.cabins.advance()
         self.crossings.advance()
+        if self.growth.pending:
+            self.growth.advance()
         self.queues.advance()
         meter.switch(Work.SEARCHES)
         self.orders.advance()

@@ -1,11 +1,11 @@
 """The part of a way that lies beyond a link. The crowd knows a route only as far as the next one."""
 
-import struct
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, route_cost
 from navplugin.errors import Xyz
+from navplugin.grid.links import LINK_ROW
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Link, admits
@@ -47,7 +47,7 @@ def stages_of(onward: Sequence[tuple[int, Polyline]], links: Mapping[int, Link],
     """Return an answer's stages, given its view's packed links; or None if one of its links has been removed."""
     if any(abs(number) not in links for number, _ in onward):
         return None
-    ends = {int(row[7]): (row[:3], row[3:6]) for row in struct.iter_unpack("8d", rows)} if onward else {}
+    ends = {int(row[7]): (row[:3], row[3:6]) for row in LINK_ROW.iter_unpack(rows)} if onward else {}
     return [Stage(links[abs(number)], number > 0, ends[number], line) for number, line in onward]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from navplugin.errors import Xyz
-from navplugin.layout.parts import Link
+from navplugin.layout.parts import Lift, Link
 from navplugin.sim.clock import Clock
 from navplugin.sim.soundness import UNSAVED, require
 from navplugin.sim.stages import Stage
@@ -23,6 +23,8 @@ class Transit:
     waited: float = 0.0  # seconds, for the far end to clear
     entry: int | None = None  # the rows of bodies that keep others off its ends
     landing: int | None = None
+    lift: Lift | None = None  # in whose cabin it is, which has seen to it that it has room
+    rides_on: bool = False  # it is bound for a later stop of that
     crossing: "Crossing" = field(init=False)
 
     def __post_init__(self) -> None:
@@ -54,7 +56,7 @@ class Crossing:
 
     @property
     def kind(self) -> str:
-        """The link's kind, by which to choose an animation: "drop" or "jump" if a bake found it."""
+        """The link's kind, to choose an animation by: "drop" or "jump" if a bake found it; "lift" in a cabin."""
         return self.link.kind
 
     @property

@@ -7,7 +7,7 @@ from typing import Any
 
 from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, point, positive, truth
 from navplugin.grid.live import QueryFilter, checked_filter
-from navplugin.layout.parts import Door, Link, Room
+from navplugin.layout.parts import Door, Lift, Link, Room
 from navplugin.sim.activity import Activity
 from navplugin.sim.outcomes import Order, Outcome
 from navplugin.sim.places import PlaceLike
@@ -102,7 +102,7 @@ class Agent(Handle):
         return self._sim.activities.explain(self._live())[0]
 
     @property
-    def waiting_for(self) -> "Agent | Body | Door | Link | None":
+    def waiting_for(self) -> "Agent | Body | Door | Link | Lift | None":
         """Who or what is the cause of its `activity`, if anything is."""
         cause = self._sim.activities.explain(self._live())[1]
         return cause.handle if isinstance(cause, Record) else cause
@@ -119,12 +119,17 @@ class Agent(Handle):
 
     @property
     def radius(self) -> float:
-        """The radius of its disc. It can be set: one that no longer fits walks out, or makes room."""
+        """The radius of its disc. It can be set; one that would grow into others does so once there is room."""
         return self._record.radius
 
     @radius.setter
     def radius(self, radius: float) -> None:
-        self._sim.population.set_radius(self._live(), self._sim.registry.checked_radius(radius))
+        self._sim.growth.resize(self._live(), self._sim.registry.checked_radius(radius))
+
+    @property
+    def full_radius(self) -> float:
+        """The radius that it was last given. That is more than its `radius` while it waits for room to grow."""
+        return self._sim.growth.full_radius(self._record)
 
     @property
     def height(self) -> float:

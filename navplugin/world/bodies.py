@@ -5,11 +5,12 @@ import math
 from navplugin._kernels import discs_near, slide_disc
 from navplugin.errors import PointLike, Xyz, point
 from navplugin.grid.live import body_filter
+from navplugin.sim.lifts.aboard import slide_aboard
 from navplugin.world.handles import Handle
 
 
 class Body(Handle):
-    """A disc that the game moves, such as the player. Agents never push it, and go round it."""
+    """A disc that the game moves, such as the player. Agents never push it, and go round it. Only a lift carries it."""
 
     @property
     def position(self) -> Xyz:
@@ -28,6 +29,9 @@ class Body(Handle):
         here = self.position
         view = self._sim.grid.view(body_filter(height, None))
         there = point("the end", self._resolver.in_layout(end), here[2])
+        if self._sim.cabins.by_lift and (cabin := self._sim.cabins.carrier_of(self._record)):
+            self.position = where = slide_aboard(self._sim.cabins, cabin, self._record, there)
+            return where
         others = discs_near(self._sim.table, self._row(), here, math.dist(here[:2], there[:2]) + self.radius)
         self.position = where = slide_disc(view.avoiding(others), here, there, self.radius)
         return where

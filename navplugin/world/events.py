@@ -14,17 +14,17 @@ from navplugin.world.agents import Agent
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened to an agent.
+    """Something that happened to an agent, or to a lift.
 
     Attributes:
         kind: What happened.
-        agent: To whom.
+        agent: To whom; None for a lift's own events.
         order: The order that it was following.
-        other: The blocker, the target, the post's index, the door, the crossing or the room, if the kind has one.
+        other: The blocker, target, post's index, door, crossing, lift or room, if the kind has one.
     """
 
     kind: EventKind
-    agent: Agent
+    agent: Agent | Any
     order: Order | None
     other: Any = None
 
@@ -33,7 +33,7 @@ def event_of(record: EventRecord) -> Event:
     """Return an event of the simulation in the game's own terms."""
     other = record.other
     known = other.handle if isinstance(other, Record) else other.crossing if isinstance(other, Transit) else other
-    return Event(record.kind, record.agent.handle, record.order, known)
+    return Event(record.kind, record.agent and record.agent.handle, record.order, known)
 
 
 def checked_callback(callback: Any) -> Callable[[Any], object]:

@@ -48,7 +48,7 @@ def lasting_state(sim: Simulation) -> dict[str, Any]:
         "last_id": registry.last_id,
         "random": sim.random.state,
         "agents": [_agent_entry(sim, agent, carried) for agent in registry.agents()],
-        "bodies": [{"id": b.id, "position": registry.position(b), "radius": b.radius} for b in registry.bodies()],
+        "bodies": [{"id": b.id, "position": sim.cabins.end_of_trip(b), "radius": b.radius} for b in registry.bodies()],
         "nodes": [
             {"id": each.id, **each.node_options._asdict()} for each in registry.by_row.values() if each.node_options
         ],
@@ -56,7 +56,7 @@ def lasting_state(sim: Simulation) -> dict[str, Any]:
             {"outcome": event.kind.name, "agent": event.agent.id, "other": getattr(event.other, "id", None)}
             | ({"kind": event.order.kind} if event.order else {})
             for event in events
-            if isinstance(event, EventRecord) and event.kind.name in ENDINGS
+            if isinstance(event, EventRecord) and event.agent and event.kind.name in ENDINGS
         ],
     }
 
@@ -68,6 +68,7 @@ def _agent_entry(sim: Simulation, agent: AgentRecord, carried: Callable[[Xyz], X
         "position": carried(agent.transit.end if agent.transit else sim.registry.position(agent)),
         "heading": sim.table.heading(agent.row),
         "radius": agent.radius,
+        "full_radius": sim.growth.full_radius(agent),
         "speed": agent.speed,
         "team": agent.team,
         "keys": sorted(agent.query_filter.keys),
@@ -135,6 +136,8 @@ def fill_afresh(resolver: Resolver, state: Table) -> None:
     for entry in agents:
         agent = sim.registry.by_id[entry.take("id")]
         assert isinstance(agent, AgentRecord)
+        if "full_radius" in entry:
+            sim.growth.resize(agent, sim.registry.checked_radius(entry.take("full_radius")))
         if entry.take("order") is not None:
             _give_order(resolver, agent, entry.table("order"))
         faced = entry.get("faces", int | list | None)

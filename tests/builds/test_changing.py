@@ -6,6 +6,7 @@ import math
 
 import pytest
 from decks import run, settle
+from saving.busy import as_of_another_release
 from ships import box, duct_ship
 
 from navplugin import Layout, NavError, Settings, World
@@ -95,23 +96,46 @@ def test_one_that_grows_in_the_duct_walks_out_along_it_and_takes_the_long_way(ch
     assert settle(world, 15) == ["arrived"]
 
 
-@pytest.mark.parametrize("team", ["default", "crew"])
-@pytest.mark.parametrize("is_walking", [False, True])
-def test_one_that_grows_in_a_crowd_soon_has_room_and_gets_no_closer_meanwhile(team, is_walking):
-    world = World(hall())
+def hemmed_in(team="default", settings=None):
+    world = World(hall(), settings)
     grower = world.add_agent((10, 6))
     for turn in range(6):
         world.add_agent((10 + math.cos(turn * math.tau / 6), 6 + math.sin(turn * math.tau / 6)), team=team)
     run(world, 3)
+    return world, grower
+
+
+@pytest.mark.parametrize("team", ["default", "crew"])
+@pytest.mark.parametrize("is_walking", [False, True])
+def test_one_that_grows_in_a_crowd_soon_has_room_and_never_overlaps(team, is_walking):
+    world, grower = hemmed_in(team)
     order = is_walking and grower.go_to((25, 6))
     grower.radius, grower.mass = 1.2, 5
-    gaps = [least_gap(world)]
-    for _ in range(90):
+    assert (grower.radius, grower.full_radius) == (0.4, 1.2)
+    for _ in range(150):
+        assert least_gap(world) > -1e-6
         world.step(1 / 30)
-        gaps.append(min(least_gap(world), 0))
-    assert all(later > earlier - 1e-6 for earlier, later in itertools.pairwise(gaps))
-    assert gaps[-1] > -1e-6
+    assert grower.radius == 1.2
     assert not order or run(world, 15, lambda: order.outcome and order.outcome.value == "arrived")
+
+
+def test_one_that_grows_beside_a_body_steps_away_from_it():
+    world = World(hall())
+    grower, _ = world.add_agent((10, 6)), world.add_body((11, 6))
+    grower.radius = 1
+    assert run(world, 3, lambda: grower.radius == 1)
+    assert not run(world, 3, lambda: least_gap(world) < -1e-6)
+
+
+def test_growth_that_is_waiting_for_room_is_saved_and_can_be_called_off():
+    world, grower = hemmed_in(settings=Settings(lockstep=True))
+    grower.radius = 1.2
+    world.save(file := io.BytesIO())
+    twin, later = World.load(file.getvalue()), World.load(as_of_another_release(file.getvalue()))
+    later[grower.id].radius, was = 0.5, later[grower.id].full_radius
+    for each in (world, twin, later):
+        run(each, 3)
+    assert (twin.checksum(), grower.radius, was, later[grower.id].radius) == (world.checksum(), 1.2, 1.2, 0.5)
 
 
 def test_a_hunter_keeps_its_reach_when_its_prey_swells():

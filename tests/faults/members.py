@@ -87,6 +87,7 @@ class Game:
         layout.add_obstacle("crate", outline(4, 4, 5, 5))
         layout.add_area("mud", outline(1, 4, 3, 7))
         layout.add_link("vent", (7, 1), (11, 1), duration=9)
+        layout.add_lift("hoist", outline(-3, 0, 0, 3), [(0, 0, 0), (0, 0, 4)])
         layout.add_module("cargo", ["crate"])
         self.nav = NavPlugin(base, layout, root=self.root, settings=Settings(lockstep=True))
         self.world = world = self.nav.world
@@ -166,8 +167,10 @@ class Game:
             "carry": 5,
             "dt": 0.1,
             "first": "hold",
+            "index": 1,
             "kind": EventKind.ARRIVED,
             "layout": self.layout,
+            "lift": "hoist",
             "module": "cargo",
             "name": "pod" if member.name in ("remove", "__getitem__") else "new",
             "nodepath": self.spare,
@@ -179,6 +182,7 @@ class Game:
             "places": [(2, 2), "pod"],
             "points": [(4, 7), (4, 12)],
             "second": "pod",
+            "stops": [(0, 0, 0), (0, 0, 3)],
             "target": self.prey,
             "threats": [self.body],
             "walkable": [[1, 0], [1, 1]],

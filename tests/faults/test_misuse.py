@@ -10,7 +10,7 @@ import pytest
 from members import MEMBERS, Game
 from panda3d.core import NodePath
 
-from navplugin import Agent, Body, Door, Link, NavError, World
+from navplugin import Agent, Body, Door, Lift, Link, NavError, World
 from navplugin.world.world import simulation_of
 
 pytest_plugins = ["stages"]
@@ -23,7 +23,14 @@ SELDOM_RIGHT = [
     *(np.array(1.0), np.zeros(2), np.zeros((2, 2)), np.array(["a", "b"])),
 ]
 REPEATABLE = ("remove", "destroy")  # doing these again does nothing
-OUTLIVE = ("Layout.", "Door.", "Link.", "Baking.", "Noise.", "World.stats")  # these are still good without the plugin
+OUTLIVE = (
+    "Layout.",
+    "Door.",
+    "Lift, Link.",
+    "Baking.",
+    "Noise.",
+    "World.stats",
+)  # these are still good without the plugin
 TAKE_ANYTHING = [("__contains__", "name")]
 
 
@@ -116,7 +123,7 @@ def test_a_call_on_a_removed_agent_or_body_is_refused_also_once_its_row_is_taken
     assert (heir.position, heir.order) == ((6, 6, 0), None)
 
 
-@each(["method", "setter"], Door | Link)
+@each(["method", "setter"], Door | Lift, Link)
 def test_a_call_on_a_removed_part_is_refused(new_game, member):
     game = new_game(member)
     game.layout.remove(game.subject(member.owner))

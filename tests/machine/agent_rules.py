@@ -187,7 +187,7 @@ class AgentRules(Base):
         traits = self.traits() | {"height": self.chance.choice([0.5, 2, 3.5])}
         for name in ("radius", "height", "max_slope", "team", "acceleration", "turn_rate"):
             setattr(agent, name, traits[name])
-            assert getattr(agent, name) == traits[name]
+            assert getattr(agent, name.replace("radius", "full_radius")) == traits[name]
         agent.costs = {area.name: self.chance.choice([1, math.inf]) for area in self.parts(Area)}
         self.referee.note_rebuild(agent)
 

@@ -9,7 +9,7 @@ from machine_base import UPPER, Base, act
 
 from benchmarks.soak.ship import square
 from benchmarks.soak.walls import shapes_of
-from navplugin import Door, Layout, Link, Module, Obstacle, Room
+from navplugin import Door, Layout, Lift, Link, Module, Obstacle, Room
 
 
 class LayoutRules(Base):
@@ -69,11 +69,32 @@ class LayoutRules(Base):
     def add_link(self):
         ends, is_two_way = (self.point(), self.point()), self.chance.random() < 0.7
         with self.may_refuse():
-            self.layout.add_link(self.name(), *ends, self.patience(), is_two_way, keys=self.keys()[1:])
+            options = {"keys": self.keys()[1:], "capacity": self.chance.choice([1, 1, 3, 0])}
+            self.layout.add_link(self.name(), *ends, self.patience(), is_two_way, **options)
+
+    @act
+    def add_lift(self):
+        outline, z = self.outline(1, 4)
+        stops = [
+            (0, 0, z),
+            *(self.chance.choice([(0, 0, UPPER - z), self.point_near((0, 0, z), 4, 8)]) for _ in range(2)),
+        ]
+        with self.may_refuse():
+            self.layout.add_lift(
+                self.name(), outline, stops[: self.chance.randint(1, 3)], 4, self.patience(), self.keys()[1:]
+            )
+
+    @act
+    def call_lift(self):
+        if lift := self.one_of(self.parts(Lift)):
+            lift.call(stop := self.chance.randrange(len(lift.stops)))
+            assert stop in lift.calls or lift.offset == lift.stops[stop]
 
     @act
     def flip_link(self):
-        if link := self.one_of(self.parts(Link)):
+        for link in filter(None, (self.one_of(self.parts(kind)) for kind in (Link, Lift))):
+            if link.name not in self.layout:
+                continue
             link.disable()
             assert not link.is_enabled
             self.play(self.chance.randrange(3), 0.25)
@@ -116,7 +137,7 @@ class LayoutRules(Base):
         with contextlib.suppress(ZeroDivisionError), self.layout.edit():
             self.layout.add_obstacle(self.name(), *self.outline(1, 6))
             self.layout.move(self.movable(), (1, 2), turn=20)
-            self.layout.remove(self.one_of(self.parts(Room | Obstacle | Door | Link)))
+            self.layout.remove(self.one_of(self.parts(Room | Obstacle | Door | Link | Lift)))
             with self.may_refuse():
                 self.world.find_path(self.point(), self.point())
             raise ZeroDivisionError

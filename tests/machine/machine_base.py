@@ -42,7 +42,8 @@ def rooms():
     layout.add_corridor("spine", [(7, 4), (13, 4)], width=1.5)
     layout.add_door("hatch", (10, 3, 0), (10, 5, 0), keys=["red"], open_time=0.5)
     layout.add_corridor("ramp", [(4, 7, 0), (4, 11, 0), (6, 11, 0), (14, 11, UPPER), (16, 11, UPPER), (16, 7, UPPER)])
-    layout.add_link("lift", (18, 2, 0), (18, 2, UPPER), duration=1)
+    layout.add_link("ladder", (18, 2, 0), (18, 2, UPPER), duration=3, capacity=2)
+    layout.add_lift("lift", [(20, 4), (23, 4), (23, 7), (20, 7)], [(0, 0, 0), (0, 0, UPPER)], speed=4, wait=0.5)
     return layout, {}
 
 
@@ -59,8 +60,14 @@ def slab():
 
 
 def baked():
-    layout = navplugin.bake(slab(), cell_size=0.25, agent_height=2)
-    return layout, dict.fromkeys(layout, Shape("floor", ((-0.3, -0.3), (20.3, -0.3), (20.3, 8.3), (-0.3, 8.3)), 0, 0))
+    model = slab()
+    gallery = slab()
+    gallery.reparent_to(model)
+    gallery.set_pos_hpr_scale((0, 0, UPPER), (0, 0, 0), (0.3, 1, 1))
+    layout = navplugin.bake(model, cell_size=0.25, agent_height=2, max_drop=UPPER + 0.5)
+    floor = Shape("floor", ((-0.3, -0.3), (20.3, -0.3), (20.3, 8.3), (-0.3, 8.3)), 0, UPPER)
+    assert {layout[name].kind for name in list(layout)[1:]} == {"drop"}
+    return layout, {next(iter(layout)): floor}
 
 
 LEVELS = {"rooms": rooms, "tiles": tiles, "baked": baked}

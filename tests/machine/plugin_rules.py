@@ -8,7 +8,7 @@ import pytest
 from agent_rules import AgentRules, with_agent
 from machine_base import act, slab
 
-from navplugin import Baking, NavError, NavPlugin, Obstacle, Outcome
+from navplugin import Baking, Lift, NavError, NavPlugin, Obstacle, Outcome
 
 LAYERS = ("grid", "frontier", "routes", "trails", "splices", "reservations", "labels")
 
@@ -125,6 +125,11 @@ class PluginRules(AgentRules):
         for _ in range(3):
             node.set_pos_hpr(node, (0.2, 0.1, 0), (10, 0, 0))
             self.play(1, 0.05)
+
+    @act
+    def bind_a_cabin(self):
+        if lift := self.one_of(self.parts(Lift)):
+            self.unsubscribers.append(self.nav.bind_cabin(lift, self.node()))
 
     @act
     def show_or_hide_overlay(self):

@@ -49,7 +49,8 @@ TICKS_BY_VERSION = {
 }  # to a cell, in the ends of walls; version 1 also has no open edges
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
-MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "drop": 2, "jump": 2, "obstacle": 3, "area": 3, "room": 3}  # fewest
+# The fewest points of each kind of mark.
+MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "drop": 2, "jump": 2, "obstacle": 3, "area": 3, "room": 3, "lift": 3}
 WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH)
 EARLY_TABLES, EARLY_OPTIONS = 4, 6  # of a patch and of the recipe, up to version 2
 

@@ -8,11 +8,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from navplugin.errors import NavError, hint, point, shown
+from navplugin.errors import NavError, hint, point, shown, whole_number
 from navplugin.layout.adding import (
     add_area,
     add_corridor,
     add_door,
+    add_lift,
     add_link,
     add_module,
     add_obstacle,
@@ -27,11 +28,20 @@ from navplugin.layout.files.source import Source
 from navplugin.layout.files.text_maps import Legend, walkable_rows
 from navplugin.layout.files.toml_lines import Document, Place, parse_toml
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import has_z, moved_by
+from navplugin.layout.parts import called, has_z, moved_by
 from navplugin.layout.store import PartStore
 from navplugin.layout.tiles import TileMap
 
-SHAPES = ("outline", "points", "between", "start", "parts", "rows", "data")  # what a part is refused for, if it is
+SHAPES = (
+    "stops",
+    "outline",
+    "points",
+    "between",
+    "start",
+    "parts",
+    "rows",
+    "data",
+)  # what a part is refused for, if it is
 
 
 @dataclass(eq=False)
@@ -108,8 +118,8 @@ def _tables(source: Source, document: Document) -> Iterator[tuple[str, Place, di
 
 def _entry(source: Source, kind: str, place: Place, table: dict[str, Any]) -> Entry:
     name = table.get("name")
-    called = f"{kind} {shown(name)}" if isinstance(name, str) else f"this {kind}"
-    return Entry(source, kind, place, _checked(source, place, table, KINDS[kind], called))
+    what = f"{kind} {shown(name)}" if isinstance(name, str) else f"this {kind}"
+    return Entry(source, kind, place, _checked(source, place, table, KINDS[kind], what))
 
 
 def _checked(
@@ -184,6 +194,8 @@ def _add(store: PartStore, entry: Entry) -> None:
             _add_door(store, what, values)
         case "link":
             _add_link(store, values)
+        case "lift":
+            _add_lift(store, **values)
         case "tiles":
             rows = [(entry.line_of("rows") + n, row.strip()) for n, row in enumerate(values["rows"].split("\n"), 1)]
             tiles = walkable_rows(entry.source, [row for row in rows if row[1]], Legend(BLOCKED_TILE, OPEN_TILE))
@@ -215,11 +227,18 @@ def _add_link(store: PartStore, values: dict[str, Any]) -> None:
     name, start, end = values["name"], values["start"], values["end"]
     is_shrunk = len(start) == 3 and start == end  # add_link refuses that, but moving a floor can bring it about
     apart = (*end[:2], end[2] + store.headroom) if is_shrunk else end
-    link = add_link(store, name, start, apart, values["duration"], values["two_way"], values["keys"], values["kind"])
+    use = (values[key] for key in ("duration", "two_way", "keys", "kind", "capacity"))
+    link = add_link(store, name, start, apart, *use)
     if is_shrunk:
         store.reshape(link, {"end": end})
     if not values["enabled"]:
         link.disable()
+
+
+def _add_lift(store: PartStore, calls: list[int], enabled: bool, **values: Any) -> None:
+    lift = add_lift(store, **values)
+    stops = [whole_number(f"each call of {called(lift)}", each, 0, len(lift.stops) - 1) for each in calls]
+    store.reshape(lift, {"calls": tuple(dict.fromkeys(stops)), "is_enabled": enabled})
 
 
 def _decoded(what: str, text: str) -> bytes:

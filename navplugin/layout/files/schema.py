@@ -14,8 +14,8 @@ SINCE_2 = {
     "room": ("height", "has_floor"),
     "corridor": ("height",),
     "door": ("height",),
-    "link": ("kind",),
-}  # and costs of inf
+    "link": ("kind", "capacity"),
+}  # and lifts, and costs of inf
 OPEN_TILE, BLOCKED_TILE = ".", "#"
 REQUIRED: Any = object()  # as a default
 
@@ -52,6 +52,12 @@ def _cost(what: str, value: Any) -> float:
     return checked_cost(what, _plain(what, value))
 
 
+def _whole(what: str, value: Any) -> int:
+    if type(value) is not int:
+        raise NavError(f"{what} must be a whole number, not {shown(value)}")
+    return value
+
+
 def _of_type(kind: type, called: str) -> Callable[[str, Any], Any]:
     def check(what: str, value: Any) -> Any:
         if not isinstance(value, kind):
@@ -82,6 +88,10 @@ def _outline(what: str, value: Any) -> list[tuple[float, ...]]:
 
 def _names(what: str, value: Any) -> list[str]:
     return [_text(f"each of {what}", each) for each in _list(what, value)]
+
+
+def _indices(what: str, value: Any) -> list[int]:
+    return [_whole(f"each of {what}", each) for each in _list(what, value)]
 
 
 def _keys(what: str, value: Any) -> list[str]:
@@ -125,6 +135,18 @@ KINDS: dict[str, dict[str, Key]] = {
         "two_way": Key(_truth, True),
         "enabled": Key(_truth, True),
         "kind": Key(_text, "link"),
+        "capacity": Key(_whole, 1),
+    },
+    "lift": {
+        **_NAME,
+        "outline": Key(_outline),
+        "stops": Key(_points),
+        "speed": Key(_size, 2.0),
+        "wait": Key(_seconds, 1.0),
+        "keys": Key(_keys, []),
+        "stop": Key(_whole, 0),
+        "calls": Key(_indices, []),
+        "enabled": Key(_truth, True),
     },
     "module": {**_NAME, "parts": Key(_names)},
     "tiles": {**_POSED, "tile_size": Key(_size, 1.0), "rows": Key(_text)},

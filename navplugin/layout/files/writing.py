@@ -21,6 +21,7 @@ from navplugin.layout.parts import (
     BakedFloor,
     Corridor,
     Door,
+    Lift,
     Link,
     Module,
     Obstacle,
@@ -80,6 +81,8 @@ def text_of(store: PartStore) -> str:
 def version_for(store: PartStore) -> int:
     """Return the earliest version of the format that can hold a layout, which most releases can then read."""
     for part in store.parts.values():
+        if isinstance(part, Lift):
+            return 2
         if isinstance(part, Room | Corridor | Door | Link | Area):
             kind, values = described(part)
             is_new = (values[key] != KINDS[kind][key].default for key in SINCE_2.get(kind, ()))
@@ -137,7 +140,17 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
             return "door", {**place, "keys": sorted(part.keys), "open_time": part.open_time, "open": part.is_open}
         case Link():
             use = {"duration": part.duration, "two_way": part.two_way, "enabled": part.is_enabled, "kind": part.kind}
-            return "link", {"start": part.start, "end": part.end, "keys": sorted(part.keys), **use}
+            return "link", {
+                "start": part.start,
+                "end": part.end,
+                "keys": sorted(part.keys),
+                **use,
+                "capacity": part.capacity,
+            }
+        case Lift():
+            run = {"outline": part.outline, "stops": part.stops, "speed": part.speed, "wait": part.wait}
+            state = {"stop": part.stop, "calls": list(part.calls), "enabled": part.is_enabled}
+            return "lift", {**run, "keys": sorted(part.keys), **state}
         case Module():
             return "module", {"parts": part.parts}
         case TileFloor():

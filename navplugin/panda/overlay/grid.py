@@ -9,7 +9,7 @@ from panda3d.core import NodePath
 
 from navplugin._kernels import CLEARANCE_CELLS, FORBIDDEN, TOO_LOW, CrowdLines, GridView, OwnedChunk, trace_chunk
 from navplugin.grid.live import QueryFilter
-from navplugin.layout.parts import Door, Link
+from navplugin.layout.parts import Door, Lift, Link
 from navplugin.panda.overlay.pen import SIZE, START, VALUE, Heights, Pen, blank_node, lines_of
 from navplugin.panda.quads import Colour, Quads
 from navplugin.panda.sketching import LINK, OPEN_DOOR, SHUT_DOOR, Cells, Fixtures
@@ -37,7 +37,7 @@ FEW_PIECES = 16  # but a level of no more appears whole
 
 
 class GridLayer:
-    """The floor by its clearance, with the cells' edges, walls, doors and links."""
+    """The floor by its clearance, with the cells' edges, walls, doors, links and cabins."""
 
     def __init__(self, sim: Simulation, parent: NodePath, heights: Heights, gamma: float) -> None:
         self._sim, self._heights, self._gamma, self._crowd_lines = sim, heights, gamma, CrowdLines(sim.table)
@@ -54,6 +54,10 @@ class GridLayer:
         if (view := self._crowd_lines.view(self._sim.registry.filters[query_filter])) is not self._view:
             self._view = view
             self._compare(view)
+        for lift in self._sim.grid.lifts.berths:
+            if (cabin := _cabin_of(lift)) != self._wanted.get(lift, cabin):
+                self._wanted[lift] = cabin
+                self._due.appendleft(lift)
         if self._due:
             is_whole = is_first and len(self._due) <= FEW_PIECES
             with_doors_open = GridView(view.snapshot, view.number, view.doors, bytes(len(view.door_states)), b"")
@@ -70,6 +74,7 @@ class GridLayer:
             wanted[door] = (door.start, door.end, door.is_open, grid.door_heights.get(door))
         for link in grid.links.values():
             wanted[link] = (link.start, link.end, link.is_enabled)
+        wanted |= {lift: _cabin_of(lift) for lift in grid.lifts.berths}
         for key in self._drawn.keys() - wanted.keys():
             self._drawn.pop(key).remove_node()
         changed = [key for key, source in wanted.items() if source != self._wanted.get(key)]
@@ -84,6 +89,8 @@ class GridLayer:
             self._draw_solid(fixtures.door(on_its_deck(key, self._sim.grid)), pen)
         elif isinstance(key, Link):
             self._draw_solid(fixtures.link(key), pen)
+        elif isinstance(key, Lift):
+            self._draw_solid(fixtures.cabin(key), pen)
         parent = self._floors if isinstance(source, OwnedChunk) else self._parts
         if key not in self._drawn:
             self._drawn[key] = blank_node(parent, "piece")
@@ -107,6 +114,10 @@ class GridLayer:
     def _draw_solid(self, quads: Quads, pen: Pen) -> None:
         shown = quads.between(*self._heights)
         pen.faces(shown.corners, shown.colours, 1.0)
+
+
+def _cabin_of(lift: Lift) -> object:
+    return lift.outline, lift.offset, lift.is_enabled
 
 
 def floor_colours(bands: Floats, is_costly: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from panda3d.core import LVector3, NodePath, TextNode
 
-from navplugin.layout.parts import Door, Link
+from navplugin.layout.parts import Door, Lift, Link
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.overlay.screen import LINE, Screen
 from navplugin.panda.quads import Colour
@@ -30,13 +30,13 @@ class Label(NamedTuple):
 
     agent: AgentRecord
     activity: Activity
-    cause: Record | Door | Link | None
+    cause: Record | Door | Link | Lift | None
     colour: Colour
 
 
-def name_of(thing: Record | Door | Link) -> str:
+def name_of(thing: Record | Door | Link | Lift) -> str:
     """Return the name of a part, or of an agent's or a body's node; or failing that its id."""
-    if isinstance(thing, Door | Link):
+    if isinstance(thing, Door | Link | Lift):
         return thing.name
     node = thing.binding.link.node if thing.binding else None
     name = "" if node is None or node.is_empty() else node_name(node)

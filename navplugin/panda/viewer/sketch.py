@@ -7,7 +7,7 @@ import numpy as np
 from navplugin._kernels import fits_at
 from navplugin.errors import NavError, Xyz
 from navplugin.layout.layout import store_of
-from navplugin.layout.parts import Area, Door, Link, Obstacle
+from navplugin.layout.parts import Area, Door, Lift, Link, Obstacle
 from navplugin.panda.quads import Quads, slab
 from navplugin.panda.sketching import WALL_HEADROOMS, Cells, Fixtures
 from navplugin.panda.viewer.surfaces import Floats, on_its_deck, surfaces_of
@@ -98,6 +98,8 @@ class Sketch:
                 return slab(part.outline, part.z, headroom / 200, AREA)
             case Door():
                 return self._fixtures().door(on_its_deck(part, self._grid))
+            case Lift():
+                return self._fixtures().cabin(part)
             case Link():
                 return self._fixtures().link(part)
         return Quads.joined([])
