@@ -23,14 +23,7 @@ SELDOM_RIGHT = [
     *(np.array(1.0), np.zeros(2), np.zeros((2, 2)), np.array(["a", "b"])),
 ]
 REPEATABLE = ("remove", "destroy")  # doing these again does nothing
-OUTLIVE = (
-    "Layout.",
-    "Door.",
-    "Lift, Link.",
-    "Baking.",
-    "Noise.",
-    "World.stats",
-)  # these are still good without the plugin
+OUTLIVE = ("Layout.", "Door.", "Link.", "Lift.", "Baking.", "Noise.", "World.stats")  # still good without the plugin
 TAKE_ANYTHING = [("__contains__", "name")]
 
 
@@ -123,7 +116,7 @@ def test_a_call_on_a_removed_agent_or_body_is_refused_also_once_its_row_is_taken
     assert (heir.position, heir.order) == ((6, 6, 0), None)
 
 
-@each(["method", "setter"], Door | Lift, Link)
+@each(["method", "setter"], Door | Link | Lift)
 def test_a_call_on_a_removed_part_is_refused(new_game, member):
     game = new_game(member)
     game.layout.remove(game.subject(member.owner))
