@@ -10,9 +10,9 @@ import numpy as np
 from demo_ship import player
 from demo_ship.crew import STRAYING, Plight
 from demo_ship.game import ARM_REACH, CREW_NEEDED, Game
-from demo_ship.geometry import Point, Xyz, between, crossing, direction, moved
+from demo_ship.geometry import Point, Xyz, between, crossing, direction, middle, moved
 from demo_ship.monsters import Mood
-from demo_ship.ship import DOOR_KEY, LIFT_KEY, centre, doorway
+from demo_ship.ship import DOOR_KEY, LIFT_KEY, cabin_at, centre, doorway
 from navplugin import NavError
 
 THINK_TIME = 0.3  # seconds between routes
@@ -28,6 +28,7 @@ LOYALTY, VIA_REACHED = 4.0, 2.5  # metres: credited to the present detour, again
 EARSHOT = 8.0  # metres within which a monster that is not hunting makes it sneak
 POD_DOOR_RANGE = 8.0  # metres from the middle of the pod's room
 DOOR_CLEARANCE = 0.9  # metres from a door at which it may be shut
+WELL_IN = 0.7  # metres from the middle of a cabin, within which it is clear of the doorway
 HARMLESS = (Mood.ASLEEP, Mood.FRIGHTENED)  # monsters that it makes no detour for
 
 
@@ -52,12 +53,23 @@ class Bot:
             self._think(here)
         while self._route and math.dist(here, self._route[0]) < ARRIVAL:
             del self._route[0]
-        if any(point[2] != here[2] for point in self._route[:2]) and game.player.lift_here(game.ship.lifts):
-            game.use()
-            self._route = []
+        if any(abs(point[2] - here[2]) > 1 for point in self._route[:2]):
+            return self._take_lift(here)
         way = self._dodging(here, direction(here[:2], self._route[0][:2]) if self._route else (0, 0))
         self._way = between(self._way, way, 1 - math.exp(-dt / STEER_TIME))
         return self._way if math.hypot(*self._way) > LEAST_WISH else (0, 0)
+
+    def _take_lift(self, here: Xyz) -> Point:
+        """Call the nearest lift, walk into its cabin, and send it off."""
+        game = self._game
+        lift = min(game.ship.lifts, key=lambda each: math.dist(middle(each.outline), here[:2]))
+        cabin = middle(cabin_at(lift, lift.offset))
+        is_in = game.player.is_aboard(lift) and math.dist(cabin, here[:2]) < WELL_IN
+        if game.player.lift_here([lift]) and (is_in or not game.player.is_aboard(lift)):
+            game.use()
+            return 0, 0
+        is_near = math.dist(self._route[0][:2], here[:2]) < 2 * ARRIVAL or self._route[0][2] != game.player.deck
+        return direction(here[:2], cabin if is_near or game.player.is_aboard(lift) else self._route[0][:2])
 
     def _think(self, here: Xyz) -> None:
         game = self._game
@@ -77,7 +89,7 @@ class Bot:
 
     def _choose_route(self, here: Xyz, goal: Xyz) -> None:
         """Weigh the straight way against a few that go through other rooms, and keep to the cheapest."""
-        rooms = [centre(room) for room in self._game.ship.rooms if room.z == here[2]]
+        rooms = [centre(room) for room in self._game.ship.rooms if room.z == self._game.player.deck]
         kept = [self._via] if self._via and math.dist(here, self._via) > VIA_REACHED else []
         best, self._route = math.inf, []
         for via in [*kept, None, *self._chance.sample(rooms, min(DETOURS, len(rooms)))]:

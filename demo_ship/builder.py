@@ -8,6 +8,7 @@ import math
 
 from demo_ship import player
 from demo_ship.decks import Deck
+from demo_ship.docks import YARD
 from demo_ship.geometry import (
     Segment,
     Xyz,
@@ -18,6 +19,7 @@ from demo_ship.geometry import (
     crossing,
     distance_to,
     edges,
+    middle,
     moved,
     nearest_on,
     outward,
@@ -30,20 +32,20 @@ from demo_ship.ship import (
     Fitting,
     Ship,
     add_door,
-    add_vent,
+    add_duct,
+    cabin_at,
     centre,
     doorway,
 )
 from demo_ship.walls import corridor_floors
-from navplugin import Area, Corridor, Door, Link, NavError, Obstacle, Room, World
+from navplugin import Area, Corridor, Door, Lift, NavError, Obstacle, Room, World
 
-YARD = (40.0, 18.0)  # metres from the middle within which floor may be built: further, one deck would hide the other
 TOO_FAR = "That is too far from the keel"
 SMALLEST_ROOM = 3.0  # metres a side
 ROOM_GAP = 1.0  # metres between rooms, for their walls
-SHORTEST = 2.0  # metres, of a corridor or a vent
-GRILLE = 0.5  # metres round each end of a vent that must be clear
-PICK_REACH = 0.8  # metres from a door or the end of a link at which it is meant
+SHORTEST = 2.0  # metres, of a corridor or a duct
+GRILLE = 0.5  # metres round each end of a duct that must be clear
+PICK_REACH = 0.8  # metres from a door at which it is meant
 JAMB = 0.3  # metres behind each end of a door where there must be no floor
 
 
@@ -69,9 +71,8 @@ class Builder:
             return TOO_FAR
         if min(right - left, top - bottom) < SMALLEST_ROOM:
             return f"Drag out a room of at least {SMALLEST_ROOM:g} by {SMALLEST_ROOM:g} metres"
-        near = (
-            name for name, outline in self._deck(corner).rooms.items() if boxes_meet(box, bounds(outline), ROOM_GAP)
-        )
+        rooms = [room for room in self._ship.every(Room) if room.z == corner[2]]
+        near = (room.name for room in rooms if boxes_meet(box, bounds(room.outline), ROOM_GAP))
         return next((f"That is too close to the {name}" for name in near), "")
 
     def add_corridor(self, start: Xyz, end: Xyz) -> None:
@@ -130,25 +131,26 @@ class Builder:
             layout.add_obstacle(self._ship.free_name(CRATE), rectangle(place[:2], CRATE_SIZE, CRATE_SIZE), place[2])
 
     def fits_crate(self, place: Xyz) -> bool:
-        """Say whether a crate would stand on clear floor, and off the player, doorways, vents and lifts."""
+        """Say whether a crate would stand on clear floor, and off the player, doorways and lifts."""
         ship, sides = self._ship, edges(rectangle(place[:2], CRATE_SIZE, CRATE_SIZE))
         doorways = [doorway(door) for door in ship.doors if door.start[2] == place[2]]
-        spots = [self._player.position, *(end for link in ship.every(Link) for end in (link.start, link.end))]
+        shafts = [cabin_at(lift, stop) for lift in ship.lifts for stop in lift.stops if stop[2] == place[2]]
         return (
             self._is_clear(place, CRATE_SIZE / 2)
             and all(crossing(side, line) is None for side in sides for line in doorways)
-            and all(math.dist(spot, place) > CRATE_SIZE for spot in spots)
+            and math.dist(self._player.position, place) > CRATE_SIZE
+            and not any(boxes_meet(bounds(shaft), (place[:2], place[:2]), CRATE_SIZE / 2) for shaft in shafts)
         )
 
-    def add_vent(self, start: Xyz, end: Xyz) -> None:
+    def add_duct(self, start: Xyz, end: Xyz) -> None:
         """Add a duct for skitters."""
-        if not self.fits_vent(start, end):
-            raise NavError("Drag a vent from one patch of clear floor to another")
+        if not self.fits_duct(start, end):
+            raise NavError("Drag a duct from one patch of clear floor to another")
         with self._ship.edit() as layout:
-            add_vent(layout, self._ship.free_name("vent"), start, end)
+            add_duct(layout, self._ship.free_name("duct"), start, end)
 
-    def fits_vent(self, start: Xyz, end: Xyz) -> bool:
-        """Say whether a vent would be long enough, and have clear floor at both ends."""
+    def fits_duct(self, start: Xyz, end: Xyz) -> bool:
+        """Say whether a duct would be long enough, and have clear floor at both ends."""
         return math.dist(start, end) >= SHORTEST and all(self._is_clear(each, GRILLE) for each in (start, end))
 
     def remove_at(self, place: Xyz) -> None:
@@ -161,20 +163,22 @@ class Builder:
         with ship.edit() as layout:
             layout.remove(part)
             if isinstance(part, Room | Corridor):
-                if not self._has_floor(self._player.position):
+                if not self._has_floor((*self._player.position[:2], self._player.deck)):
                     raise NavError("You are standing on that")
-                for fitting in [each for each in self._fittings() if not all(map(self._has_floor, _feet(each)))]:
-                    if fitting in ship.lifts:
-                        raise NavError(f"The {fitting.name} stands on that")
+                for lift in ship.lifts:
+                    if not all(self._has_floor((*middle(cabin_at(lift, stop)), stop[2])) for stop in lift.stops):
+                        raise NavError(f"The {lift.name} stands on that")
+                for fitting in [each for each in self._fittings() if not self._has_floor(centre(each))]:
                     layout.remove(fitting)
 
-    def part_at(self, place: Xyz) -> Fitting | Room | Corridor | None:
+    def part_at(self, place: Xyz) -> Fitting | Lift | Room | Corridor | None:
         """Return the topmost part at a place."""
-        near = (part for part in self._fittings() if _covers(part, place))
+        parts: list[Fitting | Lift] = [*self._ship.lifts, *self._fittings()]
+        near = (part for part in parts if _covers(part, place))
         return next(near, None) or self._floor_at(place)
 
     def _fittings(self) -> list[Fitting]:
-        return [*self._ship.every(Obstacle), *self._ship.every(Door), *self._ship.every(Link), *self._ship.every(Area)]
+        return [*self._ship.every(Obstacle), *self._ship.every(Door), *self._ship.every(Area)]
 
     def _floor_at(self, place: Xyz) -> Room | Corridor | None:
         corridors = (corridor for corridor in reversed(self._ship.every(Corridor)) if _covers(corridor, place))
@@ -195,15 +199,11 @@ def _is_in_yard(place: Xyz) -> bool:
     return abs(place[0]) <= YARD[0] and abs(place[1]) <= YARD[1]
 
 
-def _feet(part: Fitting) -> list[Xyz]:
-    return [part.start, part.end] if isinstance(part, Link) else [centre(part)]
-
-
-def _covers(part: Fitting | Corridor, place: Xyz) -> bool:
+def _covers(part: Fitting | Lift | Corridor, place: Xyz) -> bool:
     point, z = place[:2], place[2]
     match part:
-        case Link():
-            return any(math.dist(end, place) < PICK_REACH for end in _feet(part))
+        case Lift():
+            return any(stop[2] == z and contains(cabin_at(part, stop), point) for stop in part.stops)
         case Door():
             return part.start[2] == z and distance_to(doorway(part), point) < PICK_REACH
         case Corridor():

@@ -47,6 +47,8 @@ class Controls(DirectObject):
                 lambda: game.throw_lure(moved(game.player.position[:2], game.player.facing, LURE_RANGE))
             ),
             "mouse3": lambda: self._build(session.toolbox.remove),
+            "g": lambda: self._build(session.toolbox.turn),
+            "k": lambda: self._build(session.toolbox.blow_or_dock),
             "b": session.toggle_building,
             "f5": lambda: session.attempt(session.save),
             "tab": lambda: setattr(session.camera, "shows_all", not session.camera.shows_all),

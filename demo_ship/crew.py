@@ -50,6 +50,7 @@ class Crewmate:
         self.node, self.name, self._world = node, name, nav.world
         self.agent = nav.add_agent(node, RADIUS, RUN_SPEED, TEAM, (DOOR_KEY, LIFT_KEY), turn_rate=720)
         self._safe_until = -math.inf
+        self.time_left = 0.0  # seconds, in a cocoon. The game counts them down
         self._wait()
 
     @property
@@ -70,7 +71,7 @@ class Crewmate:
 
     def think(self, player: Player, monsters: Sequence[Monster], pod: Room) -> None:
         """Look about, and change their plight if it is time to."""
-        is_due = self._world.time > self.until
+        is_due = self._world.time > self._until
         if self.plight is Plight.BOARDING:
             if math.dist(self.position, centre(pod)) < HATCH or (self.agent.order is None and self.agent.room is pod):
                 self._leave(Plight.SAVED)
@@ -83,14 +84,15 @@ class Crewmate:
             self._become(Plight.FOLLOWING)
             self._safe_until = self._world.time + RESPITE
             self.agent.follow(player.body, distance=HEEL)
-        elif self.plight is Plight.COCOONED and is_due:
+        elif self.plight is Plight.COCOONED and self.time_left <= 0:
             self._leave(Plight.LOST)
         elif self.plight in STRAYING:
             self._keep_safe(monsters, is_due)
 
     def cocoon(self) -> None:
         """Be caught."""
-        self._become(Plight.COCOONED, COCOON_TIME)
+        self._become(Plight.COCOONED)
+        self.time_left = COCOON_TIME
         self.agent.stop()
         self.agent.pause()  # or they would make way for the others
 
@@ -115,7 +117,7 @@ class Crewmate:
         self.agent.remove()
 
     def _become(self, plight: Plight, seconds: float = math.inf) -> None:
-        self.plight, self.until = plight, self._world.time + seconds
+        self.plight, self._until = plight, self._world.time + seconds
         self.agent.speed = WALK_SPEED if plight is Plight.WAITING else RUN_SPEED
         self.agent.resume()
 

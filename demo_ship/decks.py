@@ -36,6 +36,7 @@ class Deck:
         self.fixtures = {part.name: anticlockwise(part.outline) for part in parts if isinstance(part, Obstacle)}
         self.areas = [anticlockwise(part.outline) for part in parts if isinstance(part, Area)]
         self.corridors = [([at[:2] for at in part.points], part.width) for part in parts if isinstance(part, Corridor)]
+        self.ducts = [part for part in parts if isinstance(part, Corridor) and part.height]
         self.floors = [*self.rooms.values(), *(floor for each in self.corridors for floor in corridor_floors(*each))]
         if not self.rooms:
             raise NavError(f"the {DECK_NAMES[z]} needs a room")

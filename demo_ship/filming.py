@@ -10,13 +10,15 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath
 
 from demo_ship import display
-from demo_ship.geometry import Xyz
+from demo_ship.decks import LOWER, UPPER
+from demo_ship.geometry import Xyz, middle
 from demo_ship.headless import FRAME_RATE, bot_session, play_frame
 from demo_ship.inspector import Sight
 from demo_ship.monsters import STALKER
 from demo_ship.session import Session
 from demo_ship.ship import Ship
 from demo_ship.storage import ShipFile
+from demo_ship.tools import Tool
 
 FILM_RATE = 12  # frames saved in a second of game time
 LEAD_IN = 0.5  # seconds played before the first
@@ -26,8 +28,6 @@ MARKS = (  # for the first pack: its stalkers in the opposite corner, and its br
     (2.0, -8.7, 0.0),
     (0.8, -9.5, 0.0),
 )
-CABIN = (19.0, -12.0, 0.0), (27.0, -7.0, 0.0)  # corners: no ship that a seed makes has floor there
-CORRIDOR = (24.0, -9.0, 0.0), (24.0, 0.0, 0.0)  # from it to the escape pod
 
 
 def _pincer(session: Session) -> None:
@@ -46,14 +46,36 @@ def _pincer(session: Session) -> None:
     _hold_camera(session, (6, -4, 0))
 
 
-def _build(session: Session) -> None:
-    session.toggle_bot()
-    session.toggle_building()
+def _lift(session: Session) -> None:
+    """Stand the player in a cabin, which two of the crew and a stalker then take up."""
+    game, lift = session.game, session.game.ship.lifts[0]
+    session.toggle_building()  # in which nobody gets hurt
+    session.toolbox.tool = Tool.MODULE
+    x, y = middle(lift.outline)
+    game.player.put((x - 0.8, y + 0.6, LOWER))
+    stalker = next(monster for monster in game.monsters if monster.breed is STALKER)
+    stalker.frighten(game.player)  # so that it keeps the order that it is given
+    for number, agent in enumerate([stalker.agent, *(mate.agent for mate in game.crew[:2])]):
+        agent.teleport((x + 2.5 + number, y - 2.5, LOWER))
+        agent.go_to((x + 4, y - 2 - number, UPPER))
+
+
+def _blow_off(session: Session) -> None:
+    """Blow off the module with a brute and a skitter in it."""
+    annex = session.game.ship.annexes[0]
+    for number, monster in enumerate(session.game.monsters[3:5]):
+        monster.agent.teleport((annex.pose.at[0] - 1, annex.pose.at[1] - 1 + 2 * number, LOWER))
+        monster.beat = [(*annex.pose.of((side, -0.5)), LOWER) for side in (-1.2, 1.2)]
+        monster.patrol()
+    session.build(session.toolbox.blow_or_dock)
 
 
 def _splices(session: Session) -> None:
     session.toggle_building()
-    _hold_camera(session, session.game.player.position)
+    session.toggle_bot()
+    session.game.player.put(QUARRY)
+    session.inspector.toggle(Sight.SPLICES)
+    _hold_camera(session, (6, -2, 0))
 
 
 def _hold_camera(session: Session, place: Xyz) -> None:
@@ -64,11 +86,10 @@ def _hold_camera(session: Session, place: Xyz) -> None:
 
 SCENES: tuple[tuple[Callable[[Session], object], float], ...] = (  # what begins each, and its seconds
     (_pincer, 6.0),
-    (_build, 0.75),
-    (lambda session: session.build(lambda: session.game.builder.add_room(*CABIN)), 0.5),
-    (lambda session: session.build(lambda: session.game.builder.add_corridor(*CORRIDOR)), 0.75),
-    (lambda session: session.inspector.toggle(Sight.SPLICES), 1.25),
-    (_splices, 3.0),
+    (_lift, 4.5),
+    (_blow_off, 2.75),
+    (lambda session: session.build(session.toolbox.blow_or_dock), 3.0),
+    (_splices, 3.5),
 )
 
 

@@ -12,12 +12,13 @@ from panda3d.core import NodePath
 from demo_ship import player
 from demo_ship.builder import Builder
 from demo_ship.crew import Crewmate, Plight
+from demo_ship.docks import Docks
 from demo_ship.geometry import Point, Xyz, direction, moved
 from demo_ship.monsters import Monster, Mood, Prey
 from demo_ship.placement import Placement
 from demo_ship.ship import Ship, centre
 from demo_ship.swarm import Swarm
-from navplugin import Door, Event, EventKind, Link, NavError, NavPlugin, Obstacle, Room, Settings
+from navplugin import Door, Event, EventKind, Lift, NavError, NavPlugin, Obstacle, Room, Settings
 
 CREW = ("Ada", "Bo", "Cyd", "Dee", "Eli", "Fay")
 CREW_NEEDED = 4
@@ -79,9 +80,10 @@ class Game:
         self._places = Placement(ship, self.world, self.seed)
         self.player = player.Player(self.nav, self.root.attach_new_node("player"), self._places.spot_in(ship.pod))
         self.builder, self.swarm = Builder(ship, self.world, self.player), Swarm(self.nav, self.root, ship, self.seed)
+        self.docks, self._updated_at, self._crawlers = Docks(ship, self.player), self.world.time, set[Monster]()
         self.monsters, self.crew = self._populate()
         self.nav.on(EventKind.DOOR_OPENED, self._on_opened)
-        self.nav.on(EventKind.LINK_ENTERED, self._on_link)
+        self.nav.on(EventKind.LINK_ENTERED, lambda _: self.tally.update(["lift rides"]))
         self.nav.on(EventKind.FLOOR_LOST, self._on_floor_lost)
 
     def update(self, wish: Point, is_sneaking: bool, dt: float) -> None:
@@ -89,9 +91,11 @@ class Game:
         now = self.world.time
         self.player.update((0, 0) if self.ending else wish, is_sneaking, min(dt, MAX_DT))
         self.swarm.update()
-        for mate in self.crew:
-            if (self.is_harmless or self.ending) and mate.plight is Plight.COCOONED:
-                mate.until += dt  # their time does not run out meanwhile
+        if self.docks.update(dt):
+            self.settle_in()
+        for mate in () if self.is_harmless or self.ending else self.crew:
+            mate.time_left -= now - self._updated_at
+        self._updated_at = now
         if self.player.is_running and now >= self._step_at:
             self._step_at = now + STEP_TIME
             self._make_noise(self.player.position, STEP_CARRY)
@@ -117,7 +121,7 @@ class Game:
         """Return how many of the crew are in some plights."""
         return sum(mate.plight in plights for mate in self.crew)
 
-    def within_reach(self) -> Link | Door | Obstacle | None:
+    def within_reach(self) -> Lift | Door | Obstacle | None:
         """Return what `use` would use."""
         here = self.player.position
         near = [each for each in (self.ship.door_near(here, ARM_REACH), self.ship.crate_near(here, ARM_REACH)) if each]
@@ -125,10 +129,10 @@ class Game:
         return self.player.lift_here(self.ship.lifts) or nearest
 
     def use(self) -> None:
-        """Ride the lift, work the door or lift the crate that is nearest."""
+        """Call the lift, work the door or lift the crate that is nearest."""
         match self.within_reach():
-            case Link() as lift:
-                self.player.ride(lift)
+            case Lift() as lift:
+                self.player.call(lift)
             case Door() as door:
                 self.work_door(door)
             case Obstacle() as crate:
@@ -167,7 +171,8 @@ class Game:
     def settle_in(self) -> None:
         """After the ship has changed, keep the player on its floor, and monsters' beats to rooms that it has."""
         deck = self.ship.decks.get(self.player.deck)
-        if not (deck and deck.has_floor_at(self.player.position[:2])):
+        is_carried = self.player.is_riding or self.docks.annex_at(self.player.position)
+        if not (is_carried or (deck and deck.has_floor_at(self.player.position[:2]))):
             self.player.put(self._places.spot_in(self.ship.pod))
         for monster in self.monsters:
             if not all(map(self.ship.layout.room_at, monster.beat)):
@@ -200,6 +205,9 @@ class Game:
             mate.think(self.player, awake, self.ship.pod)
             if mate.plight is not before and mate.plight in TIDINGS:
                 self._messenger.send(NEWS, [TIDINGS[mate.plight].format(mate.name)])
+        crawlers = {each for each in awake if each.breed.height and self.ship.is_in_duct(each.agent.position)}
+        self.tally["duct crawls"] += len(crawlers - self._crawlers)
+        self._crawlers = crawlers
         if not self.is_harmless:
             self._judge()
 
@@ -252,9 +260,6 @@ class Game:
     def _on_opened(self, event: Event) -> None:
         if self._monster_of(event):
             self.tally["doors pried"] += 1
-
-    def _on_link(self, event: Event) -> None:
-        self.tally["lift rides" if event.other.link in self.ship.lifts else "vent crawls"] += 1
 
     def _on_floor_lost(self, event: Event) -> None:
         event.agent.teleport(self._places.refuge(event.agent.position[2], self.player.position))

@@ -1,8 +1,8 @@
 """Makes a ship from a seed.
 
-Each deck is a grid of slots, which hold a room or a bare junction. Corridors run along the grid's lines, and furniture,
-vents and lifts stand in the corners of rooms, clear of those lines. So whatever is joined can be walked, by a brute
-too. Lengths are metres, and the bow points along +X.
+Each deck is a grid of slots, which hold a room or a bare junction. Corridors run along the grid's lines. Furniture,
+lifts and the ends of ducts are in the corners of rooms, clear of those lines. So whatever is joined can be walked, by
+a brute too. Lengths are metres, and the bow points along +X.
 """
 
 import itertools
@@ -21,10 +21,12 @@ CELL_SIZE = 0.2
 PITCH = (12, 9)  # from slot to slot
 POD_SLOT, REACTOR_SLOT = (2, 0), (0, 0)
 LIFT_SLOTS = {"aft lift": (-1, 0), "fore lift": (1, 0)}
+ANNEX, ANNEX_SLOT, ANNEX_SIZE = "greenhouse", (2, 1), (6.5, 5.5)  # a module, at a jetty from the slot aft of it
+COLLAR = 2.5  # its length
 JUNCTIONS = 2  # slots of each deck that have no room
 LOOP_CHANCE = 0.3  # of a corridor that is not needed to give each room two ways out
 DOOR_CHANCE, SHUT_CHANCE = 0.7, 0.25
-VENTS = 3  # on each deck, at most
+DUCTS = 3  # on each deck, at most
 CORNER_INSET = 0.95  # from the walls to the middle of what stands in a corner
 FURNITURE = {  # by the room's name
     "engines": "reactor",
@@ -80,11 +82,12 @@ def make_layout(seed: int) -> Layout:
     layout, chance = Layout(cell_size=CELL_SIZE), random.Random(seed)
     lower, upper = (_Shipwright(layout, design, chance) for design in DESIGNS)
     for name, slot in LIFT_SLOTS.items():
-        ends = lower.take_corner(slot, (slot[0], 1)), upper.take_corner(slot, (slot[0], 1))
-        layout.add_link(name, *ends, duration=ship.LIFT_TIME, keys=[ship.LIFT_KEY])
+        inset = ship.CABIN[0] / 2, ship.CABIN[1] / 2
+        ship.add_lift(layout, name, *(deck.take_corner(slot, (slot[0], 1), inset) for deck in (lower, upper)))
     for deck in (lower, upper):
-        deck.add_vents()
+        deck.add_ducts()
         deck.furnish()
+    lower.add_annex()
     return layout
 
 
@@ -110,13 +113,13 @@ class _Shipwright:
         for pair in self._joined:
             self._add_corridor(pair)
 
-    def take_corner(self, slot: Slot, corner: Slot) -> Xyz:
+    def take_corner(self, slot: Slot, corner: Slot, inset: Point = (CORNER_INSET, CORNER_INSET)) -> Xyz:
         """Return the place in a corner of a room, which nothing else will then be given."""
         self._corners[slot].remove(corner)
         (x, y), (half_x, half_y) = _place(slot), self._halves[slot]
-        return x + corner[0] * (half_x - CORNER_INSET), y + corner[1] * (half_y - CORNER_INSET), self._z
+        return x + corner[0] * (half_x - inset[0]), y + corner[1] * (half_y - inset[1]), self._z
 
-    def add_vents(self) -> None:
+    def add_ducts(self) -> None:
         """Join rooms that have no corridor between them: neighbours first, and then those that lie aslant."""
         aslant = [(a, b) for a in self._names for b in self._names if _step(a, b) in ((1, 1), (1, -1))]
         apart = [(a, b) for a, b in self._neighbours if (a, b) not in self._joined]
@@ -125,9 +128,9 @@ class _Shipwright:
             x, y = _step(a, b)
             side = self._chance.choice((-1, 1))
             near, far = (x or side, y or side), (-x or side, -y or side)
-            if added < VENTS and near in self._corners.get(a, ()) and far in self._corners.get(b, ()):
-                name = f"{self._names[a]}-{self._names[b]} vent"
-                ship.add_vent(self._layout, name, self.take_corner(a, near), self.take_corner(b, far))
+            if added < DUCTS and near in self._corners.get(a, ()) and far in self._corners.get(b, ()):
+                name = f"{self._names[a]}-{self._names[b]} duct"
+                ship.add_duct(self._layout, name, self.take_corner(a, near), self.take_corner(b, far))
                 added += 1
 
     def furnish(self) -> None:
@@ -143,6 +146,21 @@ class _Shipwright:
         slot = self._chance.choice([slot for slot in self._names if slot[1]])
         spill = [between(_place(slot), at, self._chance.uniform(0.75, 1)) for at in circle(_place(slot), 1.4, 12)]
         self._layout.add_area(f"spill in {self._names[slot]}", spill, cost=4, z=self._z)
+
+    def add_annex(self) -> None:
+        """Dock a module: a room with its furniture, and a collar."""
+        layout, z, berth = self._layout, self._z, (ANNEX_SLOT[0] - 1, ANNEX_SLOT[1])
+        (x, y), (half_x, half_y) = _place(ANNEX_SLOT), (size / 2 for size in ANNEX_SIZE)
+        ends, wall = [(x - half_x + 0.3, y, z), (x - half_x - COLLAR, y, z)], _place(berth)[0] + self._halves[berth][0]
+        layout.add_corridor("jetty", [(wall, y, z), (x - half_x - COLLAR + 0.3, y, z)], ship.CORRIDOR_WIDTH)
+        room = layout.add_room(ANNEX, rectangle((x, y), *ANNEX_SIZE), z)
+        collar = layout.add_corridor(f"{ANNEX} collar", ends, ship.CORRIDOR_WIDTH)
+        corners = [(x + half_x - CORNER_INSET, y + side * (half_y - CORNER_INSET)) for side in (-1, 1)]
+        planters = [
+            layout.add_obstacle(f"planter {number} in {ANNEX}", rectangle(at, ship.CRATE_SIZE, ship.CRATE_SIZE), z)
+            for number, at in enumerate(corners, 1)
+        ]
+        layout.add_module(f"{ANNEX} module", [room, collar, *planters])
 
     def _add_room(self, slot: Slot) -> None:
         chance, (column, row) = self._chance, slot

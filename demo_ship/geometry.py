@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 Point = tuple[float, float]
 Xyz = tuple[float, float, float]
@@ -41,6 +42,25 @@ def way_of(heading: float) -> Point:
 def turn_between(heading: float, other: float) -> float:
     """Return the shorter turn from one H to another, in degrees."""
     return (other - heading + 180) % 360 - 180
+
+
+class Pose(NamedTuple):
+    """A place, and the H of what is there."""
+
+    at: Point
+    heading: float
+
+    def of(self, point: Point) -> Point:
+        """Return where a point of its own frame is."""
+        return moved(moved(self.at, way_of(self.heading - 90), point[0]), way_of(self.heading), point[1])
+
+    def within(self, point: Point) -> Point:
+        """Return a point in its own frame."""
+        return Pose((0, 0), -self.heading).of((point[0] - self.at[0], point[1] - self.at[1]))
+
+    def towards(self, other: "Pose", share: float) -> "Pose":
+        """Return the pose a share of the way to another."""
+        return Pose(between(self.at, other.at, share), self.heading + share * turn_between(self.heading, other.heading))
 
 
 def outward(edge: Segment) -> Point:

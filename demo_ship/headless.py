@@ -19,7 +19,7 @@ from demo_ship.storage import ShipFile
 from navplugin import Settings
 
 FRAME_RATE = 60  # frames in a second of game time, however fast they really run
-TALLIES = ("hits", "crew caught", "doors shut", "doors pried", "vent crawls", "lift rides")
+TALLIES = ("hits", "crew caught", "doors shut", "doors pried", "duct crawls", "lift rides")
 
 
 def play_headless(base: ShowBase, ship: Ship, seed: int, file: ShipFile, seconds: float, shot: Path | None) -> int:

@@ -1,4 +1,4 @@
-"""The monsters. Each mood is one order; the plugin does the rest, doors, vents and lifts included."""
+"""The monsters. Each mood is one order; the plugin does the rest, doors, ducts and lifts included."""
 
 import enum
 import math
@@ -9,7 +9,7 @@ from typing import Protocol
 from panda3d.core import NodePath
 
 from demo_ship.geometry import Xyz, direction, heading_of, turn_between
-from demo_ship.ship import DOOR_KEY, LIFT_KEY, VENT_KEY
+from demo_ship.ship import DOOR_KEY, LIFT_KEY
 from navplugin import NavPlugin, Noise
 
 TEAM = "monsters"
@@ -37,13 +37,15 @@ class Breed:
     keys: tuple[str, ...]
     memory: float = 2.5  # for which a hunt goes on after the prey is out of sight
     flanks: bool = False
+    height: float | None = None
+    mass: float = 1  # the crew's is 1, and twice that shoves them aside
 
 
-SKITTER = Breed("skitter", 0.3, speed=3.6, turn_rate=720, sight=5.5, hearing=0.45, keys=(VENT_KEY,))
+SKITTER = Breed("skitter", 0.3, speed=3.6, turn_rate=720, sight=5.5, hearing=0.45, keys=(), height=0.6)
 STALKER = Breed(
     "stalker", 0.48, speed=3.1, turn_rate=480, sight=7, hearing=0.05, keys=(LIFT_KEY,), memory=5, flanks=True
 )
-BRUTE = Breed("brute", 0.75, speed=2.4, turn_rate=270, sight=6, hearing=0.3, keys=(DOOR_KEY,))
+BRUTE = Breed("brute", 0.75, speed=2.4, turn_rate=270, sight=6, hearing=0.3, keys=(DOOR_KEY,), mass=5)
 
 
 class Mood(enum.Enum):
@@ -77,7 +79,15 @@ class Monster:
     def __init__(self, nav: NavPlugin, node: NodePath, breed: Breed, beat: Sequence[Xyz]) -> None:
         self.node, self.breed, self._world = node, breed, nav.world
         self.agent = nav.add_agent(
-            node, breed.radius, breed.speed, TEAM, breed.keys, turn_rate=breed.turn_rate, priority=breed.radius
+            node,
+            breed.radius,
+            breed.speed,
+            TEAM,
+            breed.keys,
+            turn_rate=breed.turn_rate,
+            priority=breed.radius,
+            height=breed.height,
+            mass=breed.mass,
         )
         self.prey: Prey | None = None
         self.beat = beat

@@ -35,10 +35,10 @@ class Placement:
         return lairs, [room for turn in itertools.zip_longest(*_by_deck(quiet)) for room in turn if room]
 
     def beat(self, breed: Breed, z: float) -> list[Xyz]:
-        """Choose some rooms of a deck to patrol. A skitter's take it through a vent."""
+        """Choose some rooms of a deck to patrol. A skitter's take it through a duct."""
         ship = self._ship
-        vents = [vent for vent in ship.vents if vent.start[2] == z and vent.keys <= set(breed.keys)]
-        ends = [end for vent in self._chance.sample(vents, min(1, len(vents))) for end in (vent.start, vent.end)]
+        ducts = [duct for duct in ship.ducts if duct.points[0][2] == z and breed.height]
+        ends = [end for duct in self._chance.sample(ducts, min(1, len(ducts))) for end in duct.points]
         beat = [room for end in ends if (room := ship.layout.room_at(end))]
         beat += [room for room in self._shuffled(self._rooms_at(z)) if room not in beat]
         return [self.spot_in(room) for room in [*beat, ship.pod][:BEAT_ROOMS]]

@@ -28,10 +28,10 @@ class Session:
 
     def __init__(self, base: ShowBase, ship: Ship, settings: Settings, file: ShipFile) -> None:
         self._messenger, self.file = base.messenger, file
-        self.as_built = ship.snapshot()  # what a restart begins with
+        self.as_built = ship.layout.copy()  # what a restart begins with
         self.game = Game(base, ship, settings)
         self.bot: Bot | None = None
-        self.inspector, self.toolbox = Inspector(self.game), Toolbox(self.game.builder)
+        self.inspector, self.toolbox = Inspector(self.game), Toolbox(self.game.builder, self.game.docks)
         self.stage, self._blueprint = Stage(self.game), Blueprint(self.game, self.toolbox)
         self._intents = Intents(self.game)
         self.camera, self.hud = Camera(base, self.game), Hud(base, self.game, self.inspector, self.toolbox)
@@ -65,7 +65,7 @@ class Session:
     def toggle_building(self) -> None:
         """Enter build mode, which shows the whole ship; or leave it."""
         self.camera.shows_all = self.toolbox.is_open = not self.toolbox.is_open
-        self.toolbox.anchor = None
+        self.toolbox.give_up()
 
     def toggle_bot(self) -> None:
         """Hand the player over to the bot, or take them back."""
@@ -94,7 +94,7 @@ class Session:
         return Task.cont
 
     def _keep_changes(self) -> None:
-        self.as_built = self.game.ship.snapshot()
+        self.as_built = self.game.ship.layout.copy()
         self.game.settle_in()
 
     def _reload(self) -> None:

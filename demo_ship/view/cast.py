@@ -1,7 +1,6 @@
 """The player, the crew, the monsters and the mites, posed to show what each is doing."""
 
 import itertools
-import math
 
 from panda3d.core import NodePath
 
@@ -11,7 +10,6 @@ from demo_ship.crew import Crewmate, Plight
 from demo_ship.game import GRACE_TIME, Ending, Game
 from demo_ship.monsters import Monster, Mood
 from demo_ship.view.figures import Figure, Pose
-from demo_ship.view.fittings import duct_height
 from demo_ship.view.palette import AMBER, CYAN, GREEN, PINK, RED, WHITE, YELLOW
 from navplugin import Activity
 
@@ -64,13 +62,10 @@ class Cast:
         figure.root.set_color_scale((*RED, 1) if since < GRACE_TIME and since % 0.3 < 0.15 else (1, 1, 1, 1))
 
     def _pose_monster(self, monster: Monster, figure: Figure, size: float, dt: float) -> None:
-        (pose, mark, colour), crossing = MOODS[monster.mood], monster.agent.crossing
+        pose, mark, colour = MOODS[monster.mood]
         figure.update(Pose.FORCING if monster.agent.activity is Activity.OPENING_DOOR else pose, dt)
         figure.mark(mark, colour, 1.3)
         figure.root.set_scale(size)
-        is_in_vent = crossing and crossing.link in self._game.ship.vents
-        length = math.dist(crossing.start, crossing.end) if crossing else 0
-        figure.root.set_z(duct_height(crossing.progress, length) if crossing and is_in_vent else 0)
 
     def _pose_crewmate(self, mate: Crewmate, figure: Figure, size: float, dt: float) -> None:
         self._scale(mate, figure, size, dt if mate.is_gone else 0)
@@ -81,7 +76,7 @@ class Cast:
         figure.update(Pose.FORCING if is_unlocking else PLIGHTS.get(mate.plight, Pose.UPRIGHT), dt)
         if mate.plight is Plight.COCOONED:
             self._cocoons[mate].show()
-            figure.mark(f"{mate.name} {max(0, mate.until - self._game.world.time):.0f}", PINK, 0.7)
+            figure.mark(f"{mate.name} {max(0, mate.time_left):.0f}", PINK, 0.7)
         else:
             self._cocoons[mate].hide()
             figure.mark(mate.name if mate.plight in crew.STRAYING else "", GREEN, 0.7)

@@ -5,8 +5,8 @@ from panda3d.core import NodePath, TextNode
 from demo_ship.crew import Plight
 from demo_ship.decks import DECK_NAMES, LOWER, UPPER, Deck
 from demo_ship.game import Game
-from demo_ship.geometry import Xyz, bounds, circle, rectangle
-from demo_ship.ship import POD
+from demo_ship.geometry import Xyz, anticlockwise, bounds, circle, rectangle
+from demo_ship.ship import POD, cabin_at
 from demo_ship.view.mesh import Mesh
 from demo_ship.view.palette import CYAN, GREEN, GREY, PINK, RED, WHITE, Colour, shaded
 from demo_ship.view.text import PANEL, Label
@@ -71,8 +71,9 @@ class Chart:
         plan = Mesh("plan")
         for floor in deck.floors:
             plan.add_shape(floor, 0, shaded((0.2, 0.55, 0.3) if floor is deck.rooms.get(POD) else FLOOR_COLOUR, light))
-        for end in (end for lift in self._game.ship.lifts for end in (lift.start, lift.end) if end[2] == deck.z):
-            plan.add_flat(rectangle(end[:2], 2, 2), 0, CYAN)
+        for lift in self._game.ship.lifts:
+            for stop in (stop for stop in lift.stops if stop[2] == deck.z):
+                plan.add_shape(anticlockwise(cabin_at(lift, stop)), 0, CYAN)
         return plan
 
     def _dot(self, colour: Colour, radius: float) -> NodePath:

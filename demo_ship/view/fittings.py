@@ -1,27 +1,25 @@
-"""The pictures of the parts that come, go and move: doors, crates, vents and lifts."""
+"""The pictures of the parts that come, go and move: doors, crates and lifts."""
 
+import itertools
 import math
 
 from panda3d.core import NodePath
 
 from demo_ship.assets import copy_model
-from demo_ship.geometry import between, bounds, circle, edges, heading_of, outward
-from demo_ship.ship import centre, doorway
-from demo_ship.view.mesh import Mesh
+from demo_ship.geometry import Outline, anticlockwise, edges, heading_of, middle, outward
+from demo_ship.ship import cabin_at, centre, doorway
+from demo_ship.view.mesh import Mesh, Paint
 from demo_ship.view.palette import AMBER, CYAN, GREEN, RED
-from demo_ship.view.scenery import WALL_HEIGHT
-from navplugin import Door, Link, Obstacle
+from demo_ship.walls import corridor_floors
+from navplugin import Door, Lift, NavPlugin, Obstacle
 
 DOOR_WIDTH = 2.4  # metres: the model's, which is stretched to fit each door
 SLIDE_TIME = 0.2  # seconds: brief, since for the monsters a door shuts at once
 SLIDE_DISTANCE = DOOR_WIDTH / 2 - 0.02  # metres
 PRIED_OPENNESS = 0.3  # to which a door is forced before it gives
 FALL_HEIGHT, FALL_SPEED = 1.5, 12.0  # metres, and metres a second
-DUCT_HEIGHT, DUCT_WIDTH = WALL_HEIGHT + 0.08, 0.6  # metres
-DUCT_RUN_UP = 0.7  # metres from a grille at which the duct is at its height
-RUNG_SPACING = 0.5  # metres
-DUCT_COLOUR = (0.36, 0.17, 0.17)
-SHAFT_RADIUS, HOOP_SPACING = 0.85, 3.0  # metres
+GATE_HEIGHT = 1.1  # metres
+PIT_COLOUR, CABIN_COLOUR = (0.01, 0.02, 0.04), (0.3, 0.4, 0.52)
 
 
 class Fitting:
@@ -42,8 +40,7 @@ class DoorModel(Fitting):
         self._door, self._openness, self._forced = door, float(door.is_open), math.inf
         self._left, self._right, self._lamps = (self.node.find(f"**/{name}") for name in ("left", "right", "glow"))
         self._shown: tuple[float, bool] | None = None
-        self.node.set_pos(*centre(door))
-        self.node.set_h(heading_of(outward(doorway(door))))
+        self._line: object = None
         self.node.set_sx(math.dist(*doorway(door)) / DOOR_WIDTH)
 
     def force(self) -> None:
@@ -52,6 +49,9 @@ class DoorModel(Fitting):
 
     def update(self, dt: float) -> None:
         """Move on by dt seconds."""
+        if self._line != (line := doorway(self._door)):  # it may stand in a module
+            self._line = line
+            self.node.set_pos_hpr(centre(self._door), (heading_of(outward(line)), 0, 0))
         self._forced += dt
         is_open, is_forced = self._door.is_open, self._forced < self._door.open_time and not self._door.is_open
         wanted = float(is_open)
@@ -70,58 +70,54 @@ class CrateModel(Fitting):
 
     def __init__(self, root: NodePath, crate: Obstacle) -> None:
         super().__init__(copy_model("crate", root))
-        (left, bottom), (right, top) = bounds(crate.outline)
-        self._height, self._z = FALL_HEIGHT, crate.z
-        self.node.set_pos(*centre(crate))
-        self.node.set_scale(right - left, top - bottom, 1.2)
+        width, depth = (math.dist(*side) for side in edges(crate.outline)[:2])
+        self._crate, self._outline, self._height = crate, crate.outline, FALL_HEIGHT
+        self.node.set_scale(width, depth, 1.2)
 
     def update(self, dt: float) -> None:
         """Move on by dt seconds."""
-        if self._height:
-            self._height = max(0, self._height - FALL_SPEED * dt)
-            self.node.set_z(self._z + self._height)
-
-
-class VentModel(Fitting):
-    """Two grilles, and an open duct over the walls between them."""
-
-    def __init__(self, root: NodePath, vent: Link) -> None:
-        super().__init__(root.attach_new_node("vent"))
-        length = math.dist(vent.start, vent.end)
-        self.node.set_pos(*vent.start)
-        self.node.look_at(root, *vent.end)
-        duct, rungs, half = Mesh("duct"), math.ceil(length / RUNG_SPACING), DUCT_WIDTH / 2
-        for rung in range(rungs):
-            near, far = ((length * each / rungs, duct_height(each / rungs, length) + 0.06) for each in (rung, rung + 1))
-            for (y, z), lift, colour in ((far, 0, DUCT_COLOUR), (between(near, far, 0.25), 0.02, (0.8, 0.3, 0.25))):
-                corners = [(-half, *near), (half, *near), (half, y, z), (-half, y, z)]
-                duct.add_fan([(x, y, z + lift) for x, y, z in corners], [colour] * 4)
-        duct.attach_to(self.node).set_two_sided(True)
-        for y in (0, length):
-            grille = copy_model("grille", self.node)
-            grille.set_y(y)
-            grille.set_h(root, 0)
+        if self._height or self._outline is not self._crate.outline:  # it may stand in a module
+            self._outline, self._height = self._crate.outline, max(0, self._height - FALL_SPEED * dt)
+            self.node.set_pos(*centre(self._crate)[:2], self._crate.z + self._height)
+            self.node.set_h(heading_of(outward((self._outline[1], self._outline[0]))))
 
 
 class LiftModel(Fitting):
-    """A pad on each deck, and a shaft of light between them."""
+    """A cabin that the plugin moves, in a shaft of light. Where it is not, a red gate stands round the pit."""
 
-    def __init__(self, root: NodePath, lift: Link) -> None:
+    def __init__(self, nav: NavPlugin, root: NodePath, lift: Lift) -> None:
         super().__init__(root.attach_new_node("lift"))
-        low, high = (lift.start, lift.end) if lift.start[2] < lift.end[2] else (lift.end, lift.start)
-        for end in (low, high):
-            copy_model("pad", self.node).set_pos(*end)
-        bottom, top = low[2], high[2]
-        shaft, hoops = Mesh("shaft"), round((top - bottom) / HOOP_SPACING)
-        foot, head = (edges(circle(end[:2], SHAFT_RADIUS, 10)) for end in (low, high))
-        for (a, b), (d, c) in zip(foot, head, strict=True):
-            shaft.add_fan([(*a, bottom), (*b, bottom), (*c, top), (*d, top)], [(*CYAN, 0.2)] * 4)
-        for share in (hoop / hoops for hoop in range(1, hoops)):
-            at, z = between(low[:2], high[:2], share), bottom + (top - bottom) * share
-            shaft.add_ring(at, (SHAFT_RADIUS - 0.1, SHAFT_RADIUS), z, ((*CYAN, 0.5), (*CYAN, 0.5)))
+        self._lift, self._gates, shaft = lift, list[NodePath](), Mesh("shaft")
+        for stop in lift.stops:
+            outline, pit, gate = anticlockwise(cabin_at(lift, stop)), Mesh("pit"), Mesh("gate")
+            pit.add_shape(outline, stop[2] + 0.015, PIT_COLOUR)
+            pit.attach_to(self.node)
+            _add_fence(gate, outline, outline, (stop[2], stop[2] + GATE_HEIGHT), (*RED, 0.35))
+            self._gates.append(gate.attach_to(self.node, is_clear=True))
+        for low, high in itertools.pairwise(lift.stops):
+            _add_fence(shaft, cabin_at(lift, low), cabin_at(lift, high), (low[2], high[2]), (*CYAN, 0.07))
         self.shaft = shaft.attach_to(self.node, is_clear=True)
+        self.shaft.set_two_sided(True)
+        self.cabin = self._add_cabin(anticlockwise(cabin_at(lift, lift.offset)))
+        self.cabin.set_z(lift.offset[2])
+        nav.bind_cabin(lift, self.cabin)
+
+    def update(self, dt: float) -> None:
+        """Move on by dt seconds."""
+        for stop, gate in zip(self._lift.stops, self._gates, strict=True):
+            gate.set_alpha_scale(self._lift.is_moving or self._lift.offset != stop)
+
+    def _add_cabin(self, outline: Outline) -> NodePath:
+        cabin, frame = self.node.attach_new_node("cabin"), Mesh("frame")
+        frame.add_block(outline, -0.3, 0.03, CABIN_COLOUR)
+        for side in edges(outline):
+            frame.add_flat(corridor_floors(side, 0.12)[0], 0.04, CYAN)
+        frame.attach_to(cabin)
+        copy_model("pad", cabin).set_pos_hpr_scale((*middle(outline), 0), (0, 0, 0), (0.8, 0.8, 0.6))
+        return cabin
 
 
-def duct_height(share: float, length: float) -> float:
-    """Return the height of a duct's floor, a share of the way along it."""
-    return DUCT_HEIGHT * min(1, min(share, 1 - share) * length / DUCT_RUN_UP)
+def _add_fence(mesh: Mesh, foot: Outline, head: Outline, heights: tuple[float, float], paint: Paint) -> None:
+    bottom, top = heights
+    for (a, b), (d, c) in zip(edges(foot), edges(head), strict=True):
+        mesh.add_fan([(*a, bottom), (*b, bottom), (*c, top), (*d, top)], [paint] * 4)

@@ -10,9 +10,9 @@ from demo_ship.view.text import Label
 
 GOAL = f"Find {CREW_NEEDED} of the {len(CREW)} crew, lead them to the escape pod, and hold out until it launches."
 MONSTERS = (
-    ("Skitters", "are quick, and use the vents", RED),
+    ("Skitters", "are quick, and run through ducts", RED),
     ("Stalkers", "hear all, flank, and take lifts", AMBER),
-    ("Brutes", "are slow, and pry doors open", VIOLET),
+    ("Brutes", "pry doors, and shove the crew", VIOLET),
 )
 KEYS = {
     "PLAY": {

@@ -19,10 +19,16 @@ from demo_ship.view.mesh import Mesh
 from demo_ship.view.meter import Meter
 from demo_ship.view.palette import CYAN, GREEN, GREY, PINK, RED, WHITE, YELLOW
 from demo_ship.view.text import PANEL, Label
-from navplugin import Door, Link, Obstacle
+from navplugin import Door, Lift, Obstacle
 
 KEYS = "WASD run    E use    Tab decks    B build    T splices    O overlay    M crowd    H help"
-BUILD_KEYS = "1 to 5 tool    Left button add    Right button remove    F5 save    Tab zoom    B done"
+BUILD_KEYS = "1 to 6 tool    Left add    Right remove    G turn module    K blow off, dock    F5 save    B done"
+SPLICE = (
+    "A monster runs on while its search is under way,\n"
+    "so the answer starts where it WAS. A splice puts its\n"
+    "trail in front of that answer, and pulls the line\n"
+    "straight: no second search, and no turning back."
+)
 ENDINGS = {
     Ending.ESCAPED: ("ESCAPED", GREEN),
     Ending.KILLED: ("THEY GOT YOU", RED),
@@ -133,6 +139,7 @@ class Hud(DirectObject):
             lines.append("M: clear them" if game.swarm.is_full else f"M: {BROOD} more; at {MOST}, clear them")
         if game.world.search_delay or sight is Sight.SPLICES:
             lines.append(f"search delay {game.world.search_delay:g} s (Z, X)\n{game.world.stats.splices} splices")
+        lines += [SPLICE] * (sight is Sight.SPLICES and not self._toolbox.is_open)
         for number, tool in enumerate(Tool if self._toolbox.is_open else (), 1):
             is_held = tool is self._toolbox.tool
             lines.append(f"{number}  {tool.name}: {tool.value}" if is_held else f"{number}  {tool.name.lower()}")
@@ -160,8 +167,9 @@ class Hud(DirectObject):
         if self._game.ending:
             return "R: play again      N: new ship"
         match None if is_bot_playing or self._toolbox.is_open else self._game.within_reach():
-            case Link():
-                return "E: take the lift"
+            case Lift() as lift:
+                is_aboard = self._game.player.is_aboard(lift)
+                return "" if lift.calls else "E: ride the lift" if is_aboard else "E: call the lift"
             case Door() as door:
                 return "E: shut the door" if door.is_open else "E: open the door"
             case Obstacle():

@@ -53,7 +53,7 @@ def add_hull(root: NodePath, deck: Deck) -> None:
             hull.add_fan([(*a, -0.65), (*b, -0.65), (*b, -0.3), (*a, -0.3)], [(0.75, 0.9, 1)] * 4)
     _add_plating(hull, deck)
     hull.attach_to(root)
-    for y in THRUSTERS if deck.z == LOWER else ():
+    for y in THRUSTERS if deck.z == LOWER and len(deck.rooms) > 1 else ():  # a module has none
         keel = (deck.low[0] - 1, y), (deck.high[0], y)
         cuts = [between(*side, share)[0] for side in edges(deck.hull) if (share := crossing(side, keel)) is not None]
         if cuts:

@@ -1,5 +1,6 @@
 """What does not move on a deck: its floor, walls, furniture and the names of its rooms."""
 
+import itertools
 import math
 
 from panda3d.core import NodePath, TextNode, TextureStage
@@ -33,10 +34,12 @@ WALL_PANEL = 1.5  # metres of wall that are lit as one
 BLOCK_HEIGHT = 0.9  # metres: of a fixture that has no model
 MODELS = ("bed", "console", "locker", "planter", "reactor", "table", "tank")  # each is one metre square
 TRIM = (0.68, 0.82)  # metres above the deck between which the light strips on a wall run
+RIB_SPACING = 0.55  # metres, along a duct
 LABEL_SIZE = 1.05  # metres
 
 WALL_COLOUR = (0.3, 0.34, 0.45)
 WALL_TOP_COLOUR = (0.55, 0.61, 0.73)
+DUCT_COLOUR, RIB_COLOUR = (0.55, 0.12, 0.1), (0.85, 0.35, 0.28)
 SPILL_COLOUR = (0.55, 1.0, 0.2)
 
 
@@ -46,7 +49,7 @@ def build_deck(root: NodePath, deck: Deck) -> NodePath:
     node.set_z(deck.z)
     _add_floor(node, deck, lightmap)
     _add_walls(node, deck, lightmap)
-    for add in (hull.add_hull, _add_marks, _add_fixtures, _add_names):
+    for add in (hull.add_hull, _add_marks, _add_ducts, _add_fixtures, _add_names):
         add(node, deck)
     return node
 
@@ -71,6 +74,22 @@ def _add_marks(root: NodePath, deck: Deck) -> None:
         marks.add_ring(middle(pod), (0, 1.15), 0.01, ((*GREEN, 0.15), (*GREEN, 0.5)))
         marks.add_ring(middle(pod), (1.25, 1.4), 0.01, (GREEN, GREEN))
     marks.attach_to(root, is_clear=True).set_bin("fixed", 0)
+
+
+def _add_ducts(root: NodePath, deck: Deck) -> None:
+    """Roof each duct with ribs, between which a skitter shows; and put a grille at each end."""
+    ribs = Mesh("ducts")
+    for duct in deck.ducts:
+        for leg in itertools.pairwise(at[:2] for at in duct.points):
+            count = math.ceil(math.dist(*leg) / RIB_SPACING)
+            for rib in range(count):
+                start, near, end = (between(*leg, (rib + share) / count) for share in (0, 0.25, 1))
+                if not any(contains(room, start) for room in deck.rooms.values()):
+                    ribs.add_flat(corridor_floors((start, end), duct.width)[0], 0.02, DUCT_COLOUR)
+                    ribs.add_flat(corridor_floors((start, near), duct.width)[0], WALL_HEIGHT, RIB_COLOUR)
+        for x, y, _ in (duct.points[0], duct.points[-1]):
+            copy_model("grille", root).set_pos(x, y, 0)
+    ribs.attach_to(root)
 
 
 def _add_walls(root: NodePath, deck: Deck, lightmap: Lightmap) -> None:

@@ -1,17 +1,19 @@
 """Keeps the scene in step with a game."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 from direct.showbase.DirectObject import DirectObject
 from panda3d.core import NodePath
 
+from demo_ship.annexes import pose_of
 from demo_ship.assets import copy_model
 from demo_ship.decks import LOWER, UPPER, Deck
 from demo_ship.game import BLAST_RANGE, HIT, LURE_CARRY, LURE_TIME, NOISE, Ending, Game
 from demo_ship.geometry import HAIR, Xyz, between, middle
 from demo_ship.view.cast import Cast
-from demo_ship.view.fittings import CrateModel, DoorModel, Fitting, LiftModel, VentModel
+from demo_ship.view.fittings import CrateModel, DoorModel, Fitting, LiftModel
 from demo_ship.view.mesh import Mesh
 from demo_ship.view.palette import CYAN, WHITE, YELLOW, Colour, shaded
 from demo_ship.view.scenery import build_deck
@@ -49,10 +51,14 @@ class Stage(DirectObject):
     def update(self, wholeness: float, dt: float) -> None:
         """Move on by dt seconds. `wholeness` is the camera's."""
         ship = self._game.ship
-        for gone in [deck for deck in self._decks if deck not in ship.decks.values()]:
+        for gone in [deck for deck in self._decks if deck not in (*ship.decks.values(), *ship.adrift.values())]:
             self._decks.pop(gone).remove_node()
         for deck in [deck for deck in ship.decks.values() if deck not in self._decks]:
             self._decks[deck] = build_deck(self._levels[deck.z], deck)
+        for annex, deck in ship.adrift.items():
+            if deck not in self._decks:
+                self._decks[deck] = self._add_adrift(deck)
+            self._decks[deck].set_pos_hpr((*annex.pose.at, 0), (annex.pose.heading, 0, 0))
         self._update_fittings(wholeness, dt)
         self._update_effects(dt)
         self._update_pod(dt)
@@ -64,13 +70,20 @@ class Stage(DirectObject):
         """Stop listening. The nodes go with the game's root."""
         self.ignore_all()
 
+    def _add_adrift(self, deck: Deck) -> NodePath:
+        """Return a node at the pose that a module had when it was made a deck, with its picture under that."""
+        level, (corners,), ((*_, neck, mouth), _) = self._levels[deck.z], deck.rooms.values(), deck.corridors[0]
+        node, pose = level.attach_new_node("module"), pose_of(corners, neck, mouth)
+        node.set_pos_hpr((*pose.at, 0), (pose.heading, 0, 0))
+        build_deck(level, deck).wrt_reparent_to(node)
+        return node
+
     def _update_fittings(self, wholeness: float, dt: float) -> None:
         ship = self._game.ship
         kinds: dict[Any, tuple[Callable[[NodePath, Any], Fitting], NodePath]] = {
             **{door: (DoorModel, self._levels[door.start[2]]) for door in ship.doors},
             **{crate: (CrateModel, self._levels[crate.z]) for crate in ship.crates},
-            **{vent: (VentModel, self._levels[vent.start[2]]) for vent in ship.vents},
-            **dict.fromkeys(ship.lifts, (LiftModel, self._game.root)),
+            **dict.fromkeys(ship.lifts, (functools.partial(LiftModel, self._game.nav), self._game.root)),
         }
         for gone in self._fittings.keys() - kinds.keys():
             self._fittings.pop(gone).node.remove_node()

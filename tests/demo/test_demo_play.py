@@ -29,7 +29,7 @@ from demo_ship.generator import make_layout
 from demo_ship.geometry import direction, heading_of, rectangle, turn_between
 from demo_ship.monsters import BRUTE, SKITTER, STALKER, Mood
 from demo_ship.session import Session
-from demo_ship.ship import LIFT_KEY, POD, Ship, add_door, add_vent
+from demo_ship.ship import POD, Ship, add_door, add_duct, add_lift
 from demo_ship.storage import ShipFile
 from demo_ship.tools import Tool
 from demo_ship.view.palette import RED
@@ -40,15 +40,15 @@ CELL, HOLD, LOFT = (-40, 0, LOWER), (-14, 0, LOWER), (0, 0, UPPER)
 
 
 def small_ship():
-    """Cell - (door) - hold - (door) - pod, with a vent from the hold to the pod, and a lift from the pod to a loft."""
+    """Cell - (door) - hold - (door) - pod, with a duct from the hold to the pod, and a lift from the pod to a loft."""
     layout = Layout(cell_size=0.2)
     for name, (x, y, z) in {"cell": CELL, "hold": HOLD, POD: (0, 0, LOWER), "loft": LOFT}.items():
         layout.add_room(name, rectangle((x, y), 8, 8), z)
     layout.add_corridor("spine", [(-10, 0), (-4, 0)], 2.4)
     layout.add_corridor("tunnel", [(-36, 0), (-18, 0)], 2.4)
     add_door(layout, "hatch", ((-7, -1.2), (-7, 1.2)), LOWER)
-    add_vent(layout, "duct", (-11, 3, LOWER), (-3, 3, LOWER))
-    layout.add_link("lift", (3, 3, LOWER), (3, 3, UPPER), duration=1, keys=[LIFT_KEY])
+    add_duct(layout, "duct", (-11, 3, LOWER), (-3, 3, LOWER))
+    add_lift(layout, "lift", (2.7, 2.9, LOWER), (2.7, 2.9, UPPER))
     return layout
 
 
@@ -171,13 +171,13 @@ def test_a_lure_falls_at_the_wall_and_draws_a_monster(table):
     assert table.play(10, until=lambda: math.dist(stalker.agent.position, table.game.lure.end) < 1)
 
 
-@pytest.mark.parametrize(("breed", "way_in"), [(BRUTE, "doors pried"), (SKITTER, "vent crawls"), (STALKER, None)])
+@pytest.mark.parametrize(("breed", "way_in"), [(BRUTE, "doors pried"), (SKITTER, "duct crawls"), (STALKER, None)])
 def test_each_breed_has_its_own_answer_to_a_shut_door(table, breed, way_in):
     table.keep_only(breed)
     table.ship.layout["hatch"].close()
     table.press("t", "z", "z", "z")
     assert table.play(10, until=lambda: table.game.tally["hits"]) == bool(way_in)
-    assert [way for way in ("doors pried", "vent crawls") if table.game.tally[way]] == [way_in] * bool(way_in)
+    assert [way for way in ("doors pried", "duct crawls") if table.game.tally[way]] == [way_in] * bool(way_in)
     assert table.game.shields == SHIELDS
 
 
@@ -281,9 +281,9 @@ def test_the_crew_follow_by_the_lift_and_the_pod_launches(table):
     table.keep_only()
     table.player.put((3, 3, LOWER))
     table.press("e")
-    assert table.play(2, until=lambda: table.player.position == (3, 3, UPPER))
+    assert table.play(3, until=lambda: table.player.position == pytest.approx((3, 3, UPPER), abs=1e-3))
     for mate in table.game.crew[:CREW_NEEDED]:
-        mate.agent.teleport((1.8, 2, UPPER))
+        mate.agent.teleport((1.8, 1.4, UPPER))
         assert table.play(1, until=lambda mate=mate: mate.plight is Plight.FOLLOWING)
     table.player.put((-2, -2, LOWER))
     assert table.play(30, until=lambda: table.game.launch_at)
@@ -291,6 +291,92 @@ def test_the_crew_follow_by_the_lift_and_the_pod_launches(table):
     assert not table.play(LAUNCH_TIME - 1, until=lambda: table.game.ending)
     assert table.play(2, until=lambda: table.game.ending is Ending.ESCAPED)
     assert table.play(4, until=lambda: table.game.root.find("**/flame").get_x(table.game.root) > 20)
+
+
+def test_the_player_calls_the_cabin_and_cannot_walk_into_its_shaft_meanwhile(table):
+    table.keep_only()
+    table.player.put((0, 3, UPPER))
+    table.play(1, wish=(1, 0))
+    prompt, cabin = table.session.hud._prompt.text, table.game.root.find("**/lift/cabin")
+    assert (table.player.position[0], prompt.get_text()) == (pytest.approx(1.04, abs=0.02), "E: call the lift")
+    table.press("e")
+    table.play(3.5, wish=(1, 0))
+    assert (table.player.position[0] > 3, cabin.get_z(), prompt.get_text()) == (True, UPPER, "E: ride the lift")
+
+
+def test_a_brute_shoves_the_crew_out_of_a_corridor(table):
+    brute = table.keep_only(BRUTE, (-20, 0, LOWER))
+    brute.think = lambda _: None
+    for mate, y in zip(table.game.crew, (-0.7, 0, 0.7), strict=False):
+        mate.think = lambda *_: None
+        mate.agent.teleport((-24, y, LOWER))
+        mate.agent.stop()
+    order = brute.agent.go_to((-29, 0, LOWER))
+    assert table.play(15, until=lambda: order.outcome)
+    assert order.outcome.value == "arrived"
+
+
+def test_a_cocoon_keeps_its_time_in_practice_however_long_the_frames(table):
+    table.keep_only()
+    mate = table.game.crew[0]
+    mate.cocoon()
+    table.press("b")
+    for _ in range(5):
+        table.session.update((0, 0), False, 2.0)
+        table.base.taskMgr.step()
+    assert mate.time_left == crew.COCOON_TIME
+    table.press("b")
+    table.play(2)
+    assert mate.time_left == pytest.approx(crew.COCOON_TIME - 2, abs=0.1)
+
+
+@pytest.fixture
+def docked(start):
+    """Build mode on a ship whose module has a brute and the player in it."""
+    table = start(make_layout(1))
+    table.press("b", "6")
+    table.annex, table.brute = table.ship.annexes[0], table.game.monsters[0].agent
+    table.game.monsters[0].think = table.game.monsters[0].hear = lambda *_: None
+    table.brute.teleport((*table.annex.pose.at, LOWER))
+    table.brute.stop()
+    table.player.put((*table.annex.pose.of((2, 1)), LOWER))
+    table.play(0.2)
+    return table
+
+
+def is_joined(table):
+    return bool(table.game.world.find_path(table.annex.room, POD, keys=["door"]))
+
+
+def test_a_module_is_blown_off_and_docked_again_with_all_aboard(docked):
+    annex, berth = docked.annex, docked.annex.pose
+    docked.session.build(docked.session.toolbox.blow_or_dock)
+    docked.play(3)
+    assert (math.dist(annex.pose.at, berth.at), is_joined(docked)) == (pytest.approx(9), False)
+    assert docked.brute.position[:2] == pytest.approx(annex.pose.at, abs=0.01)
+    assert annex.pose.within(docked.player.position[:2]) == pytest.approx((2, 1), abs=0.05)
+    assert tuple(docked.game.root.find("**/module").get_pos())[:2] == pytest.approx(annex.pose.at, abs=1e-3)
+    docked.session.build(docked.session.toolbox.blow_or_dock)
+    docked.play(3)
+    assert (annex.pose.at, is_joined(docked), docked.news) == (pytest.approx(berth.at), True, [])
+    assert docked.brute.room is annex.room
+
+
+def test_a_module_is_dragged_turned_and_docks_at_another_wall(docked):
+    toolbox, annex = docked.session.toolbox, docked.annex
+    toolbox.point_at((*annex.pose.at, LOWER))
+    toolbox.press()
+    toolbox.point_at((12, 0, LOWER))
+    assert annex.pose.at == pytest.approx((24, 9)), "it was dragged on to a room"
+    toolbox.point_at((23, -14, LOWER))
+    for _ in range(3):
+        docked.session.build(toolbox.turn)
+    docked.play(0.2)
+    assert not is_joined(docked)
+    toolbox.point_at((24, -9, LOWER))
+    docked.session.build(toolbox.release)
+    docked.play(0.2)
+    assert (round(annex.pose.heading), is_joined(docked), docked.brute.room, docked.news) == (0, True, annex.room, [])
 
 
 def test_one_of_the_crew_flees_a_monster_and_hides_from_it(table):
@@ -388,7 +474,7 @@ def test_a_click_that_puts_the_help_away_throws_no_lure(table, monkeypatch):
 @pytest.mark.parametrize(
     ("tool", "anchor", "refused", "built"),
     [
-        (Tool.VENT, HOLD, (-14, 9, LOWER), (-22, 0, LOWER)),
+        (Tool.DUCT, HOLD, (-14, 9, LOWER), (-22, 0, LOWER)),
         (Tool.CORRIDOR, HOLD, (-12, 2, LOWER), (-14, 9, LOWER)),
         (Tool.DOOR, (-30, 0, LOWER), (-7, 0, LOWER), (-30, 0, LOWER)),
     ],
@@ -407,16 +493,16 @@ def test_the_ghost_is_red_where_the_tool_would_be_refused(table, tool, anchor, r
     assert (is_red(refused), is_red(built)) == (True, False)
 
 
-def test_doors_crates_and_vents_are_added_and_go_with_their_floor(table):
+def test_doors_crates_and_ducts_are_added_and_what_stands_on_a_floor_goes_with_it(table):
     table.keep_only()
     names = set(table.ship.layout)
     table.build(Tool.DOOR, (-30, 0.5, LOWER))
     table.build(Tool.CRATE, (-25, 0, LOWER))
-    table.build(Tool.VENT, (-22, 0, LOWER), HOLD)
-    assert set(table.ship.layout) - names == {"door 1", "crate 1", "vent 1"}
+    table.build(Tool.DUCT, (-22, 0, LOWER), HOLD)
+    assert set(table.ship.layout) - names == {"door 1", "crate 1", "duct 1"}
     assert not table.game.world.can_see((-32, 1, 0), (-28, 1, 0))
     table.remove((-33, 0, LOWER))
-    assert set(table.ship.layout) == names - {"tunnel"}
+    assert set(table.ship.layout) == names - {"tunnel"} | {"duct 1"}
 
 
 @pytest.mark.parametrize(
@@ -429,7 +515,7 @@ def test_doors_crates_and_vents_are_added_and_go_with_their_floor(table):
         (Tool.DOOR, [HOLD], "needs a corridor"),
         (Tool.DOOR, [(-7, 0, 0)], "a door there already"),
         *((Tool.CRATE, [(x, y, 0)], "no room") for x, y in [(-7, 0), (-14, 4), (3, 3), (20, 0)]),
-        (Tool.VENT, [HOLD, (-14, 9, 0)], "clear floor"),
+        (Tool.DUCT, [HOLD, (-14, 9, 0)], "clear floor"),
         (None, [(20, 0, 0)], "nothing there"),
         (None, [(0, -2, 0)], "escape pod has to stay"),
         (None, [LOFT], "lift stands on that"),
@@ -474,6 +560,7 @@ def test_splices_are_shown_with_a_delay_and_a_legend_until_switched_off(table):
     assert table.game.world.search_delay == 1.5
     assert list(table.session.inspector.legend) == ["old path", "trail", "raw answer", "pulled route"]
     assert table.play(6, until=lambda: table.game.world.stats.splices)
+    assert "A splice puts" in table.session.hud._figures.text.get_text()
     table.press("o")
     assert (table.game.world.search_delay, table.game.is_drill) == (0, False)
     table.play(0.2)
@@ -512,6 +599,7 @@ def test_random_keys_and_edits_never_stop_the_game_or_leave_anyone_off_the_floor
         table.build(chance.choice(list(Tool)), first, second)
         table.remove(second)
         table.press(chance.choice(["e", "space", "q", "b", "tab", "l", "t", "z", "x"]))
+        table.session.build(chance.choice([table.session.toolbox.turn, table.session.toolbox.blow_or_dock]))
         table.play(0.6)
     assert table.game.world.time == pytest.approx(12, abs=0.1)
     assert all(agent.has_floor for agent in table.game.world.agents)

@@ -9,19 +9,19 @@ from demo_ship.decks import LOWER, UPPER
 from demo_ship.generator import make_layout
 from demo_ship.geometry import between, crossing, distance_to, moved, outward
 from demo_ship.monsters import BRUTE, SKITTER
-from demo_ship.ship import DOOR_KEY, LIFT_KEY, Ship, centre, doorway
+from demo_ship.ship import DOOR_KEY, LIFT_KEY, Ship, centre, doorway, read_ship
 from navplugin import Layout, NavError, World
 
 SQUARE = [(0, 0), (8, 0), (8, 8), (0, 8)]
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_brute_could_walk_from_the_pod_to_every_room_vent_and_lift(seed):
+def test_a_brute_could_walk_from_the_pod_to_every_room_duct_and_lift(seed):
     ship = Ship(make_layout(seed))
     world = World(ship.layout)
-    assert (list(ship.decks), len(ship.rooms), len(ship.lifts)) == ([LOWER, UPPER], 18, 2)
-    assert ship.vents
-    for place in [*ship.rooms, *(end for link in ship.vents + ship.lifts for end in (link.start, link.end))]:
+    assert (list(ship.decks), len(ship.rooms), len(ship.lifts)) == ([LOWER, UPPER], 19, 2)
+    assert (bool(ship.ducts), len(ship.annexes), ship.adrift) == (True, 1, {})
+    for place in [*ship.rooms, *(end for duct in ship.ducts for end in duct.points)]:
         assert world.find_path(ship.pod, place, radius=BRUTE.radius, keys=[DOOR_KEY, LIFT_KEY]), place
 
 
@@ -57,12 +57,21 @@ def test_the_drawn_walls_are_the_walls_of_the_layout(seed):
             assert min(distance_to(wall, point) for point in points for wall in deck.walls) > SKITTER.radius - 0.01
 
 
-def test_a_snapshot_saves_as_the_ship_does(tmp_path):
+def test_a_ship_that_is_reloaded_saves_as_it_did(tmp_path):
     ship = Ship(make_layout(2))
-    ship.lifts[0].disable()
     ship.layout.save(tmp_path / "ship")
-    ship.snapshot().save(tmp_path / "copy")
+    ship.load(tmp_path / "ship")
+    ship.layout.save(tmp_path / "copy")
     assert (tmp_path / "ship").read_text() == (tmp_path / "copy").read_text()
+
+
+def test_the_links_in_a_file_become_ducts_and_lifts(tmp_path):
+    layout = make_layout(2)
+    layout.add_link("vent", (-12, 0, LOWER), (-24, 2, LOWER), keys=["vent"])
+    layout.add_link("hoist", (0, 9, LOWER), (0, 9, UPPER), keys=["lift"])
+    layout.save(tmp_path / "ship")
+    ship = read_ship(tmp_path / "ship")
+    assert (ship.ducts[-1].name, ship.lifts[-1].name) == ("vent", "hoist")
 
 
 @pytest.mark.parametrize(
@@ -70,7 +79,7 @@ def test_a_snapshot_saves_as_the_ship_does(tmp_path):
     [
         (lambda layout: layout.remove("escape pod"), "needs a room named 'escape pod'"),
         (lambda layout: layout.add_room("loft", SQUARE, z=3), "'loft' is on neither deck"),
-        (lambda layout: layout.add_link("chute", (0, 0, 0), (0, 0, -5)), "'chute' is on neither deck"),
+        (lambda layout: layout.add_lift("chute", SQUARE, [(0, 0, 0), (0, 0, -5)]), "'chute' is on neither deck"),
         (lambda layout: layout.add_room("far", [(x + 300, y) for x, y in SQUARE]), "200 metres across at most"),
         (lambda layout: layout.dock("yard", Layout.from_array([[1]])), "not tiles or a baked floor"),
     ],
