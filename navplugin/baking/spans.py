@@ -66,22 +66,22 @@ class Facet:
 
 @struct
 class Span:
-    """A stretch of one column. It is walkable if an agent can stand on its top. Its size bounds a bake's speed."""
+    """A stretch of one column. It is walkable if an agent can stand on its top. What is read most comes first."""
 
     low: float
     high: float
+    above: int  # the next span up, or 0: spans are numbered from 1
+    top: Byte
+    traced: Byte  # a bit for each side
     floor: float  # the highest gentle triangle in it, or -FAR;
     rise: float  # how much that rises over the voxel;
     shell: int  # and the shell that it is in
-    above: int  # the next span up, or 0: spans are numbered from 1
     x: int  # within the field
     y: int
     over: Single  # how far its top is above floor that it has taken the place of, or 0
     depth: int  # how many solids its top is inside
     island: int  # from 1, within its patch
     links: Annotated[Array[int], 4]  # the walkable spans that it leads to: east, north, west and south
-    top: Byte
-    traced: Byte  # a bit for each side
 
 
 @struct
