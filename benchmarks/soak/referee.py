@@ -43,6 +43,7 @@ class Scene:
     at: Floats
     is_afoot: Any  # for each, whether it is off the links
     walls: Walls
+    radii: Floats
 
 
 class Referee:
@@ -124,7 +125,8 @@ class Referee:
 
     def _look(self, agents: list[Agent]) -> Scene:
         at = np.array([agent.position for agent in agents]).reshape(-1, 3)
-        return Scene(agents, at, np.array([not agent.crossing for agent in agents], bool), self.walls)
+        is_afoot = np.array([not agent.crossing for agent in agents], bool)
+        return Scene(agents, at, is_afoot, self.walls, np.array([agent.radius for agent in agents]))
 
     def _judge_moves(self, before: Scene, after: Scene, moved: list[Any], seconds: float) -> Iterator[str]:
         rows = {agent: row for row, agent in enumerate(before.agents)}
@@ -132,7 +134,8 @@ class Referee:
         earlier = np.array([rows.get(agent, -1) for agent in agents], int)
         if not len(before.agents) or not len(agents):
             return
-        start, radii = before.at[earlier], np.array([agent.radius for agent in agents])
+        # One that gets the room to grow within a step may be caught by a wall, as by an edit.
+        start, radii = before.at[earlier], np.minimum(before.radii[earlier], after.radii)
         jumped = (earlier < 0) | np.array([agent in self._exempt for agent in agents])
         jumped |= ~before.is_afoot[earlier] | ~after.is_afoot
         for floor in moved:
@@ -190,11 +193,11 @@ class Referee:
         # What the game moves, and what jumps, has been where it now is throughout the step.
         bodies = self.world.bodies
         others = np.array([*end, *(body.position for body in bodies)])
-        others_were, sizes = others.copy(), np.array([*radii, *(body.radius for body in bodies)])
+        others_were, sizes = others.copy(), np.array([*after.radii, *(body.radius for body in bodies)])
         others_were[judged] = start[judged]
         is_solid = np.array([*~jumped, *(sizes[len(agents) :] > 0)], bool)
         index, other = np.nonzero((np.abs(end[judged, 0, None] - others[:, 0]) < 2 * sizes.max()) & is_solid)
-        mover, touch = judged[index], radii[judged[index]] + sizes[other]
+        mover, touch = judged[index], after.radii[judged[index]] + sizes[other]
         meets = self._overlaps(end[mover] - others[other], touch - SLACK)
         for pair in np.flatnonzero(meets & ~self._overlaps(start[mover] - others_were[other], touch - SLACK / 2)):
             yield f"{who(mover[pair])} moved into the disc of radius {sizes[other[pair]]} at {others[other[pair]]}"

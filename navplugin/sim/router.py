@@ -185,9 +185,11 @@ class Router:
             return
         walker, trail = self._walker(agent), Polyline([stage.line.to_list()[0], self.table.position(agent.row)])
         route = finish_route(stage.line, trail, walker)
-        if first_blocked_leg(route, walker) >= 0 or not still_hold(agent.onward, walker, agent.query_filter.keys, None):
+        is_joined = first_blocked_leg(trail, walker) < 0
+        is_clear = is_joined and first_blocked_leg(route, walker) < 0
+        if not (is_clear and still_hold(agent.onward, walker, agent.query_filter.keys, None)):
             self.want(agent, Need.ROUTE)
-        if first_blocked_leg(trail, walker) < 0:
+        if is_joined:
             self._follow(agent, route, agent.onward)
 
     def search_afresh(self, agent: AgentRecord) -> None:

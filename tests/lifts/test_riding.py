@@ -185,6 +185,14 @@ def test_a_goal_in_the_cabin_goes_with_it():
     assert agent.position == pytest.approx((15, 6, RISE))
 
 
+def test_a_rider_that_cannot_see_the_landing_from_its_corner_still_gets_out():
+    layout, _ = tower()
+    layout.add_obstacle("post", box(11, 4.4, 11.4, 4.7), z=RISE)
+    world = World(layout)
+    world.add_agent((12.5, 3.5, 0), radius=0.3).go_to((10, 9, RISE))
+    assert settle(world, 15) == {"arrived"}
+
+
 def test_a_pack_follows_its_prey_up_and_down():
     world = World(tower()[0])
     (prey,) = send(world, 1, 0, 1, team="crew", speed=4)

@@ -221,7 +221,7 @@ class AgentRules(Base):
             if event.agent in self.world.agents:
                 self.send(event.agent)
 
-        reaction = self.chance.choice([flip_door, send_on, lambda event: event.agent.remove()])
+        reaction = self.chance.choice([flip_door, send_on, lambda event: event.agent and event.agent.remove()])
         self.unsubscribers.append(self.group_sender().on(self.chance.choice(list(EventKind)), reaction))
 
     @act

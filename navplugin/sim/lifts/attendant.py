@@ -122,10 +122,10 @@ class Attendant:
 
     def _rides_on(self, agent: AgentRecord, lift: Lift, census: Census) -> bool:
         """Say whether one who came in the cabin is still bound for a later stop. If not, it needs a route."""
-        ride = ride_ahead(agent, lift) if agent.row >= 0 else None
-        if ride is None or self._router.table.cost_beyond(agent.row):  # it has been given one since
+        if agent.row < 0 or self._router.table.cost_beyond(agent.row):  # it has been given one since
             return False
-        if agent in census.inside and ride.last != lift.stop and agent.onward[0].is_open(agent.query_filter.keys):
+        ride = ride_ahead(agent, lift) if agent in census.inside else None
+        if ride and ride.last != lift.stop and agent.onward[0].is_open(agent.query_filter.keys):
             return True
         self._router.want(agent, Need.ROUTE)
         return False
