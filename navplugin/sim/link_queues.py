@@ -39,8 +39,11 @@ class LinkQueues:
 
     def advance(self) -> None:
         """Let on whoever is next, wherever there is room. This is done between ticks."""
-        grid, waiters = self._router.grid, defaultdict[Link | Lift, list[Waiter]](list)
-        for row, distance, is_there in self._controls.nearing() if grid.links else ():
+        grid = self._router.grid
+        if not (grid.links or grid.lifts.berths or self.by_link):
+            return
+        waiters: defaultdict[Link | Lift, list[Waiter]] = defaultdict(list)
+        for row, distance, is_there in self._controls.nearing():
             agent = self._registry.agent_at(row)
             if (stages := agent.onward) and stages[0].is_open(agent.query_filter.keys):
                 waiters[bottleneck_of(stages[0].link)].append(Waiter(agent, stages[0], distance, is_there))
@@ -74,7 +77,7 @@ class LinkQueues:
         self, link: Link, queue: Queue, waiters: list[Waiter], last: Transit | None, room: int
     ) -> tuple[Waiter, list[Waiter]]:
         """Return whose turn is next, and all who may walk up to a link behind its last rider."""
-        file = [each for each in waiters if last and each.stage.is_forward == last.stage.is_forward]
+        file = [each for each in waiters if each.stage.is_forward == last.stage.is_forward] if last else []
         if file and room and (queue.batch < link.capacity or len(file) == len(waiters)):
             called = file[: min(room, CALLED_AHEAD)]
             return min(called, key=lambda each: each.distance), called

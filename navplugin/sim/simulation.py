@@ -177,7 +177,8 @@ class Simulation:
         table.finish_tick(lead)
         self.notices.take()
         self.edits.catch_up()
-        self.cabins.advance()
+        if self.grid.lifts.berths or self.cabins.by_lift:
+            self.cabins.advance()
         self.crossings.advance()
         if self.growth.pending:
             self.growth.advance()
