@@ -102,9 +102,11 @@ def is_in_step(field: Ref[Field], here: Ref[Span], east: int, north: int, reach:
     for way in range(2):
         x, y, sign = here.x, here.y, 1 - 2 * way
         while True:
+            if length >= reach + way:  # the first way must leave a voxel for the second
+                return False
             x, y, length = x + sign * east, y + sign * north, length + 1
             number = span_between(field, x, y, high - step, low + field.rules.height)
-            if not number or length > reach + 1:
+            if not number:
                 return False
             there = ref(field.spans.items[number])
             low, high = min(low, there.high), max(high, there.high)
