@@ -56,7 +56,7 @@ class BlockBaker:
     ceilings: List[Ceiling]
     leaps: List[Leap]
     islands: int
-    is_covered: bool  # something is over some of the patch's floor
+    covered: List[int]  # by cell of the patch: whether anything is over its floor
 
     def __init__(self, left: int, bottom: int, right: int, top: int, rules: bytes, bevel_reach: int, halo: int) -> None:
         field = ref(self.field)
@@ -80,6 +80,7 @@ class BlockBaker:
         free(self.anchors.items)
         free(self.seams.items)
         free(self.overs.items)
+        free(self.covered.items)
         free(self.ceilings.items)
         free(self.leaps.items)
 
@@ -112,12 +113,12 @@ class BlockBaker:
         left, bottom = across * PATCH_VOXELS - self.field.left, up * PATCH_VOXELS - self.field.bottom
         self.tracer.core = Window(left, bottom, left + PATCH_VOXELS - 1, bottom + PATCH_VOXELS - 1)
         self.anchors.size, self.seams.size, self.edges.size, self.tracer.walls.size, self.islands = 0, 0, 0, 0, 0
-        self.overs.size, self.ceilings.size, self.is_covered = 0, 0, self.field.rules.gap < self.field.rules.height
+        self.overs.size, self.covered.size = 0, 0
+        resize(int, ref(self.covered), PATCH * PATCH)
         with nogil:
             self.find_islands()
             trace_edges(ref(self.tracer), ref(self.edges))
-            if self.is_covered:
-                find_ceilings(ref(self.field), self.tracer.core, ref(self.ceilings))
+            find_ceilings(ref(self.field), self.tracer.core, ref(self.covered), ref(self.ceilings))
             find_leaps(ref(self.tracer), ref(self.leaps))
         if self.field.is_overfull:
             return None
@@ -151,7 +152,8 @@ class BlockBaker:
                     here = ref(field.spans.items[number])
                     if is_walkable(here) and here.island == 0:
                         self.flood(number)
-                    self.is_covered = self.is_covered or (here.above != 0 and here.island > 0)
+                    if here.above and here.island > 0:
+                        self.covered.items[(y - core.bottom) // VOXELS * PATCH + (x - core.left) // VOXELS] = 1
                     if here.island > 0 and self.is_anchor(number):
                         column = (y - core.bottom) // VOXELS * PATCH + (x - core.left) // VOXELS
                         append(Anchor, ref(self.anchors), Anchor(column, in_quanta(field, here.high), here.island - 1))

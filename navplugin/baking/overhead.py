@@ -58,13 +58,13 @@ def join_runs(field: Ref[Field], row_start: int, first: int, runs: Ref[List[Ceil
 
 
 @kernel
-def find_ceilings(field: Ref[Field], core: Window, runs: Ref[List[Ceiling]]) -> None:
+def find_ceilings(field: Ref[Field], core: Window, covered: Ref[List[int]], runs: Ref[List[Ceiling]]) -> None:
     """List the ceilings of a patch whose islands are known, row by row. A cell has the lowest of its voxels'."""
     runs.size, row_start, has_low_floor = 0, 0, field.rules.gap < field.rules.height
     for column in range(PATCH * PATCH):
         first = runs.size
         row_start = row_start if column % PATCH else first
-        for voxel in range(VOXELS * VOXELS):
+        for voxel in range(VOXELS * VOXELS if has_low_floor or covered.items[column] else 0):
             x, y = column % PATCH * VOXELS + voxel % VOXELS, column // PATCH * VOXELS + voxel // VOXELS
             number = lowest_span(field, core.left + x, core.bottom + y)
             while number:
