@@ -2,9 +2,10 @@
 
 import math
 
-from navplugin._kernels import TICK, TICK_RATE, LinkControls
+from navplugin._kernels import TICK, TICK_RATE, LinkControls, WaitingControls
 from navplugin.errors import Xyz
 from navplugin.layout.moving_floors import FloorMove
+from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Lift, Link
 from navplugin.sim.clock import Clock
 from navplugin.sim.events import Dispatcher, EventKind
@@ -17,6 +18,8 @@ from navplugin.sim.transits import Transit
 
 CLAIM_SECONDS = 1.0  # the far end is kept free from this long before a rider gets there, or from when it is in reach
 VEER_SECONDS = 1.0  # an agent waits this long for that end to clear, and then comes out beside whoever is on it
+HOLD_SECONDS = 3.0  # a rider stops for this long, at most, for those in its way at the mouth of a wide link,
+SPARE = 1.2  # who give it this much more room than it needs
 FORCE_SECONDS = 10.0  # one that has waited this long inside a link comes out where it can, and walks clear
 
 
@@ -26,23 +29,26 @@ class Crossings:
     def __init__(self, clock: Clock, registry: Registry, router: Router, events: Dispatcher, headroom: float) -> None:
         self.clock, self._registry, self._router, self._events = clock, registry, router, events
         self._controls, self._headroom = LinkControls(registry.table), headroom
+        self._standing = WaitingControls(registry.table)
         self.riders: dict[Link, list[AgentRecord]] = {}
 
     def begin(self, agent: AgentRecord, stage: Stage, waited: float) -> bool:
         """Put an agent that stands at a link on it, unless it would run into a rider, or have nowhere to get off."""
         ticks = max(1, round(stage.link.duration * TICK_RATE))
         transit = Transit(stage, self._registry.position(agent), stage.present_ends()[1], ticks, ticks, self.clock)
-        if not self._may_go_on(agent, transit, self.riders.get(stage.link, [])[-1:], waited):
+        position, way = self._registry.position, math.dist(transit.start, transit.end)
+        ahead = [each for each in self.riders.get(stage.link, ()) if math.dist(position(each), transit.end) < way]
+        if not self._may_go_on(agent, transit, ahead[-1:], waited):
             return False
         transit.entry = self._hold_place(agent, transit.start)
-        self._board(agent, transit)
+        self._board(agent, transit, len(ahead))
         return True
 
     def begin_in_cabin(self, agent: AgentRecord, lift: Lift, stage: Stage, end: Xyz, ticks: int) -> None:
         """Carry an agent as a cabin goes. If it has a way, and this is not the next stage of that, it rides on."""
         transit = Transit(stage, self._registry.position(agent), end, ticks, ticks, self.clock, lift=lift)
         transit.rides_on = bool(agent.onward) and agent.onward[0] is not stage
-        self._board(agent, transit)
+        self._board(agent, transit, len(self.riders.get(stage.link, ())))
 
     def advance(self) -> None:
         """Move every rider on by a tick, and set down those that are across."""
@@ -94,14 +100,15 @@ class Crossings:
         for transit in transits.values():
             transit.clock = self.clock
 
-    def _board(self, agent: AgentRecord, transit: Transit) -> None:
+    def _board(self, agent: AgentRecord, transit: Transit, place: int) -> None:
         self._controls.board(agent.row)
         self._expect(agent, transit)
-        self.riders.setdefault(transit.stage.link, []).append(agent)
+        self.riders.setdefault(transit.stage.link, []).insert(place, agent)
         agent.transit = transit
         self._router.board(agent, transit.stage)
         self._events.post(EventKind.LINK_ENTERED, agent, transit)
-        self._glide(agent, transit)
+        if not self._waits_for_walker(agent, transit, self._next_place(agent, transit)):
+            self._glide(agent, transit)
 
     def _advance(self, agent: AgentRecord, ahead: list[AgentRecord]) -> None:
         transit = agent.transit
@@ -113,7 +120,8 @@ class Crossings:
             elif agent.target:
                 self._router.want(agent, Need.ROUTE)
             return
-        if transit.entry is not None and not self._is_near(self._registry.position(agent), transit.start, agent):
+        mouth = transit.stage.ends[0] if transit.stage.link.capacity > 1 else transit.start
+        if transit.entry is not None and not self._is_near(self._registry.position(agent), mouth, agent):
             self._registry.remove(self._registry.by_row[transit.entry])
             transit.entry = None
         transit.is_gliding = False
@@ -124,17 +132,40 @@ class Crossings:
 
     def _may_go_on(self, agent: AgentRecord, transit: Transit, ahead: list[AgentRecord], waited: float) -> bool:
         """Say whether a rider may take a step: clear of any just ahead, and with room at the end if that is due."""
+        x, y, z = self._next_place(agent, transit)
+        if self._waits_for_walker(agent, transit, (x, y, z)):
+            return False
         if transit.landing is not None:
             return True
-        share, here = 1 / transit.ticks_left, self._registry.position(agent)
-        x, y, z = (a + (b - a) * share for a, b in zip(here, transit.end, strict=True))
         is_near = self._is_near((x, y, z), transit.end, agent)
         for other in ahead:
-            there = self._registry.position(other)
-            is_level = abs(there[2] - z) < self._headroom
-            return not (is_near or (is_level and math.dist(there[:2], (x, y)) < agent.radius + other.radius))
+            there, room = self._registry.position(other), agent.radius + other.radius
+            is_abreast = math.dist((x, y, z), transit.end) - math.dist(there, transit.end) < room
+            is_touching = abs(there[2] - z) < self._headroom and math.dist(there[:2], (x, y)) < room
+            return not (is_near or is_abreast or is_touching)
         is_soon = transit.stage.link.capacity == 1 and transit.ticks_left <= CLAIM_SECONDS * TICK_RATE
         return not (is_near or is_soon) or self._claim_landing(agent, transit, waited)
+
+    def _waits_for_walker(self, agent: AgentRecord, transit: Transit, place: Xyz) -> bool:
+        """Say whether a rider stops for someone at the mouth of a wide link. One who queues there steps aside."""
+        link, position = transit.stage.link, self._registry.position
+        if link.capacity == 1 or transit.entry is None or transit.held >= HOLD_SECONDS:
+            return False
+        rows = self._standing.standing_in(Bounds.around([place]).widened(agent.radius), place[2], self._headroom)
+        near = [each for row in rows if (each := self._registry.by_row[row]).holds_place_of is not agent]
+        near = [each for each in near if math.dist(position(each)[:2], place[:2]) < agent.radius + each.radius]
+        for each in near:
+            if isinstance(each, AgentRecord) and each.onward and each.onward[0].link is link:
+                self._standing.stand_clear(
+                    each.row, [(place, transit.end, SPARE * (agent.radius + each.radius))], [], None
+                )
+        transit.held += TICK * bool(near)
+        return bool(near)
+
+    def _next_place(self, agent: AgentRecord, transit: Transit) -> Xyz:
+        share, here = 1 / transit.ticks_left, self._registry.position(agent)
+        x, y, z = (a + (b - a) * share for a, b in zip(here, transit.end, strict=True))
+        return x, y, z
 
     def _end(self, agent: AgentRecord, transit: Transit, *, is_across: bool) -> None:
         for row in (transit.entry, transit.landing):
@@ -166,6 +197,8 @@ class Crossings:
         self._controls.expect(agent.row, place or transit.end)
 
     def _glide(self, agent: AgentRecord, transit: Transit) -> None:
+        if transit.entry is not None and transit.stage.link.capacity > 1:  # others are close behind, and beside
+            self._registry.table.put(transit.entry, self._next_place(agent, transit))
         self._controls.glide(agent.row, transit.end, 1 / transit.ticks_left)
         transit.ticks_left, transit.is_gliding = transit.ticks_left - 1, True
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-from navplugin._kernels import SLOT_TICKS, TICK_RATE, LinkControls
+from navplugin._kernels import SLOT_TICKS, TICK_RATE, LinkControls, Polyline
 from navplugin.grid.lifts import Ride
 from navplugin.layout.parts import Lift, Link
 from navplugin.sim.clock import Clock
@@ -60,6 +60,8 @@ class LinkQueues:
         riders = list(self.crossings.riders.get(link, ()))
         last = riders[-1].transit if riders else None
         first, called = self._call_up(link, queue, waiters, last, link.capacity - len(riders))
+        if any(each.transit and each.transit.is_held for each in riders):  # whoever is in its way must step aside
+            called = []
         for waiter in called:
             self._controls.call(waiter.agent.row)
         is_there = first.is_there or (link.capacity > 1 and first.distance <= STRIDE_RADII * first.agent.radius)
@@ -138,4 +140,6 @@ class LinkQueues:
         """Keep a waiter off the link, and off the ways by which its present user comes and goes."""
         comes_out_here = user.stage.is_forward != waiter.stage.is_forward
         way_off = user.stage.line if comes_out_here else None
+        if way_off is None and waiter.stage.link.capacity > 1:  # a file passes along the link itself
+            way_off = Polyline(waiter.stage.ends)
         self._controls.wait(waiter.agent.row, *waiter.stage.ends, user.agent.row, way_off)

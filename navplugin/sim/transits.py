@@ -21,6 +21,7 @@ class Transit:
     clock: Clock | None = field(default=None, metadata=UNSAVED)  # until it is over
     is_gliding: bool = False
     waited: float = 0.0  # seconds, for the far end to clear
+    held: float = 0.0  # and for someone at the mouth of a wide link
     entry: int | None = None  # the rows of bodies that keep others off its ends
     landing: int | None = None
     lift: Lift | None = None  # in whose cabin it is, which has seen to it that it has room
@@ -30,6 +31,11 @@ class Transit:
     def __post_init__(self) -> None:
         """Make what the game sees of it."""
         self.crossing = Crossing(self)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it stands at the mouth of a wide link, for someone who is in its way."""
+        return self.held > 0 and self.entry is not None and not self.is_gliding
 
     def check(self) -> None:
         """Refuse a restored one that could not be carried on."""

@@ -38,10 +38,15 @@ def riders_of(world):
     return riders
 
 
-def test_twelve_follow_each_other_over():
-    world = gorge(12)
+@pytest.mark.parametrize("seed", range(3))
+def test_twelve_follow_each_other_over_and_never_overlap(seed):
+    world = gorge(12, settings=Settings(seed=seed))
     cross(world, 12)
-    assert settle(world, 19) == ["arrived"] * 12
+    orders = [each.order for each in world.agents]
+    for _ in range(19 * 60):
+        world.step(1 / 60)
+        assert min(math.dist(a.position, b.position) for a, b in itertools.combinations(world.agents, 2)) > 0.79
+    assert {each.outcome and each.outcome.value for each in orders} == {"arrived"}
 
 
 @pytest.mark.parametrize("capacity", [0, -1, 1.5, True, "2", None, 10**9])
