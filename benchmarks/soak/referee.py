@@ -1,6 +1,7 @@
 """Steps a world, and judges each step by the promises in docs/agents.md. It uses the public API only."""
 
 import math
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -66,6 +67,7 @@ class Referee:
         self._walls = Walls(world.layout, shapes_of(world.layout, self._known))
         self._settled = self._walls  # as of the last step
         self._pushed_until: dict[Agent, float] = {}
+        self._rebuilt: weakref.WeakSet[Agent] = weakref.WeakSet()
         self._exempt: set[Agent] = set()
         self._faults: list[str] = []
         self._stirred: set[Any] = set()  # the lifts that have left or arrived in this step
@@ -99,6 +101,7 @@ class Referee:
 
     def note_rebuild(self, agent: Agent) -> None:
         """Stop holding an agent to a goal at which it may no longer fit."""
+        self._rebuilt.add(agent)
         if agent.order in self.errands:
             self.errands[agent.order].goal = None
 
@@ -158,7 +161,9 @@ class Referee:
         for walls in dict.fromkeys([before.walls, after.walls]):
             rows_in = rows_in[walls.clearances(end[rows_in]) < radii[rows_in] - SLACK]
             was = np.minimum(walls.clearances(start[rows_in]), walls.clearances(start[rows_in], end[rows_in, 2]))
-            rows_in = rows_in[was >= radii[rows_in] - SLACK / 2]
+            # One that has grown into a wall, however slightly, may walk out as its old size allows.
+            slack = np.array([1e-6 if agents[row] in self._rebuilt else SLACK / 2 for row in rows_in])
+            rows_in = rows_in[was >= radii[rows_in] - slack]
         for row in rows_in:
             if before.walls.has_floor(start[row]):  # else it is walking back on to what is left of its floor
                 yield f"{who(row)} entered a wall"
