@@ -95,7 +95,11 @@ def faults(command, tmp_path):
 
 def test_a_sound_ship_has_no_faults_though_a_door_is_shut(ship, faults):
     assert faults(ship, "--radius", 0.7) == []
-    assert faults(make_layout(0), "--radius", 0.75) == []
+    ship = make_layout(0)
+    assert faults(ship, "--radius", 0.3) == []
+    for name in [name for name in ship if name.endswith("duct")]:  # which are too narrow for a brute
+        ship.remove(name)
+    assert faults(ship, "--radius", 0.75) == []
 
 
 def test_a_check_holds_neither_every_cell_nor_a_mesh_for_every_size():
