@@ -117,7 +117,7 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
             halt(agent, share)
             clear_the_way(crowd, check, row, share)
     if boxes_meet(agent.plan.box, edit) and (agent.plan.is_searched or not agent.plan.is_on_route):
-        agent.plan.stale, agent.plan.is_kept = True, False
+        agent.plan.stale = True
     if agent.yielding.kind != NOT_YIELDING and is_cut(ref(agent.yielding.route), view, agent.here, agent.radius, edit):
         end_yield(crowd, agent)
     if agent.misplaced:

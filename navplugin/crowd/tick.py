@@ -17,6 +17,7 @@ from navplugin.crowd.pursuit.flanking import Squad, flank_all
 from navplugin.crowd.pursuit.steering import Steering, steer_all
 from navplugin.crowd.pursuit.tracking import forget_motion, track_everyone
 from navplugin.crowd.right_of_way.arbiter import Arbiter, arbitrate
+from navplugin.crowd.right_of_way.clearing import Clearing
 from navplugin.crowd.right_of_way.commitment import note_cut, review_commitment
 from navplugin.crowd.right_of_way.congestion import avoid_congestion
 from navplugin.crowd.right_of_way.free_places import Flood
@@ -58,6 +59,7 @@ class Workspace:
 
     planning: Planning
     flood: Flood
+    clearing: Clearing
     arbiter: Arbiter
     congestion: Flows
     check: MoveCheck
@@ -223,7 +225,7 @@ def keep_up(crowd: Ref[Crowd]) -> None:
             shift_window(ref(agent.plan))
             review_age(agent)
             if span(agent.plan.samples[0], agent.here) > LAG_RADII * agent.radius:
-                agent.plan.stale, agent.plan.is_kept = True, False
+                agent.plan.stale = True
         if agent.misplaced:
             reserve_rest(crowd, agent)
         elif agent.task == CHASING:
@@ -240,9 +242,9 @@ def clear_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) 
 
 
 @kernel
-def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+def review_agent(crowd: Ref[Crowd], row: int, work: Ref[Workspace]) -> None:
     """Do what is due for an agent before it plans."""
-    agent = agent_at(crowd, row)
+    agent, flood = agent_at(crowd, row), ref(work.flood)
     if agent.task == GOING and not (agent.misplaced or agent.claimed) and agent.route.beyond == 0:
         is_stalled = crowd.now - agent.progress.moved_at > STALL_SECONDS
         runs_on = agent.pursuit.style == FLEEING and not agent.pursuit.is_cornered
@@ -258,7 +260,7 @@ def review_agent(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
         if agent.claimed and span(agent.here, end_of(ref(agent.route))) > agent.radius / 2:
             trade_places(crowd, row)
         review_yield(crowd, agent)
-        review_progress(crowd, row, flood)
+        review_progress(crowd, agent, ref(work.clearing), flood)
 
 
 @kernel
@@ -266,7 +268,7 @@ def think(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     """Review, settle right of way, and plan. This is most of a tick's work, and none of its safety."""
     for row in range(crowd.rows.size):
         if agent_at(crowd, row).kind == AGENT:
-            review_agent(crowd, row, ref(work.flood))
+            review_agent(crowd, row, work)
     if is_due(crowd, SLOT_TICKS // 2):
         arbitrate(crowd, ref(work.arbiter), ref(work.flood))
     if is_due(crowd, SLOT_TICKS // 2 - 1):

@@ -42,6 +42,7 @@ INDICES = {  # `check_crowd` knows what each must be within
     *("crowd.rows.row", "crowd.rows.view", "crowd.rows.next_waypoint", "crowd.rows.target", "crowd.rows.stands_for"),
     *("crowd.rows.yielding.partner", "crowd.rows.progress.waits_for", "versions.reroutes", "versions.yielding"),
     "crowd.rows.gaze.row",
+    "crowd.rows.yielding.behind",
     *("crowd.notices.kind", "crowd.notices.row", "crowd.notices.other"),
     *(f"crowd.{each}.{field}" for each in ("near", "far") for field in ("first.item", "filed.item", "filed.following")),
     *("congestion.first.item", "congestion.squares.following"),
@@ -75,7 +76,7 @@ def check_crowd(columns: Columns, views: int, doors: int) -> None:
     kinds, yields = columns["crowd.rows.kind"], columns["crowd.rows.yielding.kind"]
     last, walkers = len(kinds) - 1, (kinds == AGENT) | (kinds == RIDER)
     require((columns["crowd.rows.row"] == np.arange(len(kinds)))[kinds != VACANT], "a row has another's number")
-    for name in ("target", "stands_for", "yielding.partner", "progress.waits_for", "gaze.row"):
+    for name in ("target", "stands_for", "yielding.partner", "yielding.behind", "progress.waits_for", "gaze.row"):
         within(f"crowd.rows.{name}", -1, last)
     within("crowd.rows.view", 0, views - 1)
     within("crowd.rows.target", 0, last, columns["crowd.rows.task"] == CHASING)

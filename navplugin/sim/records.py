@@ -129,8 +129,8 @@ class AgentRecord(Record):
         return self.transit is not None and self.transit.lift is not None
 
     def next_try(self, need: Need) -> float:
-        """Return the time from which it may look for a detour, or for a shortcut."""
-        return self.shortcuts_from if need == Need.SHORTCUT else self.detours_from
+        """Return the time from which it may look for a detour, or for a shorter or quicker way."""
+        return self.detours_from if need == Need.DETOUR else self.shortcuts_from
 
     def forget_detours(self) -> None:
         """Start counting afresh, on a way that owes nothing to the last."""

@@ -40,7 +40,7 @@ TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
 ASKS_PER_FRAME = 64  # more than a worker answers in one
 THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
 OPTIONAL = 2  # the leisure of a detour or a shortcut
-SHORTCUT_PAUSE = 1.0  # seconds before a second shortcut is taken; it quadruples, so a flapping door starves nobody
+SHORTCUT_PAUSE = 1.0  # seconds before a second change of way; it quadruples, so nobody dithers for good
 
 
 def walker_for(request: Request, view: GridView) -> RouteView:
@@ -470,8 +470,10 @@ class Router:
                 agent.note_detour(present, now)
             return is_worth_it
         if agent.need == Need.QUICKER:
-            return self.table.would_gain(row, route, cost - present)
-        if cost > CLEARLY_SHORTER * present:
+            is_better = self.table.would_gain(row, route, cost - present)
+        else:
+            is_better = cost <= CLEARLY_SHORTER * present
+        if not is_better:
             return False
         agent.shortcuts_from = now + SHORTCUT_PAUSE * 4**agent.shortcuts
         agent.shortcuts = min(agent.shortcuts + 1, MOST_SHORTCUTS)

@@ -1,7 +1,7 @@
 """Decides in which tick each search is answered, from the question alone.
 
-How long a search really takes depends on what is cached, and on a worker's tie_break. A restored world has neither the
-caches nor the tie_break of the original, and nor has another player's, so a run that is to repeat cannot go by that.
+How long a search really takes depends on what is cached, and on a worker's luck. A restored world has neither the
+caches nor the luck of the original, and nor has another player's, so a run that is to repeat cannot go by that.
 """
 
 import math

@@ -3,12 +3,12 @@
 from typing import Final
 
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route
-from navplugin.crowd.state.clock import TICK
+from navplugin.crowd.state.clock import SLOT, SLOTS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import GOING, NOBODY
 from navplugin.crowd.state.packs import is_steered
 from navplugin.native.dialect import Ref, atan2, cos, fabs, kernel, ref, sin
-from navplugin.native.geometry import FAR, PI, Vec, clamp, dot, span, towards, turn_between, turned
+from navplugin.native.geometry import FAR, PI, Vec, clamp, dot, plus, span, towards, turn_between, turned, unit
 from navplugin.route.route import distance_left
 
 FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round
@@ -16,7 +16,7 @@ FACING_EASE: Final = 0.45  # the share of what is left to turn that it turns eac
 FACED: Final = 0.01  # radians: this near is facing that way
 SHUFFLE_RADII: Final = 0.25  # it covers this last distance without turning first
 SIDESTEP_COS: Final = 0.5  # one with a turn rate steps at most this far off its heading, to get round someone;
-LOOK_ANGLE: Final = 0.9  # so it looks no more than this many radians off its step
+LOOK_ANGLE: Final = 0.7  # so it looks no more than this many radians off its step
 LOOK_SLOTS: Final = 3  # one that threads a crowd looks at where it will be after this many slots
 
 
@@ -76,9 +76,14 @@ def way_going(agent: Ref[CrowdAgent]) -> Vec:
     if looks_ahead and agent.turn_rate >= FAR:
         return towards(agent.here, ahead)
     if looks_ahead:
-        way, goal = towards(agent.here, agent.preferred), towards(agent.here, ahead)
+        soon = plus(agent.velocity, towards(agent.here, agent.preferred), agent.acceleration * SLOT)  # or it would skid
+        way, goal = unit(soon.x, soon.y), towards(agent.here, ahead)
         angle = clamp(atan2(way.x * goal.y - way.y * goal.x, dot(way, goal)), -LOOK_ANGLE, LOOK_ANGLE)
         return turned(way, Vec(cos(angle), sin(angle)))
+    if agent.turn_rate < FAR and agent.plan.is_searched and step == 0:  # it turns while it waits
+        for slot in range(1, SLOTS + 1):
+            if span(agent.here, agent.plan.samples[slot]) > SHUFFLE_RADII * agent.radius:
+                return towards(agent.here, agent.plan.samples[slot])
     if agent.turn_rate < FAR:  # it walks much the way that it faces, so it must turn for any sharper step
         is_walk = distance_left(active_route(agent), agent.here) > SHUFFLE_RADII * agent.radius
     return towards(agent.here, agent.preferred) if is_walk else Vec(0.0, 0.0)

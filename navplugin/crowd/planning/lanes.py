@@ -2,15 +2,15 @@
 
 from typing import Annotated, Final
 
-from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, active_route, cooperate, stride_of, way_ahead
-from navplugin.crowd.state.clock import SLOTS
+from navplugin.crowd.planning.near_walls import width_at
+from navplugin.crowd.state.agent import CrowdAgent, active_route, is_single_file, stride_of, way_ahead
 from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOT_YIELDING, QUEUING
 from navplugin.crowd.state.tuning import LANE_FROM
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import View
 from navplugin.native.dialect import Array, List, Ref, kernel, ref, sqrt, struct
-from navplugin.native.geometry import FAR, OPPOSED_COS, Point, Vec, dot, shifted, towards
+from navplugin.native.geometry import FAR, OPPOSED_COS, Point, Vec, dot, shifted
 from navplugin.route.route import Route, aim_route, cursor_at, left_from, push_waypoint, walked_on
 
 PATH_SAMPLES: Final = 18  # samples of the route, which give the distance still to go
@@ -71,11 +71,14 @@ def meeting_sample(path: Ref[ReferencePath], view: Ref[View], p: Point, way: Vec
 
 
 @kernel
-def is_in_corridor(view: Ref[View], sample: Ref[PathSample], radius: float) -> bool:
-    """Say whether there are walls close on both sides of a sample."""
-    left, reach = Vec(-sample.direction.y, sample.direction.x), ONCOMING_RADII * radius
-    is_open = sees(view, sample.point, shifted(sample.point, left, reach), radius / 2)
-    return not (is_open or sees(view, sample.point, shifted(sample.point, left, -reach), radius / 2))
+def is_in_corridor(path: Ref[ReferencePath], view: Ref[View], index: int, radius: float) -> bool:
+    """Say whether there are walls close on both sides of a sample, and for some way before and after it."""
+    reach = LANE_SPAN_RADII * radius
+    for offset in range(-1, 2):
+        sample = ref(path.samples[max(0, min(index + 2 * offset, path.count - 1))])
+        if width_at(view, sample.point, sample.direction, radius, reach) >= reach:
+            return False
+    return True
 
 
 @kernel
@@ -86,14 +89,9 @@ def count_oncoming(path: Ref[ReferencePath], crowd: Ref[Crowd], agent: Ref[Crowd
         other = agent_at(crowd, rows.items[index])
         if other.kind == AGENT and other.task != IDLE and other.yielding.kind != QUEUING:
             met = meeting_sample(path, view, other.here, way_ahead(other), agent.radius)
-            if met == 0 and not other.plan.is_still and cooperate(agent, other):
-                soon, later = other.plan.samples[SLOTS // 2], other.plan.samples[SLOTS // 2 + 1]
-                met = meeting_sample(path, view, soon, towards(soon, later), agent.radius)
-            is_single_file = passage.samples.size > 0 and passage.samples.items[0].width < 2 * PASSING_ROOM * (
-                agent.radius + other.radius
-            )
-            if met > 0 and not (is_single_file and passage.entry - mouth < met * path.spacing < passage.exit + mouth):
-                path.oncoming += CORRIDOR_WEIGHT if is_in_corridor(view, ref(path.samples[met]), agent.radius) else 1
+            is_at_passage = passage.samples.size > 0 and is_single_file(ref(passage.samples.items[0]), agent, other)
+            if met > 0 and not (is_at_passage and passage.entry - mouth < met * path.spacing < passage.exit + mouth):
+                path.oncoming += CORRIDOR_WEIGHT if is_in_corridor(path, view, met, agent.radius) else 1
                 path.last_met = max(path.last_met, met)
 
 
@@ -123,7 +121,8 @@ def shift_to_the_right(path: Ref[ReferencePath], view: Ref[View], radius: float)
     for index in range(last + 1):
         sample = ref(path.samples[index])
         shift = min(sample.leeway, LANE_SLOPE * index * path.spacing)
-        sample.point, sample.leeway = shifted(sample.point, Vec(sample.direction.y, -sample.direction.x), shift), 0.0
+        sample.point = shifted(sample.point, Vec(sample.direction.y, -sample.direction.x), shift)
+        sample.leeway = 0.0
 
 
 @kernel

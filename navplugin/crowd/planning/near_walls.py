@@ -1,7 +1,7 @@
 """A local boundary: the few walls within a stride of a place, against which many steps can be tried cheaply."""
 
 from navplugin.grid.columns import BLOCK_BITS
-from navplugin.grid.raycast import SNUG, is_sloped, sure_clearance, walls_in_block
+from navplugin.grid.raycast import SNUG, is_sloped, sure_clearance, sweep, walls_in_block
 from navplugin.grid.sliding import deflected, kept_share, short_of_wall
 from navplugin.grid.surfaces import window_in_grid
 from navplugin.grid.view import View, wall_stops
@@ -16,6 +16,18 @@ class NearWall:
     line: Ref[Segment]
     toward: Vec  # the way to its nearest point
     gap: float  # a step that goes no further that way cannot touch it
+
+
+@kernel
+def width_at(view: Ref[View], p: Point, direction: Vec, radius: float, limit: float) -> float:
+    """Return the floor's width across a direction, up to about a limit."""
+    if 2 * sure_clearance(view.grid, p) >= limit:
+        return limit
+    probe, across = radius / 2, Vec(-direction.y, direction.x)  # a wide ray also finds the end of a thin wall
+    left = limit * sweep(view, p, shifted(p, across, limit), probe).share + probe
+    if left >= limit:
+        return left
+    return left + (limit - left) * sweep(view, p, shifted(p, across, left - limit), probe).share + probe
 
 
 @kernel

@@ -11,20 +11,25 @@ from navplugin.crowd.planning.reservations import (
     reserve_rest,
     reserve_route,
     seal_plan,
+    slot_seconds,
 )
 from navplugin.crowd.planning.timing import Timing, begin_timing, find_timing
-from navplugin.crowd.planning.tracks import bend_track, swerve_round
+from navplugin.crowd.planning.tracks import THIN_SHARE, bend_track, swerve_round
 from navplugin.crowd.state.agent import CrowdAgent, Plan, active_route, is_waiting, stride_of
-from navplugin.crowd.state.clock import SLOTS
+from navplugin.crowd.state.clock import SLOT, SLOTS
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.tuning import BRAKE_COST, EARLY, LANE_FROM, LEFT_COST, TURN_COST
-from navplugin.native.dialect import List, Long, Ref, kernel, ref, struct
-from navplugin.native.geometry import FAR, dot
+from navplugin.grid.raycast import sees
+from navplugin.native.dialect import Array, List, Long, Ref, kernel, ref, struct
+from navplugin.native.geometry import FAR, Point, between, dot, span
 from navplugin.native.heap import Entry
 from navplugin.route.route import Route
 
 REPLAN_SLOTS: Final = 4  # a plan is renewed after this many slots
 JUDGED_SLOTS: Final = SLOTS - 2  # an old plan's last slots say little of it
+SMOOTHINGS: Final = 2  # passes over a plan,
+SMOOTHING: Final = 0.7  # each of which moves a sample by this share,
+BRISK_SHARE: Final = 0.85  # unless that leaves a step shorter than this share of a stride
 STRAY_RADII: Final = 6.0  # a plan is expected to keep this near the route
 
 
@@ -119,6 +124,23 @@ def search_tracks(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Plann
 
 
 @kernel
+def smooth_plan(crowd: Ref[Crowd], agent: Ref[CrowdAgent], traffic: Ref[Traffic]) -> None:
+    """Ease the zigzags of a lattice: move each sample towards the line between its neighbours, where that is clear."""
+    samples: Array[Point] = agent.plan.samples
+    view, thin = crowd.views.items[agent.view], THIN_SHARE * agent.radius
+    for turn in range(SMOOTHINGS * (SLOTS - 1)):
+        slot = 1 + turn % (SLOTS - 1)
+        before, now, after, seconds = samples[slot - 1], samples[slot], samples[slot + 1], slot_seconds(crowd, slot - 1)
+        p = between(now, between(before, after, seconds / (seconds + SLOT)), SMOOTHING)
+        if span(before, now) == 0 or span(p, after) < BRISK_SHARE * stride_of(agent) or span(now, after) == 0:
+            continue
+        if first_met(traffic, slot - 1, before, p) or first_met(traffic, slot, p, after):
+            continue
+        if sees(view, now, p, agent.radius) and sees(view, before, p, thin) and sees(view, p, after, thin):
+            samples[slot] = p
+
+
+@kernel
 def search_lattice(
     crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning], penalty: float, grace: int
 ) -> bool:
@@ -126,5 +148,7 @@ def search_lattice(
     planning.searches, planning.plans = planning.searches + 1, planning.plans + 1
     planning.traffic.penalty, planning.traffic.grace = penalty, grace
     lasts = search_window(ref(planning.beam), crowd, agent, ref(planning.traffic)) == SLOTS
+    if agent.acceleration < FAR or agent.turn_rate < FAR:  # it could not keep to a zigzag
+        smooth_plan(crowd, agent, ref(planning.traffic))
     seal_plan(crowd, agent, False, True)
     return lasts

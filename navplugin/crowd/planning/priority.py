@@ -18,9 +18,9 @@ from navplugin.crowd.state.tuning import FELLOW_LOSS, JUNIOR_LOSS, SENIOR_LOSS
 from navplugin.native.dialect import Ref, append, kernel, ref, to_int
 from navplugin.native.geometry import dot
 
-MOST_REPLANNED: Final = 10  # the most agents that plan again for one asker
+MOST_REPLANNED: Final = 20  # the most agents that plan again for one asker
 ASKING_PENALTY: Final = 1.0  # in strides, for each slot: what it costs the asker to plan through a reservation,
-PASSED_ON_PENALTY: Final = 4.0  # and one that it has displaced
+PASSED_ON_PENALTY: Final = 6.0  # and one that it has displaced
 GRACE_SLOTS: Final = 2.5  # the asker leaves up to this many slots undisturbed, a different number each time
 FELLOW_COS: Final = 0.3  # within this angle, two go the same way
 BOLD_AFTER: Final = 0.5  # seconds: juniors' losses count half for an asker that has got nowhere this long, and so on

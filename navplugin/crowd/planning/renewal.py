@@ -16,13 +16,12 @@ from navplugin.crowd.planning.plans import (
     search_tracks,
 )
 from navplugin.crowd.planning.priority import replan_by_priority
-from navplugin.crowd.planning.reservations import Traffic, gather_traffic, reserve_route
+from navplugin.crowd.planning.reservations import gather_traffic, reserve_route
 from navplugin.crowd.planning.strangers import look_out_for_strangers
 from navplugin.crowd.state.agent import (
     REVERSAL_COS,
     REVERSAL_TICKS,
     CrowdAgent,
-    Plan,
     active_route,
     is_waiting,
     stride_of,
@@ -64,22 +63,9 @@ def only_steers(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def fall_back_on(agent: Ref[CrowdAgent], old: Plan, traffic: Ref[Traffic], lasts: bool) -> bool:
-    """Go back to a plan that still holds, if the new one is worse or does not last. Say whether either lasts."""
-    found, is_better = agent.plan, not old.is_obsolete and old.to_go[SLOTS] < agent.plan.to_go[SLOTS] - agent.radius
-    if old.is_kept and (is_better or not lasts):
-        agent.plan = old
-        if first_conflict(agent, traffic) == SLOTS:
-            agent.plan.stale, agent.plan.age, agent.plan.is_on_route = False, REPLAN_SLOTS // 2, False
-            return True
-        agent.plan = found
-    return lasts
-
-
-@kernel
 def renew_plan(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning]) -> None:
     """Give an agent the first plan that will do: its route, a timing, a way round the others, or one through them."""
-    walker, traffic, old, stride = walker_of(crowd, agent), ref(planning.traffic), agent.plan, stride_of(agent)
+    walker, traffic, stride = walker_of(crowd, agent), ref(planning.traffic), stride_of(agent)
     mend(active_route(agent), ref(walker), agent.here)
     if only_steers(crowd, agent):
         reserve_route(crowd, agent)
@@ -97,7 +83,7 @@ def renew_plan(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning
     lasts = search_lattice(crowd, agent, planning, FAR, 0)
     if loss < FAR and not (lasts and plan_cost(ref(agent.plan)) + stride < plan_cost(ref(timed))):
         agent.plan, lasts = timed, True
-    if not fall_back_on(agent, old, traffic, lasts):
+    if not lasts:
         if not replan_by_priority(crowd, agent.row, planning, True):
             agent.plan.age = REPLAN_SLOTS - 1  # it stands where it is cornered, and the move check does the rest
     elif plan_cost(ref(agent.plan)) - ideal > min(HELD_UP * stride, left) and not is_waiting(agent):
@@ -115,7 +101,7 @@ def set_off(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
             gather_traffic(crowd, agent, 0.0, ref(planning.traffic))
             if first_conflict(agent, ref(planning.traffic)) < SET_OFF_SLOTS or would_twitch(agent):
                 agent.plan = old
-            agent.plan.stale, agent.plan.is_obsolete, agent.plan.is_unseen = True, True, False
+            agent.plan.stale, agent.plan.is_unseen = True, False
 
 
 @kernel

@@ -67,7 +67,7 @@ def slot_seconds(crowd: Ref[Crowd], slot: int) -> float:
 def seal_plan(crowd: Ref[Crowd], agent: Ref[CrowdAgent], is_on_route: bool, is_searched: bool) -> None:
     """Make the samples that an agent has just written its reservation."""
     plan, margin = ref(agent.plan), MARGIN * (agent.radius + crowd.widest)
-    plan.is_on_route, plan.age, plan.stale, plan.is_kept, plan.is_obsolete = is_on_route, 0, False, True, False
+    plan.is_on_route, plan.age, plan.stale = is_on_route, 0, False
     plan.is_unseen, plan.is_searched = False, is_searched
     plan.box, plan.is_still = box_around(agent.here, agent.here, margin), True
     for slot in range(SLOTS):
@@ -118,7 +118,7 @@ def shift_window(plan: Ref[Plan]) -> None:
 @kernel
 def note_reroute(agent: Ref[CrowdAgent]) -> None:
     """Note that an agent follows another route from now on. It keeps to its reservation until it has planned again."""
-    agent.plan.stale, agent.plan.is_obsolete, agent.plan.is_on_route, agent.next_waypoint = True, True, False, -1
+    agent.plan.stale, agent.plan.is_on_route, agent.next_waypoint = True, False, -1
     agent.plan.is_unseen, agent.plan.is_searched = True, False
     agent.reroutes += 1
 

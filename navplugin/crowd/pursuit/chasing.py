@@ -208,7 +208,7 @@ def pursue(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
             agent.plan.to_go[SLOTS] == 0
             and span(agent.plan.samples[SLOTS], end_of(ref(agent.route))) > agent.radius / 4
         ):
-            agent.plan.stale, agent.plan.is_obsolete = agent.plan.stale or agent.plan.age > 0, True
+            agent.plan.stale = agent.plan.stale or agent.plan.age > 0
     most = shuffling_speed(agent, target) * TICK
     agent.pursuit.held_back += clamp(agent.pursuit.second_row - agent.pursuit.held_back, -most, most)
     if agent.sees_target:

@@ -7,28 +7,34 @@ cycle, however late anyone is.
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import Flood
+from navplugin.crowd.right_of_way.jams import find_jams, is_in_jam
 from navplugin.crowd.right_of_way.passages import find_passage, oppose, share_an_entrance
 from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, is_waiting, reaction_of
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
-from navplugin.crowd.state.crowd import Crowd, agent_at, chance, rows_near, walls_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, chance
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING, QUEUING
 from navplugin.crowd.state.packs import is_led_by, is_pursuing, share_a_pack
-from navplugin.crowd.state.progress import distance_along
-from navplugin.crowd.state.rank import PASSAGE_BONUS, PRIORITY_SECONDS
-from navplugin.crowd.state.tuning import BATCH_CROSSINGS, BATCH_SECONDS, FULL, SHORT_WAIT, STALL_SECONDS, WAITING_WORTH
-from navplugin.grid.raycast import sees
-from navplugin.grid.sliding import slide
+from navplugin.crowd.state.progress import distance_along, encourage
+from navplugin.crowd.state.rank import PRIORITY_SECONDS
+from navplugin.crowd.state.tuning import (
+    BATCH_CROSSINGS,
+    BATCH_SECONDS,
+    QUEUE_RADII,
+    SHORT_WAIT,
+    STALL_SECONDS,
+    WAITING_WORTH,
+)
 from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
-from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
-from navplugin.native.geometry import FAR, Point, boxes_meet, scaled, span, widened
+from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
+from navplugin.native.geometry import FAR, Point, boxes_meet, widened
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
-HEADWAY_RADII: Final = 2.5  # between two who go through in file
-SPACE_RADII: Final = 4.5  # of the space at either end of a passage; twice that is looked at too
-FULL_SECONDS: Final = 15.0  # the longest that anyone is kept out of a space that is full
+HEADWAY_RADII: Final = 2.7  # between two who go through in file
+GATE_SECONDS: Final = 40.0  # the longest that anyone is kept out of a jam
+TIER: Final = 1000.0  # seconds, between the classes of the order
 
 
 @struct
@@ -40,6 +46,7 @@ class Arbiter:
     passages: Buckets  # their places in that order, by the middles of their passages
     widest: float  # half the longest side of any passage's box
     near: List[int]
+    jams: List[Point]  # where those in the midst of one stand
 
 
 @kernel
@@ -54,22 +61,19 @@ def is_overdue(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 def turn_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
     """Return an agent's key in the order: those inside, the called, the overdue, and then the rest and the stuck."""
     passage = ref(agent.passage)
-    nearness = passage.entry / agent.speed - WAITING_WORTH * (
-        crowd.now - passage.ticket + agent.priority * PRIORITY_SECONDS
-    )
-    if agent.yielding.kind == NOT_YIELDING and crowd.now - agent.progress.moved_at > 3 * STALL_SECONDS + reaction_of(
-        agent
-    ):
+    waited = crowd.now - passage.ticket + agent.priority * PRIORITY_SECONDS
+    nearness, stalled_for = passage.entry / agent.speed - WAITING_WORTH * waited, crowd.now - agent.progress.moved_at
+    if agent.yielding.kind == NOT_YIELDING and stalled_for > 3 * STALL_SECONDS + reaction_of(agent):
         return nearness
     if passage.is_inside:
-        return passage.exit / agent.speed - (4 if passage.granted else 3) * PASSAGE_BONUS
-    return nearness - (2 if passage.granted else 1 if is_overdue(crowd, agent) else 0) * PASSAGE_BONUS
+        return passage.exit / agent.speed - (4 if passage.granted else 3) * TIER
+    return nearness - (2 if passage.granted else 1 if is_overdue(crowd, agent) else 0) * TIER
 
 
 @kernel
 def file_passages(crowd: Ref[Crowd], arbiter: Ref[Arbiter]) -> None:
     """Sort those who are at a passage by their turns, and by where that is."""
-    reset_buckets(ref(arbiter.passages), 2 * SPACE_RADII * crowd.widest, arbiter.queue.size)
+    reset_buckets(ref(arbiter.passages), 2 * QUEUE_RADII * crowd.widest, arbiter.queue.size)
     arbiter.widest, arbiter.rows.size = 0.0, 0
     while arbiter.queue.size > 0:
         row = heap_pop(ref(arbiter.queue)).item
@@ -105,38 +109,10 @@ def would_plug(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def pressure_at(crowd: Ref[Crowd], agent: Ref[CrowdAgent], end: int, reach: float, near: Ref[List[int]]) -> int:
-    """Count those who wait for any passage within a reach on from one sample of an agent's own; back, if negative."""
-    view, sample, count = walls_of(crowd, agent), agent.passage.samples.items[end], 0
-    centre = slide(view, sample.point, scaled(sample.direction, reach / fabs(reach)), fabs(reach) / 2, agent.radius)
-    rows_near(crowd, centre, fabs(reach), near)
-    for index in range(near.size):
-        other = agent_at(crowd, near.items[index])
-        is_held = other.passage.samples.size > 0 and (other.stood > 0 or other.yielding.kind != NOT_YIELDING)
-        if is_held and span(other.here, centre) < fabs(reach):
-            count += sees(view, centre, other.here, agent.radius / 8)
-    return count
-
-
-@kernel
-def is_full_beyond(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[int]]) -> bool:
-    """Say whether the far side of a passage is full, and fuller than the near, so that it must empty first."""
-    for times in range(1, 3 if crowd.now - agent.passage.ticket < FULL_SECONDS else 0):
-        reach = times * SPACE_RADII * agent.radius
-        beyond = pressure_at(crowd, agent, agent.passage.samples.size - 1, reach, near)
-        if beyond + 0.5 > FULL * times * SPACE_RADII and beyond > pressure_at(crowd, agent, 0, -reach, near):
-            return True
-    return False
-
-
-@kernel
 def must_let_through(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
     """Say whether an agent must wait for one before it in the order who comes the other way."""
-    leaves = (agent.passage.exit + HEADWAY_RADII * agent.radius) / agent.speed
-    if other.passage.granted and leaves < other.passage.entry / other.speed:
-        return False  # it can be through before the other gets there
     has_claim = other.passage.granted or is_overdue(crowd, other) or other.priority > agent.priority
-    return has_claim and not other.passage.is_full and oppose(agent, other, crowd.views.items[0].grid.lattice.headroom)
+    return has_claim and not other.passage.is_gated and oppose(agent, other, crowd.views.items[0].grid.lattice.headroom)
 
 
 @kernel
@@ -145,7 +121,6 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
     agent, near = agent_at(crowd, arbiter.rows.items[order]), ref(arbiter.near)
     own, is_barred, is_deferred, enters = ref(agent.passage), False, False, agent.passage.entry / agent.speed
     turn, is_served, own.place, near.size = enters, own.is_inside and own.granted, 0, 0
-    own.is_full = False
     find_in(ref(arbiter.passages), widened(own.box, arbiter.widest), near)
     for index in range(near.size):
         other, after, is_before = agent_at(crowd, arbiter.rows.items[near.items[index]]), 0.0, near.items[index] < order
@@ -155,8 +130,8 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
         if would_plug(agent, other):
             is_barred, after = True, enters + 2 * SHORT_WAIT
         elif share_an_entrance(agent, other):
-            is_served = is_served or (theirs.is_inside and theirs.granted)
-            own.is_full = own.is_full or (is_before and theirs.is_full and not (own.granted or own.is_inside))
+            goes_as_far = theirs.exit + HEADWAY_RADII * gap > own.exit - own.entry
+            is_served = is_served or (theirs.is_inside and theirs.granted and goes_as_far)
             own.place += is_before or other.yielding.kind == QUEUING
             after = (theirs.entry + gap) / other.speed + theirs.wait if is_before else 0.0
         elif is_before and must_let_through(crowd, agent, other):
@@ -169,10 +144,11 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
             turn, agent.progress.waits_for = after, other.row
     own.wait = turn - enters if is_barred or not own.is_inside else 0.0
     is_due_in = own.wait < SHORT_WAIT and (enters < SHORT_WAIT or agent.yielding.kind == QUEUING)
-    if is_due_in and not (is_barred or own.granted or own.is_inside):
-        own.is_full = own.is_full or is_full_beyond(crowd, agent, near)
-    if own.is_full:
+    may_be_gated = own.has_jam and not own.is_inside and crowd.now - own.ticket < GATE_SECONDS
+    own.is_gated = may_be_gated and not is_in_jam(crowd, ref(arbiter.jams), agent.here)
+    if own.is_gated:
         is_barred, own.wait = True, max(own.wait, 2 * SHORT_WAIT)
+        encourage(crowd, agent)
     own.is_barred, own.granted = is_barred, not is_barred and (own.granted or is_due_in)
     own.deferred_at = min(own.deferred_at, crowd.now) if is_deferred else FAR if is_served else own.deferred_at
 
@@ -180,6 +156,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
 @kernel
 def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> None:
     """Find who is at a passage, and decide who goes and who waits."""
+    find_jams(crowd, ref(arbiter.jams), ref(arbiter.near))
     for row in range(crowd.rows.size):
         agent = agent_at(crowd, row)
         if agent.kind != AGENT:
@@ -191,7 +168,7 @@ def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> No
             not (is_waiting(agent) and agent.stood > 2 * SLOT_TICKS and agent.passage.samples.size > 0)
             or chance(crowd) < SLOT
         ):
-            find_passage(crowd, agent)
+            find_passage(crowd, agent, ref(arbiter.jams))
         if agent.passage.samples.size > 0:
             heap_push(ref(arbiter.queue), turn_of(crowd, agent), row)
         elif agent.yielding.kind == QUEUING:

@@ -2,8 +2,10 @@
 
 from typing import Final
 
+from navplugin.crowd.planning.near_walls import width_at
 from navplugin.crowd.right_of_way.links import NEARING_RADII
-from navplugin.crowd.right_of_way.passages import narrow_width, width_at
+from navplugin.crowd.right_of_way.passages import narrow_width
+from navplugin.crowd.right_of_way.settling import CLAIM_RADII
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, notify
@@ -112,7 +114,12 @@ def avoid_congestion(crowd: Ref[Crowd], flows: Ref[Flows]) -> None:
     for row in range(crowd.rows.size):
         agent = agent_at(crowd, row)
         progress = ref(agent.progress)
-        if agent.kind != AGENT or agent.task != GOING or agent.recording or agent.claimed or has_its_turn(agent):
+        is_settling = (
+            agent.task == GOING
+            and agent.claimed
+            and distance_left(ref(agent.route), agent.here) < CLAIM_RADII * agent.radius
+        )
+        if agent.kind != AGENT or agent.task != GOING or agent.recording or is_settling or has_its_turn(agent):
             continue
         is_new, is_on_detour = crowd.now - progress.begun_at < 2 * SLOT, crowd.now - progress.detour_at < DETOUR_KEPT
         may_ask = not is_on_detour and (is_new or chance(crowd) * REROUTE_SECONDS < SLOT)

@@ -1,4 +1,4 @@
-"""Dijkstra's search over the grid, from a point to the nearest place that is out of the way."""
+"""Best-first search over the grid, from a point to the nearest place that is out of the way."""
 
 from typing import Final
 
@@ -15,6 +15,7 @@ from navplugin.route.route import Route
 from navplugin.route.walker import Walker
 
 FLOOD_LIMIT: Final = 6000  # surfaces; bounds the work when there is no such place
+BARRIER_SLACK: Final = 0.9  # one that starts against a barrier may come this much nearer, to step between cells
 FLOOD_BUCKETS: Final = 2048
 
 
@@ -53,15 +54,18 @@ class Flood:
     crowding: float
     bias_to: Point  # the distance from here counts too,
     bias: float  # this many times
-    barrier: Capsule  # the way does not lead further into this
+    ousting: float  # and ending in one costs this much more
+    barriers: List[Capsule]  # the way does not lead into these
     oncoming: Capsule  # a way through this one drives it back, so it must lead to where that one can step aside
-    limit: float  # on the cost
+    limit: float  # on the cost,
+    worst: float  # and on that with the bias
 
     rows: List[int]  # scratch for those who fill in the constraints
     visits: List[Visit]
     first: List[int]
     heap: List[Entry]
     way: List[Point]  # from the origin to the place
+    is_cut_short: bool  # a limit or a barrier kept it from some floor
 
 
 @kernel
@@ -69,7 +73,13 @@ def begin_flood(flood: Ref[Flood], walker: Walker, origin: Point, limit: float) 
     """Forget the last search's constraints."""
     flood.walker, flood.origin, flood.bias_to, flood.limit = walker, origin, origin, limit
     flood.keep_out.size, flood.crowded.size, flood.crowding, flood.bias = 0, 0, 1.0, 0.0
-    flood.barrier.room, flood.oncoming.room = 0.0, 0.0
+    flood.barriers.size, flood.oncoming.room, flood.ousting, flood.worst = 0, 0.0, 0.0, FAR
+
+
+@kernel
+def bar_way(flood: Ref[Flood], centre: Point, room: float) -> None:
+    """Keep the way from leading into a disc, or further in than it starts."""
+    append(Capsule, ref(flood.barriers), Capsule(centre, centre, min(room, BARRIER_SLACK * span(flood.origin, centre))))
 
 
 @kernel
@@ -90,21 +100,22 @@ def keep_off_route(flood: Ref[Flood], route: Ref[Route], feet: Point, length: fl
 
 
 @kernel
+def is_in_capsule(capsule: Ref[Capsule], p: Point, headroom: float) -> bool:
+    """Say whether a point is in a capsule."""
+    a, b, room = ref(capsule.start), ref(capsule.end), capsule.room
+    return (
+        min(a.x, b.x) - room < p.x < max(a.x, b.x) + room
+        and min(a.y, b.y) - room < p.y < max(a.y, b.y) + room
+        and min(a.z, b.z) - headroom < p.z < max(a.z, b.z) + headroom
+        and distance_to_leg(capsule.start, capsule.end, p) < room
+    )
+
+
+@kernel
 def is_in_capsules(flood: Ref[Flood], capsules: Ref[List[Capsule]], p: Point) -> bool:
     """Say whether a point is in any of some capsules."""
-    headroom = flood.walker.view.grid.lattice.headroom
     for index in range(capsules.size):
-        capsule = ref(capsules.items[index])
-        if (
-            min(capsule.start.x, capsule.end.x) - capsule.room
-            < p.x
-            < max(capsule.start.x, capsule.end.x) + capsule.room
-            and min(capsule.start.y, capsule.end.y) - capsule.room
-            < p.y
-            < max(capsule.start.y, capsule.end.y) + capsule.room
-            and min(capsule.start.z, capsule.end.z) - headroom < p.z < max(capsule.start.z, capsule.end.z) + headroom
-            and distance_to_leg(capsule.start, capsule.end, p) < capsule.room
-        ):
+        if is_in_capsule(ref(capsules.items[index]), p, flood.walker.view.grid.lattice.headroom):
             return True
     return False
 
@@ -125,8 +136,7 @@ def reach_surface(flood: Ref[Flood], parent: int, column: int, row: int, weight:
                 return
             break
         link = known.following
-    if span(centre, flood.barrier.start) < min(flood.barrier.room, span(source.point, flood.barrier.start)):
-        return
+    flood.is_cut_short = flood.is_cut_short or cost > flood.limit
     if (
         cost > flood.limit
         or not surface_fits(view, surface, centre, radius)
@@ -144,7 +154,7 @@ def reach_surface(flood: Ref[Flood], parent: int, column: int, row: int, weight:
     visit = ref(flood.visits.items[link - 1])
     visit.cost, visit.parent, visit.length = cost, parent, source.length + span(source.point, centre)
     visit.drives_back = source.drives_back or span(centre, flood.oncoming.start) < 0.8 * flood.oncoming.room
-    heap_push(ref(flood.heap), cost, link - 1)
+    heap_push(ref(flood.heap), cost + min(flood.bias, 1.0) * span(centre, flood.bias_to), link - 1)
 
 
 @kernel
@@ -171,27 +181,31 @@ def find_free_place(flood: Ref[Flood]) -> bool:
     column, row = column_of(lattice, flood.origin.x), column_of(lattice, flood.origin.y)
     append(Visit, ref(flood.visits), Visit(column, row, flood.origin, 0.0, -1, 0, False, 0.0, False))
     heap_push(ref(flood.heap), 0.0, 0)
-    best, least = -1, FAR
+    best, least, flood.is_cut_short = -1, flood.worst, flood.barriers.size > 0
     while flood.heap.size > 0 and flood.visits.size < FLOOD_LIMIT:
-        index = heap_pop(ref(flood.heap)).item
-        visit = flood.visits.items[index]
-        if visit.cost >= least:
+        entry = heap_pop(ref(flood.heap))
+        index, visit = entry.item, flood.visits.items[entry.item]
+        if entry.key >= least:
             break
         if visit.settled:
             continue
         flood.visits.items[index].settled = True
-        score = visit.cost + flood.bias * span(visit.point, flood.bias_to)
+        if is_in_capsules(flood, ref(flood.barriers), visit.point):
+            continue
+        is_crowded = is_in_capsules(flood, ref(flood.crowded), visit.point)
+        score = visit.cost + flood.bias * span(visit.point, flood.bias_to) + is_crowded * flood.ousting
         if (
             score < least
             and (not is_in_capsules(flood, ref(flood.keep_out), visit.point))
             and (not visit.drives_back or has_forked(flood, ref(visit)))
         ):
             best, least = index, score
-        weight = flood.crowding if is_in_capsules(flood, ref(flood.crowded), visit.point) else 1.0
+        weight = flood.crowding if is_crowded else 1.0
         around = 2 if index == 0 else 1  # the origin need not be on a column's centre
         for j in range(visit.row - around, visit.row + around + 1):
             for i in range(visit.column - around, visit.column + around + 1):
                 reach_surface(flood, index, i, j, weight)
+    flood.is_cut_short = flood.is_cut_short or flood.heap.size > 0
     if best < 0:
         return False
     while best >= 0:
@@ -209,6 +223,7 @@ def free_flood(flood: Ref[Flood]) -> None:
     """Free a flood's memory."""
     free(flood.keep_out.items)
     free(flood.crowded.items)
+    free(flood.barriers.items)
     free(flood.rows.items)
     free(flood.visits.items)
     free(flood.first.items)

@@ -5,6 +5,7 @@ from typing import Final
 from navplugin.crowd.right_of_way.free_places import (
     Capsule,
     Flood,
+    bar_way,
     begin_flood,
     find_free_place,
     is_in_capsules,
@@ -57,7 +58,7 @@ def wait_beside(
         return
     keep_off_others(crowd, row, flood)
     flood.bias_to, flood.bias = near, LINK_BIAS if agent.route.beyond > 0 else 0.0
-    flood.barrier = Capsule(near, near, room)
+    bar_way(flood, near, room)
     if not find_free_place(flood):
         flood.keep_out.items[0].room, flood.keep_out.items[1].room = room, room  # in a tight place, just clear will do
         if not find_free_place(flood):

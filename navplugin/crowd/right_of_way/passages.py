@@ -1,34 +1,22 @@
-"""Bottleneck detection: finds the next passage, a stretch of an agent's route that is too narrow for two."""
+"""Bottleneck detection: finds the next passage, a stretch of an agent's route that is too narrow for two, or jammed."""
 
 from typing import Final
 
-from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, Passage, RouteSample
+from navplugin.crowd.planning.near_walls import width_at
+from navplugin.crowd.right_of_way.jams import is_in_jam
+from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, Passage, RouteSample, is_single_file
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import NOT_YIELDING, QUEUING
 from navplugin.crowd.state.progress import distance_along
-from navplugin.grid.raycast import sure_clearance, sweep
-from navplugin.grid.view import View
-from navplugin.native.dialect import Ref, append, fabs, floor, kernel, ref, to_int
-from navplugin.native.geometry import FAR, Point, Vec, box_around, box_of_both, dot, shifted, span
+from navplugin.native.dialect import List, Ref, append, fabs, floor, kernel, ref, to_int
+from navplugin.native.geometry import FAR, Point, box_around, box_of_both, dot, span
 from navplugin.route.route import cursor_at, distance_left, left_from, mend, walked_on
 
-APPROACH_RADII: Final = 20.0  # how far ahead an agent looks for a passage
+APPROACH_RADII: Final = 36.0  # how far ahead an agent looks for a passage
 PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
 BAY_SHARE: Final = 0.55  # a wide place ends a passage if it is this long, as a share of the narrow way before it,
 BAY_RADII: Final = 12.0  # or this long or wide
 AGAINST_COS: Final = -0.3  # two directions at a wider angle oppose each other
-
-
-@kernel
-def width_at(view: Ref[View], p: Point, direction: Vec, radius: float, limit: float) -> float:
-    """Return the floor's width across a direction, up to about a limit."""
-    if 2 * sure_clearance(view.grid, p) >= limit:
-        return limit
-    probe, across = radius / 2, Vec(-direction.y, direction.x)  # a wide ray also finds the end of a thin wall
-    left = limit * sweep(view, p, shifted(p, across, limit), probe).share + probe
-    if left >= limit:
-        return left
-    return left + (limit - left) * sweep(view, p, shifted(p, across, left - limit), probe).share + probe
 
 
 @kernel
@@ -48,7 +36,7 @@ def add_sample(passage: Ref[Passage], sample: RouteSample, ahead: float, room: f
 
 
 @kernel
-def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float) -> None:
+def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jams: Ref[List[Point]]) -> None:
     """Sample the next passage on an agent's route. It goes on at least as far as is `known`, whatever bays it has."""
     passage, route, view, radius = ref(agent.passage), ref(agent.route), crowd.views.items[agent.view], agent.radius
     cursor, narrow, roomy = cursor_at(route, agent.here), narrow_width(crowd, agent), BAY_RADII * radius
@@ -60,7 +48,9 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float) -> 
         if left_from(route, cursor) == 0 or (not is_found and ahead > max(APPROACH_RADII * radius, known)):
             break
         width = width_at(view, cursor.point, cursor.direction, radius, roomy if is_found else narrow)
-        if width < narrow:
+        is_jammed = is_in_jam(crowd, jams, cursor.point)
+        passage.has_jam = is_jammed or (is_found and passage.has_jam)
+        if width < narrow or is_jammed:
             narrow_for, wide_for = 1.0 if wide_for > 0 else narrow_for + 1, 0.0
             add_sample(passage, RouteSample(cursor.point, cursor.direction, width), ahead, radius)
         else:
@@ -73,7 +63,7 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float) -> 
 
 
 @kernel
-def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
+def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], jams: Ref[List[Point]]) -> None:
     """Find an agent's passage. It keeps its turn until it has left that, and its ticket while it is driven back."""
     passage, route, walker, known = ref(agent.passage), ref(agent.route), walker_of(crowd, agent), -1.0
     if agent.yielding.kind != NOT_YIELDING:
@@ -81,7 +71,7 @@ def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     if passage.samples.size > 0:
         last, reach = passage.samples.items[passage.samples.size - 1], passage.exit + APPROACH_RADII * agent.radius
         known = distance_along(route, agent.here, last.point, 2 * agent.radius, reach)
-    measure_passage(crowd, agent, known)
+    measure_passage(crowd, agent, known if passage.granted or passage.is_inside else -1.0, jams)
     if passage.samples.size == 0 or known < passage.entry - agent.radius:
         has_lost_ground = distance_left(route, agent.here) > agent.progress.record + agent.radius / 2
         keeps_ticket = has_lost_ground or agent.progress.yields > 0
@@ -96,7 +86,7 @@ def share_an_entrance(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     """Say whether two agents go into a passage at the same place, and in single file."""
     mine, theirs, room = ref(a.passage.samples.items[0]), ref(b.passage.samples.items[0]), a.radius + b.radius
     is_near = span(mine.point, theirs.point) + fabs(mine.point.z - theirs.point.z) < 1.5 * room
-    return is_near and mine.width < 2 * PASSING_ROOM * room and dot(mine.direction, theirs.direction) > 0
+    return is_near and is_single_file(mine, a, b) and dot(mine.direction, theirs.direction) > 0
 
 
 @kernel
@@ -105,7 +95,7 @@ def oppose(a: Ref[CrowdAgent], b: Ref[CrowdAgent], headroom: float) -> bool:
     room = a.radius + b.radius
     for first in range(a.passage.samples.size):
         mine = ref(a.passage.samples.items[first])
-        if mine.width < 2 * PASSING_ROOM * room:
+        if is_single_file(mine, a, b):
             second: int = 0
             while second < b.passage.samples.size:
                 theirs = ref(b.passage.samples.items[second])

@@ -1,67 +1,62 @@
-"""Where an agent waits for its turn at a passage: where it is, if that is out of the way."""
+"""Where an agent waits for its turn at a passage: beside the ways of those who will come out."""
 
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import (
     Capsule,
     Flood,
+    bar_way,
     begin_flood,
     find_free_place,
-    is_in_capsules,
     keep_off_route,
 )
 from navplugin.crowd.right_of_way.passages import share_an_entrance
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, end_yield, keep_off_others
 from navplugin.crowd.state.agent import CrowdAgent, is_waiting
-from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
-from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, walker_of
+from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
+from navplugin.crowd.state.crowd import Crowd, agent_at, walker_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, QUEUING
 from navplugin.crowd.state.tuning import QUEUE_RADII, QUEUE_SPREAD, SHORT_WAIT
 from navplugin.native.dialect import Ref, append, kernel, ref, sqrt
-from navplugin.native.geometry import span
-from navplugin.route.route import aim_route, distance_left, end_of
+from navplugin.native.geometry import boxes_meet, span
+from navplugin.route.route import aim_route, distance_left
 
-EXIT_RADII: Final = 5.0  # nobody waits on this much of another's way out of a passage
-ASIDE_RADII: Final = 30.0  # how far an agent goes to find a place
+EXIT_RADII: Final = 28.0  # nobody waits on this much of another's way out of a passage,
+MOUTH_RADII: Final = 5.0  # or on this much, if there is no such place
+ASIDE_RADII: Final = 35.0  # how far an agent goes to find a place,
+DETOUR_RADII: Final = 8.0  # and by how much that may lengthen its way
 
 
 @kernel
-def keep_off_exits(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood], reach: float) -> None:
-    """Begin a search for a place clear of an agent's passage, and of the ways of those within reach who are called."""
+def keep_off_exits(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood], is_choosy: bool) -> None:
+    """Begin a search for a place clear of an agent's passage and of ways out: everyone's, or those of the called."""
     samples = ref(agent.passage.samples)
     begin_flood(flood, walker_of(crowd, agent), agent.here, ASIDE_RADII * agent.radius)
-    flood.barrier = Capsule(samples.items[0].point, samples.items[0].point, 1.5 * agent.radius)
+    bar_way(flood, samples.items[0].point, 1.5 * agent.radius)
     for index in range(samples.size):
         inside = samples.items[index].point
         append(Capsule, ref(flood.keep_out), Capsule(inside, inside, QUEUE_RADII * agent.radius))
-    rows_near(crowd, agent.here, reach, ref(flood.rows))
+    keep_off_others(crowd, agent.row, flood)
     for index in range(flood.rows.size):
         other = agent_at(crowd, flood.rows.items[index])
-        if other.kind == AGENT and other.passage.granted and not share_an_entrance(agent, other):
-            last = other.passage.samples.items[other.passage.samples.size - 1].point
-            if span(last, agent.here) < reach:
-                length, room = (
-                    other.passage.exit + EXIT_RADII * other.radius,
-                    CLEAR_MARGIN * (agent.radius + other.radius),
-                )
-                keep_off_route(flood, ref(other.route), other.here, length, room)
+        is_due = is_choosy and other.passage.samples.size > 0 and boxes_meet(other.passage.box, agent.passage.box)
+        if other.kind == AGENT and (other.passage.granted or is_due) and not share_an_entrance(agent, other):
+            length = other.passage.exit + (EXIT_RADII if is_choosy else MOUTH_RADII) * other.radius
+            keep_off_route(flood, ref(other.route), other.here, length, CLEAR_MARGIN * (agent.radius + other.radius))
 
 
 @kernel
 def stand_aside(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) -> None:
-    """Have an agent wait at the nearest place that is out of the way, unless the place that it has still is."""
-    route, is_queuing = ref(agent.yielding.route), agent.yielding.kind == QUEUING
-    keep_off_exits(crowd, agent, flood, ASIDE_RADII / 2 * agent.radius)
-    if is_waiting(agent) and agent.plan.is_still and distance_left(route, agent.here) > 0:
-        aim_route(route, agent.here)
-    if is_queuing and not is_in_capsules(
-        flood, ref(flood.keep_out), agent.plan.samples[SLOTS] if is_waiting(agent) else end_of(route)
-    ):
-        return
-    keep_off_others(crowd, agent.row, flood)
-    if find_free_place(flood):
-        agent.progress.yields += not is_queuing
-        begin_yield(crowd, agent, QUEUING, flood)
+    """Have an agent wait where it will not have to move again; or failing that, where it is not in the way now."""
+    keep_off_exits(crowd, agent, flood, True)
+    flood.bias_to, flood.bias, flood.crowding = agent.passage.samples.items[0].point, 1.0, 1.0
+    flood.worst = span(agent.here, flood.bias_to) + DETOUR_RADII * agent.radius
+    if not find_free_place(flood):
+        keep_off_exits(crowd, agent, flood, False)
+        if not find_free_place(flood):
+            return
+    agent.progress.yields += 1
+    begin_yield(crowd, agent, QUEUING, flood)
 
 
 @kernel
@@ -74,5 +69,7 @@ def heed_arbiter(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) -
     stays_in = passage.is_inside and (agent.task == IDLE or agent.stood < 2 * SLOT_TICKS)  # a bay may yet let it by
     if passage.granted:
         end_yield(crowd, agent)
-    elif agent.yielding.kind == QUEUING or (must_stand and not stays_in):
+    elif is_waiting(agent) and agent.plan.is_still and distance_left(ref(agent.yielding.route), agent.here) > 0:
+        aim_route(ref(agent.yielding.route), agent.here)
+    elif agent.yielding.kind != QUEUING and must_stand and not stays_in:
         stand_aside(crowd, agent, flood)

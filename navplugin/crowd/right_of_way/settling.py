@@ -3,6 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.planning.reservations import note_reroute
+from navplugin.crowd.planning.strangers import is_fixed, is_kept_from_goal
 from navplugin.crowd.right_of_way.free_places import Capsule, Flood, begin_flood, find_free_place, is_in_capsules
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, active_route, has_sway
@@ -71,6 +72,12 @@ def keep_off_claims(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]
             if span(place, end) < flood.limit and same_deck(crowd, place, end):
                 taken = taken or span(place, end) < room * (1 - 1e-6)
                 append(Capsule, ref(flood.keep_out), Capsule(place, place, SETTLE_GAP * room))
+        elif is_fixed(agent, other) and other.stood > 0 and span(other.here, end) < flood.limit:
+            room = agent.radius + other.radius  # it may hold up the goal itself, but no place that stands in for that
+            taken = taken or (
+                agent.claimed and span(end, agent.gathering) > 0 and is_kept_from_goal(crowd, agent, other)
+            )
+            append(Capsule, ref(flood.keep_out), Capsule(other.here, other.here, SETTLE_GAP * room))
     return taken
 
 

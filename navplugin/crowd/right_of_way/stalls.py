@@ -2,13 +2,21 @@
 
 from typing import Final
 
-from navplugin.crowd.planning.strangers import ask_for_detour
+from navplugin.crowd.planning.near_walls import width_at
+from navplugin.crowd.planning.strangers import ask_for_detour, is_kept_from_goal
+from navplugin.crowd.right_of_way.clearing import Clearing, clear_way
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.settling import SETTLE_FOR_LESS, gather_together, is_settled, settle_for_less
-from navplugin.crowd.right_of_way.waiting import box_with_passage, first_in_the_way, review_patience, waits_in_a_cycle
-from navplugin.crowd.right_of_way.yielding import give_way, go_round
+from navplugin.crowd.right_of_way.settling import (
+    OWN_SIDE,
+    SETTLE_FOR_LESS,
+    gather_together,
+    is_settled,
+    move_over,
+    settle_for_less,
+)
+from navplugin.crowd.right_of_way.waiting import first_in_the_way, review_patience
+from navplugin.crowd.right_of_way.yielding import GIVE_UP_SECONDS, go_round
 from navplugin.crowd.state.agent import (
-    LOOK_RADII,
     CrowdAgent,
     Progress,
     active_route,
@@ -19,66 +27,79 @@ from navplugin.crowd.state.agent import (
     way_ahead,
 )
 from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
-from navplugin.crowd.state.crowd import Crowd, agent_at, chance, rows_near
+from navplugin.crowd.state.crowd import Crowd, agent_at, chance, notify, rows_near, walls_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, IDLE, NOBODY, NOT_YIELDING, PASSING
+from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.packs import share_a_pack
-from navplugin.crowd.state.progress import distance_along, note_gains
-from navplugin.crowd.state.rank import rank_of, seniority, wants_to_move
+from navplugin.crowd.state.progress import note_gains
+from navplugin.crowd.state.rank import rank_of, wants_to_move
 from navplugin.crowd.state.tuning import STALL_SECONDS
-from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, blank, free, kernel, ref
-from navplugin.native.geometry import FAR, OPPOSED_COS, distance_to_box, dot, span
+from navplugin.native.dialect import List, Ref, kernel, ref
+from navplugin.native.geometry import FAR, OPPOSED_COS, dot, span
 from navplugin.route.route import distance_left
 
 PROMISED: Final = 2.0  # times as long before it acts on a stall, if its plan promises progress or it is idle
-CLEAR_AFTER: Final = 2  # yields that led nowhere, after which the bystanders may be what is in the way
+STARVED_SECONDS: Final = 20.0  # clearing a way holds up many, so walkers are left to their plans this long;
+LOCKED_SECONDS: Final = 3.0  # or this long, if neither gets on
+TIGHT_WIDTHS: Final = 3.2  # and the floor is narrower than this many times their two radii
 INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
 INSIST_PAUSE: Final = 60.0  # for this many seconds
 
 
 @kernel
-def clear_route(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
-    """Send off everyone who is at rest just ahead of an agent, or further along its passage."""
-    agent, near = agent_at(crowd, row), blank(List[int])
-    box, route = box_with_passage(agent, LOOK_RADII * agent.radius), active_route(agent)
-    find_in(ref(crowd.near), box, ref(near))
-    for index in range(near.size):
-        other = agent_at(crowd, near.items[index])
-        rests = other != agent and cooperate(agent, other) and other.task == IDLE and other.yielding.kind != PASSING
-        is_there = rests and distance_to_box(other.here, box) == 0
-        if is_there and distance_along(route, agent.here, other.here, agent.radius + other.radius, FAR) >= 0:
-            give_way(crowd, other.row, row, flood)
-    free(near.items)
+def is_locked(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
+    """Say whether planning has had its chance with two walkers: they are stuck in a tight place, or one is for long."""
+    waited, tight = crowd.now - agent.progress.gained_at, TIGHT_WIDTHS * (agent.radius + other.radius)
+    if agent.yielding.kind == PASSING or waited > STARVED_SECONDS:
+        return True
+    is_stuck = min(waited, crowd.now - other.progress.gained_at) > LOCKED_SECONDS
+    return is_stuck and width_at(walls_of(crowd, agent), agent.here, way_ahead(agent), agent.radius, tight) < tight
 
 
 @kernel
-def end_stall(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent], flood: Ref[Flood]) -> None:
+def part(crowd: Ref[Crowd], a: Ref[CrowdAgent], b: Ref[CrowdAgent], clearing: Ref[Clearing], flood: Ref[Flood]) -> None:
+    """Part two walkers who block each other: the junior yields if it can, else the senior; else one goes round.
+
+    If they are sealed in with no place to pass, both give up.
+    """
+    senior, junior = a if rank_of(a) > rank_of(b) else b, b if rank_of(a) > rank_of(b) else a
+    flood.is_cut_short = True
+    if crowd.now - senior.progress.cleared_at < STALL_SECONDS or clear_way(crowd, senior, junior.row, clearing, flood):
+        return
+    is_sealed_in = not flood.is_cut_short
+    if clear_way(crowd, junior, senior.row, clearing, flood) or go_round(crowd, junior.row, senior.row, flood):
+        return
+    if is_sealed_in and a.task == GOING == b.task and crowd.now - a.progress.gained_at > max(a.patience, b.patience):
+        notify(crowd, NOTICE_BLOCKED, a.row, b.row)
+        notify(crowd, NOTICE_BLOCKED, b.row, a.row)
+
+
+@kernel
+def end_stall(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent], clearing: Ref[Clearing], flood: Ref[Flood]
+) -> None:
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
     row, stalled_for = agent.row, crowd.now - agent.progress.moved_at
-    is_head_on = other.kind == AGENT and dot(way_ahead(agent), way_ahead(other)) < OPPOSED_COS
-    opposed = other.kind == AGENT and wants_to_move(other) and (is_head_on or waits_in_a_cycle(crowd, agent))
+    is_walker = other.kind == AGENT and wants_to_move(other)
+    is_head_on = is_walker and dot(way_ahead(agent), way_ahead(other)) < OPPOSED_COS
     is_packed = agent.task == CHASING and share_a_pack(agent, other) and agent.priority <= other.priority
     if is_chasing(agent, other) or is_packed:
         return
     if not cooperate(agent, other):
-        is_let_by = opposed and other.yielding.kind == PASSING and other.yielding.partner == row
-        yields = opposed and not is_let_by and (seniority(agent) < seniority(other) or stalled_for > 2 * STALL_SECONDS)
-        if not opposed or (yields and not give_way(crowd, row, other.row, flood)):
+        is_let_by = is_walker and other.yielding.kind == PASSING and other.yielding.partner == row
+        if agent.claimed and is_kept_from_goal(crowd, agent, other):
+            move_over(crowd, row, OWN_SIDE, flood)
+        if not (is_let_by or (is_head_on and clear_way(crowd, other, row, clearing, flood))):
             ask_for_detour(crowd, agent, FAR)
-    elif gather_together(agent, other) and is_settled(other) and not wants_to_move(other):
+    elif gather_together(agent, other) and is_settled(other) and not is_walker:
         if stalled_for > SETTLE_FOR_LESS:
             settle_for_less(crowd, row, flood)
-    elif not wants_to_move(other):
-        if not (agent.progress.yields > 0 and agent.task == IDLE and go_round(crowd, row, other.row, flood)):
-            if not give_way(crowd, other.row, row, flood):
-                go_round(crowd, row, other.row, flood)
-            clear_route(crowd, row, flood)
-    elif agent.progress.yields >= CLEAR_AFTER and chance(crowd) < 0.5:
-        clear_route(crowd, row, flood)
-    elif opposed:
-        junior, senior = (row, other.row) if rank_of(agent) < rank_of(other) else (other.row, row)
-        if not (give_way(crowd, junior, senior, flood) or give_way(crowd, senior, junior, flood)):
-            go_round(crowd, junior, senior, flood)
+    elif not is_walker:
+        goes_round = agent.progress.yields > 0 and agent.task == IDLE and go_round(crowd, row, other.row, flood)
+        if not (goes_round or clear_way(crowd, agent, other.row, clearing, flood) or other.yielding.kind == PASSING):
+            go_round(crowd, row, other.row, flood)
+    elif (is_head_on or rank_of(agent) > rank_of(other)) and is_locked(crowd, agent, other):
+        part(crowd, agent, other, clearing, flood)
         other.progress.acted_at = crowd.now
 
 
@@ -117,30 +138,31 @@ def stall_limit(agent: Ref[CrowdAgent]) -> float:
 
 
 @kernel
-def review_progress(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
+def review_progress(crowd: Ref[Crowd], agent: Ref[CrowdAgent], clearing: Ref[Clearing], flood: Ref[Flood]) -> None:
     """Look at how an agent is doing, once a slot."""
-    agent = agent_at(crowd, row)
-    progress = ref(agent.progress)
+    progress, row = ref(agent.progress), agent.row
     note_gains(crowd, agent)
     has_stalled = crowd.now - progress.acted_at < PROMISED * STALL_SECONDS
     is_held = has_stalled or agent.stood > SLOT_TICKS or agent.yielding.kind != NOT_YIELDING
     progress.is_jammed = is_held and agent.task == GOING and not agent.drive.by_game
     left = distance_left(active_route(agent), agent.here)
+    stirred_at = max(progress.moved_at, progress.acted_at, progress.cleared_at)
     if left == 0 or is_waiting(agent) or (agent.task == CHASING and not wants_to_move(agent)):
         progress.moved_at = crowd.now if agent.yielding.kind == NOT_YIELDING else progress.moved_at
-    elif crowd.now - max(progress.moved_at, progress.acted_at) > stall_limit(agent) * (1 + 0.25 * chance(crowd)):
+    elif crowd.now - stirred_at > stall_limit(agent) * (1 + 0.25 * chance(crowd)):
         other = first_in_the_way(crowd, row)
         progress.acted_at, progress.active_best = crowd.now, left
         if other != NOBODY:
             progress.waits_for = other
             if wants_to_move(agent):
-                end_stall(crowd, agent, agent_at(crowd, other), flood)
+                end_stall(crowd, agent, agent_at(crowd, other), clearing, flood)
             elif may_insist(crowd, agent, agent_at(crowd, other), ref(flood.rows)):
                 note_insisting(crowd, progress)
-                end_stall(crowd, agent, agent_at(crowd, other), flood)
+                end_stall(crowd, agent, agent_at(crowd, other), clearing, flood)
     if agent.task == GOING and not agent.misplaced:
         passage = ref(agent.passage)
         has_bay = passage.exit - passage.entry > passage.samples.size * agent.radius
-        if passage.granted and not has_bay and left < passage.exit + 2 * agent.radius:
-            clear_route(crowd, row, flood)  # whoever it drove ahead of it would be shut in
+        ends_inside = passage.granted and not has_bay and left < passage.exit + 2 * agent.radius
+        if ends_inside and crowd.now - progress.cleared_at > GIVE_UP_SECONDS:
+            clear_way(crowd, agent, NOBODY, clearing, flood)  # whoever it drove ahead of it would be shut in
         review_patience(crowd, agent, ref(flood.rows))

@@ -9,13 +9,12 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
 from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.rank import wants_to_move
-from navplugin.crowd.state.tuning import STALL_SECONDS
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, blank, free, kernel, ref
 from navplugin.native.geometry import FAR, Box, box_around, box_of_both, distance_to_box, span, widened
 from navplugin.route.route import cursor_at, walked_on
 
-LONGEST_CYCLE: Final = 8  # of agents who wait for each other
+LONGEST_WAIT_CHAIN: Final = 8  # of agents who wait for each other
 JAM_RADII: Final = 15.0  # team-mates this near an agent, or its passage, are in the same jam
 JAM_PATIENCES: Final = 5.0  # it waits this many times its patience for any of them to get on
 LAST_PATIENCES: Final = 60.0  # whatever renews its patience, it gives up after this many without getting nearer,
@@ -38,21 +37,6 @@ def first_in_the_way(crowd: Ref[Crowd], row: int) -> int:
                 found, least = other.row, place
     free(near.items)
     return found
-
-
-@kernel
-def waits_in_a_cycle(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
-    """Say whether the wait-for graph leads from an agent back to it, through others who are all stalled."""
-    row = agent.progress.waits_for
-    for _ in range(LONGEST_CYCLE):
-        if row == NOBODY or row == agent.row:
-            break
-        other = agent_at(crowd, row)
-        is_stalled = (
-            other.kind == AGENT and wants_to_move(other) and crowd.now - other.progress.moved_at > STALL_SECONDS
-        )
-        row = other.progress.waits_for if is_stalled else NOBODY
-    return row == agent.row
 
 
 @kernel
@@ -80,7 +64,7 @@ def last_gain_in_jam(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[i
 def root_of_wait(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> int:
     """Follow the wait-for graph from an agent, and return the first that does not cooperate, or NOBODY."""
     row = agent.progress.waits_for
-    for _ in range(LONGEST_CYCLE):
+    for _ in range(LONGEST_WAIT_CHAIN):
         if row == NOBODY or is_fixed(agent, agent_at(crowd, row)):
             return row
         row = agent_at(crowd, row).progress.waits_for if agent_at(crowd, row).kind == AGENT else NOBODY
@@ -90,7 +74,9 @@ def root_of_wait(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> int:
 @kernel
 def may_move_off(other: Ref[CrowdAgent]) -> bool:
     """Say whether one that does not cooperate is on its way somewhere, or only keeps the place of a rider."""
-    return other.stands_for != NOBODY or (other.kind == AGENT and wants_to_move(other) and not other.drive.is_stuck)
+    return other.stands_for != NOBODY or (
+        other.kind == AGENT and (other.task == GOING or wants_to_move(other)) and not other.drive.is_stuck
+    )
 
 
 @kernel

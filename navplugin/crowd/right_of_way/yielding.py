@@ -3,12 +3,12 @@
 from typing import Final
 
 from navplugin.crowd.planning.reservations import note_reroute
-from navplugin.crowd.right_of_way.free_places import Capsule, Flood, begin_flood, find_free_place, keep_off_route
+from navplugin.crowd.right_of_way.free_places import Capsule, Flood, bar_way, begin_flood, find_free_place
 from navplugin.crowd.state.agent import CrowdAgent, active_route, cooperate, is_solid
 from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, walker_of
-from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING
+from navplugin.crowd.state.kinds import AGENT, AWAITING, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.progress import distance_along, restart_progress
-from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, rank_of, seniority, wants_to_move
+from navplugin.crowd.state.rank import wants_to_move
 from navplugin.grid.raycast import sees
 from navplugin.native.dialect import Ref, append, kernel, ref
 from navplugin.native.geometry import FAR, span
@@ -17,12 +17,13 @@ from navplugin.route.pull import pull_points
 from navplugin.route.route import cursor_at, distance_left, end_of, lay_route, walked_on
 from navplugin.route.taut import tighten
 
-PASSING_RADII: Final = 150.0  # how far an agent goes to let another by
+ROUND_RADII: Final = 150.0  # how far an agent goes to get round another
 CLEAR_MARGIN: Final = 1.05  # of two radii: how far from the other's route it stands
 CROWDING: Final = 3.0  # how many times as far the way to a place counts where someone stands in it
-PARTNER_CHAIN: Final = 4  # a place is also clear of those whom the partner is letting by, this many deep
 RETURN_STEPS: Final = 6  # a radius each: this much of its way back must be clear of the partner
-GIVE_UP_SECONDS: Final = 3.0  # it stops waiting for a partner that has got nowhere for this long
+GIVE_UP_SECONDS: Final = (
+    3.0  # it stops waiting for a partner once neither that nor its yielders have moved for this long
+)
 
 
 @kernel
@@ -67,63 +68,12 @@ def end_yield(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
 
 
 @kernel
-def find_passing_place(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -> bool:
-    """Look for the nearest place clear of a partner's route, even if that lies behind the partner."""
-    agent = agent_at(crowd, row)
-    begin_flood(flood, walker_of(crowd, agent), agent.here, PASSING_RADII * agent.radius)
-    partner = agent_at(crowd, partner_row)
-    flood.oncoming = Capsule(partner.here, partner.here, CLEAR_MARGIN * (agent.radius + partner.radius))
-    rest = end_of(active_route(partner))
-    if distance_along(ref(agent.route), agent.here, rest, flood.oncoming.room, FAR) < 0:
-        flood.barrier = Capsule(rest, rest, flood.oncoming.room)  # beyond where the partner stops, it would be shut out
-    for _ in range(PARTNER_CHAIN):
-        partner = agent_at(crowd, partner_row)
-        room = CLEAR_MARGIN * (agent.radius + partner.radius)
-        keep_off_route(flood, active_route(partner), partner.here, flood.limit, room)
-        if partner.yielding.kind != PASSING or partner.yielding.partner == row:
-            break
-        partner_row = partner.yielding.partner
-        if agent_at(crowd, partner_row).kind != AGENT:
-            break
-    routes = flood.keep_out.size
-    keep_off_others(crowd, row, flood)
-    if find_free_place(flood):
-        return True
-    flood.keep_out.size = routes  # the only bay may be someone's post
-    if find_free_place(flood):
-        return True
-    had_barrier, flood.barrier.room = flood.barrier.room > 0, 0.0
-    return had_barrier and find_free_place(flood)
-
-
-@kernel
-def give_way(crowd: Ref[Crowd], row: int, partner_row: int, flood: Ref[Flood]) -> bool:
-    """Send an agent out of a partner's way, with the rank to get there. Say whether it has anywhere to go."""
-    agent, partner = agent_at(crowd, row), agent_at(crowd, partner_row)
-    if agent.misplaced or not find_passing_place(crowd, row, partner_row, flood):
-        return False
-    if not cooperate(agent, partner):
-        for index in range(flood.way.size):
-            if span(flood.way.items[index], partner.here) < 0.9 * (agent.radius + partner.radius):
-                return False  # only a team-mate backs off to let it through
-    begin_yield(crowd, agent, PASSING, flood)
-    yielding = ref(agent.yielding)
-    yielding.rank = max(rank_of(partner), seniority(partner) + PASSAGE_BONUS) + RANK_STEP
-    yielding.partner, yielding.partner_order = partner_row, partner.order
-    yielding.partner_yields = partner.yielding.kind != NOT_YIELDING
-    agent.progress.yields += 1
-    agent.progress.waits_for, partner.progress.waits_for = partner_row, row
-    partner.plan.stale = True
-    return True
-
-
-@kernel
 def go_round(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> bool:
     """Give an agent a way to the end of its route that does not pass another, as round a ring, if one is near."""
     agent, other = agent_at(crowd, row), agent_at(crowd, other_row)
-    begin_flood(flood, walker_of(crowd, agent), agent.here, PASSING_RADII * agent.radius)
-    flood.barrier = Capsule(other.here, other.here, agent.radius + other.radius)
-    flood.bias_to, flood.bias = end_of(ref(agent.route)), PASSING_RADII
+    begin_flood(flood, walker_of(crowd, agent), agent.here, ROUND_RADII * agent.radius)
+    bar_way(flood, other.here, agent.radius + other.radius)
+    flood.bias_to, flood.bias = end_of(ref(agent.route)), ROUND_RADII
     if not find_free_place(flood):
         return False
     last = flood.way.items[flood.way.size - 1]
@@ -133,7 +83,7 @@ def go_round(crowd: Ref[Crowd], row: int, other_row: int, flood: Ref[Flood]) -> 
     add_distinct(ref(flood.way), flood.bias_to)
     pull_points(ref(flood.way), ref(flood.walker))
     tighten(ref(flood.way), ref(flood.walker))
-    if length_of(ref(flood.way)) < distance_left(ref(agent.route), agent.here) + flood.barrier.room:
+    if length_of(ref(flood.way)) < distance_left(ref(agent.route), agent.here) + agent.radius + other.radius:
         return False  # it is the same way, so there is room to pass
     end_yield(crowd, agent)
     beyond_link = agent.route.beyond
@@ -155,8 +105,12 @@ def partner_is_past(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
     route = ref(partner.yielding.route) if yielding.partner_yields else ref(partner.route)
     if distance_left(route, partner.here) < partner.radius / 2:
         return True
-    if crowd.now - max(partner.progress.moved_at, agent.progress.moved_at) > GIVE_UP_SECONDS:
+    partner.progress.cleared_at = max(partner.progress.cleared_at, agent.progress.moved_at)
+    if crowd.now - max(partner.progress.moved_at, partner.progress.cleared_at) > GIVE_UP_SECONDS:
         return True
+    inner = agent_at(crowd, max(yielding.behind, 0))
+    if yielding.behind != NOBODY and inner.yielding.kind == PASSING and inner.yielding.partner == partner.row:
+        return False  # it would take back the room that it has made
     room, cursor = agent.radius + partner.radius, cursor_at(ref(agent.route), agent.here)
     for index in range(RETURN_STEPS):
         if distance_along(route, partner.here, cursor.point, room, FAR) > max(room, index * room / 2):

@@ -33,9 +33,7 @@ class Plan:
     is_still: bool  # they are all in one place
     age: int  # in slots
     stale: bool  # it is due to plan again
-    is_kept: bool  # the agent has kept to it so far
-    is_obsolete: bool  # it was made for another route
-    is_unseen: bool  # and nothing has looked at that route since
+    is_unseen: bool  # it was made for another route, and nothing has looked at this one
     is_searched: bool  # it leads round the others, and even a pursuer keeps to it
     is_firm: bool  # it is part of the priority replanning under way
 
@@ -51,6 +49,7 @@ class Yielding:
     partner: int  # who is being let by,
     partner_order: int  # on which order,
     partner_yields: bool  # and along which of its routes
+    behind: int  # the yielder that it makes room for, or NOBODY
     until: float  # when a wait at a link ends, unless it is renewed
 
 
@@ -75,7 +74,8 @@ class Passage:
     ticket: float  # when the agent came up to it
     granted: bool
     is_barred: bool  # it must let others through first
-    is_full: bool  # there is no room beyond it
+    has_jam: bool  # it leads through one,
+    is_gated: bool  # which must drain first
     place: int  # in the queue
     deferred_at: float  # since when those opposite have had their turn; FAR if they have not
     wait: float  # the seconds that it expects to wait
@@ -92,6 +92,7 @@ class Progress:
     moved_at: float  # when it last beat `active_best`
     patience_from: float  # when it, or whoever it waits for, last moved to some purpose
     acted_at: float  # when it last tried to end a stall
+    cleared_at: float  # when someone last moved to let it by
     yields: int  # since `gained_at`
     insisted: int  # how often it has had another make way, just to get back to its post
     insisted_at: float
@@ -334,6 +335,12 @@ def cooperate(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     return has_sway(a, b) or (
         a.progress.is_jammed and b.progress.is_jammed and a.kind == AGENT and b.kind == AGENT and b.task == GOING
     )
+
+
+@kernel
+def is_single_file(sample: Ref[RouteSample], a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
+    """Say whether two agents cannot pass each other at a place."""
+    return sample.width < 2 * PASSING_ROOM * (a.radius + b.radius)
 
 
 @kernel

@@ -10,8 +10,8 @@ from navplugin.route.route import distance_left
 PRIORITY_SECONDS: Final = 20.0  # one step of priority is worth this much waiting, so that nobody starves
 AT_REST: Final = -1e10  # below every rank of an agent that wants to move
 URGENT: Final = 1e10  # above every other: for walking out of a wall
-RANK_STEP: Final = 1e-3  # between a rank and one borrowed from it
-PASSAGE_BONUS: Final = 1000.0  # those whose turn it is at a passage go before the rest
+RANK_STEP: Final = 1e-7  # between a rank and one borrowed from it
+PASSAGE_BONUS: Final = 25.0  # those whose turn it is at a passage go before the rest
 
 
 @kernel

@@ -9,27 +9,26 @@ from navplugin.native.dialect import Readable
 
 # Planning
 BEAM_WIDTH: Final = 7  # places kept after each slot. With 4, 200 agents in small rooms take 8% longer
-TRACK_LOSS: Final = 4.5  # strides: a plan along a track that loses less is taken, since it looks calmer than the beam's
-HELD_UP: Final = 3.5  # strides: a plan that loses more is worth priority replanning
-EARLY: Final = 0.15  # the worth, each slot, of being nearer the goal, against 1 for ending nearer
+TRACK_LOSS: Final = 5.0  # strides: a plan along a track that loses less is taken, since it looks calmer than the beam's
+HELD_UP: Final = 5.0  # strides: a plan that loses more is worth priority replanning
+EARLY: Final = 0.12  # the worth, each slot, of being nearer the goal, against 1 for ending nearer
 EFFORT: Final = 0.3  # for each unit walked, so that waiting beats pacing
-BRAKE_COST: Final = 3.0  # strides, for losing all speed;
+BRAKE_COST: Final = 6.0  # strides, for losing all speed;
 TURN_COST: Final = 0.7  # for turning by a right angle;
 LEFT_COST: Final = 0.1  # and for bearing left, so that two who meet do not dodge the same way
 TRESPASS: Final = 5.0  # each slot, for each unit into the oncoming lane: with less, lanes merge at bends
 LANE_FROM: Final = 6  # fewer oncoming than this are planned round. With 2, headings flick twice as often
-JUNIOR_LOSS: Final = 0.5  # how much a loss counts against the gain of one that asks for way: a junior's,
+JUNIOR_LOSS: Final = 0.8  # how much a loss counts against the gain of one that asks for way: a junior's,
 FELLOW_LOSS: Final = 1.5  # that of one going the same way,
 SENIOR_LOSS: Final = 2.5  # and a senior's
 
 # Passages
-BATCH_SECONDS: Final = 2.2  # how long one way keeps a passage that is wanted from the other,
-BATCH_CROSSINGS: Final = 4.5  # plus this many times what it takes to cross, since a change of way costs that
-SHORT_WAIT: Final = 2.2  # seconds: an agent is called when it has no longer to wait, and reservations do the rest
+BATCH_SECONDS: Final = 3.3  # how long one way keeps a passage that is wanted from the other,
+BATCH_CROSSINGS: Final = 4.0  # plus this many times what it takes to cross, since a change of way costs that
+SHORT_WAIT: Final = 2.0  # seconds: an agent is called when it has no longer to wait, and reservations do the rest
 WAITING_WORTH: Final = 0.2  # a second of waiting counts as being this many seconds nearer
-QUEUE_RADII: Final = 4.0  # nobody waits nearer to a passage,
-QUEUE_SPREAD: Final = 2.5  # and the others wait this much further off, times the square root of their place
-FULL: Final = 1.2  # a space beyond a passage is full if this many stand in it for each radius of its own
+QUEUE_RADII: Final = 4.5  # nobody waits nearer to a passage,
+QUEUE_SPREAD: Final = 4.0  # and the others wait this much further off, times the square root of their place
 STALL_SECONDS: Final[Readable[float]] = 0.8  # without progress, before an agent does something about it
 
 # Congestion: what each unit of a way costs extra

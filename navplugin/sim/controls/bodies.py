@@ -130,7 +130,7 @@ class BodyControls:
         if radius > agent.radius:
             self.stop_short(agent)
             agent.claimed, agent.is_new = False, agent.task == IDLE
-        agent.radius, agent.plan.stale, agent.plan.is_kept = radius, True, False
+        agent.radius, agent.plan.stale = radius, True
         crowd.widest, crowd.widest_agent = max(crowd.widest, radius), max(crowd.widest_agent, radius)
         wake_crowd(crowd)
         if agent.kind == AGENT:

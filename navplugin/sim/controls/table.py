@@ -80,6 +80,7 @@ class CrowdTable:
         agent = agent_at(ref(self.crowd), row)
         agent.row, agent.kind, agent.radius, agent.door, agent.stood = row, kind, radius, -1, 1000
         agent.facing, agent.will_face, agent.course = facing, facing, Vec(cos(facing), sin(facing))
+        agent.progress.cleared_at = -FAR
         agent.tie_break, agent.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
         agent.stands_for, agent.room = NOBODY, UNSEEN_ROOM
         agent.gaze.row, agent.track.ahead, agent.progress.committed_until = NOBODY, facing, -FAR

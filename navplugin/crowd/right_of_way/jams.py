@@ -1,0 +1,59 @@
+"""Jam detection, for perimeter control: a jam counts as a passage, and is gated so that it drains."""
+
+from typing import Final
+
+from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
+from navplugin.crowd.state.kinds import AGENT, GOING
+from navplugin.grid.raycast import sees
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref
+from navplugin.native.geometry import Point, box_around, span
+
+JAM_SECONDS: Final = 6.0  # a jam is where those who have got no nearer for this long,
+JAM_COUNT: Final = 4.0  # this many and as many as the rest,
+JAM_SPREAD: Final = 5.0  # stand within this many radii of the widest agent;
+JAM_REACH: Final = 7.0  # and it reaches this far round them
+
+
+@kernel
+def is_starved(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent has long been held up."""
+    is_going = agent.kind == AGENT and agent.task == GOING and not agent.passage.is_gated
+    return is_going and crowd.now - agent.progress.gained_at > JAM_SECONDS
+
+
+@kernel
+def find_jams(crowd: Ref[Crowd], jams: Ref[List[Point]], near: Ref[List[int]]) -> None:
+    """List where each agent that is in the midst of a jam stands."""
+    jams.size, reach = 0, JAM_SPREAD * crowd.widest_agent
+    for row in range(crowd.rows.size):
+        agent, starved, others = agent_at(crowd, row), 0, 0
+        near.size = 0
+        if is_starved(crowd, agent):
+            find_in(ref(crowd.near), box_around(agent.here, agent.here, reach), near)
+        for index in range(near.size):
+            other = agent_at(crowd, near.items[index])
+            if span(other.here, agent.here) < reach and same_deck(crowd, other.here, agent.here):
+                if is_starved(crowd, other):
+                    starved += 1
+                else:
+                    others += 1
+        if starved >= max(JAM_COUNT, others):
+            append(Point, jams, agent.here)
+
+
+@kernel
+def is_in_jam(crowd: Ref[Crowd], jams: Ref[List[Point]], p: Point) -> bool:
+    """Say whether a point is in a jam."""
+    reach = JAM_REACH * crowd.widest_agent
+    for index in range(jams.size):
+        jam = jams.items[index]
+        if (
+            fabs(jam.x - p.x) < reach
+            and span(jam, p) < reach
+            and same_deck(crowd, jam, p)
+            and sees(crowd.views.items[0], jam, p, reach / 50)
+        ):
+            return True
+    return False
