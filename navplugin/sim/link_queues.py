@@ -109,9 +109,10 @@ class LinkQueues:
         return [each for each in waiters if each.agent.onward or each.agent.transit]
 
     def _stranger_before(self, holder: AgentRecord) -> Record | None:
-        """Return who holds an agent up, unless that is a team-mate who will make way."""
+        """Return who holds an agent up, unless that is a team-mate who will make way, or is itself on its way."""
         other = self._registry.whoever_is_at(self._controls.blocker(holder.row))
-        return None if other is None or self._orders.will_make_way(other, holder) else other
+        is_walking = isinstance(other, AgentRecord) and other.goal is not None and not other.pause
+        return None if other is None or is_walking or self._orders.will_make_way(other, holder) else other
 
     def _waits_for_chain(self, queue: Queue, waiter: Waiter) -> bool:
         """Keep a waiter beside a chain of links while it is the other end's turn, and say whether it is."""

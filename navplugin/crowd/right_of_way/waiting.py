@@ -6,7 +6,7 @@ from navplugin.crowd.planning.strangers import is_fixed
 from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, active_route, cooperate
 from navplugin.crowd.state.clock import SLOT
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
-from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY
+from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.rank import wants_to_move
 from navplugin.native.buckets import find_in
@@ -74,9 +74,8 @@ def root_of_wait(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> int:
 @kernel
 def may_move_off(other: Ref[CrowdAgent]) -> bool:
     """Say whether one that does not cooperate is on its way somewhere, or only keeps the place of a rider."""
-    return other.stands_for != NOBODY or (
-        other.kind == AGENT and (other.task == GOING or wants_to_move(other)) and not other.drive.is_stuck
-    )
+    is_on_its_way = other.task == GOING or other.yielding.kind != NOT_YIELDING or wants_to_move(other)
+    return other.stands_for != NOBODY or (other.kind == AGENT and is_on_its_way and not other.drive.is_stuck)
 
 
 @kernel
