@@ -43,10 +43,10 @@ class LinkQueues:
         if not (grid.links or grid.lifts.berths or self.by_link):
             return
         waiters: defaultdict[Link | Lift, list[Waiter]] = defaultdict(list)
-        for row, distance, is_there in self._controls.nearing():
+        for row, *approach in self._controls.nearing():
             agent = self._registry.agent_at(row)
             if (stages := agent.onward) and stages[0].is_open(agent.query_filter.keys):
-                waiters[bottleneck_of(stages[0].link)].append(Waiter(agent, stages[0], distance, is_there))
+                waiters[bottleneck_of(stages[0].link)].append(Waiter(agent, stages[0], *approach))
         self.by_link = {link: self.by_link.get(link) or Queue() for link in waiters}
         for link, queue in self.by_link.items():
             queue.seat(waiters[link], self._clock.time)
@@ -102,17 +102,18 @@ class LinkQueues:
             for waiter in waiters:
                 self._controls.encourage(waiter.agent.row)
             return waiters
-        queue.stranger = self._stranger_before(first) or queue.stranger
+        other = self._stranger_before(first) or queue.stranger
+        is_on_its_way = isinstance(other, AgentRecord) and other.goal is not None and not other.pause
+        queue.stranger = None if is_on_its_way else other
         for waiter in waiters:
             if queue.has_worn_out(waiter.agent, self._clock.time):
                 self._orders.finish(waiter.agent, Outcome.BLOCKED, queue.stranger)
         return [each for each in waiters if each.agent.onward or each.agent.transit]
 
     def _stranger_before(self, holder: AgentRecord) -> Record | None:
-        """Return who holds an agent up, unless that is a team-mate who will make way, or is itself on its way."""
+        """Return who holds an agent up, unless that is a team-mate who will make way."""
         other = self._registry.whoever_is_at(self._controls.blocker(holder.row))
-        is_walking = isinstance(other, AgentRecord) and other.goal is not None and not other.pause
-        return None if other is None or is_walking or self._orders.will_make_way(other, holder) else other
+        return None if other is None or self._orders.will_make_way(other, holder) else other
 
     def _waits_for_chain(self, queue: Queue, waiter: Waiter) -> bool:
         """Keep a waiter beside a chain of links while it is the other end's turn, and say whether it is."""

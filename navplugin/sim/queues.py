@@ -21,6 +21,7 @@ class Waiter(NamedTuple):
     stage: Stage
     distance: float
     is_there: bool
+    age: float = 0.0  # of its order, in whole spans
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Queue:
         """Give newcomers a ticket, forget those who have gone, and sort the waiters by their turns."""
         self.tickets = {each.agent: self.tickets.get(each.agent, now) for each in waiters}
         self.came_at = {each.agent: self.came_at.get(each.agent, now) for each in waiters}
-        waiters.sort(key=self._turn_of)
+        waiters.sort(key=lambda each: (-each.age, self._turn_of(each)))
 
     def next_up(self, waiters: list[Waiter], now: float, *, is_busy: bool) -> Waiter:
         """Return whose turn is next. It keeps its turn for as long as it gets nearer, or waits for a rider."""
@@ -49,7 +50,7 @@ class Queue:
         if first is None:
             first = waiters[0]
         elif not (is_busy or first.distance < self.nearest - first.agent.radius / 8):
-            if now - self.nearer_at <= STUCK_SECONDS or len(waiters) == 1:
+            if now - self.nearer_at <= STUCK_SECONDS * (1 + first.age) or len(waiters) == 1:
                 return first
             self.tickets[first.agent], first = now, next(each for each in waiters if each is not first)
         self.holder, self.nearest, self.nearer_at = first.agent, first.distance, now

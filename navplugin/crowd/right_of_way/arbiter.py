@@ -17,7 +17,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, chance
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING, QUEUING
 from navplugin.crowd.state.packs import is_led_by, is_pursuing, share_a_pack
 from navplugin.crowd.state.progress import distance_along, encourage
-from navplugin.crowd.state.rank import PRIORITY_SECONDS
+from navplugin.crowd.state.rank import PRIORITY_SECONDS, age_of
 from navplugin.crowd.state.tuning import (
     BATCH_CROSSINGS,
     BATCH_SECONDS,
@@ -34,7 +34,7 @@ from navplugin.route.route import distance_left, end_of
 
 HEADWAY_RADII: Final = 2.7  # between two who go through in file
 GATE_SECONDS: Final = 40.0  # the longest that anyone is kept out of a jam
-TIER: Final = 1000.0  # seconds, between the classes of the order
+TIER: Final = 1e5  # seconds, between the classes of the order
 
 
 @struct
@@ -59,7 +59,7 @@ def is_overdue(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 
 @kernel
 def turn_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
-    """Return an agent's key in the order: those inside, the called, the overdue, and then the rest and the stuck."""
+    """Return an agent's key in the order: those inside, the called, the old or overdue, and the rest and the stuck."""
     passage = ref(agent.passage)
     waited = crowd.now - passage.ticket + agent.priority * PRIORITY_SECONDS
     nearness, stalled_for = passage.entry / agent.speed - WAITING_WORTH * waited, crowd.now - agent.progress.moved_at
@@ -67,7 +67,9 @@ def turn_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
         return nearness
     if passage.is_inside:
         return passage.exit / agent.speed - (4 if passage.granted else 3) * TIER
-    return nearness - (2 if passage.granted else 1 if is_overdue(crowd, agent) else 0) * TIER
+    if passage.granted:
+        return nearness - 2 * TIER
+    return nearness - TIER * (1 - 1 / (1 + is_overdue(crowd, agent) + age_of(agent, crowd.now)))
 
 
 @kernel
@@ -111,7 +113,8 @@ def would_plug(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
 @kernel
 def must_let_through(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
     """Say whether an agent must wait for one before it in the order who comes the other way."""
-    has_claim = other.passage.granted or is_overdue(crowd, other) or other.priority > agent.priority
+    is_senior = other.priority > agent.priority or age_of(other, crowd.now) > age_of(agent, crowd.now)
+    has_claim = other.passage.granted or is_overdue(crowd, other) or is_senior
     return has_claim and not other.passage.is_gated and oppose(agent, other, crowd.views.items[0].grid.lattice.headroom)
 
 
@@ -127,7 +130,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
         if not take_turns(agent, other):
             continue
         theirs, gap = ref(other.passage), HEADWAY_RADII * other.radius
-        if would_plug(agent, other):
+        if would_plug(agent, other) and age_of(agent, crowd.now) <= age_of(other, crowd.now):
             is_barred, after = True, enters + 2 * SHORT_WAIT
         elif share_an_entrance(agent, other):
             goes_as_far = theirs.exit + HEADWAY_RADII * gap > own.exit - own.entry
@@ -144,8 +147,8 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
             turn, agent.progress.waits_for = after, other.row
     own.wait = turn - enters if is_barred or not own.is_inside else 0.0
     is_due_in = own.wait < SHORT_WAIT and (enters < SHORT_WAIT or agent.yielding.kind == QUEUING)
-    may_be_gated = own.has_jam and not own.is_inside and crowd.now - own.ticket < GATE_SECONDS
-    own.is_gated = may_be_gated and not is_in_jam(crowd, ref(arbiter.jams), agent.here)
+    is_let_in = own.is_inside or crowd.now - own.ticket > GATE_SECONDS or age_of(agent, crowd.now) > 1
+    own.is_gated = own.has_jam and not (is_let_in or is_in_jam(crowd, ref(arbiter.jams), agent.here))
     if own.is_gated:
         is_barred, own.wait = True, max(own.wait, 2 * SHORT_WAIT)
         encourage(crowd, agent)

@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.crowd.planning.strangers import is_fixed
 from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, active_route, cooperate
-from navplugin.crowd.state.clock import SLOT
+from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
 from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
@@ -74,7 +74,8 @@ def root_of_wait(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> int:
 @kernel
 def may_move_off(other: Ref[CrowdAgent]) -> bool:
     """Say whether one that does not cooperate is on its way somewhere, or only keeps the place of a rider."""
-    is_on_its_way = other.task == GOING or other.yielding.kind != NOT_YIELDING or wants_to_move(other)
+    has_settled = other.stood > SLOTS * SLOT_TICKS and other.yielding.kind == NOT_YIELDING
+    is_on_its_way = other.task == GOING or wants_to_move(other) or not has_settled
     return other.stands_for != NOBODY or (other.kind == AGENT and is_on_its_way and not other.drive.is_stuck)
 
 

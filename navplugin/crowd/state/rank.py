@@ -3,11 +3,12 @@
 from typing import Final
 
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent
-from navplugin.crowd.state.kinds import AWAITING, CHASING, HOLDING, IDLE, NOT_YIELDING, PASSING, QUEUING
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.crowd.state.kinds import AWAITING, CHASING, GOING, HOLDING, IDLE, NOT_YIELDING, PASSING, QUEUING
+from navplugin.native.dialect import Ref, floor, kernel, ref
 from navplugin.route.route import distance_left
 
 PRIORITY_SECONDS: Final = 20.0  # one step of priority is worth this much waiting, so that nobody starves
+AGE_SECONDS: Final = 45.0  # a span of an order's age
 AT_REST: Final = -1e10  # below every rank of an agent that wants to move
 URGENT: Final = 1e10  # above every other: for walking out of a wall
 RANK_STEP: Final = 1e-7  # between a rank and one borrowed from it
@@ -34,6 +35,12 @@ def wants_to_move(agent: Ref[CrowdAgent]) -> bool:
 def seniority(agent: Ref[CrowdAgent]) -> float:
     """Return the rank that an agent's order and priority give it."""
     return agent.priority * PRIORITY_SECONDS - agent.ordered_at + agent.tie_break
+
+
+@kernel
+def age_of(agent: Ref[CrowdAgent], now: float) -> float:
+    """Return an order's age, in whole spans. An older one goes first at every bottleneck, so that none starves."""
+    return floor((now - agent.ordered_at) / AGE_SECONDS) if agent.task == GOING else 0.0
 
 
 @kernel

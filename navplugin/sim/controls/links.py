@@ -17,6 +17,7 @@ from navplugin.crowd.state.agent import Push
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER
 from navplugin.crowd.state.progress import encourage
+from navplugin.crowd.state.rank import age_of
 from navplugin.native.dialect import blank, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, span, towards
 from navplugin.native.polyline import Polyline
@@ -33,8 +34,8 @@ class LinkControls:
     def __init__(self, table: CrowdTable) -> None:
         self.table = table
 
-    def nearing(self) -> list[tuple[int, float, bool]]:
-        """Return the row of each agent that is near the link that it heads for, how far, and whether it is there."""
+    def nearing(self) -> list[tuple[int, float, bool, float]]:
+        """Return the row of each agent near the link that it heads for, how far, whether it is there, and its age."""
         crowd, found = ref(self.table.crowd), []
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
@@ -43,7 +44,7 @@ class LinkControls:
                 left = distance_left(ref(agent.route), agent.here)
                 if left < NEARING_RADII * agent.radius or agent.yielding.kind == AWAITING:
                     reach = NEAR_RADII if agent.drive.by_game else BOARDING_RADII
-                    found.append((row, left, left <= reach * agent.radius))
+                    found.append((row, left, left <= reach * agent.radius, age_of(agent, crowd.now)))
         return found
 
     def wait(
