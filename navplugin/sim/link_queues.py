@@ -103,8 +103,8 @@ class LinkQueues:
                 self._controls.encourage(waiter.agent.row)
             return waiters
         other = self._stranger_before(first) or queue.stranger
-        is_on_its_way = isinstance(other, AgentRecord) and other.goal is not None and not other.pause
-        queue.stranger = None if is_on_its_way else other
+        is_here = other is not None and self._registry.by_row.get(other.row) is other
+        queue.stranger = other if other and is_here and not self._controls.may_move_off(other.row) else None
         for waiter in waiters:
             if queue.has_worn_out(waiter.agent, self._clock.time):
                 self._orders.finish(waiter.agent, Outcome.BLOCKED, queue.stranger)
@@ -118,7 +118,7 @@ class LinkQueues:
     def _waits_for_chain(self, queue: Queue, waiter: Waiter) -> bool:
         """Keep a waiter beside a chain of links while it is the other end's turn, and say whether it is."""
         agent, other = waiter.agent, self._oncoming(waiter.agent, queue.tickets[waiter.agent])
-        if other is None:
+        if other is None or waiter.age > 1:  # those who use only a part of the chain may never stop coming
             return False
         queue.came_at[agent] = self._clock.time
         self._controls.encourage(agent.row)

@@ -12,6 +12,7 @@ from navplugin.crowd.right_of_way.links import (
     wait_beside,
     who_stands_at,
 )
+from navplugin.crowd.right_of_way.waiting import may_move_off
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import Push
 from navplugin.crowd.state.crowd import agent_at
@@ -72,6 +73,10 @@ class LinkControls:
     def blocker(self, row: int) -> int:
         """Return the row that an agent last waited for, or -1."""
         return agent_at(ref(self.table.crowd), row).progress.waits_for
+
+    def may_move_off(self, row: int) -> bool:
+        """Say whether a stranger is on its way somewhere."""
+        return may_move_off(agent_at(ref(self.table.crowd), row))
 
     def landing(self, row: int, end: tuple[float, float, float], will_veer: bool) -> tuple[float, float, float] | None:
         """Return where an agent would come off a link, if that is clear; or, if it will veer, the nearest that is."""
