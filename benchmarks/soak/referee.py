@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from benchmarks.soak.barred import barred_to, barring_parts
-from benchmarks.soak.shafts import is_caught_by_shaft, is_in_empty_shaft, judge_rider, lifts_of
+from benchmarks.soak.shafts import is_in_empty_shaft, judge_rider, lifts_of
 from benchmarks.soak.walls import Floats, Shape, Walls, shapes_of
 from navplugin import Agent, Event, EventKind, Order, Outcome, World
 
@@ -164,10 +164,8 @@ class Referee:
             # One that has grown into a wall, however slightly, may walk out as its old size allows.
             slack = np.array([1e-6 if agents[row] in self._rebuilt else SLACK / 2 for row in rows_in])
             rows_in = rows_in[was >= radii[rows_in] - slack]
-        lifts, margin = lifts_of(self.world.layout), 2 * self.world.layout.cell_size
         for row in rows_in:
-            # One without floor is walking back on to what is left of it.
-            if before.walls.has_floor(start[row]) and not is_caught_by_shaft(lifts, start[row], radii[row]):
+            if before.walls.has_floor(start[row]):  # else it is walking back on to what is left of its floor
                 yield f"{who(row)} entered a wall"
         for row in judged[walked[judged] > 2 * (radii[judged] - SLACK)]:
             decks = [scene.walls.deck_at(at[row, 2]) for scene in (before, after) for at in (start, end)]
@@ -175,6 +173,7 @@ class Referee:
             if was_clear and all(deck.is_cut_through(start[row], end[row], reach[row]) for deck in decks):
                 yield f"{who(row)} went through a wall"
 
+        lifts, margin = lifts_of(self.world.layout), 2 * self.world.layout.cell_size
         for row in np.flatnonzero(~after.is_afoot):
             yield from judge_rider(agents[row], lifts)
         for row in judged if lifts and not self._stirred and before.walls is after.walls is self._settled else ():

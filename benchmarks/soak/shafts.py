@@ -38,10 +38,3 @@ def is_in_empty_shaft(lifts: list[Lift], at: Any, margin: float) -> bool:
     if any(not lift.is_moving and stop == lift.offset and abs(stop[2] - at[2]) < 2 for lift, stop in stops):
         return False
     return any(stop[2] == at[2] and cabin_at(lift, stop).buffer(-margin).contains(point) for lift, stop in stops)
-
-
-def is_caught_by_shaft(lifts: list[Lift], at: Any, radius: float) -> bool:
-    """Say whether a disc overlaps a stop at which no cabin stands. That is an obstacle, which it must walk out of."""
-    empty = [(lift, stop) for lift in lifts for stop in lift.stops if lift.is_moving or stop != lift.offset]
-    level = [cabin_at(lift, stop) for lift, stop in empty if abs(stop[2] - at[2]) < STEP]
-    return any(each.distance(Point(at[0], at[1])) < radius - SLACK / 2 for each in level)

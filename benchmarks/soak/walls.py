@@ -65,7 +65,8 @@ def seen_from_above(shape: Shape) -> Geometry:
 def floor_and_walls(shapes: tuple[Shape, ...], z: float | None, cell_size: float) -> tuple[Geometry, list[Geometry]]:
     """Return the floor that rooms, corridors and doors make, and the walls of the deck at a height."""
     floors = [seen_from_above(each) for each in shapes if each.kind != "door"]
-    floor = shapely.union_all(shapely.buffer(floors, SEAM, join_style="mitre")).buffer(-SEAM, join_style="mitre")
+    closed = shapely.union_all(shapely.buffer(floors, SEAM, join_style="mitre")).buffer(-SEAM, join_style="mitre")
+    floor = shapely.union_all([closed, *floors])  # closing the cracks can sharpen a blunt corner into the floor
     shapely.prepare(floor)
     gaps = [
         shapely.buffer(seen_from_above(each), cell_size if each.kind == "door" else SEAM, quad_segs=2)

@@ -35,7 +35,19 @@ from navplugin.crowd.right_of_way.yielding import end_yield, review_yield
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route, cooperate, is_solid
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, is_due, notify, walker_of, walls_of
-from navplugin.crowd.state.kinds import AGENT, BODY, CHASING, FLEEING, GOING, HOLDING, IDLE, NOBODY, NOT_YIELDING, RIDER
+from navplugin.crowd.state.kinds import (
+    AGENT,
+    AWAITING,
+    BODY,
+    CHASING,
+    FLEEING,
+    GOING,
+    HOLDING,
+    IDLE,
+    NOBODY,
+    NOT_YIELDING,
+    RIDER,
+)
 from navplugin.crowd.state.notices import NOTICE_ARRIVED
 from navplugin.crowd.state.packs import is_steered
 from navplugin.crowd.state.tuning import STALL_SECONDS
@@ -237,8 +249,11 @@ def clear_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) 
     """Send aside a team-mate that keeps an agent from walking out of a wall."""
     other = who_stands_at(crowd, agent, step_towards(agent, agent.way_out, agent.radius / 2))
     if other != NOBODY and cooperate(agent, agent_at(crowd, other)):
-        no_line = blank(List[Point])
+        mate, no_line = agent_at(crowd, other), blank(List[Point])
+        was_sent, moved_at = mate.yielding.kind == AWAITING, mate.progress.moved_at
         wait_beside(crowd, other, agent.way_out, agent.here, agent.row, ref(no_line), flood)
+        if was_sent:  # to be sent again is no progress, or one with nowhere to go would never lose patience
+            mate.progress.moved_at = moved_at
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Finds the way out for an agent that is on floor which is barred to it, or too narrow, without crossing any wall."""
+"""Finds the way out for an agent on floor that is barred, blocked or too narrow, without crossing any wall."""
 
 from typing import Final
 
@@ -83,23 +83,29 @@ def spread_to_exit(view: Ref[View], lenient: Ref[View], radius: float, slim: flo
 
 
 @kernel
-def find_exit(view: Ref[View], p: Point, radius: float, slim: float, berth: float) -> Exit:
-    """Return a slim disc's way to where the whole one fits, a berth from walls if it can be. It `is_only_barred`."""
-    way, lenient, surface = Exit(False, slim, p, p), lenient_view(view, OVER_FORBIDDEN), surface_under(view.grid, p)
-    if surface.chunk.clearance[surface.index] == TOO_LOW or wall_distance(ref(lenient), p, slim) < slim * SNUG:
-        lenient.leniency = OVER_ALL_BARRED
-    steps = blank(List[ExitStep])
+def exit_through(view: Ref[View], lenient: Ref[View], p: Point, radius: float, slim: float, berth: float) -> Exit:
+    """Return a slim disc's way, in a lenient view, to where the whole one fits: a berth from walls if it can be."""
+    way, steps = Exit(False, slim, p, p), blank(List[ExitStep])
     append(ExitStep, ref(steps), ExitStep(p, -1))
-    last: int = spread_to_exit(view, ref(lenient), radius, slim, ref(steps))
+    last: int = spread_to_exit(view, lenient, radius, slim, ref(steps))
     if last > 0:
         further = pushed_clear(view, steps.items[last].point, berth)
         way.found, way.place = True, further.point if further.found else steps.items[last].point
         way.turn = way.place
-        while last > 0 and not sees(ref(lenient), p, way.turn, slim):
+        while last > 0 and not sees(lenient, p, way.turn, slim):
             way.turn, last = steps.items[last].point, steps.items[last].before
     elif steps.size >= EXIT_STEPS:  # the floor is wide open, so a straight line may do
         place = nearest_place(view, p, radius, WAY_OUT_CELLS * view.grid.lattice.cell)
-        if place.found and sees(ref(lenient), p, place.point, slim):
+        if place.found and (lenient.ignores_obstacles or sees(lenient, p, place.point, slim)):
             way = Exit(True, slim, place.point, place.point)
     free(steps.items)
     return way
+
+
+@kernel
+def find_exit(view: Ref[View], p: Point, radius: float, slim: float, berth: float) -> Exit:
+    """Return the way out for a disc that `is_only_barred`. It passes under nothing too low, unless it is there."""
+    lenient, surface = lenient_view(view, OVER_FORBIDDEN), surface_under(view.grid, p)
+    if surface.chunk.clearance[surface.index] == TOO_LOW or wall_distance(ref(lenient), p, slim) < slim * SNUG:
+        lenient.leniency = OVER_ALL_BARRED
+    return exit_through(view, ref(lenient), p, radius, slim, berth)

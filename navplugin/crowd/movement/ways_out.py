@@ -6,10 +6,10 @@ from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, walls_of
 from navplugin.crowd.state.kinds import IDLE
-from navplugin.grid.exits import Exit, find_exit, is_only_barred, lenient_view
-from navplugin.grid.placing import WAY_OUT_CELLS, is_on_floor, nearest_place, pushed_clear, snap_reach
+from navplugin.grid.exits import Exit, exit_through, find_exit, is_only_barred, lenient_view
+from navplugin.grid.placing import WAY_OUT_CELLS, fits, is_on_floor, nearest_place, pushed_clear, snap_reach
 from navplugin.grid.raycast import sweep
-from navplugin.grid.view import OVER_ALL_BARRED
+from navplugin.grid.view import OVER_ALL_BARRED, View
 from navplugin.native.dialect import Ref, kernel, ref, value_of
 from navplugin.native.geometry import FAR, Point, between, span
 from navplugin.route.repair import BERTH_RADII
@@ -18,10 +18,19 @@ HOP_RADII: Final = 2.0  # of a straight way out of a wall, no more than this may
 
 
 @kernel
+def would_enter_wall(view: Ref[View], start: Point, end: Point, radius: float) -> bool:
+    """Say whether a disc that is clear of all walls and shut doors, if not of obstacles, would walk into one."""
+    bare = value_of(view)
+    bare.ignores_obstacles = True
+    return sweep(ref(bare), start, end, radius).share < 1 and fits(ref(bare), start, radius)
+
+
+@kernel
 def choose_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> bool:
     """Give a misplaced agent its way out, and say whether it has floor, or is close to some.
 
-    It leaves a wall or an obstacle in a straight line, and barred floor by a way that touches neither, or not at all.
+    It leaves a wall in a straight line, an obstacle by a way that touches no wall, and barred floor by one that touches
+    neither. If there is no such way, it stays.
     """
     view = walls_of(crowd, agent)
     slim = agent.exit.radius = agent.radius if is_only_barred(view, feet, agent.radius) else agent.exit.radius
@@ -43,6 +52,12 @@ def choose_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> bo
         if clear.found and span(feet, clear.point) < spare and is_only_barred(view, clear.point, slim):
             agent.way_out = find_exit(view, clear.point, agent.radius, slim, berth).place
             agent.exit = Exit(True, slim, clear.point, agent.way_out)
+    if agent.exit.found and would_enter_wall(view, feet, agent.exit.turn, slim):
+        agent.exit = exit_through(ref(lenient), ref(bare), feet, slim, slim, slim)
+        agent.way_out = agent.way_out if agent.exit.found else feet
+    elif not agent.exit.found and would_enter_wall(view, feet, agent.way_out, slim):
+        agent.exit = exit_through(view, ref(bare), feet, agent.radius, slim, berth)
+        agent.way_out = agent.exit.place
     return has_floor or place.found
 
 
@@ -65,5 +80,5 @@ def keep_to_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
         is_stale = (
             span(agent.here, way.turn) == 0 or sweep(ref(lenient), agent.here, step_out(agent), way.radius).share < 1
         )
-    if is_stale:
+    if is_stale or would_enter_wall(view, agent.here, step_out(agent), way.radius):
         choose_way_out(crowd, agent, agent.here)
