@@ -160,3 +160,14 @@ def test_a_game_that_is_saved_while_one_walks_out_carries_on_alike_in_lockstep()
         twin.step(0.125), twin.step(0.125)
         assert twin.checksum() == world.checksum()
     assert agent.position == pytest.approx((18, 2, 0))
+
+
+def test_one_that_swells_in_every_frame_keeps_walking():
+    world = World(hall())
+    agent, _ = world.add_agent((2, 6)), world.add_agent((8, 6.2))
+    agent.go_to((28, 6))
+    for frame in range(360):
+        agent.radius = 0.4 + frame / 1000
+        world.step(1 / 60)
+        assert least_gap(world) > -1e-6
+    assert agent.position[0] > 15

@@ -13,11 +13,11 @@ from navplugin.crowd.movement.displacing import (
     follow_body,
 )
 from navplugin.crowd.movement.game_driven import velocity_for_game
-from navplugin.crowd.movement.move_check import clear_the_way, halt
+from navplugin.crowd.movement.move_check import clear_the_way, halt, would_collide
 from navplugin.crowd.movement.pushing import finish_push
 from navplugin.crowd.state.agent import CrowdAgent, Drive, is_solid
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import agent_at, same_deck, walker_of, walls_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walker_of, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE
 from navplugin.crowd.tick import wake_crowd
 from navplugin.grid.placing import Place
@@ -40,6 +40,18 @@ def discs_near(
         if number != row and is_solid(other) and span(p, middle) < reach + other.radius:
             found.append((p.x, p.y, p.z, other.radius))
     return found
+
+
+@kernel
+def meets_anyone(crowd: Ref[Crowd], agent: Ref[CrowdAgent], share: float) -> bool:
+    """Say whether the rest of an agent's step runs into anyone, on any deck."""
+    feet = between(agent.here, agent.there, share)
+    for row in range(crowd.rows.size):
+        other = agent_at(crowd, row)
+        now = between(other.here, other.there, share)
+        if other != agent and is_solid(other) and would_collide(agent, feet, other, now):
+            return True
+    return False
 
 
 class BodyControls:
@@ -127,11 +139,13 @@ class BodyControls:
         """Take in an agent's new radius, or that other floor is barred to it. If it no longer fits, it walks out."""
         crowd, agent, share = ref(self.table.crowd), agent_at(ref(self.table.crowd), row), self.table.share
         slim = min(radius, agent.exit.radius if agent.misplaced else agent.radius)
-        if radius > agent.radius:
-            self.stop_short(agent)
-            agent.claimed, agent.is_new = False, agent.task == IDLE
+        has_grown = radius > agent.radius
         agent.radius, agent.plan.stale = radius, True
         crowd.widest, crowd.widest_agent = max(crowd.widest, radius), max(crowd.widest_agent, radius)
+        if has_grown:
+            if agent.misplaced or meets_anyone(crowd, agent, share):
+                self.stop_short(agent)
+            agent.claimed, agent.is_new = False, agent.task == IDLE
         wake_crowd(crowd)
         if agent.kind == AGENT:
             if span(agent.here, agent.there) == 0:
