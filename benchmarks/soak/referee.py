@@ -165,7 +165,10 @@ class Referee:
             slack = np.array([1e-6 if agents[row] in self._rebuilt else SLACK / 2 for row in rows_in])
             rows_in = rows_in[was >= radii[rows_in] - slack]
         for row in rows_in:
-            if before.walls.has_floor(start[row]):  # else it is walking back on to what is left of its floor
+            standing = [each for each in lifts_of(self.world.layout) if not (each.is_moving or each in self._stirred)]
+            real = before.walls.with_cabins_of(standing)
+            # Else it is walking back on to what is left of its floor, or out of a wall beside an empty shaft.
+            if real.has_floor(start[row]) and real.clearances(start[row : row + 1])[0] >= radii[row] - SLACK / 2:
                 yield f"{who(row)} entered a wall"
         for row in judged[walked[judged] > 2 * (radii[judged] - SLACK)]:
             decks = [scene.walls.deck_at(at[row, 2]) for scene in (before, after) for at in (start, end)]

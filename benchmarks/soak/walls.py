@@ -124,6 +124,12 @@ class Walls:
             found[heights == z] = self.deck_at(z).clearances(points[heights == z])
         return found
 
+    def with_cabins_of(self, lifts: list[Lift]) -> "Walls":
+        """Return these walls with no cabins but those of some lifts, each at the stop at which it stands."""
+        kept = {f"{lift.name}, stop {lift.stop}" for lift in lifts}
+        shapes = {name: each for name, each in self.shapes.items() if each.kind != "cabin" or name in kept}
+        return Walls(self.layout, shapes)
+
     def has_floor(self, point: Floats) -> bool:
         """Say whether there is floor at a point's height. Between decks, `clearances` takes the floor of any deck."""
         floor = Deck(list(self.shapes.values()), point[2], self.layout).floor
