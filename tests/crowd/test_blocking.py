@@ -11,7 +11,7 @@ def test_a_swap_in_a_sealed_tube_ends_blocked_and_names_the_other(scene: Scene) 
     _, (left, right) = scene("A......B")
     orders = left.go_to(scene["B"]), right.go_to(scene["A"])
     watch = Watch.of(scene)
-    assert watch.finish(30) == [Outcome.BLOCKED] * 2
+    assert watch.finish(20) == [Outcome.BLOCKED] * 2
     assert [order.blocker for order in orders] == [right, left]
 
 

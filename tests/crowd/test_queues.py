@@ -119,6 +119,6 @@ def test_one_that_a_door_has_caught_and_that_cannot_get_out_goes_on_when_it_open
     assert run_until(world, 4, lambda: order.outcome is Outcome.ARRIVED)
 
 
-@pytest.mark.parametrize("seed", [1, 5, 6])
+@pytest.mark.parametrize("seed", [1, 4, 5, 6, 1018, 2008, 2027])
 def test_every_order_arrives_in_a_busy_ship(seed):
     assert run_busy_seed(seed)[0] == ""
