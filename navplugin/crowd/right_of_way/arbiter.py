@@ -7,7 +7,7 @@ cycle, however late anyone is.
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.jams import find_jams, is_in_jam
+from navplugin.crowd.right_of_way.jams import Jams, find_jams, is_in_jam
 from navplugin.crowd.right_of_way.passages import find_passage, oppose, share_an_entrance
 from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
@@ -34,7 +34,7 @@ from navplugin.route.route import distance_left, end_of
 
 HEADWAY_RADII: Final = 2.7  # between two who go through in file
 GATE_SECONDS: Final = 40.0  # the longest that anyone is kept out of a jam
-TIER: Final = 1e5  # seconds, between the classes of the order
+TIER: Final = 1e5  # seconds, between the classes of the order; the old and the overdue share one, the oldest first
 
 
 @struct
@@ -46,7 +46,7 @@ class Arbiter:
     passages: Buckets  # their places in that order, by the middles of their passages
     widest: float  # half the longest side of any passage's box
     near: List[int]
-    jams: List[Point]  # where those in the midst of one stand
+    jams: Jams
 
 
 @kernel
@@ -159,7 +159,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
 @kernel
 def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> None:
     """Find who is at a passage, and decide who goes and who waits."""
-    find_jams(crowd, ref(arbiter.jams), ref(arbiter.near))
+    find_jams(crowd, ref(arbiter.jams))
     for row in range(crowd.rows.size):
         agent = agent_at(crowd, row)
         if agent.kind != AGENT:

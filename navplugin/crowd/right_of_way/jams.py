@@ -6,14 +6,22 @@ from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT, GOING
 from navplugin.grid.raycast import sees
-from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref
-from navplugin.native.geometry import Point, box_around, span
+from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
+from navplugin.native.dialect import List, Ref, kernel, ref, struct
+from navplugin.native.geometry import TINY, Point, box_around, span
 
 JAM_SECONDS: Final = 6.0  # a jam is where those who have got no nearer for this long,
 JAM_COUNT: Final = 4.0  # this many and as many as the rest,
 JAM_SPREAD: Final = 5.0  # stand within this many radii of the widest agent;
 JAM_REACH: Final = 7.0  # and it reaches this far round them
+
+
+@struct
+class Jams:
+    """Those who are in the midst of a jam."""
+
+    rows: Buckets
+    near: List[int]
 
 
 @kernel
@@ -24,9 +32,10 @@ def is_starved(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def find_jams(crowd: Ref[Crowd], jams: Ref[List[Point]], near: Ref[List[int]]) -> None:
-    """List where each agent that is in the midst of a jam stands."""
-    jams.size, reach = 0, JAM_SPREAD * crowd.widest_agent
+def find_jams(crowd: Ref[Crowd], jams: Ref[Jams]) -> None:
+    """File each agent that is in the midst of a jam."""
+    near, reach = ref(jams.near), JAM_SPREAD * crowd.widest_agent
+    reset_buckets(ref(jams.rows), 2 * JAM_REACH * crowd.widest_agent + TINY, crowd.rows.size)
     for row in range(crowd.rows.size):
         agent, starved, others = agent_at(crowd, row), 0, 0
         near.size = 0
@@ -40,20 +49,17 @@ def find_jams(crowd: Ref[Crowd], jams: Ref[List[Point]], near: Ref[List[int]]) -
                 else:
                     others += 1
         if starved >= max(JAM_COUNT, others):
-            append(Point, jams, agent.here)
+            file_point(ref(jams.rows), row, agent.here)
 
 
 @kernel
-def is_in_jam(crowd: Ref[Crowd], jams: Ref[List[Point]], p: Point) -> bool:
+def is_in_jam(crowd: Ref[Crowd], jams: Ref[Jams], p: Point) -> bool:
     """Say whether a point is in a jam."""
-    reach = JAM_REACH * crowd.widest_agent
-    for index in range(jams.size):
-        jam = jams.items[index]
-        if (
-            fabs(jam.x - p.x) < reach
-            and span(jam, p) < reach
-            and same_deck(crowd, jam, p)
-            and sees(crowd.views.items[0], jam, p, reach / 50)
-        ):
+    reach, jams.near.size = JAM_REACH * crowd.widest_agent, 0
+    if jams.rows.filed.size > 0:
+        find_in(ref(jams.rows), box_around(p, p, reach), ref(jams.near))
+    for index in range(jams.near.size):
+        jam = agent_at(crowd, jams.near.items[index]).here
+        if span(jam, p) < reach and same_deck(crowd, jam, p) and sees(crowd.views.items[0], jam, p, reach / 50):
             return True
     return False

@@ -3,13 +3,13 @@
 from typing import Final
 
 from navplugin.crowd.planning.near_walls import width_at
-from navplugin.crowd.right_of_way.jams import is_in_jam
+from navplugin.crowd.right_of_way.jams import Jams, is_in_jam
 from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, Passage, RouteSample, is_single_file
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import NOT_YIELDING, QUEUING
 from navplugin.crowd.state.progress import distance_along
-from navplugin.native.dialect import List, Ref, append, fabs, floor, kernel, ref, to_int
-from navplugin.native.geometry import FAR, Point, box_around, box_of_both, dot, span
+from navplugin.native.dialect import Ref, append, fabs, floor, kernel, ref, to_int
+from navplugin.native.geometry import FAR, box_around, box_of_both, dot, span
 from navplugin.route.route import cursor_at, distance_left, left_from, mend, walked_on
 
 APPROACH_RADII: Final = 36.0  # how far ahead an agent looks for a passage
@@ -36,7 +36,7 @@ def add_sample(passage: Ref[Passage], sample: RouteSample, ahead: float, room: f
 
 
 @kernel
-def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jams: Ref[List[Point]]) -> None:
+def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jams: Ref[Jams]) -> None:
     """Sample the next passage on an agent's route. It goes on at least as far as is `known`, whatever bays it has."""
     passage, route, view, radius = ref(agent.passage), ref(agent.route), crowd.views.items[agent.view], agent.radius
     cursor, narrow, roomy = cursor_at(route, agent.here), narrow_width(crowd, agent), BAY_RADII * radius
@@ -63,7 +63,7 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jam
 
 
 @kernel
-def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], jams: Ref[List[Point]]) -> None:
+def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], jams: Ref[Jams]) -> None:
     """Find an agent's passage. It keeps its turn until it has left that, and its ticket while it is driven back."""
     passage, route, walker, known = ref(agent.passage), ref(agent.route), walker_of(crowd, agent), -1.0
     if agent.yielding.kind != NOT_YIELDING:

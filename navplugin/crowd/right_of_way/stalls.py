@@ -67,7 +67,11 @@ def part(crowd: Ref[Crowd], a: Ref[CrowdAgent], b: Ref[CrowdAgent], clearing: Re
     if crowd.now - senior.progress.cleared_at < STALL_SECONDS or clear_way(crowd, senior, junior.row, clearing, flood):
         return
     is_sealed_in = not flood.is_cut_short
-    if clear_way(crowd, junior, senior.row, clearing, flood) or go_round(crowd, junior.row, senior.row, flood):
+    flood.is_cut_short = True
+    if clear_way(crowd, junior, senior.row, clearing, flood):
+        return
+    is_sealed_in = is_sealed_in and not flood.is_cut_short
+    if go_round(crowd, junior.row, senior.row, flood):
         return
     if is_sealed_in and a.task == GOING == b.task and crowd.now - a.progress.gained_at > max(a.patience, b.patience):
         notify(crowd, NOTICE_BLOCKED, a.row, b.row)

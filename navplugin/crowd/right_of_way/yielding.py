@@ -21,9 +21,7 @@ ROUND_RADII: Final = 150.0  # how far an agent goes to get round another
 CLEAR_MARGIN: Final = 1.05  # of two radii: how far from the other's route it stands
 CROWDING: Final = 3.0  # how many times as far the way to a place counts where someone stands in it
 RETURN_STEPS: Final = 6  # a radius each: this much of its way back must be clear of the partner
-GIVE_UP_SECONDS: Final = (
-    3.0  # it stops waiting for a partner once neither that nor its yielders have moved for this long
-)
+GIVE_UP_SECONDS: Final = 3.0  # it stops waiting if its partner and all who yield to that stand this long
 
 
 @kernel

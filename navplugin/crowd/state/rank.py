@@ -12,7 +12,7 @@ AGE_SECONDS: Final = 45.0  # a span of an order's age
 AT_REST: Final = -1e10  # below every rank of an agent that wants to move
 URGENT: Final = 1e10  # above every other: for walking out of a wall
 RANK_STEP: Final = 1e-7  # between a rank and one borrowed from it
-PASSAGE_BONUS: Final = 25.0  # those whose turn it is at a passage go before the rest
+PASSAGE_BONUS: Final = 25.0  # those whose turn it is at a passage go before the rest, unless those are far senior
 
 
 @kernel
