@@ -43,10 +43,10 @@ class LinkQueues:
         if not (grid.links or grid.lifts.berths or self.by_link):
             return
         waiters: defaultdict[Link | Lift, list[Waiter]] = defaultdict(list)
-        for row, *approach in self._controls.nearing():
+        for row, distance, is_there, age in self._controls.nearing():
             agent = self._registry.agent_at(row)
             if (stages := agent.onward) and stages[0].is_open(agent.query_filter.keys):
-                waiters[bottleneck_of(stages[0].link)].append(Waiter(agent, stages[0], *approach))
+                waiters[bottleneck_of(stages[0].link)].append(Waiter(agent, stages[0], distance, is_there, age))
         self.by_link = {link: self.by_link.get(link) or Queue() for link in waiters}
         for link, queue in self.by_link.items():
             queue.seat(waiters[link], self._clock.time)
