@@ -6,6 +6,7 @@ from typing import Any
 from shapely import Point, Polygon
 
 from navplugin import Agent, Layout, Lift
+from navplugin.sim.link_queues import bottleneck_of
 
 SLACK = 0.01
 STEP = 1.0  # how far from a cabin's own height one may stand in it, as on a ramp that it overlaps
@@ -25,7 +26,7 @@ def judge_rider(agent: Agent, lifts: list[Lift]) -> Iterator[str]:
     """Yield a fault if an agent rides a lift, and is not wholly in its cabin."""
     crossing, (x, y, z) = agent.crossing, agent.position
     for lift in lifts if crossing and crossing.kind == "lift" else ():
-        if crossing and f"{crossing.link.name}/".startswith(f"{lift.name}/"):
+        if crossing and bottleneck_of(crossing.link) is lift:  # a removed one may have had the same name
             is_level = abs(z - lift.offset[2]) < STEP
             if not (is_level and cabin_at(lift, lift.offset).buffer(SLACK - agent.radius).contains(Point(x, y))):
                 yield f"agent {agent.id} rides {lift.name} at {x, y, z}, and the cabin is at {lift.offset}"
