@@ -169,8 +169,7 @@ def send_off(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, flood: Ref
     for index in range(flood.way.size):
         start = flood.way.items[max(index - 1, 0)]
         append(Capsule, ref(clearing.ways), Capsule(start, flood.way.items[index], agent.radius))
-    if asker.task != IDLE:  # each that an idler displaces may then ask in turn, so that must not multiply
-        draft_from(crowd, clearing, first + 1, clearing.ways.size, agent.row)
+    draft_from(crowd, clearing, first + 1, clearing.ways.size, agent.row)
 
 
 @kernel
