@@ -11,7 +11,7 @@ C_TYPES = {
     "Single": "float",
 }
 PREAMBLE = """\
-from libc.math cimport atan2, ceil, cos, fabs, floor, sin, sqrt
+from libc.math cimport ceil, fabs, floor, sqrt
 from libc.string cimport memset
 """
 # Stages through which a value that threads share is made once.

@@ -103,6 +103,12 @@ from navplugin.native.geometry import FAR as FAR
 from navplugin.native.memory import BYTES_PER_CHECK as BYTES_PER_CHECK
 from navplugin.native.memory import can_have_memory as can_have_memory
 from navplugin.native.polyline import Polyline as Polyline
+from navplugin.native.portable import arctan2 as arctan2
+from navplugin.native.portable import cosine as cosine
+from navplugin.native.portable import dist as dist
+from navplugin.native.portable import hypot as hypot
+from navplugin.native.portable import sine as sine
+from navplugin.native.portable import tangent as tangent
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.sizes import STEP_HEADROOMS as STEP_HEADROOMS

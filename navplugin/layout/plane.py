@@ -2,8 +2,9 @@
 
 from typing import Any, Final
 
-from navplugin.native.dialect import Array, Readable, allocate, cos, fabs, floor, free, kernel, sin, to_int
+from navplugin.native.dialect import Array, Readable, allocate, fabs, floor, free, kernel, to_int
 from navplugin.native.geometry import FAR, PI, Box, Point, Vec, box_of_both, leftness, turned
+from navplugin.native.portable import cos, sin
 
 DEGREE: Final = PI / 180
 SELF_CROSSING: Final[Readable[int]] = 1  # what can be wrong with an outline

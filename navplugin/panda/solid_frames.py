@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from navplugin.layout.plane import DEGREE
-from navplugin.native.dialect import Array, Ref, atan2, contents, kernel, ref, sizeof, sqrt, struct
+from navplugin.native.dialect import Array, Ref, contents, kernel, ref, sizeof, sqrt, struct
 from navplugin.native.geometry import Point, Vec, turned, unit
+from navplugin.native.portable import atan2
 
 
 @struct

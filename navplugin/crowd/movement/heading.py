@@ -7,8 +7,9 @@ from navplugin.crowd.state.clock import SLOT, SLOTS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import GOING, NOBODY
 from navplugin.crowd.state.packs import is_steered
-from navplugin.native.dialect import Ref, atan2, cos, fabs, kernel, ref, sin
+from navplugin.native.dialect import Ref, fabs, kernel, ref
 from navplugin.native.geometry import FAR, PI, Vec, clamp, dot, plus, span, towards, turn_between, turned, unit
+from navplugin.native.portable import atan2, cos, sin
 from navplugin.route.route import distance_left
 
 FACING_RATE: Final = 4 * PI  # radians a second at which an agent with no turn rate comes round

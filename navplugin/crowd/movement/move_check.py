@@ -14,9 +14,10 @@ from navplugin.crowd.state.packs import is_steered
 from navplugin.crowd.state.rank import PRIORITY_SECONDS, RANK_STEP, rank_of
 from navplugin.grid.sliding import slide
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, cos, kernel, pop, ref, sin, struct
+from navplugin.native.dialect import List, Ref, append, kernel, pop, ref, struct
 from navplugin.native.geometry import Point, Vec, between, box_around, closest_approach, dot, span, towards, turned
 from navplugin.native.heap import Entry, heap_pop, heap_push
+from navplugin.native.portable import cos, sin
 
 MAX_TRIES: Final = 120  # steps tried for one agent, with all that it pushes
 MAX_DEPTH: Final = 12  # agents pushed in a row

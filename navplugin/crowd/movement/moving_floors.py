@@ -3,8 +3,9 @@
 from navplugin.crowd.state.agent import Carried, CrowdAgent, RouteSample
 from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.kinds import NOT_YIELDING
-from navplugin.native.dialect import Ref, cos, kernel, ref, sin, struct
+from navplugin.native.dialect import Ref, kernel, ref, struct
 from navplugin.native.geometry import Box, Point, Vec, box_around, box_of_both, turned
+from navplugin.native.portable import cos, sin
 from navplugin.route.route import Route
 
 

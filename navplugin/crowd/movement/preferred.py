@@ -15,8 +15,9 @@ from navplugin.crowd.state.progress import encourage
 from navplugin.grid.raycast import sweep
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import DOOR_OPENABLE
-from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin, sqrt, to_int
+from navplugin.native.dialect import Ref, fabs, kernel, ref, sqrt, to_int
 from navplugin.native.geometry import FAR, PI, Point, Vec, between, norm, scaled, shifted, span, towards, turned
+from navplugin.native.portable import cos, sin
 from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
 BRAKING_SHARE: Final = 0.6  # of its limits: it plans on this much, which leaves some for steering

@@ -13,8 +13,9 @@ from navplugin.crowd.state.tuning import LANE_FROM
 from navplugin.grid.raycast import sees
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import View
-from navplugin.native.dialect import Array, List, Ref, append, blank, cos, fabs, kernel, ref, sin, struct
+from navplugin.native.dialect import Array, List, Ref, append, blank, fabs, kernel, ref, struct
 from navplugin.native.geometry import PI, Point, Vec, shifted, span, towards, turned
+from navplugin.native.portable import cos, sin
 from navplugin.route.route import Waypoint
 
 MOVES: Final = 17

@@ -6,8 +6,9 @@ from navplugin.crowd.planning.reservations import Traffic, first_met, slot_secon
 from navplugin.crowd.state.agent import REVERSAL_COS, REVERSAL_TICKS, CrowdAgent, stride_of
 from navplugin.crowd.state.clock import SLOT, SLOTS, TICK
 from navplugin.crowd.state.crowd import Crowd
-from navplugin.native.dialect import NULL, Array, Long, Ref, atan2, fabs, kernel, store, struct, to_int, value_of
+from navplugin.native.dialect import NULL, Array, Long, Ref, fabs, kernel, store, struct, to_int, value_of
 from navplugin.native.geometry import PI, TINY, dot, turn_between
+from navplugin.native.portable import atan2
 from navplugin.route.route import Cursor, Route, cursor_at, distance_left, walked_on
 
 GEARS: Final = 3  # the speeds that are tried, besides standing

@@ -25,8 +25,9 @@ from navplugin.crowd.state.notices import NOTICE_TARGET_REACHED, NOTICE_WANTS_RO
 from navplugin.crowd.state.progress import shift_progress
 from navplugin.grid.placing import pushed_clear
 from navplugin.grid.raycast import sees, sweep
-from navplugin.native.dialect import Ref, cos, fabs, kernel, ref, sin
+from navplugin.native.dialect import Ref, fabs, kernel, ref
 from navplugin.native.geometry import FAR, Point, Vec, blended, clamp, dot, norm, plus, shifted, span, towards
+from navplugin.native.portable import cos, sin
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 from navplugin.route.walker import cost_between
 

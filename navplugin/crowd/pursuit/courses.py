@@ -10,7 +10,7 @@ from navplugin.crowd.state.crowd import Crowd
 from navplugin.crowd.state.kinds import HUNTING
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import sweep
-from navplugin.native.dialect import Ref, atan2, cos, fabs, kernel, sin, sqrt
+from navplugin.native.dialect import Ref, fabs, kernel, sqrt
 from navplugin.native.geometry import (
     TINY,
     Point,
@@ -30,6 +30,7 @@ from navplugin.native.geometry import (
     turned,
     unit,
 )
+from navplugin.native.portable import atan2, cos, sin
 
 NIMBLE_SECONDS: Final = 0.25  # in which a pursuer with no limit gets up to speed
 CLOSING_SECONDS: Final = 0.15  # in which the last of a gap is closed;

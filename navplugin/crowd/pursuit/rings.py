@@ -13,9 +13,10 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import HUNTING
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sweep
-from navplugin.native.dialect import Array, List, Ref, append, atan2, cos, fabs, kernel, pop, ref, sin, sqrt, struct
+from navplugin.native.dialect import Array, List, Ref, append, fabs, kernel, pop, ref, sqrt, struct
 from navplugin.native.geometry import PI, Vec, clamp, norm, shifted, span, turn_between
 from navplugin.native.heap import Entry, heap_pop, heap_push
+from navplugin.native.portable import atan2, cos, sin
 
 BEARINGS: Final = 36  # that are tried for room
 BEARING_STEP: Final = 2 * PI / BEARINGS

@@ -6,8 +6,9 @@ from navplugin.crowd.state.agent import CrowdAgent, is_chasing
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import AGENT, NOBODY, RIDER
-from navplugin.native.dialect import Ref, atan2, kernel, ref
+from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import Vec, blended, norm, scaled, span, swung, turn_between
+from navplugin.native.portable import atan2
 
 VELOCITY_SECONDS: Final = 0.07  # over which a velocity is averaged,
 DRIFT_SECONDS: Final = 0.7  # a drift,

@@ -12,8 +12,9 @@ from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY
 from navplugin.crowd.state.progress import restart_progress
 from navplugin.grid.raycast import sees
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, blank, cos, fabs, free, kernel, ref, sin
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref
 from navplugin.native.geometry import Point, Vec, box_around, shifted, span, towards, turned
+from navplugin.native.portable import cos, sin
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
 
 CLAIM_RADII: Final = 12.0  # an agent claims its place when it is this near

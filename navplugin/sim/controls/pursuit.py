@@ -5,8 +5,9 @@ from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import NO_PURSUIT, NOBODY
 from navplugin.crowd.tick import wake_crowd
-from navplugin.native.dialect import Ref, atan2, cos, kernel, ref, sin
+from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import PI, Point, Vec, turn_between
+from navplugin.native.portable import atan2, cos, sin
 from navplugin.sim.controls.table import CrowdTable
 
 

@@ -31,9 +31,10 @@ from navplugin.crowd.tick import (
 from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import sees
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import Ref, Unsigned, append, blank, cos, free, kernel, nogil, ref, resize, sin
+from navplugin.native.dialect import Ref, Unsigned, append, blank, free, kernel, nogil, ref, resize
 from navplugin.native.geometry import FAR, PI, Point, Vec, between, span, turn_between
 from navplugin.native.polyline import Polyline, copy_points
+from navplugin.native.portable import cos, sin
 from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
 from navplugin.search.flows import FlowMap, copy_flows
