@@ -1,11 +1,18 @@
 """The arithmetic that gives the same bits on every platform."""
 
+import ast
 import math
 import random
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from navplugin._kernels import arctan2, cosine, dist, hypot, sine, tangent
+from navplugin.native.matrices import determinant, inverse, lengths, product, total
+
+PACKAGE = Path(__file__).parent.parent / "navplugin"
+ONLY_SHOWN = ("cli/", "panda/overlay/", "panda/viewer/", "panda/quads", "panda/sketching")
 
 
 def ulps(found, expected):
@@ -49,3 +56,40 @@ def test_lengths():
     assert (hypot(3, -4), hypot(1, 2, 2), dist((1, 1), [4, 5]), dist((0, 0, 0.1), (0, 0, 0))) == (5, 3, 5, 0.1)
     with pytest.raises(ValueError, match="dimensions"):
         dist((0, 0), (0, 0, 0))
+
+
+def test_linear_algebra_agrees_with_numpy():
+    rng = np.random.default_rng(0)
+    points, transform = rng.normal(size=(5, 7, 4)), np.column_stack([rng.normal(size=(4, 3)), (0, 0, 0, 1)])
+    for rows in (points, points[0, 0]):
+        for by in (transform, transform[0]):
+            assert product(rows, by) == pytest.approx(rows @ by)
+    assert lengths(points[..., :3]) == pytest.approx(np.linalg.norm(points[..., :3], axis=2))
+    assert total(points) == pytest.approx(points.sum(0))
+    assert total(points[:0, 0]).tolist() == [0, 0, 0, 0]
+    assert determinant(transform) == pytest.approx(np.linalg.det(transform))
+    for matrix in (transform, transform[:3, :3]):
+        assert inverse(matrix) == pytest.approx(np.linalg.inv(matrix))
+    assert np.isnan(inverse(np.ones((3, 3)))).all()
+
+
+def is_unportable(node):
+    """Say whether code goes to a BLAS, to the C library's `pow`, or to complex arithmetic, which may be fused."""
+    match node:
+        case ast.BinOp(op=ast.MatMult()) | ast.Call(func=ast.Name(id="complex" | "pow") | ast.Attribute(attr="mean")):
+            return True
+        case ast.BinOp(op=ast.Pow(), left=base):  # the constants' powers are exact
+            return not (isinstance(base, ast.Constant) or ast.unparse(base).isupper())
+    return False
+
+
+def test_no_operator_depends_on_the_platform():
+    """Ruff bans the functions that do, but cannot ban an operator."""
+    found = [
+        f"{name}, line {node.lineno}: {ast.unparse(node)}"
+        for path in PACKAGE.rglob("*.py")
+        if not (name := path.relative_to(PACKAGE).as_posix()).startswith(ONLY_SHOWN)
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if is_unportable(node)
+    ]
+    assert found == []

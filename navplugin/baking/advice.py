@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navplugin._kernels import cosine
 from navplugin.baking.mesh import UPRIGHT_SINE, Mesh
 from navplugin.layout.baked import Recipe
+from navplugin.native.matrices import lengths, total
 
-LEVEL_COS = math.cos(math.radians(30))  # a triangle this near to level shows which way is up
+LEVEL_COS = cosine(math.radians(30))  # a triangle this near to level shows which way is up
 GROUND_SHARE = 1 / 3  # of a model's height: its ground is the floor that lies no higher
 SIDEWAYS_RATIO = 1.5  # a level on its side is this much taller than deep, and has this much more ground sideways
 SMALL_HEIGHTS = 1.0  # a model that is smaller every way than this many agents is no level
@@ -47,14 +49,14 @@ def other_axis(recipe: Recipe, given: Given) -> str:
 def doubt(mesh: Mesh, recipe: Recipe, given: Given) -> Doubt | None:
     """Return a sign that the scale or the up axis is wrong, if there is one."""
     size, normals = mesh.size(), mesh.normals()
-    areas = np.linalg.norm(normals, axis=1)
+    areas = lengths(normals)
     if size.max() < SMALL_HEIGHTS * recipe.agent_height:
         return Doubt(
             f"it measures only {sized(mesh)}, and agent_height is {recipe.agent_height:g}; scale the model up, or give"
             " cell_size, agent_height and max_step in its units",
             size[:2].max() < recipe.cell_size,
         )
-    is_walled = areas[np.abs(normals[:, 2]) < UPRIGHT_SINE * areas].sum() > WALL_SHARE * areas.sum()
+    is_walled = total(areas[np.abs(normals[:, 2]) < UPRIGHT_SINE * areas]) > WALL_SHARE * total(areas)
     if size.min() > TALL_HEIGHTS * recipe.agent_height and is_walled and not mesh.heightfields:
         return Doubt(
             f"it measures {sized(mesh)}, and agent_height is only {recipe.agent_height:g}; if it is in centimetres,"
@@ -68,7 +70,7 @@ def doubt(mesh: Mesh, recipe: Recipe, given: Given) -> Doubt | None:
     def ground(axis: int, sign: int) -> float:
         """Return the area of the ground, were that way up."""
         rise = low[:, axis] - low[:, axis].min() if sign > 0 else high[:, axis].max() - high[:, axis]
-        return float(areas[(sign * normals[:, axis] > LEVEL_COS * areas) & (rise <= GROUND_SHARE * size[axis])].sum())
+        return float(total(areas[(sign * normals[:, axis] > LEVEL_COS * areas) & (rise <= GROUND_SHARE * size[axis])]))
 
     sideways = ground(1, 1 if recipe.up == "z" else -1)  # where the other choice would have up
     reason = f"it measures {sized(mesh)} and seems to lie on its side; try {other_axis(recipe, given)}"
@@ -84,7 +86,7 @@ def why_no_floor(mesh: Mesh, recipe: Recipe, given: Given) -> str:
     if found := doubt(mesh, recipe, given):
         return found.reason
     normals = mesh.normals()
-    flat = np.abs(normals[:, 2]) >= math.cos(math.radians(recipe.max_slope)) * np.linalg.norm(normals, axis=1)
+    flat = np.abs(normals[:, 2]) >= cosine(math.radians(recipe.max_slope)) * lengths(normals)
     if not flat.any():
         cure = other_axis(recipe, given)
         return f"all of it is steeper than max_slope ({recipe.max_slope:g}); raise that, or try {cure}"

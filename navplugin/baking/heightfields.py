@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from navplugin.errors import NavError
 from navplugin.layout.outlines import Bounds
+from navplugin.native.matrices import determinant, dots, inverse, product
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -38,13 +39,18 @@ class Heightfield(NamedTuple):
     def normal(self) -> Floats:
         """Return the normal of its base, as long as that is large."""
         normal: Floats = np.cross(self.matrix[0, :3], self.matrix[1, :3]) * np.prod(np.array(self.heights.shape) - 1)
-        return -normal if normal @ self.matrix[2, :3] < 0 else normal
+        return -normal if dots(normal, self.matrix[2, :3]) < 0 else normal
 
     def triangles(self, hull: Floats, box: Bounds) -> Floats:
         """Return at least the triangles that reach into a box, N x 3 x 3, given its `hull`."""
         heights = hull[:, 2].min(), hull[:, 2].max()
         corners = np.array(list(itertools.product(box[::2], box[1::2], heights))) - self.matrix[3, :3]
-        own = (corners @ np.linalg.pinv(self.matrix[:3, :3]))[:, :2]
+        axes = self.matrix[:3, :3]
+        if not determinant(axes):  # it is scaled flat, so any axis of height will do
+            axes = np.vstack([axes[:2], np.cross(axes[0], axes[1])])
+        if not determinant(axes):
+            return np.zeros((0, 3, 3))
+        own = product(corners, inverse(axes))[:, :2]
         first, last = np.clip([np.floor(own.min(0)), np.ceil(own.max(0))], 0, np.array(self.heights.shape) - 1)
         if (last - first).prod() > MAX_SQUARES:
             raise NavError("its terrain has far more points than cells; use a smaller cell_size, or a coarser picture")
@@ -54,4 +60,4 @@ class Heightfield(NamedTuple):
         return self._placed(np.column_stack([spots, self.heights[spots[:, 0], spots[:, 1]]])).reshape(-1, 3, 3)
 
     def _placed(self, points: Floats) -> Floats:
-        return points @ self.matrix[:3, :3] + self.matrix[3, :3]
+        return product(points, self.matrix[:3, :3]) + self.matrix[3, :3]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import PATCH, WALL_TICKS
+from navplugin._kernels import PATCH, WALL_TICKS, dist
 from navplugin.baking.marks import named_apart
 from navplugin.baking.pruning import Island, island_at, pieces_of_floor
 from navplugin.errors import NavError, Xyz
@@ -38,7 +38,7 @@ def leap_marks(patches: Mapping[PatchKey, Patch], recipe: Recipe, floor: str) ->
         a, b = (leaders.get(_island_under(patches, recipe, each)) for each in (start, end))
         x, y = _square(start, apart)
         near = (each for i in (-1, 0, 1) for j in (-1, 0, 1) for each in chosen.get((kind, a, b, x + i, y + j), ()))
-        if a and b and not any(math.dist(start, p) < apart and math.dist(end, q) < apart for p, q in near):
+        if a and b and not any(dist(start, p) < apart and dist(end, q) < apart for p, q in near):
             chosen[kind, a, b, x, y].append((start, end))
             if kind == "jump":
                 chosen[kind, b, a, *_square(end, apart)].append((end, start))
@@ -76,7 +76,7 @@ def _island_under(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> 
 
 
 def _mark(floor: str, kind: str, start: Xyz, end: Xyz, recipe: Recipe) -> Mark:
-    seconds = round(LANDING_SECONDS + math.dist(start, end) / (PACE_HEIGHTS * recipe.agent_height), 2)
+    seconds = round(LANDING_SECONDS + dist(start, end) / (PACE_HEIGHTS * recipe.agent_height), 2)
     name = f"{floor} {kind} at {', '.join(f'{round(each, 1) + 0.0:g}' for each in start)}"
     return Mark(kind, name, (start, end), json.dumps({"duration": seconds, "two_way": kind == "jump"}))
 

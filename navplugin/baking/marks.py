@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from navplugin.layout.footprints import convex_hull
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy, checked_outline, inner_point
+from navplugin.native.matrices import product
 
 TAG = "nav"  # its value is the kind; each option is a tag of its own, as in "nav_cost"
 IGNORE = "ignore"
@@ -118,7 +120,7 @@ def stood(mark: Mark, patches: Mapping[PatchKey, Patch], recipe: Recipe) -> Mark
         return mark._replace(points=tuple((p[0], p[1], level(p, p[2])) for p in mark.points))
     if mark.kind in ("seed", "lift"):
         return mark
-    x, y, z = np.mean(mark.points, axis=0).tolist()
+    x, y, z = (math.fsum(each) / len(each) for each in zip(*mark.points, strict=True))
     if mark.kind == "room":  # its middle may be outside it, or up some steps
         x, y = inner_point(tuple(p[:2] for p in mark.points))
     floor = level((x, y, z), z if mark.kind == "room" else json.loads(mark.options)["top"])
@@ -204,11 +206,11 @@ def _rim_of(points: Floats) -> list[Xy] | None:
 
 def _long_axis(outline: Sequence[Xy]) -> list[Xy]:
     """Return the ends of the middle line of the thinnest rectangle round a convex outline."""
-    corners = np.array(outline) @ (1, 1j)
-    sides = np.roll(corners, -1) - corners
-    directions = sides / np.abs(sides)
-    turned = corners[None] / directions[:, None]
-    best = int(np.ptp(turned.imag, axis=1).argmin())
-    along, middle = turned[best].real, (turned[best].imag.min() + turned[best].imag.max()) / 2
-    ends = [complex(each, middle) * complex(directions[best]) for each in (along.min(), along.max())]
-    return sorted((end.real, end.imag) for end in ends)
+    corners = np.array(outline)
+    dx, dy = (np.roll(corners, -1, axis=0) - corners).T
+    cos, sin = np.array([dx, dy]) / np.sqrt(dx * dx + dy * dy)
+    along, across = product(corners, (cos, sin)), product(corners, (-sin, cos))  # by corner, and by side
+    best = int(np.ptp(across, axis=0).argmin())
+    middle = (across[:, best].min() + across[:, best].max()) / 2
+    ends = np.array([(along[:, best].min(), middle), (along[:, best].max(), middle)])
+    return sorted((x, y) for x, y in product(ends, np.array([(cos, sin), (-sin, cos)])[..., best]).tolist())

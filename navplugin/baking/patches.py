@@ -18,6 +18,7 @@ from navplugin._kernels import (
     BlockBaker,
     FloorTables,
     ShellFinder,
+    tangent,
 )
 from navplugin.baking.advice import sized
 from navplugin.baking.covers import without_covers
@@ -27,6 +28,7 @@ from navplugin.layout.baked import MAX_PATCHES, MAX_QUANTA, Patch, PatchKey, Rec
 from navplugin.layout.memory import check_memory
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
+from navplugin.native.matrices import total
 
 BLOCK_PATCHES = 2  # along a block: larger ones waste less on their halo, but fall out of the cache
 MAX_BEVEL_VOXELS = 24  # the widest bevel, whatever the options; the halo grows with it
@@ -67,7 +69,7 @@ def patch_at(p: Sequence[float], recipe: Recipe) -> PatchKey:
 
 def bevel_voxels(recipe: Recipe) -> int:
     """Return how wide the edge of a step can be, crossed aslant, and still be steeper than a slope."""
-    run = math.sqrt(2) * recipe.max_step / max(math.tan(math.radians(recipe.max_slope)), 1e-9)
+    run = math.sqrt(2) * recipe.max_step / max(tangent(math.radians(recipe.max_slope)), 1e-9)
     return min(MAX_BEVEL_VOXELS, math.ceil(run * VOXELS / recipe.cell_size) + 2)
 
 
@@ -131,7 +133,7 @@ def bake_patches(
 def _rules(recipe: Recipe) -> bytes:
     """Return the kernels' Rules."""
     voxel, height, hair = recipe.cell_size / VOXELS, recipe.agent_height, recipe.agent_height * HAIR / 10
-    rise = (math.tan(math.radians(recipe.max_slope)) * (1 + HAIR) + HAIR) * voxel
+    rise = (tangent(math.radians(recipe.max_slope)) * (1 + HAIR) + HAIR) * voxel
     walking = [voxel, height * (1 - HAIR), recipe.max_step + hair, rise, recipe.quantum, recipe.min_height * (1 - HAIR)]
     return np.array([*walking, *(each and each + hair for each in (recipe.max_drop, recipe.max_jump))]).tobytes()
 
@@ -175,10 +177,10 @@ def _count_blocks(mesh: Mesh, recipe: Recipe, reached: NDArray[np.int64], only: 
         for x, y, sign in ((0, 1, 1), (2, 1, -1), (0, 3, -1), (2, 3, 1)):
             corners += sign * np.bincount((blocks[:, x] + x // 2) * depth + blocks[:, y] + y // 2, None, len(corners))
         count = int(np.count_nonzero(corners.reshape(width, depth).cumsum(0).cumsum(1)))
-    covered = np.abs(mesh.normals()[is_within, 2]) / recipe.cell_size**2
+    covered = np.abs(mesh.normals()[is_within, 2]) / (recipe.cell_size * recipe.cell_size)
     if only:
-        covered = np.minimum(covered, only.bounds(recipe).area() / recipe.cell_size**2)
-    if count * BLOCK_PATCHES**2 > MAX_PATCHES or covered.sum() > MAX_COVERED_CELLS:
+        covered = np.minimum(covered, only.bounds(recipe).area() / (recipe.cell_size * recipe.cell_size))
+    if count * BLOCK_PATCHES**2 > MAX_PATCHES or total(covered) > MAX_COVERED_CELLS:
         raise NavError(
             f"it measures {sized(mesh)}, which is too large at cell_size {recipe.cell_size:g}: the limits are"
             f" {MAX_PATCHES * PATCH**2:,} cells of ground, {MAX_SPAN:,} across and {MAX_COVERED_CELLS:,} under all"

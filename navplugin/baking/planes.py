@@ -5,13 +5,16 @@ edges and holes agents should keep to.
 """
 
 import itertools
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from navplugin._kernels import arctan2, cosine, hypot
 from navplugin.baking.mesh import Floats, Mesh
 from navplugin.errors import NavError
 from navplugin.layout.baked import Recipe
+from navplugin.native.matrices import dots, lengths, product, total
 
 MARGIN_HEIGHTS = 4  # of the agent: how far a plane that is the level's ground reaches beyond what stands on it
 COVERED_SHARE = 0.4  # of the level's bounds: with this much floor lying on it, a plane is not the ground
@@ -44,7 +47,7 @@ def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
     planes = np.array([each[0] for each in mesh.barriers if not each[1:].any()]).reshape(-1, 4)
     if not len(planes):
         return mesh
-    planes = np.unique(planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True), axis=0)
+    planes = np.unique(planes / lengths(planes[:, :3])[:, None], axis=0)
     if len(planes) > MAX_PLANES:
         raise NavError(f"it has more than the limit of {MAX_PLANES} collision planes")
     points = np.vstack([*mesh.bounds(), _corners(planes, recipe.cell_size)])
@@ -53,11 +56,11 @@ def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
     low, high = points.min(0), points.max(0)
     faces = []
     for plane in planes:
-        is_floor = plane[2] >= np.cos(np.radians(recipe.max_slope))
+        is_floor = plane[2] >= cosine(math.radians(recipe.max_slope))
         if is_floor and len(_ground_on(plane, mesh, recipe)):
             continue
         margin = MARGIN_HEIGHTS * recipe.agent_height * (2 if not is_floor else 0 if mesh.heightfields else 1)
-        widening = np.array([margin, margin, np.hypot(*(high - low)[:2]) + MARGIN_HEIGHTS * recipe.agent_height])
+        widening = np.array([margin, margin, hypot(*(high - low)[:2]) + MARGIN_HEIGHTS * recipe.agent_height])
         faces.append(_face(plane, low - widening, high + widening))
     sizes = list(map(len, faces))
     nodes = np.repeat(-1 - np.arange(len(faces), dtype=np.int32), np.array(sizes, int))
@@ -73,9 +76,12 @@ def with_planes(mesh: Mesh, recipe: Recipe) -> Mesh:
 def _corners(planes: Floats, tolerance: float) -> Floats:
     """Return the corners of the space that planes leave free."""
     triples = planes[np.array(list(itertools.combinations(range(len(planes)), 3)), int).reshape(-1, 3)]
-    triples = triples[np.abs(np.linalg.det(triples[..., :3])) > FLAT]
-    points = np.linalg.solve(triples[..., :3], -triples[..., 3:])[..., 0]
-    corners: Floats = points[(points @ planes[:, :3].T + planes[:, 3] > -tolerance).all(1)]
+    a, b, c = triples[..., :3].transpose(1, 0, 2)
+    edges = np.stack([np.cross(b, c), np.cross(c, a), np.cross(a, b)], axis=2)  # for Cramer's rule
+    volumes = dots(a, edges[..., 0])
+    do_meet = np.abs(volumes) > FLAT
+    points = -dots(edges, triples[:, None, :, 3])[do_meet] / volumes[do_meet, None]
+    corners: Floats = points[(product(points, planes[:, :3].T) + planes[:, 3] > -tolerance).all(1)]
     return corners
 
 
@@ -85,20 +91,21 @@ def _ground_on(plane: Floats, mesh: Mesh, recipe: Recipe) -> Floats:
     if drawn.is_empty:
         return drawn.corners
     areas = drawn.normals()[:, 2]
-    is_ground = (areas > 0) & (np.abs(drawn.corners @ plane[:3] + plane[3]) <= recipe.max_step).all(1)
+    is_ground = (areas > 0) & (np.abs(dots(drawn.corners, plane[:3]) + plane[3]) <= recipe.max_step).all(1)
     ground: Floats = drawn.corners[is_ground]
-    return ground if areas[is_ground].sum() > COVERED_SHARE * drawn.size()[:2].prod() else ground[:0]
+    return ground if total(areas[is_ground]) > COVERED_SHARE * drawn.size()[:2].prod() else ground[:0]
 
 
 def _face(plane: Floats, low: Floats, high: Floats) -> Floats:
     """Return the triangles of a plane within a box, facing its free side."""
     normal, box = plane[:3], np.array(list(itertools.product(*zip(low, high, strict=True))))
-    levels, found = box @ normal + plane[3], []
+    levels, found = dots(box, normal) + plane[3], []
     for a, b in ((a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit):
         if (levels[a] < 0) != (levels[b] < 0):
             found.append(box[a] + (box[b] - box[a]) * levels[a] / (levels[a] - levels[b]))
     if not found:
         return np.zeros((0, 3, 3))
-    spokes = np.array(found) - np.mean(found, axis=0)
-    ring = np.array(found)[np.argsort(np.arctan2(np.cross(spokes[0], spokes) @ normal, spokes @ spokes[0]))]
+    spokes = np.array(found) - total(np.array(found)) / len(found)
+    angles = list(map(arctan2, dots(np.cross(spokes[0], spokes), normal), dots(spokes, spokes[0])))
+    ring = np.array(found)[np.argsort(angles, kind="stable")]
     return np.array([ring[[0, n, n + 1]] for n in range(1, len(ring) - 1)])

@@ -35,7 +35,8 @@ def island_at(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> Isla
     for key in (each for each in itertools.product(spans[0], spans[1]) if each in patches):
         anchors = table_of(patches[key].anchors, ANCHOR_WIDTH)
         row, column = np.divmod(anchors[:, 0], PATCH)
-        away = np.hypot(key[0] * PATCH + column - p[0] / cell, key[1] * PATCH + row - p[1] / cell)
+        dx, dy = key[0] * PATCH + column - p[0] / cell, key[1] * PATCH + row - p[1] / cell
+        away = np.sqrt(dx * dx + dy * dy)
         for distance, (_, quanta, island) in zip(away[near := away <= LOOK_CELLS], anchors[near].tolist(), strict=True):
             z = quanta * recipe.quantum
             score = distance * cell + HEIGHT_WEIGHT * abs(p[2] - z)

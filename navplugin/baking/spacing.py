@@ -13,6 +13,7 @@ from navplugin.baking.mesh import UPRIGHT_SINE, Mesh
 from navplugin.layout.baked import Patch, PatchKey
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import BakedFloor, map_of
+from navplugin.native.matrices import lengths
 
 FINE_SHARE = 0.5  # of the default cell size: a doorway then needs 0.18 to spare
 MAX_FINE_CELLS = 12_000_000  # in a finer grid, which is as many as `navplugin check` takes
@@ -22,7 +23,7 @@ MIN_STAIR_LEVELS = 3  # level faces at this many heights may be stairs
 def is_built(mesh: Mesh) -> bool:
     """Say whether a model has walls or stairs, and so may have tight places. Open ground has neither."""
     normals = mesh.normals()[: len(mesh.corners)]
-    if (np.abs(normals[:, 2]) < UPRIGHT_SINE * np.linalg.norm(normals, axis=1)).any():
+    if (np.abs(normals[:, 2]) < UPRIGHT_SINE * lengths(normals)).any():
         return True
     heights = mesh.corners[..., 2]
     return len(np.unique(heights[np.ptp(heights, axis=1) == 0, 0])) >= MIN_STAIR_LEVELS
@@ -31,7 +32,7 @@ def is_built(mesh: Mesh) -> bool:
 def has_room_to_be_fine(patches: Mapping[PatchKey, Patch]) -> bool:
     """Say whether a finer grid of some floor is within its limit. A grid covers the floor's bounds."""
     across, along = np.ptp(list(patches), axis=0) + 2
-    return bool(across * along * (PATCH / FINE_SHARE) ** 2 <= MAX_FINE_CELLS)
+    return bool(across * along * PATCH**2 / FINE_SHARE**2 <= MAX_FINE_CELLS)
 
 
 def cell_size_for(layout: Layout) -> float:

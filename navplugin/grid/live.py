@@ -15,6 +15,7 @@ from navplugin._kernels import (
     OwnedShape,
     Snapshot,
     bounds_if_overlapping,
+    tangent,
 )
 from navplugin.errors import NavError, at_least, cost_table, key_set, positive_or_none
 from navplugin.grid.chunks import Scale, shapes_of
@@ -341,7 +342,7 @@ class LiveGrid(Watcher):
         if key in self._filtered:
             filtered = self._filtered.pop(key)[0]
         else:
-            grade = math.inf if max_slope is None else math.tan(math.radians(max_slope)) + GRADE_ROUNDING
+            grade = math.inf if max_slope is None else tangent(math.radians(max_slope)) + GRADE_ROUNDING
             height = self.scale.headroom if height is None else height
             filtered = FilteredGrid(table.snapshot, height, grade, kind == "agent", kind == "ray")
         self._filtered[key] = filtered, self.number

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from navplugin._kernels import dist
 from navplugin.errors import (
     NavError,
     PointLike,
@@ -126,7 +127,7 @@ def add_door(
     what = claim(store, "door", name)
     a = point(f"the start of {what}", start, point(f"the end of {what}", end)[2])
     b = point(f"the end of {what}", end, a[2])
-    positive(f"the length of {what}", math.dist(a[:2], b[:2]))
+    positive(f"the length of {what}", dist(a[:2], b[:2]))
     seconds = at_least(f"open_time of {what}", open_time, 0)
     is_given_z = len(start) == 3 or len(end) == 3
     clear = positive_or_none(f"the height of {what}", height)
@@ -161,7 +162,7 @@ def add_link(
     """Add an enabled link."""
     what = claim(store, "link", name)
     a, b = on_floor(store, f"the start of {what}", start), on_floor(store, f"the end of {what}", end)
-    positive(f"the length of {what}", math.dist(a, b))
+    positive(f"the length of {what}", dist(a, b))
     held, seconds = key_set(f"the keys of {what}", keys), at_least(f"the duration of {what}", duration, 0)
     if not isinstance(kind, str) or not kind:
         raise NavError(f"the kind of {what} must be a string that is not empty, not {shown(kind)}")
@@ -188,9 +189,9 @@ def add_lift(
     if len(offsets) < 2:
         raise NavError(f"{what} needs two or more stops, not {len(offsets)}")
     for (first, a), (last, b) in itertools.combinations(enumerate(offsets), 2):
-        if math.dist(a, b) < store.cell_size / 2:
+        if dist(a, b) < store.cell_size / 2:
             raise NavError(f"stops {first} and {last} of {what} are at one place, {a}; give each place once")
-        if last == first + 1 and math.dist(a, b) > MAX_TRIP * speed:
+        if last == first + 1 and dist(a, b) > MAX_TRIP * speed:
             raise NavError(f"{what} would take over a day from stop {first} to stop {last}; raise its speed")
     for _, _, z in offsets:
         floor_height(store, what, z)

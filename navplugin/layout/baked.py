@@ -13,6 +13,7 @@ from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
 from navplugin.layout.memory import check_memory
 from navplugin.layout.motion import AT_REST, Motion
 from navplugin.layout.outlines import Bounds
+from navplugin.native.matrices import product
 
 PatchKey: TypeAlias = tuple[int, int]
 Table: TypeAlias = NDArray[np.int32]
@@ -171,5 +172,5 @@ class BakedMap:
             return []
         origin = np.array(self.pose.of_point((0, 0, 0)))
         axes = np.array([self.pose.of_point(each) for each in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]) - origin
-        placed = points @ axes + origin
+        placed = product(points, axes) + origin
         return [tuple(placed.min(0).tolist()), tuple(placed.max(0).tolist())]

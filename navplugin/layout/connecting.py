@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from navplugin._kernels import STEP_HEADROOMS
+from navplugin._kernels import STEP_HEADROOMS, dist, hypot
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Outline, Xy, contains, corridor_slabs, distance_to_line, overlap, sides
 from navplugin.layout.parts import Room, bounds_of
@@ -21,11 +21,11 @@ Opening = tuple[Xy, Xy, float]  # where a corridor meets a wall, the way out of 
 
 def walls_of(room: Room, width: float) -> Iterator[tuple[Xy, Xy, Xy, float]]:
     """Yield the middle, direction and outward normal of each wall, and how far from its middle an opening may be."""
-    longest = sorted(sides(room.outline), key=lambda side: -math.dist(side[:2], side[2:]))[:MAX_WALLS]
-    winding = math.copysign(1, sum(ax * by - bx * ay for ax, ay, bx, by in sides(room.outline)))
+    longest = sorted(sides(room.outline), key=lambda side: -dist(side[:2], side[2:]))[:MAX_WALLS]
+    winding = math.copysign(1, math.fsum(ax * by - bx * ay for ax, ay, bx, by in sides(room.outline)))
     for ax, ay, bx, by in longest:
-        length = math.hypot(bx - ax, by - ay)
-        if length >= min(width, math.dist(longest[0][:2], longest[0][2:])) * (1 - 1e-9):
+        length = hypot(bx - ax, by - ay)
+        if length >= min(width, dist(longest[0][:2], longest[0][2:])) * (1 - 1e-9):
             dx, dy = (bx - ax) / length, (by - ay) / length
             yield ((ax + bx) / 2, (ay + by) / 2), (dx, dy), (dy * winding, -dx * winding), max(0, (length - width) / 2)
 
@@ -65,7 +65,7 @@ def lines_between(first: Opening, second: Opening, width: float) -> Iterator[lis
 
 def strip(a: Xy, b: Xy, half: float, short: float) -> Outline:
     """Return the rectangle along a leg, without a little of each end."""
-    length = math.dist(a, b)
+    length = dist(a, b)
     dx, dy = (b[0] - a[0]) / length, (b[1] - a[1]) / length
     ends = [(a[0] + dx * short, a[1] + dy * short), (b[0] - dx * short, b[1] - dy * short)]
     return tuple((x - dy * half * sign, y + dx * half * sign) for sign in (1, -1) for x, y in ends[::sign])
@@ -73,7 +73,7 @@ def strip(a: Xy, b: Xy, half: float, short: float) -> Outline:
 
 def is_clear(line: Sequence[Xy], width: float, rooms: Sequence[Room], hair: float) -> bool:
     """Say whether a corridor would open no wall but at its ends."""
-    legs = [strip(a, b, width / 2 - hair, hair) for a, b in itertools.pairwise(line) if math.dist(a, b) > 2 * hair]
+    legs = [strip(a, b, width / 2 - hair, hair) for a, b in itertools.pairwise(line) if dist(a, b) > 2 * hair]
     for room in rooms:
         bounds = bounds_of(room)
         if any(Bounds.around(leg).meets(bounds) and overlap(leg, room.outline) for leg in legs):
@@ -104,18 +104,18 @@ def with_heights(line: Sequence[Xy], low: float, high: float, width: float) -> l
         return [(x, y, low) for x, y in line]
     runs = []
     for leg, (a, b) in enumerate(itertools.pairwise(line)):
-        length = math.dist(a, b)
+        length = dist(a, b)
         first, last = width * (leg > 0), length - width * (leg < len(line) - 2)
         runs.append([(a[0] + (b[0] - a[0]) * at / length, a[1] + (b[1] - a[1]) * at / length) for at in (first, last)])
         runs[-1] = runs[-1] if last > first else []
-    total, climbed = sum(math.dist(*run) for run in runs if run), 0.0
+    total, climbed = math.fsum(dist(*run) for run in runs if run), 0.0
     if not total:
         return []
     points = [(*line[0], low)]
     for run, end in zip(runs, line[1:], strict=True):
         if run:
             points.append((*run[0], points[-1][2]))
-            climbed += math.dist(*run)
+            climbed += dist(*run)
             points.append((*run[1], low + (high - low) * climbed / total))
         points.append((*end, points[-1][2]))
     return points
@@ -128,16 +128,16 @@ def corridor_between(
     rise, choices = abs(second.z - first.z), []
     for start, end in itertools.product(openings_of(first, second, width), openings_of(second, first, width)):
         for line in lines_between(start, end, width):
-            legs, bends = [math.dist(a, b) for a, b in itertools.pairwise(line)], len(line) - 2
-            if sum(legs) * most_slope >= rise and (bends == 0 or min(legs) >= width / 2):
+            legs, bends = [dist(a, b) for a, b in itertools.pairwise(line)], len(line) - 2
+            if math.fsum(legs) * most_slope >= rise and (bends == 0 or min(legs) >= width / 2):
                 choices.append(
-                    (sum(legs) + BEND_WIDTHS * width * bends + OFF_CENTRE * (start[2] + end[2]), line, start, end)
+                    (math.fsum(legs) + BEND_WIDTHS * width * bends + OFF_CENTRE * (start[2] + end[2]), line, start, end)
                 )
     for _, line, start, end in sorted(choices):
         is_free = is_clear(line, width, [first, second, *others], hair) and not grazes(line, width, others, hair)
         points = with_heights(line, first.z, second.z, width) if is_free else []
         steps = itertools.pairwise(points)
-        if points and all(abs(b[2] - a[2]) <= most_slope * math.dist(a[:2], b[:2]) + hair * 1e-6 for a, b in steps):
+        if points and all(abs(b[2] - a[2]) <= most_slope * dist(a[:2], b[:2]) + hair * 1e-6 for a, b in steps):
             # Each end runs a little way into its room, so that rounding cannot leave the wall shut.
             (x, y), (u, v) = [(p[0] - dx * 4 * hair, p[1] - dy * 4 * hair) for p, (dx, dy), _ in (start, end)]
             inner = points[1:-1] if rise == 0 else points

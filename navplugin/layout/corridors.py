@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import Any
 
-from navplugin._kernels import SEAM_CELLS, STEP_HEADROOMS
+from navplugin._kernels import SEAM_CELLS, STEP_HEADROOMS, dist
 from navplugin.errors import NavError, positive
 from navplugin.layout.outlines import checked_points
 from navplugin.layout.parts import Corridor
@@ -19,8 +19,8 @@ def checked_corridor(name: str, points: Any, width: Any, cell_size: float, headr
     line = checked_points(what, points, 2, SEAM_CELLS * cell_size)
     width = positive(f"the width of {what}", width)
     for a, b in itertools.pairwise(line):
-        if abs(b[2] - a[2]) > ROUNDING * step * math.dist(a[:2], b[:2]) / cell_size:
+        if abs(b[2] - a[2]) > ROUNDING * step * dist(a[:2], b[:2]) / cell_size:
             raise NavError(f"{what} is too steep from {a} to {b}; lengthen it, or use a smaller cell_size")
-    if sum(abs(b[2] - a[2]) for a, b in itertools.pairwise(line)) > MAX_RAMP_SLABS * step / 2:
+    if math.fsum(abs(b[2] - a[2]) for a, b in itertools.pairwise(line)) > MAX_RAMP_SLABS * step / 2:
         raise NavError(f"{what} climbs more than the limit of {MAX_RAMP_SLABS * step / 2:g}")
     return Corridor(name, tuple(line), width, step / 2)

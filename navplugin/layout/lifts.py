@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import STEP_HEADROOMS
+from navplugin._kernels import STEP_HEADROOMS, dist, hypot
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Line, Outline, contains, distance_to_line, inner_point, sides
 from navplugin.layout.parts import Flooring, Lift, levels_at, outline_at
@@ -27,7 +27,7 @@ class Gate(NamedTuple):
     @property
     def width(self) -> float:
         """Its length."""
-        return math.dist(self.start, self.end)
+        return dist(self.start, self.end)
 
     def before(self, distance: float) -> Xyz:
         """Return the point that is some way out from its middle."""
@@ -54,7 +54,7 @@ def berth_of(store: PartStore, lift: Lift, stop: int) -> Berth:
 
     def gates_in(side: Line) -> Iterator[Gate]:
         ax, ay, bx, by = side
-        length = math.hypot(bx - ax, by - ay)
+        length = hypot(bx - ax, by - ay)
         count, out = min(math.ceil(2 * length / cell), MOST_PROBES), SILL_CELLS * cell / length
         line = [(ax + (bx - ax) * (n + 0.5) / count, ay + (by - ay) * (n + 0.5) / count) for n in range(count)]
         meets = [level_at(x + (by - ay) * out, y - (bx - ax) * out) is not None for x, y in line]
@@ -88,15 +88,15 @@ def next_halt(lift: Lift, first: int, last: int) -> int:
     """Return how far the cabin gets towards a stop in a straight line."""
     step = 1 if last > first else -1
     for halt in range(first + step, last, step):
-        straight = math.dist(lift.stops[first], lift.stops[halt + step]) / lift.speed
+        straight = dist(lift.stops[first], lift.stops[halt + step]) / lift.speed
         if not math.isclose(straight, run_seconds(lift, first, halt + step), rel_tol=1e-6):
             return halt
     return last
 
 
 def _length_of(points: Sequence[Xyz]) -> float:
-    return sum(itertools.starmap(math.dist, itertools.pairwise(points)))
+    return math.fsum(itertools.starmap(dist, itertools.pairwise(points)))
 
 
 def _anticlockwise(outline: Outline) -> Outline:
-    return outline if sum(ax * by - bx * ay for ax, ay, bx, by in sides(outline)) > 0 else outline[::-1]
+    return outline if math.fsum(ax * by - bx * ay for ax, ay, bx, by in sides(outline)) > 0 else outline[::-1]

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from navplugin._kernels import NO_AREA, SELF_CROSSING, bounds_around, bounds_of_boxes, outline_fault, plain_point
+from navplugin._kernels import (
+    NO_AREA,
+    SELF_CROSSING,
+    bounds_around,
+    bounds_of_boxes,
+    dist,
+    hypot,
+    outline_fault,
+    plain_point,
+)
 from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, listed, point
 
 Xy: TypeAlias = tuple[float, float]
@@ -109,7 +118,7 @@ def inner_point(outline: Outline) -> Xy:
 def astride(start: Xyz, end: Xyz, distance: float) -> list[Xyz]:
     """Return a point on each side of a line's middle."""
     (ax, ay, az), (bx, by, bz) = start, end
-    scale = distance / math.hypot(bx - ax, by - ay)
+    scale = distance / hypot(bx - ax, by - ay)
     dx, dy = (ay - by) * scale, (bx - ax) * scale
     return [((ax + bx) / 2 + sign * dx, (ay + by) / 2 + sign * dy, (az + bz) / 2) for sign in (1, -1)]
 
@@ -133,7 +142,7 @@ def distance_to_line(line: Line, x: float, y: float) -> float:
     ax, ay, bx, by = line
     dx, dy = bx - ax, by - ay
     share = min(1.0, max(0.0, ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy or 1.0)))
-    return math.hypot(x - ax - share * dx, y - ay - share * dy)
+    return hypot(x - ax - share * dx, y - ay - share * dy)
 
 
 def checked_points(what: str, points: Any, least: int, near: float = 0.0) -> list[Xyz]:
@@ -141,7 +150,7 @@ def checked_points(what: str, points: Any, least: int, near: float = 0.0) -> lis
     found: list[Xyz] = []
     for index, given in enumerate(listed(what, points, MAX_CORNERS)):
         each = plain_point(given, 0.0, MAX_MAGNITUDE) or point(f"point {index} of {what}", given)
-        if not found or math.dist(found[-1], each) > near:
+        if not found or dist(found[-1], each) > near:
             found.append(each)
     if len(found) < least:
         raise NavError(f"{what} needs {least} or more different points, but has {len(found)}")
@@ -166,19 +175,19 @@ def corridor_slabs(points: Sequence[Xyz], width: float, most_rise: float) -> tup
     slabs, sideways = [], []
     for leg, (a, b) in enumerate(itertools.pairwise(points)):
         dx, dy, rise = b[0] - a[0], b[1] - a[1], b[2] - a[2]
-        length, count = math.hypot(dx, dy), max(1, math.ceil(abs(rise) / most_rise))
+        length, count = hypot(dx, dy), max(1, math.ceil(abs(rise) / most_rise))
         sx, sy = -dy / length * width / 2, dx / length * width / 2
         sideways.append((sx, sy))
         cuts = [(a[0] + dx * n / count, a[1] + dy * n / count) for n in range(count + 1)]
         rungs = [(x + sx, y + sy, x - sx, y - sy) for x, y in cuts]
         for n, (near, far) in enumerate(itertools.pairwise(rungs)):
             ends = [near] * (leg == n == 0) + [far] * (leg == len(points) - 2 and n == count - 1)
-            slope = (rise * dx / length**2, rise * dy / length**2)
+            slope = (rise * dx / (length * length), rise * dy / (length * length))
             slabs.append(Slab((near[:2], near[2:], far[2:], far[:2]), a[2] + rise * n / count, slope, tuple(ends)))
     for (x, y, z), (before, after) in zip(points[1:-1], itertools.pairwise(sideways), strict=True):
-        turn = (before[0] * after[1] - before[1] * after[0]) / (width / 2) ** 2
+        turn = (before[0] * after[1] - before[1] * after[0]) / (width * width / 4)
         if abs(turn) > 1e-9:
-            outer, alike = -math.copysign(1, turn), (before[0] * after[0] + before[1] * after[1]) / (width / 2) ** 2
+            outer, alike = -math.copysign(1, turn), (before[0] * after[0] + before[1] * after[1]) / (width * width / 4)
             rim = [before, after]
             if (1 + alike) * MITRE_LIMIT**2 >= 2:
                 rim.insert(1, ((before[0] + after[0]) / (1 + alike), (before[1] + after[1]) / (1 + alike)))

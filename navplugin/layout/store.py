@@ -249,7 +249,7 @@ class PartStore:
         cell, area = self.cell_size, 0.0
         for left, bottom, right, top in pieces:
             area += (right - left + CHUNK * cell) * (top - bottom + CHUNK * cell)
-        return round(area / cell**2)
+        return round(area / (cell * cell))
 
     def _span(self, boxes: Iterable[Bounds]) -> float:
         """Return the cells from one side of some boxes to the other."""

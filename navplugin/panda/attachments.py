@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from navplugin._kernels import dist, hypot
 from navplugin.errors import MAX_MAGNITUDE, NavError, number
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.motion import Motion
@@ -88,7 +89,7 @@ class Attachments:
             (pose.turn - before.turn + 180) % 360 - 180,
         )
         bounds = store_of(self._layout).bounds_of(part)
-        reach = max(math.dist(before[:2], (x, y)) for x in bounds[::2] for y in bounds[1::2]) if bounds else 0.0
-        if not math.hypot(*shift) + abs(math.radians(turn)) * reach < STILL_CELLS * self._layout.cell_size:
+        reach = max(dist(before[:2], (x, y)) for x in bounds[::2] for y in bounds[1::2]) if bounds else 0.0
+        if not hypot(*shift) + abs(math.radians(turn)) * reach < STILL_CELLS * self._layout.cell_size:
             self._layout.move(part, shift, turn=turn, about=before[:2])
             attachment.pose = pose

@@ -5,6 +5,7 @@ from typing import Any
 
 from panda3d.core import LMatrix4, LVecBase4, LVector3
 
+from navplugin._kernels import arctan2
 from navplugin.errors import NavError, Xyz, shown
 
 DIRECTIONS = {
@@ -61,7 +62,7 @@ class Axes:
     def heading_of(self, direction: Any) -> float:
         """Return a direction in the scene as a heading: degrees anticlockwise from the layout's y."""
         x, y, _ = self.to_layout(direction)
-        return math.degrees(math.atan2(-x, y))
+        return math.degrees(arctan2(-x, y))
 
     def front(self, forward: str | None) -> LVector3:
         """Return the direction in which a model faces. By default that is the layout's y."""

@@ -1,8 +1,6 @@
 """Keeps one agent or body, and its node, in step with each other."""
 
-import math
-
-from navplugin._kernels import TICK
+from navplugin._kernels import TICK, dist
 from navplugin.errors import Xyz, point
 from navplugin.panda.node_links import AgentLink, NodeLink
 from navplugin.sim.records import AgentRecord, Record
@@ -51,7 +49,7 @@ class AgentBinding:
         by_game = self.is_moved_by_game
         if not agent.transit and (is_moved or by_game):
             position = point("the position of an agent's node", self.link.position())
-            is_near = math.dist(position, sim.registry.position(agent)) < agent.speed * TICK
+            is_near = dist(position, sim.registry.position(agent)) < agent.speed * TICK
             if by_game or not (is_reparented and is_near):  # else it was kept in place by `wrt_reparent_to`
                 sim.population.displace(agent, position)
         if not by_game:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from navplugin._kernels import arctan2
 from navplugin.layout.motion import Motion
 from navplugin.layout.parts import Lift
 from navplugin.panda.attachments import pose_of
@@ -54,4 +55,4 @@ class CabinNodes:
     def _frame_of(self, lift: Lift) -> Motion:
         sim, ((ax, ay), (bx, by)) = self._sim, lift.outline[:2]
         x, y, z = sim.cabins.offset_at(lift, sim.shown_share)
-        return Motion(ax + x, ay + y, z, math.degrees(math.atan2(by - ay, bx - ax)))
+        return Motion(ax + x, ay + y, z, math.degrees(arctan2(by - ay, bx - ax)))

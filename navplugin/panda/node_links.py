@@ -15,11 +15,12 @@ from panda3d.core import (
     decompose_matrix,
 )
 
-from navplugin._kernels import SyncedNode
+from navplugin._kernels import SyncedNode, arctan2, cosine, hypot, sine
 from navplugin.errors import NavError, Xyz, number, shown, truth
 from navplugin.layout.footprints import common_part, convex_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline
+from navplugin.native.matrices import product
 from navplugin.panda.axes import Axes, is_left_handed
 from navplugin.sim.records import NodeOptions
 
@@ -87,9 +88,9 @@ class NodeLink:
         frame = self.frame(transform := self.transform(), is_scaled=True)
         if transform.is_singular() or not math.isfinite(sum(frame)):
             return None
-        axes = [[each / math.hypot(*axis) for each in axis] for axis in (frame[:3], frame[3:6], frame[6:9])]
+        axes = [[each / hypot(*axis) for each in axis] for axis in (frame[:3], frame[3:6], frame[6:9])]
         x, y, _ = min(axes, key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level
-        turn, upright, hpr = math.degrees(math.atan2(y, x)), self._root.attach_new_node("upright"), LVecBase3()
+        turn, upright, hpr = math.degrees(arctan2(y, x)), self._root.attach_new_node("upright"), LVecBase3()
         hpr[self._axes.angle] = turn * self._axes.angle_sign
         upright.set_hpr(hpr)
         bounds = self.path.get_tight_bounds(upright)
@@ -101,7 +102,7 @@ class NodeLink:
         is_on_corner = all(abs(z) > SQUARE for _, _, z in axes)
         if is_on_corner and (own := self.path.get_tight_bounds(self.path)):
             corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))])
-            outline = common_part(convex_footprint(corners @ np.reshape(frame, (4, 3))), outline) or outline
+            outline = common_part(convex_footprint(product(corners, np.reshape(frame, (4, 3)))), outline) or outline
         return outline, low, high - low
 
     def move(self, position: Xyz) -> None:
@@ -207,7 +208,7 @@ class AgentLink(NodeLink):
 
     def _leaning(self, heading: float, east: float, north: float) -> LVecBase3:
         """Return the angles, relative to the root, of the model on floor that rises so much along x and along y."""
-        x, y = -math.sin(math.radians(heading)), math.cos(math.radians(heading))
+        x, y = -sine(math.radians(heading)), cosine(math.radians(heading))
         front, top = (x, y, x * east + y * north), (-east, -north, 1.0)
         return self._pointing(LVecBase3(*self._axes.to_scene(front)), LVecBase3(*self._axes.to_scene(top)))
 

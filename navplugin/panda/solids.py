@@ -13,6 +13,7 @@ from navplugin.layout.footprints import Floats, prism_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline, checked_outline, distance_to_line, sides
 from navplugin.layout.parts import Obstacle, called
+from navplugin.native.matrices import inverse, product
 from navplugin.panda.node_links import NodeLink
 
 FRAME = struct.Struct("12d")  # the kernels' SolidFrame
@@ -98,13 +99,13 @@ class NodeSolid:
         self._shape = self._given = shape
         self._frame = self._followed = frame
         rows = np.frombuffer(frame).reshape(4, 3)
-        self._corners = ((shape.corners() - rows[3]) @ np.linalg.pinv(rows[:3])).tobytes()
+        self._corners = product(shape.corners() - rows[3], inverse(rows[:3])).tobytes()
 
     def _tipped(self, frame: bytes) -> Shape | None:
         if self._is_measured:
             return _measured(self._link)
         rows = np.frombuffer(frame).reshape(4, 3)
-        corners = np.frombuffer(self._corners).reshape(-1, 3) @ rows[:3] + rows[3]
+        corners = product(np.frombuffer(self._corners).reshape(-1, 3), rows[:3]) + rows[3]
         return _solid(prism_footprint(*np.split(corners, 2)), float(corners[:, 2].min()), float(np.ptp(corners[:, 2])))
 
 

@@ -1,8 +1,6 @@
 """Takes agents across links: from the moment that one steps on, until it stands at the far end."""
 
-import math
-
-from navplugin._kernels import TICK, TICK_RATE, LinkControls, WaitingControls
+from navplugin._kernels import TICK, TICK_RATE, LinkControls, WaitingControls, dist
 from navplugin.errors import Xyz
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
@@ -36,8 +34,8 @@ class Crossings:
         """Put an agent that stands at a link on it, unless it would run into a rider, or have nowhere to get off."""
         ticks = max(1, round(stage.link.duration * TICK_RATE))
         transit = Transit(stage, self._registry.position(agent), stage.present_ends()[1], ticks, ticks, self.clock)
-        position, way = self._registry.position, math.dist(transit.start, transit.end)
-        ahead = [each for each in self.riders.get(stage.link, ()) if math.dist(position(each), transit.end) < way]
+        position, way = self._registry.position, dist(transit.start, transit.end)
+        ahead = [each for each in self.riders.get(stage.link, ()) if dist(position(each), transit.end) < way]
         if not self._may_go_on(agent, transit, ahead[-1:], waited):
             return False
         transit.entry = self._hold_place(agent, transit.start)
@@ -140,8 +138,8 @@ class Crossings:
         is_near = self._is_near((x, y, z), transit.end, agent)
         for other in ahead:
             there, room = self._registry.position(other), agent.radius + other.radius
-            is_abreast = math.dist((x, y, z), transit.end) - math.dist(there, transit.end) < room
-            is_touching = abs(there[2] - z) < self._headroom and math.dist(there[:2], (x, y)) < room
+            is_abreast = dist((x, y, z), transit.end) - dist(there, transit.end) < room
+            is_touching = abs(there[2] - z) < self._headroom and dist(there[:2], (x, y)) < room
             return not (is_near or is_abreast or is_touching)
         is_soon = transit.stage.link.capacity == 1 and transit.ticks_left <= CLAIM_SECONDS * TICK_RATE
         return not (is_near or is_soon) or self._claim_landing(agent, transit, waited)
@@ -153,7 +151,7 @@ class Crossings:
             return False
         rows = self._standing.standing_in(Bounds.around([place]).widened(agent.radius), place[2], self._headroom)
         near = [each for row in rows if (each := self._registry.by_row[row]).holds_place_of is not agent]
-        near = [each for each in near if math.dist(position(each)[:2], place[:2]) < agent.radius + each.radius]
+        near = [each for each in near if dist(position(each)[:2], place[:2]) < agent.radius + each.radius]
         for each in near:
             if isinstance(each, AgentRecord) and each.onward and each.onward[0].link is link:
                 self._standing.stand_clear(
@@ -180,7 +178,7 @@ class Crossings:
 
     def _is_near(self, first: Xyz, second: Xyz, agent: AgentRecord) -> bool:
         """Say whether an agent at one point could touch someone at another."""
-        return abs(first[2] - second[2]) < self._headroom and math.dist(first[:2], second[:2]) < 3 * agent.radius
+        return abs(first[2] - second[2]) < self._headroom and dist(first[:2], second[:2]) < 3 * agent.radius
 
     def _claim_landing(self, agent: AgentRecord, transit: Transit, waited: float) -> bool:
         place = self._controls.landing(agent.row, transit.end, waited >= VEER_SECONDS)

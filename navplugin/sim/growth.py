@@ -1,8 +1,6 @@
 """Changes agents' radii. One that would grow into somebody keeps its size until it has the room."""
 
-import math
-
-from navplugin._kernels import SLOT_TICKS, WaitingControls
+from navplugin._kernels import SLOT_TICKS, WaitingControls, dist
 from navplugin.layout.outlines import Bounds
 from navplugin.sim.clock import Clock
 from navplugin.sim.population import Population
@@ -50,7 +48,7 @@ class Growth:
             room = SPARE * (radius + other.radius)
             is_idle = isinstance(other, AgentRecord) and not other.order
             gives_way = is_idle and self._controls.can_move(agent.row, other.row)
-            if gives_way and other not in self.pending and math.dist(position(other), here) < SPARE * room:
+            if gives_way and other not in self.pending and dist(position(other), here) < SPARE * room:
                 self._controls.stand_clear(other.row, [(here, here, room)], [agent.row], None)
         if not agent.order and ticks >= ASKING_TICKS:
             zones = [(position(each), position(each), SPARE * (radius + each.radius)) for each in others]
@@ -62,4 +60,4 @@ class Growth:
         x, y, z = position(agent)
         rows = self._controls.standing_in(Bounds(x, y, x, y).widened(2 * radius), z, self._headroom)
         near = (self._registry.by_row[row] for row in rows if row != agent.row)
-        return [each for each in near if math.dist(position(each)[:2], (x, y)) < radius + each.radius]
+        return [each for each in near if dist(position(each)[:2], (x, y)) < radius + each.radius]

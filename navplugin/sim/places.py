@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from navplugin._kernels import GridView, fits_at, ground, nearest_height, plain_point
+from navplugin._kernels import GridView, dist, fits_at, ground, nearest_height, plain_point
 from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, listed, point, shown
 from navplugin.layout.adding import part_of
 from navplugin.layout.layout import Layout, store_of
@@ -96,7 +96,7 @@ def middle_of(place: Room | Area, view: GridView, radius: float) -> Xyz:
     if fits_at(view, middle, radius):
         return middle
     spots = lattice_within(place.outline, max(radius / 2, math.sqrt(bounds_of(place).area() / ROOM_SAMPLES)))
-    ranked = (standing(x, y) for x, y in sorted(spots, key=lambda spot: math.dist(spot, middle[:2])))
+    ranked = (standing(x, y) for x, y in sorted(spots, key=lambda spot: dist(spot, middle[:2])))
     return next((spot for spot in ranked if fits_at(view, spot, radius)), middle)
 
 

@@ -15,6 +15,7 @@ from navplugin._kernels import (
     Polyline,
     PursuitControls,
     RouteView,
+    dist,
     first_blocked_leg,
     route_cost,
     smooth,
@@ -359,12 +360,12 @@ class Router:
     @staticmethod
     def _is_near(agent: AgentRecord, goal: Xyz | None) -> bool:
         """Say whether a goal is much the same as an agent's own."""
-        return bool(agent.goal and goal and math.dist(agent.goal, goal) <= agent.radius)
+        return bool(agent.goal and goal and dist(agent.goal, goal) <= agent.radius)
 
     def _stay(self, agent: AgentRecord, goal: Xyz) -> bool:
         """If an agent is at its goal already, give it the route of no length, which needs no search."""
         table, row = self.table, agent.row
-        if math.dist(table.position(row), goal) > THERE_RADII * agent.radius or agent.transit:
+        if dist(table.position(row), goal) > THERE_RADII * agent.radius or agent.transit:
             return False
         table.hold_place(row)
         if not table.retarget(row, goal):
@@ -412,7 +413,7 @@ class Router:
             agent.forget_detours()
         self.routeless.pop(agent, None)
         agent.searched_goal, agent.opened_view = request.goal, None
-        if agent.goal is None and math.dist(last_point(route, stages), request.goal) > agent.radius:
+        if agent.goal is None and dist(last_point(route, stages), request.goal) > agent.radius:
             self.routeless[agent] = now  # as near as it can get, until a way opens
         if self.watch:
             self.watch(agent, trail, request.answer, route, stages)

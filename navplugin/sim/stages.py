@@ -1,5 +1,6 @@
 """The part of a way that lies beyond a link. The crowd knows a route only as far as the next one."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ def stages_of(onward: Sequence[tuple[int, Polyline]], links: Mapping[int, Link],
 
 def cost_of(stages: Iterable[Stage], walker: RouteView, speed: float) -> float:
     """Return what some stages cost, as a distance. Any stage costs something."""
-    return sum(max(each.link.duration * speed, 1e-9) + route_cost(each.line, walker) for each in stages)
+    return math.fsum(max(each.link.duration * speed, 1e-9) + route_cost(each.line, walker) for each in stages)
 
 
 def pass_through(stages: Iterable[Stage], boxes: Sequence[Bounds], margin: float) -> bool:

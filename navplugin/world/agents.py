@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
+from navplugin._kernels import hypot
 from navplugin.errors import NavError, PointLike, Xyz, at_least, cost_table, key_set, number, point, positive, truth
 from navplugin.grid.live import QueryFilter, checked_filter
 from navplugin.layout.parts import Door, Lift, Link, Room
@@ -322,7 +323,7 @@ class Agent(Handle):
         self._resolver.in_layout(offset)  # which refuses a vector in other axes
         if (seconds := at_least("duration", duration, 0)) > MAX_PUSH_SECONDS:
             raise NavError(f"duration is {seconds:g}, which is over the limit of {MAX_PUSH_SECONDS:g} seconds")
-        if math.hypot(x, y) > MAX_PUSH_RADII * self.radius:
+        if hypot(x, y) > MAX_PUSH_RADII * self.radius:
             raise NavError(f"the offset is over the limit of {MAX_PUSH_RADII:g} times the agent's radius")
         self._sim.population.bodies.push(row, x, y, seconds)
 

@@ -1,8 +1,6 @@
 """Bodies: discs that the game moves."""
 
-import math
-
-from navplugin._kernels import discs_near, slide_disc
+from navplugin._kernels import discs_near, dist, slide_disc
 from navplugin.errors import PointLike, Xyz, point
 from navplugin.grid.live import body_filter
 from navplugin.sim.lifts.aboard import slide_aboard
@@ -32,7 +30,7 @@ class Body(Handle):
         if self._sim.cabins.by_lift and (cabin := self._sim.cabins.carrier_of(self._record)):
             self.position = where = slide_aboard(self._sim.cabins, cabin, self._record, there)
             return where
-        others = discs_near(self._sim.table, self._row(), here, math.dist(here[:2], there[:2]) + self.radius)
+        others = discs_near(self._sim.table, self._row(), here, dist(here[:2], there[:2]) + self.radius)
         self.position = where = slide_disc(view.avoiding(others), here, there, self.radius)
         return where
 

@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from navplugin._kernels import arctan2, hypot
 from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
 
 EDGE_DEGREES = 1e-9  # what lies on an edge is seen, whatever the rounding
@@ -18,8 +19,8 @@ class Cone(NamedTuple):
     def holds(self, eye: Xyz, p: Xyz) -> bool:
         """Say whether a point is in the wedge, when its tip is at another."""
         dx, dy = p[0] - eye[0], p[1] - eye[1]
-        aside = abs(math.remainder(math.degrees(math.atan2(-dx, dy)) - self.heading, 360)) if dx or dy else 0.0
-        return math.hypot(dx, dy) <= self.reach and aside <= self.width / 2 + EDGE_DEGREES
+        aside = abs(math.remainder(math.degrees(arctan2(-dx, dy)) - self.heading, 360)) if dx or dy else 0.0
+        return hypot(dx, dy) <= self.reach and aside <= self.width / 2 + EDGE_DEGREES
 
 
 def checked_cone(within: Any, field_of_view: Any, heading: Any, own_heading: float | None) -> Cone:

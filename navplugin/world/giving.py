@@ -1,9 +1,9 @@
 """Checks the arguments of an agent's orders, and only then gives them."""
 
-import math
 from numbers import Real
 from typing import Any
 
+from navplugin._kernels import hypot
 from navplugin.errors import NavError, at_least, listed, number, positive, shown, time_limit, truth
 from navplugin.layout.parts import Part
 from navplugin.sim.behaviours.approach import Approach
@@ -46,7 +46,7 @@ class OrderGiver:
         """Give `Agent.follow`."""
         distance, place = at_least("distance", distance, 0), None if offset is None else checked_offset(offset)
         leader = self._resolver.target_for(self._agent, target)
-        if place and (distance := math.hypot(*place)) < (touch := self._agent.radius + leader.radius):
+        if place and (distance := hypot(*place)) < (touch := self._agent.radius + leader.radius):
             raise NavError(f"the offset is {distance:g} from the leader's centre, but the two touch at {touch:g}")
         return self._orders.pursue(self._agent, leader, Pursuit("follow", distance, place))
 

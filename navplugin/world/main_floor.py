@@ -1,5 +1,6 @@
 """Tells a level's main floor from its roofs and the tops of its walls, which a bake keeps unless it has seeds."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from navplugin._kernels import RegionMesh, floor_stretches, overlook_of
@@ -33,7 +34,7 @@ class Stretches:
         for key in sorted(sizes, key=lambda key: -sizes[key]):
             if sizes[key] <= most:
                 break
-            if (counted := sum(map(self._counted, groups[key]))) > most:
+            if (counted := math.fsum(map(self._counted, groups[key]))) > most:
                 best, most = key, counted
         return best
 

@@ -14,6 +14,7 @@ from navplugin._kernels import (
     PointSampler,
     RegionMesh,
     cast_ray,
+    dist,
     nearest_spot,
     obstacle_top,
     slide_disc,
@@ -84,8 +85,8 @@ class Queries:
         # The floor straight above or below may be further off than another that is more on its level.
         is_off_level = abs(spot[2] - target[2]) > self._sim.layout.cell_size
         if is_off_level and (other := nearest_spot(mesh, target, radius, start, False)):
-            spot = min(spot, other[0], key=lambda each: math.dist(each, target))
-        return spot if math.dist(spot, target) <= most else None
+            spot = min(spot, other[0], key=lambda each: dist(each, target))
+        return spot if dist(spot, target) <= most else None
 
     def random_point(
         self,
@@ -125,7 +126,7 @@ class Queries:
         if found is None:
             return None
         point, normal, kind, top = found
-        return Hit(point, normal, math.dist(here[:2], point[:2]), self._part_hit(kind, top, point, normal, radius))
+        return Hit(point, normal, dist(here[:2], point[:2]), self._part_hit(kind, top, point, normal, radius))
 
     def can_see(
         self,

@@ -38,6 +38,7 @@ from navplugin.layout.baked import (
 from navplugin.layout.motion import Motion
 from navplugin.layout.parts import BakedFloor, called, map_of
 from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
+from navplugin.native.matrices import product
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
@@ -146,7 +147,7 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> I
         raise NavError("its list of patches is cut short")
     index = _restored(data, count, 2 + len(widths)).astype(np.int64)
     keys, sizes = index[:, :2], index[:, 2:]
-    if sizes.min() < 0 or len(data) != start + 4 * int(sizes.sum(0) @ widths):
+    if sizes.min() < 0 or len(data) != start + 4 * int(product(sizes.sum(0), widths)):
         raise NavError("its tables are not the size that it says")
     if np.abs(keys).max() * PATCH > MAX_OFFSET or np.ptp(keys, axis=0).max() * PATCH > MAX_SPAN + PATCH:
         raise NavError("its patches lie too far apart, or too far from the origin")

@@ -16,6 +16,7 @@ from navplugin.layout.files.source import Source
 from navplugin.layout.files.tables import Table
 from navplugin.layout.files.tile_floors import MapOptions, tile_layout
 from navplugin.layout.store import PartStore
+from navplugin.native.matrices import product, total
 
 COLUMNS = ("NULL", "NodeType", "Width", "Length", "PosX", "PosY", "PosZ", "GridX", "GridY")
 NULL, NODE_TYPE, SIZE, POSITION, Z, INDEX = 0, 1, slice(2, 4), slice(4, 6), 6, slice(7, 9)  # their places
@@ -68,10 +69,10 @@ def read_pandai(source: Source, options: MapOptions) -> PartStore:
     following = np.flatnonzero(is_cell)[:, None] + np.arange(1, NEIGHBOURS + 1)  # the rows of each cell's neighbours
     origins, slots = np.nonzero(rows[following, NULL] == 0)
     naming = following[origins, slots]
-    indices, firsts, kinds = np.unique(cells[:, INDEX] @ (1, 1j), return_index=True, return_inverse=True)
+    indices, firsts, kinds = np.unique(product(cells[:, INDEX], (1 + 0j, 1j)), return_index=True, return_inverse=True)
     cause = "this cell has the GridX and GridY of an earlier one, which is somewhere else"
     refuse((tiles != tiles[firsts[kinds]]).any(axis=1), cell_lines, cause)
-    named = rows[naming, INDEX] @ (1, 1j)
+    named = product(rows[naming, INDEX], (1 + 0j, 1j))
     is_known = np.isin(named, indices)
     if side and len(rows) - NEIGHBOURS * len(cells) < side * side:  # an exporter may leave out the blocked cells
         refuse(~is_known, lines[naming], "this neighbour has no row of its own; is the file cut short?")
@@ -101,5 +102,5 @@ def _spacing(centres: NDArray[np.float64], stated: float) -> tuple[float, float]
         steps = (gaps / size).round()
         regular = (steps > 0) & (abs(gaps / size - steps) < SLACK)
         if regular.any():
-            return float(ordered[0]), float(gaps[regular].sum() / steps[regular].sum())
+            return float(ordered[0]), float(total(gaps[regular]) / total(steps[regular]))
     return float(ordered[0]), stated

@@ -11,6 +11,7 @@ from navplugin.layout.files.schema import KINDS
 from navplugin.layout.files.tile_floors import Walkable
 from navplugin.layout.outlines import Xy
 from navplugin.layout.store import PartStore
+from navplugin.native.matrices import product
 
 Tiles = NDArray[np.int64]  # a column and a row for each
 
@@ -32,7 +33,7 @@ def add_joins(store: PartStore, walkable: Walkable, tile: Xy, corner: Xyz, start
     def place(column: float, row: float) -> Xy:
         return corner[0] + column * tile[0], corner[1] + row * tile[1]
 
-    first, second = (each @ (1, walkable.shape[1]) for each in (starts, ends))
+    first, second = (product(each, (1, walkable.shape[1])) for each in (starts, ends))
     is_mutual = np.isin(second * walkable.size + first, first * walkable.size + second)
     steps = ends - starts
 

@@ -1,9 +1,9 @@
 """Turns the objects of a Tiled map into obstacles, doors, areas and links."""
 
 import itertools
-import math
 from dataclasses import dataclass, field
 
+from navplugin._kernels import dist
 from navplugin.errors import NavError
 from navplugin.layout.adding import add_area, add_door, add_link, add_obstacle
 from navplugin.layout.files.fences import add_fence
@@ -180,15 +180,15 @@ class Furnisher:
         if len(points) != 4:
             raise NavError(f"door {name!r} must be a rectangle or a line")
         middles = [((ax + bx) / 2, (ay + by) / 2) for ax, ay, bx, by in sides(points)]
-        long, short = sorted([(middles[3], middles[1]), (middles[0], middles[2])], key=lambda line: -math.dist(*line))
-        return [long, short] if math.dist(*long) < SQUARE_ENOUGH * math.dist(*short) else [long]
+        long, short = sorted([(middles[3], middles[1]), (middles[0], middles[2])], key=lambda line: -dist(*line))
+        return [long, short] if dist(*long) < SQUARE_ENOUGH * dist(*short) else [long]
 
     def _walled_ends(self, door: Door, way: Ends) -> int:
         """Count the ends of a line that meet a blocked tile, an obstacle or the next leaf of a door."""
-        count, reach = 0, NEAR_WALL * math.dist(*way)
+        count, reach = 0, NEAR_WALL * dist(*way)
         for (x, y), (u, v) in (way, way[::-1]):
             beyond = u + (u - x) * NEAR_WALL, v + (v - y) * NEAR_WALL
-            near = self.store.near(Bounds(u, v, u, v).widened(2 * math.dist(*way)))
+            near = self.store.near(Bounds(u, v, u, v).widened(2 * dist(*way)))
             leaves = (
                 ways
                 for part in near
@@ -198,7 +198,7 @@ class Furnisher:
             count += (
                 not any(levels_at(part, *beyond) for part in near if isinstance(part, TileFloor))
                 or any(_is_within(part.outline, (u, v), reach) for part in near if isinstance(part, Obstacle))
-                or any(math.dist(end, (u, v)) < reach for ends in leaves for end in ends)
+                or any(dist(end, (u, v)) < reach for ends in leaves for end in ends)
             )
         return count
 

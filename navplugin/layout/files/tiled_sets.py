@@ -144,7 +144,8 @@ def _tile_nodes(tileset: Node) -> dict[int, Node]:
 def _marked(tile: Node, key: str, terrains: list[Properties], first: int) -> Iterator[Properties]:
     """Yield those of some terrains, numbered from `first`, that a tile lists and that say whether they block."""
     listed = tile.values.get(key)
-    for mark in {str(each).strip() for each in (listed if isinstance(listed, list) else str(listed).split(","))}:
+    marks = listed if isinstance(listed, list) else str(listed).split(",")
+    for mark in sorted({str(each).strip() for each in marks}):
         index = int(mark) - first if mark.isdecimal() and len(mark) < 4 else -1
         if 0 <= index < len(terrains) and terrains[index].collides() is not None:
             yield terrains[index]

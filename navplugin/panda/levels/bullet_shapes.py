@@ -15,7 +15,8 @@ from navplugin.baking.heightfields import Heightfield
 from navplugin.baking.hulls import hull_triangles
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
-from navplugin.panda.levels.triangles import CUBE, ROUND_SIDES, Shape, capsule, plane_barrier
+from navplugin.native.matrices import lengths, product
+from navplugin.panda.levels.triangles import CIRCLE, CUBE, ROUND_SIDES, Shape, capsule, plane_barrier
 
 DOUBLE_FLAG = 15  # the place in a stream of the byte that says whether its numbers are doubles
 FIRST_OBJECT = b"\x0e\0ReferenceCount\0", 2  # the last of a shape's base classes, and the bytes from it to its fields
@@ -64,12 +65,12 @@ def shapes_of(body: bullet.BulletBodyNode) -> list[PlacedShape]:
 
 def read_shapes(shapes: Sequence[PlacedShape], body: Floats) -> Iterator[tuple[Shape, Floats]]:
     """Yield each shape with its transform, given that of its body. Bullet scales each along the shape's own axes."""
-    scale = np.r_[np.linalg.norm(body[:3, :3], axis=1), 1]
+    scale = np.r_[lengths(body[:3, :3]), 1]
     for shape, matrix in shapes if scale.all() else ():
         is_round = isinstance(shape, bullet.BulletSphereShape)
         own = np.diag(scale[[0, 0, 0, 3]] if is_round else scale)
-        placed = matrix @ (body / scale[:, None])
-        yield _read(shape), placed if isinstance(shape, bullet.BulletPlaneShape) else own @ placed
+        placed = product(matrix, body / scale[:, None])
+        yield _read(shape), placed if isinstance(shape, bullet.BulletPlaneShape) else product(own, placed)
 
 
 def _read(shape: Any) -> Shape:
@@ -119,8 +120,7 @@ def _cone(shape: Any) -> Floats:
 
 def _turned_solid(foot: float, head: float, half_height: float, up: int) -> Floats:
     """Return the solid between two discs of some radii."""
-    turns = np.arange(ROUND_SIDES) * 2 * np.pi / ROUND_SIDES
-    ring = np.column_stack([np.cos(turns), np.sin(turns), np.ones(ROUND_SIDES)])
+    ring = np.column_stack([CIRCLE, np.ones(ROUND_SIDES)])
     points = np.vstack([ring * (foot, foot, -half_height), ring * (head, head, half_height)])
     return hull_triangles(points[:, UP_ORDERS[up]])
 

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,10 +17,12 @@ from panda3d.core import (
     SwitchNode,
 )
 
+from navplugin._kernels import hypot
 from navplugin.baking.marks import TAG
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
 from navplugin.layout.outlines import Bounds
+from navplugin.native.matrices import product
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.levels.snapshots import stand_in_of
 
@@ -45,7 +46,7 @@ def matrix_of(node: PandaNode) -> Floats:
 
 def net_matrix(path: NodePath) -> Floats:
     """Return a node's transform from the top of its graph. Panda3D's own would be in single precision."""
-    return functools.reduce(np.matmul, (matrix_of(each.node()) for each in path.get_ancestors()))
+    return functools.reduce(product, (matrix_of(each.node()) for each in path.get_ancestors()))
 
 
 def walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
@@ -55,7 +56,7 @@ def walk(first: Visit, within: Bounds | None) -> Iterator[Visit]:
         yield (visit := pending.pop())
         node = visit.node
         if children := _children_of(node):
-            matrix, state = matrix_of(node) @ visit.matrix, visit.state.compose(node.get_state())
+            matrix, state = product(matrix_of(node), visit.matrix), visit.state.compose(node.get_state())
             flat = matrix[:, :2].T.tolist()
             pending += [
                 Visit(child, matrix, state, visit.is_hidden or child.is_overall_hidden())
@@ -97,7 +98,7 @@ def _may_reach(node: PandaNode, flat: list[list[float]], box: Bounds) -> bool:
     # The box's diagonal is longer than a bounding sphere's, by as much as Panda3D's can fall short under a shear.
     centre, reach = volume.get_approx_center(), (volume.get_max() - volume.get_min()).length() / 2
     for (x, y, z, shift), low, high in zip(flat, box[:2], box[2:], strict=True):
-        middle, margin = centre.x * x + centre.y * y + centre.z * z + shift, reach * math.hypot(x, y, z)
+        middle, margin = centre.x * x + centre.y * y + centre.z * z + shift, reach * hypot(x, y, z)
         if not low - margin <= middle <= high + margin:
             return False
     return True

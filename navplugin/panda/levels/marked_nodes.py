@@ -13,6 +13,7 @@ from navplugin.baking.marks import IGNORE, TAG, Tagged, kind_of, mark_of
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError, Xyz
 from navplugin.layout.baked import Mark
+from navplugin.native.matrices import product
 from navplugin.panda.levels.graphs import Visit, is_shown, net_matrix, walk
 from navplugin.panda.levels.names import node_name, node_tag, node_tags
 from navplugin.panda.levels.reading import EVERYTHING, Reader, mesh_of, placed
@@ -48,18 +49,18 @@ class MarkedNodes:
         elif _is_flat(path) and kind != "link" and (kind != "seed" or _has_no_transforms(self._holder.get_child(0))):
             raise NavError(f"{kind} {name!r} has neither a mesh nor a place, {FLATTENED}")
         else:
-            groups = [placed(CUBE, net_matrix(path) @ self._space, path.node())]
+            groups = [placed(CUBE, product(net_matrix(path), self._space), path.node())]
         for points in groups:
             origin = self._origin(path, points if len(triangles) else NO_TRIANGLES)
             yield mark_of(Tagged(name, node_tags(path.node()), origin, points, functools.partial(self._find, path)))
 
     def _triangles(self, path: NodePath) -> Floats:
-        first = Visit(path.node(), net_matrix(path.get_parent()) @ self._space, RenderState.make_empty(), False)
+        first = Visit(path.node(), product(net_matrix(path.get_parent()), self._space), RenderState.make_empty(), False)
         return mesh_of([list(self._reader.pieces(visit, EVERYTHING)) for visit in walk(first, None)]).corners
 
     def _origin(self, path: NodePath, mesh: Floats) -> Xyz:
         """Return a node's origin; or if it has none of its own, the foot of a mesh that is elsewhere."""
-        origin, points = (net_matrix(path) @ self._space)[3, :3], mesh.reshape(-1, 3)
+        origin, points = product(net_matrix(path), self._space)[3, :3], mesh.reshape(-1, 3)
         if len(points) and _is_flat(path):
             low, high = points.min(0), points.max(0)
             if (origin < low - self._gap).any() or (origin > high + self._gap).any():

@@ -10,6 +10,7 @@ from navplugin.baking.heightfields import Heightfield
 from navplugin.baking.marks import IGNORE, TAG
 from navplugin.baking.mesh import MAX_TRIANGLES, Floats, Mesh
 from navplugin.errors import MAX_MAGNITUDE, NavError
+from navplugin.native.matrices import determinant, inverse, product
 from navplugin.panda.axes import is_left_handed
 from navplugin.panda.levels.bullet_shapes import read_shapes
 from navplugin.panda.levels.graphs import Visit, matrix_of
@@ -63,7 +64,7 @@ class Reader:
                 triangles = np.concatenate([NO_TRIANGLES, *(each for each in shapes if isinstance(each, np.ndarray))])
                 whole: list[Shape] = [triangles, *(each for each in shapes if isinstance(each, Barrier))]
                 for shape in whole:
-                    yield Piece(self._placed(shape, matrix_of(node) @ visit.matrix, node))
+                    yield Piece(self._placed(shape, product(matrix_of(node), visit.matrix), node))
         elif stand_in := stand_in_of(node):
             is_solid = takes_all or (geometry != "visible" and stand_in.is_solid)
             try:
@@ -76,14 +77,14 @@ class Reader:
         self._count = 0
 
     def _stood_in_for(self, stand_in: StandIn, visit: Visit, *, is_drawn: bool, is_solid: bool) -> Iterator[Piece]:
-        matrix = matrix_of(visit.node) @ visit.matrix
+        matrix = product(matrix_of(visit.node), visit.matrix)
         if stand_in.heightfield and is_drawn:
             yield Piece(self._placed(shader_terrain(stand_in.heightfield), matrix, visit.node))
         for shape, own in read_shapes(stand_in.shapes, matrix) if is_solid else ():
             yield Piece(self._placed(shape, own, visit.node), is_two_sided=True, is_apart=True)
 
     def _meshes(self, node: GeomNode, visit: Visit) -> Iterator[Piece]:
-        matrix = matrix_of(node) @ visit.matrix
+        matrix = product(matrix_of(node), visit.matrix)
         for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
             geomip = self._terrains.get(address(geom))
             if geomip and (terrain := geomip.block(geom, matrix_of(node))):
@@ -92,7 +93,7 @@ class Reader:
             culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
             mode = culling.get_effective_mode() if isinstance(culling, CullFaceAttrib) else None
             # A mirrored node is meant to face as it did, whether or not its culling has been reversed to show that.
-            is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
+            is_mirrored = determinant(matrix) < 0
             is_clockwise = not is_mirrored if mode == CullFaceAttrib.M_cull_counter_clockwise else is_left_handed()
             triangles = self._triangles_of(geom)[:, :: -1 if is_clockwise else 1]
             yield Piece(self._placed(triangles, matrix, node), mode == CullFaceAttrib.M_cull_none, not visit.is_hidden)
@@ -116,20 +117,20 @@ class Reader:
     def _placed(self, shape: Shape, matrix: Floats, node: PandaNode) -> Shape:
         if isinstance(shape, Heightfield):
             placed(shape.hull(), matrix, node)
-            return shape._replace(matrix=shape.matrix @ matrix)
+            return shape._replace(matrix=product(shape.matrix, matrix))
         if isinstance(shape, Barrier):
-            is_sound = np.isfinite(shape.factors).all() and np.isfinite(matrix).all() and np.linalg.det(matrix)
-            return Barrier(shape.factors @ np.linalg.inv(matrix).T) if is_sound else NO_TRIANGLES
+            is_sound = np.isfinite(shape.factors).all() and np.isfinite(matrix).all() and determinant(matrix)
+            return Barrier(product(shape.factors, inverse(matrix).T)) if is_sound else NO_TRIANGLES
         self._check(len(shape))
         self._count += len(shape)
         triangles = placed(shape, matrix, node).reshape(-1, 3, 3)
-        return triangles[:, ::-1] if np.linalg.det(matrix[:3, :3]) < 0 else triangles
+        return triangles[:, ::-1] if determinant(matrix) < 0 else triangles
 
 
 def placed(points: Floats, matrix: Floats, node: PandaNode) -> Floats:
     """Return some of a node's points after a transform, N x 3."""
     with np.errstate(all="ignore"):
-        moved = points.reshape(-1, 3) @ matrix[:3, :3] + matrix[3, :3]
+        moved = product(points.reshape(-1, 3), matrix[:3, :3]) + matrix[3, :3]
     if not (np.abs(moved) <= MAX_MAGNITUDE).all():
         raise NavError(f"node {node_name(node)!r} has a vertex that is not finite, or is beyond {MAX_MAGNITUDE:g}")
     return moved

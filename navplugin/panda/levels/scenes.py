@@ -12,6 +12,7 @@ from navplugin.baking.planes import wide_sheets
 from navplugin.errors import NavError, shown
 from navplugin.layout.baked import Mark, Recipe
 from navplugin.layout.outlines import Bounds
+from navplugin.native.matrices import determinant, inverse, product
 from navplugin.panda.axes import Axes
 from navplugin.panda.levels.graphs import Visit, net_matrix, walk
 from navplugin.panda.levels.marked_nodes import MarkedNodes
@@ -47,16 +48,16 @@ class Scene:
         if source.has_parent():
             self._matrix, self._state = net_matrix(source.get_parent()), source.get_parent().get_net_state()
         if root is not None:
-            if not np.linalg.det(net_matrix(root)):
+            if not determinant(net_matrix(root)):
                 raise NavError("root has a scale of zero, so nothing can be relative to it")
-            self._matrix = self._matrix @ np.linalg.inv(net_matrix(root))
+            self._matrix = product(self._matrix, inverse(net_matrix(root)))
 
     def read(self, recipe: Recipe, within: Bounds | None) -> Generator[None, None, tuple[Mesh, list[Mark]]]:
         """Return all the marks, and the geometry of the nodes that may reach into a box."""
         if self._file is not None:
             _check_count(model := load_model(self._file), "it")
             snapshot(model).reparent_to(self._holder)
-        space, marks = self._matrix @ np.array(Axes(recipe.up).matrix()).T, []
+        space, marks = product(self._matrix, np.array(Axes(recipe.up).matrix()).T), []
         for mark in MarkedNodes(self._holder, space, self._reader, MARK_GAP_HEIGHTS * recipe.agent_height):
             marks.append(mark)
             yield

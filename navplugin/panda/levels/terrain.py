@@ -26,6 +26,7 @@ from panda3d.core import (
 from navplugin.baking.heightfields import FALLING, Heightfield
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
+from navplugin.native.matrices import determinant, inverse, product, total
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.levels.triangles import address, geom_triangles, stored_values
 
@@ -33,6 +34,7 @@ BLOCK_PATTERN = "gmm*x*"  # how a GeoMipTerrain names its blocks
 CHANNEL_WEIGHTS = (1, 1 / 256, 1 / 65536)  # of red, green and blue in the height of a GeoMipTerrain that has colour
 TRUE_FORMATS = {2: Texture.F_luminance_alpha, 3: Texture.F_rgb16, 4: Texture.F_rgba16}  # by the number of channels
 ROUNDING = 1e-3  # of a pixel's width, or of the full height
+PLANAR = 1e-12  # the share of the heights' variance that rounding alone leaves, once a slope is taken out
 
 
 class GeoMip:
@@ -47,7 +49,7 @@ class GeoMip:
         """Return what a block stands for, in the root's space; or None if it is drawn from some other heightfield."""
         if np.array_equal(matrix, np.eye(4)):
             return self._flattened.get(address(geom))
-        drawn = _corners(geom, "vertex") @ matrix[:3, :3] + matrix[3, :3]
+        drawn = product(_corners(geom, "vertex"), matrix[:3, :3]) + matrix[3, :3]
         spots = np.rint(drawn[:, :2]).astype(int)
         if not len(spots) or spots.min() < 0 or (spots.max(0) >= self._heights.shape).any():
             return None
@@ -65,12 +67,14 @@ class GeoMip:
         points, tolerance = self._points(np.vstack(spots)), ROUNDING * np.ptp(drawn, axis=0).max() / len(self._heights)
         matrix = np.eye(4)
         if np.abs(points[:, :3] - drawn).max() > tolerance:
-            matrix[:, :3], _, rank, _ = np.linalg.lstsq(points, drawn, rcond=1e-9)
+            fitted = _fitted(points[:, :3], drawn)
             is_finest = len(drawn) == 6 * np.prod(np.array(self._heights.shape) - 1)
-            if rank < 4 and not is_finest and np.ptp(self._heights):
+            if fitted is None and not is_finest and np.ptp(self._heights):
                 raise NavError("flattening has lost the scale of its GeoMipTerrain; scale that after `generate`")
-            if rank < 4 or np.abs(points @ matrix[:, :3] - drawn).max() > tolerance + 1e-6 * np.abs(drawn).max():
+            tolerance += 1e-6 * np.abs(drawn).max()
+            if fitted is None or np.abs(product(points, fitted) - drawn).max() > tolerance:
                 return {}
+            matrix[:, :3] = fitted
         return {address(geom): self._under(each, matrix) for geom, each in zip(self._geoms, spots, strict=True)}
 
     def _points(self, spots: NDArray[np.int_]) -> Floats:
@@ -79,7 +83,7 @@ class GeoMip:
     def _under(self, spots: NDArray[np.int_], matrix: Floats) -> Heightfield:
         (left, bottom), (right, top), shift = spots.min(0), spots.max(0), np.eye(4)
         shift[3, :2] = left, bottom
-        return Heightfield(self._heights[left : right + 1, bottom : top + 1], shift @ matrix, self._rising)
+        return Heightfield(self._heights[left : right + 1, bottom : top + 1], product(shift, matrix), self._rising)
 
 
 def geomip_blocks(scene: NodePath) -> dict[int, GeoMip]:
@@ -114,15 +118,27 @@ def shader_terrain(texture: Texture) -> Heightfield:
     )
 
 
+def _fitted(points: Floats, drawn: Floats) -> Floats | None:
+    """Return the transform, 4 x 3, that takes points nearest to others; or None if they lie in a plane."""
+    middle = points[0] + total(points - points[0]) / len(points)  # exact, along an axis where they are all alike
+    spokes = points - middle
+    spread = np.array([total(each[:, None] * spokes) for each in spokes.T])
+    if determinant(spread) <= PLANAR * spread[0, 0] * spread[1, 1] * spread[2, 2]:
+        return None
+    drawn_middle = total(drawn) / len(drawn)
+    axes = product(inverse(spread), [total(each[:, None] * (drawn - drawn_middle)) for each in spokes.T])
+    return np.vstack([axes, drawn_middle - product(middle, axes)])
+
+
 def _is_block(node: PandaNode) -> TypeGuard[GeomNode]:
     return isinstance(node, GeomNode) and fnmatchcase(node_name(node), BLOCK_PATTERN)
 
 
-def _geomip_heights(picture: PNMImage) -> NDArray[np.float32]:
+def _geomip_heights(picture: PNMImage) -> NDArray[Any]:
     table = PfmFile()
     table.load(picture)
     weights = CHANNEL_WEIGHTS[: 1 if picture.is_grayscale() else 3]
-    return _channels(table)[..., : len(weights)] @ np.array(weights, np.float32)
+    return product(_channels(table)[..., : len(weights)], np.array(weights, np.float32))
 
 
 def _channels(table: PfmFile) -> NDArray[np.float32]:

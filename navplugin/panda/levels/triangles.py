@@ -20,12 +20,15 @@ from panda3d.core import (
     GeomVertexReader,
 )
 
+from navplugin._kernels import rotation_of
 from navplugin.baking.heightfields import Heightfield
 from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
+from navplugin.native.matrices import dots, lengths, product, total
 
 NO_TRIANGLES = np.zeros((0, 3, 3))
 ROUND_SIDES = 24  # of a sphere or a capsule, which is then within 1% of its radius
+CIRCLE = np.array([rotation_of(360 * side / ROUND_SIDES) for side in range(ROUND_SIDES)])
 FLOAT_TYPES = {Geom.NT_float32: np.float32, Geom.NT_float64: np.float64}
 INDEX_TYPES = {Geom.NT_uint8: np.uint8, Geom.NT_uint16: np.uint16, Geom.NT_uint32: np.uint32}
 CUBE_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
@@ -104,11 +107,12 @@ def solid_shape(solid: CollisionSolid) -> Shape:
         return plane_barrier(list(solid.get_plane()))
     if isinstance(solid, CollisionInvSphere):
         offsets = np.column_stack([np.eye(3), -np.array(solid.get_center(), float)])
-        return Barrier(np.vstack([(0, 0, 0, solid.get_radius() ** 2), offsets]))
+        return Barrier(np.vstack([(0, 0, 0, solid.get_radius() * solid.get_radius()), offsets]))
     if isinstance(solid, CollisionPolygon):
         corners = np.array([tuple(each) for each in solid.get_points()]).reshape(-1, 3)
         fan = np.array([corners[[0, n, n + 1]] for n in range(1, len(corners) - 1)]).reshape(-1, 3, 3)
-        is_clockwise = np.cross(fan[:, 1] - fan[:, 0], fan[:, 2] - fan[:, 0]).sum(0) @ tuple(solid.get_normal()) < 0
+        normal = total(np.cross(fan[:, 1] - fan[:, 0], fan[:, 2] - fan[:, 0]))
+        is_clockwise = dots(normal, np.array(solid.get_normal())) < 0
         return fan[:, ::-1] if is_clockwise else fan
     if isinstance(solid, CollisionBox):
         return np.where(CUBE < 0, tuple(solid.get_min()), tuple(solid.get_max()))
@@ -127,15 +131,13 @@ def solid_shape(solid: CollisionSolid) -> Shape:
 
 def capsule(a: Floats, b: Floats, radius: float) -> Floats:
     """Return the triangles round a line."""
-    length = np.linalg.norm(b - a)
+    length = lengths(b - a)
     axis = (b - a) / length if length else np.array((0.0, 0.0, 1.0))
     across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
-    across /= np.linalg.norm(across)
-    turns = np.arange(ROUND_SIDES) * 2 * np.pi / ROUND_SIDES
-    spokes = np.outer(np.cos(turns), across) + np.outer(np.sin(turns), np.cross(axis, across))
-    tilts = np.linspace(0, np.pi / 2, ROUND_SIDES // 4 + 1)
-    bands = [(a, -tilt) for tilt in tilts[::-1]] + [(b, tilt) for tilt in tilts]
-    rings = np.array([end + radius * (round(np.cos(tilt), 12) * spokes + np.sin(tilt) * axis) for end, tilt in bands])
+    across /= lengths(across)
+    spokes, tilts = product(CIRCLE, (across, np.cross(axis, across))), CIRCLE[: ROUND_SIDES // 4 + 1]
+    bands = [(a, cos, -sin) for cos, sin in tilts[::-1]] + [(b, cos, sin) for cos, sin in tilts]
+    rings = np.array([end + radius * (cos * spokes + sin * axis) for end, cos, sin in bands])
     onward = np.roll(rings, -1, axis=1)
     halves = ((rings[:-1], onward[:-1], onward[1:]), (rings[:-1], onward[1:], rings[1:]))
     return np.concatenate([np.stack(half, axis=2).reshape(-1, 3, 3) for half in halves])

@@ -1,10 +1,9 @@
 """Gets as near to a goal as it can: a `go_to` with `partial`."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin._kernels import nearest_spot
+from navplugin._kernels import dist, nearest_spot
 from navplugin.errors import Xyz, time_limit
 from navplugin.sim.behaviours.behaviour import Behaviour, Command, End, Placer, Walk
 from navplugin.sim.behaviours.context import Context, ticks_in
@@ -39,7 +38,7 @@ class Approach(Behaviour):
             return None
         goal = context.goal_at(agent, self.goal)
         aim, is_complete = nearest_aim(context, agent, goal) or (None, False)
-        if aim and (not self.aim or is_complete != self.is_complete or math.dist(aim, self.aim.point) > agent.radius):
+        if aim and (not self.aim or is_complete != self.is_complete or dist(aim, self.aim.point) > agent.radius):
             self.aim, self.is_complete, self.is_walking = Anchor(aim), is_complete, True
             return Walk(goal if is_complete else context.goal_at(agent, Anchor(aim)), self.patience)
         if not self.is_walking:

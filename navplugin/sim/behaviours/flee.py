@@ -1,11 +1,10 @@
 """Flees: a course away from the threats, at a pace that holds the distance."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin._kernels import FLEEING, Escape, PursuitControls
+from navplugin._kernels import FLEEING, Escape, PursuitControls, dist
 from navplugin.errors import Xyz, positive
 from navplugin.sim.behaviours.behaviour import Behaviour, Command, End, Placer, Walk
 from navplugin.sim.behaviours.context import Context
@@ -47,7 +46,7 @@ class Flee(Behaviour):
         threats = (*map(context.position, self.threats), *(each.point for each in self.spots))
         context.work += THREAT_WORK * len(threats)
         controls = PursuitControls(context.router.table, agent.row)
-        gap = min(math.dist(here, each) for each in threats)
+        gap = min(dist(here, each) for each in threats)
         is_jostled = gap < MARGIN_SHARE * self.distance and any(controls.motion())  # it runs too, and clears the way
         is_roused = self.is_walking or is_jostled
         if agent.transit or not (is_roused or gap < self.distance):
@@ -106,7 +105,7 @@ class Flee(Behaviour):
     def _pace(self, context: Context, agent: AgentRecord, threats: tuple[Xyz, ...], lead: float) -> float:
         """Return the speed at which the nearest threat comes on, and what makes up the agent's lead on top of that."""
         here, coming = context.position(agent), 0.0
-        gap, nearest = min((math.dist(here, each), index) for index, each in enumerate(threats))
+        gap, nearest = min((dist(here, each), index) for index, each in enumerate(threats))
         if nearest < len(self.threats) and gap:
             x, y = PursuitControls(context.router.table, self.threats[nearest].row).motion()
             coming = max(0.0, x * (here[0] - threats[nearest][0]) + y * (here[1] - threats[nearest][1])) / gap
@@ -126,11 +125,11 @@ class Flee(Behaviour):
             else:
                 self.aim = None
         aim = escape.aim_from(start, max(agent.speed * (LEG_SECONDS + delay), 4 * agent.radius))
-        if self.aim and math.dist(aim, self.aim.point) < 2 * agent.radius:
+        if self.aim and dist(aim, self.aim.point) < 2 * agent.radius:
             return None  # it is cornered, and as near that place as the others let it be
-        if math.dist(aim, start) > agent.radius:
+        if dist(aim, start) > agent.radius:
             self.aim, self.is_walking = Anchor(aim), True
-            is_cornered = math.dist(escape.aim_from(aim, 4 * agent.radius), aim) <= agent.radius
+            is_cornered = dist(escape.aim_from(aim, 4 * agent.radius), aim) <= agent.radius
             PursuitControls(context.router.table, agent.row).set_cornered(is_cornered)
             return Walk(context.goal_at(agent, self.aim), LEG_PATIENCE + delay)
         if self.is_walking and start is here:

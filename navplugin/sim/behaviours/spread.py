@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin._kernels import RegionMesh, Spreading
+from navplugin._kernels import RegionMesh, Spreading, arctan2, unmoved_point
 from navplugin.errors import time_limit
 from navplugin.layout.layout import Layout, store_of
+from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Line, Xy, contains, inner_point, sides
 from navplugin.layout.parts import Area, Door, Room, has_z
 from navplugin.search.jobs import Job
@@ -24,10 +25,10 @@ SPOT_RADII = 0.37  # the least spacing of spots: six of them are just over the r
 DOOR_RADII = 4.0  # of the largest agent: doors any further from the room cannot matter
 
 
-def frame_of(room: Room | Area) -> tuple[complex, complex]:
+def frame_of(room: Room | Area) -> Motion:
     """Return a room's first corner, and the direction of its first side."""
-    first, second = (complex(*corner) for corner in room.outline[:2])
-    return first, (second - first) / (abs(second - first) or 1) or 1
+    (ax, ay), (bx, by) = room.outline[:2]
+    return Motion(ax, ay, 0.0, math.degrees(arctan2(by - ay, bx - ax)))
 
 
 def doors_near(layout: Layout, room: Room | Area, reach: float) -> list[Line]:
@@ -68,9 +69,8 @@ class Group(Preparer):
             self.places, self.job = context.result_of(self.job) or {}, None
         if agent not in self.places:
             return self.room
-        origin, direction = frame_of(room)
-        place = origin + complex(*self.places[agent]) * direction
-        return Anchor((place.real, place.imag, room.z)) if contains(room.outline, place.real, place.imag) else self.room
+        ((x, y),) = frame_of(room).of_outline((self.places[agent],))
+        return Anchor((x, y, room.z)) if contains(room.outline, x, y) else self.room
 
     def _start(self, context: Context, room: Room | Area) -> Job | None:
         """Begin to choose places, for the largest agents first."""
@@ -83,16 +83,16 @@ class Group(Preparer):
         starts = [(band[0].radius, list(map(context.position, band))) for band in bands.values()]
         sparsest = math.sqrt(Bounds.around(room.outline).area() / (ROOM_SPOTS + SPOTS_PER_AGENT * len(members)))
         spacing = max(SPOT_RADII * members[-1].radius, sparsest)
-        walls, z, (origin, direction) = list(sides(room.outline)), room.z, frame_of(room)
+        walls, z, frame = list(sides(room.outline)), room.z, frame_of(room)
         doors = doors_near(context.layout, room, DOOR_RADII * members[0].radius)
 
         def choose(*meshes: RegionMesh) -> dict[AgentRecord, Xy]:
             spreading = Spreading(walls, z, spacing, doors)
             for mesh, (radius, positions) in zip(meshes, starts, strict=True):
                 spreading.add(mesh, radius, positions)
-            places = ((complex(*each) - origin) / direction for each in spreading.choose())
+            places = (unmoved_point(x, y, frame, 1.0) for x, y in spreading.choose())
             agents = (agent for band in bands.values() for agent in band)
-            return {agent: (place.real, place.imag) for agent, place in zip(agents, places, strict=False)}
+            return dict(zip(agents, places, strict=False))
 
         return context.start([context.mesh_wanted(band[0]) for band in bands.values()], choose)
 

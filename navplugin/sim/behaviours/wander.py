@@ -1,10 +1,9 @@
 """Walks to one random spot after another."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin._kernels import PointSampler, RegionMesh, nearest_spot
+from navplugin._kernels import PointSampler, RegionMesh, dist, nearest_spot
 from navplugin.errors import Xyz, positive, time_limit
 from navplugin.layout.outlines import Bounds, contains
 from navplugin.layout.parts import height_off
@@ -77,7 +76,7 @@ class Wander(Behaviour):
 
         def make(mesh: RegionMesh) -> PointSampler:
             beside = nearest_spot(mesh, home, radius, None)  # a crate may have landed on its home
-            start = beside[0] if beside and math.dist(beside[0], home) < limit else home
+            start = beside[0] if beside and dist(beside[0], home) < limit else home
             return PointSampler(mesh, start, radius, limit, True)
 
         is_light = limit <= LIGHT_CELLS * context.layout.cell_size
@@ -96,7 +95,7 @@ class Wander(Behaviour):
             if room is None or (
                 contains(room.outline, *spot[:2]) and height_off(room, spot[2], 2 * home.deck) < home.deck
             ):
-                found.append((cost, math.dist(spot, here) < SHORT_RADII * agent.radius, spot))
+                found.append((cost, dist(spot, here) < SHORT_RADII * agent.radius, spot))
                 if found[-1][:2] == (1, False) or len(found) == WANDER_DRAWS:
                     break
         return min(found, key=lambda each: each[:2])[2] if found else None

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from navplugin._kernels import LinkControls, WaitingControls
+from navplugin._kernels import LinkControls, WaitingControls, dist
 from navplugin.grid.lifts import Ride
 from navplugin.layout.lifts import depth_in, next_halt
 from navplugin.layout.outlines import Bounds, Outline, contains
@@ -160,7 +160,7 @@ class Attendant:
             self._let_out(census, staying)
             return []
         gate = self._router.grid.lifts.berths[lift][lift.stop].gates[ride.gate]
-        staying.sort(key=lambda each: -math.dist(position(each), gate.landing))
+        staying.sort(key=lambda each: -dist(position(each), gate.landing))
         fixed = [disc_of(each) for each in census.inside if not _is_movable(each)]
         places = share_out(census.outline, gate, fixed, map(disc_of, (*staying, *queue)))
         count = len(staying)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from navplugin._kernels import TICK_RATE, Polyline
+from navplugin._kernels import TICK_RATE, Polyline, dist
 from navplugin.errors import Xyz
 from navplugin.grid.lifts import Ride
 from navplugin.layout.motion import Motion
@@ -107,7 +107,7 @@ class Cabins:
     def depart(self, cabin: Cabin, stop: int, aboard: Iterable[Record], passengers: Iterable[AgentRecord]) -> None:
         """Set off for a stop with all who are aboard, of whom the passengers have a ride ahead."""
         lift, start, end = cabin.lift, cabin.lift.offset, cabin.lift.stops[stop]
-        cabin.origin, cabin.ticks = lift.stop, max(1, math.ceil(math.dist(start, end) / lift.speed * TICK_RATE - 1e-6))
+        cabin.origin, cabin.ticks = lift.stop, max(1, math.ceil(dist(start, end) / lift.speed * TICK_RATE - 1e-6))
         cabin.ticks_left, cabin.bodies, hop = cabin.ticks - 1, [], shift_between(start, end)
         bound_for = {agent: ride.last for agent in passengers if (ride := ride_ahead(agent, lift))}
         cabin.riding_on = [agent for agent, last in bound_for.items() if last != stop]

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from navplugin._kernels import arctan2, dist
 from navplugin.errors import Xyz
 from navplugin.layout.lifts import Gate, depth_in
 from navplugin.layout.motion import Motion
@@ -29,8 +30,8 @@ class Disc(NamedTuple):
 @functools.lru_cache(64)
 def places_in(outline: Outline, radius: float) -> tuple[Xy, ...]:
     """Return rows of places along a cabin's longest side, on each of which an agent is well inside."""
-    ax, ay, bx, by = max(sides(outline), key=lambda side: round(math.dist(side[:2], side[2:]), 6))
-    frame, room = Motion(turn=math.degrees(math.atan2(by - ay, bx - ax))), ELBOW_ROOM * radius
+    ax, ay, bx, by = max(sides(outline), key=lambda side: round(dist(side[:2], side[2:]), 6))
+    frame, room = Motion(turn=math.degrees(arctan2(by - ay, bx - ax))), ELBOW_ROOM * radius
     box = Bounds.around(frame.undone().of_outline(outline))
 
     def spread(low: float, high: float) -> list[float]:
@@ -55,9 +56,9 @@ def share_out(outline: Outline, gate: Gate, fixed: Iterable[Disc], comers: Itera
     for middle, radius in comers:
         places, known = free.get(radius) or (places_in(outline, radius), 0)
         for other, size in taken[known:]:
-            places = [each for each in places if math.dist(each, other) >= radius + size]
+            places = [each for each in places if dist(each, other) >= radius + size]
         free[radius] = places, len(taken)
-        best = min(places, key=lambda p: math.dist(p, middle) - DEPTH_WORTH * depth(p), default=None)
+        best = min(places, key=lambda p: dist(p, middle) - DEPTH_WORTH * depth(p), default=None)
         found.append(best)
         taken += [Disc(best, radius)] if best else []
     return found
