@@ -22,6 +22,7 @@ import subprocess
 import tomllib
 from pathlib import Path
 
+from building.progress import call_with_progress
 from building.sources import WeaveError, kernel_sources
 
 ROOT = Path(__file__).resolve().parent
@@ -59,7 +60,7 @@ def requirements(extras: list[str]) -> list[str]:
 def call(doing: str, *command: str | Path) -> None:
     """Run one step of the preparation, and exit if it fails."""
     print(f"run.py: {doing}", file=sys.stderr, flush=True)
-    if subprocess.call(command, stdout=sys.stderr):
+    if call_with_progress(command):
         sys.exit(f"run.py: {doing} failed; the messages above say why")
 
 

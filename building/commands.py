@@ -1,5 +1,6 @@
 """The setuptools commands that put the kernels into a wheel as one extension, and leave their sources out."""
 
+import gc
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from setuptools.command.build_py import build_py
 from building.compilers import (
     CHECKED_FLAGS,
     CHECKOUT_FLAGS,
+    EVERY_CORE_FLAGS,
     GCC_FLAGS,
     MSVC_FLAGS,
     MSVC_QUICK_FLAGS,
@@ -17,6 +19,7 @@ from building.compilers import (
     compile_with_zig,
     has_working_compiler,
 )
+from building.progress import begin_stage
 from building.sources import kernel_sources
 from building.translation import translate
 from building.weave import weave
@@ -25,6 +28,7 @@ PACKAGE = Path("navplugin")
 WOVEN = Path("build/woven")
 # With `cdivision`, dividing cannot raise. The weaver gives `//` and `%` their Python meaning.
 DIRECTIVES = {"language_level": 3, "infer_types": True, "cdivision": True, "auto_pickle": False}
+DIRECTIVES |= {"binding": False, "emit_code_comments": False}  # nobody reads a signature or the C, and both take time
 
 
 class BuildKernels(build_ext):
@@ -47,12 +51,19 @@ class BuildKernels(build_ext):
 
     def build_extension(self, ext: Extension) -> None:
         """Build `navplugin._kernels`."""
-        ext.sources = [translate(weave(PACKAGE, WOVEN / PACKAGE, checked=self.checked), DIRECTIVES).as_posix()]
+        gc.disable()  # weaving and Cython keep nearly all that they make, so looking for garbage only takes time
+        begin_stage("1 of 3, weaving")
+        module = weave(PACKAGE, WOVEN / PACKAGE, checked=self.checked)
+        begin_stage("2 of 3, translating to C")
+        ext.sources = [translate(module, DIRECTIVES).as_posix()]
+        begin_stage("3 of 3, compiling the C")
         if self.checked:
             ext.extra_compile_args = ext.extra_link_args = CHECKED_FLAGS
             super().build_extension(ext)
         elif has_working_compiler():
             ext.extra_compile_args = self.msvc_flags if self.compiler.compiler_type == "msvc" else self.gcc_flags
+            if self.compiler.compiler_type == "unix" and not self.quick and has_working_compiler(EVERY_CORE_FLAGS):
+                ext.extra_compile_args = ext.extra_link_args = [*ext.extra_compile_args, *EVERY_CORE_FLAGS]
             super().build_extension(ext)
         else:
             compile_with_zig(ext, Path(self.get_ext_fullpath(ext.name)), quick=self.quick)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from setuptools import Distribution, Extension
@@ -17,17 +18,20 @@ GCC_FLAGS = ["-O2", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-
 CHECKED_FLAGS = [*GCC_FLAGS, "-O1", "-g1", "-w", "-fsanitize=address", "-fno-omit-frame-pointer"]  # the last -O counts
 CHECKOUT_FLAGS = [*GCC_FLAGS, "-g1"]  # the same code as a wheel's, with the lines that a profiler needs
 QUICK_FLAGS = [*GCC_FLAGS, "-O0", "-g2", "-pipe"]
+# GCC optimises at link time in parts, on every core. Clang would only be slower, and refuses the second flag.
+EVERY_CORE_FLAGS = ["-flto=auto", "-flto-partition=balanced"]
 MSVC_FLAGS = ["/fp:precise"]
 MSVC_QUICK_FLAGS = [*MSVC_FLAGS, "/Od"]
 PROBE = "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n"
 
 
-def has_working_compiler() -> bool:
+def has_working_compiler(flags: Sequence[str] = ()) -> bool:
     """Say whether setuptools can build an extension here. A compiler on PATH may be a stub, or lack its headers."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text(PROBE, encoding="utf-8")
-        command = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+        probe = Extension("probe", [str(source)], extra_compile_args=list(flags), extra_link_args=list(flags))
+        command = build_ext(Distribution({"ext_modules": [probe]}))
         command.build_lib = command.build_temp = folder
         command.ensure_finalized()
         try:

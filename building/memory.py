@@ -49,19 +49,19 @@ MEMORY = '''\
 cdef extern from *:
     """
     static long units_of(void *block) { return block ? (long)(SIZE_OF_BLOCK(block) / ACCOUNT_UNIT) : 0; }
-    static void release(void *block) {
+    Py_NO_INLINE static void release(void *block) {
         if (!block) return;
         ADD_TO_ACCOUNT(-units_of(block));
         free(block);
     }
-    static void *resized(void *block, size_t bytes) {
+    Py_NO_INLINE static void *resized(void *block, size_t bytes) {
         long before = units_of(block);
         block = realloc(block, bytes ? bytes : 1);
         if (!block) Py_FatalError("navplugin: out of memory");
         ADD_TO_ACCOUNT(units_of(block) - before);
         return block;
     }
-    static void *zeroed(size_t bytes) { return memset(resized(NULL, bytes), 0, bytes); }
+    Py_NO_INLINE static void *zeroed(size_t bytes) { return memset(resized(NULL, bytes), 0, bytes); }
     """
     void free "release"(void *block) noexcept nogil
     void *resized(void *block, size_t bytes) noexcept nogil

@@ -6,6 +6,7 @@ are rewritten from those comments. The compiler passes the directives on to debu
 
 import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 MARK = re.compile(r"  # from (.+):(\d+)$")
@@ -20,14 +21,20 @@ def mark(path: Path, line: int) -> str:
     return f"  # from {path.as_posix()}:{line}"
 
 
+def statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """Yield a statement and all those within it. Expressions hold none, and are most of the tree."""
+    if isinstance(node, ast.stmt):
+        yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from statements(child)
+
+
 def marked_code(definition: ast.stmt, path: Path) -> str:
     """Return a function or a class as text, with the place of each statement."""
-    text = ast.unparse(ast.fix_missing_locations(definition))
+    text = ast.unparse(definition)
     lines = text.split("\n")
-    before, after = (
-        [node for node in ast.walk(tree) if isinstance(node, ast.stmt)] for tree in (definition, ast.parse(text))
-    )
-    for old, new in zip(before, after, strict=True):
+    for old, new in zip(statements(definition), statements(ast.parse(text).body[0]), strict=True):
         if not (isinstance(new, ast.Expr) and isinstance(new.value, ast.Constant)):  # a docstring spans lines
             for node in (*getattr(new, "decorator_list", ()), new):
                 lines[node.lineno - 1] += mark(path, old.lineno)

@@ -31,6 +31,8 @@ def kernel_sources(package: Path) -> list[Path]:
     """Return the package's kernel sources, each after those that it imports."""
     paths, imports = {}, {}
     for path in sorted(package.rglob("*.py")):
+        if DIALECT.encode() not in path.read_bytes():  # far quicker than parsing it
+            continue
         imported = [node.module or "" for node in parse(path).body if isinstance(node, ast.ImportFrom)]
         if DIALECT in imported:
             name = ".".join(path.relative_to(package.parent).with_suffix("").parts)

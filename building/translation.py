@@ -1,7 +1,6 @@
 """Translates the woven module to C, with Cython."""
 
 import contextlib
-import gc
 import io
 import sys
 from pathlib import Path
@@ -19,7 +18,6 @@ def translate(module: Path, directives: dict[str, int]) -> Path:
     from Cython.Compiler import Errors
 
     places, messages = Places(module), io.StringIO()
-    gc.disable()  # Cython keeps nearly all that it makes, so looking for garbage only takes time
     try:
         with contextlib.redirect_stderr(messages):
             cythonize(
@@ -33,7 +31,6 @@ def translate(module: Path, directives: dict[str, int]) -> Path:
     except Errors.CompileError:
         raise CompileError("Cython could not translate the kernels; its messages are above") from None
     finally:
-        gc.enable()
         sys.stderr.write(places.in_messages(messages.getvalue()))
     output = module.with_name("kernels.c")
     write_if_changed(output, places.in_c(module.with_suffix(".c").read_text(encoding="utf-8"), output))

@@ -7,6 +7,7 @@ One module lets the C compiler inline across files, and spares each file a hand-
 import ast
 import json
 import operator
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ BLANK, DIVISION, LIST = (
     for each in (declarations.BLANK, declarations.DIVISION, declarations.LIST)
 )
 KERNEL_DECORATORS = ("cython.cfunc", "cython.inline", "cython.nogil", "cython.exceptval(check=False)")
+HELPER = re.compile(r"^cdef inline \w+ (\w+)\(.*\n(?:    .*\n)+", re.MULTILINE)
 OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -88,7 +90,6 @@ class Weaver(ast.NodeTransformer):
                     continue
                 case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
                     self.constants[name] = self.evaluate(value)
-                    parts.append(f"{name} = {self.constants[name]!r}{mark(path, node.lineno)}")
                 case ast.ClassDef(name=name) if take_decorator(node, "struct"):
                     self.declare_struct(node)
                 case ast.ClassDef(name=name) | ast.FunctionDef(name=name):
@@ -263,6 +264,13 @@ class Weaver(ast.NodeTransformer):
         return node
 
 
+def without_unused(declared: str, body: str) -> str:
+    """Return declarations less the functions of lists and structs that the body never calls, which are most."""
+    used = set(re.findall(r"\w+", body))
+    used.update(*(re.findall(r"\w+", each[0]) for each in HELPER.finditer(declared) if each[1] in used))
+    return HELPER.sub(lambda each: each[0] if each[1] in used else "", declared)
+
+
 def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
     """Write the woven module and its declarations into `folder`, and return the module's path.
 
@@ -274,13 +282,13 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
         for path, source in sources.items():
             checker.add_checks(source, path.relative_to(package.parent).as_posix())
     body = "\n\n".join(["import cython", *(weaver.weave(*each) for each in sources.items())]) + "\n"
-    body += f"\nSTRUCTS = {json.dumps(weaver.structs)!r}\n"  # saved games go by these
+    values = weaver.constants | {"STRUCTS": json.dumps(weaver.structs)}  # saved games go by those
+    # An assignment for each would make one huge C function, which is slow to compile.
+    body += f"\nimport json\nglobals().update(json.loads({json.dumps(values)!r}))\n"
     module = folder / "_kernels.py"
     folder.mkdir(parents=True, exist_ok=True)
     memory = CHECKED_MEMORY if checked else MEMORY
     write_if_changed(module, body)
-    write_if_changed(
-        module.with_suffix(".pxd"),
-        "\n".join([PREAMBLE, ATOMICS, ACCOUNT, memory, DIVISION, *weaver.declarations.values()]),
-    )
+    declared = without_unused("\n".join(weaver.declarations.values()), body)
+    write_if_changed(module.with_suffix(".pxd"), "\n".join([PREAMBLE, ATOMICS, ACCOUNT, memory, DIVISION, declared]))
     return module

@@ -1,9 +1,11 @@
 """The weaver, the choice of compiler, what a wheel holds, and the launcher."""
 
 import ast
+import contextlib
 import modulefinder
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -74,14 +76,15 @@ def test_a_source_is_woven_after_those_that_it_imports(woven):
             def area() -> float:
                 return AREA
         """,
-        late="SIDE: Final = 1.5",
+        late="SIDE: Final = 1.5\ndef side() -> float:\n    return SIDE",
     ).read_text()
-    assert text.index("SIDE = 1.5") < text.index("AREA = 2.25") < text.index("return 2.25")
+    assert text.index("def side") < text.index("def area") < text.index("return 2.25")
 
 
 @pytest.mark.parametrize(("formula", "value"), [("3 * 0", 0), ("-BASE", -4), ("(BASE + 1) / 2 - 1", 1.5)])
 def test_constants_are_worked_out(woven, formula, value):
-    assert f"RESULT = {value}\n" in code_of(woven(sums=f"BASE: Final = 4\nRESULT: Final = {formula}"))
+    code = woven(sums=f"BASE: Final = 4\nRESULT: Final = {formula}")
+    assert repr(runpy.run_path(str(code))["RESULT"]) == str(value)
 
 
 def test_structs_and_their_lists_are_declared_as_c(woven):
@@ -266,6 +269,13 @@ def test_a_quick_build_serves_the_tests_but_not_the_demo(steps, checkout):
     assert steps("build") == ["installing packages", "compiling the kernels quickly"]
     assert steps("build") == steps("test") == []
     assert steps("demo") == ["compiling the kernels"]
+
+
+def test_the_launcher_shows_each_stage_of_a_build_and_stops_at_a_failure(capfd):
+    build = "from building.progress import begin_stage; begin_stage('weaving'); import time; time.sleep(1); exit(3)"
+    with contextlib.chdir(ROOT), pytest.raises(SystemExit, match="compiling failed"):
+        run.call("compiling", sys.executable, "-c", build)
+    assert re.match(r"run\.py: compiling\n(.*\n)* +\d+ s  weaving\n", capfd.readouterr().err)
 
 
 def test_the_launcher_explains_itself_and_installs_nothing_for_an_unknown_command(checkout):
