@@ -103,10 +103,11 @@ class SearchQueue:
         while budget > 0 and self.is_busy:
             if self._found:
                 budget = self._refine_found(budget)
+            elif self._asked:  # before any more meshes are built, since each question keeps its own alive
+                budget = self._assess_asked(budget)
             else:
                 while budget > 0 and self._waiting and len(self._asked) < MAX_BATCH:
                     budget = self._prepare_next(budget)
-                budget = self._assess_asked(max(budget, 1))
 
     def _hand_over(self, requests: list[Request]) -> None:
         self.answered.extend(requests)
