@@ -150,6 +150,18 @@ def test_a_withdrawn_request_does_not_spoil_the_next() -> None:
     assert second.answer.to_list()[0] == second.start
 
 
+def test_a_backlog_is_answered_before_more_meshes_are_built_for_it() -> None:
+    view, queue, most_held = view_of(Layout.from_array(serpentine(41))), SearchQueue(0.5), 0
+    requests = [Request(view, START, GOAL, 0.4, 3, avoid=[(x, 20.5, 0, 0.1)]) for x in range(5, 35)]  # a mesh each
+    for request in requests:
+        queue.submit(request)
+    while queue.is_busy:
+        queue.work(200)
+        most_held = max(most_held, sum(request.question is not None for request in requests))
+    assert list(queue.answered) == requests
+    assert most_held <= 2
+
+
 @pytest.mark.parametrize(("cost", "goes_round"), [(1.1, False), (5, True)])
 def test_an_area_is_avoided_only_if_that_is_cheaper(cost: float, goes_round: bool) -> None:
     layout = Layout()
@@ -235,6 +247,16 @@ def test_a_mesh_that_is_searched_often_gets_quicker_to_search() -> None:
         settled.append(assessor.expanded())
         measure_landmarks(mesh, UNLIMITED)
     assert settled[-1] < settled[0] / 2
+
+
+def test_a_first_search_past_slanting_walls_looks_only_where_it_can_go() -> None:
+    y, x = np.mgrid[:120, :120]
+    walkable = abs(x % 40 - 20) + abs(y % 40 - 20) > 12  # each diamond's sides are stairs of corners
+    mesh = mesh_of(Layout.from_array(walkable))
+    question = Question(Assessor(mesh, (118.5, 100.5, 0), 0.4, 3), (1.5, 20.5, 0), 0.4)
+    work = UNLIMITED - assess([question], UNLIMITED)
+    assert points_of(question)
+    assert work < 600  # whole looks from the same corners take 1,755
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -8,7 +8,7 @@ asked before, change only how long it takes, and never its answer.
 from typing import Final
 
 from navplugin.native.dialect import Array, Ref, kernel, ref
-from navplugin.native.geometry import Vec
+from navplugin.native.geometry import Vec, scaled
 from navplugin.native.heap import heap_pop
 from navplugin.search.components import connects
 from navplugin.search.ends import leave_goal, look_from_start, shine_from_goal
@@ -41,11 +41,12 @@ def offer_bends(search: Ref[Search], number: int, came: Vec, sights: Array[Sight
 def walk_on(search: Ref[Search], number: int) -> int:
     """Offer a node's way to the vertices in sight, and return how many. At a corner it must bend round that."""
     node = search.nodes.items[number]
-    vertex, arm, came = node.vertex, 0, Vec(0.0, 0.0)
+    vertex, arm, course, turn = node.vertex, 0, Vec(0.0, 0.0), 0
     if vertex.kind == AT_CORNER:
         before, turn = search.nodes.items[node.parent].at, vertex.east * vertex.north * (2 * node.arm - 1)
-        arm, came = 1 - node.arm, Vec((node.at.x - before.x) * turn, (node.at.y - before.y) * turn)
-    cache = visible_from(search.mesh, ref(search.eye), vertex, arm, search.is_exhaustive)
+        arm, course = 1 - node.arm, Vec(node.at.x - before.x, node.at.y - before.y)
+    came = scaled(course, turn)
+    cache = visible_from(search.mesh, ref(search.eye), vertex, arm, course, search.is_exhaustive)
     count = offer_bends(search, number, came, cache.sights, cache.onward)
     if search.is_exhaustive:
         count += offer_bends(search, number, came, cache.sights + cache.onward, cache.count - cache.onward)

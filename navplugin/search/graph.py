@@ -62,6 +62,7 @@ class VisibilityCache:
     sights: Array[Sight]  # first those that a way can go on from; in each lot, first those that it bends most to
     onward: int  # how many those are
     count: int
+    spread: float  # how far it reaches round from a corner's wall, as a tilt; 1 for all the way
     is_thorough: bool  # it also has the corners that are met head on, which only building landmarks needs
     window: Window  # of chunks
     newest: int  # the highest serial in the window, which only meshes that agree there share

@@ -109,8 +109,8 @@ def note_vertices(mesh: Ref[Mesh], eye: Ref[Eye], number: int, cost: float) -> N
         marker = ref(joins.markers.items[each])
         dx, dy = marker.at.x - eye.at.x, marker.at.y - eye.at.y
         ahead, aside = dx * eye.east, dy * eye.north
-        tilt = aside / (ahead + aside + TINY)
-        if (ahead >= 0) & (aside >= 0) & (tilt >= beam.low) & (tilt <= beam.high):
+        tilt = aside / (ahead + aside + TINY)  # a vertex at the eye has none, and is in every beam
+        if (ahead >= 0) & (aside >= 0) & ((tilt >= beam.low) | (ahead + aside == 0)) & (tilt <= beam.high):
             arm = arm_towards(eye, marker, ahead, aside) if marker.kind == AT_CORNER else 0
             if arm >= 0 and (arm != HEAD_ON or eye.is_thorough):
                 index = marker.index

@@ -17,13 +17,14 @@ from navplugin.native.dialect import (
     store,
     to_int,
 )
-from navplugin.native.geometry import TINY, Vec
+from navplugin.native.geometry import FAR, TINY, Vec
 from navplugin.native.heap import heap_pop, heap_push
 from navplugin.native.sizes import CHUNK_BITS
 from navplugin.search.graph import AT_CORNER, Mesh, Sight, Vertex, VisibilityCache
-from navplugin.search.sight import HEAD_ON, TWIN, Eye, look_around, open_eye
+from navplugin.search.sight import HEAD_ON, TWIN, Eye, look_around, look_between, open_eye
 
 MAX_SIGHTS: Final = 512  # a larger cache is not kept
+SPARE_SPREAD: Final = 1e-3  # a first look reaches this much further round than its way can use, for rounding
 SORTING_WORK: Final = 3  # filing one sight takes as long as following this many beams
 CACHES_PER_CHECK: Final = 256  # on memory. None is kept unless half as much again as is held could be had
 
@@ -56,15 +57,43 @@ def facing(vertex: Ref[Vertex], arm: int) -> Vec:
 
 
 @kernel
-def renew_cache(mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, is_thorough: bool) -> None:
+def tilt_from_wall(arm: int, dx: float, dy: float) -> float:
+    """Return how far round a direction is in one of a corner's arms: 0 along the wall, and 1 square to it."""
+    return fabs(dx if arm else dy) / (fabs(dx) + fabs(dy) + TINY)
+
+
+@kernel
+def spread_for(vertex: Ref[Vertex], arm: int, course: Vec) -> float:
+    """Return how far round an arm a way on some course can go: from the wall, as far as straight on."""
+    way = facing(vertex, arm)
+    ahead, aside = course.x * way.x, course.y * way.y
+    if vertex.kind != AT_CORNER or min(ahead, aside) < 0 or ahead + aside == 0:
+        return 1.0
+    return min(tilt_from_wall(arm, ahead, aside) + SPARE_SPREAD, 1.0)
+
+
+@kernel
+def look_from_wall(mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, spread: float) -> None:
+    """Add what is seen from a vertex through one arm, as far round as some spread."""
+    way, home = facing(vertex, arm), vertex.arms[arm] if vertex.kind == AT_CORNER else vertex.home
+    if spread < 1:
+        eye.east, eye.north = to_int(way.x), to_int(way.y)
+        look_between(mesh, eye, home, 1 - spread if arm else 0.0, 1.0 if arm else spread, Vec(FAR, FAR))
+    else:
+        look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
+
+
+@kernel
+def renew_cache(
+    mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, spread: float, is_thorough: bool
+) -> None:
     """Work out what is seen from a vertex through one arm."""
-    cache, way = ref(vertex.caches[arm]), facing(vertex, arm)
+    cache = ref(vertex.caches[arm])
     if eye.caches_filled == 0:
         eye.is_frugal = not has_memory(memory_held() / 2)
     eye.caches_filled = (eye.caches_filled + 1) % CACHES_PER_CHECK
     open_eye(eye, vertex.at, is_thorough)
-    home = vertex.arms[arm] if vertex.kind == AT_CORNER else vertex.home
-    look_around(mesh, eye, home, to_int(way.x), to_int(way.y))
+    look_from_wall(mesh, eye, vertex, arm, spread)
     free(cache.sights)
     sights: Array[Sight] = allocate(Sight, eye.sights.size)
     onward: int = 0
@@ -74,27 +103,30 @@ def renew_cache(mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, i
     for number in range(eye.sights.size):
         sight = eye.sights.items[number]
         window = with_chunk(mesh, window, sight.chunk)
-        bend = fabs(sight.dx if arm else sight.dy) / (fabs(sight.dx) + fabs(sight.dy) + TINY)  # 0 along the wall
-        heap_push(ref(eye.sorting), bend + 2 * (sight.arm == HEAD_ON), number)
+        heap_push(ref(eye.sorting), tilt_from_wall(arm, sight.dx, sight.dy) + 2 * (sight.arm == HEAD_ON), number)
         onward += sight.arm != HEAD_ON
     for number in range(eye.sights.size):
         sights[number] = eye.sights.items[heap_pop(ref(eye.sorting)).item]
         sights[number].arm = arm if sights[number].arm == TWIN else sights[number].arm
     eye.work += SORTING_WORK * eye.sights.size
     newest = newest_within(mesh, window)
-    store(cache, VisibilityCache(sights, onward, eye.sights.size, is_thorough, window, newest, mesh.serial))
+    store(cache, VisibilityCache(sights, onward, eye.sights.size, spread, is_thorough, window, newest, mesh.serial))
 
 
 @kernel
 def visible_from(
-    mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, is_thorough: bool
+    mesh: Ref[Mesh], eye: Ref[Eye], vertex: Ref[Vertex], arm: int, course: Vec, is_thorough: bool
 ) -> Ref[VisibilityCache]:
-    """Return what is seen from a vertex through one arm. Pass it to `trim_cache` after use."""
+    """Return what a way on some course sees from a vertex through one arm. Pass it to `trim_cache` after use.
+
+    The first look is only as wide as that way can use, which is often a sliver. Any later one is whole.
+    """
     cache = ref(vertex.caches[arm])
+    spread = 1.0 if is_thorough or cache.spread == 1 else spread_for(vertex, arm, course)
     if cache.checked and cache.checked != mesh.serial and cache.newest == newest_within(mesh, cache.window):
         cache.checked = mesh.serial
-    if cache.checked != mesh.serial or (is_thorough and not cache.is_thorough):
-        renew_cache(mesh, eye, vertex, arm, is_thorough)
+    if cache.checked != mesh.serial or cache.spread < spread or (is_thorough and not cache.is_thorough):
+        renew_cache(mesh, eye, vertex, arm, 1.0 if cache.checked else spread, is_thorough)
     return cache
 
 
