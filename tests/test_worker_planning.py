@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from promises import Watch
 
 from navplugin import Outcome, Settings
+from navplugin.sim.planners import Planner, SnapshotPlanner
 from navplugin.sim.scheduler import Scheduler
 
 CORRIDOR = """
@@ -42,6 +43,10 @@ class LateWorker(Scheduler):
         return self._routing_seconds
 
 
+class PromptWorker(LateWorker):
+    is_prompt = True
+
+
 @pytest.mark.parametrize("waits", [[0], [2], [0, 7, 1, 0, 3], [12]], ids=str)
 def test_two_groups_swap_through_a_corridor_however_late_the_worker_is(scene: Scene, waits: list[int]) -> None:
     world, _ = scene(CORRIDOR, scheduler=LateWorker(waits))
@@ -58,9 +63,10 @@ def test_agents_set_off_and_stay_apart_though_the_worker_never_answers(scene: Sc
     assert sum(watch.walked(agent) > 1 for agent in agents) >= 4
 
 
+@pytest.mark.parametrize("worker", [LateWorker, PromptWorker])
 @pytest.mark.parametrize("dt", [1 / 144, 1 / 60, 1 / 50, 1 / 45, 1 / 30, 1 / 10])
-def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: Scene, dt: float) -> None:
-    world, agents = scene(CORRIDOR, scheduler=LateWorker([0]))
+def test_answers_taken_as_they_come_get_everyone_home_at_any_frame_rate(scene: Scene, dt: float, worker) -> None:
+    world, agents = scene(CORRIDOR, scheduler=worker([0]))
     world.search_delay, watch = 0.3, Watch.of(scene)
     for _ in range(round(1 / dt)):
         watch.step(dt)
@@ -79,6 +85,48 @@ def test_a_backlog_of_answers_is_taken_in_frames_that_have_no_tick(scene: Scene)
         world.step(1 / 60)
         taken[world.tick > tick] += waiting - world.stats.waiting
     assert taken == {True: 1, False: 7}
+
+
+@pytest.mark.parametrize(
+    ("worker", "rate", "in_lulls"), [(PromptWorker, 60, 30), (PromptWorker, 30, 0), (LateWorker, 60, 0)]
+)
+def test_the_crowd_is_copied_between_ticks_only_for_a_prompt_worker(scene: Scene, worker, rate, in_lulls) -> None:
+    world, _ = scene(CORRIDOR, scheduler=(scheduler := worker([0])))
+    scene.run(0.2, dt=1 / rate)
+    plans, copies = scheduler.planner.work, []
+    scheduler.planner.work = lambda: copies.append(world.tick == tick) or plans()
+    for _ in range(rate):
+        tick = world.tick
+        world.step(1 / rate)
+    assert (len(copies), sum(copies)) == (30, in_lulls)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_routes_tethered_by_the_worker_are_those_that_the_tick_would_make(seed: int, monkeypatch) -> None:
+    def play():
+        rng, scene, seen = random.Random(seed), Scene(), []
+        world, agents = scene(CORRIDOR, scheduler=LateWorker([0, 0, 1, 3]))
+        door = world.layout.add_door("door", (8, 1), (8, 2))
+        for _ in range(900):
+            agent, spot = rng.choice(agents), scene[rng.choice("abcdefgh")]
+            match rng.randrange(80):
+                case 0:
+                    agent.teleport(spot)
+                case 1:
+                    door.close() if door.is_open else door.open()
+                case 2:
+                    agent.radius, agent.speed = rng.choice([0.25, 0.4]), rng.choice([1, 3])
+                case 3:
+                    agent.push((0.3, 0.3), duration=0.2)
+                case 4 | 5:
+                    agent.go_to(spot)
+            world.step(1 / 60)
+            seen += [(each.position, each.route and each.route.points.tolist()) for each in agents]
+        return seen
+
+    helped = play()
+    monkeypatch.setattr(SnapshotPlanner, "finish_tick", Planner.finish_tick)
+    assert play() == helped
 
 
 def test_many_settle_round_one_point(scene: Scene) -> None:

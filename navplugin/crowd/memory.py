@@ -8,7 +8,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.tick import Workspace
 from navplugin.grid.view import Disc
 from navplugin.native.buckets import free_buckets
-from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, store, value_of
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, resize, store, value_of
 from navplugin.route.route import Waypoint
 
 
@@ -28,9 +28,9 @@ def vacate(agent: Ref[CrowdAgent]) -> None:
 @kernel
 def copy_waypoints(source: Ref[List[Waypoint]], target: Ref[List[Waypoint]]) -> None:
     """Replace the target's waypoints with the source's."""
-    target.size = 0
+    resize(Waypoint, target, source.size)
     for index in range(source.size):
-        append(Waypoint, target, source.items[index])
+        target.items[index] = source.items[index]
 
 
 @kernel

@@ -12,7 +12,7 @@ from navplugin.crowd.planning.reservations import shift_window
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, walker_of
-from navplugin.crowd.state.kinds import CHASING, NOT_YIELDING
+from navplugin.crowd.state.kinds import AGENT, CHASING, NOT_YIELDING
 from navplugin.crowd.tick import review_age
 from navplugin.grid.raycast import sees
 from navplugin.native.dialect import Ref, kernel, ref, struct
@@ -30,6 +30,40 @@ class Versions:
     order: int
     route: int  # editions
     yielding: int
+
+
+@struct
+class NextWaypoint:
+    """The waypoint that a copy had next at the end of its step, before it thought."""
+
+    index: int
+    point: Point
+
+
+@kernel
+def next_waypoint_of(copy: Ref[CrowdAgent]) -> NextWaypoint:
+    """Return that for a copy that has just finished its step. The index is -1 if it has no route."""
+    index = copy.route.stack.size - 1
+    return NextWaypoint(index, copy.route.stack.items[index].point if index >= 0 else copy.here)
+
+
+@kernel
+def take_next_waypoint(agent: Ref[CrowdAgent], copy: Ref[CrowdAgent], versions: Versions, found: NextWaypoint) -> None:
+    """Spare an agent the raycasts that tether its route, if its copy has ended the same step on the same route."""
+    route = ref(agent.route)
+    if agent.kind != AGENT or agent.next_waypoint >= 0 or agent.yielding.kind != NOT_YIELDING or agent.misplaced:
+        return
+    if (
+        agent.reroutes == versions.reroutes
+        and route.edition == versions.route
+        and agent.radius == copy.radius
+        and agent.view == copy.view
+        and span(agent.left_from, agent.there) > 0
+        and span(agent.there, copy.here) + span(agent.there, agent.preferred) == 0
+        and 0 <= found.index < route.stack.size
+        and span(route.stack.items[found.index].point, found.point) == 0
+    ):
+        agent.next_waypoint, route.frayed = found.index, True
 
 
 @kernel

@@ -13,6 +13,7 @@ from navplugin.sim.stats import Work
 
 SLICE = 10_000  # vertices, a few milliseconds: long against the wait for the GIL, short against a person's patience
 OVERDUE = 0.1  # seconds of game time without a finished slice
+PROMPT_SECONDS = 0.01  # well within the half of a tick that a frame of 60 a second lasts
 NAP = 1e-4  # seconds
 ROUTING_SECONDS = 1e-4  # a frame spends this long making routes of answers,
 SECONDS_PER_ANSWER = 3e-6  # and this much longer for each that waits, so that a backlog clears
@@ -35,6 +36,11 @@ class Worker(Scheduler):
     def has_work(self) -> bool:
         """Whether there is anything to do."""
         return self.searches.is_busy or self.jobs.is_busy or self.planner.is_busy
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether the planning is likely to be ready for a tick, if it is handed over only halfway there."""
+        return self.planner.turnaround < PROMPT_SECONDS
 
     def run_searches(self) -> None:
         """Leave the searches to the thread."""

@@ -1,7 +1,9 @@
 """Where the crowd's reviewing and planning is done: in the tick, or a tick ahead on a worker."""
 
 import enum
+import math
 import threading
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,6 +18,11 @@ class Planner:
 
     def __init__(self, table: CrowdTable) -> None:
         self._table = table
+        self.turnaround = math.inf  # real seconds from the last copy until a worker had planned on it
+
+    def finish_tick(self, lead: float) -> None:
+        """Put everyone at the end of their step, `lead` seconds before the end of the frame."""
+        self._table.finish_tick(lead)
 
     def plan(self) -> None:
         """Bring plans and right of way up to date for the tick that has just begun."""
@@ -70,6 +77,7 @@ class SnapshotPlanner(Planner):
         self._report, self._is_lockstep = report, is_lockstep
         self._is_wanted = self._is_outdated = False
         self._error: Exception | None = None
+        self._copied_at = 0.0
 
     @property
     def is_busy(self) -> bool:
@@ -85,7 +93,13 @@ class SnapshotPlanner(Planner):
                         self.snapshot.think()
                     except Exception as error:
                         self._error = error
-                    self._phase = Phase.PLANNED
+                    self._phase, self.turnaround = Phase.PLANNED, time.perf_counter() - self._copied_at
+
+    def finish_tick(self, lead: float) -> None:
+        """Do that with the worker's raycasts, if it is ready. In lockstep, nothing may hang on whether it is."""
+        if self._phase is Phase.PLANNED and not (self._is_lockstep or self._is_outdated or self._error):
+            self.snapshot.share_steps(self._table)
+        self._table.finish_tick(lead)
 
     def plan(self) -> None:
         """Take what the worker has planned, if it is ready."""
@@ -110,6 +124,7 @@ class SnapshotPlanner(Planner):
         """Give the worker a copy, if there has been a tick since the last one came back."""
         if self._is_wanted and self._phase is Phase.SPENT:
             self.snapshot.copy(self._table)
+            self._copied_at = time.perf_counter()
             self._phase, self._is_wanted, self._is_outdated = Phase.COPIED, False, False
 
     def export(self) -> PlannerState:

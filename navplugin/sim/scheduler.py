@@ -26,6 +26,11 @@ class Scheduler:
         """Take on a simulation's work."""
         self.searches, self.planner, self.jobs = searches, planner, Jobs(searches.meshes)
 
+    @property
+    def is_prompt(self) -> bool:
+        """Whether the planning is likely to be ready for a tick, if it is handed over only halfway there."""
+        return False
+
     def run_searches(self) -> None:
         """Get on with the searches and the jobs that have been asked for."""
         self.searches.work(SEARCH_BUDGET)

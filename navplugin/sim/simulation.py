@@ -144,7 +144,8 @@ class Simulation:
             self.orders.behaviours or self.growth.pending or self.cabins.is_busy
         )
         uses_lulls = not (was_asleep or self.router.timetable)
-        if uses_lulls and due <= WHOLE_TICK:
+        has_tick, has_lulls = due > WHOLE_TICK, uses_lulls and seconds <= SHORT_STEP
+        if uses_lulls and not has_tick:
             self._route_in_lull(seconds)
         while due > WHOLE_TICK:
             due, clock.ticks, clock.share = due - 1, clock.ticks + 1, 0.0
@@ -152,15 +153,17 @@ class Simulation:
                 self.table.finish_tick(0.0)
             else:
                 lead = 0.0 if self.settings.lockstep else max(due, 0.0) / TICK_RATE
-                self._tick(lead, has_lulls=uses_lulls and seconds <= SHORT_STEP)
+                self._tick(lead, has_lulls=has_lulls)
         clock.share = max(due, 0.0)
         self.table.show(clock.share)
         if not was_asleep:
             if self.cabins.by_lift:
                 self.cabins.show(clock.share)
-            meter.switch(Work.PLANNING)
-            self.planner.look_ahead()
-            self.scheduler.wake()
+            lull_is_next = has_tick and has_lulls and due + seconds * TICK_RATE <= WHOLE_TICK
+            if not (lull_is_next and self.scheduler.is_prompt):  # else that pays for the copy, with its new routes
+                meter.switch(Work.PLANNING)
+                self.planner.look_ahead()
+                self.scheduler.wake()
             meter.switch(Work.NODES)
             place_nodes()
             self.cabins.shifted.clear()
@@ -174,7 +177,7 @@ class Simulation:
         """Finish the last steps, take in edits and answers, plan, and decide the next. The frame ends `lead` later."""
         meter, table, router, now = self.scheduler.meter, self.table, self.router, self.clock.time
         meter.switch(Work.MOVEMENT)
-        table.finish_tick(lead)
+        self.planner.finish_tick(lead)
         self.notices.take()
         self.edits.catch_up()
         if self.grid.lifts.berths or self.cabins.by_lift:

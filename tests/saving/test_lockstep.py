@@ -59,7 +59,7 @@ def watch_work(monkeypatch, before) -> None:
     class Watched:
         def __init__(self) -> None:
             self.real = snapshot()
-            self.copy, self.merge = self.real.copy, self.real.merge
+            self.copy, self.merge, self.share_steps = self.real.copy, self.real.merge, self.real.share_steps
 
         def think(self) -> None:
             before("planning")

@@ -1,7 +1,7 @@
 """The planner snapshot: a copy of the crowd, in which another thread plans the next tick while the frame goes on."""
 
 from navplugin.crowd.memory import copy_agent, free_crowd
-from navplugin.crowd.merging import Versions, merge_agent
+from navplugin.crowd.merging import NextWaypoint, Versions, merge_agent, next_waypoint_of, take_next_waypoint
 from navplugin.crowd.movement.moving_floors import catch_up_with_floor
 from navplugin.crowd.state.agent import Carried, CrowdAgent
 from navplugin.crowd.state.clock import TICK
@@ -22,11 +22,13 @@ class PlannerSnapshot:
     crowd: Crowd
     work: Workspace
     versions: List[Versions]
+    next_waypoints: List[NextWaypoint]
     views: list[GridView]
 
     def __dealloc__(self) -> None:
         free_crowd(ref(self.crowd), ref(self.work))
         free(self.versions.items)
+        free(self.next_waypoints.items)
 
     def copy(self, table: CrowdTable) -> None:
         """Copy a crowd whose steps have been decided."""
@@ -55,9 +57,20 @@ class PlannerSnapshot:
         crowd = ref(self.crowd)
         with nogil:
             finish_steps(crowd, crowd.lead)
+            resize(NextWaypoint, ref(self.next_waypoints), crowd.rows.size)
+            for row in range(crowd.rows.size):
+                self.next_waypoints.items[row] = next_waypoint_of(agent_at(crowd, row))
             keep_up(crowd)
             crowd.notices.size = 0  # the crowd itself gives those
             think(crowd, ref(self.work))
+
+    def share_steps(self, table: CrowdTable) -> None:
+        """Pass on what the copy found in finishing the steps that the crowd is about to, if nothing has been edited."""
+        live, crowd = ref(table.crowd), ref(self.crowd)
+        if crowd.ticks == live.ticks + 1 and self.views is table.views:
+            for row in range(self.next_waypoints.size):
+                versions, found = self.versions.items[row], self.next_waypoints.items[row]
+                take_next_waypoint(agent_at(live, row), agent_at(crowd, row), versions, found)
 
     def merge(self, table: CrowdTable) -> None:
         """Hand the decisions over. This is done in a tick, before its steps are decided."""
