@@ -195,7 +195,9 @@ def listen(world: World, heard: list | None = None) -> list:
     def note(event: Event) -> None:
         other = getattr(event.other, "link", event.other)
         named = getattr(other, "name", None) or getattr(other, "id", other)
-        heard.append((world.tick, event.kind.name, event.agent.id, event.order and event.order.outcome, named))
+        heard.append(
+            (world.tick, event.kind.name, getattr(event.agent, "id", 0), event.order and event.order.outcome, named)
+        )
 
     for kind in EventKind:
         world.on(kind, note)
