@@ -13,7 +13,14 @@ cdef extern from *:
         #include <malloc.h>
         #define SIZE_OF_BLOCK _msize
         #define ADD_TO_ACCOUNT(units) _InterlockedExchangeAdd(&units_held, units)
-        #define MACHINE_BYTES HUGE_VAL  /* Windows does not overcommit, so malloc itself tells */
+        /* Declared here, since the macros of windows.h take such names as `near` and `small`. */
+        struct machine_memory { unsigned long length, load; unsigned long long physical, others[6]; };
+        __declspec(dllimport) int __stdcall GlobalMemoryStatusEx(struct machine_memory *status);
+        static double machine_bytes(void) {
+            struct machine_memory status = {sizeof status};
+            return GlobalMemoryStatusEx(&status) ? (double)status.physical : HUGE_VAL;
+        }
+        #define MACHINE_BYTES machine_bytes()
     #else
         #include <unistd.h>
         #if defined(__APPLE__)

@@ -48,7 +48,7 @@ def join_runs(field: Ref[Field], row_start: int, first: int, runs: Ref[List[Ceil
         for other in range(row_start, first):
             run = ref(runs.items[other])
             is_alike = run.column + run.length == fresh.column and run.room == fresh.room and run.top == fresh.top
-            if is_alike and fabs(run.z - fresh.z) * field.rules.quantum <= LEVEL_HEIGHTS * field.rules.height:
+            if is_alike and fabs((run.z - fresh.z) * field.rules.quantum) <= LEVEL_HEIGHTS * field.rules.height:
                 run.length, is_joined = run.length + 1, True
                 break
         if not is_joined:

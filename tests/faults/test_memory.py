@@ -1,5 +1,6 @@
 """Input that is past a limit, or too much for the machine, in a process whose memory is capped."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -140,6 +141,16 @@ def test_a_world_takes_no_more_agents_and_bodies_than_its_limit(monkeypatch):
     assert world.add_agent((3.5, 0.5)) in world.agents
 
 
-def test_kernels_never_take_more_than_the_machine_has():
+def machine_bytes():
+    if sys.platform != "win32":
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    status = (ctypes.c_uint64 * 8)(64)  # a MEMORYSTATUSEX, which begins with its size
+    assert ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
+    return status[1]
+
+
+def test_kernels_never_take_more_than_half_of_what_the_machine_has():
     assert _kernels.can_have_memory(1e6)
+    assert _kernels.can_have_memory(1e8)
+    assert not _kernels.can_have_memory(0.51 * machine_bytes())
     assert not _kernels.can_have_memory(1e15)

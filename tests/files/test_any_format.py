@@ -79,7 +79,8 @@ def test_a_map_and_its_tileset_are_read_from_a_multifile(mount, monkeypatch, tmp
     file = mount({"maps/é.tmj": level, "sets/a.tsx": tileset}) / "maps" / "é.tmj"
     assert not file.exists()
     monkeypatch.chdir(tmp_path)
-    for name in (file, str(file), Filename.from_os_specific(str(file)), "assets/maps/é.tmj"):
+    pandas = Filename.from_os_specific(str(file))
+    for name in (file, str(file), pandas, str(pandas), "assets/maps/é.tmj"):
         assert contents(Layout.load(name)) == contents(Layout.from_array([[0, 1, 1], [1, 1, 1]]))
 
 

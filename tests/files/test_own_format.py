@@ -4,6 +4,7 @@ import contextlib
 import stat
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -208,6 +209,22 @@ def test_saving_keeps_permissions_and_follows_a_link(tmp_path):
     assert stat.S_IMODE(real.stat().st_mode) == 0o640
     assert Layout.load(real).cell_size == 3
     assert set(tmp_path.iterdir()) == {link, real}
+
+
+def test_saving_waits_for_a_program_that_is_reading_the_file(tmp_path):
+    Layout().save(file := tmp_path / "ship.toml")
+    with file.open() as reader:
+        threading.Timer(0.05, reader.close).start()
+        Layout(cell_size=3).save(file)
+    assert Layout.load(file).cell_size == 3
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows will not replace a file that is open")
+def test_saving_over_a_file_that_is_kept_open_says_so_and_leaves_it_whole(tmp_path):
+    (file := tmp_path / "ship.toml").write_text(ROOM)
+    with file.open(), pytest.raises(NavError, match=r"ship\.toml: cannot be saved: a program has it open"):
+        Layout().save(file)
+    assert (file.read_text(), list(tmp_path.iterdir())) == (ROOM, [file])
 
 
 @posix_only

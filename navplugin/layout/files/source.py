@@ -94,8 +94,8 @@ class Source:
 
 
 def cause_of(error: OSError) -> str:
-    """Return why the system refused, to follow a colon."""
-    cause = error.strerror or str(error)
+    """Return why the system refused, to follow a colon. Windows has several ways to say that a file is missing."""
+    cause = "no such file or directory" if isinstance(error, FileNotFoundError) else error.strerror or str(error)
     return cause[:1].lower() + cause[1:]
 
 

@@ -5,8 +5,10 @@ import errno
 import functools
 import itertools
 import os
+import re
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from navplugin.errors import NavError, shown
 from navplugin.layout.files.limits import MAX_BYTES, check_limit
 
 BLOCK = 2**16  # bytes in one read of a virtual file, which may unpack to more than its stated size
+RENAME_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)  # seconds: a virus scanner soon lets go of a file
 
 
 def path_of(file: Any) -> Path:
@@ -26,6 +29,8 @@ def path_of(file: Any) -> Path:
         is_name = False
     if not is_name:
         raise NavError(f"expected the name of a file, not {shown(file)}")
+    if sys.platform == "win32":  # the text of a Filename has /c/ for C:/
+        name = re.sub("^/([a-zA-Z])/", r"\1:/", name)
     return Path(name)
 
 
@@ -73,10 +78,23 @@ def write_atomically(path: Path, data: bytes) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+        _rename(draft, target)
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Put one file in another's place. Windows refuses while a program has either open, so there this waits."""
+    if sys.platform != "win32":
+        draft.replace(target)
+        return
+    for pause in (0, *RENAME_PAUSES):
+        time.sleep(pause)
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+    raise PermissionError(errno.EACCES, "a program has it open, or it may not be replaced")
 
 
 def _check_regular(status: os.stat_result) -> None:
