@@ -5,6 +5,8 @@
                                        with --checked, on kernels that check every index
     python run.py build                compile the kernels quickly and unoptimised, for the tests or a debugger
     python run.py freeze               freeze the demo into a program that needs no Python
+    python run.py wheels [platforms]   on Linux, build the wheels for Windows, macOS and Linux in dist/
+    python run.py windows [--quick]    on Linux, try the Windows wheel under Wine: the demo, frozen too, and the tests
     python run.py dev                  install the linters and the benchmarks' peers
 
 Each first makes .venv, installs what it needs there, and compiles the kernels if their sources have changed.
@@ -33,7 +35,9 @@ EXTRAS = {
     "test": ["zstd", "test"],
     "build": ["zstd", "test"],
     "freeze": ["freeze"],
-    "dev": ["zstd", "test", "dev", "bench"],
+    "wheels": ["wheels"],
+    "windows": ["freeze", "wheels"],
+    "dev": ["zstd", "test", "dev", "wheels", "bench"],
 }
 PIP_INSTALL = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 QUICK_BUILD = ["setup.py", "--quiet", "build_ext", "--inplace", "--quick"]
@@ -43,7 +47,7 @@ EVERY_CORE = ["--numprocesses=auto", "--dist=loadfile"]
 
 def fingerprint(root: Path) -> str:
     """Return a digest of all that the compiled kernels depend on."""
-    recipe = [root / "pyproject.toml", root / "setup.py", *sorted(root.glob("building/*.py"))]
+    recipe = [root / "pyproject.toml", root / "setup.py", *sorted(root.glob("building/*.*"))]
     digest = hashlib.sha256(os.fsencode(root))  # an editable install names its folder
     for path in recipe + kernel_sources(root / "navplugin"):
         digest.update(path.read_bytes())
@@ -102,7 +106,8 @@ def prepare(command: str) -> None:
         call("adding pip to .venv", PYTHON, "-m", "ensurepip")
     packages = requirements(EXTRAS[command])
     reach("\n".join(packages), VENV / f"{command}.stamp", "installing packages", [*PIP_INSTALL, *packages])
-    compile_kernels(command)
+    if command != "wheels":  # which compiles its own
+        compile_kernels(command)
 
 
 def launch(module: str, arguments: list[str]) -> int:
@@ -126,9 +131,9 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"run.py: {error}")
     if command == "demo":
         return launch("demo_ship", rest)
-    if command == "freeze":
+    if command in ("freeze", "wheels", "windows"):
         os.environ["PYTHONPATH"] = str(ROOT)  # `building` is not installed
-        return launch("building.freeze", rest)
+        return launch(f"building.{command}", rest)
     if command == "test":
         os.chdir(ROOT)
         rest = [*EVERY_CORE, *("-pbuilding.sampling" if each == "--quick" else each for each in rest)]

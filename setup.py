@@ -3,6 +3,7 @@
 from setuptools import Extension, find_packages, setup
 
 from building.commands import BuildKernels, BuildModules
+from building.compilers import LIMITED_API
 
 setup(
     packages=[*find_packages(include=["navplugin*", "demo_ship*"]), "demo_ship.models"],
@@ -11,7 +12,7 @@ setup(
         Extension(
             "navplugin._kernels",
             sources=[],  # BuildKernels weaves them
-            define_macros=[("Py_LIMITED_API", "0x030B0000")],
+            define_macros=LIMITED_API,
             py_limited_api=True,
         )
     ],

@@ -1,6 +1,7 @@
 """The setuptools commands that put the kernels into a wheel as one extension, and leave their sources out."""
 
 import gc
+import sysconfig
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
+from building.binding import BINDER, hide_python
 from building.compilers import (
     CHECKED_FLAGS,
     CHECKOUT_FLAGS,
@@ -31,6 +33,15 @@ DIRECTIVES = {"language_level": 3, "infer_types": True, "cdivision": True, "auto
 DIRECTIVES |= {"binding": False, "emit_code_comments": False}  # nobody reads a signature or the C, and both take time
 
 
+def kernels_as_c(*, checked: bool = False) -> str:
+    """Weave the kernel sources and translate them, and return the C file."""
+    gc.disable()  # weaving and Cython keep nearly all that they make, so looking for garbage only takes time
+    begin_stage("1 of 3, weaving")
+    module = weave(PACKAGE, WOVEN / PACKAGE, checked=checked)
+    begin_stage("2 of 3, translating to C")
+    return translate(module, DIRECTIVES).as_posix()
+
+
 class BuildKernels(build_ext):
     """Weaves the kernel sources, translates them to C and compiles that."""
 
@@ -51,11 +62,8 @@ class BuildKernels(build_ext):
 
     def build_extension(self, ext: Extension) -> None:
         """Build `navplugin._kernels`."""
-        gc.disable()  # weaving and Cython keep nearly all that they make, so looking for garbage only takes time
-        begin_stage("1 of 3, weaving")
-        module = weave(PACKAGE, WOVEN / PACKAGE, checked=self.checked)
-        begin_stage("2 of 3, translating to C")
-        ext.sources = [translate(module, DIRECTIVES).as_posix()]
+        output, is_windows = Path(self.get_ext_fullpath(ext.name)), sysconfig.get_platform() == "win-amd64"
+        ext.sources = [kernels_as_c(checked=self.checked), *([BINDER] if is_windows else [])]
         begin_stage("3 of 3, compiling the C")
         if self.checked:
             ext.extra_compile_args = ext.extra_link_args = CHECKED_FLAGS
@@ -66,7 +74,9 @@ class BuildKernels(build_ext):
                 ext.extra_compile_args = ext.extra_link_args = [*ext.extra_compile_args, *EVERY_CORE_FLAGS]
             super().build_extension(ext)
         else:
-            compile_with_zig(ext, Path(self.get_ext_fullpath(ext.name)), quick=self.quick)
+            compile_with_zig(ext, output, quick=self.quick)
+        if is_windows:
+            hide_python(output)
 
 
 class BuildModules(build_py):

@@ -13,6 +13,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError, CompileError, PlatformError
 
 ZIG = "ziglang>=0.13,<0.18"  # Zig is not yet stable, so a new version is tried before it is allowed
+LIMITED_API: list[tuple[str, str | None]] = [("Py_LIMITED_API", "0x030B0000")]  # the stable ABI of Python 3.11
 # Fused multiply-adds round differently from one processor to the next, which would break determinism.
 GCC_FLAGS = ["-O2", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused"]
 CHECKED_FLAGS = [*GCC_FLAGS, "-O1", "-g1", "-w", "-fsanitize=address", "-fno-omit-frame-pointer"]  # the last -O counts
@@ -54,19 +55,21 @@ def compiler_requirements() -> list[str]:
     return [ZIG]
 
 
-def zig_command(extension: Extension, output: Path, *, quick: bool = False) -> list[str]:
-    """Return the command that compiles and links an extension with Zig."""
+def zig_command(extension: Extension, output: Path, *, quick: bool = False, system: str = sys.platform) -> list[str]:
+    """Return the command that compiles and links an extension with Zig, for this Python unless it names another."""
     command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-DNDEBUG"]
     command += [*QUICK_FLAGS, "-fno-sanitize=undefined"] if quick else ["-s", *GCC_FLAGS]  # Zig's -O0 adds traps
     command += ["-mcpu=baseline"]  # Zig's default is this very processor, and a wheel may travel
-    command += [f"-I{sysconfig.get_path(name)}" for name in ("include", "platinclude")]
+    command += [f"-I{each}" for each in extension.include_dirs or map(sysconfig.get_path, ("include", "platinclude"))]
     command += [f"-D{name}={value or 1}" for name, value in extension.define_macros]
-    command += [*map(str, extension.sources), "-o", str(output)]
+    command += [*extension.extra_compile_args, *map(str, extension.sources), "-o", str(output)]
+    libraries = extension.library_dirs or [str(Path(sys.base_prefix, "libs"))]
     platform_flags = {
-        "win32": [f"-L{Path(sys.base_prefix, 'libs')}", "-lpython3"],
+        # Python's headers learn that Windows has 64 bits only from Microsoft's compiler.
+        "win32": ["-DMS_WIN64", *(f"-L{each}" for each in libraries), "-lpython3"],
         "darwin": ["-undefined", "dynamic_lookup"],
     }
-    return command + platform_flags.get(sys.platform, ["-fPIC"])
+    return command + platform_flags.get(system, ["-fPIC"])
 
 
 def compile_with_zig(extension: Extension, output: Path, *, quick: bool = False) -> None:

@@ -7,6 +7,7 @@ By default it builds a wheel of the checkout, and freezes for this machine.
 
 import argparse
 import contextlib
+import platform
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,7 @@ import setuptools
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "build/frozen"
-APP = "ship-chase"
+APP, DEMO = "ship-chase", ROOT / "demo_ship/__main__.py"
 OPTIONS: dict[str, Any] = {
     "console_apps": {APP: "main.py"},
     "plugins": ["pandagl", "p3headlessgl", "p3tinydisplay"],
@@ -32,8 +33,12 @@ OPTIONS: dict[str, Any] = {
 
 
 def own_platform() -> str:
-    """Return the tag of the wheels that are built on this machine."""
-    return sysconfig.get_platform().replace("-", "_").replace(".", "_")
+    """Return the platform to freeze for on this machine."""
+    tag = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+    if not tag.endswith("_universal2"):
+        return tag
+    # python.org's Python for macOS suits both processors, but numpy has a wheel for each. arm64 came with macOS 11.
+    return "macosx_11_0_arm64" if platform.machine() == "arm64" else tag.replace("universal2", "x86_64")
 
 
 def build_wheel(folder: Path) -> Path:
@@ -44,7 +49,7 @@ def build_wheel(folder: Path) -> Path:
     return next(folder.glob("*.whl"))
 
 
-def freeze(script: Path, wheel: Path, platform: str, folder: Path) -> Path:
+def freeze(script: Path, wheel: Path, tag: str, folder: Path) -> Path:
     """Freeze a script that imports from a wheel, and return the folder that holds the program."""
     folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("build/__whl_cache__/*/navplugin-*.whl"):  # pip would keep it, as its name is the same
@@ -52,9 +57,9 @@ def freeze(script: Path, wheel: Path, platform: str, folder: Path) -> Path:
     shutil.copy(script, folder / "main.py")
     (folder / "requirements.txt").write_text(f"{wheel.resolve().as_uri()}\n", encoding="utf-8")
     with contextlib.chdir(folder):
-        options: dict[str, Any] = {"build_apps": OPTIONS | {"platforms": [platform]}}
+        options: dict[str, Any] = {"build_apps": OPTIONS | {"platforms": [tag]}}
         setuptools.setup(name=APP, py_modules=[], options=options, script_args=["--quiet", "build_apps"])
-    return folder / "build" / platform
+    return folder / "build" / tag
 
 
 def main() -> None:
@@ -64,9 +69,9 @@ def main() -> None:
     parser.add_argument("--platform", default=own_platform(), help="that wheel's platform (default: %(default)s)")
     options = parser.parse_args()
     if options.platform != own_platform() and not options.wheel:
-        parser.error("--platform needs --wheel, since a wheel can only be built for this machine")
+        parser.error("--platform needs --wheel, which `python run.py wheels` builds")
     wheel = options.wheel or build_wheel(WORK / "wheel")
-    print(f"The frozen demo is in {freeze(ROOT / 'demo_ship/__main__.py', wheel, options.platform, WORK)}")
+    print(f"The frozen demo is in {freeze(DEMO, wheel, options.platform, WORK)}")
 
 
 if __name__ == "__main__":

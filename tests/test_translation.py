@@ -1,5 +1,6 @@
 """What a kernel's arithmetic means once compiled, and the place that each tool names for it."""
 
+import importlib.util
 import itertools
 import json
 import shutil
@@ -9,6 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from building.compilers import has_working_compiler
+
+pytestmark = pytest.mark.skipif(
+    not importlib.util.find_spec("ziglang") and not has_working_compiler(), reason="it needs a C compiler"
+)
 ROOT = Path(__file__).parent.parent
 HEADER = '"""A docstring\n\nof some lines."""\n\nfrom navplugin.native.dialect import kernel\n\n'
 SUMS = '''\
