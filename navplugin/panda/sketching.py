@@ -38,17 +38,20 @@ class Cells:
         self.order = np.lexsort((columns[:, 0], points[:, 2], columns[:, 1]))
         self.points, self._columns = points[self.order], columns[self.order]
         self.corner_heights = self._blended_heights()
+        a, b, c, d = self.corner_heights.T  # numpy is slow to reduce so short an axis
+        self._rises = np.maximum(np.maximum(a, b), np.maximum(c, d)) - np.minimum(np.minimum(a, b), np.minimum(c, d))
 
     @property
     def is_sloped(self) -> bool:
         """Whether any is not level."""
-        return bool(np.ptp(self.corner_heights, axis=1).any())
+        return bool(self._rises.any())
 
     def runs(self, kinds: ArrayLike, enlarged: float = 1.0) -> tuple[Floats, Indices]:
         """Return the corners of a face for each level run of surfaces of one kind, and each one's first surface."""
         heights, z = self.corner_heights, self.points[:, 2]
-        is_level = np.ptp(heights, axis=1) < 1e-6 * self._layout.headroom
-        follows = (np.diff(self._columns, axis=0) == (1, 0)).all(axis=1) & (np.diff(z) == 0) & (np.diff(kinds) == 0)
+        is_level = self._rises < 1e-6 * self._layout.headroom
+        across, up = np.diff(self._columns, axis=0).T
+        follows = (across == 1) & (up == 0) & (np.diff(z) == 0) & (np.diff(kinds) == 0)
         first = np.flatnonzero(np.concatenate([[True], ~(follows & is_level[1:] & is_level[:-1])]))
         last = np.append(first[1:], len(z)) - 1
         ends, side = np.stack([first, last, last, first], axis=1), self._layout.cell_size * enlarged

@@ -118,6 +118,8 @@ class Pen:
 
     def lines(self, lines: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
         """Draw lines in one colour; or in several, of which each line's value picks one."""
+        if not len(lines):
+            return
         lines, palette = self._enlarged(self.heights.cut(lines)), np.asarray(colours)
         self._add(lines, palette if palette.ndim == 1 else palette[lines[:, VALUE].astype(int)], width, opacity)
 
