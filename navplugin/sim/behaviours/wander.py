@@ -18,7 +18,6 @@ MAX_MISSES = 3  # legs that fail in a row, which end it
 WANDER_DRAWS = 12  # for a spot that is worth the walk, and no costlier than the rest
 ROOM_DRAWS = 200  # for one that is also in its room
 DRAW_WORK = 60
-LIGHT_CELLS = 128  # the floor within a longer walk is left to the scheduler
 SHORT_RADII = 4.0  # a shorter leg is a shuffle
 
 
@@ -79,8 +78,7 @@ class Wander(Behaviour):
             start = beside[0] if beside and dist(beside[0], home) < limit else home
             return PointSampler(mesh, start, radius, limit, True)
 
-        is_light = limit <= LIGHT_CELLS * context.layout.cell_size
-        if sampler := context.prepare(self, agent, (home, limit), make, is_light=is_light):
+        if sampler := context.prepare(self, agent, (home, limit), make, is_light=False):
             context.shared(agent, sampler, lambda: context.spend(sampler.work()))
         return sampler
 
