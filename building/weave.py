@@ -171,8 +171,10 @@ class Weaver(ast.NodeTransformer):
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        """Give a function C types, and make a `@kernel` a C function."""
+        """Give a function C types, and make a `@kernel` or a `@direct` one a C function."""
         is_kernel, returns = take_decorator(node, "kernel"), node.returns
+        if take_decorator(node, "direct"):
+            node.decorator_list.append(expression("cython.ccall"))
         if is_kernel and not returns:
             raise self.fault(node, f"the kernel {node.name} needs a return annotation")
         node.returns = None

@@ -114,6 +114,7 @@ from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.sizes import STEP_HEADROOMS as STEP_HEADROOMS
 from navplugin.panda.node_sync import NodeSync as NodeSync
 from navplugin.panda.node_sync import SyncedNode as SyncedNode
+from navplugin.panda.solid_frames import corners_in_frame as corners_in_frame
 from navplugin.panda.solid_frames import furthest_moved as furthest_moved
 from navplugin.panda.solid_frames import turn_between_frames as turn_between_frames
 from navplugin.queries.escaping import Escape as Escape
@@ -159,8 +160,8 @@ from navplugin.search.mesh import UNLIMITED as UNLIMITED
 from navplugin.search.mesh import RegionMesh as RegionMesh
 from navplugin.sim.controls.bodies import BodyControls as BodyControls
 from navplugin.sim.controls.bodies import discs_near as discs_near
+from navplugin.sim.controls.edits import EditControls as EditControls
 from navplugin.sim.controls.links import LinkControls as LinkControls
-from navplugin.sim.controls.moving_floors import MovingFloorControls as MovingFloorControls
 from navplugin.sim.controls.pursuit import PursuitControls as PursuitControls
 from navplugin.sim.controls.reasons import Reasons as Reasons
 from navplugin.sim.controls.rooms import RoomControls as RoomControls

@@ -1,6 +1,5 @@
 """What an edit of the layout does to agents."""
 
-from collections.abc import Iterable
 from typing import Final
 
 from navplugin.crowd.movement.move_check import MoveCheck, clear_the_way, halt
@@ -21,7 +20,7 @@ from navplugin.grid.placing import SKIN, fits
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.shapes import shares_in_box
 from navplugin.grid.view import View
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref
+from navplugin.native.dialect import List, Ref, kernel, ref
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -29,28 +28,16 @@ from navplugin.native.geometry import (
     Segment,
     between,
     box_around,
+    box_of_both,
     boxes_meet,
     distance_to_box,
     span,
     widened,
 )
-from navplugin.route.repair import is_held_off, push_off
+from navplugin.route.repair import BERTH_RADII, is_held_off, push_off
 from navplugin.route.route import Route, aim_route, cost_left, distance_left, end_of
 
 CLEARLY_SHORTER: Final = 0.9  # an agent changes to a route that is no more than this share of its own
-
-
-class BoxList:
-    """Owns the boxes of some edits."""
-
-    boxes: List[Box]
-
-    def __init__(self, boxes: Iterable[tuple[float, float, float, float]]) -> None:
-        for left, bottom, right, top in boxes:
-            append(Box, ref(self.boxes), Box(left, bottom, right, top))
-
-    def __dealloc__(self) -> None:
-        free(self.boxes.items)
 
 
 @kernel
@@ -131,6 +118,27 @@ def feel_edit(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edit: Box, sha
             note_cut(crowd, agent)
     elif is_held_off(ref(agent.route), agent.radius, edit):
         repair_route(crowd, agent, edit)
+
+
+@kernel
+def box_with_route(box: Box, route: Ref[Route]) -> Box:
+    """Return the box round another and a route's waypoints."""
+    for index in range(route.stack.size):
+        box = box_of_both(box, box_around(route.stack.items[index].point, route.stack.items[index].point, 0.0))
+    return box
+
+
+@kernel
+def feel_edits(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int, edits: Ref[List[Box]], share: float) -> None:
+    """Have an agent feel those of some edits that are near its way."""
+    agent = agent_at(crowd, row)
+    way = box_with_route(box_around(agent.here, agent.there, 0.0), ref(agent.route))
+    if agent.yielding.kind != NOT_YIELDING:
+        way = box_with_route(way, ref(agent.yielding.route))
+    way = widened(way, BERTH_RADII * agent.radius)
+    for index in range(edits.size):
+        if agent.misplaced or boxes_meet(way, edits.items[index]) or boxes_meet(agent.plan.box, edits.items[index]):
+            feel_edit(crowd, check, row, edits.items[index], share)
 
 
 @kernel

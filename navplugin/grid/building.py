@@ -1,7 +1,8 @@
-"""Builds a chunk's cells when they are first read.
+"""Builds a chunk's walls, and its cells, when each are first read.
 
-An edit only notes which shapes each chunk is to be made of. Its cells depend on nothing else, so nobody can tell when
-they were built, or on which thread: the frame pays for those under its agents, and the worker's searches for the rest.
+An edit only notes which shapes each chunk is to be made of. Both depend on nothing else, so nobody can tell when they
+were built, or on which thread. The frame pays for the walls along its agents' routes and the cells under their feet,
+and the worker's searches for the rest.
 
 A chunk of floors and doors is a *ground*. One with obstacles or areas is laid over a ground, whose heights it shares.
 """
@@ -9,8 +10,8 @@ A chunk of floors and doors is a *ground*. One with obstacles or areas is laid o
 from typing import Any
 
 from navplugin.grid.ceilings import add_ceiling_walls
-from navplugin.grid.clearance import take_walls
-from navplugin.grid.columns import CHUNK_AREA, Chunk, Lattice, Wall, Window, chunk_centres
+from navplugin.grid.clearance import filed_walls, take_clearance
+from navplugin.grid.columns import CHUNK_AREA, Chunk, FiledWalls, Lattice, Wall, Window, chunk_centres
 from navplugin.grid.floors import Structure, free_structure, heights_within, structure_of
 from navplugin.grid.limits import Build, Limits, add_limit_walls, paint_limits
 from navplugin.grid.obstacles import add_obstacle_walls
@@ -33,7 +34,6 @@ from navplugin.layout.baked_tables import Heights, both_heights
 from navplugin.native.dialect import (
     NULL,
     Array,
-    List,
     Readable,
     Ref,
     Single,
@@ -42,12 +42,14 @@ from navplugin.native.dialect import (
     append,
     blank,
     contents,
+    direct,
     fabs,
     free,
     kernel,
     ref,
     sizeof,
     stage_of,
+    store,
     struct,
     value_of,
 )
@@ -57,8 +59,10 @@ from navplugin.native.sizes import CHUNK, STEP_HEADROOMS
 
 @struct
 class LazyChunk:
-    """What a chunk is made of, what can be told of it from that, and in time its cells."""
+    """What a chunk is made of, what can be told of it from that, and in time its walls and its cells."""
 
+    wall_stage: int
+    walls: FiledWalls
     stage: int
     cells: Chunk
     lattice: Lattice
@@ -72,6 +76,7 @@ class LazyChunk:
     may_slope: bool
     has_costs: bool
     is_uneven: bool  # it has a ramp or baked floor
+    has_sampled_walls: bool  # it may have some that are found column by column, where headroom runs out
     is_limited: bool  # some of its floor may be barred
     build: Build  # to this
 
@@ -91,51 +96,119 @@ def add_structure_walls(structure: Ref[Structure]) -> None:
     add_ceiling_walls(structure)
 
 
+@struct
+class ChunkDraft:
+    """What a chunk's walls and cells are both made from."""
+
+    structure: Structure  # with its walls, but for its ground's
+    limits: Limits  # if it is limited
+
+
 @kernel
-def ground_cells(ground: Ref[LazyChunk]) -> Chunk:
-    """Build a ground."""
-    raster, structure = raster_for(ref(ground.lattice), ground.across, ground.up), structure_round(ground, MARGIN_CELLS)
-    add_structure_walls(ref(structure))
+def draft_ground(ground: Ref[LazyChunk], structure: Ref[Structure]) -> None:
+    """Work out the walls of a ground."""
+    store(structure, structure_round(ground, MARGIN_CELLS))
+    add_structure_walls(structure)
     for index in range(structure.doors.size):
         door = structure.doors.items[index]
         append(Wall, ref(structure.walls), wall_on(side_of_shape(door, 0), door.z, ground.lattice.headroom, door.door))
-    paint_floors(ref(raster), ref(structure), ground.stamps)
-    settle_surfaces(ref(raster))
+
+
+@kernel
+def draft_fitted(lazy: Ref[LazyChunk], draft: Ref[ChunkDraft]) -> None:
+    """Work out the walls that a chunk adds to its ground: round the floor that is barred, and round obstacles."""
+    if lazy.is_uneven:
+        draft.structure = structure_round(lazy.ground, MARGIN_CELLS)
+    if lazy.is_limited:
+        draft.limits = Limits(lazy.build, structure_round(lazy.ground, MARGIN_CELLS), lazy.shapes, lazy.shape_count)
+        add_limit_walls(ref(draft.limits), lazy.is_uneven)
+        for index in range(draft.limits.structure.walls.size):
+            append(Wall, ref(draft.structure.walls), draft.limits.structure.walls.items[index])
+    for index in range(lazy.shape_count):
+        if lazy.shapes[index].kind == OBSTACLE_SHAPE:
+            add_obstacle_walls(ref(draft.structure), lazy.shapes[index])
+
+
+@kernel
+def drafted_chunk(lazy: Ref[LazyChunk]) -> ChunkDraft:
+    """Return a chunk's draft, for the caller to free, and see that its walls are filed."""
+    draft = blank(ChunkDraft)
+    if lazy.ground:
+        draft_fitted(lazy, ref(draft))
+    else:
+        draft_ground(lazy, ref(draft.structure))
+    if stage_of(ref(lazy.wall_stage)) == UNBUILT:
+        known: Ref[FiledWalls] = NULL
+        if lazy.ground:
+            known = walls_of_chunk(lazy.ground)
+        filed = filed_walls(ref(lazy.lattice), lazy.across, lazy.up, ref(draft.structure.walls), known)
+        if advance_stage(ref(lazy.wall_stage), UNBUILT):
+            lazy.walls = filed
+            advance_stage(ref(lazy.wall_stage), BEING_STORED)
+        else:
+            free(filed.items)
+    while stage_of(ref(lazy.wall_stage)) != BUILT:
+        pass
+    return draft
+
+
+@kernel
+def free_chunk_draft(draft: ChunkDraft) -> None:
+    """Free a draft's memory."""
+    free_structure(ref(draft.structure))
+    free_structure(ref(draft.limits.structure))
+
+
+@kernel
+def build_walls(lazy: Ref[LazyChunk]) -> None:
+    """Build a chunk's walls alone."""
+    free_chunk_draft(drafted_chunk(lazy))
+
+
+@kernel
+def walls_of_chunk(lazy: Ref[LazyChunk]) -> Ref[FiledWalls]:
+    """Return a chunk's walls, which cost a fraction of what its cells do."""
+    if stage_of(ref(lazy.wall_stage)) != BUILT:
+        build_walls(lazy)
+    return ref(lazy.walls)
+
+
+@kernel
+def paint_ground(raster: Ref[Raster], ground: Ref[LazyChunk], structure: Ref[Structure]) -> None:
+    """Give a ground its surfaces."""
+    paint_floors(raster, structure, ground.stamps)
+    settle_surfaces(raster)
     raster.chunk.is_square = raster.chunk.lowest == raster.chunk.highest
     raster.chunk.near_doors = Window(CHUNK, CHUNK, -1, -1)
-    take_walls(ref(raster), ref(structure.walls), NULL)
-    free_structure(ref(structure))
-    return raster.chunk
 
 
 @kernel
-def take_limits(lazy: Ref[LazyChunk], raster: Ref[Raster], walls: Ref[List[Wall]]) -> None:
-    """Cover the floor of a chunk that is barred to its build, and list the walls round that."""
-    limits = Limits(lazy.build, structure_round(lazy.ground, MARGIN_CELLS), lazy.shapes, lazy.shape_count)
-    add_limit_walls(ref(limits), lazy.is_uneven)
-    paint_limits(raster, ref(limits))
-    for index in range(limits.structure.walls.size):
-        append(Wall, walls, limits.structure.walls.items[index])
-    free_structure(ref(limits.structure))
-
-
-@kernel
-def fitted_cells(lazy: Ref[LazyChunk]) -> Chunk:
-    """Build a chunk that is laid over a ground."""
-    raster, ground = raster_for(ref(lazy.lattice), lazy.across, lazy.up), cells_of(lazy.ground)
-    structure = structure_round(lazy.ground, MARGIN_CELLS) if lazy.is_uneven else blank(Structure)
+def paint_fitted(raster: Ref[Raster], lazy: Ref[LazyChunk], limits: Ref[Limits]) -> None:
+    """Give a chunk its ground's surfaces, and cover those that are barred or under obstacles."""
+    ground = cells_of(lazy.ground)
     raster.chunk, clearance = value_of(ground), allocate(Single, ground.layers * CHUNK_AREA)
     for index in range(ground.layers * CHUNK_AREA):
         clearance[index] = ground.clearance[index]
     raster.chunk.clearance = clearance
     if lazy.is_limited:
-        take_limits(lazy, ref(raster), ref(structure.walls))
+        paint_limits(raster, limits)
     for index in range(lazy.shape_count):
-        paint_fitting(ref(raster), lazy.shapes[index])
-        if lazy.shapes[index].kind == OBSTACLE_SHAPE:
-            add_obstacle_walls(ref(structure), lazy.shapes[index])
-    take_walls(ref(raster), ref(structure.walls), ground)
-    free_structure(ref(structure))
+        paint_fitting(raster, lazy.shapes[index])
+
+
+@kernel
+def painted_cells(lazy: Ref[LazyChunk]) -> Chunk:
+    """Return new cells for a chunk."""
+    raster = raster_for(ref(lazy.lattice), lazy.across, lazy.up)
+    if lazy.ground:
+        cells_of(lazy.ground)  # before its walls are wanted, so that it is drafted only once
+    draft = drafted_chunk(lazy)
+    if lazy.ground:
+        paint_fitted(ref(raster), lazy, ref(draft.limits))
+    else:
+        paint_ground(ref(raster), lazy, ref(draft.structure))
+    take_clearance(ref(raster), ref(draft.structure.walls))
+    free_chunk_draft(draft)
     return raster.chunk
 
 
@@ -146,13 +219,12 @@ def free_cells(cells: Ref[Chunk], is_ground: bool) -> None:
         free(cells.height)
     free(cells.clearance)
     free(cells.cost)
-    free(cells.walls)
 
 
 @kernel
 def build_cells(lazy: Ref[LazyChunk]) -> None:
     """Build a chunk's cells. Two threads that want them at once both do, so that neither waits for the other."""
-    cells = fitted_cells(lazy) if lazy.ground else ground_cells(lazy)
+    cells = painted_cells(lazy)
     if advance_stage(ref(lazy.stage), UNBUILT):
         lazy.cells = cells
         advance_stage(ref(lazy.stage), BEING_STORED)
@@ -168,6 +240,18 @@ def cells_of(lazy: Ref[LazyChunk]) -> Ref[Chunk]:
     if stage_of(ref(lazy.stage)) != BUILT:
         build_cells(lazy)
     return ref(lazy.cells)
+
+
+@kernel
+def may_lose_headroom(ground: Ref[LazyChunk], heights: Array[Heights]) -> bool:
+    """Say whether `add_ceiling_walls` may find any walls in a ground, given the heights of its shapes."""
+    headroom, has_two_floors = ground.lattice.headroom, ground.shape_count > 1 and ground.shapes[1].kind < DOOR_SHAPE
+    is_deep: bool = has_two_floors and ground.heights.high - ground.heights.low > headroom / 2
+    for index in range(ground.shape_count):
+        shape, is_uneven = ground.shapes[index], heights[index].low < heights[index].high
+        if shape.kind == BAKED_SHAPE and (shape.baked.headroom < headroom or (is_deep and is_uneven)):
+            return True
+    return False
 
 
 @kernel
@@ -189,6 +273,7 @@ def sum_up_ground(ground: Ref[LazyChunk]) -> None:
         for other in range(0 if ground.may_slope else index):
             ground.may_slope = ground.may_slope or 0 < fabs(found[other].low - own.low) < headroom
     ground.is_uneven = ground.is_uneven or has_baked
+    ground.has_sampled_walls = has_baked and may_lose_headroom(ground, found)
     free(found)
 
 
@@ -204,6 +289,7 @@ class OwnedChunk:
 
     def __dealloc__(self) -> None:
         free_cells(ref(self.data.cells), not self.data.ground)
+        free(self.data.walls.items)
         free(self.data.shapes)
         free(self.data.stamps)
 
@@ -211,12 +297,14 @@ class OwnedChunk:
         """Say whether anything has read its cells."""
         return stage_of(ref(self.data.stage)) == BUILT
 
+    @direct
     def make_ground(self, shapes: list[Any]) -> None:
         """Make it, once it has its place, the ground of some floors and then doors."""
         self.take_shapes(shapes)
         self.stamps, self.data.stamps = {}, allocate(Ref[Stamp], len(shapes))
         sum_up_ground(ref(self.data))
 
+    @direct
     def take_shapes(self, shapes: list[Any]) -> None:
         """Say what it is made of."""
         shape: OwnedShape
@@ -227,6 +315,7 @@ class OwnedChunk:
             self.data.shape_count += 1
             self.data.has_costs = self.data.has_costs or shape.data.kind == AREA_SHAPE
 
+    @direct
     def take_stamps(self, former: "OwnedChunk") -> None:
         """Give a ground a stamp for each baked floor that the one before it had too."""
         stamp: OwnedStamp
@@ -236,14 +325,17 @@ class OwnedChunk:
                     stamp = self.stamps[index] = former.stamps.get(known, OwnedStamp())
                     self.data.stamps[index] = ref(stamp.data)
 
+    @direct
     def bare(self) -> "OwnedChunk":
         """Return its ground, or itself if it is one."""
         return self.ground if self.data.ground else self
 
+    @direct
     def fitted(self, shapes: list[Any]) -> "OwnedChunk":
         """Return a chunk with some obstacles and areas on its ground, or that itself if there are none."""
         return self.overlaid(shapes) if shapes else self.bare()
 
+    @direct
     def overlaid(self, shapes: list[Any]) -> "OwnedChunk":
         """Return a new chunk with some obstacles and areas on its ground."""
         ground: OwnedChunk = self.bare()
@@ -251,6 +343,7 @@ class OwnedChunk:
         own, under = ref(made.data), ref(ground.data)
         made.ground, own.ground, own.lattice, own.across, own.up = ground, under, under.lattice, under.across, under.up
         own.heights, own.may_slope, own.is_uneven = under.heights, under.may_slope, under.is_uneven
+        own.has_sampled_walls = under.has_sampled_walls
         made.take_shapes(shapes)
         return made
 

@@ -1,6 +1,16 @@
 """Gives a chunk its walls: they limit the clearance of its surfaces, and are filed by block."""
 
-from navplugin.grid.columns import BLOCK, BLOCKS, CHUNK_AREA, CLEARANCE_CELLS, Chunk, Wall, Window
+from navplugin.grid.columns import (
+    BLOCK,
+    BLOCKS,
+    CHUNK_AREA,
+    CLEARANCE_CELLS,
+    FiledWalls,
+    Lattice,
+    Wall,
+    Window,
+    centre_of,
+)
 from navplugin.grid.raster import Raster, box_of, columns_in, raster_centre
 from navplugin.grid.squares import Squares, limit_squares, take_squares
 from navplugin.native.dialect import List, Ref, append, blank, kernel, ref, sqrt
@@ -41,31 +51,34 @@ def limit_clearance(raster: Ref[Raster], squares: Ref[Squares], wall: Ref[Wall])
 
 
 @kernel
-def file_walls(raster: Ref[Raster], walls: Ref[List[Wall]], known: Ref[Chunk]) -> None:
-    """List, block by block, the walls that touch it: first those of a known chunk, if any."""
-    chunk, filed, cell = ref(raster.chunk), blank(List[Wall]), raster.lattice.cell
+def take_clearance(raster: Ref[Raster], walls: Ref[List[Wall]]) -> None:
+    """Lower the clearance of a chunk's surfaces to what some walls leave."""
+    squares = blank(Squares)
+    squares.first, squares.cell = raster_centre(raster, 0), raster.lattice.cell
+    for index in range(walls.size):
+        limit_clearance(raster, ref(squares), ref(walls.items[index]))
+    take_squares(ref(squares), ref(raster.chunk))
+
+
+@kernel
+def filed_walls(
+    lattice: Ref[Lattice], across: int, up: int, walls: Ref[List[Wall]], known: Ref[FiledWalls]
+) -> FiledWalls:
+    """List, for each block of a chunk, the walls that touch it: first those that are known, if any."""
+    made, filed, cell = blank(FiledWalls), blank(List[Wall]), lattice.cell
     for block in range(BLOCKS * BLOCKS):
-        chunk.block_start[block] = filed.size
+        made.block_start[block] = filed.size
         if known:
             for index in range(known.block_start[block], known.block_start[block + 1]):
-                append(Wall, ref(filed), known.walls[index])
-        first = raster_centre(raster, (block // BLOCKS * CHUNK + block % BLOCKS) * BLOCK)
-        middle = Point(first.x + (BLOCK - 1) * cell / 2, first.y + (BLOCK - 1) * cell / 2, 0.0)
+                append(Wall, ref(filed), known.items[index])
+        left = centre_of(lattice, across * CHUNK + block % BLOCKS * BLOCK)
+        bottom = centre_of(lattice, up * CHUNK + block // BLOCKS * BLOCK)
+        middle = Point(left + (BLOCK - 1) * cell / 2, bottom + (BLOCK - 1) * cell / 2, 0.0)
         box = box_around(middle, middle, (BLOCK / 2.0 + SEAM_CELLS) * cell)
         for index in range(walls.size):
             if boxes_meet(box, box_of(ref(walls.items[index].line), 0.0)):
                 offset = offset_from(ref(walls.items[index].line), middle.x, middle.y)
                 if dot(offset, offset) <= 0.51 * (BLOCK * cell) * (BLOCK * cell):  # within the block's corners
                     append(Wall, ref(filed), walls.items[index])
-    chunk.block_start[BLOCKS * BLOCKS], chunk.walls = filed.size, filed.items
-
-
-@kernel
-def take_walls(raster: Ref[Raster], walls: Ref[List[Wall]], known: Ref[Chunk]) -> None:
-    """Give a chunk every wall within the clearance's reach, beside those of the known chunk that it is a copy of."""
-    squares = blank(Squares)
-    squares.first, squares.cell = raster_centre(raster, 0), raster.lattice.cell
-    for index in range(walls.size):
-        limit_clearance(raster, ref(squares), ref(walls.items[index]))
-    take_squares(ref(squares), ref(raster.chunk))
-    file_walls(raster, walls, known)
+    made.block_start[BLOCKS * BLOCKS], made.items = filed.size, filed.items
+    return made

@@ -66,7 +66,13 @@ class Chunk:
     has_doors: bool
     near_doors: Window  # its columns, from its corner, whose clearance a door may limit
     is_square: bool  # it is flat, and its walls run along the axes between column centres
-    walls: Array[Wall]  # block by block; a wall is repeated in each block that it touches
+
+
+@struct
+class FiledWalls:
+    """A chunk's walls, block by block. A wall is repeated in each block that it touches."""
+
+    items: Array[Wall]
     block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
 
 

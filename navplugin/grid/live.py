@@ -1,7 +1,7 @@
 """Keeps a grid up to date with its layout, and notes what agents must be told of."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -28,6 +28,7 @@ from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import (
     Area,
+    Corridor,
     Door,
     Fields,
     Flooring,
@@ -39,12 +40,14 @@ from navplugin.layout.parts import (
     Switched,
     age_of,
     bounds_of,
+    slabs_of,
 )
 from navplugin.layout.store import Watcher
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
 MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as the one box round them all
+SLACK_CELLS = 16  # how far the boxes of a slanting corridor stray from it
 GRADE_ROUNDING = 0.005  # so that floor of just an agent's max_slope passes, also with baked heights
 UNUSED_EDITS = 32  # rounds of edits, after which a filter's chunks are dropped unless it has been asked for
 MAX_KEPT = 256  # views, and sets of chunks for query filters; any beyond are made again when they are next asked for
@@ -83,12 +86,12 @@ def body_filter(height: Any, max_slope: Any) -> QueryFilter:
 
 @dataclass
 class Changes:
-    """How the layout has changed."""
+    """How the layout has changed. The boxes of the parts that a move took along are kept with that move alone."""
 
     everywhere: list[Bounds] = field(default_factory=list)
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
-    floor_moves: list[FloorMove] = field(default_factory=list)
+    floor_moves: dict[FloorMove, list[Bounds]] = field(default_factory=dict)
 
 
 class GridNumbers(NamedTuple):
@@ -124,6 +127,7 @@ class LiveGrid(Watcher):
         self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
         self._tall = BoxIndex(2 * CHUNK * layout.cell_size)  # the obstacles that follow their decks up slopes
         self._changes: Changes | None = Changes()
+        self._taken_along: dict[Part, list[Bounds]] = {}  # by the move being made, with its boxes
         self._views: dict[QueryFilter, GridView] = {}
         self._filtered: dict[QueryFilter, tuple[FilteredGrid, int]] = {}  # with when each was last used, oldest first
         for part in self._store.parts.values():
@@ -153,7 +157,7 @@ class LiveGrid(Watcher):
 
     def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
         """Note that a part has been added, changed or removed."""
-        changes = self._begin_edit()
+        changes, swept = self._begin_edit(), self._taken_along.pop(part, None)
         if isinstance(part, Link):
             changes.links = True
             self.link_table.note(part, now is not None)
@@ -171,19 +175,23 @@ class LiveGrid(Watcher):
         self._outdate(part, now is not None, now if is_local else None)
         both = was and now and bounds_if_overlapping(was, now)
         boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
+        if isinstance(part, Corridor) and not (was and now):  # its bounds may hold all of the level
+            boxes = [box for slab in slabs_of(part) for box in slab.boxes(SLACK_CELLS * self.scale.cell)]
         if isinstance(part, Obstacle):
             if now and part.height > self.scale.headroom:
                 self._tall.put(part, now, age_of(part))
             elif was and former.get("height", part.height) > self.scale.headroom:
                 self._tall.remove(part)
-            note_boxes(changes.opened, [was] if was else [])
+            opened = [was] if was else []
         else:
             if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
                 boxes += [bounds_of(each) for box in boxes for each in self._tall.near(box)]
                 if self.lifts.berths and not isinstance(part, Lift):
                     self.lifts.note_floor(boxes)
-            note_boxes(changes.opened, boxes)  # even a new area may offer a better way than an agent has: round it
-        note_boxes(changes.everywhere, boxes)
+            opened = boxes  # even a new area may offer a better way than an agent has: round it
+        if swept is None:
+            note_boxes(changes.opened, opened)
+        note_boxes(changes.everywhere if swept is None else swept, boxes)
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
@@ -201,13 +209,13 @@ class LiveGrid(Watcher):
         elif isinstance(part, Lift):
             self.lifts.note(part, True, {})
 
-    def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
+    def floors_moved(self, move: FloorMove, undoes: FloorMove | None, parts: Collection[Part]) -> None:
         """Note that whoever stood on some floors goes with them."""
         floor_moves = self._begin_edit().floor_moves
-        if floor_moves and floor_moves[-1] is undoes:
-            floor_moves.pop()
+        if floor_moves and next(reversed(floor_moves)) is undoes:
+            floor_moves.popitem()
         elif self._is_inhabited():
-            floor_moves.append(move)
+            self._taken_along = dict.fromkeys(parts, floor_moves.setdefault(move, []))
 
     def changes(self) -> Changes | None:
         """Return what has changed since changes were last taken. Asking for views meanwhile makes no difference."""

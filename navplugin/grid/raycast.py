@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.grid.building import walls_of_chunk
 from navplugin.grid.pricing import area_surcharge
 from navplugin.grid.surfaces import (
     BLOCK,
@@ -16,6 +17,7 @@ from navplugin.grid.surfaces import (
     chunk_at,
     chunk_number,
     column_of,
+    level_chunk_at,
     surface_near,
     surface_trodden,
     window_in_grid,
@@ -68,8 +70,8 @@ def walls_in_block(grid: Ref[Grid], across: int, up: int) -> Walls:
     number = chunk_number(grid, across >> (CHUNK_BITS - BLOCK_BITS), up >> (CHUNK_BITS - BLOCK_BITS))
     if number < 0:
         return Walls(NULL, 0)
-    chunk, block = chunk_at(grid, number), (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
-    return Walls(chunk.walls + chunk.block_start[block], chunk.block_start[block + 1] - chunk.block_start[block])
+    walls, block = walls_of_chunk(grid.chunks[number]), (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
+    return Walls(walls.items + walls.block_start[block], walls.block_start[block + 1] - walls.block_start[block])
 
 
 @kernel
@@ -86,10 +88,25 @@ def sure_clearance(grid: Ref[Grid], p: Point) -> float:
 
 
 @kernel
+def is_surely_clear(grid: Ref[Grid], p: Point, reach: float) -> bool:
+    """Say whether the cells rule out any wall within reach of a point, so that no wall need be looked at.
+
+    Those of a level baked floor are not asked. Its walls are enough to walk on it, and move with it cheaply,
+    whereas its cells are sampled again for each new pose.
+    """
+    if reach > CLEARANCE_CELLS * grid.lattice.cell:
+        return False
+    chunk = level_chunk_at(grid, p)
+    if chunk and chunk.is_uneven:
+        return False
+    return sure_clearance(grid, p) >= reach
+
+
+@kernel
 def away_from_wall(view: Ref[View], p: Point, reach: float) -> Vec:
     """Return the vector to p from the nearest wall, or one `reach` long if none is nearer."""
     nearest = Vec(reach, 0.0)
-    if sure_clearance(view.grid, p) >= reach:
+    if is_surely_clear(view.grid, p, reach):
         return nearest
     window = window_in_grid(view.grid, box_around(p, p, reach), BLOCK_BITS)
     for up in range(window.bottom, window.top + 1):
@@ -118,7 +135,7 @@ def is_sloped(grid: Ref[Grid], box: Box) -> bool:
         for up in range(window.bottom, window.top + 1):
             for across in range(window.left, window.right + 1):
                 number = chunk_number(grid, across, up)
-                if number >= 0 and chunk_at(grid, number).sloped:
+                if number >= 0 and grid.chunks[number].may_slope and chunk_at(grid, number).sloped:
                     return True
     return False
 
@@ -182,11 +199,11 @@ def sweep(view: Ref[View], start: Point, end: Point, radius: float) -> Hit:
         there = between(start, end, until)
         there.z = here.z
         reach = radius + (until - done) * length
-        if reach > CLEARANCE_CELLS * grid.lattice.cell or sure_clearance(grid, here) < reach:
+        if not is_surely_clear(grid, here, reach):
             hit = first_wall(view, start, move, radius, here, there, until)
             if hit.wall:
                 return hit
-        if there.z != grid.level:
+        if there.z != grid.level and not level_chunk_at(grid, there):
             surface = surface_trodden(grid, there)
             if surface.chunk:
                 there.z = surface.chunk.height[surface.index]

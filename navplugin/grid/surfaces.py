@@ -1,6 +1,6 @@
 """The grid as its readers meet it: a table of chunks, and the surfaces in them."""
 
-from navplugin.grid.building import LazyChunk, cells_of
+from navplugin.grid.building import LazyChunk, cells_of, walls_of_chunk
 from navplugin.grid.columns import BLOCK as BLOCK
 from navplugin.grid.columns import BLOCK_BITS as BLOCK_BITS
 from navplugin.grid.columns import BLOCKS as BLOCKS
@@ -88,6 +88,15 @@ def chunk_at(grid: Ref[Grid], number: int) -> Ref[Chunk]:
 
 
 @kernel
+def level_chunk_at(grid: Ref[Grid], p: Point) -> Ref[LazyChunk]:
+    """Return the chunk at a point, if all floor in it and beside it is at just that height; or NULL."""
+    lattice = ref(grid.lattice)
+    number = chunk_number(grid, column_of(lattice, p.x) >> CHUNK_BITS, column_of(lattice, p.y) >> CHUNK_BITS)
+    is_level: bool = number >= 0 and grid.chunks[number].heights.low == p.z and grid.chunks[number].heights.high == p.z
+    return grid.chunks[number] if is_level else NULL
+
+
+@kernel
 def surface_at(grid: Ref[Grid], column: int, row: int, z: float, within: float) -> Surface:
     """Return the column's surface nearest in height to z, if there is one that near."""
     found = Surface(NULL, 0)
@@ -134,9 +143,9 @@ def is_walled_off(grid: Ref[Grid], p: Point, column: int, row: int) -> bool:
             number = chunk_number(grid, across >> (CHUNK_BITS - BLOCK_BITS), up >> (CHUNK_BITS - BLOCK_BITS))
             if number < 0:
                 continue
-            chunk, block = chunk_at(grid, number), (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
-            for index in range(chunk.block_start[block], chunk.block_start[block + 1]):
-                wall = ref(chunk.walls[index])
+            walls, block = walls_of_chunk(grid.chunks[number]), (up & (BLOCKS - 1)) * BLOCKS + (across & (BLOCKS - 1))
+            for index in range(walls.block_start[block], walls.block_start[block + 1]):
+                wall = ref(walls.items[index])
                 is_edge = wall.kind == STRUCTURE and wall.low < p.z < wall.high
                 if is_edge and crossing_share(ref(wall.line), p, beyond) < FAR:
                     return True
@@ -176,7 +185,7 @@ def may_be_parted(grid: Ref[Grid], here: Surface, there: Surface) -> bool:
 @kernel
 def on_ground(grid: Ref[Grid], p: Point) -> Point:
     """Return a point at the floor's height, blended between columns so that ramps and stairs are smooth."""
-    if p.z == grid.level:
+    if p.z == grid.level or level_chunk_at(grid, p):
         return p
     under = surface_trodden(grid, p)
     if under.chunk:

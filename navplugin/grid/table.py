@@ -21,7 +21,7 @@ from navplugin.grid.sides import offset_across, point_of_line
 from navplugin.grid.view import Snapshot
 from navplugin.layout.index import BoxIndex
 from navplugin.layout.sampling import Sampling, free_sampling
-from navplugin.native.dialect import Long, Readable, Ref, fabs, floor, kernel, ref
+from navplugin.native.dialect import Long, Readable, Ref, direct, fabs, floor, kernel, ref
 from navplugin.native.geometry import FAR, Box, Vec, plus, turned, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
@@ -105,18 +105,22 @@ class ChunkTable:
         """Say whether a part has shapes."""
         return part in self.shapes
 
+    @direct
     def put(self, part: int, shapes: list[Any], within: tuple[float, float, float, float] | None) -> None:
         """Give a part its shapes, or none. `within`, if given, holds all that differs from those that it had."""
         shape: OwnedShape
+        index: BoxIndex
         rank, self.is_outdated = part * MOST_PIECES, True
         for shape in self.shapes.pop(part, ()):
-            self.index_of(shape).remove(shape)
+            index = self.index_of(shape)
+            index.remove(shape)
             self.outdate(shape, within)
             self.limiting -= is_limiting(ref(shape.data), self.lattice.headroom)
             self.weight -= weight_of(ref(shape.data), self.lattice.cell)
         for shape in shapes:
             box = widened(shape.data.box, reach_of_shape(ref(shape.data), ref(self.lattice)))
-            self.index_of(shape).put(shape, (box.left, box.bottom, box.right, box.top), rank)
+            index = self.index_of(shape)
+            index.put(shape, (box.left, box.bottom, box.right, box.top), rank)
             self.outdate(shape, within)
             self.limiting += is_limiting(ref(shape.data), self.lattice.headroom)
             rank, self.weight = rank + 1, self.weight + weight_of(ref(shape.data), self.lattice.cell)
@@ -129,26 +133,30 @@ class ChunkTable:
 
     def update(self) -> list[tuple[int, float]]:
         """Make the snapshot anew. Return the number and the height of each door that may have come or shifted."""
+        chunk: OwnedChunk
         heights, changed = self.stand_doors(), []
         for key in self.reshaped:
             self.renew_ground(key)
         self.lay_fittings()
         for key in self.reshaped | self.refitted:
             if key in self.chunks:
-                self.chunks[key] = self.chunks[key].fitted(self.shapes_at(self.fittings, key))
-                changed.append(self.chunks[key])
+                chunk = self.chunks[key]
+                chunk = self.chunks[key] = chunk.fitted(self.shapes_at(self.fittings, key))
+                changed.append(chunk)
         if changed or self.dropped:
             self.snapshot = self.snapshot.replacing(changed, self.dropped)
         self.reshaped, self.refitted, self.unsettled = set(), set(), set()
         self.dropped, self.is_outdated = [], False
         return heights
 
+    @direct
     def index_of(self, shape: OwnedShape) -> BoxIndex:
         """Return the index for a shape's kind."""
         if shape.data.kind == DOOR_SHAPE:
             return self.doors
         return self.floors if shape.data.kind < DOOR_SHAPE else self.fittings
 
+    @direct
     def keys_near(self, shape: OwnedShape, reach: float, within: tuple[float, float, float, float] | None) -> list[int]:
         """Return the chunks whose columns are within reach of a shape, and of a box if one is given."""
         lattice, keys, found = ref(self.lattice), [], []
@@ -167,11 +175,13 @@ class ChunkTable:
                 found.append(key)
         return found
 
+    @direct
     def outdate(self, shape: OwnedShape, within: tuple[float, float, float, float] | None) -> None:
         """Note that a shape has come or gone."""
         keys = self.keys_near(shape, reach_of_shape(ref(shape.data), ref(self.lattice)), within)
         (self.reshaped if shape.data.kind <= DOOR_SHAPE else self.refitted).update(keys)
 
+    @direct
     def shapes_at(self, index: BoxIndex, key: Long) -> list[Any]:
         """Return those of an index's shapes that bear on a chunk, oldest first."""
         shape: OwnedShape
@@ -201,6 +211,7 @@ class ChunkTable:
                 heights.append((door.data.door, z))
         return heights
 
+    @direct
     def height_for(self, door: OwnedShape) -> float:
         """Return the height of the floor that is nearest the one that a door was given, or else that."""
         shape: OwnedShape
@@ -216,9 +227,11 @@ class ChunkTable:
                 way = turned(way, Vec(0.0, 1.0))
         return best if best < FAR and fabs(best - wanted) < door.data.z_reach else wanted
 
+    @direct
     def renew_ground(self, key: Long) -> None:
         """Give a chunk a new ground, or drop it if it has no floor."""
         shape: OwnedShape
+        former: OwnedChunk
         floors, centres, has_floor = self.shapes_at(self.floors, key), centres_at(ref(self.lattice), key), False
         for shape in floors:
             has_floor = has_floor or shape_meets(ref(shape.data), widened(centres, FLOORED_CELLS * self.lattice.cell))
@@ -227,7 +240,8 @@ class ChunkTable:
             ground.data.lattice, ground.data.across, ground.data.up = self.lattice, window.left, window.bottom
             ground.make_ground(floors + self.shapes_at(self.doors, key))
             if ground.data.is_uneven and key in self.chunks:
-                ground.take_stamps(self.chunks[key].bare())
+                former = self.chunks[key]
+                ground.take_stamps(former.bare())
             self.chunks[key] = ground
         elif key in self.chunks:
             self.dropped.append(self.chunks.pop(key))

@@ -266,17 +266,19 @@ def cut_line_by_steps(structure: Ref[Structure], side: Ref[FloorSide]) -> None:
 def judge_side(structure: Ref[Structure], side: Ref[FloorSide], is_uneven: bool) -> None:
     """Cut a side wherever another or a door meets it, and add the walls along its pieces."""
     reach, is_baked = DOOR_REACH_CELLS * structure.lattice.cell, side.floor.kind == BAKED_SHAPE
+    near = box_of(ref(side.line), 3 * reach)
     begin_line(structure, side.within)
     if is_uneven:
         cut_line_by_cells(structure, side.line, side.within)
     else:
         cut_line_by_steps(structure, side)
     for index in range(structure.sides.size):
-        if not is_baked or structure.sides.items[index].floor != side.floor:
-            cut_line_by(structure, side.line, structure.sides.items[index].line, reach)
+        other = ref(structure.sides.items[index])
+        if (not is_baked or other.floor != side.floor) and boxes_meet(near, box_of(ref(other.line), 0.0)):
+            cut_line_by(structure, side.line, other.line, reach)
     for index in range(structure.doors.size):
         door = side_of_shape(structure.doors.items[index], 0)
-        for offset in range(-1, 2):
+        for offset in range(-1, 2 if boxes_meet(near, box_of(ref(door), 0.0)) else -1):
             beside = line_between(left_of_line(door, 0.0, offset * reach), left_of_line(door, 1.0, offset * reach))
             cut_line_by(structure, side.line, beside, reach)
     for piece in range(structure.cuts.size - 1):

@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from navplugin.native.buckets import bucket_of
-from navplugin.native.dialect import List, Long, Ref, append, free, kernel, pop, ref, resize, struct
+from navplugin.native.dialect import List, Long, Ref, append, direct, free, kernel, pop, ref, resize, struct
 from navplugin.native.geometry import Box, boxes_meet, round_down
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
@@ -81,6 +81,7 @@ class BoxIndex:
         free(self.wide.items)
         free(self.found.items)
 
+    @direct
     def put(self, thing: object, bounds: tuple[float, float, float, float], rank: float) -> None:
         """File a thing, or move one that is filed. No two things have the same rank."""
         slot: int = self.slots.get(thing, -1)
@@ -91,6 +92,7 @@ class BoxIndex:
             self.things[slot] = thing
         self.place(slot, Box(bounds[0], bounds[1], bounds[2], bounds[3]), rank)
 
+    @direct
     def remove(self, thing: object) -> None:
         """Forget a thing."""
         slot: int = self.slots.pop(thing)
@@ -98,6 +100,7 @@ class BoxIndex:
         self.things[slot], self.boxes.items[slot].is_used = None, False
         append(int, ref(self.vacant), slot)
 
+    @direct
     def near(self, bounds: tuple[float, float, float, float]) -> list[Any]:
         """Return the things whose bounds meet a box, by rank."""
         self.look(Box(bounds[0], bounds[1], bounds[2], bounds[3]))

@@ -1,10 +1,10 @@
 """Moves parts, with whatever stands on them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
-from navplugin.layout.moving_floors import FloorContact, FloorMove
+from navplugin.layout.moving_floors import JOIN_CELLS, FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds, Xy, astride, inner_point
 from navplugin.layout.parts import (
     Area,
@@ -50,19 +50,22 @@ def floor_move_of(parts: Sequence[Part], motion: Motion, headroom: float) -> Flo
     return FloorMove({part: changed(part, {}) for part in parts if isinstance(part, Flooring)}, motion, headroom)
 
 
-def fittings_moved(store: PartStore, parts: Sequence[Part], move: FloorMove) -> dict[Part, Fields]:
-    """Return what a move changes of the other parts. Those that follow something else are left to that."""
-    if not move.floors:
-        return {}
-    margin, asked = 2 * store.cell_size, set(parts)
-    near = [part for box in move.stops for part in store.near(box.widened(margin)) if not is_floor(part)]
-    loose = [part for part in dict.fromkeys(near) if not (part in asked or store.is_pinned(part))]
+def parts_beside(store: PartStore, parts: Collection[Part], move: FloorMove) -> list[Part]:
+    """Return the other parts that are near some moving floors, before or after."""
+    margin = JOIN_CELLS * store.cell_size
+    return [*{part: None for box in move.stops for part in store.near(box.widened(margin)) if part not in parts}]
+
+
+def fittings_moved(store: PartStore, beside: Sequence[Part], move: FloorMove) -> dict[Part, Fields]:
+    """Return what a move changes of the parts beside it. Those that follow something else are left to that."""
+    loose = [part for part in beside if not (is_floor(part) or store.is_pinned(part))]
     return {part: fields for part in loose if (fields := carried(store, part, move))}
 
 
 def standing_on(store: PartStore, parts: Sequence[Part]) -> list[Part]:
     """Return the other parts that stand wholly on some, and are in no module."""
-    moved = fittings_moved(store, parts, floor_move_of(parts, Motion(), store.headroom))
+    move = floor_move_of(parts, Motion(), store.headroom)
+    moved = fittings_moved(store, parts_beside(store, set(parts), move), move) if move.floors else {}
     whole = [part for part, fields in moved.items() if not isinstance(part, Link) or len(fields) == 2]
     return [part for part in whole if part.name not in store.modules]
 
@@ -75,14 +78,13 @@ def middle_of(parts: Sequence[Part]) -> Xy:
 
 def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion) -> None:
     """Move parts, the fittings that stand on those that are floor, and the ends of links there."""
-    changes, floors = {}, []
+    changes, move = {}, None
     for part in parts:
         changes[part] = moved_by(part, motion)
-        if isinstance(part, Flooring):
-            floors.append(part)
-    if floors:
-        move = floor_move_of(floors, motion, store.headroom)
-        store.reshape_all(changes | fittings_moved(store, parts, move))
-        store.announce(move)
-    else:
-        store.reshape_all(changes)
+        if move is None and isinstance(part, Flooring):
+            move = floor_move_of(parts, motion, store.headroom)
+    if move:
+        beside = parts_beside(store, changes, move)
+        changes |= fittings_moved(store, beside, move)
+        move.joins = [bounds_of(part) for part in beside if part not in changes]
+    store.reshape_all(changes, move=move)

@@ -1,6 +1,6 @@
 """Moving floors: a move of some floors, and who and what goes along."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +8,8 @@ from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Flooring, bears, bounds_of
+
+JOIN_CELLS = 3  # a part may open or close the walls of a floor that is this near to it: a door's seam is the widest
 
 
 @dataclass(eq=False)
@@ -18,28 +20,31 @@ class FloorContact:
     passed_by: Collection[Flooring] = field(default=())  # that have slid under it while it stood on another
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class FloorMove:
-    """Floors that have moved, each with a copy of how it was before; and how they moved."""
+    """Floors that have moved, each with a copy of how it was before; and how they moved.
+
+    Attributes:
+        joins: The bounds of the parts beside them, before or after, that have stayed behind.
+    """
 
     floors: Mapping[Flooring, Flooring]
     motion: Motion
     headroom: float
+    joins: Sequence[Bounds] = ()
 
     @cached_property
-    def bounds(self) -> Bounds:
-        """Where the floors were."""
-        return Bounds.of_all(map(bounds_of, self.floors.values()))
-
-    @property
     def stops(self) -> list[Bounds]:
-        """Where they were, and where they went unless that is the same seen from above."""
-        x, y, _, turn = self.motion
-        return [self.bounds, self.motion.of_bounds(self.bounds)] if x or y or turn else [self.bounds]
+        """Where the floors were, and where they went unless that is the same seen from above."""
+        bounds, (x, y, _, turn) = Bounds.of_all(map(bounds_of, self.floors.values())), self.motion
+        return [bounds, self.motion.of_bounds(bounds)] if x or y or turn else [bounds]
 
     def carries(self, p: Xyz) -> bool:
         """Say whether a point was on the floors."""
-        return self.bounds.holds(p) and any(bears(floor, p, self.headroom) for floor in self.floors.values())
+        for floor in self.floors.values() if self.stops[0].holds(p) else ():
+            if bounds_of(floor).holds(p) and bears(floor, p, self.headroom):
+                return True
+        return False
 
     def of_point(self, p: Xyz) -> Xyz:
         """Return where a point is now, if it went along with any floor that it was on."""

@@ -23,6 +23,7 @@ Outline: TypeAlias = tuple[Xy, ...]
 Line: TypeAlias = tuple[float, float, float, float]
 
 MAX_CORNERS = 2_000  # of one outline or corridor
+MAX_BOXES = 64  # round one slab
 MITRE_LIMIT = 2.0  # in half widths: the outer corner of a sharper bend in a corridor is cut off
 
 
@@ -83,6 +84,16 @@ class Slab:
     def height_at(self, x: float, y: float) -> float:
         """Return the height of the slab's plane at a point."""
         return self.z + (x - self.outline[0][0]) * self.slope[0] + (y - self.outline[0][1]) * self.slope[1]
+
+    def boxes(self, slack: float) -> list[Bounds]:
+        """Return boxes that hold it. A long one that lies aslant gets a chain, each of which strays about so far."""
+        (ax, ay), (bx, by), (cx, cy), (dx, dy) = *self.outline[:3], self.outline[-1]
+        count = min(int(min(abs(dx - ax), abs(dy - ay)) / slack) + 1, MAX_BOXES)
+        rungs = [
+            [(ax + (dx - ax) * share, ay + (dy - ay) * share), (bx + (cx - bx) * share, by + (cy - by) * share)]
+            for share in (number / count for number in range(count + 1))
+        ]
+        return [Bounds.around(near + far) for near, far in itertools.pairwise(rungs)]
 
 
 def sides(outline: Outline) -> Iterator[Line]:

@@ -51,8 +51,8 @@ class Watcher:
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
 
-    def floors_moved(self, move: FloorMove, undoes: FloorMove | None) -> None:
-        """Note that whoever stood on some floors goes with them."""
+    def floors_moved(self, move: FloorMove, undoes: FloorMove | None, parts: Collection[Part]) -> None:
+        """Note that whoever stood on some floors goes with them. `part_changed` is next called for each of `parts`."""
 
 
 class Watchers:
@@ -154,7 +154,8 @@ class PartStore:
 
     def add(self, part: AnyPart) -> AnyPart:
         """Add a part whose name is free."""
-        self._check([part], ())
+        if not isinstance(part, Module):
+            self._check({part: bounds_of(part)}, ())
         set_age(part, next(self._clock))
         self._put(part)
         return part
@@ -193,30 +194,27 @@ class PartStore:
         """Change a part in place. `within`, if given, holds all that differs."""
         self.reshape_all({part: fields}, within)
 
-    def reshape_all(self, changes: Mapping[Part, Fields], within: Bounds | None = None) -> None:
-        """Change several parts in place, or none if the result would be past a limit."""
-        before, shifted = [], []
+    def reshape_all(
+        self, changes: Mapping[Part, Fields], within: Bounds | None = None, move: FloorMove | None = None
+    ) -> None:
+        """Change several parts in place, or none if the result would be past a limit. `move` is given if it is one."""
+        before, shifted = [], {}
         for part, fields in changes.items():
             was = None if isinstance(part, Module) else bounds_of(part)
-            before.append((part, was, rewrite(part, fields)))
-            if was and was != bounds_of(part):
-                shifted.append(part)
+            former, now = rewrite(part, fields), was and bounds_of(part)
+            before.append((part, was, now, former))
+            if now and now != was:
+                shifted[part] = now
         try:
             self._check(shifted, shifted)
         except BaseException:
-            for part, _, former in before:
+            for part, _, _, former in before:
                 rewrite(part, former)
             raise
-        for part, was, former in before:
-            self._refile(part, was, former, within)
-
-    def announce(self, move: FloorMove, undoes: FloorMove | None = None) -> None:
-        """Tell the watchers that floors have moved."""
-        for watcher in self.watchers.alive():
-            watcher.floors_moved(move, undoes)
-        if self._undo is not None:
-            moved = {floor: changed(floor, {}) for floor in move.floors}
-            self._undo.append(lambda: self.announce(FloorMove(moved, move.motion.undone(), move.headroom), move))
+        if move:
+            self._announce(move, None, changes)
+        for part, was, now, former in before:
+            self._refile(part, was, now, former, within)
 
     def check_size(self, what: str | Part, pieces: Sequence[Bounds], replaced: Collection[Part] = ()) -> None:
         """Refuse pieces of floor that would make the grid too large, in place of some parts."""
@@ -232,10 +230,16 @@ class PartStore:
                 f" across (the limit is {MAX_SPAN:,}) at cell_size {self.cell_size:g}; use a larger cell_size"
             )
 
-    def _check(self, parts: Iterable[Part], replaced: Collection[Part]) -> None:
+    def _announce(self, move: FloorMove, undoes: FloorMove | None, parts: Collection[Part]) -> None:
+        for watcher in self.watchers.alive():
+            watcher.floors_moved(move, undoes, parts)
+        if self._undo is not None:
+            moved = {floor: changed(floor, {}) for floor in move.floors}
+            self._undo.append(lambda: self._announce(FloorMove(moved, move.motion.undone(), move.headroom), move, ()))
+
+    def _check(self, parts: Mapping[Part, Bounds], replaced: Collection[Part]) -> None:
         floors, limit = [], MAX_OFFSET * self.cell_size
-        for part in parts:
-            left, bottom, right, top = (0, 0, 0, 0) if isinstance(part, Module) else bounds_of(part)
+        for part, (left, bottom, right, top) in parts.items():
             if left < -limit or bottom < -limit or right > limit or top > limit:
                 raise NavError(
                     f"{called(part)} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
@@ -266,7 +270,7 @@ class PartStore:
         if isinstance(part, Module):
             self.modules.update(dict.fromkeys(part.parts, part))
         else:
-            now = self._file(part)
+            self._file(part, now := bounds_of(part))
             for watcher in self.watchers.alive():
                 watcher.part_changed(part, None, now, {}, False)
         self._record(lambda: self._take(part))
@@ -288,30 +292,29 @@ class PartStore:
         self._put(part)
         self._is_unsorted = True
 
-    def _refile(self, part: Part, was: Bounds | None, former: Fields, within: Bounds | None) -> None:
+    def _refile(
+        self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, within: Bounds | None
+    ) -> None:
         """Take in that a part has been rewritten."""
         if isinstance(part, Module):
             for name in former["parts"]:
                 del self.modules[name]
             self.modules.update(dict.fromkeys(part.parts, part))
         else:
-            now = bounds_of(part)
-            if now != was:
-                self._file(part)
+            if now and now != was:
+                self._file(part, now)
             for watcher in self.watchers.alive():
                 watcher.part_changed(part, within or was, within or now, former, within is not None)
         if self._undo is not None:
-            self._undo.append(lambda: self._refile(part, was and now, rewrite(part, former), within))
+            self._undo.append(lambda: self._refile(part, now, was, rewrite(part, former), within))
 
-    def _file(self, part: Part) -> Bounds:
-        """File any part but a module where it is now, and return its bounds."""
-        bounds = bounds_of(part)
+    def _file(self, part: Part, bounds: Bounds) -> None:
+        """File any part but a module where it is now."""
         self._index.put(part, bounds, age_of(part))
         if isinstance(part, Flooring):
             cells = self._cells_in(pieces_of(part))
             self._cells += cells - self._floors.get(part, (bounds, 0))[1]
             self._floors[part], self._extent = (bounds, cells), [Bounds.of_all([*self._extent, bounds])]
-        return bounds
 
     def _flip(self, part: Switched, state: str, value: bool) -> None:
         self.check_thread()

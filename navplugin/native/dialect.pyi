@@ -48,6 +48,9 @@ def struct(cls: type[_T]) -> type[_T]:
 def kernel(function: _F) -> _F:
     """Make a C function that needs no GIL and cannot raise."""
 
+def direct(function: _F) -> _F:
+    """Let kernel sources call a function that uses Python objects without going through Python, which still can."""
+
 def ref(value: _T) -> _T:
     """Take the address of a value."""
 

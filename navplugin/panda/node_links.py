@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 
 import numpy as np
 from panda3d.core import (
@@ -80,8 +81,7 @@ class NodeLink:
         if not is_scaled:
             transform.get_quat().extract_to_matrix(matrix := LMatrix4(matrix))
             matrix.set_row(3, transform.get_pos())
-        row, to_layout = matrix.get_row3, self._axes.to_layout
-        return (*to_layout(row(0)), *to_layout(row(1)), *to_layout(row(2)), *to_layout(row(3)))
+        return tuple(map(operator.mul, itertools.starmap(matrix.get_cell, self._axes.cells), self._axes.cell_signs))
 
     def footprint(self) -> tuple[Outline, float, float] | None:
         """Return the outline, the z and the height of the node's bounding box as it lies, or None if it has none."""

@@ -1,6 +1,6 @@
 """Measures how a solid has moved from one frame to another: three axes and an origin, as rows of twelve doubles."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from navplugin.layout.plane import DEGREE
 from navplugin.native.dialect import Array, Ref, contents, kernel, ref, sizeof, sqrt, struct
@@ -36,10 +36,34 @@ def spin_between(before: Ref[SolidFrame], after: Ref[SolidFrame]) -> Vec:
     return unit(spin.x, spin.y) if spin.x != 0 or spin.y != 0 else Vec(1.0, 0.0)
 
 
+@kernel
+def volume_of_axes(a: Point, b: Point, c: Point) -> float:
+    """Return the determinant of three vectors."""
+    return a.x * (b.y * c.z - b.z * c.y) + a.y * (b.z * c.x - b.x * c.z) + a.z * (b.x * c.y - b.y * c.x)
+
+
 def turn_between_frames(before: bytes, after: bytes) -> float:
     """Return that turn in degrees."""
     spin = spin_between(ref(contents(SolidFrame, before)[0]), ref(contents(SolidFrame, after)[0]))
     return atan2(spin.y, spin.x) / DEGREE
+
+
+def corners_in_frame(outline: Any, low: float, high: float, frame: bytes) -> bytes:
+    """Return, packed, the corners of a prism's base and then of its top in a frame's own space.
+
+    If the frame is flat, so that no point of its space is there, they are all at its origin.
+    """
+    rows, count = ref(contents(SolidFrame, frame)[0]), len(outline)
+    x, y, z, origin = rows.rows[0], rows.rows[1], rows.rows[2], rows.rows[3]
+    packed: bytes = bytes(2 * count * sizeof(Point))
+    volume = volume_of_axes(x, y, z)
+    for index in range(2 * count if volume != 0 else 0):
+        p = Point(outline[index % count][0], outline[index % count][1], low if index < count else high)
+        p = Point(p.x - origin.x, p.y - origin.y, p.z - origin.z)
+        contents(Point, packed)[index] = Point(
+            volume_of_axes(p, y, z) / volume, volume_of_axes(x, p, z) / volume, volume_of_axes(x, y, p) / volume
+        )
+    return packed
 
 
 def furthest_moved(corners: bytes, before: bytes, after: bytes, is_upright_free: bool) -> float:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import TransformState
 
-from navplugin._kernels import furthest_moved, turn_between_frames
+from navplugin._kernels import corners_in_frame, furthest_moved, turn_between_frames
 from navplugin.errors import NavError
-from navplugin.layout.footprints import Floats, prism_footprint
+from navplugin.layout.footprints import prism_footprint
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Outline, checked_outline, distance_to_line, sides
 from navplugin.layout.parts import Obstacle, called
-from navplugin.native.matrices import inverse, product
+from navplugin.native.matrices import product
 from navplugin.panda.node_links import NodeLink
 
 FRAME = struct.Struct("12d")  # the kernels' SolidFrame
@@ -30,10 +30,6 @@ class Shape(NamedTuple):
     def of(cls, obstacle: Obstacle) -> "Shape":
         """Return the shape that an obstacle has now."""
         return cls(obstacle.outline, obstacle.z, obstacle.height)
-
-    def corners(self) -> Floats:
-        """Return those of its base, and then those of its top."""
-        return np.array([(x, y, z) for z in (self.z, self.z + self.height) for x, y in self.outline])
 
     def is_like(self, other: "Shape", within: float) -> bool:
         """Say whether two shapes are the same, to within a distance."""
@@ -98,8 +94,7 @@ class NodeSolid:
         """Take a shape for the solid, as it is while the node has a frame."""
         self._shape = self._given = shape
         self._frame = self._followed = frame
-        rows = np.frombuffer(frame).reshape(4, 3)
-        self._corners = product(shape.corners() - rows[3], inverse(rows[:3])).tobytes()
+        self._corners = corners_in_frame(shape.outline, shape.z, shape.z + shape.height, frame)
 
     def _tipped(self, frame: bytes) -> Shape | None:
         if self._is_measured:

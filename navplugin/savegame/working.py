@@ -162,8 +162,10 @@ def _check_borrowed(sim: Simulation, record: object) -> None:
         case FloorMove():
             require(record.floors and record.headroom == sim.layout.headroom, "a move is of no floor")
             require(all(abs(value) <= 4 * MAX_MAGNITUDE for value in record.motion), "a move is out of range")
+            require(np.isfinite(record.joins), "a move is out of range")
         case Changes():
-            require(np.isfinite([*record.everywhere, *record.opened]), "an edit is out of range")
+            swept = [box for boxes in record.floor_moves.values() for box in boxes]
+            require(np.isfinite([*record.everywhere, *record.opened, *swept]), "an edit is out of range")
 
 
 def _without_modules(parts: Iterable[Part]) -> list[Part]:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from navplugin._kernels import MovingFloorControls
+from navplugin._kernels import EditControls
 from navplugin.errors import Xyz
 from navplugin.grid.live import Changes, LiveGrid
 from navplugin.layout.layout import Layout, store_of
-from navplugin.layout.moving_floors import FloorContact, FloorMove
+from navplugin.layout.moving_floors import JOIN_CELLS, FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Room
 from navplugin.sim.crossings import Crossings
@@ -49,40 +49,49 @@ class Edits:
         )
 
     def _apply(self, changes: Changes) -> None:
-        table = self.registry.table
+        table, swept = self.registry.table, [box for boxes in changes.floor_moves.values() for box in boxes]
+        edited, opened = swept + changes.everywhere, swept + changes.opened
         self.registry.renew_views()
-        for move in changes.floor_moves:
-            self._carry(move, has_moved_links=changes.links)
-        table.apply_edits(changes.everywhere, changes.opened)
+        controls = EditControls(table, edited, opened)
+        for move, boxes in changes.floor_moves.items():
+            controls.begin_move(move.motion, move.stops[0], len(boxes), move.joins, JOIN_CELLS * self.layout.cell_size)
+            self._carry(controls, move, has_moved_links=changes.links)
+        controls.apply()
         self.notices.take()
         self._follow_places()
         if changes.links or self.grid.links:
             bound = map(self.registry.agent_at, table.rows_with_links_ahead())
-            near = (each for each in bound if pass_through(each.onward, changes.everywhere, each.radius))
-            self.router.check_onward(bound if changes.links else near, changes.everywhere)
-        if changes.opened:
+            near = (each for each in bound if pass_through(each.onward, edited, each.radius))
+            self.router.check_onward(bound if changes.links else near, edited)
+        if opened:
             self.router.retry_routeless()
 
-    def _carry(self, move: FloorMove, *, has_moved_links: bool) -> None:
-        """Move whoever stood on some floors. The edit that comes with the move then finds any route that it has cut."""
-        controls, store = MovingFloorControls(self.registry.table, *move.motion), store_of(self.layout)
-        reach = Bounds.of_all(move.stops)
+    def _carry(self, controls: EditControls, move: FloorMove, *, has_moved_links: bool) -> None:
+        """Move whoever stood on some floors, and the points there that anyone has in mind."""
+        store, reach, floors = store_of(self.layout), Bounds.of_all(move.stops), move.floors.keys()
 
         def takes(contact: FloorContact, p: Xyz) -> bool:
             return reach.holds(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors))
 
-        for row in controls.rows_in(reach):
-            agent = self.registry.agent_at(row)
+        def carry_way(agent: AgentRecord, is_aboard: bool) -> None:
+            goal_goes = agent.destination is not None and takes(agent.goal_contact, agent.destination.point)
+            is_crossed = has_moved_links or pass_through(agent.onward, [reach], 0)
+            if is_aboard or goal_goes or is_crossed or agent.request or agent.transit:
+                self.router.carry(agent, move, is_aboard, goal_goes)
+
+        carried, doubtful = controls.carry_plain(reach)
+        for agent in map(self.registry.agent_at, carried):
+            agent.contact.carrier, agent.contact.passed_by = floors, ()
+            if agent.order:
+                carry_way(agent, True)
+        for agent in map(self.registry.agent_at, doubtful):
             if agent.transit:
                 is_aboard = self.crossings.carry(agent, agent.transit, move)
             else:
                 is_aboard = takes(agent.contact, self.registry.position(agent))
             if is_aboard:
-                controls.carry(row, list(map(move.carries, controls.waypoints(row))))
-            goal_goes = agent.goal is not None and takes(agent.goal_contact, agent.goal)
-            is_crossed = has_moved_links or pass_through(agent.onward, [reach], 0)
-            if is_aboard or goal_goes or is_crossed or agent.request or agent.transit:
-                self.router.carry(agent, move, is_aboard, goal_goes)
+                controls.carry(agent.row, list(map(move.carries, controls.waypoints(agent.row))))
+            carry_way(agent, is_aboard)
         mindful = [self.registry.by_row[row] for row in controls.rows_with_points(reach)]
         for each in dict.fromkeys([*mindful, *self.orders.behaviours]):
             if not isinstance(each, AgentRecord):

@@ -207,7 +207,8 @@ class Router:
         if is_aboard or agent.transit or starts_off_floor(agent.onward, move):
             agent.destination = moved
             if agent.searched_goal and (goal_goes or not goal):
-                agent.searched_goal = move.of_point(agent.searched_goal)
+                is_goal = goal is not None and agent.searched_goal == goal.point
+                agent.searched_goal = agent.goal if is_goal else move.of_point(agent.searched_goal)
             agent.onward = [stage.carried(move) for stage in agent.onward]
         elif moved and goal_goes:
             self.redirect(agent, moved)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 
 import pytest
 from baking.levels import block, ground, model, surfaces
@@ -10,8 +11,10 @@ from ships import box
 from test_worker_planning import CORRIDOR, LateWorker
 
 from navplugin import EventKind, Layout, Outcome, World, bake
+from navplugin._kernels import RouteView, first_blocked_leg, fits_at
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.parts import map_of
+from navplugin.world.world import simulation_of
 
 FRAME = 1 / 60
 MOTIONS = {"lift": ((0, 0, 0.03), 0), "ferry": ((0.05, -0.02, 0), 0), "spin": ((0.02, 0, 0), 0.5)}
@@ -112,3 +115,115 @@ def test_a_room_that_moves_over_an_agent_is_entered_and_left_when_it_goes() -> N
     world.step(FRAME)
     left, entered = EventKind.ROOM_LEFT, EventKind.ROOM_ENTERED
     assert heard == [(left, "hall"), (entered, "booth"), (left, "booth"), (entered, "hall")]
+
+
+def pillared_hall() -> Layout:
+    """Return a baked floor of 24 x 24, with a pillar every 6."""
+    pillars = [block(x, y, x + 1, y + 1) for x in range(5, 22, 6) for y in range(5, 22, 6)]
+    layout = Layout()
+    layout.dock("hall", bake(model(ground(0, 0, 24, 24), *pillars), seeds=[(1, 1, 0)]))
+    return layout
+
+
+@pytest.mark.parametrize("motion", MOTIONS)
+def test_moving_a_baked_floor_builds_none_of_its_cells(motion: str) -> None:
+    world, (by, turn) = World(pillared_hall()), MOTIONS[motion]
+    idler, walker = world.add_agent((8, 2)), world.add_agent((2, 2))
+    order = walker.go_to((22, 21))
+    world.step(0.2)
+    while not order.outcome:
+        world.layout.move("hall", by, turn=turn)
+        world.step(0)
+        assert not any(chunk.is_built() for chunk in simulation_of(world).grid.view().snapshot.chunks)
+        world.step(2 * FRAME)
+        assert world.time < 15
+    pose = map_of(world.layout["hall/level"]).pose
+    assert order.outcome is Outcome.ARRIVED
+    assert walker.position == pytest.approx(pose.of_point((22, 21, 0)), abs=1e-6)
+    assert idler.position == pytest.approx(pose.of_point((8, 2, 0)), abs=1e-6)
+
+
+def barge() -> tuple[World, object]:
+    """Return a world of one room, and an agent that is walking the length of that."""
+    layout = Layout()
+    layout.add_room("barge", box(0, 0, 30, 8))
+    world = World(layout)
+    agent = world.add_agent((2, 4))
+    agent.go_to((28, 4))
+    world.step(0.2)
+    return world, agent
+
+
+def test_a_rider_goes_round_what_its_floor_has_moved_under() -> None:
+    world, agent = barge()
+    world.layout.add_obstacle("pier", box(14, 22, 16, 26))
+    world.step(FRAME)
+    world.layout.move("barge", (0, 20))
+    world.step(0.25)
+    assert max(abs(y - 24) for _, y, _ in agent.route.points) > 2
+
+
+@pytest.mark.parametrize("is_before", [True, False])
+def test_a_rider_goes_round_what_is_dropped_aboard_in_the_step_of_a_move(is_before: bool) -> None:
+    world, agent = barge()
+    if is_before:
+        world.layout.add_obstacle("crate", box(14, 2, 16, 6))
+    world.layout.move("barge", (0, 20))
+    if not is_before:
+        world.layout.add_obstacle("crate", box(14, 22, 16, 26))
+    world.step(0.25)
+    assert max(abs(y - 24) for _, y, _ in agent.route.points) > 2
+
+
+def test_a_rider_finds_its_way_cut_when_a_bridge_stays_behind() -> None:
+    layout = Layout()
+    layout.add_room("bow", box(0, 0, 10, 8))
+    layout.add_room("stern", box(20, 0, 30, 8))
+    layout.add_corridor("bridge", [(9, 4), (21, 4)], 3)
+    world = World(layout)
+    order = world.add_agent((2, 4)).go_to((28, 4), patience=0.5)
+    world.step(0.2)
+    layout.move(["bow", "stern"], (0, 20))
+    for _ in range(4):
+        world.step(0.25)
+    assert order.outcome is Outcome.UNREACHABLE
+
+
+def test_an_agent_whose_floor_has_just_gone_is_not_taken_by_one_that_surrounds_it() -> None:
+    layout = Layout()
+    layout.add_room("bay", [(0, 0), (20, 0), (20, 4), (4, 4), (4, 20), (0, 20)])
+    layout.add_room("raft", box(12, 12, 18, 18))
+    world = World(layout)
+    agent = world.add_agent((15, 15))
+    layout.remove("raft")
+    layout.move("bay", (1, 0))
+    world.step(FRAME)
+    assert agent.position == (15, 15, 0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_rider_is_left_in_a_wall_or_on_a_cut_route_without_knowing(seed: int) -> None:
+    chance, layout = random.Random(seed), pillared_hall()
+    layout.add_room("quay", box(24, 0, 40, 24))
+    layout.add_obstacle("bollard", box(25, 11, 27, 13))
+    layout.add_obstacle("crate", box(8, 8, 9.5, 9.5))
+    world = World(layout)
+    sim, agents = simulation_of(world), [world.add_agent((2 + 3 * n, 2)) for n in range(7)]
+    for _ in range(150):
+        for agent in agents:
+            if not agent.order or agent.order.outcome:
+                agent.go_to(world.random_point(agent.position) or agent.position)
+        world.step(2 * FRAME)
+        known = [agent for agent in sim.registry.agents() if not is_obstructed(sim, agent)]
+        edits = [("hall", 0.1, 1), ("crate", 0.5, 0), ("hall", 0.1, 0)]
+        for name, reach, turn in chance.sample(edits, chance.randint(1, 2)):
+            layout.move(name, (chance.uniform(-reach, 2 * reach), chance.uniform(-reach, reach)), turn=turn)
+        sim.edits.catch_up()
+        for agent in known:
+            assert not is_obstructed(sim, agent) or sim.table.is_misplaced(agent.row) or agent in sim.router.needs
+
+
+def is_obstructed(sim, agent) -> bool:
+    view, route = sim.grid.view(), sim.table.route(agent.row)
+    is_cut = first_blocked_leg(route, RouteView(view, agent.radius, agent.speed)) >= 0
+    return is_cut or not fits_at(view, sim.table.position(agent.row), agent.radius)

@@ -1,8 +1,6 @@
 """The crowd as Python sees it: a table of rows, and the calls that change it."""
 
-from collections.abc import Sequence
-
-from navplugin.crowd.edits import BoxList, check_fit, feel_edit, feel_openings
+from navplugin.crowd.edits import check_fit
 from navplugin.crowd.memory import free_crowd, vacate
 from navplugin.crowd.movement.move_check import clear_the_way, halt
 from navplugin.crowd.planning.renewal import set_off
@@ -250,20 +248,6 @@ class CrowdTable:
             note_new_way(crowd, agent, length, way)
             if is_detour:
                 hold_detour(crowd, agent)
-
-    def apply_edits(
-        self, edits: Sequence[tuple[float, float, float, float]], openings: Sequence[tuple[float, float, float, float]]
-    ) -> None:
-        """Tell agents where the layout has changed, after `set_views`; and where that may have opened a way."""
-        crowd = ref(self.crowd)
-        wake_crowd(crowd)
-        edited, opened = BoxList(edits), BoxList(openings)
-        for row in range(crowd.rows.size):
-            if agent_at(crowd, row).kind == AGENT:
-                for index in range(edited.boxes.size):
-                    feel_edit(crowd, ref(self.work.check), row, edited.boxes.items[index], self.share)
-                if opened.boxes.size:
-                    feel_openings(crowd, row, ref(opened.boxes))
 
     def finish_tick(self, lead: float) -> None:
         """Put everyone at the end of their step, `lead` seconds before the end of the frame."""
