@@ -46,7 +46,9 @@ def layout_from(given: object) -> Layout:
         values = {"kind" if key == OWN_KIND else key: each for key, each in part.items() if key != "kind"}
         document.values.setdefault(kind, []).append(values)
         document.tables.setdefault(kind, []).append(Place(number, number))
-    return layout_of(read_document(Source(NAME), document).store)
+    store, names = read_document(Source(NAME), document).store, [part["name"] for part in parts]
+    # A module is read after its parts, but is older than those that a later bake has given it.
+    return layout_of(store if list(store.parts) == names else store.with_parts(store.parts[name] for name in names))
 
 
 def layout_with(parts: Iterable[Part], like: Layout) -> Layout:

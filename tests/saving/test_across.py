@@ -9,7 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from baking.levels import block, node
 from saving import across
+from saving.busy import saved
+from saving.portable_levels import station, yard_model
 
 import navplugin
 
@@ -49,3 +52,13 @@ def test_a_difference_is_named(recording, tmp_path, monkeypatch):
     assert "version_1.toml" in level
     assert "from the start" in fresh and "from its save" in resumed
     assert "tick 50:" in fresh and "tick 50:" in resumed
+
+
+def test_a_loaded_layout_keeps_its_order_after_a_bake_has_added_to_a_module():
+    layout = station()
+    before = len(layout["yard"].parts)
+    model = yard_model(0)
+    node("sluice", block(5, 4, 7, 4.2), model, nav="door")
+    navplugin.bake(model, into=layout, name="yard/level", region=((18, -9), (22, -7)))
+    assert len(layout["yard"].parts) > before
+    assert list(navplugin.World.load(saved(navplugin.World(layout))).layout) == list(layout)
