@@ -6,7 +6,7 @@
     python run.py build                compile the kernels quickly and unoptimised, for the tests or a debugger
     python run.py freeze               freeze the demo into a program that needs no Python
     python run.py wheels [platforms]   on Linux, build the wheels for Windows, macOS and Linux in dist/
-    python run.py windows [--quick]    on Linux, try the Windows wheel under Wine: the demo, frozen too, and the tests
+    python run.py windows [--quick]    on Linux, try the Windows wheel under Wine: the demo, lockstep and the tests
     python run.py dev                  install the linters and the benchmarks' peers
 
 Each first makes .venv, installs what it needs there, and compiles the kernels if their sources have changed.

@@ -1,13 +1,14 @@
 """Tries the Windows wheel under Wine: `python run.py windows [--quick] [pytest args]`."""
 
 import argparse
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from building import wine
 from building.freeze import APP, DEMO, freeze
-from building.targets import WINDOWS, python_of
+from building.targets import ROOT, WINDOWS, python_of
 from building.wheels import build_wheels
 from run import EVERY_CORE, EXTRAS, requirements
 
@@ -17,6 +18,7 @@ PACKAGES = [*requirements(EXTRAS["test"]), "numpy==1.26.*", "colorama", "pip"]
 # It is on another drive than the checkout, and no single code page can spell it.
 TEMPORARY = r"C:\Zoë's ゲーム"
 HEADLESS = ["--headless", "--seconds", "5"]
+QUICK_TICKS = "600"  # of each game that is compared with Linux
 
 
 def install(wheel: Path) -> None:
@@ -35,6 +37,25 @@ def frozen_demo_plays(wheel: Path) -> bool:
     """Freeze the demo and play it, away from any Python."""
     folder = freeze(DEMO, wheel, WINDOWS.tag, wine.WORK / "frozen")
     return wine.run(folder / f"{APP}.exe", *HEADLESS, cwd=wine.DRIVE_C)
+
+
+def plays_as_linux_does(is_quick: bool) -> bool:
+    """Record games on each system, and have the other play them, from their start and from their saves."""
+    tests, ticks = ROOT / "tests", [QUICK_TICKS] if is_quick else []
+    from_linux, from_windows = wine.WORK / "games/linux", wine.WORK / "games/windows"
+
+    def on_linux(*arguments: str | Path) -> bool:
+        return subprocess.call([sys.executable, "-m", "saving.across", *arguments], cwd=tests) == 0
+
+    def on_windows(command: str, folder: Path, *arguments: str) -> bool:
+        return wine.python("-m", "saving.across", command, wine.windows_path(folder), *arguments, cwd=tests)
+
+    return (
+        on_linux("record", from_linux, *ticks)
+        and on_windows("check", from_linux)
+        and on_windows("record", from_windows, *ticks)
+        and on_linux("check", from_windows)
+    )
 
 
 def tests_pass(arguments: list[str]) -> bool:
@@ -57,7 +78,7 @@ def main() -> None:
     """Carry out the command line."""
     about = "Build the Windows wheel, and try it under Wine. Other arguments go to pytest."
     parser = argparse.ArgumentParser(prog="run.py windows", description=about, allow_abbrev=False)
-    parser.add_argument("--quick", action="store_true", help="run only a sample of the tests")
+    parser.add_argument("--quick", action="store_true", help="run only a sample of the tests, and shorter games")
     options, for_pytest = parser.parse_known_args()
     wine.require_wine()
     wine.install_packages(PACKAGES)
@@ -65,6 +86,7 @@ def main() -> None:
     checks: dict[str, Callable[[], bool]] = {
         "demo": demo_plays,
         "frozen demo": lambda: frozen_demo_plays(wheel),
+        "lockstep with Linux": lambda: plays_as_linux_does(options.quick),
         "tests": lambda: tests_pass(["-pbuilding.sampling", *for_pytest] if options.quick else for_pytest),
     }
     with wine.started():
