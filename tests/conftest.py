@@ -1,7 +1,7 @@
 """Fixtures for the whole suite."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import hypothesis
@@ -74,3 +74,16 @@ def requests(monkeypatch: pytest.MonkeyPatch) -> list[Request]:
 def scene() -> Scene:
     """Draw a tile map with agents on it."""
     return Scene()
+
+
+@pytest.fixture(scope="module")
+def base() -> Iterator[Any]:
+    """A ShowBase with no window. A file that sets the clock's mode need not put it back."""
+    from direct.showbase.ShowBase import ShowBase  # only now, since most tests run without Panda3D
+    from panda3d.core import ClockObject, load_prc_file_data
+
+    load_prc_file_data("", "audio-library-name null")
+    showbase = ShowBase(windowType="none")
+    yield showbase
+    ClockObject.get_global_clock().set_mode(ClockObject.M_normal)
+    showbase.destroy()

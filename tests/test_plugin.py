@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, NodePath, load_prc_file_data
+from panda3d.core import ClockObject, NodePath
 
 import navplugin
 from navplugin import Event, EventKind, Layout, NavError, NavPlugin, Outcome
@@ -28,15 +28,12 @@ HANG = 60  # seconds
 
 
 @pytest.fixture(scope="module")
-def base() -> Iterator[ShowBase]:
+def base(base):
     """A ShowBase whose frames each last a sixtieth of a second, however fast they come."""
-    load_prc_file_data("", "audio-library-name null")
-    showbase, clock = ShowBase(windowType="none"), ClockObject.get_global_clock()
+    clock = ClockObject.get_global_clock()
     clock.set_mode(ClockObject.M_non_real_time)
     clock.set_dt(1 / 60)
-    yield showbase
-    clock.set_mode(ClockObject.M_normal)
-    showbase.destroy()
+    return base
 
 
 class Game:

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from direct.showbase.ShowBase import ShowBase
 from levels import block, ground, joins, levels, model, node, surfaces, two_yards, write_gltf
-from panda3d.core import load_prc_file_data
 
 import navplugin
 from navplugin import Baking, Layout, NavError, bake
@@ -20,14 +19,6 @@ from navplugin.layout.parts import levels_at
 from navplugin.panda.levels import reading
 
 HANG = 60  # seconds
-
-
-@pytest.fixture(scope="module")
-def base() -> Iterator[ShowBase]:
-    load_prc_file_data("", "audio-library-name null")
-    showbase = ShowBase(windowType="none")
-    yield showbase
-    showbase.destroy()
 
 
 @pytest.fixture

@@ -8,8 +8,7 @@ import time
 import numpy as np
 import pytest
 from direct.actor.Actor import Actor
-from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, NodePath, Point3, Vec3, load_prc_file_data
+from panda3d.core import ClockObject, NodePath, Point3, Vec3
 
 from navplugin import EventKind, Layout, NavError, NavPlugin, Outcome, Settings, World
 from navplugin.world.world import simulation_of
@@ -17,14 +16,6 @@ from navplugin.world.world import simulation_of
 BEND = [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1], [1, 1, 1, 1, 1, 1]]
 START, GOAL = (0.5, 0.5, 0), (0.5, 2.5, 0)  # the walk ends towards -x
 FRAME = 1 / 60
-
-
-@pytest.fixture(scope="module")
-def base():
-    load_prc_file_data("", "audio-library-name null")
-    showbase = ShowBase(windowType="none")
-    yield showbase
-    showbase.destroy()
 
 
 class Game:

@@ -5,10 +5,8 @@ import math
 
 import pytest
 from decks import run
-from direct.showbase.ShowBase import ShowBase
 from hypothesis import given
 from hypothesis import strategies as st
-from panda3d.core import load_prc_file_data
 from ships import box
 
 from navplugin import Layout, NavError, NavPlugin, World
@@ -23,14 +21,6 @@ def two_ramps():
     layout.add_corridor("steep", [(5, 2, 0), (6, 2, 0), (12, 2, 3), (13, 2, 3)])
     layout.add_corridor("gentle", [(3, 13, 0), (3, 17, 0), (5, 17, 0), (31, 17, 3), (33, 17, 3), (33, 13, 3)])
     return layout
-
-
-@pytest.fixture(scope="module")
-def base():
-    load_prc_file_data("", "audio-library-name null")
-    showbase = ShowBase(windowType="none")
-    yield showbase
-    showbase.destroy()
 
 
 @given(st.floats(0, 90))

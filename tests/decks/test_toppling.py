@@ -6,9 +6,7 @@ import hypothesis
 import numpy as np
 import pytest
 import shapely
-from direct.showbase.ShowBase import ShowBase
 from hypothesis import strategies as st
-from panda3d.core import load_prc_file_data
 from ships import box
 
 from navplugin import Layout, NavError, NavPlugin
@@ -17,14 +15,6 @@ ANGLE = st.sampled_from([0, 90, -90, 180, 45]) | st.floats(-180, 180, width=32)
 ANGLES = st.lists(st.tuples(ANGLE, ANGLE, ANGLE), min_size=2, max_size=5)
 LOCKER = list(itertools.product((-0.3, 0.3), (-0.4, 0.4), (-1.5, 1.5)))
 BAY = [(0, 0), (4, 0), (4, 3), (3, 3), (3, 1), (1, 1), (1, 3), (0, 3)]
-
-
-@pytest.fixture(scope="module")
-def base():
-    load_prc_file_data("", "audio-library-name null")
-    showbase = ShowBase(windowType="none")
-    yield showbase
-    showbase.destroy()
 
 
 class Hold:

@@ -6,9 +6,8 @@ import time
 
 import numpy as np
 import pytest
-from direct.showbase.ShowBase import ShowBase
 from hunts import FOUR_ROOMS, LIVELY, Person, flicks, off_by, reached, surges
-from panda3d.core import ClockObject, load_prc_file_data
+from panda3d.core import ClockObject
 from promises import gap, outline
 
 from navplugin import Layout, NavPlugin, Settings
@@ -19,13 +18,9 @@ LATE_FRAMES = 8  # the worker is up to this many behind
 
 
 @pytest.fixture(scope="module")
-def base():
-    load_prc_file_data("", "audio-library-name null")
-    showbase, clock = ShowBase(windowType="none"), ClockObject.get_global_clock()
-    clock.set_mode(ClockObject.M_non_real_time)
-    yield showbase
-    clock.set_mode(ClockObject.M_normal)
-    showbase.destroy()
+def base(base):
+    ClockObject.get_global_clock().set_mode(ClockObject.M_non_real_time)
+    return base
 
 
 class Game:

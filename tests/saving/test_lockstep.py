@@ -8,8 +8,7 @@ import threading
 import time
 
 import pytest
-from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, load_prc_file_data
+from panda3d.core import ClockObject
 from saving.busy import busy_world, listen, peek, play_turn, populate, saved, seen, ship
 
 from navplugin import NavError, NavPlugin, Outcome, Settings, World
@@ -22,13 +21,9 @@ pytestmark = pytest.mark.filterwarnings("error:the saved world")
 
 
 @pytest.fixture(scope="module")
-def base():
-    load_prc_file_data("", "audio-library-name null")
-    showbase = ShowBase(windowType="none")
+def base(base):
     CLOCK.set_mode(ClockObject.M_non_real_time)
-    yield showbase
-    CLOCK.set_mode(ClockObject.M_normal)
-    showbase.destroy()
+    return base
 
 
 @pytest.fixture

@@ -3,22 +3,12 @@
 import io
 
 import pytest
-from direct.showbase.ShowBase import ShowBase
-from panda3d.core import load_prc_file_data
 from saving.busy import as_of_another_release, saved, ship, with_lasting
 
 from navplugin import NavError, NavPlugin, World
 
 OPTIONS = [{"forward": "-y"}, {"turns": False, "origin_height": 0.9}, {"forward": "x", "origin_height": -0.25}]
 pytestmark = pytest.mark.filterwarnings("error:the saved world")
-
-
-@pytest.fixture(scope="module")
-def base():
-    load_prc_file_data("", "audio-library-name null")
-    showbase = ShowBase(windowType="none")
-    yield showbase
-    showbase.destroy()
 
 
 @pytest.fixture(scope="module")
