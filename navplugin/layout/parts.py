@@ -16,7 +16,7 @@ from navplugin.layout.outlines import Bounds, Outline, Slab, contains, corridor_
 from navplugin.layout.tiles import TileMap
 
 Fields: TypeAlias = dict[str, Any]  # new values for some of a part's attributes
-Flip: TypeAlias = Callable[["Switched", str, bool], None]  # sets one of a part's states
+Flip: TypeAlias = Callable[["Switched", str, object], None]  # sets one of a part's states
 AnyPart = TypeVar("AnyPart", bound="Part")
 
 
@@ -36,7 +36,7 @@ class Switched(Part):
 
     _flip: Flip | None = None  # its layout's, while it has one
 
-    def _set(self, state: str, value: bool) -> None:
+    def _set(self, state: str, value: object) -> None:
         if self._flip is None:
             raise NavError(f"{called(self)} has been removed from its layout")
         self._flip(self, state, value)
@@ -172,18 +172,13 @@ class Lift(Switched, Flooring):
     @property
     def offset(self) -> Xyz:
         """Where the cabin is: how far its outline is shifted, and the height of its floor."""
-        origin, share = self._progress
-        if not self.is_moving or share == 1:
-            return self.stops[self.stop]
-        (ax, ay, az), (bx, by, bz) = self.stops[origin], self.stops[self.stop]
-        return ax + (bx - ax) * share, ay + (by - ay) * share, az + (bz - az) * share
+        return offset_along(self, *self._progress)
 
     def call(self, index: int) -> None:
         """Send the cabin to a stop, as a button does. It serves any that are wanted on its way first."""
         index = whole_number(f"the stop of {called(self)}", index, 0, len(self.stops) - 1)
-        self._set("is_enabled", self.is_enabled)  # which refuses a removed lift, and another thread
-        if index not in self.calls and (self.is_moving or index != self.stop):
-            vars(self)["calls"] = (*self.calls, index)
+        is_new = index not in self.calls and (self.is_moving or index != self.stop)
+        self._set("calls", (*self.calls, index) if is_new else self.calls)
 
     def enable(self) -> None:
         """Let the lift run."""
@@ -299,6 +294,14 @@ def door_at_height(door: Door, z: float) -> Door:
 def outline_at(lift: Lift, offset: Xyz) -> Outline:
     """Return the outline of a cabin that is at some offset."""
     return Motion(*offset).of_outline(lift.outline)
+
+
+def offset_along(lift: Lift, origin: int, share: float) -> Xyz:
+    """Return where a cabin is when it has come a share of the way from a stop."""
+    if not lift.is_moving or share == 1:
+        return lift.stops[lift.stop]
+    (ax, ay, az), (bx, by, bz) = lift.stops[origin], lift.stops[lift.stop]
+    return ax + (bx - ax) * share, ay + (by - ay) * share, az + (bz - az) * share
 
 
 def set_progress(lift: Lift, origin: int, share: float) -> None:

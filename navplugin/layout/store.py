@@ -316,10 +316,11 @@ class PartStore:
             self._cells += cells - self._floors.get(part, (bounds, 0))[1]
             self._floors[part], self._extent = (bounds, cells), [Bounds.of_all([*self._extent, bounds])]
 
-    def _flip(self, part: Switched, state: str, value: bool) -> None:
+    def _flip(self, part: Switched, state: str, value: object) -> None:
         self.check_thread()
-        if getattr(part, state) != value:
+        if (former := getattr(part, state)) != value:
             vars(part)[state] = value
-            for watcher in self.watchers.alive():
-                watcher.part_switched(part, value)
-            self._record(lambda: self._flip(part, state, not value))
+            if isinstance(value, bool):  # a lift's calls change no way
+                for watcher in self.watchers.alive():
+                    watcher.part_switched(part, value)
+            self._record(lambda: self._flip(part, state, former))

@@ -1,5 +1,6 @@
 """A lift as a part of a layout: its arguments, its files, its mark, its module and its saved state."""
 
+import contextlib
 import io
 import math
 from pathlib import Path
@@ -61,6 +62,16 @@ def test_a_call_to_no_stop_is_refused(index):
     with pytest.raises(NavError, match="whole number from 0 to 1"):
         lift.call(index)
     assert not lift.calls
+
+
+def test_a_call_is_taken_back_with_the_edit_that_it_was_part_of():
+    layout, lift = tower(decks=3)
+    lift.call(1)
+    with contextlib.suppress(KeyError), layout.edit():
+        lift.call(2)
+        assert lift.calls == (1, 2)
+        raise KeyError
+    assert lift.calls == (1,)
 
 
 def test_a_removed_lift_cannot_be_called():

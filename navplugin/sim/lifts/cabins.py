@@ -9,7 +9,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.lifts import Ride
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import contains
-from navplugin.layout.parts import Lift, Link, outline_at, set_progress
+from navplugin.layout.parts import Lift, Link, offset_along, outline_at, set_progress
 from navplugin.layout.store import PartStore
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.edits import Edits
@@ -100,9 +100,7 @@ class Cabins:
         """Return where a cabin is when a share of the tick has passed."""
         if not ((cabin := self.by_lift.get(lift)) and cabin.ticks):
             return lift.offset
-        progress, ends = self._progress(cabin, share), zip(lift.stops[cabin.origin], lift.stops[lift.stop], strict=True)
-        x, y, z = (a + (b - a) * progress for a, b in ends)
-        return x, y, z
+        return offset_along(lift, cabin.origin, self._progress(cabin, share))
 
     def depart(self, cabin: Cabin, stop: int, aboard: Iterable[Record], passengers: Iterable[AgentRecord]) -> None:
         """Set off for a stop with all who are aboard, of whom the passengers have a ride ahead."""
