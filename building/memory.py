@@ -38,17 +38,21 @@ cdef extern from *:
     #define MARGIN_BYTES 64e6
 
     static volatile long units_held;
+    static double allowed_bytes = 1e300;
+    static void allow_memory(double bytes) { allowed_bytes = bytes; }
     static double memory_held(void) { return (double)ADD_TO_ACCOUNT(0) * ACCOUNT_UNIT; }
     static int has_memory(double more) {
         double held = memory_held(), probed = more + held / 2 + MARGIN_BYTES;
         void *volatile probe;
         if (held + more < UNASKED_BYTES) return 1;
-        if (held + more > MACHINE_BYTES / 2 || probed >= (double)PY_SSIZE_T_MAX) return 0;
+        if (held + more > MACHINE_BYTES / 2 || held + more > allowed_bytes / 2) return 0;
+        if (probed >= (double)PY_SSIZE_T_MAX) return 0;
         if (!(probe = malloc((size_t)probed))) return 0;
         free(probe);
         return 1;
     }
     """
+    void allow_memory(double bytes) noexcept nogil
     double memory_held() noexcept nogil
     bint has_memory(double more) noexcept nogil
 '''

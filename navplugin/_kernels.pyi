@@ -57,6 +57,7 @@ from navplugin.grid.columns import OBSTACLE as OBSTACLE
 from navplugin.grid.columns import STRUCTURE as STRUCTURE
 from navplugin.grid.columns import TOO_LOW as TOO_LOW
 from navplugin.grid.filtering import FilteredGrid as FilteredGrid
+from navplugin.grid.gates import landing_at as landing_at
 from navplugin.grid.landing import landing as landing
 from navplugin.grid.placing import fits_at as fits_at
 from navplugin.grid.placing import ground as ground
@@ -102,6 +103,7 @@ from navplugin.native.debug_lines import DebugLines as DebugLines
 from navplugin.native.geometry import FAR as FAR
 from navplugin.native.memory import BYTES_PER_CHECK as BYTES_PER_CHECK
 from navplugin.native.memory import can_have_memory as can_have_memory
+from navplugin.native.memory import limit_memory as limit_memory
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.portable import arctan2 as arctan2
 from navplugin.native.portable import cosine as cosine
@@ -111,6 +113,7 @@ from navplugin.native.portable import sine as sine
 from navplugin.native.portable import tangent as tangent
 from navplugin.native.sizes import CHUNK as CHUNK
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
+from navplugin.native.sizes import SILL_CELLS as SILL_CELLS
 from navplugin.native.sizes import STEP_HEADROOMS as STEP_HEADROOMS
 from navplugin.panda.node_sync import NodeSync as NodeSync
 from navplugin.panda.node_sync import SyncedNode as SyncedNode

@@ -51,7 +51,7 @@ class Connectivity:
         grid = self.sim.grid
         self.thin, self._view = layout.cell_size / SIZES_PER_CELL, grid.view()
         self.links = [part for part in parts if isinstance(part, Link)]
-        self.rides = list(grid.lifts.named_rides().values())
+        self._rides = list(grid.lifts.named_rides().values())
         self.doors = [on_its_deck(part, grid) for part in store_of(twin).parts.values() if isinstance(part, Door)]
         self._islands: dict[float, Islands] = {}
         self._meshed = self.thin
@@ -63,6 +63,10 @@ class Connectivity:
     def fits(self, point: Xyz, radius: float) -> bool:
         """Say whether an agent can stand at a point."""
         return fits_at(self._view, point, radius)
+
+    def rides_for(self, radius: float) -> list[tuple[Xyz, Xyz]]:
+        """Return the two landings of each way by a lift that an agent can take."""
+        return [ends for ride in self._rides if radius <= ride.widest and (ends := ride.landings(self._view, radius))]
 
     def floor_near(self, point: Xyz, within: float = math.inf) -> Xyz | None:
         """Return a point on the nearest deck, if that is within some height of it."""
@@ -101,7 +105,7 @@ class Islands:
         ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in connectivity.links}
         self.link_islands = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
         self._leaders: dict[int, int] = {}
-        rides = [(self.piece_under(r.start), self.piece_under(r.end)) for r in connectivity.rides if radius <= r.widest]
+        rides = [(self.piece_under(start), self.piece_under(end)) for start, end in connectivity.rides_for(radius)]
         pairs = [*self.link_islands.values(), *(pair for pair in rides if NOWHERE not in pair)]
         steps = steps_of(pair[::way] for pair in pairs for way in (1, -1))
         for piece in steps:

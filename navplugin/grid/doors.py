@@ -62,6 +62,11 @@ class DoorTable:
             self._states[keys] = bytearray(door_state(door, keys) for door in self.things)
         return bytes(self._states[keys])
 
+    def with_open(self, states: bytes, doors: Iterable[Door]) -> bytes:
+        """Return some states with those of these doors open that are barred."""
+        numbers = {self.numbers.get(door) for door in doors}
+        return bytes(DOOR_OPEN if each == DOOR_BARRED and n in numbers else each for n, each in enumerate(states))
+
     def _add(self, door: Door) -> None:
         if not self._vacant:
             self._vacant.append(len(self.things))

@@ -7,11 +7,11 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from navplugin._kernels import CORRIDOR_SHAPE, OBSTACLE_SHAPE, ROOM_SHAPE, OwnedShape
-from navplugin.errors import NavError
+from navplugin._kernels import CORRIDOR_SHAPE, OBSTACLE_SHAPE, ROOM_SHAPE, SILL_CELLS, GridView, OwnedShape, landing_at
+from navplugin.errors import NavError, Xyz
 from navplugin.grid.links import LinkTable
-from navplugin.layout.lifts import LANDING_CELLS, SILL_CELLS, Berth, berth_of, depth_in, run_seconds
-from navplugin.layout.outlines import Bounds, corridor_slabs, inner_point, overlap
+from navplugin.layout.lifts import LANDING_CELLS, Berth, Gate, berth_of, depth_in, run_seconds
+from navplugin.layout.outlines import Bounds, Line, corridor_slabs, inner_point, overlap
 from navplugin.layout.parts import Fields, Lift, Link, Switched, bounds_of, outline_at, rewrite, set_flip
 from navplugin.layout.store import PartStore
 
@@ -27,7 +27,13 @@ class Ride(Link):
     first: int  # stops
     last: int
     gate: int  # of the first
+    gates: tuple[Line, Line]  # the way in, and the way out
     widest: float
+
+    def landings(self, view: GridView, radius: float) -> tuple[Xyz, Xyz] | None:
+        """Return from where an agent gets in, and to where it gets out; or None if either gate is blocked."""
+        start, end = (landing_at(view, *each, radius) for each in zip(self.gates, (self.start, self.end), strict=True))
+        return (start, end) if start and end else None
 
 
 class LiftTable:
@@ -56,8 +62,12 @@ class LiftTable:
     def note_floor(self, boxes: list[Bounds]) -> None:
         """Note that other floor has changed."""
         for lift in self.berths:
-            if any(map(bounds_of(lift).widened(LANDING_CELLS[0] * self._store.cell_size).meets, boxes)):
+            if self._is_near(lift, boxes):
                 self.stale[lift] = True
+
+    def is_by(self, boxes: list[Bounds]) -> bool:
+        """Say whether an edit is near enough to any lift to block a gate."""
+        return any(self._is_near(lift, boxes) for lift in self.berths)
 
     def renew(self) -> Iterator[tuple[Lift, bool, bool]]:
         """Bring the stale lifts up to date. Yield each, with whether its berths have changed, and its rides."""
@@ -88,15 +98,20 @@ class LiftTable:
                 shapes.append(shape.as_obstacle(PIT_HEADROOMS * headroom, headroom))
         return shapes
 
+    def _is_near(self, lift: Lift, boxes: list[Bounds]) -> bool:
+        return any(map(bounds_of(lift).widened(LANDING_CELLS[0] * self._store.cell_size).meets, boxes))
+
     def _rides_of(self, lift: Lift) -> Iterator[tuple[str, Fields]]:
         """Yield each ride's name and fields. Its duration counts the wait for the cabin, from where that is bound."""
         room, berths = depth_in(lift.outline, *inner_point(lift.outline)), self.berths[lift]
         for first, last in itertools.permutations(range(len(berths)), 2):
             coming = run_seconds(lift, lift.stop, first) + lift.wait * (lift.stop != first)
             duration = coming + lift.wait + run_seconds(lift, first, last)
-            for (a, entry), (b, way_out) in itertools.product(*(enumerate(berths[n].gates) for n in (first, last))):
-                ends = {"start": entry.landing, "end": way_out.landing, "first": first, "last": last, "gate": a}
-                widest = SNUG * min(room, entry.width / 2, way_out.width / 2)
+            entries = berths[first].gates or _way_from_within(lift, first)
+            for (a, entry), (b, way_out) in itertools.product(enumerate(entries), enumerate(berths[last].gates)):
+                ends: Fields = {"start": entry.landing, "end": way_out.landing, "first": first, "last": last, "gate": a}
+                ends["gates"] = entry.line, way_out.line
+                widest = SNUG * min(room, entry.width / 2 or room, way_out.width / 2)
                 if entry.landing != way_out.landing:
                     use = {"duration": duration, "widest": widest, "is_enabled": lift.is_enabled}
                     yield f"{lift.name}/{first}.{a}-{last}.{b}", ends | use
@@ -119,5 +134,11 @@ class LiftTable:
         return differs
 
 
-def _refuse(ride: Switched, _state: str, _value: bool) -> None:
+def _way_from_within(lift: Lift, stop: int) -> tuple[Gate, ...]:
+    """Return a gate of no width in the middle of a cabin, if that stands at a stop, for whoever is shut in there."""
+    middle = *inner_point(outline_at(lift, lift.stops[stop])), lift.stops[stop][2]
+    return (Gate(middle, middle, middle),) if lift.stop == stop and not lift.is_moving else ()
+
+
+def _refuse(ride: Switched, _state: str, _value: object) -> None:
     raise NavError(f"{ride.name!r} is one way by a lift; enable or disable the lift itself")

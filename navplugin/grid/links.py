@@ -8,7 +8,8 @@ from navplugin.grid.chunks import packed
 from navplugin.grid.doors import MAX_KEY_SETS
 from navplugin.layout.parts import Link, admits
 
-LINK_ROW = struct.Struct("9d")  # the kernels' LinkLine
+LINK_ROW = struct.Struct("17d")  # the kernels' LinkLine
+NO_GATES = ((0.0,) * 4,) * 2
 
 
 class LinkTable:
@@ -53,10 +54,10 @@ class LinkTable:
 
 
 def _rows_of(link: Link, number: int, keys: frozenset[str]) -> bytes:
-    start, end, widest = (
-        link.start,
-        link.end,
-        getattr(link, "widest", MAX_MAGNITUDE),
-    )  # only a lift has walls
-    ways = [(*start, *end, link.duration, number, widest), (*end, *start, link.duration, -number, widest)]
+    start, end = link.start, link.end
+    widest, (way_in, way_out) = getattr(link, "widest", MAX_MAGNITUDE), getattr(link, "gates", NO_GATES)  # a lift's
+    ways = [
+        (*start, *end, link.duration, number, widest, *way_in, *way_out),
+        (*end, *start, link.duration, -number, widest, *way_out, *way_in),
+    ]
     return packed(ways[: 1 + link.two_way]) if admits(link, keys) else b""

@@ -91,6 +91,7 @@ class Changes:
     everywhere: list[Bounds] = field(default_factory=list)
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
+    were_open: dict[Door, bool] = field(default_factory=dict)  # of those that have been opened or shut
     floor_moves: dict[FloorMove, list[Bounds]] = field(default_factory=dict)
 
 
@@ -198,6 +199,7 @@ class LiveGrid(Watcher):
         changes, box = self._begin_edit(), bounds_of(part)
         if isinstance(part, Door):
             note_boxes(changes.everywhere, [box := self._reach_of(box)])
+            changes.were_open.setdefault(part, not is_on)
         else:
             changes.links = True
         if is_on:

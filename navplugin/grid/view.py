@@ -50,13 +50,15 @@ class DoorLine:
 
 @struct
 class LinkLine:
-    """One way along a link that the viewer may use. Python packs these as nine doubles."""
+    """One way along a link that the viewer may use. Python packs these as 17 doubles."""
 
     start: Point
     end: Point
     duration: float
     number: float  # the link's; negated for the way from its end to its start
     widest: float  # the greatest radius that it takes
+    way_in: Segment  # a lift's gates
+    way_out: Segment
 
 
 @struct

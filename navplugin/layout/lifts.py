@@ -5,13 +5,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import STEP_HEADROOMS, dist, hypot
+from navplugin._kernels import SILL_CELLS, STEP_HEADROOMS, dist, hypot
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Line, Outline, contains, distance_to_line, inner_point, sides
 from navplugin.layout.parts import Flooring, Lift, levels_at, outline_at
 from navplugin.layout.store import PartStore
 
-SILL_CELLS = 1.25  # floor this near meets the cabin: a baked one stops up to a cell short of its edge
 LANDING_CELLS = (4.0, 2.5, SILL_CELLS)  # from a gate to its landing: the first of these that has floor
 MOST_PROBES = 256  # along one side
 MOST_GATES = 4  # at one stop: the widest
@@ -28,6 +27,11 @@ class Gate(NamedTuple):
     def width(self) -> float:
         """Its length."""
         return dist(self.start, self.end)
+
+    @property
+    def line(self) -> Line:
+        """Its ends, seen from above."""
+        return self.start[0], self.start[1], self.end[0], self.end[1]
 
     def before(self, distance: float) -> Xyz:
         """Return the point that is some way out from its middle."""

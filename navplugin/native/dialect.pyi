@@ -81,6 +81,9 @@ def free(memory: Array[Any]) -> None: ...
 def memory_held() -> float:
     """Return the bytes that all kernels of the process hold."""
 
+def allow_memory(total: float) -> None:
+    """Have `has_memory` take the machine to have no more than so many bytes."""
+
 def has_memory(more: float) -> bool:
     """Say whether that many more bytes can be had, with a margin. A failed allocation is fatal, so ask in time."""
 

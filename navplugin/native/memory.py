@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.native.dialect import Readable, has_memory
+from navplugin.native.dialect import Readable, allow_memory, has_memory
 
 CHUNKS_PER_CHECK: Final = 32
 BYTES_PER_CHECK: Final[Readable[float]] = 32e6  # more than that many of the most intricate chunks take
@@ -11,3 +11,8 @@ BYTES_PER_CHECK: Final[Readable[float]] = 32e6  # more than that many of the mos
 def can_have_memory(more: float) -> bool:
     """Say whether kernels may go on, and take some bytes more."""
     return has_memory(more)
+
+
+def limit_memory(total: float) -> None:
+    """Tell the kernels how many bytes the process may have."""
+    allow_memory(total)

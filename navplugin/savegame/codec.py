@@ -29,7 +29,7 @@ from navplugin.savegame.tables import Table
 from navplugin.sim.random_source import WORD
 from navplugin.sim.soundness import MOST
 
-LinkRow = tuple[float, float, float, float, float, float, float, float, float]
+LINK_ROWS = types.GenericAlias(list, types.GenericAlias(tuple, (float,) * (LINK_ROW.size // 8)))
 PLAIN = frozenset({float, int, bool, str, type(None)})  # what JSON holds as it is
 MAKERS: dict[Any, Any] = {abc.Sequence: list, abc.Collection: list, abc.Mapping: dict}
 
@@ -178,7 +178,7 @@ class Reader:
             case {"error": str(text)}:
                 return NavError(f"before the game was saved, the worker raised {text}")
             case {"number": int(number), "links": links} if 0 <= number <= MOST:
-                view, rows = self._view, packed(self.value(links, list[LinkRow]))
+                view, rows = self._view, packed(self.value(links, LINK_ROWS))
                 return GridView(view.snapshot, number, view.doors, view.door_states, rows)
         return None
 

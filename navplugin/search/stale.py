@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from navplugin.grid.gates import has_gate
 from navplugin.grid.placing import snap_reach
 from navplugin.grid.raster import box_of
 from navplugin.grid.surfaces import (
@@ -16,7 +17,7 @@ from navplugin.grid.surfaces import (
 )
 from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, Byte, List, Ref, append, kernel, ref, struct
-from navplugin.native.geometry import Box, Point, box_around, widened
+from navplugin.native.geometry import Box, Point, Segment, box_around, box_of_both, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Mesh
 from navplugin.search.portals import REGION_SEARCH_CELLS
@@ -151,13 +152,22 @@ def has_stale_regions(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> bool:
 
 
 @kernel
+def round_link_end(p: Point, gate: Segment, reach: float) -> Box:
+    """Return a box that holds all within reach of a link's end, and of any gate there."""
+    box = box_around(p, p, reach)
+    if has_gate(gate):
+        return box_of_both(box, box_around(Point(gate.ax, gate.ay, p.z), Point(gate.bx, gate.by, p.z), 2 * reach))
+    return box
+
+
+@kernel
 def mark_link_ends(stale: Ref[Staleness], mesh: Ref[Mesh], view: Ref[View], have_changed: bool) -> None:
     """Mark the joins at both ends of a view's links: of all if they have changed, or else of those near an edit."""
     grid = mesh.view.grid
     reach = snap_reach(view, mesh.radius) + 2 * mesh.radius + (REGION_SEARCH_CELLS + 2) * grid.lattice.cell
     for index in range(view.link_count):
         link: Ref[LinkLine] = ref(view.links[index])
-        start, end = box_around(link.start, link.start, reach), box_around(link.end, link.end, reach)
+        start, end = round_link_end(link.start, link.way_in, reach), round_link_end(link.end, link.way_out, reach)
         if have_changed or has_stale_regions(stale, grid, start) or has_stale_regions(stale, grid, end):
             mark_chunks(stale, grid, start, STALE_JOINS)
             mark_chunks(stale, grid, end, STALE_JOINS)

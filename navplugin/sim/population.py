@@ -74,7 +74,10 @@ class Population:
         self._registry.remove(record)
 
     def _search_again(self, agent: AgentRecord) -> None:
-        self._router.withdraw(agent)
+        """Ask for a route. One that is being searched for is let finish, since the agent may change in every frame."""
+        if agent.need != Need.ROUTE:
+            self._router.withdraw(agent)
+        agent.opened_view = None
         self._router.want(agent, Need.ROUTE)
 
     def _start_afresh(self, agent: AgentRecord, place: Xyz) -> None:

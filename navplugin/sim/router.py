@@ -24,6 +24,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
+from navplugin.layout.parts import Door
 from navplugin.layout.store import PartStore
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
@@ -47,6 +48,11 @@ SHORTCUT_PAUSE = 1.0  # seconds before a second change of way; it quadruples, so
 def walker_for(request: Request, view: GridView) -> RouteView:
     """Return the agent that made a request, on a view with whatever it wants to avoid."""
     return RouteView(view.avoiding(request.avoid) if request.avoid else view, request.radius, request.speed)
+
+
+def is_for_build(request: Request, agent: AgentRecord) -> bool:
+    """Say whether an agent still has the size and the query filter with which it made a request."""
+    return request.radius == agent.radius and request.query_filter == agent.query_filter
 
 
 def smooth_answers(requests: list[Request]) -> None:
@@ -227,6 +233,13 @@ class Router:
             if each.onward and not still_hold(each.onward, self._walker(each), each.query_filter.keys, edits):
                 self.want(each, Need.ROUTE)
 
+    def note_shut(self, doors: Collection[Door]) -> None:
+        """Have everyone who has no route to a goal remember some doors that have just been shut."""
+        for agent in self.routeless if doors else ():
+            if agent.goal:
+                known = dict.fromkeys((*agent.shut_meanwhile, *doors))
+                agent.shut_meanwhile = [door for door in known if door in self.grid.doors.numbers]
+
     def retry_routeless(self) -> None:
         """Search again for everyone who had no route, because a way may have opened.
 
@@ -247,6 +260,7 @@ class Router:
     def ask(self, now: float) -> None:
         """Start the searches that are wanted; for a worker, only the first few."""
         flows: FlowMap | None = None
+        hopes: dict[tuple[GridView, bytes], GridView] = {}
         ready = [each for each in self.needs if not (each.request or (each.transit and each.is_in_cabin))]
         for agent in ready[: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
@@ -254,7 +268,7 @@ class Router:
                 continue
             goal = agent.goal or PursuitControls(self.table, agent.row).ground_of(agent.chased_row or 0)
             start = self.table.begin_trail(agent.row, goal)
-            view, agent.opened_view = agent.opened_view or self.grid.view(agent.query_filter), None
+            view = self._hopeful_view(agent, hopes) or self.grid.view(agent.query_filter)
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
             shunned, agent.shunned = agent.shunned, ()
             if need == Need.DETOUR and shunned:
@@ -319,6 +333,21 @@ class Router:
         require(all(request.is_answered for request in self.asked), "a search is unfinished")
         require(all(each.goal or each.chased_row is not None for each in self.needs), "an idle agent wants a route")
 
+    def _hopeful_view(self, agent: AgentRecord, made: dict[tuple[GridView, bytes], GridView]) -> GridView | None:
+        """Take any view in which a way may have opened for an agent, with every door open that it has seen shut.
+
+        So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
+        """
+        view, agent.opened_view = agent.opened_view, None
+        if view is None or not agent.shut_meanwhile:
+            return view
+        states = self.grid.doors.with_open(view.door_states, agent.shut_meanwhile)
+        if states == view.door_states:
+            return view
+        # An earlier number has the answer checked against the layout as it is.
+        hopeful = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, view.links)
+        return made.setdefault((view, states), hopeful)  # so that those who hope alike share a search
+
     def _new_answers(self) -> list[Request]:
         if self.timetable:
             return self.timetable.advance()
@@ -354,7 +383,7 @@ class Router:
         self.sent_to_places.pop(agent, None)
         if destination and destination.within:
             self.sent_to_places[agent] = None
-        agent.shortcuts, agent.shortcuts_from, agent.opened_view = 0, 0.0, None
+        agent.shortcuts, agent.shortcuts_from, agent.opened_view, agent.shut_meanwhile = 0, 0.0, None, ()
         agent.forget_detours()
         self.routeless.pop(agent, None)
 
@@ -395,9 +424,10 @@ class Router:
             if is_current and not is_optional:
                 self._go_without(agent, request, now)
             return
-        walker = walker_for(request, view)
+        is_same_build = is_for_build(request, agent)
+        walker = walker_for(request, view) if is_same_build else self._walker(agent)
         route = finish_route(request.answer, trail, walker)
-        if view.number != request.view.number and not (
+        if (view.number != request.view.number or not is_same_build) and not (
             first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, agent.query_filter.keys, None)
         ):
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
@@ -408,12 +438,12 @@ class Router:
                 return
         elif is_optional and not self._is_worth_it(agent, route, stages, now):
             return
-        elif self.needs.get(agent) == Need.ROUTE and (agent.goal and is_current):
+        elif self.needs.get(agent) == Need.ROUTE and agent.goal and is_current and is_same_build:
             del self.needs[agent]
         if not is_optional:
             agent.forget_detours()
         self.routeless.pop(agent, None)
-        agent.searched_goal, agent.opened_view = request.goal, None
+        agent.searched_goal, agent.opened_view, agent.shut_meanwhile = request.goal, None, ()
         if agent.goal is None and dist(last_point(route, stages), request.goal) > agent.radius:
             self.routeless[agent] = now  # as near as it can get, until a way opens
         if self.watch:
@@ -457,7 +487,8 @@ class Router:
         if not self._is_near(agent, agent.searched_goal):
             self.table.hold_place(agent.row)
             agent.searched_goal = None
-        if self.grid.view(agent.query_filter).number != request.view.number and not request.error:
+        is_outdated = self.grid.view(agent.query_filter).number != request.view.number
+        if (is_outdated or not is_for_build(request, agent)) and not request.error:
             self.want(agent, Need.ROUTE)
         elif self.needs.get(agent) == Need.ROUTE:
             del self.needs[agent]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, route_cost
 from navplugin.errors import Xyz
+from navplugin.grid.lifts import Ride
 from navplugin.grid.links import LINK_ROW
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
@@ -71,6 +72,8 @@ def still_hold(
     """Say whether stages can be followed. With `edits`, only the walks that those touch are looked at."""
     for stage in stages:
         if not stage.is_open(keys):
+            return False
+        if isinstance(stage.link, Ride) and not stage.link.landings(walker.view, walker.radius()):
             return False
         if edits is None or stage.line.meets_any(edits, walker.radius()):
             points, radius = stage.line.to_list(), walker.radius()

@@ -9,7 +9,7 @@ from decks import run, settle
 from saving.busy import as_of_another_release
 from ships import box, duct_ship
 
-from navplugin import Layout, NavError, Settings, World
+from navplugin import Layout, NavError, Outcome, Settings, World
 
 BUILD = {
     "radius": 0.3,
@@ -171,3 +171,17 @@ def test_one_that_swells_in_every_frame_keeps_walking():
         world.step(1 / 60)
         assert least_gap(world) > -1e-6
     assert agent.position[0] > 15
+
+
+@pytest.mark.parametrize("delay", [0, 0.1])
+@pytest.mark.parametrize(("name", "rate"), [("radius", 0.02), ("radius", -0.02), ("height", -0.1)])
+def test_one_whose_build_changes_in_every_frame_sets_out_and_arrives(name, rate, delay):
+    layout = hall()
+    layout.add_obstacle("screen", box(8, 0, 9, 7))
+    world = World(layout, Settings(search_delay=delay))
+    agent = world.add_agent((2, 2))
+    order = agent.go_to((18, 2))
+    while order.outcome is None and world.time < 9:
+        setattr(agent, name, getattr(agent, name) + rate / 60)
+        world.step(1 / 60)
+    assert order.outcome is Outcome.ARRIVED

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from navplugin import Layout, NavError, World, _kernels
+from navplugin.layout.memory import container_bytes
 
 PRELUDE = """
 import resource, sys
@@ -154,3 +156,32 @@ def test_kernels_never_take_more_than_half_of_what_the_machine_has():
     assert _kernels.can_have_memory(1e8)
     assert not _kernels.can_have_memory(0.51 * machine_bytes())
     assert not _kernels.can_have_memory(1e15)
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "limit"),
+    [
+        ("0::/", {"memory.max": "200000000"}, 2e8),
+        ("0::/pod/game", {"pod/memory.max": "200000000", "pod/game/memory.max": "max"}, 2e8),
+        ("5:cpu:/a\n4:memory:/docker/f00\n0::/", {"memory/memory.limit_in_bytes": "200000000"}, 2e8),
+        ("0::/game", {"game/memory.max": "max", "other/memory.max": "200000000"}, math.inf),
+        (None, {}, math.inf),
+    ],
+)
+def test_a_containers_limit_is_found(tmp_path, groups, files, limit):
+    texts = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (texts | ({"proc/self/cgroup": groups} if groups else {})).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert container_bytes(tmp_path) == limit
+
+
+def test_a_level_that_a_container_has_no_room_for_is_refused():
+    layout = Layout()
+    layout.add_room("plain", [(0, 0), (1500, 0), (1500, 1500), (0, 1500)])
+    _kernels.limit_memory(2e8)
+    try:
+        with pytest.raises(NavError, match="not enough memory"):
+            World(layout).find_path((1, 1), (9, 9))
+    finally:
+        _kernels.limit_memory(container_bytes(Path("/")))

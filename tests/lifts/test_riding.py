@@ -131,7 +131,7 @@ def test_an_order_ends_if_a_shut_door_keeps_its_agent_from_a_busy_lift():
     world.on(EventKind.LIFT_ARRIVED, lambda _: lift.call(1 - lift.stop))
     lift.call(1)
     send(world, 1, 0, 1)
-    assert settle(world, 120) == {"blocked"}
+    assert settle(world, 6) == {"unreachable"}
 
 
 @pytest.mark.parametrize("change", ["remove", "teleport", "redirect", "pause", "stop", "grow"])

@@ -18,14 +18,14 @@ from navplugin.crowd.movement.pushing import finish_push
 from navplugin.crowd.state.agent import CrowdAgent, Drive, is_solid
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walker_of, walls_of
-from navplugin.crowd.state.kinds import AGENT, IDLE
+from navplugin.crowd.state.kinds import AGENT, GOING, IDLE
 from navplugin.crowd.tick import wake_crowd
 from navplugin.grid.placing import Place
 from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import Ref, blank, ceil, fabs, kernel, ref, to_int
 from navplugin.native.geometry import FAR, Box, Point, Vec, between, norm, span
 from navplugin.native.sizes import STEP_HEADROOMS
-from navplugin.route.route import tether
+from navplugin.route.route import end_of, tether
 from navplugin.sim.controls.table import CrowdTable
 
 
@@ -145,7 +145,8 @@ class BodyControls:
         if has_grown:
             if agent.misplaced or meets_anyone(crowd, agent, share):
                 self.stop_short(agent)
-            agent.claimed, agent.is_new = False, agent.task == IDLE
+            is_arriving = agent.task == GOING and span(agent.there, end_of(ref(agent.route))) < STILL_RADII * radius
+            agent.claimed, agent.is_new = agent.claimed and is_arriving, agent.task == IDLE
         wake_crowd(crowd)
         if agent.kind == AGENT:
             if span(agent.here, agent.there) == 0:

@@ -156,10 +156,11 @@ class Attendant:
             return Disc(position(each)[:2], each.radius)
 
         staying = [each for each in _movable(census.inside) if each not in census.leavers]
-        if not (ride := ride_ahead(queue[0], lift) if queue else None):
+        gates = self._router.grid.lifts.berths[lift][lift.stop].gates
+        if not (ride := ride_ahead(queue[0], lift) if queue and gates else None):
             self._let_out(census, staying)
             return []
-        gate = self._router.grid.lifts.berths[lift][lift.stop].gates[ride.gate]
+        gate = gates[ride.gate]
         staying.sort(key=lambda each: -dist(position(each), gate.landing))
         fixed = [disc_of(each) for each in census.inside if not _is_movable(each)]
         places = share_out(census.outline, gate, fixed, map(disc_of, (*staying, *queue)))

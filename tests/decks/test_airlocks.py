@@ -1,0 +1,78 @@
+"""Doors that are never open together."""
+
+import contextlib
+
+import pytest
+from saving.busy import saved
+from ships import box
+
+from navplugin import Layout, Outcome, Settings, World
+
+CYCLE = 8 * 30  # ticks
+
+
+def airlock(**settings):
+    """The way leads off from the goal at first, so that getting as near to that as one can does not help."""
+    layout = Layout()
+    layout.add_room("hold", box(0, 0, 10, 5))
+    layout.add_room("lock", box(10, 0, 15, 10))
+    layout.add_room("dock", box(0, 5, 10, 10))
+    layout.add_door("inner", (10, 1), (10, 4)).close()
+    layout.add_door("outer", (10, 6), (10, 9)).close()
+    return World(layout, Settings(**settings))
+
+
+def cycle(world, ticks, phase=0):
+    """Open each door in turn for three seconds, with one between."""
+    for _ in range(ticks):
+        share = (world.tick + phase) % CYCLE / CYCLE
+        for name, is_open in (("inner", share < 3 / 8), ("outer", 4 / 8 <= share < 7 / 8)):
+            world.layout[name].open() if is_open else world.layout[name].close()
+        world.step(1 / 30)
+
+
+@pytest.mark.parametrize("phase", range(10, CYCLE, 30))
+@pytest.mark.parametrize(("count", "goal", "delay"), [(1, (2, 8), 0), (1, (2, 8), 0.3), (6, "dock", 0)])
+def test_agents_wait_at_each_door_of_an_airlock_in_turn(phase, count, goal, delay):
+    world = airlock(search_delay=delay)
+    cycle(world, 1, phase)
+    orders = [world.add_agent((1 + n, 2)).go_to(goal) for n in range(count)]
+    cycle(world, 4 * CYCLE, phase)
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+
+
+def test_an_order_ends_if_the_first_door_never_opens_again():
+    world = airlock()
+    world.layout["inner"].open()
+    order = world.add_agent((1, 2)).go_to((2, 8))
+    world.step(0.1)
+    world.layout["inner"].close()
+    for tick in range(8 * 30):
+        world.layout["outer"].open() if tick % 20 < 10 else world.layout["outer"].close()
+        world.step(1 / 30)
+    assert order.outcome is Outcome.UNREACHABLE
+
+
+def test_a_door_that_was_open_only_in_an_edit_that_was_taken_back_gives_no_hope():
+    world = airlock()
+    world.layout["outer"].open()
+    agent = world.add_agent((1, 2))
+    order = agent.go_to((2, 8))
+    for _ in range(6 * 30):
+        with contextlib.suppress(KeyError), world.layout.edit():
+            world.layout["inner"].open()
+            raise KeyError
+        world.step(1 / 30)
+    assert (order.outcome, agent.position) == (Outcome.UNREACHABLE, (1, 2, 0))
+
+
+@pytest.mark.parametrize("tick", [100, 120, 121, 122, 230])
+def test_a_game_that_is_saved_before_an_airlock_carries_on_alike(tick):
+    world = airlock(lockstep=True)
+    world.add_agent((1, 2)).go_to((2, 8))
+    cycle(world, tick)
+    twin = World.load(saved(world))
+    for each in (world, twin):
+        cycle(each, 2 * CYCLE)
+    assert twin.checksum() == world.checksum()
+    assert twin.agents[0].position == pytest.approx((2, 8, 0), abs=0.05)

@@ -1,0 +1,95 @@
+"""What stands before a lift's opening, or across it."""
+
+import math
+
+import pytest
+from decks import settle as settle_anywhere
+from lifts.shafts import RISE, run, send, settle, tower
+from ships import box
+
+from navplugin import World
+from navplugin.cli.checks import check_layout
+
+BELOW, ABOVE = (2, 5, 0), (2, 5, RISE)
+
+
+def shut_door(layout, deck, **options):
+    door = layout.add_door("gate", (12, 3, deck * RISE), (12, 7, deck * RISE), **options)
+    door.close()
+    return door
+
+
+def add_ladder(layout):
+    """A way that is much slower than the lift."""
+    return layout.add_link("ladder", (1, 1, 0), (1, 1, RISE), duration=20)
+
+
+@pytest.mark.parametrize("deck", [0, 1])
+@pytest.mark.parametrize("kind", ["crate", "fire"])
+@pytest.mark.parametrize("outline", [box(9, 3, 12, 6.6), box(8.5, 3.2, 11.6, 9), box(8, 3.4, 12, 6.6)])
+def test_agents_pass_beside_what_stands_before_an_opening(deck, kind, outline):
+    layout, _ = tower(side=6)
+    if kind == "crate":
+        layout.add_obstacle(kind, outline, z=deck * RISE)
+    else:
+        layout.add_area(kind, outline, cost=math.inf, z=deck * RISE)
+    assert not check_layout(layout, 0.4).faults
+    world = World(layout)
+    send(world, 3, 0, 1)
+    assert settle(world, 60) == {"arrived"}
+
+
+@pytest.mark.parametrize("deck", [0, 1])
+@pytest.mark.parametrize("outline", [box(11.9, 2, 12, 8), box(11.4, 1, 11.5, 9), box(9, 3.6, 12, 8)])
+def test_an_opening_that_is_blocked_is_no_way(deck, outline):
+    layout, _ = tower()
+    world = World(layout)
+    assert world.find_path(BELOW, ABOVE)
+    layout.add_obstacle("barrier", outline, z=deck * RISE)
+    assert world.find_path(BELOW, ABOVE) is None
+    layout.remove("barrier")
+    assert world.find_path(BELOW, ABOVE)
+
+
+@pytest.mark.parametrize("deck", [0, 1])
+def test_a_shut_door_at_a_stop_lets_only_the_holder_of_a_key_through(deck):
+    layout, _ = tower()
+    door, world = shut_door(layout, deck, keys=["card"], open_time=1), World(layout)
+    assert world.find_path(BELOW, ABOVE) is None
+    send(world, 1, 0, 1, keys=["card"])
+    assert settle(world, 25) == {"arrived"}
+    assert door.is_open
+    assert world.find_path(BELOW, ABOVE)
+
+
+@pytest.mark.parametrize("deck", [0, 1])
+def test_an_agent_takes_another_way_at_once_if_a_door_shuts_at_either_stop(deck):
+    layout, lift = tower()
+    ladder, door, world = add_ladder(layout), shut_door(layout, deck), World(layout)
+    door.open()
+    agent = world.add_agent(BELOW)
+    agent.go_to(ABOVE)
+    run(world, 1)
+    assert agent.position[0] > 3
+    door.close()
+    assert run(world, 5, lambda: agent.crossing)
+    assert (agent.crossing.link, lift.stop) == (ladder, 0)
+
+
+def test_a_rider_that_comes_to_a_shut_door_rides_back_to_another_way():
+    layout, lift = tower()
+    add_ladder(layout)
+    world = World(layout)
+    world.add_agent(BELOW).go_to(ABOVE)
+    assert run(world, 10, lambda: lift.is_moving)
+    shut_door(layout, 1)
+    assert settle_anywhere(world, 50) == ["arrived"]
+
+
+@pytest.mark.parametrize("start", [(14, 5), (12.4, 3.4)])
+def test_an_agent_rides_on_from_a_stop_that_has_no_opening(start):
+    layout, _ = tower(decks=3)
+    layout.remove("deck 0")
+    world = World(layout)
+    world.add_agent((*start, 0)).go_to((2, 5, 2 * RISE))
+    assert settle(world, 15) == {"arrived"}
