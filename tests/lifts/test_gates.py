@@ -1,6 +1,7 @@
 """What stands before a lift's opening, or across it."""
 
 import math
+import random
 
 import pytest
 from decks import settle as settle_anywhere
@@ -93,3 +94,21 @@ def test_an_agent_rides_on_from_a_stop_that_has_no_opening(start):
     world = World(layout)
     world.add_agent((*start, 0)).go_to((2, 5, 2 * RISE))
     assert settle(world, 15) == {"arrived"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_paths_after_edits_by_an_opening_are_those_of_a_new_world(seed):
+    layout, _ = tower(side=9)
+    door, rng, world = shut_door(layout, 1, keys=["card"]), random.Random(seed), World(layout)
+    for number in range(25):
+        crates = [name for name in layout if name.startswith("crate")]
+        if rng.random() < 0.3:
+            door.close() if door.is_open else door.open()
+        elif len(crates) > 3:
+            layout.remove(rng.choice(crates))
+        else:
+            x, y = rng.uniform(9, 11.9), rng.uniform(-1, 8)
+            layout.add_obstacle(f"crate {number}", box(x, y, 12, y + rng.uniform(1, 5)), z=rng.choice([0, RISE]))
+        for keys in ([], ["card"]):
+            kept, new = (each.walking_distance(BELOW, ABOVE, keys=keys) for each in (world, World(layout)))
+            assert kept == pytest.approx(new)
