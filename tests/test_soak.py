@@ -6,7 +6,7 @@ from benchmarks.soak import referee, runs
 from benchmarks.soak.__main__ import main
 from benchmarks.soak.engine import Holdings
 from benchmarks.soak.ship import square
-from navplugin import Layout, NavPlugin, World
+from navplugin import Layout, NavPlugin, Settings, World
 
 SLICE = ["--minutes", "0.25", "--agents", "20", "--cycles", "20", "--lockstep"]
 
@@ -58,6 +58,17 @@ def world():
 def test_the_referee_notices_a_planted_move(world, end, fault):
     faults = referee.Referee(world, lambda dt: (world.step(dt), world.agents[0].teleport(end))).step(0.25)
     assert [fault in each for each in faults] == [True] * bool(fault), faults
+
+
+@pytest.mark.parametrize(
+    ("opens", "end", "count"), [(True, (0.7, 0), 0), (True, (1.5, 0), 0), (True, (0, 0.7), 1), (False, (0.7, 0), 1)]
+)
+def test_a_door_that_opens_and_shuts_within_a_step_excuses_only_a_move_into_it(world, opens, end, count):
+    world = World(world.layout, Settings(lockstep=True))
+    agent, door = world.add_agent((0, 0), speed=8), world.layout["hatch"]
+    world.on_tick(lambda tick: door.open() if opens and tick == 2 else door.close())
+    faults = referee.Referee(world, lambda dt: (world.step(dt), agent.teleport(end))).step(0.25)
+    assert ["entered a wall" in each for each in faults] == [True] * count, faults
 
 
 def test_the_referee_notices_a_false_arrival_and_a_hung_order(world, monkeypatch):

@@ -73,6 +73,10 @@ class Referee:
         self._stirred: set[Any] = set()  # the lifts that have left or arrived in this step
         for kind in (EventKind.LIFT_LEFT, EventKind.LIFT_ARRIVED):
             world.on(kind, lambda event: self._stirred.add(event.other))
+        self._shut: set[str] = set()  # the doors that have been shut all through this step
+        world.on(EventKind.DOOR_OPENED, lambda event: self._shut.discard(event.other.name))
+        if world.settings.lockstep:  # where callbacks run between the ticks of a step
+            world.on_tick(lambda _: self._shut.intersection_update(self._shut_doors(self.walls)))
         for kind in ENDINGS:
             world.on(kind, self._note_ending)
         for kind in (EventKind.LINK_ENTERED, EventKind.LINK_LEFT):
@@ -111,6 +115,7 @@ class Referee:
         self._stirred.clear()
         self._pushed_until = {agent: end for agent, end in self._pushed_until.items() if end >= self.world.time}
         before, start, is_lockstep = self._look(self.world.agents), self.world.time, self.world.settings.lockstep
+        self._shut = self._shut_doors(before.walls)
         self._advance(dt)
         after, seconds = self._look(self.world.agents), self.world.time - start
         if abs(seconds - min(dt, LONGEST_STEP) * time_scale) > 1e-6 + TICK * is_lockstep:
@@ -125,6 +130,10 @@ class Referee:
         self._faults += self._judge_orders(after, seconds)
         self._settled, faults, self._faults = after.walls, self._faults, []
         return [f"at {self.world.time:.3f} s, {fault}" for fault in faults]
+
+    @staticmethod
+    def _shut_doors(walls: Walls) -> set[str]:
+        return {name for name, each in walls.shapes.items() if each.kind == "shut door"}
 
     def _look(self, agents: list[Agent]) -> Scene:
         at = np.array([agent.position for agent in agents]).reshape(-1, 3)
@@ -156,9 +165,11 @@ class Referee:
         for row in judged[walked[judged] > reach[judged] * 1.001 + 1e-9]:
             yield f"{who(row)} walked {walked[row]:.4f} where its speed allows {reach[row]:.4f}"
 
-        # A door that an agent opens, or an edit by a callback, changes the walls within the step: both must agree.
-        rows_in = judged
-        for walls in dict.fromkeys([before.walls, after.walls]):
+        # A door that an agent opens, or an edit by a callback, changes the walls within the step: all must agree.
+        # Neither end of the step shows a door that has opened and been shut again.
+        flapped = (self._shut_doors(before.walls) - self._shut) & self._shut_doors(after.walls)
+        rows_in, all_walls = judged, dict.fromkeys([before.walls, before.walls.with_open(flapped), after.walls])
+        for walls in all_walls:
             rows_in = rows_in[walls.clearances(end[rows_in]) < radii[rows_in] - SLACK]
             was = np.minimum(walls.clearances(start[rows_in]), walls.clearances(start[rows_in], end[rows_in, 2]))
             # One that has grown into a wall, however slightly, may walk out as its old size allows.
@@ -171,7 +182,7 @@ class Referee:
             if real.has_floor(start[row]) and real.clearances(start[row : row + 1])[0] >= radii[row] - SLACK / 2:
                 yield f"{who(row)} entered a wall"
         for row in judged[walked[judged] > 2 * (radii[judged] - SLACK)]:
-            decks = [scene.walls.deck_at(at[row, 2]) for scene in (before, after) for at in (start, end)]
+            decks = [walls.deck_at(at[row, 2]) for walls in all_walls for at in (start, end)]
             was_clear = decks[0].clearances(start[row : row + 1])[0] >= radii[row] - SLACK
             if was_clear and all(deck.is_cut_through(start[row], end[row], reach[row]) for deck in decks):
                 yield f"{who(row)} went through a wall"

@@ -5,7 +5,7 @@ Where the manual leaves a tolerance, as round a door or a ramp, the wall is left
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,6 +129,11 @@ class Walls:
         kept = {f"{lift.name}, stop {lift.stop}" for lift in lifts}
         shapes = {name: each for name, each in self.shapes.items() if each.kind != "cabin" or name in kept}
         return Walls(self.layout, shapes)
+
+    def with_open(self, doors: Collection[str]) -> "Walls":
+        """Return these walls with some of their shut doors open."""
+        opened = {name: self.shapes[name]._replace(kind="door") for name in doors}
+        return Walls(self.layout, self.shapes | opened) if opened else self
 
     def has_floor(self, point: Floats) -> bool:
         """Say whether there is floor at a point's height. Between decks, `clearances` takes the floor of any deck."""
