@@ -87,6 +87,7 @@ class PartStore:
         # For each foot of a part.
         self.floor_contacts: weakref.WeakKeyDictionary[Part, list[FloorContact]] = weakref.WeakKeyDictionary()
         self.pinned: set[Part] = set()  # those that follow nodes
+        self.cabin_moves = 0  # how often any world has had a cabin leave or arrive
         self.thread = threading.get_ident()
         self._index = BoxIndex(2 * CHUNK * self.cell_size)
         self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes

@@ -94,6 +94,7 @@ class Simulation:
             raise NavError("a world cannot be stepped within `with layout.edit()`; leave the block first")
         if self._is_stepping:
             raise NavError("a world cannot be stepped from one of its own callbacks")
+        self.cabins.check_in_charge()
         self._is_stepping = True
         try:
             self.events.resume()

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from navplugin._kernels import TICK_RATE, Polyline, dist
-from navplugin.errors import Xyz
+from navplugin.errors import NavError, Xyz
 from navplugin.grid.lifts import Ride
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import contains
-from navplugin.layout.parts import Lift, Link, offset_along, outline_at, set_progress
+from navplugin.layout.parts import Fields, Lift, Link, offset_along, outline_at, set_progress
 from navplugin.layout.store import PartStore
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.edits import Edits
@@ -73,12 +73,21 @@ class Cabins:
     events: Dispatcher
     by_lift: dict[Lift, Cabin] = field(default_factory=dict)
     shifted: dict[Record, None] = field(default_factory=dict)  # the bodies that have been carried in this step
+    _known_moves: int | None = None  # the store's `cabin_moves`, from this world's first step on
 
     @property
     def is_busy(self) -> bool:
         """Whether any lift needs ticks, even if every agent is at rest."""
         lifts = self.edits.grid.lifts.berths
         return bool(lifts) and any(lift.is_moving or (lift.calls and lift.is_enabled) for lift in lifts)
+
+    def check_in_charge(self) -> None:
+        """Refuse to go on once another world has moved a cabin, since the layout holds only one place for each."""
+        if self._known_moves not in (None, self.store.cabin_moves):
+            raise NavError(
+                "another world has moved a lift of this world's layout; give each world its own, with `layout.copy()`"
+            )
+        self._known_moves = self.store.cabin_moves
 
     def advance(self) -> None:
         """Move every cabin on by a tick. One that is there is floor again, before its riders are set down."""
@@ -124,7 +133,7 @@ class Cabins:
                 each.onward[0] if bound_for.get(each) == stop else Stage(link, True, (here, there), Polyline([there]))
             )
             self.crossings.begin_in_cabin(each, lift, stage, there, cabin.ticks)
-        self.store.reshape(lift, {"stop": stop, "is_moving": True})
+        self._move(lift, {"stop": stop, "is_moving": True})
         set_progress(lift, cabin.origin, 0.0)
         self.edits.catch_up()
         self.events.post_of_part(EventKind.LIFT_LEFT, lift)
@@ -151,9 +160,13 @@ class Cabins:
         lift = cabin.lift
         self._carry(cabin, 1.0)
         cabin.ticks, cabin.bodies, cabin.halt = 0, [], Halt(self.crossings.clock.time)
-        self.store.reshape(lift, {"is_moving": False, "calls": tuple(n for n in lift.calls if n != lift.stop)})
+        self._move(lift, {"is_moving": False, "calls": tuple(n for n in lift.calls if n != lift.stop)})
         self.edits.catch_up()
         self.events.post_of_part(EventKind.LIFT_ARRIVED, lift)
+
+    def _move(self, lift: Lift, fields: Fields) -> None:
+        self.store.reshape(lift, fields)
+        self._known_moves = self.store.cabin_moves = self.store.cabin_moves + 1
 
     def _carry(self, cabin: Cabin, progress: float) -> None:
         """Move a cabin, with the bodies that the game has left in it."""
