@@ -18,7 +18,7 @@ from navplugin.baking.mesh import Mesh
 from navplugin.baking.patches import PatchRange, bake_patches, halo_of, patch_at
 from navplugin.baking.planes import with_planes
 from navplugin.baking.pruning import pruned
-from navplugin.baking.spacing import FINE_SHARE, cell_size_for, has_room_to_be_fine, is_built
+from navplugin.baking.spacing import FINE_SHARE, cell_size_for, is_built
 from navplugin.errors import NavError, Xyz, listed, point, positive, shown
 from navplugin.layout.adding import claim
 from navplugin.layout.baked import LEAPS, BakedMap, Mark, Patch, PatchKey, Recipe
@@ -139,7 +139,7 @@ class Job:
             else:
                 if not any(patch.anchors for patch in self._patches.values()):
                     raise NavError(f"it has no floor: {why_no_floor(mesh, recipe, self._given)}")
-                if self._may_refine and is_built(mesh) and has_room_to_be_fine(self._patches):
+                if self._may_refine and is_built(mesh):
                     self._grid_cell *= FINE_SHARE
                 marks = [stood(mark, self._patches, recipe) for mark in self._marks]
                 self._floor = self._floor_of(self._patches, [*(self._seeds or ()), *marks])

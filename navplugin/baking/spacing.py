@@ -4,19 +4,14 @@ A search steps between the centres of cells, so a gap must be up to 1.42 cells w
 baked floor are exact whatever its own spacing, so a finer grid opens doorways and costs the bake nothing.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from navplugin._kernels import PATCH
 from navplugin.baking.mesh import UPRIGHT_SINE, Mesh
-from navplugin.layout.baked import Patch, PatchKey
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.parts import BakedFloor, map_of
 from navplugin.native.matrices import lengths
 
 FINE_SHARE = 0.5  # of the default cell size: a doorway then needs 0.18 to spare
-MAX_FINE_CELLS = 12_000_000  # in a finer grid, which is as many as `navplugin check` takes
 MIN_STAIR_LEVELS = 3  # level faces at this many heights may be stairs
 
 
@@ -27,12 +22,6 @@ def is_built(mesh: Mesh) -> bool:
         return True
     heights = mesh.corners[..., 2]
     return len(np.unique(heights[np.ptp(heights, axis=1) == 0, 0])) >= MIN_STAIR_LEVELS
-
-
-def has_room_to_be_fine(patches: Mapping[PatchKey, Patch]) -> bool:
-    """Say whether a finer grid of some floor is within its limit. A grid covers the floor's bounds."""
-    across, along = np.ptp(list(patches), axis=0) + 2
-    return bool(across * along * PATCH**2 / FINE_SHARE**2 <= MAX_FINE_CELLS)
 
 
 def cell_size_for(layout: Layout) -> float:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from levels import block, ground, joins, leaks, model, node, quad, two_yards
 from panda3d.core import NodePath
 
-from navplugin import Layout, Outcome, World, bake
+from navplugin import Layout, NavError, Outcome, World, bake
 
 PLACEMENTS = st.tuples(st.floats(0, 1), st.floats(0, 1), st.floats(0, 360) | st.sampled_from([0, 45, 90]))
 
@@ -123,7 +123,22 @@ def test_the_gap_between_two_low_crates_keeps_its_width(placement, height) -> No
 def test_the_grid_is_finer_only_for_a_building_whose_cell_size_is_left_open() -> None:
     house, far_apart = model(*two_yards()), model(*two_yards(), ground(500, 500, 503, 503))
     layouts = bake(house), bake(house, cell_size=0.25), bake(model(ground(0, 0, 9, 9, 0, 2))), bake(far_apart)
-    assert [each.cell_size for each in layouts] == [0.125, 0.25, 0.25, 0.25]
+    assert [each.cell_size for each in layouts] == [0.125, 0.25, 0.25, 0.125]
+
+
+def test_a_doorway_needs_no_more_to_spare_in_a_large_level() -> None:
+    level = doorway(1, 0.2)
+    start, goal = placed(level, (0.3, 0.6, 0), (-3, 2, 0), (3, 2, 0))
+    node("outpost", ground(500, 500, 503, 503), whole := NodePath("whole"))
+    level.reparent_to(whole)
+    assert joins(bake(whole), start, goal)
+
+
+def test_a_building_that_is_too_large_for_the_finer_grid_needs_a_cell_size() -> None:
+    level = model(*two_yards(), ground(1300, 1300, 1303, 1303))
+    with pytest.raises(NavError, match=r"at cell_size 0\.125; use a larger cell_size"):
+        bake(level)
+    assert bake(level, cell_size=0.25).cell_size == 0.25
 
 
 @pytest.mark.parametrize("seed", range(4))
