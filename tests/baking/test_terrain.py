@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from levels import block, joins, levels, node, surfaces
-from panda3d.core import GeoMipTerrain, NodePath, PNMImage, ShaderTerrainMesh, Texture
+from panda3d.core import Filename, GeoMipTerrain, NodePath, PNMImage, ShaderTerrainMesh, Texture
 
 from navplugin import NavError, bake
 from navplugin.panda.levels import reading
@@ -65,9 +65,15 @@ def test_a_geomip_terrain_is_found_wherever_the_game_keeps_it(keep) -> None:
     assert not crosses(root)
 
 
-def test_a_mesh_whose_terrain_is_gone_bakes_as_it_is_drawn() -> None:
-    root = geomip().get_root()
-    assert crosses(root)
+@pytest.mark.parametrize("flattening", range(4))
+def test_a_mesh_whose_terrain_is_gone_is_baked_only_if_it_is_at_full_detail(flattening: int, tmp_path) -> None:
+    for name in ("fine", "coarse"):
+        root = geomip(is_fine=name == "fine", flattening=flattening).get_root()
+        root.write_bam_file(Filename.from_os_specific(str(tmp_path / f"{name}.bam")))
+    assert not crosses(tmp_path / "fine.bam")
+    for source in (root, tmp_path / "coarse.bam"):
+        with pytest.raises(NavError, match="GeoMipTerrain that is gone, and is not at full detail"):
+            bake(source)
 
 
 def test_a_terrain_whose_scale_flattening_has_lost_is_refused() -> None:

@@ -44,6 +44,7 @@ def test_each_name_of_the_property_takes_each_spelling(tmp_path, name, yes, no):
         ([prop("solid", "top")], "solid must be true or false, not 'top'"),
         ([prop("solid", True), prop("collides", False)], "solid is true but collides is false"),
         ([prop("collision", 1, type="int", propertytype="Kind")], "no .tiled-project in or above"),
+        ([prop("body", {}, type="class", propertytype="Body")], "'Body' may say what blocks, and no .tiled-project"),
     ],
 )
 def test_a_property_that_is_unclear_is_refused(tmp_path, properties, cause):
@@ -89,6 +90,12 @@ def test_a_property_of_a_class_counts_by_its_members_and_their_defaults(tmp_path
     project(tmp_path, klass("Body", prop("solid", True)))
     tiles = [{"properties": [prop("body", value, type="class", propertytype="Body")]} for value in ({}, {"solid": 0})]
     assert [ground(tmp_path, tile) for tile in tiles] == [BLOCKED, OPEN]
+
+
+def test_the_class_of_a_property_is_not_missed_if_its_defaults_would_not_count(tmp_path):
+    body = prop("body", {"solid": True}, type="class", propertytype="Body")
+    assert ground(tmp_path, {"properties": [body]}) == BLOCKED
+    assert ground(tmp_path, {"properties": [body | {"value": {}}, prop("collides", False)]}) == OPEN
 
 
 def test_a_tile_does_as_its_terrain_or_its_tileset_says(tmp_path):

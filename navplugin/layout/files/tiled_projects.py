@@ -22,6 +22,10 @@ class Project:
         found = self._type(name, use)
         return found.children("members") if found else []
 
+    def has_class(self, name: str, use: str) -> bool:
+        """Say whether there is such a class."""
+        return self._type(name, use) is not None
+
     def enum(self, name: str) -> Node | None:
         """Return an enum."""
         return self._type(name, "enum")

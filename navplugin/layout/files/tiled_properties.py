@@ -11,6 +11,7 @@ from navplugin.layout.files.tiled_nodes import Node
 from navplugin.layout.files.tiled_projects import Project
 
 COLLIDES = ("collides", "collide", "collision", "solid", "blocked")  # names for one property
+UNKNOWN = "Unknown"  # in the place of the defaults of a property's class, if no project has that
 
 Level = dict[str, Node]  # the properties that are set in one place, by their names in lower case
 
@@ -43,6 +44,11 @@ class Properties:
     def collides(self) -> bool | None:
         """Return what they say about blocking, if anything."""
         for level in self.levels:
+            if found := level.get(UNKNOWN):
+                raise found.error(
+                    f"the class {shown(_custom_type(found))} may say what blocks, and no .tiled-project in or above"
+                    " the map's folder has it; supply the project, or give `blocking`"
+                )
             said = {self._named(level[name], name).truth(name): name for name in COLLIDES if name in level}
             if len(said) > 1:
                 raise level[said[True]].error(
@@ -83,7 +89,9 @@ class Properties:
                 members = self.project.members(name, "property")
                 given = _listed(value, members) if isinstance(value, Node) else each.children("properties")
                 yield from self._levels(given, seen)
-                if name not in seen and len(seen) < MAX_DEPTH:
+                if name and not self.project.has_class(name, "property"):
+                    yield {UNKNOWN: each}
+                elif name not in seen and len(seen) < MAX_DEPTH:
                     seen.add(name)
                     yield from self._levels(self._defaults(name, "property"), seen)
 

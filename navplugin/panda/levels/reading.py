@@ -16,7 +16,7 @@ from navplugin.panda.levels.bullet_shapes import read_shapes
 from navplugin.panda.levels.graphs import Visit, matrix_of
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.levels.snapshots import StandIn, stand_in_of
-from navplugin.panda.levels.terrain import GeoMip, shader_terrain
+from navplugin.panda.levels.terrain import GeoMip, check_full_detail, shader_terrain
 from navplugin.panda.levels.triangles import (
     NO_TRIANGLES,
     Barrier,
@@ -90,6 +90,8 @@ class Reader:
             if geomip and (terrain := geomip.block(geom, matrix_of(node))):
                 yield Piece(self._placed(terrain, visit.matrix, node))
                 continue
+            if not geomip:
+                check_full_detail(node, geom)
             culling = visit.state.compose(node.get_state()).compose(own).get_attrib(CullFaceAttrib)
             mode = culling.get_effective_mode() if isinstance(culling, CullFaceAttrib) else None
             # A mirrored node is meant to face as it did, whether or not its culling has been reversed to show that.

@@ -34,6 +34,7 @@ BLOCK_PATTERN = "gmm*x*"  # how a GeoMipTerrain names its blocks
 CHANNEL_WEIGHTS = (1, 1 / 256, 1 / 65536)  # of red, green and blue in the height of a GeoMipTerrain that has colour
 TRUE_FORMATS = {2: Texture.F_luminance_alpha, 3: Texture.F_rgb16, 4: Texture.F_rgba16}  # by the number of channels
 ROUNDING = 1e-3  # of a pixel's width, or of the full height
+COARSER = 1.5  # a block's triangle that is not of the finest level has at least twice the area of one that is
 PLANAR = 1e-12  # the share of the heights' variance that rounding alone leaves, once a slope is taken out
 
 
@@ -97,6 +98,21 @@ def geomip_blocks(scene: NodePath) -> dict[int, GeoMip]:
         if wanted & {address(geom) for geom in geoms}:
             found |= dict.fromkeys((address(geom) for geom in geoms), GeoMip(terrain, geoms))
     return found
+
+
+def check_full_detail(node: GeomNode, geom: Geom) -> None:
+    """Refuse a block whose GeoMipTerrain is gone, if it shows that it is coarser than its heightfield was."""
+    if not _is_block(node) or not geom.get_vertex_data().has_column("texcoord"):
+        return
+    is_flattened = node.get_transform().is_identity()  # it then has no unit, and can only be held against itself
+    corners = _corners(geom, "texcoord" if is_flattened else "vertex").reshape(-1, 3, 3)
+    u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    areas = np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0])
+    if len(areas) and areas.max() > COARSER * (areas.min() if is_flattened else 1):
+        raise NavError(
+            f"node {node_name(node)!r} is a block of a GeoMipTerrain that is gone, and is not at full detail; keep the"
+            " GeoMipTerrain until the bake, or call set_bruteforce(True) on it before `generate`"
+        )
 
 
 def shader_terrain(texture: Texture) -> Heightfield:
