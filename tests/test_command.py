@@ -192,6 +192,11 @@ def test_narrow_parts_are_found_though_there_is_a_way_round(ship, faults):
     assert faults(ship, "--radius", 9) == ["an agent of radius 9 fits nowhere"]
 
 
+def test_a_link_that_is_too_narrow_is_named(ship, faults):
+    ship.add_link("vent", (2, 2), (18, 2), max_radius=0.3)
+    assert faults(ship, "--radius", 0.5) == ["link 'vent' has a max_radius of 0.3, which is too narrow for radius 0.5"]
+
+
 def test_on_tiles_a_gap_is_a_fault_and_an_island_is_not(faults):
     walkable = np.ones((9, 20))
     walkable[:, [9, 16]], walkable[4, 9] = 0, 1

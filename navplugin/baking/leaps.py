@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import PATCH, WALL_TICKS, dist
+from navplugin._kernels import FLANK_HEIGHTS, PATCH, WALL_TICKS, dist
 from navplugin.baking.marks import named_apart
 from navplugin.baking.pruning import Island, island_at, pieces_of_floor
 from navplugin.errors import NavError, Xyz
@@ -22,6 +22,7 @@ MAX_LEAPS = 5_000
 class Candidate(NamedTuple):
     """A leap. The least comes first, whatever else there is, so a change to a model moves only the links near it."""
 
+    tightness: int  # the ticks for which it is clear beyond its flanks, negated
     off_lattice: float
     start: Xyz
     end: Xyz
@@ -34,7 +35,7 @@ def leap_marks(patches: Mapping[PatchKey, Patch], recipe: Recipe, floor: str) ->
     leaders, apart = pieces_of_floor(patches) if candidates else {}, APART_HEIGHTS * recipe.agent_height
     chosen: defaultdict[object, list[tuple[Xyz, Xyz]]] = defaultdict(list)  # by kind, pieces and square
     marks = []
-    for _, start, end, kind in candidates:
+    for tightness, _, start, end, kind in candidates:
         a, b = (leaders.get(_island_under(patches, recipe, each)) for each in (start, end))
         x, y = _square(start, apart)
         near = (each for i in (-1, 0, 1) for j in (-1, 0, 1) for each in chosen.get((kind, a, b, x + i, y + j), ()))
@@ -42,7 +43,7 @@ def leap_marks(patches: Mapping[PatchKey, Patch], recipe: Recipe, floor: str) ->
             chosen[kind, a, b, x, y].append((start, end))
             if kind == "jump":
                 chosen[kind, b, a, *_square(end, apart)].append((end, start))
-            marks.append(_mark(floor, kind, start, end, recipe))
+            marks.append(_mark(floor, kind, start, end, -tightness, recipe))
     return named_apart(sorted(marks))
 
 
@@ -56,7 +57,8 @@ def _candidates(key: PatchKey, patch: Patch, recipe: Recipe) -> Iterator[Candida
     for row in table_of(patch.leaps, LEAP_WIDTH).tolist():
         start, end = placed(*row[:3]), placed(*row[3:6])
         along = start[abs(end[0] - start[0]) > abs(end[1] - start[1])]
-        yield Candidate(round(abs(math.remainder(along / spacing, 1)), 6), start, end, LEAPS[row[6]])
+        spare, is_jump = divmod(row[6], 2)
+        yield Candidate(-spare, round(abs(math.remainder(along / spacing, 1)), 6), start, end, LEAPS[is_jump])
 
 
 def _square(p: Xyz, side: float) -> tuple[int, int]:
@@ -75,10 +77,12 @@ def _island_under(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> 
     return found.island if found and abs(found.z - p[2]) <= recipe.max_step else (key, -1)
 
 
-def _mark(floor: str, kind: str, start: Xyz, end: Xyz, recipe: Recipe) -> Mark:
+def _mark(floor: str, kind: str, start: Xyz, end: Xyz, spare: int, recipe: Recipe) -> Mark:
     seconds = round(LANDING_SECONDS + dist(start, end) / (PACE_HEIGHTS * recipe.agent_height), 2)
     name = f"{floor} {kind} at {', '.join(f'{round(each, 1) + 0.0:g}' for each in start)}"
-    return Mark(kind, name, (start, end), json.dumps({"duration": seconds, "two_way": kind == "jump"}))
+    widest = FLANK_HEIGHTS * recipe.agent_height + spare / WALL_TICKS * recipe.cell_size
+    options = {"duration": seconds, "two_way": kind == "jump", "max_radius": float(f"{widest:.3g}")}
+    return Mark(kind, name, (start, end), json.dumps(options))
 
 
 def on_kept_floor(marks: Sequence[Mark], patches: Mapping[PatchKey, Patch], recipe: Recipe) -> list[Mark]:

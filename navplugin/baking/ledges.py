@@ -7,11 +7,14 @@ from navplugin.baking.spans import VOXELS, Field, lowest_span
 from navplugin.baking.walkable import is_walkable
 from navplugin.grid.placing import Place
 from navplugin.layout.baked_tables import WALLED_EDGE
-from navplugin.native.dialect import List, Readable, Ref, append, kernel, ref, struct
-from navplugin.native.geometry import FAR, Point, Vec, between, round_down, shifted, span, towards, unit
+from navplugin.native.dialect import List, Readable, Ref, append, fabs, kernel, ref, struct
+from navplugin.native.geometry import FAR, Point, Vec, between, clamp, round_down, shifted, span, towards, unit
 
 INSET_HEIGHTS: Final[Readable[float]] = 0.25  # of the agent: from each end of a leap to the edge of its floor
-FLANK_HEIGHTS: Final[Readable[float]] = 0.15  # a leap must be clear this far to each side
+FLANK_HEIGHTS: Final[Readable[float]] = 0.15  # a leap must be clear this far to each side,
+LANE_HEIGHTS: Final[Readable[float]] = 1.0  # and how much more room it has is measured up to here
+LINE_VOXELS: Final = 0.8  # between two lines of looks, so that no voxel lies between them,
+FINEST_VOXELS: Final = 0.1  # and how closely the side of a lane is found
 ARC_SHARE: Final = 0.125  # of its length: how high a jump rises
 LIP_VOXELS: Final = 1.5  # a ledge's own floor may reach this far beyond its wall
 PROBE_VOXELS: Final = 0.5  # between two looks along a leap
@@ -28,7 +31,7 @@ class Leap:
     bx: int
     by: int
     bz: int
-    is_jump: int
+    use: int  # 1 for a jump, plus twice the ticks for which it is clear beyond each flank
 
 
 @kernel
@@ -70,23 +73,54 @@ def landing_beyond(field: Ref[Field], edge: Point, way: Vec, is_jump: bool) -> P
 
 
 @kernel
-def is_leap_clear(field: Ref[Field], start: Point, end: Point, is_jump: bool) -> bool:
-    """Say whether an agent has floor at both ends of a leap, and room all along it, from one flank to the other."""
-    way, length = towards(start, end), span(start, end)
+def beside_leap(p: Point, start: Point, end: Point, aside: float) -> Point:
+    """Return a point moved to the right of a leap."""
+    way = towards(start, end)
+    return shifted(p, Vec(way.y, -way.x), aside)
+
+
+@kernel
+def has_room_along(field: Ref[Field], start: Point, end: Point, aside: float, is_jump: bool) -> bool:
+    """Say whether nothing is in the way along a line some way to the right of a leap."""
+    a, b, length = beside_leap(start, start, end, aside), beside_leap(end, start, end, aside), span(start, end)
     arc = ARC_SHARE * length * field.rules.voxel if is_jump else 0.0
     count = round_down(length / PROBE_VOXELS) + 1
+    b.z = b.z if is_jump else a.z  # a drop falls only once it is out
+    for index in range(count + 1):
+        share = 1.0 * index / count
+        if span_under_leap(field, between(a, b, share), 4 * arc * share * (1 - share)) == OBSTRUCTED:
+            return False
+    return True
+
+
+@kernel
+def room_beyond_flank(field: Ref[Field], start: Point, end: Point, side: float, is_jump: bool) -> float:
+    """Return how far a leap is clear beyond its right flank, or for a side of -1 its left."""
+    height = field.rules.height / field.rules.voxel
+    flank, most = FLANK_HEIGHTS * height, (LANE_HEIGHTS - FLANK_HEIGHTS) * height
+    room: float = 0.0
+    stride: float = LINE_VOXELS
+    while room < most and stride >= FINEST_VOXELS:
+        further = min(room + stride, most)
+        if has_room_along(field, start, end, side * (flank + further), is_jump):
+            room = further
+        else:
+            stride /= 2
+    return room
+
+
+@kernel
+def is_leap_clear(field: Ref[Field], start: Point, end: Point, is_jump: bool) -> bool:
+    """Say whether an agent has floor at both ends of a leap, and room all along it, from one flank to the other."""
     flank = FLANK_HEIGHTS * field.rules.height / field.rules.voxel
     lines = round_down(flank) + 1  # to each side, and less than a voxel apart
     for line in range(-lines, lines + 1):
         aside = flank * line / lines
-        a, b = shifted(start, Vec(way.y, -way.x), aside), shifted(end, Vec(way.y, -way.x), aside)
+        a, b = beside_leap(start, start, end, aside), beside_leap(end, start, end, aside)
         if footing_at(field, a) == FAR or footing_at(field, b) == FAR:
             return False
-        b.z = b.z if is_jump else a.z  # a drop falls only once it is out
-        for index in range(count + 1):
-            share = 1.0 * index / count
-            if span_under_leap(field, between(a, b, share), 4 * arc * share * (1 - share)) == OBSTRUCTED:
-                return False
+        if not has_room_along(field, start, end, aside, is_jump):
+            return False
     return True
 
 
@@ -94,13 +128,19 @@ def is_leap_clear(field: Ref[Field], start: Point, end: Point, is_jump: bool) ->
 def try_leap(tracer: Ref[Tracer], edge: Point, way: Vec, is_jump: bool, leaps: Ref[List[Leap]]) -> None:
     """List the leap outwards from a point of a ledge, if there is one."""
     field, core = tracer.field, tracer.core
-    a = shifted(edge, way, -INSET_HEIGHTS * field.rules.height / field.rules.voxel)
-    a.z, end = footing_at(field, a), landing_beyond(field, edge, way, is_jump)
-    if a.z < FAR and end.found and is_leap_clear(field, a, end.point, is_jump):
-        b = end.point
+    start = shifted(edge, way, -INSET_HEIGHTS * field.rules.height / field.rules.voxel)
+    start.z, end = footing_at(field, start), landing_beyond(field, edge, way, is_jump)
+    if start.z < FAR and end.found and is_leap_clear(field, start, end.point, is_jump):
+        right = room_beyond_flank(field, start, end.point, 1.0, is_jump)
+        left = room_beyond_flank(field, start, end.point, -1.0, is_jump)
+        # Leaps are tried a cell apart, so the best for a narrow opening is moved to its middle.
+        play = min(0.5 * VOXELS, FLANK_HEIGHTS * field.rules.height / field.rules.voxel)
+        aside = clamp((right - left) / 2, -play, play)
+        a, b = beside_leap(start, start, end.point, aside), beside_leap(end.point, start, end.point, aside)
+        use: int = 2 * round_down((min(left, right) + fabs(aside)) * VOXEL_TICKS) + (1 if is_jump else 0)
         ax, ay = round_down((a.x - core.left) * VOXEL_TICKS + 0.5), round_down((a.y - core.bottom) * VOXEL_TICKS + 0.5)
         bx, by = round_down((b.x - core.left) * VOXEL_TICKS + 0.5), round_down((b.y - core.bottom) * VOXEL_TICKS + 0.5)
-        append(Leap, leaps, Leap(ax, ay, in_quanta(field, a.z), bx, by, in_quanta(field, b.z), is_jump))
+        append(Leap, leaps, Leap(ax, ay, in_quanta(field, a.z), bx, by, in_quanta(field, b.z), use))
 
 
 @kernel

@@ -26,7 +26,7 @@ OPTIONS = {
     "door": ("keys", "open_time", "closed", "height"),
     "obstacle": (),
     "area": ("cost",),
-    "link": ("to", "duration", "two_way", "keys", "kind", "capacity"),
+    "link": ("to", "duration", "two_way", "keys", "kind", "capacity", "max_radius"),
     "lift": ("to", "speed", "wait", "keys"),
     "seed": (),
     IGNORE: (),
@@ -172,9 +172,8 @@ def _value(what: str, option: str, text: str) -> Any:
             raise NavError(f"{what} must be true or false, not {shown(text)}")
         return TRUTHS[text.strip().lower()]
     try:
-        return {"cost": checked_cost, "height": positive, "speed": positive, "capacity": _count}.get(option, _seconds)(
-            what, float(text)
-        )
+        sizes = dict.fromkeys(("height", "speed", "max_radius"), positive)
+        return {"cost": checked_cost, "capacity": _count, **sizes}.get(option, _seconds)(what, float(text))
     except ValueError:
         raise NavError(f"{what} must be a number, not {shown(text)}") from None
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from navplugin._kernels import (
-    FLANK_HEIGHTS,
     HALO_VOXELS,
     INSET_HEIGHTS,
+    LANE_HEIGHTS,
     MAX_LAYERS,
     PATCH,
     VOXELS,
@@ -76,7 +76,7 @@ def bevel_voxels(recipe: Recipe) -> int:
 def halo_voxels(recipe: Recipe) -> int:
     """Return how many voxels round a patch bear on it. A drop lands within an agent's height of its ledge."""
     leap = max(recipe.max_jump, recipe.agent_height if recipe.max_drop else 0)
-    leap += (INSET_HEIGHTS + FLANK_HEIGHTS) * recipe.agent_height if leap else 0
+    leap += (INSET_HEIGHTS + LANE_HEIGHTS) * recipe.agent_height if leap else 0
     return HALO_VOXELS + bevel_voxels(recipe) + math.ceil(leap * VOXELS / recipe.cell_size)
 
 

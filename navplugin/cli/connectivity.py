@@ -12,7 +12,7 @@ from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
 from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout, layout_of, store_of
-from navplugin.layout.parts import Area, Corridor, Door, Fields, Lift, Link, Part, Room, changed
+from navplugin.layout.parts import Area, Corridor, Door, Fields, Lift, Link, Part, Room, changed, takes_radius
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.meshes import SIZES_PER_CELL
 from navplugin.world.agents import Agent
@@ -66,7 +66,8 @@ class Connectivity:
 
     def rides_for(self, radius: float) -> list[tuple[Xyz, Xyz]]:
         """Return the two landings of each way by a lift that an agent can take."""
-        return [ends for ride in self._rides if radius <= ride.widest and (ends := ride.landings(self._view, radius))]
+        roomy = (ride for ride in self._rides if takes_radius(ride, radius))
+        return [ends for ride in roomy if (ends := ride.landings(self._view, radius))]
 
     def floor_near(self, point: Xyz, within: float = math.inf) -> Xyz | None:
         """Return a point on the nearest deck, if that is within some height of it."""
@@ -102,7 +103,8 @@ class Islands:
 
     def __init__(self, connectivity: Connectivity, radius: float) -> None:
         self._survey, self._radius = connectivity, radius
-        ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in connectivity.links}
+        links = (link for link in connectivity.links if takes_radius(link, radius))
+        ends = {link: (self.piece_under(link.start), self.piece_under(link.end)) for link in links}
         self.link_islands = {link: pair for link, pair in ends.items() if NOWHERE not in pair}
         self._leaders: dict[int, int] = {}
         rides = [(self.piece_under(start), self.piece_under(end)) for start, end in connectivity.rides_for(radius)]

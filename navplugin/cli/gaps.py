@@ -16,7 +16,7 @@ from navplugin.cli.phrases import counted, island_called, placed
 from navplugin.errors import Xyz
 from navplugin.layout.layout import store_of
 from navplugin.layout.outlines import Bounds, distance_to_line
-from navplugin.layout.parts import Corridor, Door, Part, called
+from navplugin.layout.parts import Corridor, Door, Part, called, takes_radius
 from navplugin.world.paths import Path
 
 POCKET_SHARE = 0.02  # of the floor: less than this behind a gap, and no room, is a nook such as any real level has
@@ -42,7 +42,9 @@ def find_gaps(level: Connectivity, thin: Floor, radius: float) -> Iterator[str]:
         if room not in floor.homes:
             yield f"{called(room)} has no place where an agent of radius {radius:g} fits"
     for link in thin.islands.link_islands:
-        if link not in floor.islands.link_islands:
+        if not takes_radius(link, radius):
+            yield f"{called(link)} has a max_radius of {link.max_radius:g}, which is too narrow for radius {radius:g}"
+        elif link not in floor.islands.link_islands:
             yield f"{called(link)} has no space at one of its ends for an agent of radius {radius:g}"
     blamed: set[Part] = set()
     yield from _cut_off(level, floor, radius, blamed)

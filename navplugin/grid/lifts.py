@@ -28,7 +28,6 @@ class Ride(Link):
     last: int
     gate: int  # of the first
     gates: tuple[Line, Line]  # the way in, and the way out
-    widest: float
 
     def landings(self, view: GridView, radius: float) -> tuple[Xyz, Xyz] | None:
         """Return from where an agent gets in, and to where it gets out; or None if either gate is blocked."""
@@ -113,7 +112,7 @@ class LiftTable:
                 ends["gates"] = entry.line, way_out.line
                 widest = SNUG * min(room, entry.width / 2 or room, way_out.width / 2)
                 if entry.landing != way_out.landing:
-                    use = {"duration": duration, "widest": widest, "is_enabled": lift.is_enabled}
+                    use = {"duration": duration, "max_radius": widest, "is_enabled": lift.is_enabled}
                     yield f"{lift.name}/{first}.{a}-{last}.{b}", ends | use
 
     def _set_rides(self, lift: Lift, wanted: dict[str, Fields]) -> bool:

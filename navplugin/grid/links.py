@@ -2,11 +2,12 @@
 
 import struct
 import weakref
+from collections.abc import Iterable
 
 from navplugin.errors import MAX_MAGNITUDE
 from navplugin.grid.chunks import packed
 from navplugin.grid.doors import MAX_KEY_SETS
-from navplugin.layout.parts import Link, admits
+from navplugin.layout.parts import Link, admits, has_key_to
 
 LINK_ROW = struct.Struct("17d")  # the kernels' LinkLine
 NO_GATES = ((0.0,) * 4,) * 2
@@ -52,12 +53,23 @@ class LinkTable:
             self._joined[keys] = b"".join(map(self._rows[keys].__getitem__, sorted(self.present)))
         return self._joined[keys]
 
+    def with_enabled(self, rows: bytes, links: Iterable[Link], keys: frozenset[str]) -> bytes:
+        """Return some rows, and after them any that they lack of these links, whether or not those are enabled."""
+        wanted = {self.numbers.get(link, 0) for link in links} & self.present.keys()
+        lacking = sorted(wanted - {int(row[7]) for row in LINK_ROW.iter_unpack(rows)}) if wanted else []
+        return rows + b"".join(_ways_of(self.present[n], n) for n in lacking if has_key_to(self.present[n], keys))
+
 
 def _rows_of(link: Link, number: int, keys: frozenset[str]) -> bytes:
+    return _ways_of(link, number) if admits(link, keys) else b""
+
+
+def _ways_of(link: Link, number: int) -> bytes:
     start, end = link.start, link.end
-    widest, (way_in, way_out) = getattr(link, "widest", MAX_MAGNITUDE), getattr(link, "gates", NO_GATES)  # a lift's
+    widest = MAX_MAGNITUDE if link.max_radius is None else link.max_radius
+    way_in, way_out = getattr(link, "gates", NO_GATES)  # a lift's
     ways = [
         (*start, *end, link.duration, number, widest, *way_in, *way_out),
         (*end, *start, link.duration, -number, widest, *way_out, *way_in),
     ]
-    return packed(ways[: 1 + link.two_way]) if admits(link, keys) else b""
+    return packed(ways[: 1 + link.two_way])

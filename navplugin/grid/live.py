@@ -91,7 +91,7 @@ class Changes:
     everywhere: list[Bounds] = field(default_factory=list)
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
-    were_open: dict[Door, bool] = field(default_factory=dict)  # of those that have been opened or shut
+    were_open: dict[Door | Link, bool] = field(default_factory=dict)  # of those that have been switched
     floor_moves: dict[FloorMove, list[Bounds]] = field(default_factory=dict)
 
 
@@ -199,9 +199,10 @@ class LiveGrid(Watcher):
         changes, box = self._begin_edit(), bounds_of(part)
         if isinstance(part, Door):
             note_boxes(changes.everywhere, [box := self._reach_of(box)])
-            changes.were_open.setdefault(part, not is_on)
         else:
             changes.links = True
+        if isinstance(part, Door | Link):
+            changes.were_open.setdefault(part, not is_on)
         if is_on:
             note_boxes(changes.opened, [box])
         if isinstance(part, Door) and part in self.doors.numbers:

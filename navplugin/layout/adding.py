@@ -158,6 +158,7 @@ def add_link(
     keys: Sequence[str],
     kind: str = "link",
     capacity: int = 1,
+    max_radius: float | None = None,
 ) -> Link:
     """Add an enabled link."""
     what = claim(store, "link", name)
@@ -167,7 +168,8 @@ def add_link(
     if not isinstance(kind, str) or not kind:
         raise NavError(f"the kind of {what} must be a string that is not empty, not {shown(kind)}")
     most = whole_number(f"the capacity of {what}", capacity, 1, MAX_CAPACITY)
-    return store.add(Link(name, a, b, held, seconds, truth(f"two_way of {what}", two_way), kind=kind, capacity=most))
+    widest, both = positive_or_none(f"the max_radius of {what}", max_radius), truth(f"two_way of {what}", two_way)
+    return store.add(Link(name, a, b, held, seconds, both, kind=kind, capacity=most, max_radius=widest))
 
 
 def add_lift(

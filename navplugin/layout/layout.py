@@ -192,14 +192,15 @@ class Layout:
         keys: Sequence[str] = (),
         kind: str = "link",
         capacity: int = 1,
+        max_radius: float | None = None,
     ) -> Link:
         """Add a vent, a ladder or a drop, which takes agents from a point of floor to another.
 
         A crossing takes `duration` seconds, which searches count. With `keys`, only the holders of one may use it.
         `kind` is any word by which the game chooses an animation. `capacity` is how many may be on it at once: they all
-        go one way, in file.
+        go one way, in file. An agent whose radius is over `max_radius` plans without it.
         """
-        return adding.add_link(self._store, name, start, end, duration, two_way, keys, kind, capacity)
+        return adding.add_link(self._store, name, start, end, duration, two_way, keys, kind, capacity, max_radius)
 
     def add_lift(
         self,

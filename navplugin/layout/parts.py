@@ -139,6 +139,7 @@ class Link(_Span):
     is_enabled: bool = True
     kind: str = "link"
     capacity: int = 1
+    max_radius: float | None = None
 
     def enable(self) -> None:
         """Let agents use the link."""
@@ -311,7 +312,17 @@ def set_progress(lift: Lift, origin: int, share: float) -> None:
 
 def admits(link: Link, keys: frozenset[str]) -> bool:
     """Say whether the holder of some keys may use a link now."""
-    return link.is_enabled and link._flip is not None and (not link.keys or not link.keys.isdisjoint(keys))
+    return link.is_enabled and link._flip is not None and has_key_to(link, keys)
+
+
+def has_key_to(link: Link, keys: frozenset[str]) -> bool:
+    """Say whether a link is for the holder of some keys."""
+    return not link.keys or not link.keys.isdisjoint(keys)
+
+
+def takes_radius(link: Link, radius: float) -> bool:
+    """Say whether a link is wide enough for an agent."""
+    return link.max_radius is None or radius <= link.max_radius
 
 
 def bounds_of(part: Part) -> Bounds:

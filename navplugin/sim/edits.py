@@ -63,7 +63,7 @@ class Edits:
             bound = map(self.registry.agent_at, table.rows_with_links_ahead())
             near = (each for each in bound if pass_through(each.onward, edited, each.radius))
             self.router.check_onward(bound if changes.links or self.grid.lifts.is_by(edited) else near, edited)
-        self.router.note_shut([door for door, was_open in changes.were_open.items() if was_open])
+        self.router.note_shut([way for way, was_open in changes.were_open.items() if was_open])
         if opened:
             self.router.retry_routeless()
 

@@ -24,7 +24,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Door
+from navplugin.layout.parts import Door, Link
 from navplugin.layout.store import PartStore
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
@@ -43,6 +43,8 @@ ASKS_PER_FRAME = 64  # more than a worker answers in one
 THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
 OPTIONAL = 2  # the leisure of a detour or a shortcut
 SHORTCUT_PAUSE = 1.0  # seconds before a second change of way; it quadruples, so nobody dithers for good
+
+Hopes = dict[tuple[GridView, bytes, bytes], GridView]  # by the true view, and the doors' states and links hoped for
 
 
 def walker_for(request: Request, view: GridView) -> RouteView:
@@ -233,12 +235,12 @@ class Router:
             if each.onward and not still_hold(each.onward, self._walker(each), each.query_filter.keys, edits):
                 self.want(each, Need.ROUTE)
 
-    def note_shut(self, doors: Collection[Door]) -> None:
-        """Have everyone who has no route to a goal remember some doors that have just been shut."""
-        for agent in self.routeless if doors else ():
+    def note_shut(self, ways: Collection[Door | Link]) -> None:
+        """Have everyone who has no route to a goal remember some doors and links that have just been shut."""
+        for agent in self.routeless if ways else ():
             if agent.goal:
-                known = dict.fromkeys((*agent.shut_meanwhile, *doors))
-                agent.shut_meanwhile = [door for door in known if door in self.grid.doors.numbers]
+                known = dict.fromkeys((*agent.shut_meanwhile, *ways))
+                agent.shut_meanwhile = [way for way in known if self.store.parts.get(way.name) is way]
 
     def retry_routeless(self) -> None:
         """Search again for everyone who had no route, because a way may have opened.
@@ -260,7 +262,7 @@ class Router:
     def ask(self, now: float) -> None:
         """Start the searches that are wanted; for a worker, only the first few."""
         flows: FlowMap | None = None
-        hopes: dict[tuple[GridView, bytes], GridView] = {}
+        hopes: Hopes = {}
         ready = [each for each in self.needs if not (each.request or (each.transit and each.is_in_cabin))]
         for agent in ready[: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
@@ -333,20 +335,23 @@ class Router:
         require(all(request.is_answered for request in self.asked), "a search is unfinished")
         require(all(each.goal or each.chased_row is not None for each in self.needs), "an idle agent wants a route")
 
-    def _hopeful_view(self, agent: AgentRecord, made: dict[tuple[GridView, bytes], GridView]) -> GridView | None:
-        """Take any view in which a way may have opened for an agent, with every door open that it has seen shut.
+    def _hopeful_view(self, agent: AgentRecord, made: Hopes) -> GridView | None:
+        """Take any view in which a way may have opened for an agent, with all open again that it has seen shut.
 
         So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
         """
         view, agent.opened_view = agent.opened_view, None
         if view is None or not agent.shut_meanwhile:
             return view
-        states = self.grid.doors.with_open(view.door_states, agent.shut_meanwhile)
-        if states == view.door_states:
+        doors = (each for each in agent.shut_meanwhile if isinstance(each, Door))
+        links = (each for each in agent.shut_meanwhile if isinstance(each, Link))
+        states = self.grid.doors.with_open(view.door_states, doors)
+        rows = self.grid.link_table.with_enabled(view.links, links, agent.query_filter.keys)
+        if (states, rows) == (view.door_states, view.links):
             return view
         # An earlier number has the answer checked against the layout as it is.
-        hopeful = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, view.links)
-        return made.setdefault((view, states), hopeful)  # so that those who hope alike share a search
+        hopeful = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, rows)
+        return made.setdefault((view, states, rows), hopeful)  # so that those who hope alike share a search
 
     def _new_answers(self) -> list[Request]:
         if self.timetable:
@@ -442,8 +447,9 @@ class Router:
             del self.needs[agent]
         if not is_optional:
             agent.forget_detours()
-        self.routeless.pop(agent, None)
+        was_routeless = self.routeless.pop(agent, None) is not None
         agent.searched_goal, agent.opened_view, agent.shut_meanwhile = request.goal, None, ()
+        agent.hopes_for_link = not all(stage.link.is_enabled for stage in stages) and was_routeless
         if agent.goal is None and dist(last_point(route, stages), request.goal) > agent.radius:
             self.routeless[agent] = now  # as near as it can get, until a way opens
         if self.watch:
@@ -483,7 +489,8 @@ class Router:
         if request.answer and is_moving and self.table.is_misplaced(agent.row):
             self.routeless.pop(agent, None)  # there is a way, and it is walking out of a wall to take it
         self.routeless.setdefault(agent, now)
-        self.table.suspend(agent.row)
+        if not self._may_take_next_link(agent):
+            self.table.suspend(agent.row)
         if not self._is_near(agent, agent.searched_goal):
             self.table.hold_place(agent.row)
             agent.searched_goal = None
@@ -492,6 +499,15 @@ class Router:
             self.want(agent, Need.ROUTE)
         elif self.needs.get(agent) == Need.ROUTE:
             del self.needs[agent]
+
+    def _may_take_next_link(self, agent: AgentRecord) -> bool:
+        """Say whether an agent that counts on a later link being enabled again can get to the next, and cross it."""
+        return (
+            agent.hopes_for_link
+            and self._is_near(agent, agent.searched_goal)
+            and any(stage.is_open(agent.query_filter.keys) for stage in agent.onward[:1])
+            and first_blocked_leg(self.table.route(agent.row), self._walker(agent)) < 0
+        )
 
     def _is_worth_it(self, agent: AgentRecord, route: Polyline, stages: Sequence[Stage], now: float) -> bool:
         """Say whether a shortcut or a detour beats the route that an agent has."""

@@ -10,7 +10,7 @@ from navplugin.grid.lifts import Ride
 from navplugin.grid.links import LINK_ROW
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Link, admits
+from navplugin.layout.parts import Link, admits, takes_radius
 
 
 class Stage(NamedTuple):
@@ -71,7 +71,7 @@ def still_hold(
 ) -> bool:
     """Say whether stages can be followed. With `edits`, only the walks that those touch are looked at."""
     for stage in stages:
-        if not stage.is_open(keys):
+        if not (stage.is_open(keys) and takes_radius(stage.link, walker.radius())):
             return False
         if isinstance(stage.link, Ride) and not stage.link.landings(walker.view, walker.radius()):
             return False

@@ -65,6 +65,34 @@ def test_nothing_leaps_through_what_is_in_the_way(level):
     assert not links(bake(level, max_drop=2, max_jump=1.5))
 
 
+def through_a_slot(kind, width, middle=6):
+    """A pane stands just off the ledge, so that there is room for any agent at both ends."""
+    pane = block(6.3, -1, 6.4, middle - width / 2, -3, 5), block(6.3, middle + width / 2, 6.4, 13, -3, 5)
+    return terrace(1.5, *pane) if kind == "drop" else chasm(1.2, *pane)
+
+
+@pytest.mark.parametrize("kind", ["drop", "jump"])
+@pytest.mark.parametrize(("width", "middle", "turn"), [(1.1, 6, 0), (1.1, 4.4, 30), (1.3, 7.6, 45), (2.2, 4.63, 200)])
+def test_a_leap_is_only_for_those_who_fit_through_its_opening(kind, width, middle, turn, tmp_path):
+    level = through_a_slot(kind, width, middle)
+    level.set_h(turn)
+    bake(level, max_drop=2, max_jump=1.5).save(tmp_path / "level.toml")
+    world = World(Layout.load(tmp_path / "level.toml"))
+    start, goal = (level.get_mat().xform_point(each) for each in [(3, 6, 1.5 * (kind == "drop")), (11, 6, 0)])
+    assert world.find_path(start, goal, radius=(width - 0.3) / 2)
+    assert not world.find_path(start, goal, radius=(width + 0.02) / 2)
+
+
+def test_an_agent_that_outgrows_a_leap_on_its_way_there_does_not_take_it():
+    world = World(bake(through_a_slot("jump", 1.1), max_jump=1.5))
+    agent = world.add_agent((1, 6))
+    order = agent.go_to((11, 6))
+    world.step(0.2)
+    assert agent.route.links
+    agent.radius = 0.6
+    assert (walk(world, order), agent.position[0] < 6) == ("unreachable", True)
+
+
 def test_seeds_reach_down_a_drop_but_not_up_one():
     assert links(bake(terrace(), max_drop=2, seeds=[(2, 5, 1.5)]))
     below = bake(terrace(), max_drop=2, seeds=[(10, 5, 0)])

@@ -1,4 +1,4 @@
-"""Doors that are never open together."""
+"""Doors and links that are never open together."""
 
 import contextlib
 
@@ -6,7 +6,7 @@ import pytest
 from saving.busy import saved
 from ships import box
 
-from navplugin import Layout, Outcome, Settings, World
+from navplugin import Door, Layout, Outcome, Settings, World
 
 CYCLE = 8 * 30  # ticks
 
@@ -22,12 +22,22 @@ def airlock(**settings):
     return World(layout, Settings(**settings))
 
 
+def stepping_stones(keys=(), **settings):
+    """The same rooms, with links for doors."""
+    layout = airlock().layout
+    for name, ends in (("inner", [(9, 2), (11, 2)]), ("outer", [(11, 8), (9, 8)])):
+        layout.remove(name)
+        layout.add_link(name, *ends, duration=1, keys=keys if name == "outer" else ()).disable()
+    return World(layout, Settings(**settings))
+
+
 def cycle(world, ticks, phase=0):
-    """Open each door in turn for three seconds, with one between."""
+    """Open each way in turn for three seconds, with one between."""
     for _ in range(ticks):
         share = (world.tick + phase) % CYCLE / CYCLE
         for name, is_open in (("inner", share < 3 / 8), ("outer", 4 / 8 <= share < 7 / 8)):
-            world.layout[name].open() if is_open else world.layout[name].close()
+            way = world.layout[name]
+            (way.close, way.open)[is_open]() if isinstance(way, Door) else (way.disable, way.enable)[is_open]()
         world.step(1 / 30)
 
 
@@ -39,6 +49,34 @@ def test_agents_wait_at_each_door_of_an_airlock_in_turn(phase, count, goal, dela
     orders = [world.add_agent((1 + n, 2)).go_to(goal) for n in range(count)]
     cycle(world, 4 * CYCLE, phase)
     assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+
+
+@pytest.mark.parametrize("phase", range(10, CYCLE, 30))
+@pytest.mark.parametrize(("count", "goal", "delay"), [(1, (2, 8), 0), (1, (2, 8), 0.3), (3, "dock", 0)])
+def test_agents_wait_at_each_timed_link_in_turn(phase, count, goal, delay):
+    world = stepping_stones(search_delay=delay)
+    cycle(world, 1, phase)
+    orders = [world.add_agent((1 + n, 2)).go_to(goal) for n in range(count)]
+    cycle(world, 5 * CYCLE, phase)
+    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
+
+
+def test_an_order_ends_if_the_second_link_is_never_enabled_again():
+    world = stepping_stones()
+    order = world.add_agent((1, 2)).go_to((2, 8))
+    cycle(world, CYCLE - 10, phase=CYCLE // 2)
+    for tick in range(3 * CYCLE):
+        world.layout["inner"].enable() if tick % 60 < 30 else world.layout["inner"].disable()
+        world.step(1 / 30)
+    assert order.outcome is Outcome.UNREACHABLE
+
+
+def test_a_timed_link_gives_no_hope_to_one_who_lacks_its_key():
+    world = stepping_stones(keys=["red"])
+    agent = world.add_agent((1, 2))
+    order = agent.go_to((2, 8))
+    cycle(world, 2 * CYCLE)
+    assert (order.outcome, agent.position) == (Outcome.UNREACHABLE, (1, 2, 0))
 
 
 def test_an_order_ends_if_the_first_door_never_opens_again():
@@ -67,8 +105,9 @@ def test_a_door_that_was_open_only_in_an_edit_that_was_taken_back_gives_no_hope(
 
 
 @pytest.mark.parametrize("tick", [100, 120, 121, 122, 230])
-def test_a_game_that_is_saved_before_an_airlock_carries_on_alike(tick):
-    world = airlock(lockstep=True)
+@pytest.mark.parametrize("level", [airlock, stepping_stones])
+def test_a_game_that_is_saved_before_an_airlock_carries_on_alike(level, tick):
+    world = level(lockstep=True)
     world.add_agent((1, 2)).go_to((2, 8))
     cycle(world, tick)
     twin = World.load(saved(world))

@@ -176,7 +176,7 @@ def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
         (seams, [(0, 3), ticks, height, island]),
         (kept, [(0, 1)]),
         (ceilings, [(0, PATCH * PATCH - 1), (1, PATCH), height, height, height]),
-        (leaps, [beyond, beyond, height, beyond, beyond, height, (0, 1)]),
+        (leaps, [beyond, beyond, height, beyond, beyond, height, (0, 2 * MAX_LEAP_CELLS * cell_ticks + 1)]),
     ]
     for table, limits in ranges:
         low, high = np.array(limits).T

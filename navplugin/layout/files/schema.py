@@ -14,7 +14,7 @@ SINCE_2 = {
     "room": ("height", "has_floor"),
     "corridor": ("height",),
     "door": ("height",),
-    "link": ("kind", "capacity"),
+    "link": ("kind", "capacity", "max_radius"),
 }  # and lifts, and costs of inf
 OPEN_TILE, BLOCKED_TILE = ".", "#"
 REQUIRED: Any = object()  # as a default
@@ -136,6 +136,7 @@ KINDS: dict[str, dict[str, Key]] = {
         "enabled": Key(_truth, True),
         "kind": Key(_text, "link"),
         "capacity": Key(_whole, 1),
+        "max_radius": Key(_size, None),
     },
     "lift": {
         **_NAME,

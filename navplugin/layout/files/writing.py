@@ -146,6 +146,7 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
                 "keys": sorted(part.keys),
                 **use,
                 "capacity": part.capacity,
+                "max_radius": part.max_radius,
             }
         case Lift():
             run = {"outline": part.outline, "stops": part.stops, "speed": part.speed, "wait": part.wait}
