@@ -7,8 +7,9 @@ from navplugin.crowd.movement.gait import note_pace
 from navplugin.crowd.movement.game_driven import finish_driven_step, request_steps
 from navplugin.crowd.movement.heading import has_turned, way_told
 from navplugin.crowd.movement.move_check import MoveCheck, move_all
-from navplugin.crowd.movement.preferred import choose_preferred, step_towards
+from navplugin.crowd.movement.preferred import choose_preferred
 from navplugin.crowd.movement.pushing import decide_pushes, finish_push, prefer_push
+from navplugin.crowd.movement.ways_out import step_towards
 from navplugin.crowd.planning.plans import REPLAN_SLOTS, Planning
 from navplugin.crowd.planning.renewal import plan_all
 from navplugin.crowd.planning.reservations import reserve_rest, shift_window

@@ -37,6 +37,7 @@ RANGES = {
     "crowd.rows.pursuit.style": (0, _kernels.FLEEING),
     "crowd.rows.reroutes": (0, MOST),
     "crowd.rows.passage.place": (0, MOST),
+    "crowd.rows.passage.held_back": (0, MOST),
 }
 INDICES = {  # `check_crowd` knows what each must be within
     *("crowd.rows.row", "crowd.rows.view", "crowd.rows.next_waypoint", "crowd.rows.target", "crowd.rows.stands_for"),

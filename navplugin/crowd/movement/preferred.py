@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.movement.heading import is_sidestep, is_way, turn_towards, way_going, way_told
-from navplugin.crowd.movement.ways_out import keep_to_way_out, step_out
+from navplugin.crowd.movement.ways_out import keep_to_way_out, step_out, step_towards
 from navplugin.crowd.planning.reservations import slot_seconds
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import SLOT, TICK
@@ -16,20 +16,13 @@ from navplugin.grid.raycast import sweep
 from navplugin.grid.sliding import slide
 from navplugin.grid.view import DOOR_OPENABLE
 from navplugin.native.dialect import Ref, fabs, kernel, ref, sqrt, to_int
-from navplugin.native.geometry import FAR, PI, Point, Vec, between, norm, scaled, shifted, span, towards, turned
+from navplugin.native.geometry import FAR, PI, Vec, between, norm, scaled, shifted, span, towards, turned
 from navplugin.native.portable import cos, sin
 from navplugin.route.route import cursor_at, distance_left, end_of, walked_on
 
 BRAKING_SHARE: Final = 0.6  # of its limits: it plans on this much, which leaves some for steering
 EASE_SECONDS: Final = 0.2  # in which an agent slows to a stop at the end of its route
 STRAFE_RADII: Final = 4.0  # this near its goal, a pursuer moves any way without turning first
-
-
-@kernel
-def step_towards(agent: Ref[CrowdAgent], target: Point, length: float) -> Point:
-    """Return the end of a step towards a point, which is the point itself if that is near enough."""
-    distance = span(agent.here, target)
-    return target if distance <= length else between(agent.here, target, length / distance)
 
 
 @kernel

@@ -62,11 +62,16 @@ def choose_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> bo
 
 
 @kernel
+def step_towards(agent: Ref[CrowdAgent], target: Point, length: float) -> Point:
+    """Return the end of a step towards a point, which is the point itself if that is near enough."""
+    distance = span(agent.here, target)
+    return target if distance <= length else between(agent.here, target, length / distance)
+
+
+@kernel
 def step_out(agent: Ref[CrowdAgent]) -> Point:
     """Return the end of a misplaced agent's next step."""
-    aim = agent.exit.turn if agent.exit.found else agent.way_out
-    distance, length = span(agent.here, aim), agent.speed * TICK
-    return aim if distance <= length else between(agent.here, aim, length / distance)
+    return step_towards(agent, agent.exit.turn if agent.exit.found else agent.way_out, agent.speed * TICK)
 
 
 @kernel

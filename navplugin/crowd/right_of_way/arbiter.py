@@ -7,17 +7,18 @@ cycle, however late anyone is.
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.jams import Jams, find_jams, is_in_jam
+from navplugin.crowd.right_of_way.jams import Jams, find_jams, jam_age_at
+from navplugin.crowd.right_of_way.metering import Meter, meter_links
 from navplugin.crowd.right_of_way.passages import find_passage, oppose, share_an_entrance
 from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import CrowdAgent, is_waiting, reaction_of
+from navplugin.crowd.state.agent import CrowdAgent, is_held_back, is_waiting, reaction_of
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING, QUEUING
 from navplugin.crowd.state.packs import is_led_by, is_pursuing, share_a_pack
 from navplugin.crowd.state.progress import distance_along, encourage
-from navplugin.crowd.state.rank import PRIORITY_SECONDS, age_of
+from navplugin.crowd.state.rank import AGE_SECONDS, PRIORITY_SECONDS, TIER, age_of
 from navplugin.crowd.state.tuning import (
     BATCH_CROSSINGS,
     BATCH_SECONDS,
@@ -27,14 +28,12 @@ from navplugin.crowd.state.tuning import (
     WAITING_WORTH,
 )
 from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
-from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, append, floor, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, boxes_meet, widened
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
 
 HEADWAY_RADII: Final = 2.7  # between two who go through in file
-GATE_SECONDS: Final = 40.0  # the longest that anyone is kept out of a jam
-TIER: Final = 1e5  # seconds, between the classes of the order; the old and the overdue share one, the oldest first
 
 
 @struct
@@ -47,6 +46,7 @@ class Arbiter:
     widest: float  # half the longest side of any passage's box
     near: List[int]
     jams: Jams
+    meter: Meter
 
 
 @kernel
@@ -119,6 +119,13 @@ def must_let_through(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[Crowd
 
 
 @kernel
+def is_kept_out_of_jam(crowd: Ref[Crowd], jams: Ref[Jams], agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent must let a jam ahead drain, as it has waited no longer than those in it."""
+    age = max(age_of(agent, crowd.now), floor((crowd.now - agent.passage.ticket) / AGE_SECONDS))
+    return age <= agent.passage.jam_age and not agent.passage.is_inside and jam_age_at(crowd, jams, agent.here) < 0
+
+
+@kernel
 def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
     """Work out how long an agent must wait for those before it in the order, and call it if that is not long."""
     agent, near = agent_at(crowd, arbiter.rows.items[order]), ref(arbiter.near)
@@ -127,7 +134,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
     find_in(ref(arbiter.passages), widened(own.box, arbiter.widest), near)
     for index in range(near.size):
         other, after, is_before = agent_at(crowd, arbiter.rows.items[near.items[index]]), 0.0, near.items[index] < order
-        if not take_turns(agent, other):
+        if not take_turns(agent, other) or is_held_back(other):
             continue
         theirs, gap = ref(other.passage), HEADWAY_RADII * other.radius
         if would_plug(agent, other) and age_of(agent, crowd.now) <= age_of(other, crowd.now):
@@ -147,8 +154,8 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
             turn, agent.progress.waits_for = after, other.row
     own.wait = turn - enters if is_barred or not own.is_inside else 0.0
     is_due_in = own.wait < SHORT_WAIT and (enters < SHORT_WAIT or agent.yielding.kind == QUEUING)
-    is_let_in = own.is_inside or crowd.now - own.ticket > GATE_SECONDS or age_of(agent, crowd.now) > 1
-    own.is_gated = own.has_jam and not (is_let_in or is_in_jam(crowd, ref(arbiter.jams), agent.here))
+    own.is_gated = is_held_back(agent) or is_kept_out_of_jam(crowd, ref(arbiter.jams), agent)
+    own.place = max(own.place, own.held_back)
     if own.is_gated:
         is_barred, own.wait = True, max(own.wait, 2 * SHORT_WAIT)
         encourage(crowd, agent)
@@ -160,6 +167,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
 def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> None:
     """Find who is at a passage, and decide who goes and who waits."""
     find_jams(crowd, ref(arbiter.jams))
+    meter_links(crowd, ref(arbiter.meter))
     for row in range(crowd.rows.size):
         agent = agent_at(crowd, row)
         if agent.kind != AGENT:

@@ -3,13 +3,13 @@
 from typing import Final
 
 from navplugin.crowd.planning.near_walls import width_at
-from navplugin.crowd.right_of_way.links import NEARING_RADII
+from navplugin.crowd.right_of_way.links import NEARING_RADII, link_ahead
 from navplugin.crowd.right_of_way.passages import narrow_width
 from navplugin.crowd.right_of_way.settling import CLAIM_RADII
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, notify
-from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING, IDLE, NOBODY
+from navplugin.crowd.state.kinds import AGENT, GOING, IDLE, NOBODY, NOT_YIELDING
 from navplugin.crowd.state.notices import NOTICE_WANTS_QUICKER
 from navplugin.crowd.state.tuning import (
     AGAINST_DELAY,
@@ -20,8 +20,8 @@ from navplugin.crowd.state.tuning import (
     STANDING_DELAY,
 )
 from navplugin.grid.raycast import away_from_wall
-from navplugin.native.dialect import Ref, fabs, kernel, ref, resize, to_int
-from navplugin.native.geometry import Point, scaled, span, unit
+from navplugin.native.dialect import Ref, kernel, ref, resize, to_int
+from navplugin.native.geometry import Point, scaled, unit
 from navplugin.route.route import Route, cursor_at, distance_left, end_of, left_from, walked_on
 from navplugin.search.flows import Flow, Flows, add_toll, delay_between, flow_at
 
@@ -54,11 +54,11 @@ def count_route(crowd: Ref[Crowd], flows: Ref[Flows], agent: Ref[CrowdAgent], we
         return
     if agent.stood > SLOT_TICKS:
         count_place(flows, agent.team, agent.here, weight * STANDING_DELAY)
-    for index in range(view.link_count if route.beyond > 0 else 0):
-        link = ref(view.links[index])
-        if span(link.start, end) + fabs(link.start.z - end.z) < flows.side:
-            flow_at(flows, agent.team, link.start, True).wait += weight * (link.duration + BOARDING_SECONDS)
-            flow_at(flows, agent.team, link.end, True).wait += weight * (link.duration + BOARDING_SECONDS)
+    link = link_ahead(crowd, agent, route)
+    if link and route.beyond > 0:
+        seconds = link.duration + BOARDING_SECONDS
+        flow_at(flows, agent.team, link.start, True).wait += weight * seconds
+        flow_at(flows, agent.team, link.end, True).wait += weight * seconds
     reach, step = COUNTED_RADII * agent.radius, flows.side / 2
     for index in range(to_int(min(left_from(route, cursor), reach) / step)):
         is_narrow = width_at(view, cursor.point, cursor.direction, agent.radius, narrow) < narrow
@@ -92,18 +92,15 @@ def predict_delay(crowd: Ref[Crowd], flows: Ref[Flows], agent: Ref[CrowdAgent], 
     for index in range(route.stack.size - 1, -1, -1):
         delay += delay_between(flows, agent.team, feet, route.stack.items[index].point)
         feet = route.stack.items[index].point
-    view = crowd.views.items[agent.view]
-    for index in range(view.link_count):
-        if span(view.links[index].start, feet) + fabs(view.links[index].start.z - feet.z) < flows.side:
-            return delay + flow_at(flows, agent.team, view.links[index].start, False).wait * agent.speed
-    return delay
+    link = link_ahead(crowd, agent, route)
+    return delay + (flow_at(flows, agent.team, link.start, False).wait * agent.speed if link else 0.0)
 
 
 @kernel
 def has_its_turn(agent: Ref[CrowdAgent]) -> bool:
     """Say whether an agent is in its passage, or is the next to board its link."""
     is_at_link = agent.route.beyond > 0 and distance_left(ref(agent.route), agent.here) < NEARING_RADII * agent.radius
-    return (agent.passage.granted and agent.passage.is_inside) or (is_at_link and agent.yielding.kind != AWAITING)
+    return (agent.passage.granted and agent.passage.is_inside) or (is_at_link and agent.yielding.kind == NOT_YIELDING)
 
 
 @kernel

@@ -5,6 +5,7 @@ from typing import Final
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT, GOING
+from navplugin.crowd.state.rank import age_of
 from navplugin.grid.raycast import sees
 from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
 from navplugin.native.dialect import List, Ref, kernel, ref, struct
@@ -53,13 +54,14 @@ def find_jams(crowd: Ref[Crowd], jams: Ref[Jams]) -> None:
 
 
 @kernel
-def is_in_jam(crowd: Ref[Crowd], jams: Ref[Jams], p: Point) -> bool:
-    """Say whether a point is in a jam."""
-    reach, jams.near.size = JAM_REACH * crowd.widest_agent, 0
+def jam_age_at(crowd: Ref[Crowd], jams: Ref[Jams], p: Point) -> float:
+    """Return the age of the oldest order in a jam at a point, or -1 if there is no jam."""
+    reach, age, jams.near.size = JAM_REACH * crowd.widest_agent, -1.0, 0
     if jams.rows.filed.size > 0:
         find_in(ref(jams.rows), box_around(p, p, reach), ref(jams.near))
     for index in range(jams.near.size):
-        jam = agent_at(crowd, jams.near.items[index]).here
-        if span(jam, p) < reach and same_deck(crowd, jam, p) and sees(crowd.views.items[0], jam, p, reach / 50):
-            return True
-    return False
+        other = agent_at(crowd, jams.near.items[index])
+        is_near = span(other.here, p) < reach and same_deck(crowd, other.here, p)
+        if age_of(other, crowd.now) > age and is_near and sees(crowd.views.items[0], other.here, p, reach / 50):
+            age = age_of(other, crowd.now)
+    return age

@@ -17,9 +17,10 @@ from navplugin.crowd.state.clock import SLOT
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walker_of, walls_of
 from navplugin.crowd.state.kinds import AWAITING, NOBODY, PASSING
 from navplugin.grid.placing import Place, nearest_place, snap_reach
-from navplugin.native.dialect import List, Ref, append, kernel, ref
+from navplugin.grid.view import LinkLine
+from navplugin.native.dialect import NULL, List, Ref, append, fabs, kernel, ref
 from navplugin.native.geometry import Point, span
-from navplugin.route.route import end_of
+from navplugin.route.route import Route, end_of
 
 NEARING_RADII: Final = 12.0  # an agent this far along its route from a link joins the queue for it
 BOARDING_RADII: Final = 0.25  # and this near it is there
@@ -27,6 +28,18 @@ WAITING_RADII: Final = 60.0  # how far it goes to be out of the way
 LINK_END_ROOM: Final = 1.3  # of two radii: how far from either end of the link it waits
 LINK_BIAS: Final = 1.3  # how much nearness to the link counts in choosing where to wait, against the walk there
 LANDING_RADII: Final = 5.0  # how far from a link's end an agent comes out, if someone stays on that
+
+
+@kernel
+def link_ahead(crowd: Ref[Crowd], agent: Ref[CrowdAgent], route: Ref[Route]) -> Ref[LinkLine]:
+    """Return the link that starts nearest to the end of an agent's route, or NULL if none is near."""
+    view, end, least = crowd.views.items[agent.view], end_of(route), 2 * crowd.widest_agent
+    nearest: Ref[LinkLine] = NULL
+    for index in range(view.link_count):
+        link = ref(view.links[index])
+        if span(link.start, end) + fabs(link.start.z - end.z) < least:
+            nearest, least = link, span(link.start, end) + fabs(link.start.z - end.z)
+    return nearest
 
 
 @kernel

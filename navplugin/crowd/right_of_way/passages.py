@@ -3,14 +3,14 @@
 from typing import Final
 
 from navplugin.crowd.planning.near_walls import width_at
-from navplugin.crowd.right_of_way.jams import Jams, is_in_jam
+from navplugin.crowd.right_of_way.jams import Jams, jam_age_at
 from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, Passage, RouteSample, is_single_file
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import NOT_YIELDING, QUEUING
 from navplugin.crowd.state.progress import distance_along
 from navplugin.native.dialect import Ref, append, fabs, floor, kernel, ref, to_int
 from navplugin.native.geometry import FAR, box_around, box_of_both, dot, span
-from navplugin.route.route import cursor_at, distance_left, left_from, mend, walked_on
+from navplugin.route.route import cursor_at, distance_left, end_of, left_from, mend, walked_on
 
 APPROACH_RADII: Final = 36.0  # how far ahead an agent looks for a passage
 PASSAGE_SAMPLES: Final = 200  # a radius apart; a longer passage is taken a part at a time
@@ -43,14 +43,15 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jam
     # Samples are counted from the route's end, so that they stay put, and a crossing is either always found or never.
     ahead, stride = 0.0, left_from(route, cursor) / radius
     stride, passage.samples.size, narrow_for, wide_for = (stride - floor(stride - 1e-6)) * radius, 0, 0.0, 0.0
+    passage.jam_age = -1.0
     for _ in range(PASSAGE_SAMPLES):
         is_found = passage.samples.size > 0
         if left_from(route, cursor) == 0 or (not is_found and ahead > max(APPROACH_RADII * radius, known)):
             break
         width = width_at(view, cursor.point, cursor.direction, radius, roomy if is_found else narrow)
-        is_jammed = is_in_jam(crowd, jams, cursor.point)
-        passage.has_jam = is_jammed or (is_found and passage.has_jam)
-        if width < narrow or is_jammed:
+        jam_age = jam_age_at(crowd, jams, cursor.point)
+        passage.jam_age = max(passage.jam_age, jam_age)
+        if width < narrow or jam_age >= 0:
             narrow_for, wide_for = 1.0 if wide_for > 0 else narrow_for + 1, 0.0
             add_sample(passage, RouteSample(cursor.point, cursor.direction, width), ahead, radius)
         else:
@@ -60,6 +61,8 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jam
                 break
         cursor = walked_on(route, cursor, stride)
         ahead, stride = ahead + stride, radius
+    if passage.samples.size == 0 and passage.held_back > 0:
+        add_sample(passage, RouteSample(end_of(route), cursor.direction, FAR), distance_left(route, agent.here), radius)
 
 
 @kernel

@@ -6,12 +6,12 @@ from navplugin.crowd.planning.strangers import is_fixed
 from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, active_route, cooperate
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
-from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING
+from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING, QUEUING
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.rank import wants_to_move
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, blank, free, kernel, ref
-from navplugin.native.geometry import FAR, Box, box_around, box_of_both, distance_to_box, span, widened
+from navplugin.native.geometry import FAR, box_around, box_of_both, distance_to_box, span, widened
 from navplugin.route.route import cursor_at, walked_on
 
 LONGEST_WAIT_CHAIN: Final = 8  # of agents who wait for each other
@@ -40,17 +40,10 @@ def first_in_the_way(crowd: Ref[Crowd], row: int) -> int:
 
 
 @kernel
-def box_with_passage(agent: Ref[CrowdAgent], margin: float) -> Box:
-    """Return the box round an agent, with a margin, and round its passage if it has one."""
-    box = box_around(agent.here, agent.here, margin)
-    return box_of_both(box, agent.passage.box) if agent.passage.samples.size > 0 else box
-
-
-@kernel
 def last_gain_in_jam(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[int]]) -> float:
     """Return when a team-mate near an agent, or near its passage, last got nearer to its goal."""
-    box, latest = widened(box_with_passage(agent, 0.0), JAM_RADII * agent.radius), -FAR
-    near.size = 0
+    box, latest, near.size = box_around(agent.here, agent.here, 0.0), -FAR, 0
+    box = widened(box_of_both(box, agent.passage.box) if agent.passage.samples.size else box, JAM_RADII * agent.radius)
     find_in(ref(crowd.far), box, near)
     for index in range(near.size):
         other = agent_at(crowd, near.items[index])
@@ -90,7 +83,8 @@ def review_patience(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[in
     first = first_in_the_way(crowd, agent.row)
     progress.waits_for = progress.waits_for if first == NOBODY else first
     root = root_of_wait(crowd, agent)
-    may_go = root == NOBODY or may_move_off(agent_at(crowd, root))
+    is_untried = root == first and agent.yielding.kind >= QUEUING  # one that queues has not looked for a way round
+    may_go = root == NOBODY or is_untried or may_move_off(agent_at(crowd, root))
     waited = crowd.now - max(progress.patience_from, last_gain_in_jam(crowd, agent, near))
     if is_hopeless or not may_go or waited > JAM_PATIENCES * agent.patience:
         notify(crowd, NOTICE_BLOCKED, agent.row, progress.waits_for if root == NOBODY else root)

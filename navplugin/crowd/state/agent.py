@@ -74,9 +74,10 @@ class Passage:
     ticket: float  # when the agent came up to it
     granted: bool
     is_barred: bool  # it must let others through first
-    has_jam: bool  # it leads through one,
-    is_gated: bool  # which must drain first
+    jam_age: float  # of the oldest order in any jam that it leads through; or -1
+    is_gated: bool  # that jam, or the queue at a link, must drain first
     place: int  # in the queue
+    held_back: int  # by this many places in the queue of a link beyond
     deferred_at: float  # since when those opposite have had their turn; FAR if they have not
     wait: float  # the seconds that it expects to wait
 
@@ -353,3 +354,9 @@ def reaction_of(agent: Ref[CrowdAgent]) -> float:
 def is_waiting(agent: Ref[CrowdAgent]) -> bool:
     """Say whether an agent waits for its turn at a passage. It stays wherever it makes way to."""
     return agent.yielding.kind == QUEUING and agent.yielding.arrived
+
+
+@kernel
+def is_held_back(agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent must wait before it walks up to its link. One that is inside a passage goes on."""
+    return agent.passage.held_back > 0 and not agent.passage.is_inside

@@ -9,6 +9,7 @@ from navplugin.route.route import distance_left
 
 PRIORITY_SECONDS: Final = 20.0  # one step of priority is worth this much waiting, so that nobody starves
 AGE_SECONDS: Final = 45.0  # a span of an order's age
+TIER: Final = 1e5  # between the classes of an order of turns
 AT_REST: Final = -1e10  # below every rank of an agent that wants to move
 URGENT: Final = 1e10  # above every other: for walking out of a wall
 RANK_STEP: Final = 1e-7  # between a rank and one borrowed from it

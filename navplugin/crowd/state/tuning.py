@@ -31,6 +31,12 @@ QUEUE_RADII: Final = 4.5  # nobody waits nearer to a passage,
 QUEUE_SPREAD: Final = 4.0  # and the others wait this much further off, times the square root of their place
 STALL_SECONDS: Final[Readable[float]] = 0.8  # without progress, before an agent does something about it
 
+# Links
+METERED_RADII: Final = 50.0  # of the widest agent: how far from a link its queue reaches
+LET_IN: Final = 3  # how many may walk up to each end
+FULL_SHARE: Final = 0.25  # the far end is full if this share of the floor is covered,
+FULL_RADII: Final = 6.0  # within this many radii of the widest agent
+
 # Congestion: what each unit of a way costs extra
 AGAINST_DELAY: Final = 2.0  # where it is narrow, for each agent that comes the other way;
 QUEUE_DELAY: Final = 0.8  # at the entrance to that, for each that goes the same way;

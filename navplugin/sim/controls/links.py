@@ -14,7 +14,7 @@ from navplugin.crowd.right_of_way.links import (
 )
 from navplugin.crowd.right_of_way.waiting import may_move_off
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import Push
+from navplugin.crowd.state.agent import Push, is_held_back
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER
 from navplugin.crowd.state.progress import encourage
@@ -41,7 +41,7 @@ class LinkControls:
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
             is_bound = agent.kind == AGENT and agent.route.beyond > 0 and (agent.task == GOING or agent.task == CHASING)
-            if is_bound and not agent.misplaced:
+            if is_bound and not (agent.misplaced or is_held_back(agent)):
                 left = distance_left(ref(agent.route), agent.here)
                 if left < NEARING_RADII * agent.radius or agent.yielding.kind == AWAITING:
                     reach = NEAR_RADII if agent.drive.by_game else BOARDING_RADII
