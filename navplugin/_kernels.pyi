@@ -42,6 +42,7 @@ from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR as NOTICE_WANTS_DE
 from navplugin.crowd.state.notices import NOTICE_WANTS_QUICKER as NOTICE_WANTS_QUICKER
 from navplugin.crowd.state.notices import NOTICE_WANTS_ROUTE as NOTICE_WANTS_ROUTE
 from navplugin.crowd.state.notices import NOTICE_WANTS_SHORTCUT as NOTICE_WANTS_SHORTCUT
+from navplugin.crowd.state.rank import OLD_AGE as OLD_AGE
 from navplugin.crowd.state.rank import PRIORITY_SECONDS as PRIORITY_SECONDS
 from navplugin.debug.crowd_lines import DRAW_FEET as DRAW_FEET
 from navplugin.debug.crowd_lines import DRAW_RESERVATIONS as DRAW_RESERVATIONS

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-from navplugin._kernels import SLOT_TICKS, TICK_RATE, LinkControls, Polyline
+from navplugin._kernels import OLD_AGE, SLOT_TICKS, TICK_RATE, LinkControls, Polyline
 from navplugin.grid.lifts import Ride
 from navplugin.layout.parts import Lift, Link
 from navplugin.sim.clock import Clock
@@ -118,7 +118,7 @@ class LinkQueues:
     def _waits_for_chain(self, queue: Queue, waiter: Waiter) -> bool:
         """Keep a waiter beside a chain of links while it is the other end's turn, and say whether it is."""
         agent, other = waiter.agent, self._oncoming(waiter.agent, queue.tickets[waiter.agent])
-        if other is None or waiter.age > 1:  # those who use only a part of the chain may never stop coming
+        if other is None or waiter.age >= OLD_AGE:  # those who use only a part of the chain may never stop coming
             return False
         queue.came_at[agent] = self._clock.time
         self._controls.encourage(agent.row)

@@ -18,7 +18,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, chance
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING, QUEUING
 from navplugin.crowd.state.packs import is_led_by, is_pursuing, share_a_pack
 from navplugin.crowd.state.progress import distance_along, encourage
-from navplugin.crowd.state.rank import AGE_SECONDS, PRIORITY_SECONDS, TIER, age_of
+from navplugin.crowd.state.rank import AGE_SECONDS, OLD_AGE, PRIORITY_SECONDS, TIER, age_of
 from navplugin.crowd.state.tuning import (
     BATCH_CROSSINGS,
     BATCH_SECONDS,
@@ -63,6 +63,8 @@ def turn_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
     passage = ref(agent.passage)
     waited = crowd.now - passage.ticket + agent.priority * PRIORITY_SECONDS
     nearness, stalled_for = passage.entry / agent.speed - WAITING_WORTH * waited, crowd.now - agent.progress.moved_at
+    if passage.is_inside and age_of(agent, crowd.now) >= OLD_AGE:
+        return nearness - (3 + age_of(agent, crowd.now)) * TIER
     if agent.yielding.kind == NOT_YIELDING and stalled_for > 3 * STALL_SECONDS + reaction_of(agent):
         return nearness
     if passage.is_inside:

@@ -10,7 +10,7 @@ from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck
 from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING
 from navplugin.crowd.state.rank import TIER, age_of, seniority
-from navplugin.crowd.state.tuning import FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
+from navplugin.crowd.state.tuning import FULL_AGEING, FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
 from navplugin.grid.view import LinkLine
 from navplugin.native.dialect import List, Ref, fabs, kernel, ref, resize, struct, to_int
 from navplugin.native.geometry import Point, span
@@ -73,10 +73,10 @@ def places_too_far(crowd: Ref[Crowd], meter: Ref[Meter], agent: Ref[CrowdAgent],
         tally.first_turn = turn
     elif tally.count > LET_IN:
         return tally.count - LET_IN
-    if is_let_in(agent) or age_of(agent, crowd.now) > 1:
+    if is_let_in(agent):
         return 0
-    beyond = cover_at(crowd, link.end, ref(meter.near))
-    return 1 if beyond > FULL_SHARE and beyond > cover_at(crowd, link.start, ref(meter.near)) else 0
+    beyond, full = cover_at(crowd, link.end, ref(meter.near)), FULL_SHARE + FULL_AGEING * age_of(agent, crowd.now)
+    return 1 if beyond > full and beyond > cover_at(crowd, link.start, ref(meter.near)) else 0
 
 
 @kernel

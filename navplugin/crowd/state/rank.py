@@ -4,11 +4,12 @@ from typing import Final
 
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent
 from navplugin.crowd.state.kinds import AWAITING, CHASING, GOING, HOLDING, IDLE, NOT_YIELDING, PASSING, QUEUING
-from navplugin.native.dialect import Ref, floor, kernel, ref
+from navplugin.native.dialect import Readable, Ref, floor, kernel, ref
 from navplugin.route.route import distance_left
 
 PRIORITY_SECONDS: Final = 20.0  # one step of priority is worth this much waiting, so that nobody starves
 AGE_SECONDS: Final = 45.0  # a span of an order's age
+OLD_AGE: Final[Readable[int]] = 2  # spans: an order this old is not sent back out of a bottleneck by a younger one
 TIER: Final = 1e5  # between the classes of an order of turns
 AT_REST: Final = -1e10  # below every rank of an agent that wants to move
 URGENT: Final = 1e10  # above every other: for walking out of a wall

@@ -1,0 +1,51 @@
+"""A link's queue leaves the floor round both ends usable."""
+
+import math
+import random
+
+import pytest
+from promises import outline
+
+from navplugin import Layout, Outcome, Settings, World
+
+STEP = 1 / 30
+FOOT, TOP = (12, 12, 0), (12, 12, 4)
+
+
+def two_halls(seed, duration):
+    layout = Layout()
+    layout.add_room("lower", outline(0, 0, 24, 24))
+    layout.add_room("upper", outline(0, 0, 24, 24), 4)
+    layout.add_link("ladder", FOOT, TOP, duration)
+    return World(layout, Settings(seed=seed))
+
+
+def rim(rng, count, z):
+    return rng.sample([(x, y, z) for x in range(1, 24, 2) for y in (1, 23)], count)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_only_the_next_few_walk_up_to_a_link(seed):
+    world, rng, most = two_halls(seed, 1), random.Random(seed), 0
+    agents = [world.add_agent(start) for start in rim(rng, 20, 0)]
+    orders = [agent.go_to(goal) for agent, goal in zip(agents, rim(rng, 20, 4), strict=True)]
+    while not all(order.outcome for order in orders) and world.time < 70:
+        world.step(STEP)
+        most = max(most, sum(math.dist(each.position, FOOT) < 2.5 and not each.crossing for each in agents))
+    assert [order.outcome for order in orders] == [Outcome.ARRIVED] * 20
+    assert most <= 7
+
+
+def test_nobody_takes_a_link_into_a_crowd_until_that_has_thinned():
+    world = two_halls(0, 1)
+    crowd = [world.add_agent((11 + x, 11 + y, 4), speed=0.4) for x in range(3) for y in range(3)]
+    for agent in crowd:
+        agent.go_to((agent.position[0] + 8, agent.position[1], 4))
+    climber = world.add_agent((6, 12, 0))
+    order = climber.go_to((2, 12, 4))
+    while not climber.crossing and world.time < 20:
+        world.step(STEP)
+    assert climber.crossing and sum(math.dist(each.position, TOP) < 2.4 for each in crowd) < 8
+    while not order.outcome:
+        world.step(STEP)
+    assert order.outcome is Outcome.ARRIVED
