@@ -38,10 +38,10 @@ def test_only_the_next_few_walk_up_to_a_link(seed):
 
 def test_nobody_takes_a_link_into_a_crowd_until_that_has_thinned():
     world = two_halls(0, 1)
-    crowd = [world.add_agent((11 + x, 11 + y, 4), speed=0.4) for x in range(3) for y in range(3)]
+    crowd = [world.add_agent((11 + x, 11 + y, 4), speed=0.2) for x in range(3) for y in range(3)]
     for agent in crowd:
         agent.go_to((agent.position[0] + 8, agent.position[1], 4))
-    climber = world.add_agent((6, 12, 0))
+    climber = world.add_agent((4, 12, 0))
     order = climber.go_to((2, 12, 4))
     while not climber.crossing and world.time < 20:
         world.step(STEP)

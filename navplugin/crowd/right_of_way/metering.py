@@ -3,21 +3,18 @@
 The rest wait further back, as at a passage. So a link's queue does not choke the place round either end.
 """
 
-from typing import Final
-
 from navplugin.crowd.right_of_way.links import NEARING_RADII, link_ahead
 from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck
 from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING
 from navplugin.crowd.state.rank import TIER, age_of, seniority
 from navplugin.crowd.state.tuning import FULL_AGEING, FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
+from navplugin.grid.gates import has_gate
 from navplugin.grid.view import LinkLine
 from navplugin.native.dialect import List, Ref, fabs, kernel, ref, resize, struct, to_int
 from navplugin.native.geometry import Point, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left
-
-ANY_RADIUS: Final = 1e9  # a link takes a wider agent than this, unless it is a lift
 
 
 @struct
@@ -93,4 +90,7 @@ def meter_links(crowd: Ref[Crowd], meter: Ref[Meter]) -> None:
     while meter.queue.size > 0:
         agent = agent_at(crowd, heap_pop(ref(meter.queue)).item)
         link = link_ahead(crowd, agent, ref(agent.route))
-        agent.passage.held_back = places_too_far(crowd, meter, agent, link) if link and link.widest > ANY_RADIUS else 0
+        if link and not has_gate(link.way_in):
+            agent.passage.held_back = places_too_far(crowd, meter, agent, link)
+        else:
+            agent.passage.held_back = 0
