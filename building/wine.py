@@ -75,6 +75,17 @@ def _quietly(*command: str) -> bool:
         return subprocess.call(command, env=environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log) == 0
 
 
+def _hold_desktop() -> None:
+    """Start Wine's desktop, until Wine ends. If a test's child started it, it would hold that child's pipe open."""
+    hold = "import ctypes, time; ctypes.windll.user32.GetDesktopWindow(); print(flush=True); time.sleep(1e6)"
+    command = ["wine", str(python_of(WINDOWS) / "python.exe"), "-c", hold]
+    holder = subprocess.Popen(
+        command, env=environment(), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    assert holder.stdout
+    holder.stdout.readline()
+
+
 @contextlib.contextmanager
 def started() -> Iterator[None]:
     """Start Wine as Windows 10, and afterwards end whatever still runs on this drive C."""
@@ -86,6 +97,7 @@ def started() -> Iterator[None]:
             sys.exit(f"run.py: Wine did not start; {WORK / 'wine.log'} says why")
         # Wine 8's own lacks functions that numpy 2 calls. It is in use, so it is replaced and not written over.
         Path(shutil.copy(python_of(WINDOWS) / "ucrtbase.dll", WORK)).replace(DRIVE_C / "windows/system32/ucrtbase.dll")
+        _hold_desktop()
         yield
     finally:
         _quietly("wineserver", "--kill")

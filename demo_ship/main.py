@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import io
 import math
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ INTERRUPTED = 130  # the shell's exit status for Ctrl-C
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the demo, and return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # on Windows, a pipe's code page cannot spell every file
     options = _parse(argv)
     base = display.start_engine()
     try:

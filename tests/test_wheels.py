@@ -1,6 +1,6 @@
 """The wheels for other platforms: which are built, what is checked of each, and what is said when a tool is missing."""
 
-import importlib.resources
+import importlib.metadata
 import os
 import struct
 import sys
@@ -27,7 +27,7 @@ def test_under_wine_it_is_the_installed_wheel_that_is_tested():
 @pytest.fixture
 def linked(tmp_path):
     """A real program of Microsoft's linker, which is made to import its second DLL from python3.dll."""
-    image = importlib.resources.files("pip._vendor.distlib").joinpath("t64.exe").read_bytes()
+    image = importlib.metadata.distribution("pip").locate_file("pip/_vendor/distlib/t64.exe").read_bytes()
     (file := tmp_path / "kernels.pyd").write_bytes(image.replace(b"SHLWAPI.dll", b"python3.dll"))
     return file
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import signal
 import subprocess
@@ -48,6 +49,7 @@ def test_a_ship_of_two_rooms_on_one_deck_can_be_played(tmp_path):
     assert "3 monsters and 6 crew in 2 rooms" in run.stdout
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_without_a_display_it_says_so_and_reports_a_headless_game():
     run = python("-m", "demo_ship")
     assert (run.returncode, run.stderr) == (0, "")
@@ -117,5 +119,5 @@ def test_the_models_are_what_their_script_makes(tmp_path):
 def test_models_are_found_inside_the_package_as_in_a_wheel(tmp_path):
     shutil.copytree(assets.PACKAGE, tmp_path / "demo_ship")
     shutil.copytree(ROOT / "models", tmp_path / "demo_ship" / "models", dirs_exist_ok=True)
-    run = python("-c", "from demo_ship.assets import model_file; print(model_file('crate'))", cwd=tmp_path)
-    assert Path(run.stdout.strip()) == tmp_path.resolve() / "demo_ship" / "models" / "crate.glb"
+    model_file = runpy.run_path(str(tmp_path / "demo_ship" / "assets.py"))["model_file"]
+    assert model_file("crate") == tmp_path.resolve() / "demo_ship" / "models" / "crate.glb"
