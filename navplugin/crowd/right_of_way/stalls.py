@@ -42,7 +42,8 @@ PROMISED: Final = 2.0  # times as long before it acts on a stall, if its plan pr
 STARVED_SECONDS: Final = 20.0  # clearing a way holds up many, so walkers are left to their plans this long;
 LOCKED_SECONDS: Final = 3.0  # or this long, if neither gets on
 TIGHT_WIDTHS: Final = 3.2  # and the floor is narrower than this many times their two radii
-QUIET_RADII: Final = 40.0  # of the widest agent: two clearings this near undo each other, so an idler waits its turn
+QUIET_AFTER: Final = 60.0  # seconds after its order, an idler waits for other clearings to end, lest they undo its own,
+QUIET_RADII: Final = 40.0  # within this many radii of the widest agent
 INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
 INSIST_PAUSE: Final = 60.0  # for this many seconds
 
@@ -119,15 +120,13 @@ def may_insist(crowd: Ref[Crowd], idler: Ref[CrowdAgent], other: Ref[CrowdAgent]
         or wants_to_move(other)
     ):
         return False
-    rows_near(crowd, other.here, QUIET_RADII * crowd.widest, near)
+    quiet = QUIET_RADII * crowd.widest if crowd.now - idler.ordered_at > QUIET_AFTER else 0.0
+    rows_near(crowd, other.here, max(quiet, 2 * (crowd.widest + other.radius)), near)
     for index in range(near.size):
         mate = agent_at(crowd, near.items[index])
-        gap, is_aside = (
-            span(mate.here, other.here),
-            mate.yielding.kind == PASSING and mate.yielding.partner != idler.row,
-        )
-        is_busy = gap < 2 * (mate.radius + other.radius) and wants_to_move(mate)
-        if cooperate(idler, mate) and (is_busy or (is_aside and gap < QUIET_RADII * crowd.widest)):
+        gap = span(mate.here, other.here)
+        is_aside = gap < quiet and mate.yielding.kind == PASSING and mate.yielding.partner != idler.row
+        if cooperate(idler, mate) and (is_aside or (gap < 2 * (mate.radius + other.radius) and wants_to_move(mate))):
             return False
     return idler.progress.insisted < INSIST_TIMES or crowd.now - idler.progress.insisted_at > INSIST_PAUSE
 
