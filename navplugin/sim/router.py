@@ -28,6 +28,7 @@ from navplugin.layout.parts import Door, Link
 from navplugin.layout.store import PartStore
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
+from navplugin.sim.hopes import Hopes
 from navplugin.sim.layout_snapshot import LayoutSnapshot
 from navplugin.sim.places import Goal
 from navplugin.sim.records import MOST_SHORTCUTS, AgentRecord, Need
@@ -43,8 +44,6 @@ ASKS_PER_FRAME = 64  # more than a worker answers in one
 THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
 OPTIONAL = 2  # the leisure of a detour or a shortcut
 SHORTCUT_PAUSE = 1.0  # seconds before a second change of way; it quadruples, so nobody dithers for good
-
-Hopes = dict[tuple[GridView, bytes, bytes], GridView]  # by the true view, and the doors' states and links hoped for
 
 
 def walker_for(request: Request, view: GridView) -> RouteView:
@@ -262,7 +261,7 @@ class Router:
     def ask(self, now: float) -> None:
         """Start the searches that are wanted; for a worker, only the first few."""
         flows: FlowMap | None = None
-        hopes: Hopes = {}
+        hopes = Hopes(self.grid)
         ready = [each for each in self.needs if not (each.request or (each.transit and each.is_in_cabin))]
         for agent in ready[: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
@@ -270,7 +269,8 @@ class Router:
                 continue
             goal = agent.goal or PursuitControls(self.table, agent.row).ground_of(agent.chased_row or 0)
             start = self.table.begin_trail(agent.row, goal)
-            view = self._hopeful_view(agent, hopes) or self.grid.view(agent.query_filter)
+            opened, agent.opened_view = agent.opened_view, None
+            view = hopes.view_for(agent, opened) if opened else self.grid.view(agent.query_filter)
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
             shunned, agent.shunned = agent.shunned, ()
             if need == Need.DETOUR and shunned:
@@ -334,24 +334,6 @@ class Router:
         require(len(self.asked) == sum(bool(each.request) for each in agents), "a search is shared")
         require(all(request.is_answered for request in self.asked), "a search is unfinished")
         require(all(each.goal or each.chased_row is not None for each in self.needs), "an idle agent wants a route")
-
-    def _hopeful_view(self, agent: AgentRecord, made: Hopes) -> GridView | None:
-        """Take any view in which a way may have opened for an agent, with all open again that it has seen shut.
-
-        So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
-        """
-        view, agent.opened_view = agent.opened_view, None
-        if view is None or not agent.shut_meanwhile:
-            return view
-        doors = (each for each in agent.shut_meanwhile if isinstance(each, Door))
-        links = (each for each in agent.shut_meanwhile if isinstance(each, Link))
-        states = self.grid.doors.with_open(view.door_states, doors)
-        rows = self.grid.link_table.with_enabled(view.links, links, agent.query_filter.keys)
-        if (states, rows) == (view.door_states, view.links):
-            return view
-        # An earlier number has the answer checked against the layout as it is.
-        hopeful = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, rows)
-        return made.setdefault((view, states, rows), hopeful)  # so that those who hope alike share a search
 
     def _new_answers(self) -> list[Request]:
         if self.timetable:

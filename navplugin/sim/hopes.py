@@ -1,0 +1,31 @@
+"""The layout as an agent with no route hopes to find it: with all open again that it has seen shut.
+
+So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
+"""
+
+from navplugin._kernels import GridView
+from navplugin.grid.live import LiveGrid
+from navplugin.layout.parts import Door, Link
+from navplugin.sim.records import AgentRecord
+
+
+class Hopes:
+    """Makes such views. Those who hope alike get the same one, and so share a search."""
+
+    def __init__(self, grid: LiveGrid) -> None:
+        self._grid = grid
+        self._made: dict[tuple[GridView, bytes, bytes], GridView] = {}
+
+    def view_for(self, agent: AgentRecord, view: GridView) -> GridView:
+        """Return a view with the doors and links open that an agent has seen shut."""
+        doors = [each for each in agent.shut_meanwhile if isinstance(each, Door)]
+        links = [each for each in agent.shut_meanwhile if isinstance(each, Link)]
+        if not (doors or links):
+            return view
+        states = self._grid.doors.with_open(view.door_states, doors)
+        rows = self._grid.link_table.with_enabled(view.links, links, agent.query_filter.keys)
+        if (states, rows) == (view.door_states, view.links):
+            return view
+        # An earlier number has the answer checked against the layout as it is.
+        hopeful = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, rows)
+        return self._made.setdefault((view, states, rows), hopeful)
