@@ -2,14 +2,14 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pytest
 from conftest import Scene
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, load_prc_file_data
+from panda3d.core import ClockObject
 from promises import Watch, apart
 
 from benchmarks.crowds import run_seed
@@ -104,14 +104,10 @@ def test_the_promises_hold_through_churn(scene: Scene, seed: int, search_delay: 
 
 
 @pytest.fixture
-def base() -> Iterator[ShowBase]:
+def base(base: ShowBase) -> ShowBase:
     """A ShowBase whose frames last as long as the test says."""
-    load_prc_file_data("", "audio-library-name null")
-    showbase, clock = ShowBase(windowType="none"), ClockObject.get_global_clock()
-    clock.set_mode(ClockObject.M_non_real_time)
-    yield showbase
-    clock.set_mode(ClockObject.M_normal)
-    showbase.destroy()
+    ClockObject.get_global_clock().set_mode(ClockObject.M_non_real_time)
+    return base
 
 
 def test_the_promises_hold_for_nodes_with_a_late_worker(

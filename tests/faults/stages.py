@@ -10,7 +10,7 @@ from typing import Any
 import pytest
 from conftest import Scene
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, NodePath, load_prc_file_data
+from panda3d.core import ClockObject, NodePath
 from promises import Watch
 
 from navplugin import Agent, Body, Event, EventKind, NavPlugin, Settings, World
@@ -107,23 +107,19 @@ class PluginStage(Stage):
 
 
 @pytest.fixture(scope="module")
-def base() -> Iterator[ShowBase]:
+def timed_base(base: ShowBase) -> ShowBase:
     """A ShowBase whose frames last as long as its clock is told."""
-    load_prc_file_data("", "audio-library-name null")
-    showbase, clock = ShowBase(windowType="none"), ClockObject.get_global_clock()
-    clock.set_mode(ClockObject.M_slave)
-    yield showbase
-    clock.set_mode(ClockObject.M_normal)
-    showbase.destroy()
+    ClockObject.get_global_clock().set_mode(ClockObject.M_slave)
+    return base
 
 
 @pytest.fixture
-def plugin_stage(base: ShowBase) -> Iterator[Any]:
+def plugin_stage(timed_base: ShowBase) -> Iterator[Any]:
     """Set a stage in a plugin."""
     made: list[PluginStage] = []
 
     def make(drawing: str, settings: Settings | None = None) -> PluginStage:
-        made.append(PluginStage(base, drawing, settings))
+        made.append(PluginStage(timed_base, drawing, settings))
         return made[-1]
 
     yield make

@@ -33,14 +33,14 @@ def each(kinds, owners=object):
 
 
 @pytest.fixture
-def new_game(base, tmp_path, monkeypatch):
+def new_game(timed_base, tmp_path, monkeypatch):
     """Start a game, and end the one before."""
     monkeypatch.chdir(tmp_path)
     with contextlib.ExitStack() as stack:
 
         def start(member):
             stack.close()
-            game = Game(base)
+            game = Game(timed_base)
             stack.callback(game.close)
             if member.is_bound:
                 game.subject(member.owner)
