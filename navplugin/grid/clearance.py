@@ -80,5 +80,5 @@ def filed_walls(
                 offset = offset_from(ref(walls.items[index].line), middle.x, middle.y)
                 if dot(offset, offset) <= 0.51 * (BLOCK * cell) * (BLOCK * cell):  # within the block's corners
                     append(Wall, ref(filed), walls.items[index])
-    made.block_start[BLOCKS * BLOCKS], made.items = filed.size, filed.items
+    made.block_start[BLOCKS * BLOCKS], made.items, made.size = filed.size, filed.items, filed.size
     return made

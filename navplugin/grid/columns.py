@@ -73,6 +73,7 @@ class FiledWalls:
     """A chunk's walls, block by block. A wall is repeated in each block that it touches."""
 
     items: Array[Wall]
+    size: int
     block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
 
 
