@@ -110,7 +110,7 @@ def turn_and_walk(crowd: Ref[Crowd], agent: Ref[CrowdAgent], wanted: Vec) -> Vec
 
 @kernel
 def limit_preferred(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
-    """Hold the preferred step to the agent's turn rate and acceleration."""
+    """Hold the preferred step to the agent's turn rate, acceleration and speed."""
     wanted = Vec((agent.preferred.x - agent.here.x) / TICK, (agent.preferred.y - agent.here.y) / TICK)
     velocity, last = turn_and_walk(crowd, agent, wanted), last_velocity(agent)
     speed = norm(velocity.x, velocity.y)
@@ -120,9 +120,9 @@ def limit_preferred(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
         share = agent.acceleration * TICK / change
         velocity.x = last.x + (velocity.x - last.x) * share
         velocity.y = last.y + (velocity.y - last.y) * share
-        over = norm(velocity.x, velocity.y) / agent.speed
-        if over > 1 + 1e-6:  # its speed has just been lowered, and that holds at once
-            velocity = Vec(velocity.x / over, velocity.y / over)
+    over = norm(velocity.x, velocity.y) / agent.speed
+    if over > 1 + 1e-6:  # its speed has just been lowered, and that holds at once
+        velocity = Vec(velocity.x / over, velocity.y / over)
     if velocity.x != wanted.x or velocity.y != wanted.y:
         agent.preferred, agent.next_waypoint = shifted(agent.here, velocity, TICK), -1
 
