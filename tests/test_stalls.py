@@ -23,3 +23,11 @@ def test_the_benchmark_prints_a_line_for_each_row(capsys, monkeypatch):
     lines = capsys.readouterr().out.splitlines()
     assert "9 rooms" in lines[0]
     assert [line.split(" | ")[0] for line in lines[2:]] == [f"| {row.name}" for row in ROWS]
+
+
+def test_it_can_list_only_some_rows(capsys):
+    main(["--rooms", "3", "4", "--walkers", "0", "--frames", "1", "--rounds", "1", "--only", "50 move", "A ramp"])
+    assert [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()[2:]] == [
+        "| Those 50 move",
+        "| A ramp",
+    ]

@@ -18,7 +18,6 @@ LIMIT = 4.0  # ms: a frame that takes longer is marked, unless its call must ans
 
 def frames_of(game: Game, row: Row, count: int) -> list[float]:
     """Play a row, and return the main thread's CPU time in each frame that it bears on, in ms."""
-    gc.collect()  # so that a row pays for no garbage but its own
     took: list[float] = []
     while len(took) < count or (game.baking and not game.baking.is_done):
         began = time.thread_time()
@@ -31,14 +30,21 @@ def frames_of(game: Game, row: Row, count: int) -> list[float]:
     return took
 
 
-def play(engine: Engine, rooms: int, walkers: int, frames: int) -> list[list[float]]:
-    """Return the frames of each row in a new game."""
+def play(engine: Engine, rows: Sequence[Row], rooms: int, walkers: int, frames: int) -> list[list[float]]:
+    """Return the frames of some rows in a new game. Those that come before them are played for one frame each."""
     with tempfile.TemporaryDirectory() as folder:
         game = Game(engine, rooms, walkers, Path(folder))
         try:
             for _ in range(min(WARM_UP_FRAMES, 4 * frames)):
                 game.run_frame()
-            return [frames_of(game, row, frames) for row in ROWS]
+            found = []
+            for row in ROWS[: ROWS.index(rows[-1]) + 1]:
+                if row in rows:
+                    gc.collect()  # so that a row pays for no garbage but its own
+                    found.append(frames_of(game, row, frames))
+                else:
+                    frames_of(game, row, 1)
+            return found
         finally:
             game.destroy()
 
@@ -50,17 +56,23 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--walkers", type=int, default=100, help="agents that go from goal to goal meanwhile")
     parser.add_argument("--frames", type=int, default=15, help="that are watched for each call")
     parser.add_argument("--rounds", type=int, default=3, help="new games; each figure is the median of these")
-    options, engine = parser.parse_args(arguments), Engine()
+    parser.add_argument(
+        "--only", nargs="+", default=[""], metavar="TEXT", help="the rows whose names have any of these"
+    )
+    options = parser.parse_args(arguments)
+    if not (rows := [row for row in ROWS if any(text in row.name for text in options.only)]):
+        parser.error(f"no row's name has any of {options.only}")
+    engine = Engine()
     try:
         levels = [
-            [play(engine, rooms, options.walkers, options.frames) for _ in range(options.rounds)]
+            [play(engine, rows, rooms, options.walkers, options.frames) for _ in range(options.rounds)]
             for rooms in options.rooms
         ]
     finally:
         engine.destroy()
     small, large = (f"{rooms * rooms:,} rooms" for rooms in options.rooms)
     print(f"| What the game does | Worst frame in {small}, ms | In {large}, ms | Note |\n|---|---:|---:|---|")
-    for number, row in enumerate(ROWS):
+    for number, row in enumerate(rows):
         worst = [statistics.median(max(each[number]) for each in rounds) for rounds in levels]
         usual = [statistics.median(took for each in rounds for took in each[number]) for rounds in levels]
         note = f"in every frame; median {usual[0]:.2f} and {usual[1]:.2f}" if row.is_repeated else ""
