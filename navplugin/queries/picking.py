@@ -2,8 +2,9 @@
 
 from typing import Final
 
+from navplugin.grid.columns import chunk_centres
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import on_ground
+from navplugin.grid.surfaces import chunk_number, on_ground
 from navplugin.native.dialect import (
     NULL,
     Array,
@@ -20,7 +21,20 @@ from navplugin.native.dialect import (
     ref,
     struct,
 )
-from navplugin.native.geometry import FAR, Box, Point, Vec, box_around, box_of_both, span
+from navplugin.native.geometry import (
+    FAR,
+    Box,
+    Point,
+    Vec,
+    box_around,
+    box_of_both,
+    clamp,
+    distance_to_box,
+    round_down,
+    span,
+    widened,
+)
+from navplugin.native.sizes import CHUNK
 from navplugin.queries.flood import flood_until
 from navplugin.queries.flood_nodes import (
     FINE_STRIDE,
@@ -62,18 +76,31 @@ def is_reached(mesh: Ref[Mesh], reached: Array[Byte], address: Address) -> bool:
 
 
 @kernel
-def nearest_reached(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: float) -> RegionPoint:
-    """Return the place in some components that is nearest a point, however far that is."""
-    best, least, at = RegionPoint(Address(-1, 0), target), FAR, in_columns(ref(mesh.view.grid.lattice), target)
-    for chunk in range(mesh.view.grid.count):
-        for region in range(mesh.pieces[chunk].patch.regions.size):
+def nearest_region_point(mesh: Ref[Mesh], reached: Array[Byte], target: Point) -> RegionPoint:
+    """Return the nearest column of some components. It starts near the point, and skips chunks that are further off."""
+    grid, lattice = mesh.view.grid, ref(mesh.view.grid.lattice)
+    best, least, at = RegionPoint(Address(-1, 0), target), FAR, in_columns(lattice, target)
+    across = round_down(clamp(at.x / CHUNK, grid.left, grid.left + grid.width - 1))
+    first = chunk_number(grid, across, round_down(clamp(at.y / CHUNK, grid.bottom, grid.bottom + grid.depth - 1)))
+    for step in range(grid.count):
+        chunk = (max(first, 0) + step) % grid.count
+        patch = mesh.pieces[chunk].patch
+        box = widened(chunk_centres(lattice, patch.left // CHUNK, patch.bottom // CHUNK), lattice.cell)
+        for region in range(patch.regions.size if distance_to_box(target, box) <= least else 0):
             address = Address(chunk, region)
             if is_reached(mesh, reached, address):
                 p = point_in(mesh, address, at)
                 distance = span(p, target) + OTHER_DECK * fabs(p.z - target.z)
-                if distance < least:
+                if distance < least or (distance == least and chunk < best.address.chunk):
                     best, least = RegionPoint(address, p), distance
-    for _ in range(NEARER_GLIDES if least < FAR else 0):  # from the column's centre right up to the wall
+    return best
+
+
+@kernel
+def nearest_reached(mesh: Ref[Mesh], reached: Array[Byte], target: Point, radius: float) -> RegionPoint:
+    """Return the place in some components that is nearest a point, however far that is."""
+    best = nearest_region_point(mesh, reached, target)
+    for _ in range(NEARER_GLIDES if best.address.chunk >= 0 else 0):  # from the column's centre right up to the wall
         share = min(1.0, 2 * mesh.view.grid.lattice.cell / (span(best.point, target) + 1e-30))
         move = Vec((target.x - best.point.x) * share, (target.y - best.point.y) * share)
         p = glide_along(mesh.view, best.point, move, radius)
