@@ -119,9 +119,8 @@ from navplugin.native.sizes import SILL_CELLS as SILL_CELLS
 from navplugin.native.sizes import STEP_HEADROOMS as STEP_HEADROOMS
 from navplugin.panda.node_sync import NodeSync as NodeSync
 from navplugin.panda.node_sync import SyncedNode as SyncedNode
-from navplugin.panda.solid_frames import corners_in_frame as corners_in_frame
-from navplugin.panda.solid_frames import furthest_moved as furthest_moved
-from navplugin.panda.solid_frames import turn_between_frames as turn_between_frames
+from navplugin.panda.solid_frames import SQUARE as SQUARE
+from navplugin.panda.solid_frames import NodeFrame as NodeFrame
 from navplugin.queries.escaping import Escape as Escape
 from navplugin.queries.gliding import slide_disc as slide_disc
 from navplugin.queries.hearing import Earshot as Earshot

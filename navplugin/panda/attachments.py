@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from navplugin._kernels import dist, hypot
-from navplugin.errors import MAX_MAGNITUDE, NavError, number
+from navplugin.errors import NavError
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.motion import Motion
-from navplugin.layout.parts import Obstacle, Part, called
+from navplugin.layout.parts import Obstacle, Part
 from navplugin.panda.node_links import NodeLink
 from navplugin.panda.solids import NodeSolid
 
@@ -21,28 +20,41 @@ def pose_of(link: NodeLink) -> Motion:
     return Motion(x, y, z, link.heading())
 
 
-@dataclass(eq=False)
-class Attachment:
-    """A node, and its pose when its part last followed it."""
+class NodePose:
+    """Moves and turns a part as its node has done since the part last followed it."""
 
-    link: NodeLink
-    pose: Motion
-    solid: NodeSolid | None  # of an obstacle
+    def __init__(self, layout: Layout, part: Part, link: NodeLink, still: float) -> None:
+        self.link, self._layout, self._part, self._still, self._pose = link, layout, part, still, pose_of(link)
+
+    def follow(self) -> None:
+        """Move the part, unless it is near enough to where it should be."""
+        before, pose = self._pose, pose_of(self.link)
+        if pose == before:
+            return
+        shift = pose.x - before.x, pose.y - before.y, pose.z - before.z
+        turn, bounds = (pose.turn - before.turn + 180) % 360 - 180, store_of(self._layout).bounds_of(self._part)
+        reach = max(dist(before[:2], corner) for corner in bounds.corners()) if bounds else 0.0
+        if not hypot(*shift) + abs(math.radians(turn)) * reach < self._still:
+            self._layout.move(self._part, shift, turn=turn, about=before[:2])
+            self._pose = pose
 
 
 class Attachments:
     """Moves parts after their nodes."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._attached: dict[Part, Attachment] = {}
+        self._layout, self._store = layout, store_of(layout)
+        self._attached: dict[Part, NodePose | NodeSolid] = {}
 
     def add(self, part: Part, link: NodeLink, *, is_measured: bool = False) -> Callable[[], None]:
         """Attach a part, in place of any node that it followed. Return a function that ends this."""
-        still = STILL_CELLS * self._layout.cell_size
-        solid = NodeSolid(part, link, still, is_measured) if isinstance(part, Obstacle) else None
-        attachment = self._attached[part] = Attachment(link, pose_of(link), solid)
-        store_of(self._layout).pinned.add(part)
+        still = STILL_CELLS * self._store.cell_size
+        attachment = self._attached[part] = (
+            NodeSolid(self._store, part, link, still, is_measured)
+            if isinstance(part, Obstacle)
+            else NodePose(self._layout, part, link, still)
+        )
+        self._store.pinned.add(part)
 
         def detach() -> None:
             if self._attached.get(part) is attachment:
@@ -58,38 +70,17 @@ class Attachments:
     def follow(self) -> None:
         """Bring the parts up to date. One that cannot follow its node is left where it is, with an error."""
         for part, attachment in list(self._attached.items()):
-            if store_of(self._layout).parts.get(part.name) is not part:
+            if self._store.parts.get(part.name) is not part:
                 self._detach(part)
             elif attachment.link.is_gone():
                 self._layout.remove(part)
             else:
                 try:
-                    self._follow(part, attachment)
+                    attachment.follow()
                 except NavError:
                     self._detach(part)
                     raise
 
     def _detach(self, part: Part) -> None:
         del self._attached[part]
-        store_of(self._layout).pinned.discard(part)
-
-    def _follow(self, part: Part, attachment: Attachment) -> None:
-        if attachment.solid and isinstance(part, Obstacle):
-            if shape := attachment.solid.follow(part):
-                if abs(shape.z) > MAX_MAGNITUDE:
-                    number(f"z of {called(part)}", shape.z)
-                store_of(self._layout).reshape(part, {"outline": shape.outline, "z": shape.z, "height": shape.height})
-        elif (pose := pose_of(attachment.link)) != attachment.pose:
-            self._move(part, attachment, pose)
-
-    def _move(self, part: Part, attachment: Attachment, pose: Motion) -> None:
-        before = attachment.pose
-        shift, turn = (
-            [b - a for a, b in zip(before[:3], pose[:3], strict=True)],
-            (pose.turn - before.turn + 180) % 360 - 180,
-        )
-        bounds = store_of(self._layout).bounds_of(part)
-        reach = max(dist(before[:2], (x, y)) for x in bounds[::2] for y in bounds[1::2]) if bounds else 0.0
-        if not hypot(*shift) + abs(math.radians(turn)) * reach < STILL_CELLS * self._layout.cell_size:
-            self._layout.move(part, shift, turn=turn, about=before[:2])
-            attachment.pose = pose
+        self._store.pinned.discard(part)

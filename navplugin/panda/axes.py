@@ -41,9 +41,6 @@ class Axes:
         self.is_swapped = self.up.y != 0  # the scene's y and z are the layout's z and y,
         self.y_sign, self.z_sign = self.ahead.y + self.ahead.z, self.up.y + self.up.z  # times these
         self.is_plain = not self.is_swapped and self.y_sign == self.z_sign == 1
-        # The rows and columns of a matrix that are its axes and origin as the layout has them, and their signs.
-        self.cells = [(row, column) for row in range(4) for column in ((0, 2, 1) if self.is_swapped else (0, 1, 2))]
-        self.cell_signs = (1.0, self.y_sign, self.z_sign) * 4
         # A turn about `up` is a change of H if that is Panda3D's up axis, and otherwise of R.
         by_heading = self.up.dot(LVector3.up())
         self.angle, self.angle_sign = (0, by_heading) if by_heading else (2, self.up.dot(LVector3.forward()))

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import operator
 
 import numpy as np
 from panda3d.core import (
@@ -16,17 +15,15 @@ from panda3d.core import (
     decompose_matrix,
 )
 
-from navplugin._kernels import SyncedNode, arctan2, cosine, hypot, sine
+from navplugin._kernels import SQUARE, NodeFrame, SyncedNode, cosine, moved_points, sine
 from navplugin.errors import NavError, Xyz, number, shown, truth
+from navplugin.grid.chunks import packed
 from navplugin.layout.footprints import common_part, convex_footprint
-from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Outline
-from navplugin.native.matrices import product
+from navplugin.layout.outlines import Bounds, Outline
 from navplugin.panda.axes import Axes, is_left_handed
 from navplugin.sim.records import NodeOptions
 
 SAME_ANGLE = 1e-3  # degrees
-SQUARE = 1e-5  # axes that are this near to square and level count as that
 
 
 def basis(front: LVecBase3, top: LVecBase3) -> LMatrix3:
@@ -75,35 +72,33 @@ class NodeLink:
         """Return the node's transform, in the scene's axes."""
         return self.path.get_transform(self._root)
 
-    def frame(self, transform: TransformState, *, is_scaled: bool) -> tuple[float, ...]:
-        """Return the three axes and the origin of one of the node's transforms, one after another."""
-        matrix = transform.get_mat()
+    def frame(self, transform: TransformState, *, is_scaled: bool) -> NodeFrame:
+        """Return one of the node's transforms as the layout has it."""
+        matrix, axes = transform.get_mat(), self._axes
         if not is_scaled:
             transform.get_quat().extract_to_matrix(matrix := LMatrix4(matrix))
             matrix.set_row(3, transform.get_pos())
-        return tuple(map(operator.mul, itertools.starmap(matrix.get_cell, self._axes.cells), self._axes.cell_signs))
+        return NodeFrame(matrix, axes.is_swapped, axes.y_sign, axes.z_sign)
 
     def footprint(self) -> tuple[Outline, float, float] | None:
         """Return the outline, the z and the height of the node's bounding box as it lies, or None if it has none."""
-        frame = self.frame(transform := self.transform(), is_scaled=True)
-        if transform.is_singular() or not math.isfinite(sum(frame)):
+        frame, axes = self.frame(transform := self.transform(), is_scaled=True), self._axes
+        if transform.is_singular() or not frame.is_finite:
             return None
-        axes = [[each / hypot(*axis) for each in axis] for axis in (frame[:3], frame[3:6], frame[6:9])]
-        x, y, _ = min(axes, key=lambda axis: round(abs(axis[2]) / SQUARE))  # the most level
-        turn, upright, hpr = math.degrees(arctan2(y, x)), self._root.attach_new_node("upright"), LVecBase3()
-        hpr[self._axes.angle] = turn * self._axes.angle_sign
+        turn, is_on_corner = frame.bearing()
+        upright, hpr = self._root.attach_new_node("upright"), LVecBase3()
+        hpr[axes.angle] = turn * axes.angle_sign
         upright.set_hpr(hpr)
         bounds = self.path.get_tight_bounds(upright)
         upright.remove_node()
         if not bounds:
             return None
-        (left, right), (bottom, top), (low, high) = map(sorted, zip(*map(self._axes.to_layout, bounds), strict=True))
-        outline = Motion(turn=turn).of_outline(((left, bottom), (right, bottom), (right, top), (left, top)))
-        is_on_corner = all(abs(z) > SQUARE for _, _, z in axes)
+        near, far = map(axes.to_layout, bounds)
+        outline = moved_points(Bounds.around((near, far)).corners(), 0, 0, turn)
         if is_on_corner and (own := self.path.get_tight_bounds(self.path)):
-            corners = np.array([(*each, 1) for each in itertools.product(*zip(*own, strict=True))])
-            outline = common_part(convex_footprint(product(corners, np.reshape(frame, (4, 3)))), outline) or outline
-        return outline, low, high - low
+            corners = np.frombuffer(frame.placed(packed(itertools.product(*zip(*own, strict=True))))).reshape(-1, 3)
+            outline = common_part(convex_footprint(corners), outline) or outline
+        return outline, min(near[2], far[2]), abs(far[2] - near[2])
 
     def move(self, position: Xyz) -> None:
         """Move the node, and change nothing else about it."""

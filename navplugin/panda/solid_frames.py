@@ -1,11 +1,13 @@
-"""Measures how a solid has moved from one frame to another: three axes and an origin, as rows of twelve doubles."""
+"""A node's frame as the layout has it, and how a solid that is fixed to the node moves from one frame to another."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
 from navplugin.layout.plane import DEGREE
-from navplugin.native.dialect import Array, Ref, contents, kernel, ref, sizeof, sqrt, struct
+from navplugin.native.dialect import Array, Readable, Ref, contents, fabs, floor, kernel, ref, sizeof, sqrt, struct
 from navplugin.native.geometry import Point, Vec, turned, unit
 from navplugin.native.portable import atan2
+
+SQUARE: Final[Readable[float]] = 1e-5  # axes that are this near to square and level count as that
 
 
 @struct
@@ -42,41 +44,86 @@ def volume_of_axes(a: Point, b: Point, c: Point) -> float:
     return a.x * (b.y * c.z - b.z * c.y) + a.y * (b.z * c.x - b.x * c.z) + a.z * (b.x * c.y - b.y * c.x)
 
 
-def turn_between_frames(before: bytes, after: bytes) -> float:
-    """Return that turn in degrees."""
-    spin = spin_between(ref(contents(SolidFrame, before)[0]), ref(contents(SolidFrame, after)[0]))
-    return atan2(spin.y, spin.x) / DEGREE
+@kernel
+def length_of_axis(x: float, y: float, z: float) -> float:
+    """Return the length of a vector."""
+    return sqrt(x * x + y * y + z * z)
 
 
-def corners_in_frame(outline: Any, low: float, high: float, frame: bytes) -> bytes:
-    """Return, packed, the corners of a prism's base and then of its top in a frame's own space.
-
-    If the frame is flat, so that no point of its space is there, they are all at its origin.
-    """
-    rows, count = ref(contents(SolidFrame, frame)[0]), len(outline)
-    x, y, z, origin = rows.rows[0], rows.rows[1], rows.rows[2], rows.rows[3]
-    packed: bytes = bytes(2 * count * sizeof(Point))
-    volume = volume_of_axes(x, y, z)
-    for index in range(2 * count if volume != 0 else 0):
-        p = Point(outline[index % count][0], outline[index % count][1], low if index < count else high)
-        p = Point(p.x - origin.x, p.y - origin.y, p.z - origin.z)
-        contents(Point, packed)[index] = Point(
-            volume_of_axes(p, y, z) / volume, volume_of_axes(x, p, z) / volume, volume_of_axes(x, y, p) / volume
-        )
-    return packed
+@kernel
+def carried_upright(before: Ref[SolidFrame], after: Ref[SolidFrame], spin: Vec, p: Point) -> Point:
+    """Return where a point goes that only turns about z, and shifts, as one frame becomes another."""
+    pivot, shifted_to = before.rows[3], after.rows[3]
+    arm = turned(Vec(p.x - pivot.x, p.y - pivot.y), spin)
+    return Point(shifted_to.x + arm.x, shifted_to.y + arm.y, p.z + (shifted_to.z - pivot.z))
 
 
-def furthest_moved(corners: bytes, before: bytes, after: bytes, is_upright_free: bool) -> float:
-    """Return how far any of some packed points moves. If that is free, a turn about z and a shift do not count."""
-    first, second, furthest = ref(contents(SolidFrame, before)[0]), ref(contents(SolidFrame, after)[0]), 0.0
-    spin, pivot, shifted_to = spin_between(first, second), first.rows[3], second.rows[3]
-    for index in range(len(corners) // sizeof(Point)):
-        a = in_solid_frame(first, contents(Point, corners)[index])
-        b = in_solid_frame(second, contents(Point, corners)[index])
-        if is_upright_free:
-            arm = turned(Vec(a.x - pivot.x, a.y - pivot.y), spin)
-            a = Point(shifted_to.x + arm.x, shifted_to.y + arm.y, shifted_to.z + a.z - pivot.z)
-        furthest = max(
-            furthest, sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y) + (b.z - a.z) * (b.z - a.z))
-        )
-    return furthest
+class NodeFrame:
+    """Owns a frame. Points of its own space are given and returned packed, as doubles."""
+
+    data: SolidFrame
+    is_finite: Readable[bool]
+
+    def __init__(self, matrix: Any, is_swapped: bool, y_sign: float, z_sign: float) -> None:
+        """Take a matrix in a scene's `Axes`."""
+        total = 0.0
+        for row in range(4):
+            cells = matrix.get_row3(row)
+            p = Point(cells[0], cells[1], cells[2])
+            self.data.rows[row] = Point(
+                p.x, (p.z if is_swapped else p.y) * y_sign, (p.y if is_swapped else p.z) * z_sign
+            )
+            total += p.x + p.y + p.z
+        self.is_finite = total - total == 0
+
+    def bearing(self) -> tuple[float, bool]:
+        """Return the turn, in degrees, of its most level axis; and whether even that is not level."""
+        axis, least = self.data.rows[0], 1.0
+        for row in range(3):
+            each = self.data.rows[row]
+            rise = fabs(each.z) / length_of_axis(each.x, each.y, each.z)
+            if floor(rise / SQUARE + 0.5) < floor(least / SQUARE + 0.5):
+                axis = each
+            least = min(least, rise)
+        return atan2(axis.y, axis.x) / DEGREE, least > SQUARE
+
+    def placed(self, points: bytes) -> bytes:
+        """Return where it puts some points."""
+        found: bytes = bytes(len(points))
+        for index in range(len(points) // sizeof(Point)):
+            contents(Point, found)[index] = in_solid_frame(ref(self.data), contents(Point, points)[index])
+        return found
+
+    def corners_of(self, outline: Any, low: float, high: float) -> bytes:
+        """Return the corners of a prism's base and then of its top. If the frame is flat, all are at its origin."""
+        x, y, z, origin = self.data.rows[0], self.data.rows[1], self.data.rows[2], self.data.rows[3]
+        count, volume = len(outline), volume_of_axes(x, y, z)
+        packed: bytes = bytes(2 * count * sizeof(Point))
+        for index in range(2 * count if volume != 0 else 0):
+            p = Point(outline[index % count][0], outline[index % count][1], low if index < count else high)
+            p = Point(p.x - origin.x, p.y - origin.y, p.z - origin.z)
+            contents(Point, packed)[index] = Point(
+                volume_of_axes(p, y, z) / volume, volume_of_axes(x, p, z) / volume, volume_of_axes(x, y, p) / volume
+            )
+        return packed
+
+    def furthest_from(self, before: "NodeFrame", points: bytes, is_upright_free: bool) -> float:
+        """Return how far any of some points has moved. If that is free, a turn about z and a shift do not count."""
+        first, second, furthest = ref(before.data), ref(self.data), 0.0
+        spin = spin_between(first, second)
+        for index in range(len(points) // sizeof(Point)):
+            a = in_solid_frame(first, contents(Point, points)[index])
+            b = in_solid_frame(second, contents(Point, points)[index])
+            if is_upright_free:
+                a = carried_upright(first, second, spin, a)
+            furthest = max(furthest, length_of_axis(b.x - a.x, b.y - a.y, b.z - a.z))
+        return furthest
+
+    def carry_from(self, before: "NodeFrame", outline: Any, z: float) -> tuple[tuple[tuple[float, float], ...], float]:
+        """Return where that turn and shift take an outline, and its z."""
+        first, second, corners = ref(before.data), ref(self.data), []
+        spin = spin_between(first, second)
+        for corner in outline:
+            p = carried_upright(first, second, spin, Point(corner[0], corner[1], z))
+            corners.append((p.x, p.y))
+        return tuple(corners), z + (second.rows[3].z - first.rows[3].z)
