@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from navplugin._kernels import plain_point
+
 Xyz: TypeAlias = tuple[float, float, float]
 PointLike: TypeAlias = Any  # 2 or 3 numbers; Panda's vectors fit no narrower type
 
@@ -100,9 +102,8 @@ def positive_or_none(what: str, value: Any) -> float | None:
 
 def point(what: str, value: PointLike, z: float = 0.0) -> Xyz:
     """Return 2 or 3 numbers as 3; `z` stands in for a missing third."""
-    if type(value) is tuple and len(value) == 3:  # as from a node, in every frame
-        what = f"each coordinate of {what}"
-        return number(what, value[0]), number(what, value[1]), number(what, value[2])
+    if plain := plain_point(value, z, MAX_MAGNITUDE):
+        return plain
     try:
         count = 0 if isinstance(value, str | bytes | Mapping | Set) else len(value)
         values = list(itertools.islice(value, count)) if count in (2, 3) else []

@@ -249,7 +249,7 @@ class Job:
             if mark in new and mark.kind != "seed":
                 add_mark(layout, prefix + mark.name, mark, baked.pose)
                 if module := store.modules.get(part.name):
-                    store.reshape(module, {"parts": (*module.parts, prefix + mark.name)})
+                    store.regroup(module, (*module.parts, prefix + mark.name))
 
 
 def _seam_sources(part: Part) -> list[Bounds]:

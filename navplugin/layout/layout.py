@@ -7,8 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from navplugin._kernels import plain_point
-from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, number, point, shown
+from navplugin.errors import NavError, PointLike, Xyz, number, point, shown
 from navplugin.layout import adding, modules
 from navplugin.layout.adding import Named
 from navplugin.layout.motion import Motion
@@ -273,7 +272,7 @@ class Layout:
             about: The point to turn about; the middle of their bounds by default.
         """
         moving = modules.without_modules(self._store, adding.listed_parts(self._store, parts))
-        shift, turn = plain_point(by, 0.0, MAX_MAGNITUDE) or point("by", by), number("turn", turn)
+        shift, turn = point("by", by), number("turn", turn)
         pivot = None if about is None else point("about", about)
         if moving and (any(shift) or turn % 360):
             motion = Motion.about(pivot or middle_of(moving), turn, shift) if turn else Motion(*shift)

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import operator
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -61,9 +62,9 @@ class Watchers:
     def __init__(self) -> None:
         self._refs: list[weakref.ref[Watcher]] = []
 
-    def alive(self) -> list[Watcher]:
-        """Return them, oldest first."""
-        return [watcher for ref in self._refs if (watcher := ref())]
+    def alive(self) -> Iterator[Watcher]:
+        """Iterate over them, oldest first."""
+        return filter(None, map(operator.call, self._refs))
 
     def add(self, watcher: Watcher) -> None:
         """Add one."""
@@ -94,6 +95,7 @@ class PartStore:
         self._cells = 0
         self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
         self._clock = itertools.count()
+        self._listed: tuple[Part, ...] | None = None
         self._is_unsorted = False  # `parts` is out of order, while edits are being taken back
         self._undo: list[Callable[[], None]] | None = None
 
@@ -124,13 +126,18 @@ class PartStore:
                 step()
             if self._is_unsorted:
                 self.parts = {part.name: part for part in sorted(self.parts.values(), key=age_of)}
-                self._is_unsorted = False
+                self._is_unsorted, self._listed = False, None
             raise
         else:
             if outer is not None:
                 outer += undo
         finally:
             self._undo = outer
+
+    def listed(self) -> tuple[Part, ...]:
+        """Return the parts that there are now. That is free, unless any have come or gone since it was last asked."""
+        self._listed = self._listed or tuple(self.parts.values())
+        return self._listed
 
     def near(self, box: Bounds) -> list[Part]:
         """Return the parts whose bounds meet a box, oldest first."""
@@ -188,11 +195,19 @@ class PartStore:
     def remove(self, part: Part) -> None:
         """Remove a part, and take it out of its module."""
         if module := self.modules.get(part.name):
-            self.reshape(module, {"parts": tuple(name for name in module.parts if name != part.name)})
+            self.regroup(module, tuple(name for name in module.parts if name != part.name))
         self._take(part)
 
+    def regroup(self, module: Module, names: tuple[str, ...]) -> None:
+        """Change which parts a module holds."""
+        former = rewrite(module, {"parts": names})["parts"]
+        for name in former:
+            del self.modules[name]
+        self.modules.update(dict.fromkeys(names, module))
+        self._record(lambda: self.regroup(module, former))
+
     def reshape(self, part: Part, fields: Fields, within: Bounds | None = None) -> None:
-        """Change a part in place. `within`, if given, holds all that differs."""
+        """Change any part but a module in place. `within`, if given, holds all that differs."""
         self.reshape_all({part: fields}, within)
 
     def reshape_all(
@@ -201,10 +216,9 @@ class PartStore:
         """Change several parts in place, or none if the result would be past a limit. `move` is given if it is one."""
         before, shifted = [], {}
         for part, fields in changes.items():
-            was = None if isinstance(part, Module) else bounds_of(part)
-            former, now = rewrite(part, fields), was and bounds_of(part)
+            was, former, now = bounds_of(part), rewrite(part, fields), bounds_of(part)
             before.append((part, was, now, former))
-            if now and now != was:
+            if now != was:
                 shifted[part] = now
         try:
             self._check(shifted, shifted)
@@ -266,7 +280,7 @@ class PartStore:
             self._undo.append(undo)
 
     def _put(self, part: Part) -> None:
-        self.parts[part.name] = part
+        self.parts[part.name], self._listed = part, None
         set_flip(part, self._flip)
         if isinstance(part, Module):
             self.modules.update(dict.fromkeys(part.parts, part))
@@ -278,6 +292,7 @@ class PartStore:
 
     def _take(self, part: Part) -> None:
         del self.parts[part.name]
+        self._listed = None
         set_flip(part, None)
         if isinstance(part, Module):
             for name in part.parts:
@@ -293,19 +308,12 @@ class PartStore:
         self._put(part)
         self._is_unsorted = True
 
-    def _refile(
-        self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, within: Bounds | None
-    ) -> None:
+    def _refile(self, part: Part, was: Bounds, now: Bounds, former: Fields, within: Bounds | None) -> None:
         """Take in that a part has been rewritten."""
-        if isinstance(part, Module):
-            for name in former["parts"]:
-                del self.modules[name]
-            self.modules.update(dict.fromkeys(part.parts, part))
-        else:
-            if now and now != was:
-                self._file(part, now)
-            for watcher in self.watchers.alive():
-                watcher.part_changed(part, within or was, within or now, former, within is not None)
+        if now != was:
+            self._file(part, now)
+        for watcher in self.watchers.alive():
+            watcher.part_changed(part, within or was, within or now, former, within is not None)
         if self._undo is not None:
             self._undo.append(lambda: self._refile(part, now, was, rewrite(part, former), within))
 

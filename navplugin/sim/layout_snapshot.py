@@ -1,5 +1,6 @@
 """Remembers a layout as it was at one moment, so that a saved game can hold a view of that moment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from navplugin.layout.outlines import Bounds
@@ -11,13 +12,13 @@ from navplugin.layout.store import PartStore, Watcher
 class LayoutSnapshot(Watcher):
     """A layout's parts, and a copy of each that has been changed since. It watches for as long as it is kept."""
 
-    parts: list[Part]
+    parts: Sequence[Part]
     formers: dict[Part, Part] = field(default_factory=dict)
 
     @classmethod
     def from_now(cls, store: PartStore) -> "LayoutSnapshot":
         """Start to watch a layout."""
-        store.watchers.add(made := cls(list(store.parts.values())))
+        store.watchers.add(made := cls(store.listed()))
         return made
 
     def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
