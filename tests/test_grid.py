@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from ships import Ship, Xy, box, distances, flood, stairwell, tile_walls, turned
 
 from navplugin import Layout, World
-from navplugin._kernels import Polyline, RouteView, route_cost
+from navplugin._kernels import DOOR_BARRED, DOOR_OPEN, DOOR_OPENABLE, Polyline, RouteView, first_blocked_leg, route_cost
 from navplugin.grid.live import LiveGrid, QueryFilter
 from navplugin.search.meshes import Meshes
 from navplugin.world.world import simulation_of
@@ -378,6 +378,47 @@ def test_a_moved_obstacle_keeps_the_ground_under_it() -> None:
     after = grid.view().snapshot.chunks
     assert before != after
     assert [chunk.bare() for chunk in before] == [chunk.bare() for chunk in after]
+
+
+def test_cells_are_the_same_whether_or_not_walls_were_read_first() -> None:
+    layout = Ship.at_random(random.Random(5)).layout()
+    layout.add_obstacle("crate", box(-3, -3, 3, 3))
+    layout.add_area("lava", box(-6, -6, -1, -1), math.inf)
+    view = LiveGrid(layout).view()
+    for y in range(-20, 20, 4):
+        for x in range(-20, 20, 4):
+            first_blocked_leg(Polyline([(x, y, 0), (x + 4, y, 0)]), RouteView(view, 0.4, 1))
+    assert not any(chunk.is_built() for chunk in view.snapshot.chunks)
+    assert view.snapshot.surfaces() == LiveGrid(layout).view().snapshot.surfaces()
+
+
+def test_a_filter_keeps_up_with_low_rooms_that_come_go_and_move_far_apart() -> None:
+    layout, chance, tall = Layout(), random.Random(1), QueryFilter(height=1.8)
+    grid = LiveGrid(layout)
+    for _ in range(60):
+        name = str(chance.randrange(5))
+        if name not in layout:
+            layout.add_room(name, box(-2, -2, 2, 2), 3 * int(name), height=chance.choice([None, 1]))
+        if chance.random() < 0.3:
+            layout.remove(name)
+        else:
+            layout.move(name, (chance.randrange(-2, 3) * 64, chance.randrange(-2, 3) * 32))
+        surfaces = grid.view(tall).snapshot.surfaces()
+        assert [each[:3] for each in surfaces] == [each[:3] for each in grid.view().snapshot.surfaces()]
+        assert {z for _, _, z, _ in surfaces} == {layout[each].z for each in layout}
+        low = {layout[each].z for each in layout if layout[each].height}
+        assert {z for _, _, z, clearance in surfaces if clearance < 0} == low
+
+
+def test_new_keys_open_just_the_shut_doors_that_they_fit() -> None:
+    layout = Layout.from_array(np.ones((8, 8)))
+    grid = LiveGrid(layout)
+    for number, keys in enumerate([["red"], [], ["blue"], ["red"], ["red"]]):
+        layout.add_door(f"door {number}", (2 + number, 1), (2 + number, 3), keys=keys).close()
+    layout["door 3"].open()
+    layout.remove("door 4")
+    states = grid.view(QueryFilter(keys=frozenset(["red"]))).door_states
+    assert list(states) == [DOOR_OPENABLE, DOOR_BARRED, DOOR_BARRED, DOOR_OPEN, DOOR_OPEN]
 
 
 def test_threads_that_build_the_same_chunks_at_once_all_read_the_same() -> None:

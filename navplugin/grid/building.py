@@ -26,11 +26,13 @@ from navplugin.grid.shapes import (
     OBSTACLE_SHAPE,
     OwnedShape,
     Shape,
+    ceiling_of,
     side_of_shape,
 )
 from navplugin.grid.stamps import BEING_STORED, BUILT, UNBUILT, OwnedStamp, Stamp, stamps_alike
+from navplugin.grid.traits import Traits, both_traits, no_traits
 from navplugin.grid.walls import add_floor_walls, wall_on
-from navplugin.layout.baked_tables import Heights, both_heights
+from navplugin.layout.baked_tables import Heights
 from navplugin.native.dialect import (
     NULL,
     Array,
@@ -40,7 +42,6 @@ from navplugin.native.dialect import (
     advance_stage,
     allocate,
     append,
-    blank,
     contents,
     direct,
     fabs,
@@ -58,11 +59,21 @@ from navplugin.native.sizes import CHUNK, STEP_HEADROOMS
 
 
 @struct
+class ChunkDraft:
+    """What a chunk's walls and cells are both made from."""
+
+    structure: Structure  # with its walls, but for its ground's
+    limits: Limits  # if it is limited
+
+
+@struct
 class LazyChunk:
     """What a chunk is made of, what can be told of it from that, and in time its walls and its cells."""
 
     wall_stage: int
     walls: FiledWalls
+    draft: Array[ChunkDraft]  # kept from building the walls, for the cells
+    is_draft_taken: int  # the thread that advances this has it
     stage: int
     cells: Chunk
     lattice: Lattice
@@ -72,10 +83,7 @@ class LazyChunk:
     shapes: Array[Ref[Shape]]
     shape_count: int
     stamps: Array[Ref[Stamp]]  # of a ground, by shape; most are NULL
-    heights: Heights  # these hold all its surfaces
-    may_slope: bool
-    has_costs: bool
-    is_uneven: bool  # it has a ramp or baked floor
+    traits: Traits
     has_sampled_walls: bool  # it may have some that are found column by column, where headroom runs out
     is_limited: bool  # some of its floor may be barred
     build: Build  # to this
@@ -96,14 +104,6 @@ def add_structure_walls(structure: Ref[Structure]) -> None:
     add_ceiling_walls(structure)
 
 
-@struct
-class ChunkDraft:
-    """What a chunk's walls and cells are both made from."""
-
-    structure: Structure  # with its walls, but for its ground's
-    limits: Limits  # if it is limited
-
-
 @kernel
 def draft_ground(ground: Ref[LazyChunk], structure: Ref[Structure]) -> None:
     """Work out the walls of a ground."""
@@ -117,11 +117,11 @@ def draft_ground(ground: Ref[LazyChunk], structure: Ref[Structure]) -> None:
 @kernel
 def draft_fitted(lazy: Ref[LazyChunk], draft: Ref[ChunkDraft]) -> None:
     """Work out the walls that a chunk adds to its ground: round the floor that is barred, and round obstacles."""
-    if lazy.is_uneven:
+    if lazy.traits.is_uneven:
         draft.structure = structure_round(lazy.ground, MARGIN_CELLS)
     if lazy.is_limited:
         draft.limits = Limits(lazy.build, structure_round(lazy.ground, MARGIN_CELLS), lazy.shapes, lazy.shape_count)
-        add_limit_walls(ref(draft.limits), lazy.is_uneven)
+        add_limit_walls(ref(draft.limits), lazy.traits.is_uneven)
         for index in range(draft.limits.structure.walls.size):
             append(Wall, ref(draft.structure.walls), draft.limits.structure.walls.items[index])
     for index in range(lazy.shape_count):
@@ -130,39 +130,40 @@ def draft_fitted(lazy: Ref[LazyChunk], draft: Ref[ChunkDraft]) -> None:
 
 
 @kernel
-def drafted_chunk(lazy: Ref[LazyChunk]) -> ChunkDraft:
-    """Return a chunk's draft, for the caller to free, and see that its walls are filed."""
-    draft = blank(ChunkDraft)
+def drafted_chunk(lazy: Ref[LazyChunk]) -> Array[ChunkDraft]:
+    """Return a new draft of a chunk, for the caller to free."""
+    draft = allocate(ChunkDraft, 1)
     if lazy.ground:
-        draft_fitted(lazy, ref(draft))
+        draft_fitted(lazy, ref(draft[0]))
     else:
-        draft_ground(lazy, ref(draft.structure))
-    if stage_of(ref(lazy.wall_stage)) == UNBUILT:
-        known: Ref[FiledWalls] = NULL
-        if lazy.ground:
-            known = walls_of_chunk(lazy.ground)
-        filed = filed_walls(ref(lazy.lattice), lazy.across, lazy.up, ref(draft.structure.walls), known)
-        if advance_stage(ref(lazy.wall_stage), UNBUILT):
-            lazy.walls = filed
-            advance_stage(ref(lazy.wall_stage), BEING_STORED)
-        else:
-            free(filed.items)
-    while stage_of(ref(lazy.wall_stage)) != BUILT:
-        pass
+        draft_ground(lazy, ref(draft[0].structure))
     return draft
 
 
 @kernel
-def free_chunk_draft(draft: ChunkDraft) -> None:
-    """Free a draft's memory."""
-    free_structure(ref(draft.structure))
-    free_structure(ref(draft.limits.structure))
+def free_chunk_draft(draft: Array[ChunkDraft]) -> None:
+    """Free a draft."""
+    free_structure(ref(draft[0].structure))
+    free_structure(ref(draft[0].limits.structure))
+    free(draft)
 
 
 @kernel
 def build_walls(lazy: Ref[LazyChunk]) -> None:
-    """Build a chunk's walls alone."""
-    free_chunk_draft(drafted_chunk(lazy))
+    """Build a chunk's walls. Two threads that want them at once both do, so that neither waits for the other."""
+    draft = drafted_chunk(lazy)
+    known: Ref[FiledWalls] = NULL
+    if lazy.ground:
+        known = walls_of_chunk(lazy.ground)
+    filed = filed_walls(ref(lazy.lattice), lazy.across, lazy.up, ref(draft[0].structure.walls), known)
+    if advance_stage(ref(lazy.wall_stage), UNBUILT):
+        lazy.walls, lazy.draft = filed, draft
+        advance_stage(ref(lazy.wall_stage), BEING_STORED)
+    else:
+        free(filed.items)
+        free_chunk_draft(draft)
+        while stage_of(ref(lazy.wall_stage)) != BUILT:
+            pass
 
 
 @kernel
@@ -200,14 +201,13 @@ def paint_fitted(raster: Ref[Raster], lazy: Ref[LazyChunk], limits: Ref[Limits])
 def painted_cells(lazy: Ref[LazyChunk]) -> Chunk:
     """Return new cells for a chunk."""
     raster = raster_for(ref(lazy.lattice), lazy.across, lazy.up)
+    walls_of_chunk(lazy)
+    draft = lazy.draft if advance_stage(ref(lazy.is_draft_taken), 0) else drafted_chunk(lazy)
     if lazy.ground:
-        cells_of(lazy.ground)  # before its walls are wanted, so that it is drafted only once
-    draft = drafted_chunk(lazy)
-    if lazy.ground:
-        paint_fitted(ref(raster), lazy, ref(draft.limits))
+        paint_fitted(ref(raster), lazy, ref(draft[0].limits))
     else:
-        paint_ground(ref(raster), lazy, ref(draft.structure))
-    take_clearance(ref(raster), ref(draft.structure.walls))
+        paint_ground(ref(raster), lazy, ref(draft[0].structure))
+    take_clearance(ref(raster), ref(draft[0].structure.walls))
     free_chunk_draft(draft)
     return raster.chunk
 
@@ -223,7 +223,7 @@ def free_cells(cells: Ref[Chunk], is_ground: bool) -> None:
 
 @kernel
 def build_cells(lazy: Ref[LazyChunk]) -> None:
-    """Build a chunk's cells. Two threads that want them at once both do, so that neither waits for the other."""
+    """Build a chunk's cells, in the same way as its walls."""
     cells = painted_cells(lazy)
     if advance_stage(ref(lazy.stage), UNBUILT):
         lazy.cells = cells
@@ -246,7 +246,7 @@ def cells_of(lazy: Ref[LazyChunk]) -> Ref[Chunk]:
 def may_lose_headroom(ground: Ref[LazyChunk], heights: Array[Heights]) -> bool:
     """Say whether `add_ceiling_walls` may find any walls in a ground, given the heights of its shapes."""
     headroom, has_two_floors = ground.lattice.headroom, ground.shape_count > 1 and ground.shapes[1].kind < DOOR_SHAPE
-    is_deep: bool = has_two_floors and ground.heights.high - ground.heights.low > headroom / 2
+    is_deep: bool = has_two_floors and ground.traits.heights.high - ground.traits.heights.low > headroom / 2
     for index in range(ground.shape_count):
         shape, is_uneven = ground.shapes[index], heights[index].low < heights[index].high
         if shape.kind == BAKED_SHAPE and (shape.baked.headroom < headroom or (is_deep and is_uneven)):
@@ -258,21 +258,21 @@ def may_lose_headroom(ground: Ref[LazyChunk], heights: Array[Heights]) -> bool:
 def sum_up_ground(ground: Ref[LazyChunk]) -> None:
     """Work out what can be told of a ground without building it. Its doors come after its floors."""
     box, headroom = chunk_centres(ref(ground.lattice), ground.across, ground.up), ground.lattice.headroom
-    found, has_baked = allocate(Heights, ground.shape_count), False
-    ground.heights = Heights(FAR, -FAR)
+    found, has_baked, traits = allocate(Heights, ground.shape_count), False, no_traits()
     for index in range(ground.shape_count):
         shape = ground.shapes[index]
         own = heights_within(shape, widened(box, ground.lattice.cell), Heights(-FAR, FAR), True)
         if shape.kind == DOOR_SHAPE:  # in a baked floor, its threshold is at its own height
-            is_level = ground.heights.low - STEP_HEADROOMS * headroom <= shape.z
-            is_level = is_level and shape.z <= ground.heights.high + STEP_HEADROOMS * headroom
+            is_level = traits.heights.low - STEP_HEADROOMS * headroom <= shape.z
+            is_level = is_level and shape.z <= traits.heights.high + STEP_HEADROOMS * headroom
             own = Heights(shape.z, shape.z) if has_baked and is_level else Heights(FAR, -FAR)
         found[index], has_baked = own, has_baked or shape.kind == BAKED_SHAPE
-        ground.heights, ground.is_uneven = both_heights(ground.heights, own), ground.is_uneven or shape.is_ramp
-        ground.may_slope = ground.may_slope or own.low < own.high
-        for other in range(0 if ground.may_slope else index):
-            ground.may_slope = ground.may_slope or 0 < fabs(found[other].low - own.low) < headroom
-    ground.is_uneven = ground.is_uneven or has_baked
+        traits = both_traits(
+            traits, Traits(own, ceiling_of(shape), own.low < own.high, shape.is_ramp or has_baked, False, False)
+        )
+        for other in range(0 if traits.may_slope else index):
+            traits.may_slope = traits.may_slope or 0 < fabs(found[other].low - own.low) < headroom
+    ground.traits = traits
     ground.has_sampled_walls = has_baked and may_lose_headroom(ground, found)
     free(found)
 
@@ -290,6 +290,8 @@ class OwnedChunk:
     def __dealloc__(self) -> None:
         free_cells(ref(self.data.cells), not self.data.ground)
         free(self.data.walls.items)
+        if self.data.draft and not self.data.is_draft_taken:
+            free_chunk_draft(self.data.draft)
         free(self.data.shapes)
         free(self.data.stamps)
 
@@ -313,7 +315,8 @@ class OwnedChunk:
         for shape in shapes:
             self.data.shapes[self.data.shape_count] = ref(shape.data)
             self.data.shape_count += 1
-            self.data.has_costs = self.data.has_costs or shape.data.kind == AREA_SHAPE
+            self.data.traits.has_costs |= shape.data.kind == AREA_SHAPE
+            self.data.traits.has_obstacles |= shape.data.kind == OBSTACLE_SHAPE
 
     @direct
     def take_stamps(self, former: "OwnedChunk") -> None:
@@ -342,8 +345,7 @@ class OwnedChunk:
         made: OwnedChunk = OwnedChunk()
         own, under = ref(made.data), ref(ground.data)
         made.ground, own.ground, own.lattice, own.across, own.up = ground, under, under.lattice, under.across, under.up
-        own.heights, own.may_slope, own.is_uneven = under.heights, under.may_slope, under.is_uneven
-        own.has_sampled_walls = under.has_sampled_walls
+        own.traits, own.has_sampled_walls = under.traits, under.has_sampled_walls
         made.take_shapes(shapes)
         return made
 

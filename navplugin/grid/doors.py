@@ -10,6 +10,7 @@ from navplugin.layout.parts import Door
 
 DOOR_ROW = struct.Struct("6d")  # the kernels' DoorLine
 VACANT_ROW = DOOR_ROW.pack(0, 0, 0, 0, math.inf, 0)
+NO_KEYS = frozenset[str]()
 MAX_KEY_SETS = 256  # whose states are kept; any beyond are worked out again when they are next asked for
 
 
@@ -28,7 +29,8 @@ class DoorTable:
         self._vacant = [number for number, door in enumerate(self.things) if door is None]
         self._rows = bytearray(VACANT_ROW * len(self.things))
         self._lines: bytes | None = None
-        self._states: dict[frozenset[str], bytearray] = {}  # by keys
+        self._states = {NO_KEYS: bytearray(door_state(door, NO_KEYS) for door in self.things)}  # by keys
+        self._locked = {number for door, number in self.numbers.items() if door.keys}  # all that keys bear on
 
     def note(self, door: Door, is_present: bool) -> None:
         """Note that a door has been added, moved or removed. It has yet to be stood on its floor."""
@@ -58,14 +60,19 @@ class DoorTable:
         """Return what each door is to the holder of some keys."""
         if keys not in self._states:
             if len(self._states) >= MAX_KEY_SETS:
-                self._states.clear()
-            self._states[keys] = bytearray(door_state(door, keys) for door in self.things)
+                self._states = {NO_KEYS: self._states[NO_KEYS]}
+            states = self._states[keys] = self._states[NO_KEYS].copy()
+            for number in self._locked:
+                states[number] = door_state(self.things[number], keys)
         return bytes(self._states[keys])
 
     def with_open(self, states: bytes, doors: Iterable[Door]) -> bytes:
         """Return some states with those of these doors open that are barred."""
-        numbers = {self.numbers.get(door) for door in doors}
-        return bytes(DOOR_OPEN if each == DOOR_BARRED and n in numbers else each for n, each in enumerate(states))
+        opened = bytearray(states)
+        for number in (self.numbers.get(door, len(states)) for door in doors):
+            if number < len(states) and states[number] == DOOR_BARRED:
+                opened[number] = DOOR_OPEN
+        return bytes(opened)
 
     def _add(self, door: Door) -> None:
         if not self._vacant:
@@ -76,11 +83,14 @@ class DoorTable:
                 states.append(DOOR_OPEN)
         number = self.numbers[door] = heapq.heappop(self._vacant)
         self.things[number] = door
+        if door.keys:
+            self._locked.add(number)
         self.note_state(number)
 
     def _remove(self, door: Door) -> None:
         number = self.numbers.pop(door)
         self.things[number] = None
+        self._locked.discard(number)
         heapq.heappush(self._vacant, number)
         self._write(number, VACANT_ROW)
         self.note_state(number)

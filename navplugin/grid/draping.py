@@ -148,7 +148,7 @@ def deck_of(shape: OwnedShape, grounds: list[Any]) -> bytes:
     ground: OwnedChunk
     is_baked, is_sloped, is_area, z = False, False, shape.data.kind == AREA_SHAPE, shape.data.z
     for ground in grounds:
-        if ground.data.is_uneven:
+        if ground.data.traits.is_uneven:
             structure = structure_round(ref(ground.data), MARGIN_CELLS)
             is_baked = is_baked or count_of_kind(ref(structure), BAKED_SHAPE) > 0
             is_sloped = is_sloped or is_on_slope(ref(structure), ref(shape.data))

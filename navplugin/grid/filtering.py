@@ -2,8 +2,10 @@
 
 from navplugin.grid.building import LazyChunk, OwnedChunk
 from navplugin.grid.columns import HEADROOM_SHARE, chunk_centres
+from navplugin.grid.districts import District, chunks_in_district
 from navplugin.grid.limits import Build, may_bar
 from navplugin.grid.shapes import BAKED_SHAPE, MARGIN_CELLS, OBSTACLE_SHAPE, OwnedShape, Shape
+from navplugin.grid.traits import Traits
 from navplugin.grid.view import Snapshot
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import FAR, widened
@@ -15,14 +17,23 @@ def hangs_between(ground: Ref[LazyChunk], obstacle: Ref[Shape], height: float) -
     own = obstacle.z - height * HEADROOM_SHARE
     for index in range(ground.shape_count if own != obstacle.solid.low else 0):
         floor = ground.shapes[index]
-        heights = ground.heights if floor.kind == BAKED_SHAPE else floor.heights
+        heights = ground.traits.heights if floor.kind == BAKED_SHAPE else floor.heights
         if heights.low <= max(own, obstacle.solid.low) and heights.high > min(own, obstacle.solid.low):
             return True
     return False
 
 
+@kernel
+def may_differ(build: Ref[Build], traits: Ref[Traits], headroom: float) -> bool:
+    """Say whether a build may meet any of some chunks otherwise than as they are."""
+    if traits.has_costs or build.height > traits.ceiling or (traits.is_uneven and build.grade < FAR):
+        return True
+    has_decks = traits.heights.high - traits.heights.low > headroom / 2
+    return (has_decks and build.height > headroom) or (traits.has_obstacles and build.height != headroom)
+
+
 class FilteredGrid:
-    """Keeps a snapshot for one build, and brings it up to date by looking only at the chunks that have changed."""
+    """Keeps a snapshot for one build, and brings it up to date by looking only at the districts that have changed."""
 
     build: Build
     source: Snapshot  # that it was made from
@@ -39,21 +50,36 @@ class FilteredGrid:
         chunk: OwnedChunk
         if source is self.source:
             return self.snapshot
-        changed, was_shared = [], not self.own
-        dropped = self.source.chunks_unlike(source, True)
-        for chunk in dropped:
-            self.own.discard((chunk.across, chunk.up))
-        for chunk in source.chunks_unlike(self.source, False):
-            made = self.filtered(chunk, costs)
-            (self.own.discard if made is chunk else self.own.add)((chunk.across, chunk.up))
-            if not (was_shared and made is chunk):
-                changed.append(made)
+        changed: list[OwnedChunk] = []
+        dropped: list[OwnedChunk] = []
+        was_shared = not self.own
+        for key in self.districts_to_redo(source):
+            before, after = chunks_in_district(self.source.districts, key), chunks_in_district(source.districts, key)
+            for slot in range(len(after)):
+                if after[slot] is before[slot]:
+                    continue
+                chunk = after[slot] if after[slot] else before[slot]
+                made = self.filtered(chunk, costs) if after[slot] else chunk
+                (self.own.discard if made is chunk else self.own.add)((chunk.across, chunk.up))
+                if not (was_shared and made is chunk):
+                    (changed if after[slot] else dropped).append(made)
         if self.own:
             self.snapshot = source.replacing(changed) if was_shared else self.snapshot.replacing(changed, dropped)
         else:
             self.snapshot = source
         self.source = source
         return self.snapshot
+
+    def districts_to_redo(self, source: Snapshot) -> list[int]:
+        """Return the districts that have changed. While it has no chunks of its own, only those that may differ."""
+        district: District
+        known, keys = self.source.districts, []
+        for key, district in source.districts.items():
+            if district is not known.get(key) and (
+                self.own or may_differ(ref(self.build), ref(district.traits), source.data.lattice.headroom)
+            ):
+                keys.append(key)
+        return keys + [key for key in known if key not in source.districts] if self.own else keys
 
     def filtered(self, chunk: OwnedChunk, costs: dict[int, float]) -> OwnedChunk:
         """Return a chunk as the build meets it, which may be that itself."""

@@ -165,19 +165,17 @@ class LiveGrid(Watcher):
             if now:
                 note_boxes(changes.opened, [now])
             return
-        if isinstance(part, Door):
-            self.doors.note(part, now is not None)
-            self._shifted.pop(part, None)
-            was, now = was and self._reach_of(was), now and self._reach_of(now)
-        elif isinstance(part, Lift):
-            self.lifts.note(part, now is not None, former)
-            changes.links |= now is None
+        if isinstance(part, Switched):
+            if isinstance(part, Door):
+                self.doors.note(part, now is not None)
+                self._shifted.pop(part, None)
+            elif isinstance(part, Lift):
+                self.lifts.note(part, now is not None, former)
+                changes.links |= now is None
             was, now = was and self._reach_of(was), now and self._reach_of(now)
         self._outdate(part, now is not None, now if is_local else None)
         both = was and now and bounds_if_overlapping(was, now)
         boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
-        if isinstance(part, Corridor) and not (was and now):  # its bounds may hold all of the level
-            boxes = [box for slab in slabs_of(part) for box in slab.boxes(SLACK_CELLS * self.scale.cell)]
         if isinstance(part, Obstacle):
             if now and part.height > self.scale.headroom:
                 self._tall.put(part, now, age_of(part))
@@ -185,6 +183,8 @@ class LiveGrid(Watcher):
                 self._tall.remove(part)
             opened = [was] if was else []
         else:
+            if isinstance(part, Corridor) and not (was and now):  # its bounds may hold all of the level
+                boxes = [box for slab in slabs_of(part) for box in slab.boxes(SLACK_CELLS * self.scale.cell)]
             if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
                 boxes += [bounds_of(each) for box in boxes for each in self._tall.near(box)]
                 if self.lifts.berths and not isinstance(part, Lift):

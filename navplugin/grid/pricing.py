@@ -5,7 +5,15 @@ from typing import Final
 from navplugin.grid.building import LazyChunk
 from navplugin.grid.columns import centre_of, column_of
 from navplugin.grid.shapes import AREA_SHAPE, Shape, deck_levels, shape_holds, side_of_shape
-from navplugin.grid.surfaces import CHUNK_AREA, Grid, Surface, chunk_number, surface_under
+from navplugin.grid.surfaces import (
+    CHUNK_AREA,
+    Grid,
+    Surface,
+    chunk_number,
+    level_chunk_at,
+    surface_under,
+    window_in_grid,
+)
 from navplugin.native.dialect import NULL, Ref, fabs, kernel, ref
 from navplugin.native.geometry import FAR, Point, Vec, between, box_around, boxes_meet, crossing_share, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -18,7 +26,23 @@ def priced_chunk(grid: Ref[Grid], p: Point) -> Ref[LazyChunk]:
     """Return the chunk at a point, if it has any areas; or NULL."""
     lattice = ref(grid.lattice)
     number = chunk_number(grid, column_of(lattice, p.x) >> CHUNK_BITS, column_of(lattice, p.y) >> CHUNK_BITS)
-    return grid.chunks[number] if number >= 0 and grid.chunks[number].has_costs else NULL
+    return grid.chunks[number] if number >= 0 and grid.chunks[number].traits.has_costs else NULL
+
+
+@kernel
+def last_priced_share(grid: Ref[Grid], start: Point, end: Point, last: float) -> float:
+    """Return a share of a leg from which, up to its `last`, it comes near no chunk with areas."""
+    stride = CHUNK * grid.lattice.cell / span(start, end)
+    while last > 0:
+        box = box_around(between(start, end, max(last - stride, 0.0)), between(start, end, last), grid.lattice.cell)
+        window = window_in_grid(grid, box, CHUNK_BITS)
+        for up in range(window.bottom, window.top + 1):
+            for across in range(window.left, window.right + 1):
+                number = chunk_number(grid, across, up)
+                if number >= 0 and grid.chunks[number].traits.has_costs:
+                    return last
+        last -= stride
+    return 0.0
 
 
 @kernel
@@ -70,7 +94,8 @@ def area_surcharge(grid: Ref[Grid], start: Point, end: Point, longest: float) ->
         return 0.0
     per_cell, extra = grid.lattice.cell / length, 0.0
     hair, last = PAST_CELLS * per_cell, min(1.0, longest * per_cell)
-    while done < last:
+    priced = last_priced_share(grid, start, end, last) if grid.sloped else last  # since those steps are short
+    while done < priced:
         here = between(start, end, done + hair)
         until = min(share_out_of_chunk(grid, start.x, end.x, here.x), share_out_of_chunk(grid, start.y, end.y, here.y))
         until = min(max(until, done + 2 * hair), done + per_cell if grid.sloped else last, last)  # to keep to its deck
@@ -79,9 +104,11 @@ def area_surcharge(grid: Ref[Grid], start: Point, end: Point, longest: float) ->
             until = share_to_side(lazy, start, end, done + hair, until)
         if lazy or grid.sloped:
             middle = between(start, end, (done + until) / 2)
-            surface, lazy = surface_under(grid, Point(middle.x, middle.y, z)), priced_chunk(grid, middle)
-            z = surface.chunk.height[surface.index] if surface.chunk else z
-            if lazy and surface.chunk:
-                extra += (until - done) * length * (price_at(lazy, surface, Vec(middle.x, middle.y)) - 1)
+            lazy, middle.z = priced_chunk(grid, middle), z
+            if lazy or not level_chunk_at(grid, middle):
+                surface = surface_under(grid, middle)
+                z = surface.chunk.height[surface.index] if surface.chunk else z
+                if lazy and surface.chunk:
+                    extra += (until - done) * length * (price_at(lazy, surface, Vec(middle.x, middle.y)) - 1)
         done = until
     return extra

@@ -97,7 +97,7 @@ def is_surely_clear(grid: Ref[Grid], p: Point, reach: float) -> bool:
     if reach > CLEARANCE_CELLS * grid.lattice.cell:
         return False
     chunk = level_chunk_at(grid, p)
-    if chunk and chunk.is_uneven:
+    if chunk and chunk.traits.is_uneven:
         return False
     return sure_clearance(grid, p) >= reach
 
@@ -135,7 +135,7 @@ def is_sloped(grid: Ref[Grid], box: Box) -> bool:
         for up in range(window.bottom, window.top + 1):
             for across in range(window.left, window.right + 1):
                 number = chunk_number(grid, across, up)
-                if number >= 0 and grid.chunks[number].may_slope and chunk_at(grid, number).sloped:
+                if number >= 0 and grid.chunks[number].traits.may_slope and chunk_at(grid, number).sloped:
                     return True
     return False
 

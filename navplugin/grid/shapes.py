@@ -128,6 +128,14 @@ def plane_height(shape: Ref[Shape], at: Vec) -> float:
 
 
 @kernel
+def ceiling_of(shape: Ref[Shape]) -> float:
+    """Return a height up to which no agent is too tall for a shape."""
+    if shape.kind == BAKED_SHAPE:
+        return shape.baked.min_height
+    return shape.ceiling if shape.ceiling > 0 else FAR
+
+
+@kernel
 def shares_between(shares: Shares, start: float, end: float, low: float, high: float) -> Shares:
     """Narrow a stretch of a line to where one of its coordinates is within a range."""
     if start == end:

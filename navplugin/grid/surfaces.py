@@ -92,8 +92,8 @@ def level_chunk_at(grid: Ref[Grid], p: Point) -> Ref[LazyChunk]:
     """Return the chunk at a point, if all floor in it and beside it is at just that height; or NULL."""
     lattice = ref(grid.lattice)
     number = chunk_number(grid, column_of(lattice, p.x) >> CHUNK_BITS, column_of(lattice, p.y) >> CHUNK_BITS)
-    is_level: bool = number >= 0 and grid.chunks[number].heights.low == p.z and grid.chunks[number].heights.high == p.z
-    return grid.chunks[number] if is_level else NULL
+    chunk: Ref[LazyChunk] = grid.chunks[number] if number >= 0 else NULL
+    return chunk if chunk and chunk.traits.heights.low == p.z and chunk.traits.heights.high == p.z else NULL
 
 
 @kernel

@@ -9,11 +9,11 @@ from navplugin.grid.floors import COARSEST, find_levels
 from navplugin.grid.seams import DOOR_SEAM_CELLS
 from navplugin.grid.shapes import (
     AREA_SHAPE,
-    BAKED_SHAPE,
     DOOR_SHAPE,
     MARGIN_CELLS,
     OwnedShape,
     Shape,
+    ceiling_of,
     shape_meets,
     side_of_shape,
 )
@@ -65,11 +65,7 @@ def weight_of(shape: Ref[Shape], cell: float) -> float:
 @kernel
 def is_limiting(shape: Ref[Shape], headroom: float) -> bool:
     """Say whether a shape is forbidden, or may be too low for an agent that is as tall as the headroom."""
-    return (
-        shape.is_forbidden
-        or 0 < shape.ceiling < headroom
-        or (shape.kind == BAKED_SHAPE and shape.baked.min_height < headroom)
-    )
+    return shape.is_forbidden or ceiling_of(shape) < headroom
 
 
 class ChunkTable:
@@ -239,7 +235,7 @@ class ChunkTable:
             ground, window = OwnedChunk(), window_of(ref(self.lattice), centres, CHUNK_BITS)
             ground.data.lattice, ground.data.across, ground.data.up = self.lattice, window.left, window.bottom
             ground.make_ground(floors + self.shapes_at(self.doors, key))
-            if ground.data.is_uneven and key in self.chunks:
+            if ground.data.traits.is_uneven and key in self.chunks:
                 former = self.chunks[key]
                 ground.take_stamps(former.bare())
             self.chunks[key] = ground

@@ -5,7 +5,9 @@ from typing import Final
 
 from navplugin.grid.building import LazyChunk, OwnedChunk
 from navplugin.grid.columns import FORBIDDEN, KEY_ROWS, chunk_key
+from navplugin.grid.districts import District, chunks_in_district, district_key, slot_in_district
 from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Grid, Lattice, Wall, centre_of, chunk_at, chunk_number
+from navplugin.grid.traits import both_traits, no_traits
 from navplugin.native.dialect import (
     Array,
     Byte,
@@ -14,6 +16,7 @@ from navplugin.native.dialect import (
     Ref,
     allocate,
     contents,
+    direct,
     free,
     kernel,
     ref,
@@ -93,17 +96,6 @@ def wall_stops(view: Ref[View], wall: Ref[Wall], z: float) -> bool:
     return not (is_ignored or (view.clears > 0 and z + view.clears >= wall.top))
 
 
-@kernel
-def sum_up_chunks(grid: Ref[Grid]) -> None:
-    """Work out what holds for a grid as a whole."""
-    lowest, highest, grid.sloped, grid.has_costs = FAR, -FAR, False, False
-    for number in range(grid.count):
-        chunk = grid.chunks[number]
-        grid.sloped, grid.has_costs = grid.sloped or chunk.may_slope, grid.has_costs or chunk.has_costs
-        lowest, highest = min(lowest, chunk.heights.low), max(highest, chunk.heights.high)
-    grid.level = lowest if lowest == highest else FAR
-
-
 @struct
 class ChunkPlace:
     """A chunk's coordinates."""
@@ -142,17 +134,15 @@ class Snapshot:
     """
 
     data: Grid
-    strips: dict[int, dict[int, OwnedChunk]]  # the owners, by `across` and by `up`
+    districts: dict[int, District]  # the owners, by `district_key`
     places: bytes  # by number
     table: bytes
 
     def __init__(self, cell: float, origin: float, headroom: float) -> None:
         """Make one with no chunks."""
         self.data.lattice = Lattice(cell, 1 / cell, origin, headroom)
-        self.strips = {}
-        self.places = b""
-        self.table = b""
-        sum_up_chunks(ref(self.data))
+        self.districts, self.places, self.table = {}, b"", b""
+        self.sum_up()
 
     def __dealloc__(self) -> None:
         free(self.data.chunks)
@@ -161,60 +151,67 @@ class Snapshot:
     def chunks(self) -> list[OwnedChunk]:
         """The chunks, by number."""
         places = contents(ChunkPlace, self.places)
-        return [self.strips[places[number].across][places[number].up] for number in range(self.data.count)]
+        return [self.owner_at(places[number].across, places[number].up) for number in range(self.data.count)]
 
     def chunk_count(self) -> int:
         """Return how many chunks it has."""
         return self.data.count
 
-    def chunks_unlike(self, other: "Snapshot", only_missing: bool) -> list[OwnedChunk]:
-        """Return the chunks that another does not share; or only those in whose place it has none."""
-        found = []
-        for number in range(0 if only_missing and self.data.table == other.data.table else self.data.count):
-            chunk: Ref[LazyChunk] = self.data.chunks[number]
-            twin: int = chunk_number(ref(other.data), chunk.across, chunk.up)
-            if twin < 0 or not (only_missing or other.data.chunks[twin] == chunk):
-                found.append(self.strips[chunk.across][chunk.up])
-        return found
+    @direct
+    def owner_at(self, across: int, up: int) -> OwnedChunk:
+        """Return the chunk with some coordinates, or None."""
+        chunk: OwnedChunk = chunks_in_district(self.districts, district_key(across, up))[slot_in_district(across, up)]
+        return chunk
 
     def replacing(self, chunks: Sequence[OwnedChunk], dropped: Sequence[OwnedChunk] = ()) -> "Snapshot":
         """Return a snapshot with some chunks, in place of any at the same coordinates, and without some others."""
         chunk: OwnedChunk
         made: Snapshot = Snapshot.__new__(Snapshot)
-        made.data, made.places, made.table, made.strips = self.data, self.places, self.table, self.strips.copy()
+        made.data, made.places, made.table, made.districts = self.data, self.places, self.table, self.districts.copy()
         made.data.chunks = allocate(Ref[LazyChunk], self.data.count + len(chunks))
-        touched = {chunk.across for chunk in (*chunks, *dropped)}
-        for across in touched:
-            made.strips[across] = self.strips.get(across, {}).copy()
-        for chunk in dropped:
-            made.strips[chunk.across].pop(chunk.up, None)
+        made.own_chunks(chunks, dropped)
+        made.sum_up()
         is_renumbered = len(dropped) > 0
-        for chunk in chunks:
-            made.strips[chunk.across][chunk.up] = chunk
-            is_renumbered = is_renumbered or chunk_number(ref(self.data), chunk.across, chunk.up) < 0
-        for across in touched:
-            if not made.strips[across]:
-                del made.strips[across]
-        if is_renumbered:
-            made.renumber(self, sorted({(chunk.across, chunk.up) for chunk in (*chunks, *dropped)}))
-        else:
-            made.take_chunks(self, chunks)
-        return made
-
-    def take_chunks(self, former: "Snapshot", chunks: Sequence[OwnedChunk]) -> None:
-        """Finish a new snapshot that has chunks in the same places as another."""
-        chunk: OwnedChunk
-        known, fresh, is_alike = former.data.chunks, self.data.chunks, True
-        for number in range(former.data.count):
+        known, fresh = self.data.chunks, made.data.chunks
+        for number in range(self.data.count):
             fresh[number] = known[number]
         for chunk in chunks:
-            number = chunk_number(ref(former.data), chunk.across, chunk.up)
-            old, new = known[number], ref(chunk.data)
-            is_alike = is_alike and old.heights.low == new.heights.low and old.heights.high == new.heights.high
-            is_alike = is_alike and old.may_slope == new.may_slope and old.has_costs == new.has_costs
-            fresh[number] = new
-        if not is_alike:
-            sum_up_chunks(ref(self.data))
+            number = chunk_number(ref(self.data), chunk.across, chunk.up)
+            if number < 0:
+                is_renumbered = True
+            else:
+                fresh[number] = ref(chunk.data)
+        if is_renumbered:
+            made.renumber(self, sorted({(chunk.across, chunk.up) for chunk in (*chunks, *dropped)}))
+        return made
+
+    @direct
+    def own_chunks(self, chunks: Sequence[OwnedChunk], dropped: Sequence[OwnedChunk]) -> None:
+        """Give a new snapshot districts of its own, where some chunks come and others go."""
+        chunk: OwnedChunk
+        district: District
+        fresh: dict[int, District] = {}
+        for index, chunk in enumerate((*dropped, *chunks)):
+            key = district_key(chunk.across, chunk.up)
+            if key not in fresh:
+                district = fresh[key] = District()
+                district.chunks = chunks_in_district(self.districts, key)[:]
+            district = fresh[key]
+            district.chunks[slot_in_district(chunk.across, chunk.up)] = None if index < len(dropped) else chunk
+        self.districts.update(fresh)
+        for key, district in fresh.items():
+            if not district.sum_up():
+                del self.districts[key]
+
+    @direct
+    def sum_up(self) -> None:
+        """Work out what holds for a new snapshot as a whole."""
+        district: District
+        traits = no_traits()
+        for district in self.districts.values():
+            traits = both_traits(traits, district.traits)
+        self.data.sloped, self.data.has_costs = traits.may_slope, traits.has_costs
+        self.data.level = traits.heights.low if traits.heights.low == traits.heights.high else FAR
 
     def renumber(self, former: "Snapshot", changed: list[tuple[int, int]]) -> None:
         """Finish a new snapshot that has another's chunks, but at some coordinates, which are in order."""
@@ -226,8 +223,8 @@ class Snapshot:
         for across, up in changed:
             passed = copy_chunks(grid, places, ref(former.data), known, passed, chunk_key(across, up))
             passed += chunk_number(ref(former.data), across, up) >= 0
-            if up in self.strips.get(across, ()):
-                chunk = self.strips[across][up]
+            chunk = self.owner_at(across, up)
+            if chunk is not None:
                 grid.chunks[grid.count], places[grid.count] = ref(chunk.data), ChunkPlace(across, up)
                 grid.count += 1
         copy_chunks(grid, places, ref(former.data), known, passed, chunk_key(KEY_ROWS, 0))
@@ -236,7 +233,6 @@ class Snapshot:
         grid.table = contents(int, self.table)
         for number in range(grid.count):
             grid.table[(places[number].up - grid.bottom) * grid.width + places[number].across - grid.left] = number + 1
-        sum_up_chunks(grid)
 
     def surfaces_in(self, number: int) -> bytes:
         """Return the x, y, z and clearance of each of a chunk's surfaces, as doubles."""
