@@ -2,15 +2,17 @@
 
 from typing import Final
 
+from navplugin.grid.columns import BLOCK_BITS, OBSTACLE, STRUCTURE, Wall
 from navplugin.grid.placing import HAIR_CELLS, Place, is_on_floor, nearest_place, snap_reach
-from navplugin.grid.raycast import sees
-from navplugin.grid.view import DOOR_BARRED, GridView, View
-from navplugin.native.dialect import Ref, fabs, kernel, ref, to_int, value_of
-from navplugin.native.geometry import Point, Segment, Vec, dot, norm, offset_from, shifted, unit
+from navplugin.grid.raycast import SNUG, sees, walls_in_block
+from navplugin.grid.surfaces import window_in_grid
+from navplugin.grid.view import GridView, View, wall_stops
+from navplugin.native.dialect import Ref, fabs, kernel, ref, to_int
+from navplugin.native.geometry import Point, Segment, Vec, between, box_around, dot, norm, shifted, touch_segment, unit
 from navplugin.native.sizes import SILL_CELLS
 
 MOST_LANES: Final = 16  # that are tried on each side of a gate's middle
-EDGE_CELLS: Final = 0.05  # a look at a gate stops this short of it, since an empty shaft may be an obstacle itself
+EDGE_CELLS: Final = 0.05  # a wall that is this near to a gate's line lies along it
 
 
 @kernel
@@ -26,31 +28,48 @@ def middle_of_gate(gate: Segment, z: float) -> Point:
 
 
 @kernel
-def is_near_barred_door(view: Ref[View], p: Point, reach: float) -> bool:
-    """Say whether a door that the viewer cannot open comes within reach of a point."""
-    for index in range(view.door_count):
-        door = ref(view.doors[index])
-        if view.door_states[index] == DOOR_BARRED and fabs(door.z - p.z) < view.grid.lattice.headroom / 2:
-            offset = offset_from(ref(door.line), p.x, p.y)
-            if norm(offset.x, offset.y) < reach:
-                return True
-    return False
+def bars_gate(view: Ref[View], wall: Ref[Wall], start: Point, edge: Point, out: Vec, radius: float) -> bool:
+    """Say whether a wall would stop a disc on its way to a point of a gate, if the cabin were there."""
+    line, cell = wall.line, view.grid.lattice.cell
+    a, b = Point(line.ax, line.ay, 0.0), Point(line.bx, line.by, 0.0)
+    a_out, b_out = dot(Vec(a.x - edge.x, a.y - edge.y), out), dot(Vec(b.x - edge.x, b.y - edge.y), out)
+    if wall.kind == STRUCTURE:  # the sill opens as much of it as is near the gate
+        sill = (SILL_CELLS + EDGE_CELLS) * cell
+        if max(a_out, b_out) <= sill:
+            return False
+        if min(a_out, b_out) < sill:
+            cut, beyond = between(a, b, (sill - a_out) / (b_out - a_out)), a if a_out > b_out else b
+            line = Segment(cut.x, cut.y, beyond.x, beyond.y)
+    is_low = wall.kind == OBSTACLE and wall.top < edge.z + view.grid.lattice.headroom / 2
+    if is_low and max(fabs(a_out), fabs(b_out)) < EDGE_CELLS * cell:  # the rim of an empty shaft that has floor
+        return False
+    return touch_segment(ref(line), start, Vec(edge.x - start.x, edge.y - start.y), radius * SNUG) < 1
+
+
+@kernel
+def reaches_gate(view: Ref[View], start: Point, edge: Point, out: Vec, radius: float) -> bool:
+    """Say whether a disc could walk straight to a point of a gate, if the cabin were there."""
+    window = window_in_grid(view.grid, box_around(start, edge, radius), BLOCK_BITS)
+    for up in range(window.bottom, window.top + 1):
+        for across in range(window.left, window.right + 1):
+            walls = walls_in_block(view.grid, across, up)
+            for index in range(walls.count):
+                wall = ref(walls.items[index])
+                if wall_stops(view, wall, edge.z) and bars_gate(view, wall, start, edge, out, radius):
+                    return False
+    return True
 
 
 @kernel
 def place_before(view: Ref[View], edge: Point, out: Vec, radius: float) -> Place:
-    """Return where a disc stands just outside a point of a gate, if nothing is between the two."""
-    cell, bare = view.grid.lattice.cell, value_of(view)
-    sill, brink, hair = shifted(edge, out, SILL_CELLS * cell), shifted(edge, out, EDGE_CELLS * cell), HAIR_CELLS * cell
-    bare.ignores_obstacles = True
-    if (
-        not is_on_floor(view, sill)
-        or is_near_barred_door(view, edge, max(radius, SILL_CELLS * cell))
-        or (not sees(view, sill, brink, hair) and sees(ref(bare), sill, brink, hair))
-    ):
+    """Return where a disc stands just outside a point of a gate, if it has room all the way from there."""
+    cell = view.grid.lattice.cell
+    sill = shifted(edge, out, SILL_CELLS * cell)
+    if not is_on_floor(view, sill):
         return Place(False, edge)
     place = nearest_place(view, sill, radius, radius + SILL_CELLS * cell)
-    return Place(place.found and sees(view, sill, place.point, hair), place.point)
+    is_near = place.found and sees(view, sill, place.point, HAIR_CELLS * cell)
+    return Place(is_near and reaches_gate(view, place.point, edge, out, radius), place.point)
 
 
 @kernel

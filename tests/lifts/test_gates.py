@@ -53,6 +53,37 @@ def test_an_opening_that_is_blocked_is_no_way(deck, outline):
 
 
 @pytest.mark.parametrize("deck", [0, 1])
+@pytest.mark.parametrize("kind", ["obstacle", "door"])
+@pytest.mark.parametrize("x", [11.2, 11.6, 11.8, 11.95, 12])
+@pytest.mark.parametrize(("gap", "is_way"), [(0.3, False), (0.7, False), (1.3, True)])
+def test_bars_across_an_opening_are_a_way_only_for_one_who_fits_between_them(deck, kind, x, gap, is_way):
+    layout, _ = tower()
+    for n in range(math.ceil(10 / (gap + 0.1))):
+        y, z = n * (gap + 0.1), deck * RISE
+        if kind == "door":
+            layout.add_door(f"bar {n}", (x, y, z), (x, y + 0.1, z)).close()
+        else:
+            layout.add_obstacle(f"bar {n}", box(x - 0.05, y, x + 0.05, y + 0.1), z=z)
+    world = World(layout)
+    assert bool(world.find_path(BELOW, ABOVE)) == bool(world.find_path(ABOVE, BELOW)) == is_way
+    if is_way:
+        send(world, 1, 0, 1)
+        assert settle(world, 20) == {"arrived"}
+
+
+@pytest.mark.parametrize("turn", [0, 17, 45])
+@pytest.mark.parametrize("radius", [0.4, 1])
+def test_a_gangway_that_meets_the_cabin_aslant_is_a_way(turn, radius):
+    layout, _ = tower(side=6)
+    layout.remove("deck 1")
+    half = (radius + 0.25) * math.sqrt(2)
+    layout.add_room("gangway", [(4, -3 - half), (12, 5 - half), (12, 5 + half), (4, -3 + half)], z=RISE)
+    layout.add_module("all", list(layout))
+    layout.move("all", (0, 0), turn=turn, about=(0, 0))
+    assert World(layout).find_path("deck 0", "gangway", radius=radius)
+
+
+@pytest.mark.parametrize("deck", [0, 1])
 def test_a_shut_door_at_a_stop_lets_only_the_holder_of_a_key_through(deck):
     layout, _ = tower()
     door, world = shut_door(layout, deck, keys=["card"], open_time=1), World(layout)
