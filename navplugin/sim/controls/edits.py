@@ -26,8 +26,8 @@ from navplugin.sim.controls.table import CrowdTable
 
 
 @struct
-class Voyage:
-    """A move of some floors."""
+class FloorMove:
+    """What kernels need of the layout's `FloorMove`."""
 
     by: RigidMotion
     bounds: Box  # where they were
@@ -38,9 +38,9 @@ class Voyage:
 
 
 @kernel
-def add_beside(voyage: Ref[Voyage], box: Box, found: Ref[List[Box]]) -> None:
+def add_beside(move: Ref[FloorMove], box: Box, found: Ref[List[Box]]) -> None:
     """List a box that has stayed behind. To those aboard, it has come from where the move would have taken it."""
-    append(Box, found, box_of_both(box, carried_box(ref(voyage.by), box)))
+    append(Box, found, box_of_both(box, carried_box(ref(move.by), box)))
 
 
 class EditControls:
@@ -50,10 +50,10 @@ class EditControls:
     edits: List[Box]
     openings: List[Box]
     joins: List[Box]
-    voyages: List[Voyage]
-    voyage: Voyage  # the latest
-    rides: List[int]  # by row: the number, from 1, of the last voyage that took it, if that took all its route
-    beside: List[Box]  # working memory: what is edited to those on one voyage,
+    moves: List[FloorMove]
+    move: FloorMove  # the latest
+    rides: List[int]  # by row: the number, from 1, of the last move that took it, if that took all its route
+    beside: List[Box]  # working memory: what is edited to those on one moved floor,
     opened_beside: List[Box]  # and what is opened
 
     def __init__(self, table: CrowdTable, edits: Iterable[Any], openings: Iterable[Any]) -> None:
@@ -68,7 +68,7 @@ class EditControls:
         free(self.edits.items)
         free(self.openings.items)
         free(self.joins.items)
-        free(self.voyages.items)
+        free(self.moves.items)
         free(self.rides.items)
         free(self.beside.items)
         free(self.opened_beside.items)
@@ -78,17 +78,17 @@ class EditControls:
         for box in joins:
             append(Box, ref(self.joins), widened(Box(box[0], box[1], box[2], box[3]), margin))
         degrees: float = motion[3]
-        voyage = ref(self.voyage)
-        voyage.by = RigidMotion(degrees * DEGREE, rotation_by(degrees), Point(motion[0], motion[1], motion[2]))
-        voyage.bounds = Box(bounds[0], bounds[1], bounds[2], bounds[3])
-        voyage.first_own, voyage.own_end = voyage.own_end, voyage.own_end + own_count
-        voyage.first_join, voyage.joins_end = voyage.joins_end, self.joins.size
-        append(Voyage, ref(self.voyages), self.voyage)
+        move = ref(self.move)
+        move.by = RigidMotion(degrees * DEGREE, rotation_by(degrees), Point(motion[0], motion[1], motion[2]))
+        move.bounds = Box(bounds[0], bounds[1], bounds[2], bounds[3])
+        move.first_own, move.own_end = move.own_end, move.own_end + own_count
+        move.first_join, move.joins_end = move.joins_end, self.joins.size
+        append(FloorMove, ref(self.moves), self.move)
 
     def carry_plain(self, bounds: tuple[float, float, float, float]) -> tuple[list[int], list[int]]:
         """Carry the agents that are plainly aboard. Return them, and the others whom a move in a box may concern."""
         crowd, box, carried, others = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), [], []
-        self.list_beside(ref(self.voyage), ref(self.edits), ref(self.beside))
+        self.list_beside(ref(self.move), ref(self.edits), ref(self.beside))
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
             if agent.kind == AGENT and self.is_plainly_aboard(agent):
@@ -122,13 +122,13 @@ class EditControls:
         if all(are_aboard):
             self.carry_whole(agent)
             return
-        carry_agent(ref(self.voyage.by), agent)
+        carry_agent(ref(self.move.by), agent)
         self.note_ride(row, 0)
         before, points, route.stack.size = route.stack.items[route.stack.size - 1].to_go, self.waypoints(row), 0
         route.edition += 1  # so that it does not take its copy's, which will be moved as a whole
         for index, (x, y, z) in enumerate(points):
             p = Point(x, y, z)
-            push_waypoint(route, carried_point(ref(self.voyage.by), p) if are_aboard[index] else p)
+            push_waypoint(route, carried_point(ref(self.move.by), p) if are_aboard[index] else p)
         shift_progress(agent, route.stack.items[route.stack.size - 1].to_go - before)
 
     def apply(self) -> None:
@@ -137,15 +137,15 @@ class EditControls:
         wake_crowd(crowd)
         resize(int, ref(self.rides), crowd.rows.size)
         self.tell(0, ref(self.edits), ref(self.openings))
-        for index in range(self.voyages.size):
-            self.list_beside(ref(self.voyages.items[index]), ref(self.edits), ref(self.beside))
-            self.list_beside(ref(self.voyages.items[index]), ref(self.openings), ref(self.opened_beside))
-            self.list_sampled(ref(self.voyages.items[index]))
+        for index in range(self.moves.size):
+            self.list_beside(ref(self.moves.items[index]), ref(self.edits), ref(self.beside))
+            self.list_beside(ref(self.moves.items[index]), ref(self.openings), ref(self.opened_beside))
+            self.list_sampled(ref(self.moves.items[index]))
             self.tell(index + 1, ref(self.beside), ref(self.opened_beside))
 
     @kernel
     def tell(self, ride: int, edits: Ref[List[Box]], openings: Ref[List[Box]]) -> None:
-        """Have those on one voyage, or with 0 those on none, feel some edits and openings."""
+        """Have those whom one move took, or with 0 the rest, feel some edits and openings."""
         crowd = ref(self.table.crowd)
         for row in range(crowd.rows.size):
             if self.rides.items[row] == ride and agent_at(crowd, row).kind == AGENT:
@@ -154,20 +154,20 @@ class EditControls:
                     feel_openings(crowd, row, openings)
 
     @kernel
-    def list_beside(self, voyage: Ref[Voyage], boxes: Ref[List[Box]], found: Ref[List[Box]]) -> None:
-        """List a voyage's joins, and those of the edits or of the openings that are not its own."""
+    def list_beside(self, move: Ref[FloorMove], boxes: Ref[List[Box]], found: Ref[List[Box]]) -> None:
+        """List a move's joins, and those of the edits or of the openings that are not its own."""
         found.size = 0
-        for index in range(voyage.first_join, voyage.joins_end):
-            add_beside(voyage, self.joins.items[index], found)
+        for index in range(move.first_join, move.joins_end):
+            add_beside(move, self.joins.items[index], found)
         for index in range(boxes.size):
-            if not voyage.first_own <= index < voyage.own_end:
-                add_beside(voyage, boxes.items[index], found)
+            if not move.first_own <= index < move.own_end:
+                add_beside(move, boxes.items[index], found)
 
     @kernel
-    def list_sampled(self, voyage: Ref[Voyage]) -> None:
+    def list_sampled(self, move: Ref[FloorMove]) -> None:
         """Add to `beside` the chunks aboard whose walls follow the columns, and so do not keep their places."""
         grid = self.table.crowd.views.items[0].grid
-        window = window_in_grid(grid, carried_box(ref(voyage.by), voyage.bounds), CHUNK_BITS)
+        window = window_in_grid(grid, carried_box(ref(move.by), move.bounds), CHUNK_BITS)
         for up in range(window.bottom, window.top + 1):
             for across in range(window.left, window.right + 1):
                 number = chunk_number(grid, across, up)
@@ -177,22 +177,22 @@ class EditControls:
 
     @kernel
     def note_ride(self, row: int, ride: int) -> None:
-        """Note which voyage a row is on."""
+        """Note which move has taken a row."""
         resize(int, ref(self.rides), self.table.crowd.rows.size)
         self.rides.items[row] = ride
 
     @kernel
     def carry_whole(self, agent: Ref[CrowdAgent]) -> None:
         """Move an agent and all its route. One that is in a wall keeps looking for the way out."""
-        carry_agent(ref(self.voyage.by), agent)
-        carry_route(ref(self.voyage.by), ref(agent.route))
-        self.note_ride(agent.row, 0 if agent.misplaced else self.voyages.size)
+        carry_agent(ref(self.move.by), agent)
+        carry_route(ref(self.move.by), ref(agent.route))
+        self.note_ride(agent.row, 0 if agent.misplaced else self.moves.size)
 
     @kernel
     def is_plain(self, p: Point) -> bool:
         """Say whether any floor at a point can only be one that has moved, since nothing else is or was there."""
         at = Box(p.x, p.y, p.x, p.y)
-        if not boxes_meet(at, self.voyage.bounds):
+        if not boxes_meet(at, self.move.bounds):
             return False
         for index in range(self.beside.size):
             if boxes_meet(at, self.beside.items[index]):
