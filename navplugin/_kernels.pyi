@@ -5,6 +5,7 @@ from navplugin.baking.block import BlockBaker as BlockBaker
 from navplugin.baking.ledges import FLANK_HEIGHTS as FLANK_HEIGHTS
 from navplugin.baking.ledges import INSET_HEIGHTS as INSET_HEIGHTS
 from navplugin.baking.ledges import LANE_HEIGHTS as LANE_HEIGHTS
+from navplugin.baking.overhead import CEILING_HEIGHTS as CEILING_HEIGHTS
 from navplugin.baking.shells import ShellFinder as ShellFinder
 from navplugin.baking.spans import VOXELS as VOXELS
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER

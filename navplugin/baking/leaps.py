@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import FLANK_HEIGHTS, PATCH, WALL_TICKS, dist
+from navplugin._kernels import CEILING_HEIGHTS, FLANK_HEIGHTS, PATCH, WALL_TICKS, dist
 from navplugin.baking.marks import named_apart
 from navplugin.baking.pruning import Island, island_at, pieces_of_floor
 from navplugin.errors import NavError, Xyz
@@ -23,6 +23,7 @@ class Candidate(NamedTuple):
     """A leap. The least comes first, whatever else there is, so a change to a model moves only the links near it."""
 
     tightness: int  # the ticks for which it is clear beyond its flanks, negated
+    lowness: int  # and the quanta for which it is clear over the agent, negated
     off_lattice: float
     start: Xyz
     end: Xyz
@@ -35,7 +36,8 @@ def leap_marks(patches: Mapping[PatchKey, Patch], recipe: Recipe, floor: str) ->
     leaders, apart = pieces_of_floor(patches) if candidates else {}, APART_HEIGHTS * recipe.agent_height
     chosen: defaultdict[object, list[tuple[Xyz, Xyz]]] = defaultdict(list)  # by kind, pieces and square
     marks = []
-    for tightness, _, start, end, kind in candidates:
+    for leap in candidates:
+        *_, start, end, kind = leap
         a, b = (leaders.get(_island_under(patches, recipe, each)) for each in (start, end))
         x, y = _square(start, apart)
         near = (each for i in (-1, 0, 1) for j in (-1, 0, 1) for each in chosen.get((kind, a, b, x + i, y + j), ()))
@@ -43,7 +45,7 @@ def leap_marks(patches: Mapping[PatchKey, Patch], recipe: Recipe, floor: str) ->
             chosen[kind, a, b, x, y].append((start, end))
             if kind == "jump":
                 chosen[kind, b, a, *_square(end, apart)].append((end, start))
-            marks.append(_mark(floor, kind, start, end, -tightness, recipe))
+            marks.append(_mark(floor, leap, recipe))
     return named_apart(sorted(marks))
 
 
@@ -58,7 +60,8 @@ def _candidates(key: PatchKey, patch: Patch, recipe: Recipe) -> Iterator[Candida
         start, end = placed(*row[:3]), placed(*row[3:6])
         along = start[abs(end[0] - start[0]) > abs(end[1] - start[1])]
         spare, is_jump = divmod(row[6], 2)
-        yield Candidate(-spare, round(abs(math.remainder(along / spacing, 1)), 6), start, end, LEAPS[is_jump])
+        off_lattice = round(abs(math.remainder(along / spacing, 1)), 6)
+        yield Candidate(-spare, -row[7], off_lattice, start, end, LEAPS[is_jump])
 
 
 def _square(p: Xyz, side: float) -> tuple[int, int]:
@@ -77,11 +80,15 @@ def _island_under(patches: Mapping[PatchKey, Patch], recipe: Recipe, p: Xyz) -> 
     return found.island if found and abs(found.z - p[2]) <= recipe.max_step else (key, -1)
 
 
-def _mark(floor: str, kind: str, start: Xyz, end: Xyz, spare: int, recipe: Recipe) -> Mark:
+def _mark(floor: str, leap: Candidate, recipe: Recipe) -> Mark:
+    tightness, lowness, _, start, end, kind = leap
     seconds = round(LANDING_SECONDS + dist(start, end) / (PACE_HEIGHTS * recipe.agent_height), 2)
     name = f"{floor} {kind} at {', '.join(f'{round(each, 1) + 0.0:g}' for each in start)}"
-    widest = FLANK_HEIGHTS * recipe.agent_height + spare / WALL_TICKS * recipe.cell_size
+    widest = FLANK_HEIGHTS * recipe.agent_height - tightness / WALL_TICKS * recipe.cell_size
     options = {"duration": seconds, "two_way": kind == "jump", "max_radius": float(f"{widest:.3g}")}
+    tallest = recipe.agent_height - lowness * recipe.quantum
+    if tallest < CEILING_HEIGHTS * recipe.agent_height - 2 * recipe.quantum:
+        options["max_height"] = max(float(f"{tallest:.3g}"), recipe.agent_height)
     return Mark(kind, name, (start, end), json.dumps(options))
 
 

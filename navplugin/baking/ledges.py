@@ -3,6 +3,7 @@
 from typing import Final
 
 from navplugin.baking.contours import VOXEL_TICKS, Tracer, in_quanta
+from navplugin.baking.overhead import CEILING_HEIGHTS
 from navplugin.baking.spans import VOXELS, Field, lowest_span
 from navplugin.baking.walkable import is_walkable
 from navplugin.grid.placing import Place
@@ -32,21 +33,22 @@ class Leap:
     by: int
     bz: int
     use: int  # 1 for a jump, plus twice the ticks for which it is clear beyond each flank
+    spare_height: int  # beyond the agent's, in all of its lane; counted up to where ceilings are kept
 
 
 @kernel
-def span_under_leap(field: Ref[Field], p: Point, rise: float) -> int:
-    """Return the first span under feet at a point, or 0; or OBSTRUCTED if an agent has no room to rise so far there."""
+def span_under_leap(field: Ref[Field], p: Point) -> int:
+    """Return the first span under feet at a point, or 0; or OBSTRUCTED if an agent has no room there."""
     spans, number, found = field.spans.items, lowest_span(field, round_down(p.x), round_down(p.y)), 0
     while number and spans[number].high <= p.z + field.rules.step:
         found, number = number, spans[number].above
-    return OBSTRUCTED if number and spans[number].low < p.z + rise + field.rules.height else found
+    return OBSTRUCTED if number and spans[number].low < p.z + field.rules.height else found
 
 
 @kernel
 def footing_at(field: Ref[Field], p: Point) -> float:
     """Return the height of the floor within a step of a point, or FAR."""
-    number = span_under_leap(field, p, 0.0)
+    number = span_under_leap(field, p)
     if number <= 0 or not is_walkable(ref(field.spans.items[number])):
         return FAR
     return field.spans.items[number].high if p.z - field.spans.items[number].high <= field.rules.step else FAR
@@ -59,7 +61,7 @@ def landing_beyond(field: Ref[Field], edge: Point, way: Vec, is_jump: bool) -> P
     inset, reach = INSET_HEIGHTS * rules.height / rules.voxel, (rules.jump if is_jump else rules.height) / rules.voxel
     while min(along, first) <= reach + PROBE_VOXELS:
         p = shifted(edge, way, along)
-        number = span_under_leap(field, p, 0.0)
+        number = span_under_leap(field, p)
         fall = edge.z - field.spans.items[number].high if number > 0 else FAR
         is_wrong = fall <= rules.step and along == LIP_VOXELS if is_jump else fall > rules.drop and along > inset
         if number == OBSTRUCTED or is_wrong:
@@ -80,17 +82,37 @@ def beside_leap(p: Point, start: Point, end: Point, aside: float) -> Point:
 
 
 @kernel
-def has_room_along(field: Ref[Field], start: Point, end: Point, aside: float, is_jump: bool) -> bool:
-    """Say whether nothing is in the way along a line some way to the right of a leap."""
+def headroom_at(field: Ref[Field], p: Point, rise: float) -> float:
+    """Return the clear height over feet that have risen some way from a point, or FAR."""
+    spans, number = field.spans.items, lowest_span(field, round_down(p.x), round_down(p.y))
+    while number and spans[number].high <= p.z + field.rules.step:
+        number = spans[number].above
+    return spans[number].low - p.z - rise if number else FAR
+
+
+@kernel
+def headroom_along(field: Ref[Field], start: Point, end: Point, aside: float, is_jump: bool) -> float:
+    """Return the least clear height along a line to the right of a leap, or the first that is less than the agent's."""
     a, b, length = beside_leap(start, start, end, aside), beside_leap(end, start, end, aside), span(start, end)
     arc = ARC_SHARE * length * field.rules.voxel if is_jump else 0.0
-    count = round_down(length / PROBE_VOXELS) + 1
+    count, least = round_down(length / PROBE_VOXELS) + 1, FAR
     b.z = b.z if is_jump else a.z  # a drop falls only once it is out
     for index in range(count + 1):
         share = 1.0 * index / count
-        if span_under_leap(field, between(a, b, share), 4 * arc * share * (1 - share)) == OBSTRUCTED:
-            return False
-    return True
+        least = min(least, headroom_at(field, between(a, b, share), 4 * arc * share * (1 - share)))
+        if least < field.rules.height:
+            break
+    return least
+
+
+@kernel
+def headroom_in_lane(field: Ref[Field], start: Point, end: Point, reach: float, is_jump: bool) -> float:
+    """Return the least clear height within reach of a leap. A line that is blocked only grazes the lane's side."""
+    lines, least = round_down(reach) + 1, CEILING_HEIGHTS * field.rules.height
+    for line in range(-lines, lines + 1):
+        room = headroom_along(field, start, end, reach * line / lines, is_jump)
+        least = min(least, room) if room >= field.rules.height else least
+    return least
 
 
 @kernel
@@ -102,7 +124,7 @@ def room_beyond_flank(field: Ref[Field], start: Point, end: Point, side: float, 
     stride: float = LINE_VOXELS
     while room < most and stride >= FINEST_VOXELS:
         further = min(room + stride, most)
-        if has_room_along(field, start, end, side * (flank + further), is_jump):
+        if headroom_along(field, start, end, side * (flank + further), is_jump) >= field.rules.height:
             room = further
         else:
             stride /= 2
@@ -119,7 +141,7 @@ def is_leap_clear(field: Ref[Field], start: Point, end: Point, is_jump: bool) ->
         a, b = beside_leap(start, start, end, aside), beside_leap(end, start, end, aside)
         if footing_at(field, a) == FAR or footing_at(field, b) == FAR:
             return False
-        if not has_room_along(field, start, end, aside, is_jump):
+        if headroom_along(field, start, end, aside, is_jump) < field.rules.height:
             return False
     return True
 
@@ -134,13 +156,16 @@ def try_leap(tracer: Ref[Tracer], edge: Point, way: Vec, is_jump: bool, leaps: R
         right = room_beyond_flank(field, start, end.point, 1.0, is_jump)
         left = room_beyond_flank(field, start, end.point, -1.0, is_jump)
         # Leaps are tried a cell apart, so the best for a narrow opening is moved to its middle.
-        play = min(0.5 * VOXELS, FLANK_HEIGHTS * field.rules.height / field.rules.voxel)
+        flank = FLANK_HEIGHTS * field.rules.height / field.rules.voxel
+        play = min(0.5 * VOXELS, flank)
         aside = clamp((right - left) / 2, -play, play)
         a, b = beside_leap(start, start, end.point, aside), beside_leap(end.point, start, end.point, aside)
-        use: int = 2 * round_down((min(left, right) + fabs(aside)) * VOXEL_TICKS) + (1 if is_jump else 0)
+        spare = min(left, right) + fabs(aside)
+        use: int = 2 * round_down(spare * VOXEL_TICKS) + (1 if is_jump else 0)
+        above = in_quanta(field, headroom_in_lane(field, a, b, flank + spare, is_jump) - field.rules.height)
         ax, ay = round_down((a.x - core.left) * VOXEL_TICKS + 0.5), round_down((a.y - core.bottom) * VOXEL_TICKS + 0.5)
         bx, by = round_down((b.x - core.left) * VOXEL_TICKS + 0.5), round_down((b.y - core.bottom) * VOXEL_TICKS + 0.5)
-        append(Leap, leaps, Leap(ax, ay, in_quanta(field, a.z), bx, by, in_quanta(field, b.z), use))
+        append(Leap, leaps, Leap(ax, ay, in_quanta(field, a.z), bx, by, in_quanta(field, b.z), use, above))
 
 
 @kernel

@@ -26,7 +26,7 @@ OPTIONS = {
     "door": ("keys", "open_time", "closed", "height"),
     "obstacle": (),
     "area": ("cost",),
-    "link": ("to", "duration", "two_way", "keys", "kind", "capacity", "max_radius"),
+    "link": ("to", "duration", "two_way", "keys", "kind", "capacity", "max_radius", "max_height"),
     "lift": ("to", "speed", "wait", "keys"),
     "seed": (),
     IGNORE: (),
@@ -172,7 +172,7 @@ def _value(what: str, option: str, text: str) -> Any:
             raise NavError(f"{what} must be true or false, not {shown(text)}")
         return TRUTHS[text.strip().lower()]
     try:
-        sizes = dict.fromkeys(("height", "speed", "max_radius"), positive)
+        sizes = dict.fromkeys(("height", "speed", "max_radius", "max_height"), positive)
         return {"cost": checked_cost, "capacity": _count, **sizes}.get(option, _seconds)(what, float(text))
     except ValueError:
         raise NavError(f"{what} must be a number, not {shown(text)}") from None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from navplugin._kernels import CORRIDOR_SHAPE, OBSTACLE_SHAPE, ROOM_SHAPE, SILL_CELLS, GridView, OwnedShape, landing_at
 from navplugin.errors import NavError, Xyz
 from navplugin.grid.links import LinkTable
-from navplugin.layout.lifts import LANDING_CELLS, Berth, Gate, berth_of, depth_in, run_seconds
+from navplugin.layout.lifts import LANDING_CELLS, Berth, Gate, berth_of, depth_in, is_in_cabin, run_seconds
 from navplugin.layout.outlines import Bounds, Line, corridor_slabs, inner_point, overlap
 from navplugin.layout.parts import Fields, Lift, Link, Switched, bounds_of, outline_at, rewrite, set_flip
 from navplugin.layout.store import PartStore
@@ -67,6 +67,11 @@ class LiftTable:
     def is_by(self, boxes: list[Bounds]) -> bool:
         """Say whether an edit is near enough to any lift to block a gate."""
         return any(self._is_near(lift, boxes) for lift in self.berths)
+
+    def is_bound_for(self, p: Xyz) -> bool:
+        """Say whether a point will be in a cabin that is under way, once that has stopped."""
+        moving = (lift for lift in self.berths if lift.is_moving)
+        return any(is_in_cabin(lift, lift.stops[lift.stop], p, self._store.headroom) for lift in moving)
 
     def renew(self) -> Iterator[tuple[Lift, bool, bool]]:
         """Bring the stale lifts up to date. Yield each, with whether its berths have changed, and its rides."""

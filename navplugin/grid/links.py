@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from navplugin.errors import MAX_MAGNITUDE
 from navplugin.grid.chunks import packed
 from navplugin.grid.doors import MAX_KEY_SETS
-from navplugin.layout.parts import Link, admits, has_key_to
+from navplugin.layout.parts import Link, admits, is_in_service
 
 LINK_ROW = struct.Struct("17d")  # the kernels' LinkLine
 NO_GATES = ((0.0,) * 4,) * 2
+
+LinkUser = tuple[frozenset[str], float]  # an agent's keys and height
 
 
 class LinkTable:
@@ -20,8 +22,8 @@ class LinkTable:
         self.present: dict[int, Link] = {}
         self.numbers: weakref.WeakKeyDictionary[Link, int] = weakref.WeakKeyDictionary()  # also of removed ones
         self.last = 0
-        self._rows: dict[frozenset[str], dict[int, bytes]] = {}  # by keys, and by number
-        self._joined: dict[frozenset[str], bytes] = {}
+        self._rows: dict[LinkUser, dict[int, bytes]] = {}  # each by number
+        self._joined: dict[LinkUser, bytes] = {}
 
     def note(self, link: Link, is_present: bool) -> None:
         """Note that a link has been added, removed, enabled or disabled."""
@@ -32,9 +34,9 @@ class LinkTable:
         else:
             del self.present[number]
         self._joined.clear()
-        for keys, rows in self._rows.items():
+        for user, rows in self._rows.items():
             if is_present:
-                rows[number] = _rows_of(link, number, keys)
+                rows[number] = _rows_of(link, number, user)
             else:
                 del rows[number]
 
@@ -43,25 +45,25 @@ class LinkTable:
         self.present = {numbers[link]: link for link in self.present.values()}
         self.numbers, self.last, self._rows, self._joined = weakref.WeakKeyDictionary(numbers), last, {}, {}
 
-    def rows_for(self, keys: frozenset[str]) -> bytes:
-        """Return the ways that the holder of some keys may use."""
-        if keys not in self._joined:
-            if keys not in self._rows:
+    def rows_for(self, user: LinkUser) -> bytes:
+        """Return the ways that an agent may use."""
+        if user not in self._joined:
+            if user not in self._rows:
                 if len(self._rows) >= MAX_KEY_SETS:
                     self._rows, self._joined = {}, {}
-                self._rows[keys] = {number: _rows_of(link, number, keys) for number, link in self.present.items()}
-            self._joined[keys] = b"".join(map(self._rows[keys].__getitem__, sorted(self.present)))
-        return self._joined[keys]
+                self._rows[user] = {number: _rows_of(link, number, user) for number, link in self.present.items()}
+            self._joined[user] = b"".join(map(self._rows[user].__getitem__, sorted(self.present)))
+        return self._joined[user]
 
-    def with_enabled(self, rows: bytes, links: Iterable[Link], keys: frozenset[str]) -> bytes:
+    def with_enabled(self, rows: bytes, links: Iterable[Link], user: LinkUser) -> bytes:
         """Return some rows, and after them any that they lack of these links, whether or not those are enabled."""
         wanted = {self.numbers.get(link, 0) for link in links} & self.present.keys()
         lacking = sorted(wanted - {int(row[7]) for row in LINK_ROW.iter_unpack(rows)}) if wanted else []
-        return rows + b"".join(_ways_of(self.present[n], n) for n in lacking if has_key_to(self.present[n], keys))
+        return rows + b"".join(_ways_of(self.present[n], n) for n in lacking if admits(self.present[n], *user))
 
 
-def _rows_of(link: Link, number: int, keys: frozenset[str]) -> bytes:
-    return _ways_of(link, number) if admits(link, keys) else b""
+def _rows_of(link: Link, number: int, user: LinkUser) -> bytes:
+    return _ways_of(link, number) if is_in_service(link) and admits(link, *user) else b""
 
 
 def _ways_of(link: Link, number: int) -> bytes:

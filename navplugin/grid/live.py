@@ -21,7 +21,7 @@ from navplugin.errors import NavError, at_least, cost_table, key_set, positive_o
 from navplugin.grid.chunks import Scale, shapes_of
 from navplugin.grid.doors import DoorTable
 from navplugin.grid.lifts import LiftTable
-from navplugin.grid.links import LinkTable
+from navplugin.grid.links import LinkTable, LinkUser
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import check_memory, memory_for
 from navplugin.layout.moving_floors import FloorMove
@@ -91,7 +91,7 @@ class Changes:
     everywhere: list[Bounds] = field(default_factory=list)
     opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
-    were_open: dict[Door | Link, bool] = field(default_factory=dict)  # of those that have been switched
+    were_open: dict[Door | Link | Lift, bool] = field(default_factory=dict)  # of those that have been switched
     floor_moves: dict[FloorMove, list[Bounds]] = field(default_factory=dict)
 
 
@@ -201,7 +201,7 @@ class LiveGrid(Watcher):
             note_boxes(changes.everywhere, [box := self._reach_of(box)])
         else:
             changes.links = True
-        if isinstance(part, Door | Link):
+        if isinstance(part, Door | Link | Lift):
             changes.were_open.setdefault(part, not is_on)
         if is_on:
             note_boxes(changes.opened, [box])
@@ -264,6 +264,10 @@ class LiveGrid(Watcher):
         """Return the layout as it meets a ray at some height: no floor is barred, but for what is lower than that."""
         plain = self._views.get(PLAIN) or self.view()
         return self.view(UNBARRED._replace(height=min(height, self.scale.headroom))) if self._table.limiting else plain
+
+    def link_user(self, query_filter: QueryFilter) -> LinkUser:
+        """Return what links ask of a kind of agent."""
+        return query_filter.keys, query_filter.height or self.scale.headroom
 
     def bar_alike(self, first: QueryFilter, second: QueryFilter) -> bool:
         """Say whether two query filters surely bar the same floor."""
@@ -337,7 +341,7 @@ class LiveGrid(Watcher):
         """Return a view for a query filter, which is another's if they meet the layout alike."""
         keys, table = query_filter.keys, self._table
         snapshot = table.snapshot if query_filter is PLAIN and not table.limiting else self._snapshot_for(query_filter)
-        states, links = self.doors.states_for(keys), self.link_table.rows_for(keys)
+        states, links = self.doors.states_for(keys), self.link_table.rows_for(self.link_user(query_filter))
         for view in self._views.values():
             if view.snapshot is snapshot and view.door_states == states and view.links == links:
                 return view

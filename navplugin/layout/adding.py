@@ -159,6 +159,7 @@ def add_link(
     kind: str = "link",
     capacity: int = 1,
     max_radius: float | None = None,
+    max_height: float | None = None,
 ) -> Link:
     """Add an enabled link."""
     what = claim(store, "link", name)
@@ -169,7 +170,9 @@ def add_link(
         raise NavError(f"the kind of {what} must be a string that is not empty, not {shown(kind)}")
     most = whole_number(f"the capacity of {what}", capacity, 1, MAX_CAPACITY)
     widest, both = positive_or_none(f"the max_radius of {what}", max_radius), truth(f"two_way of {what}", two_way)
-    return store.add(Link(name, a, b, held, seconds, both, kind=kind, capacity=most, max_radius=widest))
+    tallest = positive_or_none(f"the max_height of {what}", max_height)
+    link = Link(name, a, b, held, seconds, both, kind=kind, capacity=most, max_radius=widest, max_height=tallest)
+    return store.add(link)
 
 
 def add_lift(

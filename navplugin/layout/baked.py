@@ -21,7 +21,7 @@ Table: TypeAlias = NDArray[np.int32]
 MAX_PATCHES = 25_000
 MAX_QUANTA = 1 << 30  # from z = 0
 ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH = 3, 8, 4  # the kernels' Anchor, BakedWall and Seam, in integers
-CEILING_WIDTH, LEAP_WIDTH = 5, 7  # and their Ceiling and Leap
+CEILING_WIDTH, LEAP_WIDTH = 5, 8  # and their Ceiling and Leap
 MAX_LEAP_CELLS = 128  # of a jump, and of the agent that leaps: every block of a bake looks that far round it
 LEAPS = ("drop", "jump")  # the kinds of mark that the bake finds by itself
 WALL_BYTES = 200  # about what a wall takes once it is filed

@@ -192,14 +192,16 @@ class Layout:
         kind: str = "link",
         capacity: int = 1,
         max_radius: float | None = None,
+        max_height: float | None = None,
     ) -> Link:
         """Add a vent, a ladder or a drop, which takes agents from a point of floor to another.
 
         A crossing takes `duration` seconds, which searches count. With `keys`, only the holders of one may use it.
         `kind` is any word by which the game chooses an animation. `capacity` is how many may be on it at once: they all
-        go one way, in file. An agent whose radius is over `max_radius` plans without it.
+        go one way, in file. An agent that is over `max_radius` or `max_height` plans without it.
         """
-        return adding.add_link(self._store, name, start, end, duration, two_way, keys, kind, capacity, max_radius)
+        use = duration, two_way, keys, kind, capacity, max_radius, max_height
+        return adding.add_link(self._store, name, start, end, *use)
 
     def add_lift(
         self,

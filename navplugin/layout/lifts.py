@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import SILL_CELLS, STEP_HEADROOMS, dist, hypot
+from navplugin._kernels import HEADROOM_SHARE, SEAM_CELLS, SILL_CELLS, STEP_HEADROOMS, dist, hypot
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Line, Outline, contains, distance_to_line, inner_point, sides
-from navplugin.layout.parts import Flooring, Lift, levels_at, outline_at
+from navplugin.layout.parts import Area, Flooring, Lift, Obstacle, levels_at, outline_at
 from navplugin.layout.store import PartStore
 
 LANDING_CELLS = (4.0, 2.5, SILL_CELLS)  # from a gate to its landing: the first of these that has floor
@@ -75,6 +75,25 @@ def berth_of(store: PartStore, lift: Lift, stop: int) -> Berth:
     (x, y), within = inner_point(outline), [gate.before(-SILL_CELLS * cell)[:2] for gate in gates]
     within += [(x + (a - x) * share, y + (b - y) * share) for a, b in outline for share in (0, 0.5, 0.9)]
     return Berth(tuple(gates[:MOST_GATES]), any(level_at(*each) is not None for each in within))
+
+
+def is_in_cabin(lift: Lift, offset: Xyz, p: Xyz, headroom: float) -> bool:
+    """Say whether a point is on the floor of a cabin that is at some offset."""
+    return abs(p[2] - offset[2]) < headroom / 2 and contains(lift.outline, p[0] - offset[0], p[1] - offset[1])
+
+
+def cargo_of(store: PartStore, lift: Lift) -> list[Obstacle | Area]:
+    """Return what is wholly in a cabin. Under way, the layout has that at the stop that the cabin is bound for."""
+    outline, z = outline_at(lift, lift.stops[lift.stop]), lift.stops[lift.stop][2]
+    near = (part for part in store.near(Bounds.around(outline)) if isinstance(part, Obstacle | Area))
+    level = (part for part in near if -store.headroom / 2 < part.z - z < store.headroom * HEADROOM_SHARE)
+    slack = SEAM_CELLS * store.cell_size
+    return [part for part in level if all(depth_in(outline, x, y) > -slack for x, y in part.outline)]
+
+
+def crates_in(store: PartStore, lift: Lift) -> tuple[Outline, ...]:
+    """Return the outlines of the obstacles among a cabin's cargo."""
+    return tuple(part.outline for part in cargo_of(store, lift) if isinstance(part, Obstacle))
 
 
 def depth_in(outline: Outline, x: float, y: float) -> float:

@@ -140,6 +140,7 @@ class Link(_Span):
     kind: str = "link"
     capacity: int = 1
     max_radius: float | None = None
+    max_height: float | None = None
 
     def enable(self) -> None:
         """Let agents use the link."""
@@ -310,14 +311,15 @@ def set_progress(lift: Lift, origin: int, share: float) -> None:
     vars(lift)["_progress"] = origin, share
 
 
-def admits(link: Link, keys: frozenset[str]) -> bool:
-    """Say whether the holder of some keys may use a link now."""
-    return link.is_enabled and link._flip is not None and has_key_to(link, keys)
+def is_in_service(link: Link) -> bool:
+    """Say whether a link is enabled, and has not been removed."""
+    return link.is_enabled and link._flip is not None
 
 
-def has_key_to(link: Link, keys: frozenset[str]) -> bool:
-    """Say whether a link is for the holder of some keys."""
-    return not link.keys or not link.keys.isdisjoint(keys)
+def admits(link: Link, keys: frozenset[str], height: float) -> bool:
+    """Say whether a link is for an agent with some keys and of some height."""
+    has_key = not link.keys or not link.keys.isdisjoint(keys)
+    return has_key and (link.max_height is None or height <= link.max_height)
 
 
 def takes_radius(link: Link, radius: float) -> bool:

@@ -18,7 +18,6 @@ CLAIM_SECONDS = 1.0  # the far end is kept free from this long before a rider ge
 VEER_SECONDS = 1.0  # an agent waits this long for that end to clear, and then comes out beside whoever is on it
 HOLD_SECONDS = 3.0  # a rider stops for this long, at most, for those in its way at the mouth of a wide link,
 SPARE = 1.2  # who give it this much more room than it needs
-FORCE_SECONDS = 10.0  # one that has waited this long inside a link comes out where it can, and walks clear
 
 
 class Crossings:
@@ -38,8 +37,13 @@ class Crossings:
         ahead = [each for each in self.riders.get(stage.link, ()) if dist(position(each), transit.end) < way]
         if not self._may_go_on(agent, transit, ahead[-1:], waited):
             return False
+        if not (ahead or transit.landing is not None or self._controls.landing(agent.row, transit.end, True)):
+            self.clear_end(agent, transit.end)
+            return False
         transit.entry = self._hold_place(agent, transit.start)
         self._board(agent, transit, len(ahead))
+        if not self._waits_for_walker(agent, transit, self._next_place(agent, transit)):
+            self._glide(agent, transit)
         return True
 
     def begin_in_cabin(self, agent: AgentRecord, lift: Lift, stage: Stage, end: Xyz, ticks: int) -> None:
@@ -47,12 +51,15 @@ class Crossings:
         transit = Transit(stage, self._registry.position(agent), end, ticks, ticks, self.clock, lift=lift)
         transit.rides_on = bool(agent.onward) and agent.onward[0] is not stage
         self._board(agent, transit, len(self.riders.get(stage.link, ())))
+        self._glide(agent, transit)
 
     def advance(self) -> None:
         """Move every rider on by a tick, and set down those that are across."""
-        for file in list(self.riders.values()):
+        for link, file in list(self.riders.items()):
+            if file[0].transit and file[0].transit.must_turn:
+                self._turn_back(list(file), file[0].transit)
             ahead: list[AgentRecord] = []
-            for agent in list(file):
+            for agent in list(self.riders[link]):
                 self._advance(agent, ahead)
                 ahead = [agent] if agent.transit else []
 
@@ -105,8 +112,20 @@ class Crossings:
         agent.transit = transit
         self._router.board(agent, transit.stage)
         self._events.post(EventKind.LINK_ENTERED, agent, transit)
-        if not self._waits_for_walker(agent, transit, self._next_place(agent, transit)):
-            self._glide(agent, transit)
+
+    def _turn_back(self, file: list[AgentRecord], foremost: Transit) -> None:
+        """End the crossings of all on a link, and begin others from where they are, back to the end that they left."""
+        for agent in file:
+            assert agent.transit
+            stage, here = agent.transit.stage.turned_back(), self._registry.position(agent)
+            back = dist(here, stage.ends[1])
+            share = back / (back + dist(here, stage.ends[0]) or 1)
+            ticks = max(1, round(share * stage.link.duration * TICK_RATE))
+            self.abort(agent)
+            agent.onward, agent.searched_goal = (), None
+            transit = Transit(stage, here, stage.ends[1], ticks, ticks, self.clock)
+            transit.waited, transit.turns = foremost.waited, foremost.turns + 1
+            self._board(agent, transit, 0)
 
     def _advance(self, agent: AgentRecord, ahead: list[AgentRecord]) -> None:
         transit = agent.transit
@@ -183,10 +202,10 @@ class Crossings:
     def _claim_landing(self, agent: AgentRecord, transit: Transit, waited: float) -> bool:
         place = self._controls.landing(agent.row, transit.end, waited >= VEER_SECONDS)
         spot = self._controls.end_place(agent.row, transit.end)
-        if place is None and (agent.transit is None or (spot and waited < FORCE_SECONDS)):
+        if place is None and (agent.transit is None or spot):  # if the end has no floor, it comes out to say so
             self.clear_end(agent, transit.end)
             return False
-        transit.end = place or spot or transit.end
+        transit.end = place or transit.end
         transit.landing = self._hold_place(agent, transit.end)
         return True
 

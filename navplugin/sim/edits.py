@@ -102,9 +102,7 @@ class Edits:
             else:
                 for anchor in self.orders.anchors(each):
                     if takes(anchor.contact, anchor.point):
-                        anchor.point = move.motion.of_point(anchor.point)
-                        if anchor is each.faced:
-                            self.orders.face(each, anchor)
+                        self.orders.move_anchor(each, anchor, move.motion)
 
     def _follow_places(self) -> None:
         """Redirect those who were sent to a room or an area that is no longer round their goal."""

@@ -12,7 +12,7 @@ from navplugin.sim.lifts.attendant import Attendant
 from navplugin.sim.link_chains import chain_ahead, comes_against, is_within, stages_ahead
 from navplugin.sim.orders import Orders
 from navplugin.sim.outcomes import Outcome
-from navplugin.sim.queues import STUCK_SECONDS, Queue, Waiter
+from navplugin.sim.queues import STUCK_SECONDS, Queue, Waiter, patience_in_queue
 from navplugin.sim.records import AgentRecord, Record
 from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
@@ -25,6 +25,11 @@ CALLED_AHEAD = 3  # how many walk up to a wide link at once, so that it never wa
 def bottleneck_of(link: Link) -> Link | Lift:
     """Return what those who want a link queue for."""
     return link.lift if isinstance(link, Ride) else link
+
+
+def _overdue(file: list[AgentRecord]) -> float:
+    assert file[0].transit
+    return file[0].transit.overdue
 
 
 class LinkQueues:
@@ -40,13 +45,16 @@ class LinkQueues:
     def advance(self) -> None:
         """Let on whoever is next, wherever there is room. This is done between ticks."""
         grid = self._router.grid
-        if not (grid.links or grid.lifts.berths or self.by_link):
+        if not (grid.links or grid.lifts.berths or self.by_link or self.crossings.riders):
             return
+        for file in self.crossings.riders.values():
+            self._give_up_inside(file)
         waiters: defaultdict[Link | Lift, list[Waiter]] = defaultdict(list)
         for row, distance, is_there, age in self._controls.nearing():
             agent = self._registry.agent_at(row)
-            if (stages := agent.onward) and stages[0].is_open(agent.query_filter.keys):
-                waiters[bottleneck_of(stages[0].link)].append(Waiter(agent, stages[0], distance, is_there, age))
+            if self._router.may_cross_next(agent):
+                stage = agent.onward[0]
+                waiters[bottleneck_of(stage.link)].append(Waiter(agent, stage, distance, is_there, age))
         self.by_link = {link: self.by_link.get(link) or Queue() for link in waiters}
         for link, queue in self.by_link.items():
             queue.seat(waiters[link], self._clock.time)
@@ -55,6 +63,14 @@ class LinkQueues:
                 self._serve_link(link, queue, free)
         for lift in grid.lifts.berths if self._clock.ticks % SLOT_TICKS == 0 else ():
             self._serve_lift(lift, waiters[lift])
+
+    def _give_up_inside(self, file: list[AgentRecord]) -> None:
+        """End the orders of those on a link who have had no way off it for too long. They stay until there is one."""
+        if (overdue := _overdue(file)) > 0 and not any(each.transit and each.transit.is_gliding for each in file):
+            stranger = self._stranger_before(file[0], None)
+            for agent in file:
+                if agent.goal and overdue > patience_in_queue(agent, stranger):
+                    self._orders.finish(agent, Outcome.BLOCKED, stranger)
 
     def _serve_link(self, link: Link, queue: Queue, waiters: list[Waiter]) -> None:
         riders = list(self.crossings.riders.get(link, ()))
@@ -71,7 +87,8 @@ class LinkQueues:
         elif last is None and self._clock.ticks % SLOT_TICKS == 0:
             self.crossings.clear_end(first.agent, first.stage.ends[1])
         user = Waiter(riders[-1], last.stage, 0.0, True) if last else first
-        for waiter in self._outlasting(queue, waiters, last is not None or queue.is_record(first), first.agent):
+        is_advancing = _overdue(riders) < 0 if riders else queue.is_record(first)
+        for waiter in self._outlasting(queue, waiters, is_advancing, riders[0] if riders else first.agent):
             if (self._clock.ticks + waiter.agent.row) % SLOT_TICKS == 0 and waiter not in called:
                 self._wait(waiter, user)
 
@@ -102,18 +119,18 @@ class LinkQueues:
             for waiter in waiters:
                 self._controls.encourage(waiter.agent.row)
             return waiters
-        other = self._stranger_before(first) or queue.stranger
-        is_here = other is not None and self._registry.by_row.get(other.row) is other
-        queue.stranger = other if other and is_here and not self._controls.may_move_off(other.row) else None
+        queue.stranger = self._stranger_before(first, queue.stranger)
         for waiter in waiters:
             if queue.has_worn_out(waiter.agent, self._clock.time):
                 self._orders.finish(waiter.agent, Outcome.BLOCKED, queue.stranger)
         return [each for each in waiters if each.agent.onward or each.agent.transit]
 
-    def _stranger_before(self, holder: AgentRecord) -> Record | None:
-        """Return who holds an agent up, unless that is a team-mate who will make way."""
+    def _stranger_before(self, holder: AgentRecord, known: Record | None) -> Record | None:
+        """Return who holds an agent up, or else one who is known to have; unless it will make way or move off."""
         other = self._registry.whoever_is_at(self._controls.blocker(holder.row))
-        return None if other is None or self._orders.will_make_way(other, holder) else other
+        other = known if other is None or self._orders.will_make_way(other, holder) else other
+        is_here = other is not None and self._registry.by_row.get(other.row) is other
+        return other if other and is_here and not self._controls.may_move_off(other.row) else None
 
     def _waits_for_chain(self, queue: Queue, waiter: Waiter) -> bool:
         """Keep a waiter beside a chain of links while it is the other end's turn, and say whether it is."""

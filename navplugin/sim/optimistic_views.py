@@ -1,31 +1,33 @@
-"""The layout as an agent with no route hopes to find it: with all open again that it has seen shut.
+"""The layout as an agent with no route assumes it will be: with all open again that it has seen shut.
 
 So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
 """
 
 from navplugin._kernels import GridView
 from navplugin.grid.live import LiveGrid
-from navplugin.layout.parts import Door, Link
+from navplugin.layout.parts import Door, Lift, Link
 from navplugin.sim.records import AgentRecord
 
 
-class Hopes:
-    """Makes such views. Those who hope alike get the same one, and so share a search."""
+class OptimisticViews:
+    """Makes such views. Those who assume alike get the same one, and so share a search."""
 
     def __init__(self, grid: LiveGrid) -> None:
         self._grid = grid
         self._made: dict[tuple[GridView, bytes, bytes], GridView] = {}
 
     def view_for(self, agent: AgentRecord, view: GridView) -> GridView:
-        """Return a view with the doors and links open that an agent has seen shut."""
+        """Return a view with the doors, links and lifts open that an agent has seen shut."""
         doors = [each for each in agent.shut_meanwhile if isinstance(each, Door)]
         links = [each for each in agent.shut_meanwhile if isinstance(each, Link)]
+        lifts = (self._grid.lifts.rides.get(each, {}) for each in agent.shut_meanwhile if isinstance(each, Lift))
+        links += [ride for rides in lifts for ride in rides.values()]
         if not (doors or links):
             return view
         states = self._grid.doors.with_open(view.door_states, doors)
-        rows = self._grid.link_table.with_enabled(view.links, links, agent.query_filter.keys)
+        rows = self._grid.link_table.with_enabled(view.links, links, self._grid.link_user(agent.query_filter))
         if (states, rows) == (view.door_states, view.links):
             return view
         # An earlier number has the answer checked against the layout as it is.
-        hopeful = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, rows)
-        return self._made.setdefault((view, states, rows), hopeful)
+        optimistic = GridView(view.snapshot, max(view.number - 1, 0), view.doors, states, rows)
+        return self._made.setdefault((view, states, rows), optimistic)

@@ -13,6 +13,7 @@ from navplugin._kernels import (
     Reasons,
     discs_near,
 )
+from navplugin.layout.motion import Motion
 from navplugin.layout.moving_floors import FloorContact
 from navplugin.sim.behaviours.behaviour import Behaviour, End, HandOver, Walk
 from navplugin.sim.behaviours.context import LEG_WORK, LOOK_WORK, PLACE_WORK, TICK_WORK, Context
@@ -175,6 +176,12 @@ class Orders:
         if agent.pause or agent.faced:
             found += [each for each in (agent.pause and agent.pause.goal, agent.faced) if isinstance(each, Anchor)]
         return found
+
+    def move_anchor(self, agent: AgentRecord, anchor: Anchor, motion: Motion) -> None:
+        """Move one of those with its floor."""
+        anchor.point = motion.of_point(anchor.point)
+        if anchor is agent.faced:
+            self.face(agent, anchor)
 
     def restore(self, behaviours: dict[AgentRecord, Behaviour]) -> None:
         """Take the behaviours of a saved game, and check that all who watch another are known to it."""

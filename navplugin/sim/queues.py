@@ -14,6 +14,11 @@ STUCK_SECONDS = 3.0  # one whose turn it is, but who gets no nearer for this lon
 JAM_PATIENCES = 12  # how many times its patience an agent waits in a queue that only team-mates hold up
 
 
+def patience_in_queue(agent: AgentRecord, stranger: Record | None) -> float:
+    """Return how long an agent waits while a stranger holds it up, or else only team-mates."""
+    return agent.patience * (1 if stranger else JAM_PATIENCES) + STUCK_SECONDS
+
+
 class Waiter(NamedTuple):
     """An agent that is near the link that it heads for."""
 
@@ -66,8 +71,7 @@ class Queue:
 
     def has_worn_out(self, agent: AgentRecord, now: float) -> bool:
         """Say whether it has stood still for too long. Taking turns to try would otherwise look like hope."""
-        patience = agent.patience * (1 if self.stranger else JAM_PATIENCES) + STUCK_SECONDS
-        return now - max(self.advanced_at, self.came_at[agent]) > patience
+        return now - max(self.advanced_at, self.came_at[agent]) > patience_in_queue(agent, self.stranger)
 
     def check(self) -> None:
         """Refuse a restored one whose times are out of range."""

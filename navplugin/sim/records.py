@@ -10,7 +10,7 @@ from navplugin._kernels import GridView
 from navplugin.errors import Xyz, number, positive, time_limit
 from navplugin.grid.live import QueryFilter, checked_filter
 from navplugin.layout.moving_floors import FloorContact, FloorMove
-from navplugin.layout.parts import Door, Link, Room
+from navplugin.layout.parts import Door, Lift, Link, Room
 from navplugin.search.queue import Request
 from navplugin.sim.outcomes import Order, OrderKind
 from navplugin.sim.places import Anchor, Goal
@@ -106,8 +106,8 @@ class AgentRecord(Record):
     floor_moves: list[tuple[FloorMove, bool]] = field(default_factory=list)  # since its request; whether it went too
     searched_goal: Xyz | None = None  # that its route was found for
     opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
-    shut_meanwhile: Sequence[Door | Link] = ()  # since it has had no route: these have been open, and may be again
-    hopes_for_link: bool = False  # its route was found with a link that was disabled
+    shut_meanwhile: Sequence[Door | Link | Lift] = ()  # since it has had no route: they may be opened again
+    counts_on_link: bool = False  # its route was found with a link that was disabled
     request: Request | None = None
     need: Need = Need.ROUTE  # that the request is for
     worth: float = 0.0  # how much longer a detour may be

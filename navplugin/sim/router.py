@@ -24,12 +24,12 @@ from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Door, Link
+from navplugin.layout.parts import Door, Lift, Link, Room
 from navplugin.layout.store import PartStore
 from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
-from navplugin.sim.hopes import Hopes
 from navplugin.sim.layout_snapshot import LayoutSnapshot
+from navplugin.sim.optimistic_views import OptimisticViews
 from navplugin.sim.places import Goal
 from navplugin.sim.records import MOST_SHORTCUTS, AgentRecord, Need
 from navplugin.sim.scheduler import Scheduler
@@ -195,7 +195,7 @@ class Router:
         route = finish_route(stage.line, trail, walker)
         is_joined = first_blocked_leg(trail, walker) < 0
         is_clear = is_joined and first_blocked_leg(route, walker) < 0
-        if not (is_clear and still_hold(agent.onward, walker, agent.query_filter.keys, None)):
+        if not (is_clear and still_hold(agent.onward, walker, self.grid.link_user(agent.query_filter), None)):
             self.want(agent, Need.ROUTE)
         if is_joined:
             self._follow(agent, route, agent.onward)
@@ -231,11 +231,17 @@ class Router:
     def check_onward(self, agents: Iterable[AgentRecord], edits: Sequence[Bounds]) -> None:
         """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
         for each in agents:
-            if each.onward and not still_hold(each.onward, self._walker(each), each.query_filter.keys, edits):
+            if each.onward and not still_hold(
+                each.onward, self._walker(each), self.grid.link_user(each.query_filter), edits
+            ):
                 self.want(each, Need.ROUTE)
 
-    def note_shut(self, ways: Collection[Door | Link]) -> None:
-        """Have everyone who has no route to a goal remember some doors and links that have just been shut."""
+    def may_cross_next(self, agent: AgentRecord) -> bool:
+        """Say whether an agent's route ends at a link, and it can cross that as planned."""
+        return bool(agent.onward) and agent.onward[0].is_open(self.grid.link_user(agent.query_filter), agent.radius)
+
+    def note_shut(self, ways: Collection[Door | Link | Lift]) -> None:
+        """Have everyone who has no route to a goal remember some doors, links and lifts that have just been shut."""
         for agent in self.routeless if ways else ():
             if agent.goal:
                 known = dict.fromkeys((*agent.shut_meanwhile, *ways))
@@ -261,8 +267,8 @@ class Router:
     def ask(self, now: float) -> None:
         """Start the searches that are wanted; for a worker, only the first few."""
         flows: FlowMap | None = None
-        hopes = Hopes(self.grid)
-        ready = [each for each in self.needs if not (each.request or (each.transit and each.is_in_cabin))]
+        optimistic = OptimisticViews(self.grid)
+        ready = [each for each in self.needs if not (each.request or self._waits_for_cabin(each))]
         for agent in ready[: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
             if need != Need.ROUTE and now < agent.next_try(need):
@@ -270,7 +276,7 @@ class Router:
             goal = agent.goal or PursuitControls(self.table, agent.row).ground_of(agent.chased_row or 0)
             start = self.table.begin_trail(agent.row, goal)
             opened, agent.opened_view = agent.opened_view, None
-            view = hopes.view_for(agent, opened) if opened else self.grid.view(agent.query_filter)
+            view = optimistic.view_for(agent, opened) if opened else self.grid.view(agent.query_filter)
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
             shunned, agent.shunned = agent.shunned, ()
             if need == Need.DETOUR and shunned:
@@ -334,6 +340,12 @@ class Router:
         require(len(self.asked) == sum(bool(each.request) for each in agents), "a search is shared")
         require(all(request.is_answered for request in self.asked), "a search is unfinished")
         require(all(each.goal or each.chased_row is not None for each in self.needs), "an idle agent wants a route")
+
+    def _waits_for_cabin(self, agent: AgentRecord) -> bool:
+        """Say whether a cabin is under way with an agent or its goal, so that a search would find no floor."""
+        goal = agent.destination if self.grid.lifts.berths else None
+        is_goal_aboard = goal and not isinstance(goal.within, Room) and self.grid.lifts.is_bound_for(goal.point)
+        return bool(is_goal_aboard) or agent.is_in_cabin
 
     def _new_answers(self) -> list[Request]:
         if self.timetable:
@@ -415,7 +427,8 @@ class Router:
         walker = walker_for(request, view) if is_same_build else self._walker(agent)
         route = finish_route(request.answer, trail, walker)
         if (view.number != request.view.number or not is_same_build) and not (
-            first_blocked_leg(route, walker) < 0 and still_hold(stages, walker, agent.query_filter.keys, None)
+            first_blocked_leg(route, walker) < 0
+            and still_hold(stages, walker, self.grid.link_user(agent.query_filter), None)
         ):
             # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
             if is_optional or self._has_clear_route(agent, walker):
@@ -431,7 +444,7 @@ class Router:
             agent.forget_detours()
         was_routeless = self.routeless.pop(agent, None) is not None
         agent.searched_goal, agent.opened_view, agent.shut_meanwhile = request.goal, None, ()
-        agent.hopes_for_link = not all(stage.link.is_enabled for stage in stages) and was_routeless
+        agent.counts_on_link = not all(stage.link.is_enabled for stage in stages) and was_routeless
         if agent.goal is None and dist(last_point(route, stages), request.goal) > agent.radius:
             self.routeless[agent] = now  # as near as it can get, until a way opens
         if self.watch:
@@ -485,9 +498,9 @@ class Router:
     def _may_take_next_link(self, agent: AgentRecord) -> bool:
         """Say whether an agent that counts on a later link being enabled again can get to the next, and cross it."""
         return (
-            agent.hopes_for_link
+            agent.counts_on_link
             and self._is_near(agent, agent.searched_goal)
-            and any(stage.is_open(agent.query_filter.keys) for stage in agent.onward[:1])
+            and self.may_cross_next(agent)
             and first_blocked_leg(self.table.route(agent.row), self._walker(agent)) < 0
         )
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, fits_at, route_cost
 from navplugin.errors import Xyz
 from navplugin.grid.lifts import Ride
-from navplugin.grid.links import LINK_ROW
+from navplugin.grid.links import LINK_ROW, LinkUser
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Link, admits, takes_radius
+from navplugin.layout.parts import Link, admits, is_in_service, takes_radius
 
 
 class Stage(NamedTuple):
@@ -25,9 +25,15 @@ class Stage(NamedTuple):
         """Return where the link leads from and to now."""
         return (self.link.start, self.link.end) if self.is_forward else (self.link.end, self.link.start)
 
-    def is_open(self, keys: frozenset[str]) -> bool:
-        """Say whether the holder of some keys can cross it as planned."""
-        return admits(self.link, keys) and self.ends == self.present_ends()
+    def is_open(self, user: LinkUser, radius: float) -> bool:
+        """Say whether an agent can cross it as planned."""
+        link = self.link
+        may_use = is_in_service(link) and admits(link, *user) and takes_radius(link, radius)
+        return may_use and self.ends == self.present_ends()
+
+    def turned_back(self) -> "Stage":
+        """Return the way back along its link, with no walk beyond."""
+        return Stage(self.link, not self.is_forward, self.ends[::-1], Polyline(self.ends[:1]))
 
     def carried(self, move: FloorMove) -> "Stage":
         """Return it with whatever is on a moved floor moved."""
@@ -66,12 +72,10 @@ def pass_through(stages: Iterable[Stage], boxes: Sequence[Bounds], margin: float
     return False
 
 
-def still_hold(
-    stages: Iterable[Stage], walker: RouteView, keys: frozenset[str], edits: Sequence[Bounds] | None
-) -> bool:
+def still_hold(stages: Iterable[Stage], walker: RouteView, user: LinkUser, edits: Sequence[Bounds] | None) -> bool:
     """Say whether stages can be followed. With `edits`, only the walks that those touch are looked at."""
     for stage in stages:
-        if not (stage.is_open(keys) and takes_radius(stage.link, walker.radius())):
+        if not stage.is_open(user, walker.radius()):
             return False
         if isinstance(stage.link, Ride) and not stage.link.landings(walker.view, walker.radius()):
             return False

@@ -8,6 +8,8 @@ from navplugin.sim.clock import Clock
 from navplugin.sim.soundness import UNSAVED, require
 from navplugin.sim.stages import Stage
 
+LANDING_SECONDS = 10.0  # a rider waits this long inside a link for room at one end, before it tries the other
+
 
 @dataclass(eq=False)
 class Transit:
@@ -20,7 +22,8 @@ class Transit:
     ticks_left: int
     clock: Clock | None = field(default=None, metadata=UNSAVED)  # until it is over
     is_gliding: bool = False
-    waited: float = 0.0  # seconds, for the far end to clear
+    waited: float = 0.0  # seconds, for room at an end
+    turns: int = 0  # how often it has turned back meanwhile
     held: float = 0.0  # and for someone at the mouth of a wide link
     entry: int | None = None  # the rows of bodies that keep others off its ends
     landing: int | None = None
@@ -36,6 +39,16 @@ class Transit:
     def is_held(self) -> bool:
         """Whether it stands at the mouth of a wide link, for someone who is in its way."""
         return self.held > 0 and self.entry is not None and not self.is_gliding
+
+    @property
+    def must_turn(self) -> bool:
+        """Whether it is time to try the other end."""
+        return self.stage.link.two_way and self.landing is None and self.waited >= LANDING_SECONDS * (self.turns + 1)
+
+    @property
+    def overdue(self) -> float:
+        """The seconds for which it has waited since it tried each end that it may; less than 0 until then."""
+        return self.waited - LANDING_SECONDS * (1 + self.stage.link.two_way)
 
     def check(self) -> None:
         """Refuse a restored one that could not be carried on."""

@@ -83,14 +83,43 @@ def test_a_leap_is_only_for_those_who_fit_through_its_opening(kind, width, middl
     assert not world.find_path(start, goal, radius=(width + 0.02) / 2)
 
 
-def test_an_agent_that_outgrows_a_leap_on_its_way_there_does_not_take_it():
-    world = World(bake(through_a_slot("jump", 1.1), max_jump=1.5))
+@pytest.mark.parametrize("delay", [0, 3])
+@pytest.mark.parametrize(("size", "value"), [("radius", 0.6), ("height", 3)])
+def test_an_agent_that_outgrows_a_leap_on_its_way_there_does_not_take_it(size, value, delay):
+    level = through_a_slot("jump", 1.1) if size == "radius" else under_a_beam("jump", 2.6)
+    world = World(bake(level, max_jump=2))
     agent = world.add_agent((1, 6))
     order = agent.go_to((11, 6))
     world.step(0.2)
     assert agent.route.links
-    agent.radius = 0.6
+    world.search_delay = delay
+    setattr(agent, size, value)
     assert (walk(world, order), agent.position[0] < 6) == ("unreachable", True)
+
+
+def under_a_beam(kind, clear):
+    """The beam is over the drop or the gap alone, so that there is room for any agent at both ends."""
+    z = clear + 1.5 * (kind == "drop")
+    return (terrace if kind == "drop" else chasm)(1.5, block(6.25, -1, 6.35, 13, z, z + 9))
+
+
+@pytest.mark.parametrize(("kind", "fits"), [("drop", 2.6), ("jump", 2.3)])
+@pytest.mark.parametrize("turn", [0, 30])
+def test_a_leap_is_only_for_those_who_fit_under_what_is_over_it(kind, fits, turn, tmp_path):
+    level = under_a_beam(kind, 2.6)
+    level.set_h(turn)
+    bake(level, max_drop=2, max_jump=2).save(tmp_path / "level.toml")
+    world = World(Layout.load(tmp_path / "level.toml"))
+    start, goal = (level.get_mat().xform_point(each) for each in [(3, 6, 1.5 * (kind == "drop")), (11, 6, 0)])
+    assert world.find_path(start, goal, height=fits)
+    assert not world.find_path(start, goal, height=2.65)
+
+
+@pytest.mark.parametrize("turn", [0, 30, 45])
+def test_a_leap_under_the_open_sky_is_for_any_height(turn):
+    level = through_a_slot("jump", 1.3)
+    level.set_h(turn)
+    assert {each.max_height for each in links(bake(level, max_jump=1.5))} == {None}
 
 
 def test_seeds_reach_down_a_drop_but_not_up_one():
@@ -157,6 +186,12 @@ def test_marked_rooms_go_with_their_floor_and_through_a_file(tmp_path):
     assert loaded.room_at((112, 5, 5)).name == "galley"
     loaded.remove("level")
     assert loaded.bounds is None
+
+
+def test_a_floor_stored_by_the_fourth_version_still_opens():
+    world = World(Layout.load(Path(__file__).with_name("fourth_version.toml")))
+    assert world.find_path((3, 6), (11, 6), height=2.3)
+    assert world.find_path((3, 6), (11, 6), height=2.65) is None
 
 
 def test_a_floor_stored_by_the_third_version_still_opens():

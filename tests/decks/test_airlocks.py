@@ -1,4 +1,4 @@
-"""Doors and links that are never open together."""
+"""Doors, links and lifts that are never open together."""
 
 import contextlib
 
@@ -31,6 +31,17 @@ def stepping_stones(keys=(), **settings):
     return World(layout, Settings(**settings))
 
 
+def two_lifts(**settings):
+    """The lock is on the deck above."""
+    layout = Layout()
+    layout.add_room("hold", box(0, 0, 10, 5))
+    layout.add_room("lock", box(7, 0, 10, 10), z=3)
+    layout.add_room("dock", box(0, 5, 10, 10))
+    for name, y in (("inner", 1), ("outer", 6)):
+        layout.add_lift(name, box(10, y, 13, y + 3), [(0, 0, 0), (0, 0, 3)], speed=6, wait=0.3).disable()
+    return World(layout, Settings(**settings))
+
+
 def cycle(world, ticks, phase=0):
     """Open each way in turn for three seconds, with one between."""
     for _ in range(ticks):
@@ -42,27 +53,20 @@ def cycle(world, ticks, phase=0):
 
 
 @pytest.mark.parametrize("phase", range(10, CYCLE, 30))
-@pytest.mark.parametrize(("count", "goal", "delay"), [(1, (2, 8), 0), (1, (2, 8), 0.3), (6, "dock", 0)])
-def test_agents_wait_at_each_door_of_an_airlock_in_turn(phase, count, goal, delay):
-    world = airlock(search_delay=delay)
+@pytest.mark.parametrize(("is_group", "delay"), [(False, 0), (False, 0.3), (True, 0)])
+@pytest.mark.parametrize(("level", "group", "cycles"), [(airlock, 6, 4), (stepping_stones, 3, 5), (two_lifts, 3, 5)])
+def test_agents_wait_at_each_timed_way_in_turn(phase, is_group, delay, level, group, cycles):
+    world = level(search_delay=delay)
     cycle(world, 1, phase)
-    orders = [world.add_agent((1 + n, 2)).go_to(goal) for n in range(count)]
-    cycle(world, 4 * CYCLE, phase)
+    goals = ["dock"] * group if is_group else [(2, 8, 0)]
+    orders = [world.add_agent((1 + n, 2)).go_to(goal) for n, goal in enumerate(goals)]
+    cycle(world, cycles * CYCLE, phase)
     assert {order.outcome for order in orders} == {Outcome.ARRIVED}
 
 
-@pytest.mark.parametrize("phase", range(10, CYCLE, 30))
-@pytest.mark.parametrize(("count", "goal", "delay"), [(1, (2, 8), 0), (1, (2, 8), 0.3), (3, "dock", 0)])
-def test_agents_wait_at_each_timed_link_in_turn(phase, count, goal, delay):
-    world = stepping_stones(search_delay=delay)
-    cycle(world, 1, phase)
-    orders = [world.add_agent((1 + n, 2)).go_to(goal) for n in range(count)]
-    cycle(world, 5 * CYCLE, phase)
-    assert {order.outcome for order in orders} == {Outcome.ARRIVED}
-
-
-def test_an_order_ends_if_the_second_link_is_never_enabled_again():
-    world = stepping_stones()
+@pytest.mark.parametrize("level", [stepping_stones, two_lifts])
+def test_an_order_ends_if_the_second_way_is_never_enabled_again(level):
+    world = level()
     order = world.add_agent((1, 2)).go_to((2, 8))
     cycle(world, CYCLE - 10, phase=CYCLE // 2)
     for tick in range(3 * CYCLE):
@@ -105,7 +109,7 @@ def test_a_door_that_was_open_only_in_an_edit_that_was_taken_back_gives_no_hope(
 
 
 @pytest.mark.parametrize("tick", [100, 120, 121, 122, 230])
-@pytest.mark.parametrize("level", [airlock, stepping_stones])
+@pytest.mark.parametrize("level", [airlock, stepping_stones, two_lifts])
 def test_a_game_that_is_saved_before_an_airlock_carries_on_alike(level, tick):
     world = level(lockstep=True)
     world.add_agent((1, 2)).go_to((2, 8))

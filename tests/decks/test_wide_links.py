@@ -67,8 +67,9 @@ def test_a_stream_one_way_does_not_keep_the_other_end_waiting():
 def test_the_file_closes_up_while_the_far_end_is_shut_in():
     world = gorge(6)
     cross(world, 6)
+    assert run(world, 5, lambda: riders_of(world))
     crowd = [world.add_body((20.4 + x, 3 + 0.8 * y), 0.55) for x in range(4) for y in range(9)]
-    run(world, 12, lambda: riders_of(world) is None)
+    run(world, 10, lambda: riders_of(world) is None)
     assert len(riders_of(world)) == 6
     for body in crowd:
         body.remove()

@@ -2,9 +2,9 @@
 
 It is `HEADER` and then one zlib stream: the length of a JSON text, that text (the recipe, the marks and the
 number of patches), and seven tables of little-endian 32-bit integers. The first has a row for each patch; the others
-hold all patches' anchors, walls, seams, islands, ceilings and leaps. Versions 1 and 2 lack the last two.
-A table is stored as the differences between its rows, column by
-column and byte by byte, since floors change little from one column to the next.
+hold all patches' anchors, walls, seams, islands, ceilings and leaps. Versions 1 and 2 lack the last two, and version 3
+the leaps' last column. A table is stored as the differences between its rows, column by column and byte by byte, since
+floors change little from one column to the next.
 """
 
 import json
@@ -42,12 +42,9 @@ from navplugin.native.matrices import product
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
-VERSION = 3
-TICKS_BY_VERSION = {
-    1: 6,
-    2: WALL_TICKS,
-    3: WALL_TICKS,
-}  # to a cell, in the ends of walls; version 1 also has no open edges
+VERSION = 4
+# To a cell, in the ends of walls. Version 1 also has no open edges.
+TICKS_BY_VERSION = {1: 6, 2: WALL_TICKS, 3: WALL_TICKS, 4: WALL_TICKS}
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
 # The fewest points of each kind of mark.
@@ -142,6 +139,7 @@ def _checked_mark(kind: str, name: Any, points: Any, options: Any) -> Mark:
 
 def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> Iterator[tuple[PatchKey, Patch]]:
     widths, cell_ticks = WIDTHS if version > 2 else WIDTHS[:EARLY_TABLES], TICKS_BY_VERSION[version]
+    widths = (*widths[:-1], LEAP_WIDTH - 1) if version == 3 else widths
     start = 4 * count * (2 + len(widths))
     if len(data) < start:
         raise NavError("its list of patches is cut short")
@@ -155,6 +153,8 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> I
     for rows, width in zip(sizes.sum(0).tolist(), widths, strict=True):
         tables.append(_restored(data[start:], rows, width))
         start += 4 * rows * width
+    if version == 3:  # no height to spare is known
+        tables[-1] = np.pad(tables[-1], [(0, 0), (0, 1)])
     ends = sizes.cumsum(0)
     for key, first, last in zip(keys.tolist(), (ends - sizes).tolist(), ends.tolist(), strict=True):
         own = [table[a:b] for table, a, b in zip(tables, first, last, strict=True)]
@@ -169,6 +169,7 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> I
 def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
     anchors, walls, seams, kept, ceilings, leaps = tables
     beyond = (-2 * MAX_LEAP_CELLS * cell_ticks, (PATCH + 2 * MAX_LEAP_CELLS) * cell_ticks)
+    use = (0, 2 * MAX_LEAP_CELLS * cell_ticks + 1)
     height, ticks, island = (-MAX_QUANTA, MAX_QUANTA), (-cell_ticks, (PATCH + 1) * cell_ticks), (0, len(kept) - 1)
     ranges = [
         (anchors, [(0, PATCH * PATCH - 1), height, island]),
@@ -176,7 +177,7 @@ def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
         (seams, [(0, 3), ticks, height, island]),
         (kept, [(0, 1)]),
         (ceilings, [(0, PATCH * PATCH - 1), (1, PATCH), height, height, height]),
-        (leaps, [beyond, beyond, height, beyond, beyond, height, (0, 2 * MAX_LEAP_CELLS * cell_ticks + 1)]),
+        (leaps, [beyond, beyond, height, beyond, beyond, height, use, (0, MAX_QUANTA)]),
     ]
     for table, limits in ranges:
         low, high = np.array(limits).T

@@ -227,7 +227,7 @@ def _add_link(store: PartStore, values: dict[str, Any]) -> None:
     name, start, end = values["name"], values["start"], values["end"]
     is_shrunk = len(start) == 3 and start == end  # add_link refuses that, but moving a floor can bring it about
     apart = (*end[:2], end[2] + store.headroom) if is_shrunk else end
-    use = (values[key] for key in ("duration", "two_way", "keys", "kind", "capacity", "max_radius"))
+    use = (values[key] for key in ("duration", "two_way", "keys", "kind", "capacity", "max_radius", "max_height"))
     link = add_link(store, name, start, apart, *use)
     if is_shrunk:
         store.reshape(link, {"end": end})

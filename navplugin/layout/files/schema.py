@@ -14,7 +14,7 @@ SINCE_2 = {
     "room": ("height", "has_floor"),
     "corridor": ("height",),
     "door": ("height",),
-    "link": ("kind", "capacity", "max_radius"),
+    "link": ("kind", "capacity", "max_radius", "max_height"),
 }  # and lifts, and costs of inf
 OPEN_TILE, BLOCKED_TILE = ".", "#"
 REQUIRED: Any = object()  # as a default
@@ -137,6 +137,7 @@ KINDS: dict[str, dict[str, Key]] = {
         "kind": Key(_text, "link"),
         "capacity": Key(_whole, 1),
         "max_radius": Key(_size, None),
+        "max_height": Key(_size, None),
     },
     "lift": {
         **_NAME,

@@ -147,6 +147,7 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
                 **use,
                 "capacity": part.capacity,
                 "max_radius": part.max_radius,
+                "max_height": part.max_height,
             }
         case Lift():
             run = {"outline": part.outline, "stops": part.stops, "speed": part.speed, "wait": part.wait}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from navplugin._kernels import LinkControls, WaitingControls, dist
 from navplugin.grid.lifts import Ride
-from navplugin.layout.lifts import depth_in, next_halt
+from navplugin.layout.lifts import crates_in, depth_in, next_halt
 from navplugin.layout.outlines import Bounds, Outline, contains
 from navplugin.layout.parts import Lift, outline_at
 from navplugin.sim.clock import Clock
@@ -125,7 +125,7 @@ class Attendant:
         if agent.row < 0 or self._router.table.cost_beyond(agent.row):  # it has been given one since
             return False
         ride = ride_ahead(agent, lift) if agent in census.inside else None
-        if ride and ride.last != lift.stop and agent.onward[0].is_open(agent.query_filter.keys):
+        if ride and ride.last != lift.stop and self._router.may_cross_next(agent):
             return True
         self._router.want(agent, Need.ROUTE)
         return False
@@ -163,7 +163,8 @@ class Attendant:
         gate = gates[ride.gate]
         staying.sort(key=lambda each: -dist(position(each), gate.landing))
         fixed = [disc_of(each) for each in census.inside if not _is_movable(each)]
-        places = share_out(census.outline, gate, fixed, map(disc_of, (*staying, *queue)))
+        crates = crates_in(self._cabins.store, lift)
+        places = share_out(census.outline, crates, gate, fixed, map(disc_of, (*staying, *queue)))
         count = len(staying)
         admitted = queue[: [*places[count:], None].index(None)] if None not in places[:count] else []
         if not admitted and not census.passengers:

@@ -1,4 +1,4 @@
-"""Moves cabins from stop to stop, with whoever is aboard."""
+"""Moves cabins from stop to stop, with whoever and whatever is aboard."""
 
 import math
 from collections.abc import Iterable
@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from navplugin._kernels import TICK_RATE, Polyline, dist
 from navplugin.errors import NavError, Xyz
 from navplugin.grid.lifts import Ride
+from navplugin.layout.lifts import cargo_of, is_in_cabin
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import contains
-from navplugin.layout.parts import Fields, Lift, Link, offset_along, outline_at, set_progress
+from navplugin.layout.parts import Fields, Lift, Link, moved_by, offset_along, set_progress
 from navplugin.layout.store import PartStore
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.edits import Edits
@@ -122,17 +122,16 @@ class Cabins:
             if not isinstance(each, AgentRecord):
                 cabin.bodies.append(each)
                 continue
-            here, goal = self.registry.position(each), each.destination
+            here = self.registry.position(each)
             if each not in bound_for:
                 each.onward, each.searched_goal = (), None
-                if goal and self._holds(lift, goal.point):
-                    each.destination = goal._replace(point=hop.of_point(goal.point))
             there = hop.of_point(here)
             link = Link(lift.name, here, there, frozenset(), cabin.ticks / TICK_RATE, False, kind="lift")
             stage = (
                 each.onward[0] if bound_for.get(each) == stop else Stage(link, True, (here, there), Polyline([there]))
             )
             self.crossings.begin_in_cabin(each, lift, stage, there, cabin.ticks)
+        self._send_ahead(lift, hop)
         self._move(lift, {"stop": stop, "is_moving": True})
         set_progress(lift, cabin.origin, 0.0)
         self.edits.catch_up()
@@ -155,6 +154,18 @@ class Cabins:
             if cabin.ticks:
                 self.store.reshape(lift, {"is_moving": True})
                 set_progress(lift, cabin.origin, self._progress(cabin, share))
+
+    def _send_ahead(self, lift: Lift, hop: Motion) -> None:
+        """Move a leaving cabin's cargo, and the points in it that agents have in mind, to where it will stop."""
+        cargo = [part for part in cargo_of(self.store, lift) if not self.store.is_pinned(part)]
+        self.store.reshape_all({part: moved_by(part, hop) for part in cargo})
+        orders, router = self.edits.orders, self.edits.router
+        for agent in self.registry.agents():
+            if (goal := agent.destination) and not goal.within and self._holds(lift, goal.point):
+                router.redirect(agent, goal._replace(point=hop.of_point(goal.point)))
+            for anchor in orders.anchors(agent):
+                if anchor.place is None and self._holds(lift, anchor.point):
+                    orders.move_anchor(agent, anchor, hop)
 
     def _arrive(self, cabin: Cabin) -> None:
         lift = cabin.lift
@@ -179,8 +190,7 @@ class Cabins:
             self.shifted[body] = None
 
     def _holds(self, lift: Lift, p: Xyz) -> bool:
-        offset = lift.offset
-        return abs(p[2] - offset[2]) < self.store.headroom / 2 and contains(outline_at(lift, offset), p[0], p[1])
+        return is_in_cabin(lift, lift.offset, p, self.store.headroom)
 
     @staticmethod
     def _progress(cabin: Cabin, share: float) -> float:

@@ -28,23 +28,31 @@ class Disc(NamedTuple):
 
 
 @functools.lru_cache(64)
-def places_in(outline: Outline, radius: float) -> tuple[Xy, ...]:
-    """Return rows of places along a cabin's longest side, on each of which an agent is well inside."""
+def places_in(outline: Outline, radius: float, crates: tuple[Outline, ...] = ()) -> tuple[Xy, ...]:
+    """Return rows of places along a cabin's longest side, on each of which an agent is well inside, and clear."""
     ax, ay, bx, by = max(sides(outline), key=lambda side: round(dist(side[:2], side[2:]), 6))
     frame, room = Motion(turn=math.degrees(arctan2(by - ay, bx - ax))), ELBOW_ROOM * radius
     box = Bounds.around(frame.undone().of_outline(outline))
 
     def spread(low: float, high: float) -> list[float]:
+        if crates:  # rows may not fit what is left, so offer places that overlap
+            return [low + room + (high - low - 2 * room) * n / MOST_ACROSS for n in range(MOST_ACROSS + 1)]
         count = min(int((high - low) / (2 * room)), MOST_ACROSS)
         return [low + (high - low) * (n + 0.5) / count for n in range(count)]
 
     places = [frame.of_xy((x, y)) for x in spread(box.left, box.right) for y in spread(box.bottom, box.top)]
-    middle = inner_point(outline)
-    found = tuple(each for each in places if depth_in(outline, *each) > room * (1 - 1e-6))
-    return found or ((middle,) if depth_in(outline, *middle) > radius else ())
+
+    def clearance(p: Xy) -> float:
+        return min([depth_in(outline, *p), *(-depth_in(crate, *p) for crate in crates)])
+
+    found = tuple(each for each in places if clearance(each) > room * (1 - 1e-6))
+    best = found or (max([inner_point(outline), *places], key=clearance),)
+    return best if clearance(best[0]) > radius else ()
 
 
-def share_out(outline: Outline, gate: Gate, fixed: Iterable[Disc], comers: Iterable[Disc]) -> list[Xy | None]:
+def share_out(
+    outline: Outline, crates: tuple[Outline, ...], gate: Gate, fixed: Iterable[Disc], comers: Iterable[Disc]
+) -> list[Xy | None]:
     """Give each in turn the free place that is furthest from a gate, or None if none is left."""
     (x, y, _), (out_x, out_y, _) = gate.before(0), gate.before(1)
     taken, found = list(fixed), list[Xy | None]()
@@ -54,7 +62,7 @@ def share_out(outline: Outline, gate: Gate, fixed: Iterable[Disc], comers: Itera
         return (x - p[0]) * (out_x - x) + (y - p[1]) * (out_y - y)
 
     for middle, radius in comers:
-        places, known = free.get(radius) or (places_in(outline, radius), 0)
+        places, known = free.get(radius) or (places_in(outline, radius, crates), 0)
         for other, size in taken[known:]:
             places = [each for each in places if dist(each, other) >= radius + size]
         free[radius] = places, len(taken)
