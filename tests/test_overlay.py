@@ -413,7 +413,7 @@ def test_nothing_is_left_once_it_is_off(start, base, ending):
     assert not base.taskMgr.hasTaskNamed("navplugin-overlay")
     assert not base.render.find("**/navplugin-overlay*")
     assert not base.render2d.find("**/navplugin-overlay*")
-    assert simulation_of(game.nav.world).searches.watch is simulation_of(game.nav.world).router.watch is None
+    assert simulation_of(game.nav.world).searches.watch is simulation_of(game.nav.world).routes.watch is None
 
 
 def test_the_games_rays_and_bakes_pass_it_by_and_flattening_leaves_it_working(start):

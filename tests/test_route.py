@@ -12,7 +12,7 @@ from navplugin import Layout, Outcome, Settings, World
 from navplugin._kernels import Polyline, RouteView, first_blocked_leg, improve, route_cost, smooth, splice, string_pull
 from navplugin.grid.live import LiveGrid, QueryFilter
 from navplugin.route.finish import finish_route
-from navplugin.sim import router as routing
+from navplugin.sim import router, routes
 
 PILLAR = Ship([box(0, 0, 12, 12)], crates=[box(4, 0, 8, 6)])
 
@@ -129,7 +129,7 @@ def test_a_late_answer_costs_one_search_and_is_joined_on_by_the_trail(
         seen.extend([found.to_list(), trail.to_list(), finish_route(found, trail, view), view])
         return finish_route(found, trail, view)
 
-    monkeypatch.setattr(routing, "finish_route", watched)
+    monkeypatch.setattr(routes, "finish_route", watched)
     before, track = world.stats, [agent.position]
     order = agent.go_to(scene["1"])
     while not seen:
@@ -204,7 +204,7 @@ def test_only_the_head_of_a_long_answer_is_worked_on_again(walked: int) -> None:
 
 
 def test_a_tick_takes_only_so_many_answers(scene: Scene, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(routing, "POINTS_PER_TICK", 1)
+    monkeypatch.setattr(router, "POINTS_PER_TICK", 1)
     _, agents = scene("A......a B......b C......c")
     assert scene.run(1, lambda: agents[0].route.length > 1)
     assert agents[2].route.length < 1

@@ -10,6 +10,7 @@ from navplugin.sim.events import Dispatcher, EventKind
 from navplugin.sim.records import AgentRecord, Need, Record
 from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
+from navplugin.sim.routes import Routes
 from navplugin.sim.soundness import require
 from navplugin.sim.stages import Stage
 from navplugin.sim.transits import Transit
@@ -23,10 +24,12 @@ SPARE = 1.2  # who give it this much more room than it needs
 class Crossings:
     """The crossings under way. `riders` is all of its own state: those on each link, the foremost first."""
 
-    def __init__(self, clock: Clock, registry: Registry, router: Router, events: Dispatcher, headroom: float) -> None:
+    def __init__(
+        self, clock: Clock, registry: Registry, router: Router, routes: Routes, events: Dispatcher, headroom: float
+    ) -> None:
         self.clock, self._registry, self._router, self._events = clock, registry, router, events
         self._controls, self._headroom = LinkControls(registry.table), headroom
-        self._standing = WaitingControls(registry.table)
+        self._standing, self._routes = WaitingControls(registry.table), routes
         self.riders: dict[Link, list[AgentRecord]] = {}
 
     def begin(self, agent: AgentRecord, stage: Stage, waited: float) -> bool:
@@ -133,7 +136,7 @@ class Crossings:
         if transit.ticks_left == 0:
             self._end(agent, transit, is_across=True)
             if not (transit.rides_on and agent.onward):
-                self._router.alight(agent, transit.stage)
+                self._routes.alight(agent, transit.stage)
             elif agent.target:
                 self._router.want(agent, Need.ROUTE)
             return

@@ -8,14 +8,9 @@ from navplugin.sim.stages import Stage
 STONE_RADII = 4.0  # a shorter walk between two links may leave no room to pass
 
 
-def stages_ahead(agent: AgentRecord) -> Sequence[Stage]:
-    """Return an agent's stages, from the link that it is on or heads for."""
-    return [agent.transit.stage, *agent.onward] if agent.transit else agent.onward
-
-
 def chain_ahead(agent: AgentRecord) -> Sequence[Stage]:
     """Return the stages that an agent must cross before there is room to pass."""
-    stages = stages_ahead(agent)
+    stages = agent.stages_ahead
     roomy = (index for index, each in enumerate(stages) if each.line.length() >= STONE_RADII * agent.radius)
     return stages[: next(roomy, len(stages)) + 1]
 
@@ -24,7 +19,7 @@ def comes_against(chain: Sequence[Stage], other: AgentRecord) -> bool:
     """Say whether another is on a chain's links, or heads for one, the other way."""
     return any(
         each.link is first.link and each.is_forward != first.is_forward
-        for first in stages_ahead(other)[:1]
+        for first in other.stages_ahead[:1]
         for each in chain
     )
 

@@ -9,7 +9,7 @@ from navplugin.layout.parts import Lift, Link
 from navplugin.sim.clock import Clock
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.lifts.attendant import Attendant
-from navplugin.sim.link_chains import chain_ahead, comes_against, is_within, stages_ahead
+from navplugin.sim.link_chains import chain_ahead, comes_against, is_within
 from navplugin.sim.orders import Orders
 from navplugin.sim.outcomes import Outcome
 from navplugin.sim.queues import STUCK_SECONDS, Queue, Waiter, patience_in_queue
@@ -140,7 +140,7 @@ class LinkQueues:
         queue.came_at[agent] = self._clock.time
         self._controls.encourage(agent.row)
         if (self._clock.ticks + agent.row) % SLOT_TICKS == 0:
-            stage = next((each for each in stages_ahead(other) if each.link is waiter.stage.link), waiter.stage)
+            stage = next((each for each in other.stages_ahead if each.link is waiter.stage.link), waiter.stage)
             self._wait(waiter, Waiter(other, stage, 0.0, False))
         return True
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from navplugin._kernels import GridView
+from navplugin._kernels import GridView, dist
 from navplugin.errors import Xyz, number, positive, time_limit
 from navplugin.grid.live import QueryFilter, checked_filter
 from navplugin.layout.moving_floors import FloorContact, FloorMove
@@ -129,6 +129,15 @@ class AgentRecord(Record):
     def is_in_cabin(self) -> bool:
         """Whether a lift is under way with it. There is then no floor to search from."""
         return self.transit is not None and self.transit.lift is not None
+
+    @property
+    def stages_ahead(self) -> Sequence[Stage]:
+        """Its stages, from the link that it is on or heads for."""
+        return [self.transit.stage, *self.onward] if self.transit else self.onward
+
+    def is_bound_near(self, point: Xyz | None) -> bool:
+        """Say whether a point is much the same as its goal."""
+        return bool(self.goal and point and dist(self.goal, point) <= self.radius)
 
     def next_try(self, need: Need) -> float:
         """Return the time from which it may look for a detour, or for a shorter or quicker way."""

@@ -1,40 +1,26 @@
-"""Asks for searches on agents' behalf, and turns the answers into their routes."""
+"""Asks for searches on agents' behalf, and hands the answers over when they are due."""
 
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from navplugin._kernels import (
-    CLEARLY_SHORTER,
-    HEAD_POINTS,
-    CrowdTable,
-    FlowMap,
-    GridView,
-    Polyline,
-    PursuitControls,
-    RouteView,
-    dist,
-    first_blocked_leg,
-    route_cost,
-    smooth,
-)
+from navplugin._kernels import HEAD_POINTS, CrowdTable, FlowMap, Polyline, PursuitControls, RouteView, dist
 from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.moving_floors import FloorMove
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.parts import Door, Lift, Link, Room
 from navplugin.layout.store import PartStore
-from navplugin.route.finish import finish_route
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.sim.layout_snapshot import LayoutSnapshot
 from navplugin.sim.optimistic_views import OptimisticViews
 from navplugin.sim.places import Goal
-from navplugin.sim.records import MOST_SHORTCUTS, AgentRecord, Need
+from navplugin.sim.records import AgentRecord, Need
 from navplugin.sim.scheduler import Scheduler
 from navplugin.sim.soundness import require
-from navplugin.sim.stages import Stage, carried_line, cost_of, stages_of, starts_off_floor, still_hold
+from navplugin.sim.stages import Stage, starts_off_floor, still_hold
 from navplugin.sim.timetable import Booking, Timetable
 
 POINTS_PER_TICK = 1_000  # pulled and improved, or work worth as much; other answers wait, so no frame pays for an army
@@ -43,28 +29,8 @@ TAIL_POINTS = 16  # of a tail, which is only copied and checked, are worth one
 ASKS_PER_FRAME = 64  # more than a worker answers in one
 THERE_RADII = 0.01  # an agent this near its goal is there, but for the rounding of a node's position
 OPTIONAL = 2  # the leisure of a detour or a shortcut
-SHORTCUT_PAUSE = 1.0  # seconds before a second change of way; it quadruples, so nobody dithers for good
 
-
-def walker_for(request: Request, view: GridView) -> RouteView:
-    """Return the agent that made a request, on a view with whatever it wants to avoid."""
-    return RouteView(view.avoiding(request.avoid) if request.avoid else view, request.radius, request.speed)
-
-
-def is_for_build(request: Request, agent: AgentRecord) -> bool:
-    """Say whether an agent still has the size and the query filter with which it made a request."""
-    return request.radius == agent.radius and request.query_filter == agent.query_filter
-
-
-def smooth_answers(requests: list[Request]) -> None:
-    """Pull and improve answers, each on the view that it was found on. Any thread may do this."""
-    walkers = [(request, walker_for(request, request.view)) for request in requests]
-    smooth([(line, walker) for request, walker in walkers for line in request.lines()])
-
-
-def last_point(line: Polyline, stages: Sequence[Stage]) -> Xyz:
-    """Return where a way ends."""
-    return (stages[-1].line if stages else line).last()
+Adopt = Callable[[AgentRecord, Request, Polyline, float], None]  # takes an answer, with the trail and the time
 
 
 def points_worth(request: Request, trail: Polyline) -> int:
@@ -101,9 +67,6 @@ class Router:
     timetable: Timetable | None  # without, answers are taken as they come
     delay: float = 0.0
     splices: int = 0
-    watch: Callable[[AgentRecord, Polyline, Polyline, Polyline, Sequence[Stage]], None] | None = (
-        None  # sees each splice
-    )
     needs: dict[AgentRecord, Need] = field(default_factory=dict)
     routeless: dict[AgentRecord, float] = field(default_factory=dict)  # since when
     sent_to_places: dict[AgentRecord, None] = field(default_factory=dict)  # to rooms or areas
@@ -128,7 +91,7 @@ class Router:
         self._reset(agent, destination, None, patience)
         if (
             is_routed
-            and self._is_near(agent, agent.searched_goal)
+            and agent.is_bound_near(agent.searched_goal)
             and (agent.transit or self.table.resume(agent.row) or self.table.retarget(agent.row, destination.point))
         ):
             return
@@ -137,7 +100,7 @@ class Router:
         self.want(agent, Need.ROUTE)
         request = agent.request
         # One that is redirected again and again lets a search finish, or it would never get any.
-        if request and (agent.need != Need.ROUTE or not (agent.restarts or self._is_near(agent, request.goal))):
+        if request and (agent.need != Need.ROUTE or not (agent.restarts or agent.is_bound_near(request.goal))):
             agent.restarts += 1
             self.withdraw(agent)
 
@@ -185,21 +148,6 @@ class Router:
         if agent.is_in_cabin and self.routeless.pop(agent, None) is not None:
             self.want(agent, Need.ROUTE)
 
-    def alight(self, agent: AgentRecord, stage: Stage) -> None:
-        """Give an agent that has crossed a link the walk that follows it."""
-        if agent.searched_goal is None or self.table.is_misplaced(agent.row):
-            if not agent.request:
-                self.want(agent, Need.ROUTE)
-            return
-        walker, trail = self._walker(agent), Polyline([stage.line.to_list()[0], self.table.position(agent.row)])
-        route = finish_route(stage.line, trail, walker)
-        is_joined = first_blocked_leg(trail, walker) < 0
-        is_clear = is_joined and first_blocked_leg(route, walker) < 0
-        if not (is_clear and still_hold(agent.onward, walker, self.grid.link_user(agent.query_filter), None)):
-            self.want(agent, Need.ROUTE)
-        if is_joined:
-            self._follow(agent, route, agent.onward)
-
     def search_afresh(self, agent: AgentRecord) -> None:
         """Start again any search that an agent has running, since its start no longer holds."""
         if agent.request:
@@ -232,7 +180,7 @@ class Router:
         """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
         for each in agents:
             if each.onward and not still_hold(
-                each.onward, self._walker(each), self.grid.link_user(each.query_filter), edits
+                each.onward, self.walker(each), self.grid.link_user(each.query_filter), edits
             ):
                 self.want(each, Need.ROUTE)
 
@@ -294,26 +242,28 @@ class Router:
             if self.timetable:
                 self.timetable.book(request)
 
-    def take_answers(self, now: float) -> None:
+    def take_answers(self, now: float, adopt: Adopt) -> None:
         """Make routes of the answers that are due."""
         waiting = self._answered + self._new_answers()
         self._answered = []
-        self._take_in_turn(waiting, now, math.inf if self.timetable else self.scheduler.routing_seconds(len(waiting)))
+        seconds = math.inf if self.timetable else self.scheduler.routing_seconds(len(waiting))
+        self._take_in_turn(waiting, now, seconds, adopt)
 
-    def take_pressing_answers(self, now: float) -> None:
+    def take_pressing_answers(self, now: float, adopt: Adopt) -> None:
         """Take a few of the routes that have just been found, and leave all else for `take_answers`."""
         pressing: list[Request] = []
         for request in self._new_answers():
             (pressing if self._leisure(request) < OPTIONAL else self._answered).append(request)
-        self._take_in_turn(pressing, now, self.scheduler.routing_seconds(0))
+        self._take_in_turn(pressing, now, self.scheduler.routing_seconds(0), adopt)
+
+    def walker(self, agent: AgentRecord) -> RouteView:
+        """Return an agent on the layout as it meets that now."""
+        return RouteView(self.grid.view(agent.query_filter), agent.radius, agent.speed)
 
     def way_of(self, agent: AgentRecord) -> tuple[Polyline, Sequence[Stage]]:
         """Return what is left of an agent's route, and the stages beyond any link at its end."""
         if agent.transit:
-            return Polyline([self.table.position(agent.row)]), [
-                agent.transit.stage,
-                *agent.onward,
-            ] if agent.order else []
+            return Polyline([self.table.position(agent.row)]), agent.stages_ahead if agent.order else []
         return self.table.route(agent.row), agent.onward if self.table.cost_beyond(agent.row) else ()
 
     def export(self) -> RouterState:
@@ -352,7 +302,7 @@ class Router:
             return self.timetable.advance()
         return [self.queue.answered.popleft() for _ in range(len(self.queue.answered))]
 
-    def _take_in_turn(self, answers: list[Request], now: float, seconds: float) -> None:
+    def _take_in_turn(self, answers: list[Request], now: float, seconds: float, adopt: Adopt) -> None:
         """Take answers, the most pressing first, until the time or the points are spent. The rest are kept."""
         deadline, points = time.perf_counter() + seconds, 0
         left = iter(sorted(answers, key=self._leisure))
@@ -365,7 +315,7 @@ class Router:
                 agent.request, agent.restarts = None, 0
                 trail = self.table.end_trail(agent.row)
                 points += points_worth(request, trail)
-                self._take(agent, request, trail, now)
+                adopt(agent, request, trail, now)
                 if points > POINTS_PER_TICK or time.perf_counter() > deadline:
                     break
         self._answered += filter(self.asked.__contains__, left)
@@ -386,11 +336,6 @@ class Router:
         agent.forget_detours()
         self.routeless.pop(agent, None)
 
-    @staticmethod
-    def _is_near(agent: AgentRecord, goal: Xyz | None) -> bool:
-        """Say whether a goal is much the same as an agent's own."""
-        return bool(agent.goal and goal and dist(agent.goal, goal) <= agent.radius)
-
     def _stay(self, agent: AgentRecord, goal: Xyz) -> bool:
         """If an agent is at its goal already, give it the route of no length, which needs no search."""
         table, row = self.table, agent.row
@@ -402,123 +347,4 @@ class Router:
         self.withdraw(agent)
         self.needs.pop(agent, None)
         agent.searched_goal, agent.onward = goal, ()
-        return True
-
-    def _walker(self, agent: AgentRecord) -> RouteView:
-        return RouteView(self.grid.view(agent.query_filter), agent.radius, agent.speed)
-
-    def _take(self, agent: AgentRecord, request: Request, trail: Polyline, now: float) -> None:
-        """Act on an answer."""
-        if request.error:
-            self.report(request.error)
-        view, is_optional = self.grid.view(agent.query_filter), agent.need != Need.ROUTE
-        stages = stages_of(request.onward, self.grid.links, request.view.links)
-        for move, was_aboard in agent.floor_moves:
-            if was_aboard or starts_off_floor(stages or (), move):
-                answer = carried_line(request.answer, move) if was_aboard and request.answer else request.answer
-                request = replace(request, goal=move.of_point(request.goal), answer=answer)
-                stages = stages and [stage.carried(move) for stage in stages]
-        is_current = agent.goal is None or request.goal == agent.goal
-        if not request.answer or stages is None or self._leads_astray(agent, request.answer, stages, is_current):
-            if is_current and not is_optional:
-                self._go_without(agent, request, now)
-            return
-        is_same_build = is_for_build(request, agent)
-        walker = walker_for(request, view) if is_same_build else self._walker(agent)
-        route = finish_route(request.answer, trail, walker)
-        if (view.number != request.view.number or not is_same_build) and not (
-            first_blocked_leg(route, walker) < 0
-            and still_hold(stages, walker, self.grid.link_user(agent.query_filter), None)
-        ):
-            # The layout has outdated it. It still leads the right way until the next, unless that is back up the trail.
-            if is_optional or self._has_clear_route(agent, walker):
-                return
-            self.want(agent, Need.ROUTE)
-            if first_blocked_leg(trail, walker) >= 0:
-                return
-        elif is_optional and not self._is_worth_it(agent, route, stages, now):
-            return
-        elif self.needs.get(agent) == Need.ROUTE and agent.goal and is_current and is_same_build:
-            del self.needs[agent]
-        if not is_optional:
-            agent.forget_detours()
-        was_routeless = self.routeless.pop(agent, None) is not None
-        agent.searched_goal, agent.opened_view, agent.shut_meanwhile = request.goal, None, ()
-        agent.counts_on_link = not all(stage.link.is_enabled for stage in stages) and was_routeless
-        if agent.goal is None and dist(last_point(route, stages), request.goal) > agent.radius:
-            self.routeless[agent] = now  # as near as it can get, until a way opens
-        if self.watch:
-            self.watch(agent, trail, request.answer, route, stages)
-        self._follow(agent, route, stages, is_detour=agent.need == Need.DETOUR)
-        self.splices += len(trail) > 1
-
-    def _has_clear_route(self, agent: AgentRecord, walker: RouteView) -> bool:
-        """Say whether an agent is on a clear route to its goal, as it is once the crowd has repaired a cut one."""
-        if agent.goal is None or agent.searched_goal != agent.goal or agent in self.routeless:
-            return False
-        route = self.table.route(agent.row)
-        return self._is_near(agent, route.last()) and first_blocked_leg(route, walker) < 0
-
-    def _leads_astray(self, agent: AgentRecord, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
-        """Say whether an answer is of no use: it starts where the agent cannot be, or ends at the wrong place."""
-        goal = agent.destination if is_current else None
-        return self.table.is_misplaced(agent.row) or bool(goal and not goal.is_met_at(last_point(line, stages)))
-
-    def _follow(self, agent: AgentRecord, route: Polyline, stages: Sequence[Stage], *, is_detour: bool = False) -> None:
-        """Put an agent on a route for its searched goal, and mend the end if its goal has moved since."""
-        beyond = cost_of(stages, self._walker(agent), agent.speed) if stages else 0.0
-        self.table.set_route(agent.row, route, beyond, is_detour)
-        agent.onward = stages
-        if agent.goal is not None and agent.goal != agent.searched_goal:
-            is_near = self._is_near(agent, agent.searched_goal)
-            if is_near and (stages or self.table.retarget(agent.row, agent.goal)):
-                self.needs.pop(agent, None)
-            else:
-                self.table.suspend(agent.row)
-                if not agent.request:
-                    self.want(agent, Need.ROUTE)
-
-    def _go_without(self, agent: AgentRecord, request: Request, now: float) -> None:
-        """Have an agent wait for a way to open. It keeps a route that led to its goal, to be there when it does."""
-        is_moving = any(PursuitControls(self.table, agent.row).motion())
-        if request.answer and is_moving and self.table.is_misplaced(agent.row):
-            self.routeless.pop(agent, None)  # there is a way, and it is walking out of a wall to take it
-        self.routeless.setdefault(agent, now)
-        if not self._may_take_next_link(agent):
-            self.table.suspend(agent.row)
-        if not self._is_near(agent, agent.searched_goal):
-            self.table.hold_place(agent.row)
-            agent.searched_goal = None
-        is_outdated = self.grid.view(agent.query_filter).number != request.view.number
-        if (is_outdated or not is_for_build(request, agent)) and not request.error:
-            self.want(agent, Need.ROUTE)
-        elif self.needs.get(agent) == Need.ROUTE:
-            del self.needs[agent]
-
-    def _may_take_next_link(self, agent: AgentRecord) -> bool:
-        """Say whether an agent that counts on a later link being enabled again can get to the next, and cross it."""
-        return (
-            agent.counts_on_link
-            and self._is_near(agent, agent.searched_goal)
-            and self.may_cross_next(agent)
-            and first_blocked_leg(self.table.route(agent.row), self._walker(agent)) < 0
-        )
-
-    def _is_worth_it(self, agent: AgentRecord, route: Polyline, stages: Sequence[Stage], now: float) -> bool:
-        """Say whether a shortcut or a detour beats the route that an agent has."""
-        walker, row = self._walker(agent), agent.row
-        cost = route_cost(route, walker) + cost_of(stages, walker, agent.speed)
-        present = route_cost(self.table.route(row), walker) + self.table.cost_beyond(row)
-        if agent.need == Need.DETOUR:
-            if is_worth_it := cost < present + agent.worth:
-                agent.note_detour(present, now)
-            return is_worth_it
-        if agent.need == Need.QUICKER:
-            is_better = self.table.would_gain(row, route, cost - present)
-        else:
-            is_better = cost <= CLEARLY_SHORTER * present
-        if not is_better:
-            return False
-        agent.shortcuts_from = now + SHORTCUT_PAUSE * 4**agent.shortcuts
-        agent.shortcuts = min(agent.shortcuts + 1, MOST_SHORTCUTS)
         return True

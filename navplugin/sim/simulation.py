@@ -25,7 +25,8 @@ from navplugin.sim.population import Population
 from navplugin.sim.random_source import WORD, RandomSource
 from navplugin.sim.registry import Registry
 from navplugin.sim.rooms import RoomWatch
-from navplugin.sim.router import Router, smooth_answers
+from navplugin.sim.router import Router
+from navplugin.sim.routes import Routes, smooth_answers
 from navplugin.sim.scheduler import Scheduler
 from navplugin.sim.settings import Settings
 from navplugin.sim.stats import Work
@@ -60,9 +61,10 @@ class Simulation:
             timetable = Timetable(self.searches, layout.cell_size, LOCKSTEP_LEAD if settings.lockstep else 0)
         self.router = router = Router(table, self.searches, grid, self.store, events.post_error, scheduler, timetable)
         router.delay = float(settings.search_delay)
+        self.routes = Routes(router)
         self.context = Context(self.clock, layout, router, events, scheduler, timetable.lead if timetable else None)
         self.orders = orders = Orders(registry, router, events, self.context)
-        self.crossings = Crossings(self.clock, registry, router, events, layout.headroom)
+        self.crossings = Crossings(self.clock, registry, router, self.routes, events, layout.headroom)
         self.notices, self.rooms = Notices(grid, registry, router, orders, events), RoomWatch(layout, registry, events)
         self.edits = Edits(
             layout,
@@ -193,9 +195,9 @@ class Simulation:
         self.scheduler.run_searches()
         meter.switch(Work.ROUTES)
         if has_lulls:
-            router.take_pressing_answers(now)
+            router.take_pressing_answers(now, self.routes.adopt)
         else:
-            router.take_answers(now)
+            router.take_answers(now, self.routes.adopt)
         for agent in router.out_of_patience(now):
             self.orders.finish(agent, Outcome.UNREACHABLE)
         meter.switch(Work.PLANNING)
@@ -209,7 +211,7 @@ class Simulation:
         """Take answers and start searches in a step that has no tick. That makes a run depend on its frame rate."""
         if seconds:
             self.scheduler.meter.switch(Work.ROUTES)
-            self.router.take_answers(self.clock.time)
+            self.router.take_answers(self.clock.time, self.routes.adopt)
         if self.router.needs:
             self.scheduler.meter.switch(Work.SEARCHES)
             self.router.ask(self.clock.time)

@@ -116,11 +116,11 @@ class SpliceLayer:
     def __init__(self, sim: Simulation, is_shown: Callable[[int, float], bool]) -> None:
         self._sim, self._is_shown, self._crowd_lines = sim, is_shown, CrowdLines(sim.table)
         self._splices: dict[AgentRecord, Splice] = {}
-        sim.router.watch = self._record
+        sim.routes.watch = self._record
 
     def close(self) -> None:
         """Stop recording."""
-        self._sim.router.watch = None
+        self._sim.routes.watch = None
 
     def draw(self, pen: Pen) -> None:
         """Draw the lines from the widest to the narrowest, so that each shows where they run together."""

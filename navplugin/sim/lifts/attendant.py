@@ -1,6 +1,5 @@
 """Works a lift at a stop: lets people out, admits as many as fit, clears the doorway, and chooses the next stop."""
 
-import functools
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -23,8 +22,6 @@ HOLD_RADII = 16.0  # a cabin waits for one who is late for as long as that takes
 OWED_MISSES = 2  # once it has left someone behind this often, it takes nobody on elsewhere until it has been back
 MOST_MISSES = 6  # one who is left behind this often cannot get in
 TOUCH = 1e-6  # of a radius: one who reaches no further into a wall is only against it
-
-_zones_round = functools.lru_cache(64)(zones_round)
 
 
 class Report(NamedTuple):
@@ -54,10 +51,8 @@ class Attendant:
 
     def serve(self, lift: Lift, waiters: list[Waiter]) -> Report:
         """Do what is due for those who want a lift, who are in the order of their turns."""
-        cabin, rides = (
-            self._cabins.by_lift[lift],
-            {w.agent: ride for w in waiters if (ride := ride_ahead(w.agent, lift))},
-        )
+        cabin = self._cabins.by_lift[lift]
+        rides = {each.agent: ride for each in waiters if (ride := ride_ahead(each.agent, lift))}
         cabin.misses = {agent: count for agent, count in cabin.misses.items() if agent in rides}
         if lift.is_moving:
             self._keep_out(lift, rides, [])
@@ -139,10 +134,8 @@ class Attendant:
 
     def _in_turn(self, cabin: Cabin, outside: dict[AgentRecord, Ride]) -> list[AgentRecord]:
         """Return those who may get in at this stop: nobody, if a stop that has been passed over comes first."""
-        here, admitted = (
-            [agent for agent, ride in outside.items() if ride.first == cabin.lift.stop],
-            cabin.halt.admitted,
-        )
+        here = [agent for agent, ride in outside.items() if ride.first == cabin.lift.stop]
+        admitted = cabin.halt.admitted
         here.sort(key=lambda each: (-cabin.misses.get(each, 0), admitted.index(each) if each in admitted else math.inf))
         worst = max(cabin.misses.values(), default=0)
         is_owed_here = any(cabin.misses.get(each) == worst for each in here)
@@ -176,10 +169,11 @@ class Attendant:
 
     def _let_out(self, census: Census, staying: list[AgentRecord]) -> None:
         """Keep passengers where they are; but have anyone in a leaver's way step aside, if need be out of the cabin."""
-        for agent in staying if census.leavers else census.passengers:
-            if census.leavers:
+        if census.leavers:
+            for agent in staying:
                 self._controls.stand_clear(agent.row, [], [each.row for each in census.leavers], None)
-            else:
+        else:
+            for agent in census.passengers:
                 self._controls.stand_at(agent.row, self._registry.position(agent))
 
     def _next_stop(self, cabin: Cabin, passengers: list[AgentRecord], rides: Iterable[Ride]) -> int | None:
@@ -209,7 +203,7 @@ class Attendant:
     ) -> None:
         gates, offset = self._router.grid.lifts.berths[lift][stop].gates, lift.stops[stop]
         radius = max(each.radius for each in (agent, *leavers))
-        zones = _zones_round(outline_at(lift, offset), offset[2], gates, radius)
+        zones = zones_round(outline_at(lift, offset), offset[2], gates, radius)
         self._controls.stand_clear(agent.row, zones, [each.row for each in leavers], ride.start if ride else None)
 
 

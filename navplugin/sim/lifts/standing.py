@@ -72,7 +72,8 @@ def share_out(
     return found
 
 
-def zones_round(outline: Outline, z: float, gates: Iterable[Gate], radius: float) -> list[Zone]:
+@functools.lru_cache(64)
+def zones_round(outline: Outline, z: float, gates: tuple[Gate, ...], radius: float) -> list[Zone]:
     """Return the floor that an agent keeps off while it waits: a cabin, its doorways, and the lanes from those."""
     room, middle = DOORWAY_RADII * radius, inner_point(outline)
     zones = [((ax, ay, z), (bx, by, z), room) for ax, ay, bx, by in sides(outline)]
