@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.grid.columns import BLOCK_BITS, OBSTACLE, STRUCTURE, Wall
 from navplugin.grid.placing import HAIR_CELLS, Place, is_on_floor, nearest_place, snap_reach
-from navplugin.grid.raycast import SNUG, sees, walls_in_block
+from navplugin.grid.raycast import SNUG, sees, sweep, walls_in_block
 from navplugin.grid.surfaces import window_in_grid
 from navplugin.grid.view import GridView, View, wall_stops
 from navplugin.native.dialect import Ref, fabs, kernel, ref, to_int
@@ -12,6 +12,7 @@ from navplugin.native.geometry import Point, Segment, Vec, between, box_around, 
 from navplugin.native.sizes import SILL_CELLS
 
 MOST_LANES: Final = 16  # that are tried on each side of a gate's middle
+APRON_RADII: Final = 4.0  # a lane that is clear for this far leads out
 EDGE_CELLS: Final = 0.05  # a wall that is this near to a gate's line lies along it
 
 
@@ -74,18 +75,25 @@ def place_before(view: Ref[View], edge: Point, out: Vec, radius: float) -> Place
 
 @kernel
 def place_at_gate(view: Ref[View], gate: Segment, landing: Point, radius: float) -> Place:
-    """Return a place from which a disc gets through a gate: its landing, or the nearest beside that."""
-    cell, middle = view.grid.lattice.cell, middle_of_gate(gate, landing.z)
+    """Return a place from which a disc gets through a gate: its landing, or the nearest beside that.
+
+    A lane that leads straight out comes before one that may only lead into a pocket.
+    """
+    cell, middle, first = view.grid.lattice.cell, middle_of_gate(gate, landing.z), Place(False, landing)
     along = unit(gate.bx - gate.ax, gate.by - gate.ay)
-    play = max(norm(gate.bx - gate.ax, gate.by - gate.ay) / 2 - radius, 0.0)
+    out, play = Vec(along.y, -along.x), max(norm(gate.bx - gate.ax, gate.by - gate.ay) / 2 - radius, 0.0)
     lanes: int = min(to_int(2 * play / cell), MOST_LANES)
     for number in range(2 * lanes + 1):
         aside: float = (play if number % 2 else -play) * ((number + 1) // 2) / max(lanes, 1)
-        near = place_before(view, shifted(middle, along, aside), Vec(along.y, -along.x), radius)
+        near = place_before(view, shifted(middle, along, aside), out, radius)
         if near.found and fabs(dot(Vec(near.point.x - middle.x, near.point.y - middle.y), along)) < play + cell / 2:
-            far = nearest_place(view, shifted(landing, along, aside), radius, snap_reach(view, radius))
-            return far if far.found and sees(view, near.point, far.point, radius) else near
-    return Place(False, landing)
+            leads_out = sweep(view, near.point, shifted(near.point, out, APRON_RADII * radius), radius).share >= 1
+            if leads_out or not first.found:
+                far = nearest_place(view, shifted(landing, along, aside), radius, snap_reach(view, radius))
+                first = far if far.found and sees(view, near.point, far.point, radius) else near
+            if leads_out:
+                break
+    return first
 
 
 @kernel

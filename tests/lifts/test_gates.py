@@ -71,6 +71,16 @@ def test_bars_across_an_opening_are_a_way_only_for_one_who_fits_between_them(dec
         assert settle(world, 20) == {"arrived"}
 
 
+@pytest.mark.parametrize("deck", [0, 1])
+def test_a_pocket_before_the_middle_of_an_opening_does_not_hide_the_way_beside_it(deck):
+    layout, _ = tower()
+    for name, outline in (("back", box(10.4, 4.4, 10.5, 10)), ("side", box(10.4, 4.4, 11.95, 4.5))):
+        layout.add_obstacle(name, outline, z=deck * RISE)
+    world = World(layout)
+    send(world, 1, 0, 1)
+    assert settle(world, 20) == {"arrived"}
+
+
 @pytest.mark.parametrize("turn", [0, 17, 45])
 @pytest.mark.parametrize("radius", [0.4, 1])
 def test_a_gangway_that_meets_the_cabin_aslant_is_a_way(turn, radius):
