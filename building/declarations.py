@@ -12,8 +12,24 @@ C_TYPES = {
 }
 PREAMBLE = """\
 from libc.math cimport ceil, fabs, floor, sqrt
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 """
+# A hint for each cache line of some bytes. No processor faults on one, whatever the address.
+PREFETCH = '''\
+cdef extern from *:
+    """
+    #if defined(_MSC_VER) && !defined(__clang__)
+        #define prefetch(address, size) ((void)0)
+    #else
+        static inline __attribute__((always_inline)) void prefetch(long long address, int size) {
+            for (int offset = 0; offset < size; offset += 64) __builtin_prefetch((char *)(size_t)address + offset);
+            __builtin_prefetch((char *)(size_t)address + size - 1);
+            __asm__ __volatile__("");  /* or GCC finds that a kernel which only prefetches does nothing, and drops it */
+        }
+    #endif
+    """
+    void prefetch(long long address, int size) noexcept nogil
+'''
 # Stages through which a value that threads share is made once.
 ATOMICS = '''\
 cdef extern from *:

@@ -14,7 +14,7 @@ from typing import Any
 
 from building import declarations
 from building.checks import CHECKED_MEMORY, IndexChecker
-from building.declarations import ATOMICS, C_TYPES, LIST_STRUCT, PREAMBLE
+from building.declarations import ATOMICS, C_TYPES, LIST_STRUCT, PREAMBLE, PREFETCH
 from building.memory import ACCOUNT, MEMORY
 from building.places import mark, marked_code, marked_template
 from building.sources import WeaveError, expression, kernel_sources, parse, write_if_changed
@@ -247,6 +247,10 @@ class Weaver(ast.NodeTransformer):
                 return expression(f"cython.address({value})")
             case "value_of", [pointer]:
                 return expression(f"{pointer}[0]")
+            case "address_of", [pointer]:
+                return expression(f"cython.cast(c_Long, cython.cast(cython.p_void, {pointer}))")
+            case "has_same_bytes", [first, second]:
+                return expression(f"memcmp({first}, {second}, cython.sizeof({first}[0])) == 0")
             case "to_int", [value]:
                 return expression(f"cython.cast(c_int, {value})")
             case "blank", [kind]:
@@ -292,5 +296,6 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
     memory = CHECKED_MEMORY if checked else MEMORY
     write_if_changed(module, body)
     declared = without_unused("\n".join(weaver.declarations.values()), body)
-    write_if_changed(module.with_suffix(".pxd"), "\n".join([PREAMBLE, ATOMICS, ACCOUNT, memory, DIVISION, declared]))
+    parts = PREAMBLE, PREFETCH, ATOMICS, ACCOUNT, memory, DIVISION, declared
+    write_if_changed(module.with_suffix(".pxd"), "\n".join(parts))
     return module

@@ -44,6 +44,20 @@ def in_place(value: int, divisor: int) -> object:
     value //= divisor
     rest %= divisor
     return value, rest
+
+@struct
+class Pair:
+    first: int
+    second: int
+
+def is_same_pair(first: int, second: int) -> bool:
+    known, given = Pair(1, 2), Pair(first, second)
+    return has_same_bytes(ref(known), ref(given))
+
+def prefetched(thing: object) -> object:
+    for address in range(-4, 4):
+        prefetch(address * 4096, 5000)
+    return address_of(thing)
 '''
 
 
@@ -90,6 +104,14 @@ def test_quotients_and_remainders_are_pythons_for_every_sign(project, function, 
 def test_dividing_by_a_constant_is_pythons_too(project):
     expected = [[*divmod(each, 8), *divmod(each, 3), *divmod(each, -4), -each // 2 * 3, 0] for each in range(-20, 20)]
     assert evaluate(project, "[by_constants(each) for each in range(-20, 20)]") == expected
+
+
+def test_structs_are_compared_to_their_last_byte(project):
+    assert evaluate(project, "[is_same_pair(1, 2), is_same_pair(0, 2), is_same_pair(1, 2 + 2**30)]") == [1, 0, 0]
+
+
+def test_an_objects_address_is_its_id_and_any_address_may_be_prefetched(project):
+    assert evaluate(project, "prefetched(json) == id(json)")
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gdb"), reason="it needs Linux and gdb")

@@ -23,7 +23,22 @@ from navplugin.grid.surfaces import (
     window_in_grid,
 )
 from navplugin.grid.view import DOOR_OPENABLE, View, wall_stops
-from navplugin.native.dialect import NULL, Array, List, Ref, append, blank, fabs, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Ref,
+    address_of,
+    append,
+    blank,
+    fabs,
+    free,
+    kernel,
+    prefetch,
+    ref,
+    struct,
+    to_int,
+)
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -88,18 +103,33 @@ def sure_clearance(grid: Ref[Grid], p: Point) -> float:
 
 
 @kernel
-def is_surely_clear(grid: Ref[Grid], p: Point, reach: float) -> bool:
-    """Say whether the cells rule out any wall within reach of a point, so that no wall need be looked at.
+def are_cells_asked(grid: Ref[Grid], p: Point, reach: float) -> bool:
+    """Say whether the cells are asked for walls within reach of a point.
 
-    Those of a level baked floor are not asked. Its walls are enough to walk on it, and move with it cheaply,
+    Those of a level baked floor are not. Its walls are enough to walk on it, and move with it cheaply,
     whereas its cells are sampled again for each new pose.
     """
     if reach > CLEARANCE_CELLS * grid.lattice.cell:
         return False
     chunk = level_chunk_at(grid, p)
-    if chunk and chunk.traits.is_uneven:
-        return False
-    return sure_clearance(grid, p) >= reach
+    return not (chunk and chunk.traits.is_uneven)
+
+
+@kernel
+def is_surely_clear(grid: Ref[Grid], p: Point, reach: float) -> bool:
+    """Say whether the cells rule out any wall within reach of a point, so that no wall need be looked at."""
+    return are_cells_asked(grid, p, reach) and sure_clearance(grid, p) >= reach
+
+
+@kernel
+def prefetch_clearance(grid: Ref[Grid], p: Point, reach: float) -> None:
+    """Prefetch what `is_surely_clear` reads of the lowest deck."""
+    column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
+    number = chunk_number(grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
+    if number >= 0 and are_cells_asked(grid, p, reach):
+        chunk, index = chunk_at(grid, number), (row & (CHUNK - 1)) * CHUNK + (column & (CHUNK - 1))
+        prefetch(address_of(chunk.height + index), 1)
+        prefetch(address_of(chunk.clearance + index), 1)
 
 
 @kernel

@@ -60,6 +60,15 @@ def value_of(pointer: Ref[_T]) -> _T:
 def store(pointer: Ref[_T], value: _T) -> None:
     """Overwrite the value at an address."""
 
+def has_same_bytes(first: Ref[_T], second: Ref[_T]) -> bool:
+    """Compare two values, but not what they point to. Padding can make equal ones differ."""
+
+def address_of(thing: object) -> Long:
+    """Return a `Ref`, an `Array` or a Python object as a number for `prefetch`."""
+
+def prefetch(address: Long, size: int) -> None:
+    """Have the processor start to load some bytes into its cache. This reads nothing, so any address will do."""
+
 def blank(kind: type[_T]) -> _T:
     """Return a struct with every field zero."""
 

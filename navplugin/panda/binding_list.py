@@ -2,7 +2,7 @@
 
 from panda3d.core import NodePath
 
-from navplugin._kernels import NodeSync, SyncedNode
+from navplugin._kernels import NodeSync
 from navplugin.errors import NavError
 from navplugin.panda.axes import Axes
 from navplugin.panda.bindings import AgentBinding, BodyBinding
@@ -18,7 +18,6 @@ class BindingList:
         self._all: list[AgentBinding | BodyBinding] = []
         self._by_node: dict[NodePath, AgentBinding | BodyBinding] = {}  # an agent or a body hides a point to chase
         self._bodies: list[BodyBinding] = []
-        self._synced: list[SyncedNode | None] = []  # of agents, by row
 
     def add(self, binding: AgentBinding | BodyBinding) -> None:
         """Follow a node."""
@@ -28,8 +27,7 @@ class BindingList:
         if record.radius or not self.of(binding.link.path):
             self._by_node[binding.link.path] = binding
         if isinstance(binding, AgentBinding):
-            self._synced += [None] * (record.row + 1 - len(self._synced))
-            self._synced[record.row] = binding.link.synced
+            self._sync.put(record.row, binding.link.synced)
         else:
             self._bodies.append(binding)
 
@@ -41,7 +39,7 @@ class BindingList:
     def read(self) -> None:
         """Follow what the game has done to its nodes."""
         self.forget_removed()
-        for agent in self._agents_in(self._sync.disturbed(self._synced)):
+        for agent in self._agents_in(self._sync.disturbed()):
             if agent.is_moved_by_game:
                 self._follow(agent)
             else:
@@ -59,14 +57,15 @@ class BindingList:
         if self._removals != self._sim.registry.removals:
             present, self._removals = [each for each in self._all if each.record.row >= 0], self._sim.registry.removals
             if len(present) < len(self._all):
-                self._all, self._by_node, self._bodies, self._synced = [], {}, [], []
+                self._all, self._by_node, self._bodies = [], {}, []
+                self._sync.clear()
                 for binding in present:
                     self.add(binding)
 
     def place(self) -> None:
         """Move and turn the node of each agent that has moved or turned."""
         self.forget_removed()
-        for agent in self._agents_in(self._sync.pose(self._synced)):
+        for agent in self._agents_in(self._sync.pose()):
             agent.pose_node()
 
     def _follow(self, binding: AgentBinding | BodyBinding) -> None:

@@ -2,14 +2,50 @@
 
 from typing import Annotated, Any, Final
 
-from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.agent import CrowdAgent, Drive
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, IDLE, RIDER
-from navplugin.native.dialect import Array, Long, Readable, Ref, fabs, kernel, ref
+from navplugin.native.dialect import (
+    Array,
+    List,
+    Long,
+    Readable,
+    Ref,
+    address_of,
+    append,
+    fabs,
+    free,
+    kernel,
+    prefetch,
+    ref,
+    resize,
+    sizeof,
+    struct,
+)
 from navplugin.native.geometry import PI, Point, between, turn_between
 from navplugin.sim.controls.table import CrowdTable
 
 RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look
+ROWS_AHEAD: Final = 4  # a node is prefetched this many before its turn
+PYTHON_BYTES: Final = 48  # that a call reads of a small Python object,
+NATIVE_BYTES: Final = 320  # and of a PandaNode, a TransformState or a SyncedNode
+
+
+@struct
+class NodeAddresses:
+    """Where the objects are that are read in posing a node. Waiting for those one by one costs more than the calls.
+
+    They are only ever prefetched, so one that is out of date does no harm.
+    """
+
+    synced: Long
+    get_transform: Long
+    set_pos_hpr: Long
+    path: Long
+    state: Long
+    native_path: Long  # the C++ objects behind those,
+    native_state: Long
+    native_node: Long  # and the path's PandaNode
 
 
 @kernel
@@ -19,9 +55,9 @@ def is_same_coordinate(stored: float, given: float) -> bool:
 
 
 @kernel
-def needs_a_look(agent: Ref[CrowdAgent]) -> bool:
-    """Say whether a node is looked at before a step. A walker's is as it is posed, which costs less."""
-    return agent.kind == RIDER or (agent.task != IDLE and (agent.stood > 0 or agent.claimed))
+def facing_at(agent: Ref[CrowdAgent], share: float) -> float:
+    """Return the way that an agent faces, part of the way through the tick."""
+    return agent.facing + (agent.will_face - agent.facing) * share
 
 
 class SyncedParent:
@@ -131,9 +167,12 @@ class SyncedNode:
 
 
 class NodeSync:
-    """Works through a list that has a SyncedNode or None for each row, and leaves the unusual to its caller."""
+    """Works through the agents' nodes, and leaves the unusual to its caller."""
 
     table: CrowdTable
+    nodes: list[Any]  # a SyncedNode or None for each row
+    addresses: List[NodeAddresses]  # likewise
+    moved: List[int]  # rows
     root: Any
     angle: int  # these are as in `Axes`
     angle_sign: float
@@ -143,24 +182,48 @@ class NodeSync:
     is_plain: bool  # every node is a child of the root, and is moved by its agent
 
     def __init__(self, table: CrowdTable, root: Any, angle: int, angle_sign: float, is_thorough: bool) -> None:
-        self.is_thorough = is_thorough
+        self.is_thorough, self.nodes = is_thorough, []
         self.table, self.root, self.angle, self.angle_sign = table, root, angle, angle_sign
 
-    def disturbed(self, nodes: list[Any]) -> list[int]:
+    def __dealloc__(self) -> None:
+        free(self.addresses.items)
+        free(self.moved.items)
+
+    def put(self, row: int, synced: SyncedNode) -> None:
+        """Give a row a node."""
+        self.nodes += [None] * (row + 1 - len(self.nodes))
+        self.nodes[row] = synced
+        resize(NodeAddresses, ref(self.addresses), len(self.nodes))
+        found = ref(self.addresses.items[row])
+        found.synced, found.path, found.state = address_of(synced), address_of(synced.path), address_of(synced.state)
+        found.get_transform, found.set_pos_hpr = address_of(synced.get_transform), address_of(synced.set_pos_hpr)
+        found.native_path, found.native_state = synced.path.this, synced.state.this
+        found.native_node = synced.path.node().this
+
+    def clear(self) -> None:
+        """Let go of every node."""
+        self.nodes, self.addresses.size = [], 0
+
+    def disturbed(self) -> list[int]:
         """Return the rows whose nodes the game may have moved, reparented or removed, or whose parents it has."""
         synced: SyncedNode
         parent: Annotated[Any, "the last SyncedParent"] = None
         shared: SyncedParent
         crowd, rows, self.passes = ref(self.table.crowd), [], self.passes + 1
+        nodes = self.nodes
         count: int = min(len(nodes), crowd.rows.size)
         self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
         end: int = min(count, self.first + RESTING_NODES)
         is_brief, self.is_plain = crowd.is_asleep and self.is_plain and not self.is_thorough, True
         for row in range(self.first if is_brief else 0, end if is_brief else count):
+            if row + ROWS_AHEAD < count:
+                prefetch(self.addresses.items[row + ROWS_AHEAD].synced, NATIVE_BYTES)
+                if self.is_due(row + ROWS_AHEAD):
+                    self.prefetch_node(row + ROWS_AHEAD)
             if nodes[row] is None:
                 continue
             synced, agent = nodes[row], agent_at(crowd, row)
-            synced.is_seen = self.is_thorough or synced.is_watched or self.first <= row < end or needs_a_look(agent)
+            synced.is_seen = synced.is_watched or self.is_due(row)
             is_sound: bool = not (agent.drive.by_game or synced.is_loose)
             if is_sound:
                 if not synced.is_shared:
@@ -181,20 +244,18 @@ class NodeSync:
                 rows.append(row)
         return rows
 
-    def pose(self, nodes: list[Any]) -> list[int]:
+    def pose(self) -> list[int]:
         """Move and turn the nodes of those that have moved or turned. Return the rows of any that are less simple."""
         synced: SyncedNode
         crowd, rows, share, self.passes = ref(self.table.crowd), [], self.table.share, self.passes + 1
-        count: int = min(len(nodes), crowd.rows.size)
-        for row in range(count):
-            agent = agent_at(crowd, row)
-            if (agent.kind != AGENT and agent.kind != RIDER) or nodes[row] is None:
-                continue
-            p, shown = between(agent.here, agent.there, share), agent.shown
-            facing = agent.facing + (agent.will_face - agent.facing) * share
-            if p.x == shown.x and p.y == shown.y and p.z == shown.z and facing == agent.shown_facing:
-                continue
-            agent.shown, agent.shown_facing, synced = p, facing, nodes[row]
+        self.list_moved()
+        for index in range(self.moved.size):
+            if index + ROWS_AHEAD < self.moved.size:
+                self.prefetch_node(self.moved.items[index + ROWS_AHEAD])
+            row = self.moved.items[index]
+            agent, synced = agent_at(crowd, row), self.nodes[row]
+            p, facing = between(agent.here, agent.there, share), facing_at(agent, share)
+            agent.shown, agent.shown_facing = p, facing
             is_simple: bool = agent.kind == AGENT and synced.is_upright and not agent.drive.has_alighted
             if is_simple and not synced.is_seen:
                 if synced.is_shared and synced.shared.looked_at != self.passes:
@@ -217,4 +278,40 @@ class NodeSync:
             else:
                 synced.path.set_pos(p.x, p.y, p.z)
             synced.given, synced.state = p, synced.get_transform()
+            found = ref(self.addresses.items[row])
+            found.state, found.native_state = address_of(synced.state), synced.state.this
         return rows
+
+    @kernel
+    def is_due(self, row: int) -> bool:
+        """Say whether a node is looked at before a step. A walker's is as it is posed, which costs less."""
+        agent = agent_at(ref(self.table.crowd), row)
+        if self.is_thorough or self.first <= row < self.first + RESTING_NODES:
+            return True
+        return agent.kind == RIDER or (agent.task != IDLE and (agent.stood > 0 or agent.claimed))
+
+    @kernel
+    def list_moved(self) -> None:
+        """List the agents with nodes that have moved or turned since they were posed."""
+        crowd, share, self.moved.size = ref(self.table.crowd), self.table.share, 0
+        for row in range(min(self.addresses.size, crowd.rows.size)):
+            agent = agent_at(crowd, row)
+            if (agent.kind == AGENT or agent.kind == RIDER) and self.addresses.items[row].synced != 0:
+                p, shown = between(agent.here, agent.there, share), agent.shown
+                if p.x != shown.x or p.y != shown.y or p.z != shown.z or facing_at(agent, share) != agent.shown_facing:
+                    append(int, ref(self.moved), row)
+
+    @kernel
+    def prefetch_node(self, row: int) -> None:
+        """Prefetch what is read in looking at a row's node, or in posing it."""
+        agent, found = agent_at(ref(self.table.crowd), row), ref(self.addresses.items[row])
+        prefetch(address_of(agent), address_of(ref(agent.will_face)) - address_of(agent))
+        prefetch(address_of(ref(agent.drive)), sizeof(Drive))
+        prefetch(found.synced, NATIVE_BYTES)
+        prefetch(found.get_transform, PYTHON_BYTES)
+        prefetch(found.set_pos_hpr, PYTHON_BYTES)
+        prefetch(found.path, PYTHON_BYTES)
+        prefetch(found.state, PYTHON_BYTES)
+        prefetch(found.native_path, 1)
+        prefetch(found.native_state, NATIVE_BYTES)
+        prefetch(found.native_node, NATIVE_BYTES)

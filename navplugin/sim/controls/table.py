@@ -27,13 +27,26 @@ from navplugin.crowd.tick import (
     wake_crowd,
 )
 from navplugin.grid.placing import snapped
-from navplugin.grid.raycast import sees
+from navplugin.grid.raycast import prefetch_clearance, sees
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import Ref, Unsigned, append, blank, free, kernel, nogil, ref, resize
+from navplugin.native.dialect import (
+    Ref,
+    Unsigned,
+    address_of,
+    append,
+    blank,
+    free,
+    kernel,
+    nogil,
+    prefetch,
+    ref,
+    resize,
+    sizeof,
+)
 from navplugin.native.geometry import FAR, PI, Point, Vec, between, span, turn_between
 from navplugin.native.polyline import Polyline, copy_points
 from navplugin.native.portable import cos, sin
-from navplugin.route.route import Route, aim_route, end_of, hold_round, lay_route, route_points
+from navplugin.route.route import Route, Waypoint, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
 from navplugin.search.flows import FlowMap, copy_flows
 
@@ -46,6 +59,16 @@ def hold_detour(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     for index in range(agent.avoid.size if agent.task != CHASING or agent.detour_worth == FAR else 0):
         disc = agent.avoid.items[index]
         hold_round(ref(agent.route), disc.centre, 2 * (disc.radius + agent.radius))
+
+
+@kernel
+def prefetch_steps(crowd: Ref[Crowd]) -> None:
+    """Prefetch the floor and the next waypoint of each walker. Loaded all at once, they cost far less than in turn."""
+    for row in range(crowd.rows.size):
+        agent = agent_at(crowd, row)
+        if agent.kind == AGENT and agent.stood == 0:
+            prefetch_clearance(crowd.views.items[agent.view].grid, agent.here, agent.radius + agent.speed * TICK)
+            prefetch(address_of(agent.route.stack.items + agent.route.stack.size) - sizeof(Waypoint), sizeof(Waypoint))
 
 
 class CrowdTable:
@@ -276,6 +299,7 @@ class CrowdTable:
 
     def decide_steps(self) -> None:
         """Decide everyone's next step."""
+        prefetch_steps(ref(self.crowd))
         decide_steps(ref(self.crowd), ref(self.work))
 
     def row_count(self) -> int:
