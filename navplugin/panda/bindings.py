@@ -4,30 +4,31 @@ from navplugin._kernels import TICK, dist
 from navplugin.errors import Xyz, point
 from navplugin.panda.node_links import AgentLink, NodeLink
 from navplugin.sim.records import AgentRecord, Record
-from navplugin.world.handles import Resolver
+from navplugin.sim.simulation import Simulation
 
 
 class BodyBinding:
     """A body that follows its node."""
 
-    def __init__(self, resolver: Resolver, record: Record, link: NodeLink) -> None:
-        self._resolver, self.record, self.link = resolver, record, link
+    def __init__(self, sim: Simulation, record: Record, link: NodeLink) -> None:
+        self._sim, self.record, self.link = sim, record, link
 
     def follow_node(self) -> None:
-        """Put the body where its node is."""
-        row = self._resolver.live(self.record).row
-        self._resolver.sim.table.put(row, self._resolver.body_position(self.link.position(), self.record.radius))
+        """Put the body, which must not have been removed, where its node is."""
+        position = point("the position", self.link.position())
+        self._sim.edits.catch_up()
+        self._sim.table.put(self.record.row, position)
 
     def put_node(self) -> None:
         """Put the node where the body is."""
-        self.link.move(self._resolver.sim.registry.position(self.record))
+        self.link.move(self._sim.registry.position(self.record))
 
 
 class AgentBinding:
     """An agent that moves and turns its node; or follows it, if it is the game that moves it."""
 
-    def __init__(self, resolver: Resolver, record: AgentRecord, link: AgentLink) -> None:
-        self._sim, self.record, self.link = resolver.sim, record, link
+    def __init__(self, sim: Simulation, record: AgentRecord, link: AgentLink) -> None:
+        self._sim, self.record, self.link = sim, record, link
 
     @property
     def is_moved_by_game(self) -> bool:

@@ -39,7 +39,7 @@ class NodeBody(Body):
 
     def slide_to(self, end: PointLike, *, height: float | None = None) -> Xyz:
         """Slide it, and its node, from where the node is towards a point; and return where they get to."""
-        if binding := self._record.binding:
+        if binding := self._resolver.live(self._record).binding:
             binding.follow_node()
         return super().slide_to(end, height=height)
 
@@ -113,7 +113,7 @@ class NodeResolver(Resolver):
 
     def add_body(self, link: NodeLink, radius: float) -> NodeBody:
         """Add a body that follows a node."""
-        self.nodes.add(BodyBinding(self, record := add_body(self, link.position(), radius), link))
+        self.nodes.add(BodyBinding(self.sim, record := add_body(self, link.position(), radius), link))
         return cast(NodeBody, record.handle)
 
     def read_nodes(self) -> None:

@@ -208,7 +208,7 @@ class NavPlugin:
             max_slope=max_slope,
         )
         agent: NodeAgent = spawning.add_agent(self._resolver, record, link.position(), link.heading(), moved_by_game)
-        self._nodes.add(binding := AgentBinding(self._resolver, record, link))
+        self._nodes.add(binding := AgentBinding(self._sim, record, link))
         if moved_by_game:
             binding.follow_node()
         return agent
@@ -248,9 +248,9 @@ class NavPlugin:
             link = self._agent_link(
                 nodepath, origin_height, forward, turns, saved.tilts and turns if tilts is None else tilts
             )
-            binding = AgentBinding(self._resolver, record, link)
+            binding = AgentBinding(self._sim, record, link)
         else:
-            binding = BodyBinding(self._resolver, record, self._resolver.link_to(nodepath, origin_height))
+            binding = BodyBinding(self._sim, record, self._resolver.link_to(nodepath, origin_height))
         binding.put_node()
         self._nodes.add(binding)
         return handle
