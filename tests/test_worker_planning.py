@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from promises import Watch
 
 from navplugin import Outcome, Settings
+from navplugin._kernels import PlannerSnapshot
 from navplugin.sim.planners import Planner, SnapshotPlanner
 from navplugin.sim.scheduler import Scheduler
 
@@ -127,6 +128,25 @@ def test_routes_tethered_by_the_worker_are_those_that_the_tick_would_make(seed: 
     helped = play()
     monkeypatch.setattr(SnapshotPlanner, "finish_tick", Planner.finish_tick)
     assert play() == helped
+
+
+@pytest.mark.parametrize("is_plugged", [False, True])
+def test_merging_only_those_whom_a_prompt_worker_has_changed_loses_nothing(is_plugged: bool, monkeypatch) -> None:
+    def play():
+        scene, seen = Scene(), []
+        world, agents = scene(CORRIDOR, scheduler=PromptWorker([0]))
+        if is_plugged:
+            world.add_body((8, 1.5), radius=0.45)
+        orders = [agent.go_to(scene[goal], patience=2) for agent, goal in zip(agents, "abcdefgh", strict=True)]
+        while not all(order.outcome for order in orders) and world.time < 60:
+            world.step(1 / 60)
+            seen += [agent.position for agent in agents]
+        return {order.outcome for order in orders}, seen
+
+    outcomes, seen = play()
+    assert outcomes == {Outcome.BLOCKED if is_plugged else Outcome.ARRIVED}
+    monkeypatch.setattr("navplugin.sim.planners.PlannerSnapshot", lambda _: PlannerSnapshot(is_merged_whole=True))
+    assert play() == (outcomes, seen)
 
 
 def test_many_settle_round_one_point(scene: Scene) -> None:

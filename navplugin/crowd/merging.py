@@ -34,21 +34,25 @@ class Versions:
 
 @struct
 class NextWaypoint:
-    """The waypoint that a copy had next at the end of its step, before it thought."""
+    """The waypoint that a copy had next at the end of its step, before it thought; and how it stood there."""
 
     index: int
     point: Point
+    feet: Point
+    radius: float
+    view: int
 
 
 @kernel
 def next_waypoint_of(copy: Ref[CrowdAgent]) -> NextWaypoint:
     """Return that for a copy that has just finished its step. The index is -1 if it has no route."""
     index = copy.route.stack.size - 1
-    return NextWaypoint(index, copy.route.stack.items[index].point if index >= 0 else copy.here)
+    point = copy.route.stack.items[index].point if index >= 0 else copy.here
+    return NextWaypoint(index, point, copy.here, copy.radius, copy.view)
 
 
 @kernel
-def take_next_waypoint(agent: Ref[CrowdAgent], copy: Ref[CrowdAgent], versions: Versions, found: NextWaypoint) -> None:
+def take_next_waypoint(agent: Ref[CrowdAgent], versions: Versions, found: NextWaypoint) -> None:
     """Spare an agent the raycasts that tether its route, if its copy has ended the same step on the same route."""
     route = ref(agent.route)
     if agent.kind != AGENT or agent.next_waypoint >= 0 or agent.yielding.kind != NOT_YIELDING or agent.misplaced:
@@ -56,10 +60,10 @@ def take_next_waypoint(agent: Ref[CrowdAgent], copy: Ref[CrowdAgent], versions: 
     if (
         agent.reroutes == versions.reroutes
         and route.edition == versions.route
-        and agent.radius == copy.radius
-        and agent.view == copy.view
+        and agent.radius == found.radius
+        and agent.view == found.view
         and span(agent.left_from, agent.there) > 0
-        and span(agent.there, copy.here) + span(agent.there, agent.preferred) == 0
+        and span(agent.there, found.feet) + span(agent.there, agent.preferred) == 0
         and 0 <= found.index < route.stack.size
         and span(route.stack.items[found.index].point, found.point) == 0
     ):

@@ -78,12 +78,11 @@ class Worker(Scheduler):
     def _work(self, _task: Any) -> int:
         """Work for one slice. Errors come back as answers: Panda3D would rerun a task that raised, and tell nobody."""
         if not self._is_stopped:
-            self.worker_meter.switch(Work.SEARCHES)
-            self.searches.work(SLICE)
-            self.worker_meter.switch(Work.PLANNING)
-            self.planner.work()
-            self.worker_meter.switch(Work.SEARCHES)
-            self.jobs.work(SLICE // 2)
+            for queue, budget in ((self.searches, SLICE), (self.jobs, SLICE // 2)):
+                self.worker_meter.switch(Work.PLANNING)  # first, since only that has a tick to be in time for
+                self.planner.work()
+                self.worker_meter.switch(Work.SEARCHES)
+                queue.work(budget)
             self.worker_meter.switch(None)
             self._behind = 0.0
         if self.has_work and not self._is_stopped:

@@ -73,7 +73,7 @@ class SnapshotPlanner(Planner):
 
     def __init__(self, table: CrowdTable, report: Callable[[Exception], None], *, is_lockstep: bool = False) -> None:
         super().__init__(table)
-        self.snapshot, self._phase, self._lock = PlannerSnapshot(), Phase.SPENT, threading.Lock()
+        self.snapshot, self._phase, self._lock = PlannerSnapshot(is_lockstep), Phase.SPENT, threading.Lock()
         self._report, self._is_lockstep = report, is_lockstep
         self._is_wanted = self._is_outdated = False
         self._error: Exception | None = None
@@ -96,8 +96,8 @@ class SnapshotPlanner(Planner):
                     self._phase, self.turnaround = Phase.PLANNED, time.perf_counter() - self._copied_at
 
     def finish_tick(self, lead: float) -> None:
-        """Do that with the worker's raycasts, if it is ready. In lockstep, nothing may hang on whether it is."""
-        if self._phase is Phase.PLANNED and not (self._is_lockstep or self._is_outdated or self._error):
+        """Do that with the worker's raycasts, if it has made them. In lockstep, nothing may hang on whether it has."""
+        if self._phase is not Phase.SPENT and not (self._is_lockstep or self._is_outdated or self._error):
             self.snapshot.share_steps(self._table)
         self._table.finish_tick(lead)
 

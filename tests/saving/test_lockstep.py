@@ -52,8 +52,8 @@ def watch_work(monkeypatch, before) -> None:
     assess, snapshot = queue.assess, thinking.PlannerSnapshot
 
     class Watched:
-        def __init__(self) -> None:
-            self.real = snapshot()
+        def __init__(self, is_merged_whole: bool) -> None:
+            self.real = snapshot(is_merged_whole)
             self.copy, self.merge, self.share_steps = self.real.copy, self.real.merge, self.real.share_steps
 
         def think(self) -> None:
