@@ -18,7 +18,7 @@ from navplugin._kernels import (
     OwnedShape,
 )
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Bounds, Slab
+from navplugin.layout.outlines import Bounds, Slab, Xy
 from navplugin.layout.parts import (
     Area,
     BakedFloor,
@@ -66,13 +66,12 @@ def shapes_of(part: Part, age: int, headroom: float, door_number: int) -> list[O
             ]
         case TileFloor():
             tiles = map_of(part)
-            shape = _map_shape(TILES_SHAPE, age, Bounds(0, 0, tiles.columns, tiles.rows), tiles.tile_size, tiles.pose)
+            shape = _map_shape(TILES_SHAPE, age, tiles.extent(), tiles.tile, tiles.pose)
             return [shape.of_tiles(tiles.walkable, tiles.columns, tiles.edge_count)]
         case BakedFloor():
-            baked = map_of(part)
-            return [
-                _map_shape(BAKED_SHAPE, age, baked.extent, baked.recipe.cell_size, baked.pose).of_tables(baked.tables)
-            ]
+            baked, cell = map_of(part), map_of(part).recipe.cell_size
+            shape = _map_shape(BAKED_SHAPE, age, baked.extent.scaled(cell), (cell, cell), baked.pose)
+            return [shape.of_tables(baked.tables)]
     return []
 
 
@@ -82,6 +81,6 @@ def _slab_shape(slab: Slab, age: int, climbs: bool) -> OwnedShape:
     return shape.as_corridor(climbs, slab.outline[0] in starts, slab.outline[-1] in starts)
 
 
-def _map_shape(kind: int, age: int, extent: Bounds, unit: float, pose: Motion) -> OwnedShape:
-    outline = pose.of_outline(extent.scaled(unit).corners())
-    return OwnedShape(kind, age, outline, pose.z).as_map(unit, pose.rotation(), pose.x, pose.y)
+def _map_shape(kind: int, age: int, extent: Bounds, units: Xy, pose: Motion) -> OwnedShape:
+    outline = pose.of_outline(extent.corners())
+    return OwnedShape(kind, age, outline, pose.z).as_map(*units, pose.rotation(), pose.x, pose.y)

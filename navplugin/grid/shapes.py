@@ -28,6 +28,7 @@ class Pose:
     """Takes the space of a tile map or a baked floor, in its own tiles or cells, to the layout's."""
 
     unit: float
+    depth: float  # the unit along its y, which differs for oblong tiles
     turn: Vec  # its cosine and sine
     shift: Vec
 
@@ -166,7 +167,7 @@ def shape_meets(shape: Ref[Shape], box: Box) -> bool:
 @kernel
 def posed(pose: Ref[Pose], x: float, y: float) -> Vec:
     """Return where a point of a map is in the layout."""
-    at = turned(Vec(x * pose.unit, y * pose.unit), pose.turn)
+    at = turned(Vec(x * pose.unit, y * pose.depth), pose.turn)
     return Vec(at.x + pose.shift.x, at.y + pose.shift.y)
 
 
@@ -174,7 +175,7 @@ def posed(pose: Ref[Pose], x: float, y: float) -> Vec:
 def unposed(pose: Ref[Pose], at: Vec) -> Vec:
     """Return where a point of the layout is in a map."""
     own = turned(Vec(at.x - pose.shift.x, at.y - pose.shift.y), Vec(pose.turn.x, -pose.turn.y))
-    return Vec(own.x / pose.unit, own.y / pose.unit)
+    return Vec(own.x / pose.unit, own.y / pose.depth)
 
 
 @kernel
@@ -253,9 +254,9 @@ class OwnedShape:
         self.data.is_ramp, self.data.opens_first, self.data.opens_last = is_ramp, opens_first, opens_last
         return self
 
-    def as_map(self, unit: float, turn: tuple[float, float], x: float, y: float) -> "OwnedShape":
+    def as_map(self, unit: float, depth: float, turn: tuple[float, float], x: float, y: float) -> "OwnedShape":
         """Give a map its pose. It is finished by `of_tiles` or `of_tables`."""
-        self.data.pose = Pose(unit, Vec(turn[0], turn[1]), Vec(x, y))
+        self.data.pose = Pose(unit, depth, Vec(turn[0], turn[1]), Vec(x, y))
         return self
 
     def of_tiles(self, walkable: bytes, columns: int, edge_count: float) -> "OwnedShape":

@@ -28,7 +28,7 @@ from navplugin.errors import (
 )
 from navplugin.layout.connecting import connection
 from navplugin.layout.corridors import checked_corridor
-from navplugin.layout.motion import AT_REST, Motion
+from navplugin.layout.motion import AT_REST
 from navplugin.layout.outlines import Bounds, checked_outline
 from navplugin.layout.parts import (
     Area,
@@ -58,14 +58,17 @@ MAX_TRIP = 86_400.0  # seconds from one stop to the next
 CELLS_PER_TILE = 2  # the least that puts a column in the middle of every gap, whether it is odd or even tiles wide
 
 
-def tile_store(
-    walkable: ArrayLike, tile_size: float, cell_size: float | None, headroom: float | None, pose: Motion = AT_REST
-) -> PartStore:
-    """Return a store whose grid suits a tile map, with that map as a part named "tiles"."""
-    size = positive("tile_size", tile_size)
+def store_for_squares(size: float, cell_size: float | None, headroom: float | None) -> PartStore:
+    """Return a store whose cells divide squares of a size evenly, with a column in the middle of each."""
     wanted = size / CELLS_PER_TILE if cell_size is None else positive("cell_size", cell_size)
     cell = size / max(1, math.ceil(size / wanted - 1e-9))
-    store = PartStore(cell, 2 * size if headroom is None else headroom, size / 2)
+    return PartStore(cell, 2 * size if headroom is None else headroom, size / 2)
+
+
+def tile_store(walkable: ArrayLike, tile_size: float, cell_size: float | None, headroom: float | None) -> PartStore:
+    """Return a store whose grid suits a tile map, with that map as a part named "tiles"."""
+    size = positive("tile_size", tile_size)
+    store = store_for_squares(size, cell_size, headroom)
     try:
         if isinstance(walkable, Sequence):  # before numpy copies a huge sequence
             store.check_size("the tile map", [Bounds(0, 0, size, len(walkable) * size)])
@@ -78,13 +81,13 @@ def tile_store(
     store.check_size("the tile map", [Bounds(0, 0, columns * size, rows * size)])
     if tiles.dtype.kind == "f" and np.isnan(tiles).any():
         raise NavError("walkable holds NaN, which is neither open nor blocked")
-    add_tiles(store, "tiles", TileMap.of(tiles != 0, size, pose))
+    add_tiles(store, "tiles", TileMap.of(tiles != 0, (size, size), AT_REST))
     return store
 
 
 def add_tiles(store: PartStore, name: str, tiles: TileMap) -> TileFloor:
     """Add a tile map under a name that is free."""
-    return store.add(TileFloor(name, tiles.rows, tiles.columns, tiles.tile_size, tiles))
+    return store.add(TileFloor(name, tiles.rows, tiles.columns, tiles.tile[0], tiles))
 
 
 def add_room(

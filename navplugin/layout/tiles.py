@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from navplugin._kernels import unmoved_point
 from navplugin.errors import Xyz
 from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Bounds
+from navplugin.layout.outlines import Bounds, Xy
 
 
 @dataclass(frozen=True)
@@ -18,28 +18,33 @@ class TileMap:
 
     rows: int
     columns: int
-    tile_size: float
+    tile: Xy  # its width and its depth
     walkable: bytes  # row by row
     edge_count: int  # between an open tile and a blocked one
     pose: Motion  # takes the map's own corner and axes to the layout's
 
     @classmethod
-    def of(cls, is_open: NDArray[np.bool_], tile_size: float, pose: Motion) -> "TileMap":
+    def of(cls, is_open: NDArray[np.bool_], tile: Xy, pose: Motion) -> "TileMap":
         """Return the map of a 2-D array."""
         edge_count = sum(int(np.count_nonzero(np.diff(is_open, axis=axis))) for axis in (0, 1))
-        return cls(is_open.shape[0], is_open.shape[1], tile_size, is_open.tobytes(), edge_count, pose)
+        return cls(is_open.shape[0], is_open.shape[1], tile, is_open.tobytes(), edge_count, pose)
 
     def at(self, pose: Motion) -> "TileMap":
         """Return it in another pose."""
-        return TileMap(self.rows, self.columns, self.tile_size, self.walkable, self.edge_count, pose)
+        return TileMap(self.rows, self.columns, self.tile, self.walkable, self.edge_count, pose)
+
+    def extent(self) -> Bounds:
+        """Return the bounds of all its tiles, in its own space."""
+        return Bounds(0, 0, self.columns * self.tile[0], self.rows * self.tile[1])
 
     def bounds(self) -> Bounds:
-        """Return the bounds of all its tiles."""
-        return self.pose.of_bounds(Bounds(0, 0, self.columns * self.tile_size, self.rows * self.tile_size))
+        """Return the bounds of all its tiles, in the layout."""
+        return self.pose.of_bounds(self.extent())
 
     def levels_at(self, x: float, y: float) -> list[float]:
         """Return its height, if it has floor at a point."""
-        column, row = map(math.floor, unmoved_point(x, y, self.pose, self.tile_size))
+        u, v = unmoved_point(x, y, self.pose, 1.0)
+        column, row = math.floor(u / self.tile[0]), math.floor(v / self.tile[1])
         on_map = 0 <= column < self.columns and 0 <= row < self.rows
         return [self.pose.z] if on_map and self.walkable[row * self.columns + column] else []
 

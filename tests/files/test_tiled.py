@@ -115,6 +115,23 @@ def test_oblong_tiles_keep_their_shape(tmp_path):
     assert drawing(layout, 3, 2, (2, 3)) == DRAWN
 
 
+@pytest.mark.parametrize(("across", "down", "rows"), [(16, 17, 12), (27, 20, 12), (32, 33, 450)])
+def test_the_walls_of_oblong_tiles_meet_the_objects_drawn_against_them(tmp_path, across, down, rows):
+    walls = tile_layer("walls", [0, 0, 0, 1, 1, 0] * (rows // 2))
+    plug = {"type": "obstacle", "x": across, "y": 6 * down, "width": across, "height": down}
+    text = tmj(walls, {"type": "objectgroup", "objects": [plug]}, height=rows, tilewidth=across, tileheight=down)
+    layout, depth = loaded(tmp_path / "a.tmj", text), down / across
+    layout.save(tmp_path / "a.toml")
+    assert contents(Layout.load(tmp_path / "a.toml")) == contents(layout)
+    world, radius = World(layout), 0.4 * min(1, depth)
+    for row in range(2, min(rows, 40), 2):
+        middle = (row + 0.5) * depth
+        assert [world.raycast((0.5, middle), (0.5, middle + way)).distance for way in (-1, 1)] == pytest.approx(
+            [depth / 2] * 2, abs=1e-3
+        )
+        assert (world.find_path((2.5, 0.5), (0.5, middle), radius) is None) is (row == 6)
+
+
 def test_objects_become_doors_areas_and_obstacles():
     layout = Layout.load(SAMPLES / "vault.tmx")
     assert contents(Layout.load(SAMPLES / "vault.tmj")) == contents(layout)

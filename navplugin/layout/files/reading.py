@@ -199,7 +199,8 @@ def _add(store: PartStore, entry: Entry) -> None:
         case "tiles":
             rows = [(entry.line_of("rows") + n, row.strip()) for n, row in enumerate(values["rows"].split("\n"), 1)]
             tiles = walkable_rows(entry.source, [row for row in rows if row[1]], Legend(BLOCKED_TILE, OPEN_TILE))
-            add_tiles(store, name, TileMap.of(tiles != 0, values["tile_size"], _pose(values)))
+            tile = values["tile_size"], values["tile_depth"] or values["tile_size"]
+            add_tiles(store, name, TileMap.of(tiles != 0, tile, _pose(values)))
         case "baked":
             store.add(floor_from_data(name, _decoded(what, values["data"]), _pose(values)))
 

@@ -15,6 +15,7 @@ SINCE_2 = {
     "corridor": ("height",),
     "door": ("height",),
     "link": ("kind", "capacity", "max_radius", "max_height"),
+    "tiles": ("tile_depth",),
 }  # and lifts, and costs of inf
 OPEN_TILE, BLOCKED_TILE = ".", "#"
 REQUIRED: Any = object()  # as a default
@@ -151,6 +152,6 @@ KINDS: dict[str, dict[str, Key]] = {
         "enabled": Key(_truth, True),
     },
     "module": {**_NAME, "parts": Key(_names)},
-    "tiles": {**_POSED, "tile_size": Key(_size, 1.0), "rows": Key(_text)},
+    "tiles": {**_POSED, "tile_size": Key(_size, 1.0), "tile_depth": Key(_size, None), "rows": Key(_text)},
     "baked": {**_POSED, "data": Key(_text)},
 }

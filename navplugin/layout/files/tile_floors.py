@@ -8,17 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navplugin.errors import NavError, Xyz, listed, positive, shown, truth
-from navplugin.layout.adding import CELLS_PER_TILE, tile_store
+from navplugin.layout.adding import CELLS_PER_TILE, add_tiles, store_for_squares
 from navplugin.layout.files.limits import MAX_PARTS
-from navplugin.layout.motion import AT_REST, Motion
-from navplugin.layout.outlines import Bounds, Xy
+from navplugin.layout.motion import Motion
+from navplugin.layout.outlines import Xy
 from navplugin.layout.store import PartStore
+from navplugin.layout.tiles import TileMap
 
 Walkable: TypeAlias = NDArray[np.bool_]
 
-MAX_CUTS = 8  # squares across an oblong tile, which puts each wall within 1/16 of a tile of its place
+MAX_CUTS = 8  # squares across a tile, to bring the grid into step with its walls
 MAX_CUT_SIDE = 2048  # squares along a map's side, beyond which a tile is cut into fewer, down to two
-TRUE_ENOUGH = 0.01  # tiles by which a wall may be out of place without further cuts
+TRUE_ENOUGH = 0.01  # tiles by which a wall may be out of step without further cuts
+UNFITTED_CUTS = 5  # at least, if none will do: a column is then near enough to a tile's middle for a radius of 0.4
 OFF_GRID_CELLS = 4  # cells a tile, where columns cannot stand in the middle of the tiles along both axes
 
 
@@ -62,30 +64,23 @@ def tile_layout(walkable: Walkable, tile: Xy, corner: Xyz, cell_size: float | No
     headroom, tile = 2 * min(tile), (tile[0] / pieces, tile[1] / pieces)
     short = min(tile)
     most = max(2, min(MAX_CUTS // pieces, MAX_CUT_SIDE // max(walkable.shape)))
-    cuts = next((n for n in range(1, most) if _misfit(walkable, tile, short / n) <= TRUE_ENOUGH * short), most)
+    fitting = (n for n in range(1, most + 1) if _misfit(walkable, tile, short / n) <= TRUE_ENOUGH * short)
+    cuts = next(fitting, max(most, math.ceil(UNFITTED_CUTS / pieces)))
     side = short / cuts
     on_grid = abs(math.remainder(corner[0] - corner[1], side / CELLS_PER_TILE)) <= TRUE_ENOUGH * side
     if cell_size is None:
         is_fine = cuts >= OFF_GRID_CELLS or cuts * pieces > OFF_GRID_CELLS
         cell_size = side if is_fine else side / (CELLS_PER_TILE if on_grid else OFF_GRID_CELLS)
-    PartStore(min(cell_size, side), headroom).check_size("the map", [_extent(walkable, tile)])
-    for axis, size in enumerate(reversed(tile)):
-        walkable = np.repeat(walkable, np.diff(_edges(walkable.shape[axis], size / side).round()).astype(int), axis)
-    store = tile_store(walkable, side, cell_size, headroom, Motion(*corner) if any(corner) else AT_REST)
+    store, tiles = store_for_squares(side, cell_size, headroom), TileMap.of(walkable, tile, Motion(*corner))
+    store.check_size("the map", [tiles.extent()])
+    add_tiles(store, "tiles", tiles)
     # One origin serves both axes, so it is put halfway between what would suit each.
     store.origin += corner[0] + math.remainder(corner[1] - corner[0], store.cell_size) / 2
     return store
 
 
-def _extent(walkable: Walkable, tile: Xy) -> Bounds:
-    return Bounds(0, 0, walkable.shape[1] * tile[0], walkable.shape[0] * tile[1])
-
-
-def _edges(count: int, size: float) -> NDArray[np.float64]:
-    return np.arange(count + 1, dtype=np.float64) * size
-
-
 def _misfit(walkable: Walkable, tile: Xy, side: float) -> float:
     """Return how far the edge of a tile can be from the edge of a square."""
-    edges = np.concatenate([_edges(count, size / side) for count, size in zip(walkable.shape, tile[::-1], strict=True)])
+    axes = zip(walkable.shape, tile[::-1], strict=True)
+    edges = np.concatenate([np.arange(count + 1.0) * (size / side) for count, size in axes])
     return float(abs(edges - edges.round()).max()) * side

@@ -83,7 +83,7 @@ def version_for(store: PartStore) -> int:
     for part in store.parts.values():
         if isinstance(part, Lift):
             return 2
-        if isinstance(part, Room | Corridor | Door | Link | Area):
+        if isinstance(part, Room | Corridor | Door | Link | Area | TileFloor):
             kind, values = described(part)
             is_new = (values[key] != KINDS[kind][key].default for key in SINCE_2.get(kind, ()))
             if any(is_new) or values.get("cost") == math.inf:
@@ -157,7 +157,9 @@ def _kind_and_shape(part: Part) -> tuple[str, dict[str, Any]]:
             return "module", {"parts": part.parts}
         case TileFloor():
             rows = _block(map_of(part).walkable.translate(TILE_MARKS), part.columns)
-            return "tiles", {**_placed(map_of(part).pose), "tile_size": part.tile_size, "rows": rows}
+            width, depth = map_of(part).tile
+            size = {"tile_size": width, "tile_depth": None if depth == width else depth}
+            return "tiles", {**_placed(map_of(part).pose), **size, "rows": rows}
         case BakedFloor():
             return "baked", {
                 **_placed(map_of(part).pose),
