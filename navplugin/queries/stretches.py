@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.grid.surfaces import CHUNK_AREA, Grid, chunk_at, chunk_number, surface_at
-from navplugin.native.dialect import Array, Ref, allocate, floor, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import Array, Ref, allocate, fabs, floor, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.components import component_of
@@ -29,6 +29,8 @@ class Overlook:
     eaves: int  # near such a place
     rims: int  # with a drop to open floor close by
     tops: int  # with such a drop on most sides
+    grounded: int  # of all samples, those at `zero`
+    zero: float  # the height of the model's origin
     lowest: float  # of all samples
     lowest_below: float  # of the floor under the roofs
 
@@ -92,6 +94,7 @@ def add_overlook(mesh: Ref[Mesh], address: Address, column: int, row: int, count
     chunk, index = chunk_at(grid, address.chunk), layer * CHUNK_AREA + row % CHUNK * CHUNK + column % CHUNK
     z, component = chunk.height[index], component_of(mesh, address)
     counts.samples, counts.lowest = counts.samples + 1, min(counts.lowest, z)
+    counts.grounded += fabs(z - counts.zero) <= ONWARD_HEADROOMS * grid.lattice.headroom
     if layer + 1 < chunk.layers and chunk.height[index + CHUNK_AREA] < FAR / 2:
         return
     below = level_below(mesh, component, column, row, z, grid.lattice.headroom / 2)
@@ -135,12 +138,13 @@ def floor_stretches(mesh: RegionMesh) -> list[tuple[int, int, tuple[float, float
     return found
 
 
-def overlook_of(mesh: RegionMesh, component: int, size: int) -> tuple[float, float, float, float]:
+def overlook_of(mesh: RegionMesh, component: int, size: int, zero: float) -> tuple[float, float, float, float]:
     """Return the shares of a stretch of some columns that are roofs, eaves, rims and tops.
 
-    Ground that comes down to the level of the floor under it, as hills do to a sheet of water, is no roof.
+    Ground that comes down to the level of the floor under it, as hills do to a sheet of water, is no roof. Nor is
+    ground that is mostly at `zero`, the height of its model's origin: no shape tells a field on a basement from a roof.
     """
-    data, counts = ref(mesh.data), Overlook(0, 0, 0, 0, 0, FAR, FAR)
+    data, counts = ref(mesh.data), Overlook(0, 0, 0, 0, 0, 0, zero, FAR, FAR)
     stride: float = max(1.0, size / (1.0 * STRETCH_SAMPLES))
     passed: int = 0
     wanted: int = 0
@@ -156,7 +160,8 @@ def overlook_of(mesh: RegionMesh, component: int, size: int) -> tuple[float, flo
                 jitter = counts.samples * GOLDEN_SHARE
                 wanted = to_int((counts.samples + jitter - floor(jitter)) * stride)
             passed += count
-    if counts.lowest < counts.lowest_below + DIP_HEADROOMS * data.view.grid.lattice.headroom:
+    dips = counts.lowest < counts.lowest_below + DIP_HEADROOMS * data.view.grid.lattice.headroom
+    if dips or 2 * counts.grounded > counts.samples:
         counts.roofs, counts.eaves = 0, 0
     each = 1.0 / counts.samples
     return counts.roofs * each, counts.eaves * each, counts.rims * each, counts.tops * each

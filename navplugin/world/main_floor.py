@@ -42,13 +42,14 @@ class Stretches:
         """Return how many of a stretch's columns count towards being the main floor."""
         size, point = self._found[component]
         floors = store_of(self._layout).floors_under(point, self._layout.headroom)
-        if not (floors and all(map(_has_unchosen_floor, floors))):
+        unseeded = [map_of(each) for each in floors if isinstance(each, BakedFloor) and not _is_seeded(each)]
+        if not floors or len(unseeded) < len(floors):
             return size
-        roofs, eaves, rims, tops = overlook_of(self._mesh, component, size)
+        roofs, eaves, rims, tops = overlook_of(self._mesh, component, size, unseeded[0].pose.z)
         if roofs > MOST or roofs + eaves > NEARLY_ALL:
             return size * ROOF_WEIGHT
         return size * (WALL_WEIGHT if roofs + rims > MOST else BLOCK_WEIGHT if roofs + rims + tops > MOST else 1.0)
 
 
-def _has_unchosen_floor(part: object) -> bool:
-    return isinstance(part, BakedFloor) and all(mark.kind != "seed" for mark in map_of(part).marks)
+def _is_seeded(floor: BakedFloor) -> bool:
+    return any(mark.kind == "seed" for mark in map_of(floor).marks)

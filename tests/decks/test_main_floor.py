@@ -44,11 +44,23 @@ LEVELS = {  # the level proper is at z = 0 in each
 
 @pytest.mark.parametrize("name", LEVELS)
 def test_roofs_and_the_tops_of_walls_lose_and_outdoor_ground_wins(name):
-    layout = bake(model(*LEVELS[name]))
+    layout = bake(model(*(mesh - (0, 0, 20) for mesh in LEVELS[name])))  # where its height gives no hint
     world = World(layout)
-    assert {round(world.random_point()[2], 1) for _ in range(20)} == {0}
+    assert {round(world.random_point()[2], 1) for _ in range(20)} == {-20}
     (note,) = check_layout(layout, None).notes
-    assert re.search(r"the main one, which is at \([^,]+, [^,]+, 0\)", note)
+    assert re.search(r"the main one, which is at \([^,]+, [^,]+, -20\)", note)
+
+
+@pytest.mark.parametrize(
+    "below",
+    [[ground(2, 2, 28, 28, -3)], [ground(x, 1, x + 2, 29, -3) for x in (3, 10, 17, 24)]],
+    ids=["basement", "sewers"],
+)
+def test_ground_at_the_models_zero_is_no_roof_to_what_is_sealed_under_it(below):
+    layout = bake(model(block(0, 0, 30, 30, -0.3, 0), *house(4, 4, 8, 8), *below), cell_size=0.25)
+    layout.move("level", (0, 0, 7))
+    world = World(layout)
+    assert {round(world.random_point()[2], 1) for _ in range(20)} == {7}
 
 
 def test_hills_are_no_roof_to_the_water_that_runs_on_under_them():
