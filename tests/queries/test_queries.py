@@ -274,6 +274,17 @@ def test_a_noise_travels_about_as_far_as_a_thin_walker(seed):
         assert travelled >= math.dist(source, listener) - 1e-9
 
 
+def test_a_noise_hugs_every_corner_of_a_winding_way():
+    tiles = [[1] * 6, [0] * 5 + [1], [1] * 6, [1] + [0] * 5] * 3
+    world, leg = World(Layout.from_array(tiles)), math.hypot(4, 1)
+    for turns in range(1, 6):
+        listener = (0.5 if turns % 2 else 5.5, 2 * turns + 0.5)
+        shortest = 2 * math.hypot(4.5, 0.5) + turns + (turns - 1) * leg
+        for carry in (100, shortest * 1.02):
+            loudness = world.noise((0.5, 0.5), carry).loudness_at(listener)
+            assert carry * (1 - loudness) == pytest.approx(shortest, abs=0.02)
+
+
 def test_each_shut_door_muffles_a_noise_and_only_a_full_obstacle_stops_it():
     world = rooms_in_a_row(3)
 
