@@ -5,11 +5,13 @@ from typing import Final
 from navplugin.baking.barriers import Barrier, bury_behind
 from navplugin.baking.contours import Edge, Tracer, in_quanta, is_in_core, trace_edges
 from navplugin.baking.ledges import Leap, find_leaps
+from navplugin.baking.occluders import fill_sight_field, find_occluders
 from navplugin.baking.overhead import find_ceilings
 from navplugin.baking.shells import Shell, bury_under
-from navplugin.baking.spans import VOXELS, Facet, Field, Rules, Span, add_facet, lowest_span
+from navplugin.baking.spans import VOXELS, Facet, Field, Rules, add_facet, free_field, lowest_span, open_field
 from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
+from navplugin.layout.baked_occluders import Occluder, Occluders, free_occluders
 from navplugin.layout.baked_tables import PATCH, Anchor, BakedTables, BakedWall, Ceiling, FloorTables
 from navplugin.layout.sampling import MAX_LAYERS
 from navplugin.native.dialect import (
@@ -18,6 +20,7 @@ from navplugin.native.dialect import (
     Readable,
     Ref,
     append,
+    blank,
     contents,
     free,
     kernel,
@@ -46,6 +49,7 @@ class BlockBaker:
     """Call `fill`, and then `cut` for each patch."""
 
     field: Field
+    sight: Field
     tracer: Tracer
     bevel_reach: int
     members: List[int]  # the walkable spans of the island in hand
@@ -65,13 +69,12 @@ class BlockBaker:
         field.width = (right + 1 - left) * PATCH_VOXELS + 2 * halo
         field.depth = (top + 1 - bottom) * PATCH_VOXELS + 2 * halo
         self.tracer.field = field
+        self.sight.rules, self.sight.left, self.sight.bottom = field.rules, left * PATCH, bottom * PATCH
+        self.sight.width, self.sight.depth = (right + 1 - left) * PATCH, (top + 1 - bottom) * PATCH
 
     def __dealloc__(self) -> None:
-        free(self.field.lowest.items)
-        free(self.field.spans.items)
-        free(self.field.upright.items)
-        free(self.field.first_face.items)
-        free(self.field.faces.items)
+        free_field(ref(self.field))
+        free_field(ref(self.sight))
         free(self.tracer.points.items)
         free(self.tracer.kept.items)
         free(self.tracer.walls.items)
@@ -95,9 +98,8 @@ class BlockBaker:
         limits = contents(Barrier, barriers)
         limit_count: int = len(barriers) // sizeof(Barrier)
         with nogil:
-            resize(int, ref(field.lowest), field.width * field.depth)
-            resize(int, ref(field.first_face), field.width * field.depth)
-            resize(Span, ref(field.spans), 1)
+            fill_sight_field(ref(self.sight), triangles, count)
+            open_field(field)
             for index in range(count):
                 add_facet(field, ref(triangles[index]))
             bridge_cracks(field)
@@ -108,8 +110,8 @@ class BlockBaker:
             find_walkable_spans(field, self.bevel_reach, tables)
         return field.has_lids
 
-    def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, bytes, bytes, bytes] | None:
-        """Return a patch's anchors, walls, seams, islands, ceilings and leaps; or None if it has too many layers."""
+    def cut(self, across: int, up: int) -> tuple[bytes, bytes, bytes, bytes, bytes, bytes, bytes] | None:
+        """Return the tables of a `Patch`, or None if it has too many layers."""
         left, bottom = across * PATCH_VOXELS - self.field.left, up * PATCH_VOXELS - self.field.bottom
         self.tracer.core = Window(left, bottom, left + PATCH_VOXELS - 1, bottom + PATCH_VOXELS - 1)
         self.anchors.size, self.seams.size, self.edges.size, self.tracer.walls.size, self.islands = 0, 0, 0, 0, 0
@@ -135,7 +137,17 @@ class BlockBaker:
             contents(Ceiling, ceilings)[index] = self.ceilings.items[index]
         for index in range(self.leaps.size):
             contents(Leap, leaps)[index] = self.leaps.items[index]
-        return anchors, walls, seams, bytes([1] * self.islands), ceilings, leaps
+        return anchors, walls, seams, bytes([1] * self.islands), ceilings, leaps, self.occluders_of(across, up)
+
+    def occluders_of(self, across: int, up: int) -> bytes:
+        """Return the last patch's table of occluders."""
+        found = blank(Occluders)
+        find_occluders(ref(self.sight), across, up, ref(self.anchors), ref(found))
+        rows = bytes(found.runs.size * sizeof(Occluder))
+        for index in range(found.runs.size):
+            contents(Occluder, rows)[index] = found.runs.items[index]
+        free_occluders(ref(found))
+        return rows
 
     def heights_over_floor(self) -> list[int]:
         """Return how many quanta each anchor of the last patch is above floor that it is the lid of, or 0."""

@@ -88,7 +88,7 @@ def halo_of(recipe: Recipe) -> float:
 def bake_patches(
     mesh: Mesh, recipe: Recipe, only: PatchRange | None, known: Mapping[PatchKey, Patch], trodden: Sequence[Xyz]
 ) -> Generator[float, None, dict[PatchKey, Patch]]:
-    """Yield the share that is done after each block, and return the patches that have floor.
+    """Yield the share that is done after each block, and return the patches that hold anything.
 
     Blocks with lids are baked twice: as if every lid were walked on, and again once it is known which are. That
     goes by the floor as a whole, with the patches that are `known` already, and by the points that must be `trodden`.
@@ -111,7 +111,7 @@ def bake_patches(
         has_lids = baker.fill(rows, shell_table, barriers, walked)
         for key in itertools.product(range(block.left, block.right + 1), range(block.bottom, block.top + 1)):
             patches[key] = _cut(baker, key, recipe)
-            if not patches[key].kept:
+            if not any(patches[key]):
                 del patches[key]
             elif has_lids:
                 overs[key] = baker.heights_over_floor()

@@ -19,8 +19,10 @@ from navplugin.native.dialect import (
     append,
     blank,
     fabs,
+    free,
     kernel,
     ref,
+    resize,
     struct,
     to_int,
     value_of,
@@ -31,7 +33,7 @@ VOXELS: Final[Readable[int]] = 3  # along a cell: odd, so that one is centred on
 GRAZE: Final = 0.003  # voxels: a triangle that reaches no further into a column is not in it, but merely rounded
 SET_BACK: Final = 0.01  # voxels: a wall on the line between two columns fills the one behind its face
 UPRIGHT_SLOPE: Final = 4.0  # a face this steep is a wall with a line of its own, and no hillside
-MAX_SPANS: Final = 4 * MAX_LAYERS  # in one column while it fills; more are refused, as they would be slow
+MAX_SPANS: Final = 4 * MAX_LAYERS  # in one column while it fills; more would be slow
 
 STEEP: Final = 0  # what a span's top is
 GENTLE: Final = 1
@@ -121,6 +123,24 @@ class Strip:
 
 
 @kernel
+def open_field(field: Ref[Field]) -> None:
+    """Give a field, whose size is set, its empty columns."""
+    resize(int, ref(field.lowest), field.width * field.depth)
+    resize(int, ref(field.first_face), field.width * field.depth)
+    resize(Span, ref(field.spans), 1)
+
+
+@kernel
+def free_field(field: Ref[Field]) -> None:
+    """Free a field's memory."""
+    free(field.lowest.items)
+    free(field.spans.items)
+    free(field.upright.items)
+    free(field.first_face.items)
+    free(field.faces.items)
+
+
+@kernel
 def lowest_span(field: Ref[Field], x: int, y: int) -> int:
     """Return a column's first span, or 0."""
     return field.lowest.items[y * field.width + x] if 0 <= x < field.width and 0 <= y < field.depth else 0
@@ -145,6 +165,7 @@ def add_span(field: Ref[Field], fresh: Ref[Span]) -> None:
         number, count = spans[number].above, count + 1
     if count >= MAX_SPANS:
         field.is_overfull = True
+        absorb(ref(spans[below if below else fresh.above]), fresh)
         return
     if below:
         spans[below].above = field.spans.size

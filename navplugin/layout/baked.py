@@ -21,7 +21,7 @@ Table: TypeAlias = NDArray[np.int32]
 MAX_PATCHES = 25_000
 MAX_QUANTA = 1 << 30  # from z = 0
 ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH = 3, 8, 4  # the kernels' Anchor, BakedWall and Seam, in integers
-CEILING_WIDTH, LEAP_WIDTH = 5, 8  # and their Ceiling and Leap
+CEILING_WIDTH, LEAP_WIDTH, OCCLUDER_WIDTH = 5, 8, 4  # and their Ceiling, Leap and Occluder
 MAX_LEAP_CELLS = 128  # of a jump, and of the agent that leaps: every block of a bake looks that far round it
 LEAPS = ("drop", "jump")  # the kinds of mark that the bake finds by itself
 WALL_BYTES = 200  # about what a wall takes once it is filed
@@ -41,6 +41,7 @@ class Recipe(NamedTuple):
     min_height: float
     max_drop: float = 0.0
     max_jump: float = 0.0
+    has_occluders: bool = True  # not if it was first stored before version 5
 
     def checked(self) -> "Recipe":
         """Return the recipe with plain numbers, if it makes sense."""
@@ -64,7 +65,8 @@ class Recipe(NamedTuple):
                 f"to find drops and jumps, max_jump and agent_height must be within {MAX_LEAP_CELLS} cells"
                 f" ({MAX_LEAP_CELLS * cell:g}); use a larger cell_size"
             )
-        return Recipe(cell, height, step, slope, self.up.lower(), self.geometry.lower(), least, drop, jump)
+        up, geometry = self.up.lower(), self.geometry.lower()
+        return Recipe(cell, height, step, slope, up, geometry, least, drop, jump, self.has_occluders is True)
 
     @property
     def quantum(self) -> float:
@@ -90,6 +92,7 @@ class Patch(NamedTuple):
     kept: bytes  # by island. Pruned ones stay, since baking again elsewhere may open a way to them
     ceilings: bytes
     leaps: bytes  # every drop and jump that can be made from it, of which a few become marks
+    occluders: bytes
 
 
 def table_of(rows: bytes, width: int) -> Table:
@@ -99,8 +102,8 @@ def table_of(rows: bytes, width: int) -> Table:
 
 def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
     """Return the bounds of some patches' walls, in cells."""
-    boxes = []
-    outermost = Bounds.around(list(patches)).widened(-1)  # a wall may reach a little way out of its patch
+    boxes, floored = [], [key for key, patch in patches.items() if patch.kept]
+    outermost = Bounds.around(floored or [(0, 0)]).widened(-1)  # a wall may reach a little way out of its patch
     for (across, up), patch in patches.items():
         if not (outermost.left < across < outermost.right and outermost.bottom < up < outermost.top):
             ends = table_of(patch.walls, WALL_WIDTH)[:, [0, 1, 3, 4]].reshape(-1, 2) / WALL_TICKS
@@ -115,12 +118,11 @@ def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
 def filed(patches: Mapping[PatchKey, Patch], recipe: Recipe) -> FloorTables:
     """Return the kept islands of some patches, as kernels read them."""
     wall_count = sum(len(patch.walls) for patch in patches.values()) // (4 * WALL_WIDTH)
-    check_memory(
-        "it", sum(len(each.anchors) + len(each.ceilings) for each in patches.values()) + WALL_BYTES * wall_count
-    )
-    tables = FloorTables(len(patches), wall_count, recipe.agent_height, recipe.min_height, recipe.quantum)
+    rows = sum(len(each.anchors) + len(each.ceilings) + len(each.occluders) for each in patches.values())
+    check_memory("it", rows + WALL_BYTES * wall_count)
+    tables = FloorTables(len(patches), wall_count, recipe)
     for key, patch in sorted(patches.items()):
-        tables.add_patch(*key, patch.anchors, patch.walls, patch.kept, patch.ceilings)
+        tables.add_patch(*key, patch.anchors, patch.walls, patch.kept, patch.ceilings, patch.occluders)
     return tables
 
 

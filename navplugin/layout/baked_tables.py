@@ -4,8 +4,16 @@ An anchor is the floor's height at the centre of a column, and lies well inside 
 space, with x and y in its cells and column 0 centred on 0, so nothing here changes when the floor moves.
 """
 
-from typing import Final
+from typing import Any, Final
 
+from navplugin.layout.baked_occluders import (
+    SHEET_CELLS,
+    Occluder,
+    Occluders,
+    file_occluder,
+    free_occluders,
+    occlude_cell,
+)
 from navplugin.native.buckets import Buckets, bucket_of, file_point, free_buckets, reset_buckets
 from navplugin.native.dialect import (
     NULL,
@@ -35,8 +43,8 @@ from navplugin.native.geometry import (
     round_down,
     widened,
 )
+from navplugin.native.sizes import PATCH as PATCH
 
-PATCH: Final[Readable[int]] = 32  # columns along the side of a patch, the unit of baking and of storing
 WALL_TICKS: Final[Readable[int]] = 384  # to a cell: the ends of baked walls are whole numbers of these
 ANCHOR_REACH: Final = 2.0  # cells: the nearest anchor is no further from any floor that an agent can use
 SAMPLE_MARGIN: Final[Readable[int]] = 3  # columns round a point that its heights depend on
@@ -114,6 +122,7 @@ class PatchTable:
     ceilings: Array[Ceiling]  # NULL if it has none
     row_starts: Array[int]  # in those, and one more
     least_room: float
+    occluders: Occluders
 
 
 @struct
@@ -123,6 +132,8 @@ class BakedTables:
     headroom: float
     min_height: float  # which all of the floor has room for
     quantum: float
+    has_occluders: bool
+    sheet: float  # how far under an anchor its floor hides things
     heights: Heights  # of all anchors
     patches: List[PatchTable]
     patches_by_place: Buckets
@@ -245,9 +256,11 @@ class FloorTables:
 
     data: BakedTables
 
-    def __init__(self, patch_count: int, wall_count: int, headroom: float, min_height: float, quantum: float) -> None:
-        self.data.min_height = min_height
-        self.data.headroom, self.data.quantum, self.data.heights = headroom, quantum, Heights(FAR, -FAR)
+    def __init__(self, patch_count: int, wall_count: int, recipe: Any) -> None:
+        self.data.headroom, self.data.min_height = recipe.agent_height, recipe.min_height
+        self.data.quantum, self.data.has_occluders = recipe.quantum, recipe.has_occluders
+        self.data.heights = Heights(FAR, -FAR)
+        self.data.sheet = min(SHEET_CELLS * recipe.cell_size, recipe.agent_height)
         reset_buckets(ref(self.data.patches_by_place), 1.0, patch_count)
         reset_buckets(ref(self.data.rims_by_place), RIM_SQUARE, 4 * wall_count)
 
@@ -257,18 +270,29 @@ class FloorTables:
             free(self.data.patches.items[index].quanta)
             free(self.data.patches.items[index].ceilings)
             free(self.data.patches.items[index].row_starts)
+            free_occluders(ref(self.data.patches.items[index].occluders))
         free(self.data.patches.items)
         free(self.data.rims.items)
         free_buckets(ref(self.data.patches_by_place))
         free_buckets(ref(self.data.rims_by_place))
 
-    def add_patch(self, across: int, up: int, anchors: bytes, walls: bytes, kept: bytes, ceilings: bytes) -> None:
-        """Take in a patch's kept islands."""
+    def add_patch(
+        self, across: int, up: int, anchors: bytes, walls: bytes, kept: bytes, ceilings: bytes, occluders: bytes
+    ) -> None:
+        """Take in a patch's kept islands. The others only hide things."""
         is_kept, patch = contents(Byte, kept), blank(PatchTable)
         patch.across, patch.up, patch.first_rim = across, up, self.data.rims.size
         sort_anchors(ref(patch), contents(Anchor, anchors), len(anchors) // sizeof(Anchor), is_kept, self.data.quantum)
         file_ceilings(ref(patch), contents(Ceiling, ceilings), len(ceilings) // sizeof(Ceiling), self.data.quantum)
         self.add_rims(across, up, contents(BakedWall, walls), len(walls) // sizeof(BakedWall), is_kept)
+        for index in range(len(anchors) // sizeof(Anchor)):
+            anchor = contents(Anchor, anchors)[index]
+            if not is_kept[anchor.island]:
+                occlude_cell(
+                    ref(patch.occluders), anchor.column, anchor.z - self.data.sheet / self.data.quantum, anchor.z
+                )
+        for index in range(len(occluders) // sizeof(Occluder)):
+            file_occluder(ref(patch.occluders), contents(Occluder, occluders)[index])
         patch.rims_end, self.data.heights = self.data.rims.size, both_heights(self.data.heights, patch.heights)
         file_point(ref(self.data.patches_by_place), self.data.patches.size, Point(across, up, 0.0))
         append(PatchTable, ref(self.data.patches), patch)

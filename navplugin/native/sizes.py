@@ -9,3 +9,4 @@ CHUNK: Final[Readable[int]] = 32  # columns along a chunk's side
 SEAM_CELLS: Final[Readable[float]] = 1 / 64  # floors this close count as touching, which absorbs rounding in outlines
 STEP_HEADROOMS: Final[Readable[float]] = 0.25  # floors that differ by no more than this share of the headroom join
 SILL_CELLS: Final = 1.25  # floor this near meets a cabin: a baked one stops up to a cell short of its edge
+PATCH: Final[Readable[int]] = 32  # columns along the side of a patch, the unit of baking and of storing

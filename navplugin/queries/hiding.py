@@ -5,7 +5,7 @@ from typing import Final
 
 from navplugin.grid.placing import is_on_floor
 from navplugin.grid.raycast import is_sloped
-from navplugin.grid.surfaces import on_ground
+from navplugin.grid.surfaces import STRUCTURE, on_ground
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, nogil, ref, sqrt, to_int
 from navplugin.native.geometry import FAR, Point, Vec, box_around, dot, shifted, span, towards, turned, unit
@@ -55,6 +55,7 @@ def is_hidden(view: Ref[View], eye: Point, centre: Point, radius: float, height:
     """Say whether all of a disc is hidden. Each ray just passes the wall that stopped the last, to miss no slit.
 
     Where heights differ, a wall may hide only part of what is behind it, and a rise the near rim but not the far one.
+    A baked wall may have a window in it.
     """
     grid, distance, hair = view.grid, span(eye, centre), hair_of(view)
     is_uneven = eye.z != centre.z or is_sloped(grid, box_around(eye, centre, radius))
@@ -72,6 +73,7 @@ def is_hidden(view: Ref[View], eye: Point, centre: Point, radius: float, height:
             return False
         if ray.wall:
             line = ray.wall.line
+            is_uneven = is_uneven or (height > 0 and ray.wall.kind == STRUCTURE and ray.wall.top < FAR)
             past = max(
                 slope_past(eye, ahead, line.ax, line.ay, 2 * hair), slope_past(eye, ahead, line.bx, line.by, 2 * hair)
             )

@@ -1,6 +1,7 @@
 """A straight line from eye to eye, and the walls, obstacles and floors that are in its way.
 
-The grid has floors and their edges, and no other geometry. So what stands at an edge is judged by the floor beyond it.
+The grid has floors and their edges, so what stands at an edge is judged by the floor beyond it. Where that leaves a
+doubt, a baked floor's occluders may show that the line is clear.
 """
 
 from typing import Final
@@ -27,6 +28,7 @@ from navplugin.native.geometry import (
     unit,
 )
 from navplugin.native.sizes import CHUNK
+from navplugin.queries.occlusion import is_open_air
 
 WAIST_HEADROOMS: Final = 0.5  # a ray with no height runs at the feet, but floor hides nothing below this
 NEAR_DECK_HEADROOMS: Final = 0.75  # a line that is further from a floor cannot cross it before the next sample
@@ -113,8 +115,7 @@ def is_over_top_of(grid: Ref[Grid], wall: Ref[Wall], p: Point) -> bool:
 def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
     """Say whether a line gets over a baked wall at a point: whether the first floor under it beyond that is higher.
 
-    A wall with no floor on top has the same floor on both sides, and is taken to have no top. If they differ, the
-    wall of the higher one stops the line. Floor that is far beyond, and only a little higher, is past a crest.
+    Floor that is far beyond, and only a little higher, is past a crest. With no floor on top, the occluders decide.
     """
     grid, ahead, length = line.view.grid, towards(line.eye, line.target), span(line.eye, line.target)
     outward = dot(ahead, unit(wall.line.by - wall.line.ay, wall.line.ax - wall.line.bx))
@@ -129,7 +130,8 @@ def passes_over(line: Ref[Sightline], wall: Ref[Wall], p: Point) -> bool:
             bank = LEAST_BANK_SLOPE * (gone * fabs(outward) - 2 * grid.lattice.cell)
             if wall.top + max(bank, HIGHER_HEADROOMS * grid.lattice.headroom) < level < FAR:
                 return True
-            return gone <= CORNER_CELLS * grid.lattice.cell and is_over_top_of(grid, wall, p)
+            is_corner = gone <= CORNER_CELLS * grid.lattice.cell and is_over_top_of(grid, wall, p)
+            return is_corner or is_open_air(grid, p, line.target if is_ahead else line.eye)
         gone = min(last, gone + grid.lattice.cell / 2)
 
 
@@ -214,12 +216,13 @@ def crosses_deck(line: Ref[Sightline], before: DeckSample, after: DeckSample) ->
 
 @kernel
 def meet_floors(line: Ref[Sightline]) -> None:
-    """Stop a line where it first goes through a floor, or under one that has no other floor below it."""
+    """Stop a line where it first goes through a floor, or into the solid under one."""
     grid, limit, headroom = line.view.grid, line.share, line.view.grid.lattice.headroom
     cells = span(line.eye, line.target) * grid.lattice.per_cell
     rises = fabs(line.target.z - line.eye.z) / (SAMPLE_HEADROOMS * headroom)
     count, near = to_int(min(max(cells, rises) * limit, LONGEST_CELLS)) + 1, NEAR_DECK_HEADROOMS * headroom
     before = sample_deck(line, 0.0, line.eye.z, near)
+    cleared = line.eye  # the line is in no solid up to here
     for index in range(1, count + 1):
         share = limit * index / count
         p = between(line.eye, line.target, share)
@@ -232,8 +235,10 @@ def meet_floors(line: Ref[Sightline]) -> None:
         ):
             return
         if line.has_left_floor and nearest_level(grid, p, -FAR, p.z, False) == FAR and level_over(grid, p) < FAR:
-            line.share, line.wall, line.facing = before.share, NULL, 0.0
-            return
+            if not is_open_air(grid, p, cleared):
+                line.share, line.wall, line.facing = before.share, NULL, 0.0
+                return
+            cleared = p
         before = after
 
 

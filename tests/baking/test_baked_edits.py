@@ -261,6 +261,17 @@ def test_a_saved_floor_loads_as_the_same_grid(pose: Motion, tmp_path: Path) -> N
     assert (tmp_path / "level.toml").stat().st_size < 2 * len(surfaces(layout))
 
 
+def test_a_floor_stored_by_the_fifth_version_still_opens() -> None:
+    world = World(Layout.load(Path(__file__).with_name("fifth_version.toml")))
+    assert [world.can_see((1, y), (11, y), height=1.7) for y in (1, 5)] == [True, False]
+
+
+def test_walls_that_were_stored_unmeasured_hide_things_after_another_save_too(tmp_path: Path) -> None:
+    Layout.load(Path(__file__).with_name("first_version.toml")).save(tmp_path / "level.toml")
+    for file in (Path(__file__).with_name("first_version.toml"), tmp_path / "level.toml"):
+        assert not World(Layout.load(file)).can_see((2, 5, 0), (11, 5, 1), height=1.7)
+
+
 def test_a_floor_stored_by_the_second_version_still_opens() -> None:
     layout = Layout.load(Path(__file__).with_name("second_version.toml"))
     assert [joins(layout, (1, 1), (11, 1), radius) for radius in (0.4, 0.51)] == [True, False]
@@ -286,7 +297,7 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
         (lambda data: data[:-9], "cut short"),
         (lambda data: data + b"more", "corrupt"),
         (lambda data: data[:40] + bytes([data[40] ^ 4]) + data[41:], "corrupt"),
-        (lambda data: data[:4] + b"\4" + data[5:], "version 4.*upgrade"),
+        (lambda data: data[:4] + b"\6" + data[5:], "version 6.*upgrade"),
         (lambda data: data[:6] + struct.pack("<I", 2**31) + data[10:], "the limit is"),
         (lambda data: data[:10] + zlib.compress(bytes(10**7)), "corrupt"),
     ],

@@ -32,12 +32,30 @@ ALL_FLOOR = {  # whatever is in the way has floor on top
     "house": [YARD, block(5, 5, 15, 15, 3, 3.2), *WALLS],
     "stairs": [YARD, *(block(4 + 0.4 * step, 5, 14, 9, 0, 0.2 * (step + 1)) for step in range(15))],
 }
-UNMEASURED = {
+ROOF = block(0, 0, 20, 20, 2.8, 3)
+NO_FLOOR_ON_TOP = {
+    "railing": [YARD, block(10, 0, 10.05, 20, 0, 1)],
+    "railing that meets a wall": [YARD, block(10, 0, 10.05, 12, 0, 1), block(10, 12, 10.05, 20)],
+    "railed balcony": [YARD, block(0, 0, 8, 20, 2.8, 3), block(7.95, 0, 8, 20, 3, 4)],
+    "railings by a void": [
+        *(ground(x, 0, x + 5, 9) for x in (0, 25)),
+        *(block(x, 0, x + 0.05, 9, 0, 1) for x in (4.95, 25)),
+        block(14, 0, 16, 3, -2, 3),
+    ],
+    "crates indoors": [
+        YARD,
+        ROOF,
+        block(4, 4, 8, 16, 0, 1.1),
+        block(12, 4, 15, 9, 0, 1.1),
+        block(13, 5, 14, 8, 1, 2.8),
+    ],
+    "window": [YARD, block(10, 0, 10.1, 20, 0, 1), block(10, 0, 10.1, 20, 2.3, 4), block(10, 0, 10.1, 9, 1, 2.3)],
     "peak": terrain(lambda x, y: max(0, 12 - 2 * math.hypot(x - 15, y - 15))),
     "crags": terrain(lambda x, y: 6 * math.sin(x / 4) * math.cos(y / 5)),
     "thin wall": [YARD, block(10, 2, 10.05, 18), block(0, 0, 4, 20, 0, 6)],
     "wall before a void": [ground(0, 0, 10, 20), block(9.9, 0, 9.95, 20, 0, 9), block(14, 0, 20, 20, 0, 0.6)],
 }
+LEVELS = ALL_FLOOR | NO_FLOOR_ON_TOP
 
 
 def is_clear(triangles, eye, target):
@@ -50,10 +68,10 @@ def is_clear(triangles, eye, target):
     return not ((u >= 0) & (v >= 0) & (u + v <= 1) & (share > 0) & (share < 1)).any()
 
 
-def verdicts(meshes, heights):
+def verdicts(meshes, heights, seeds=None):
     """Yield the truth and the world's answer, for pairs of places whose line grazes nothing."""
     triangles, chance = np.concatenate(meshes), random.Random(1)
-    layout = bake(model(triangles), cell_size=0.25)
+    layout = bake(model(triangles), cell_size=0.25, seeds=seeds)
     world, places = World(layout), [row[:3] for row in surfaces(layout) if row[3] > 0.4]
     for height, _ in itertools.product(heights, range(120)):
         start, end = chance.sample(places, 2)
@@ -63,18 +81,47 @@ def verdicts(meshes, heights):
             yield truths.pop(), world.can_see(start, end, height=height)
 
 
-@pytest.mark.parametrize("name", ALL_FLOOR)
+@pytest.mark.parametrize("name", LEVELS)
 def test_sight_is_a_straight_line_from_eye_to_eye(name):
-    found = list(verdicts(ALL_FLOOR[name], (1.7, 0.5)))
+    found = list(verdicts(LEVELS[name], (1.7, 0.5)))
     assert len(found) > 150
     assert [truth for truth, _ in found] == [answer for _, answer in found]
 
 
-@pytest.mark.parametrize("name", [*UNMEASURED, "steep ridge", "three decks"])
+@pytest.mark.parametrize("name", ["peak", "crags", "thin wall", "wall before a void", "steep ridge", "three decks"])
 def test_nobody_sees_through_anything(name):
-    found = set(verdicts((ALL_FLOOR | UNMEASURED)[name], (1.7, 0.5, 0)))
+    found = set(verdicts(LEVELS[name], (1.7, 0.5, 0)))
     assert (False, True) not in found
     assert {(False, False), (True, True)} <= found
+
+
+FENCES = [block(x, 0, x + 0.05, 15, 0, 1) for x in (5, 15)] + [block(5, 15, 15.05, 15.05, 0, 1)]
+FENCED_HILL = [ground(0, 0, 5, 20), ground(15, 0, 20, 20), ground(5, 15, 15, 20), *FENCES]
+FENCED_HILL += [ground(5, 0, 10, 15, 0, 3), ground(10, 0, 15, 15, 3, 0)]
+
+
+@pytest.mark.parametrize("meshes", [ALL_FLOOR["crates"], ALL_FLOOR["house"], FENCED_HILL])
+def test_floor_that_seeds_remove_hides_what_it_did(meshes):
+    found = list(verdicts(meshes, (1.7, 0.5), [(1, 1, 0)]))
+    assert set(found) == {(False, False), (True, True)}
+
+
+def test_a_railing_is_seen_over_wherever_its_floor_goes_and_after_a_save(tmp_path):
+    layout = bake(model(*NO_FLOOR_ON_TOP["railing that meets a wall"]))
+    layout.move("level", (100, 0, 5), turn=90, about=(0, 0))
+    layout.save(tmp_path / "level.toml")
+    world = World(Layout.load(tmp_path / "level.toml"))
+    assert [world.can_see((95, 5, 5), (95, 15, 5), height=each) for each in (1.7, 0.9, 0)] == [True, False, False]
+    assert not world.can_see((85, 5, 5), (85, 15, 5), height=1.7)
+
+
+def test_nobody_hides_behind_a_window():
+    wall = block(10, 0, 10.1, 20, 0, 1), block(10, 0, 10.1, 9.5, 1, 3), block(10, 10.5, 10.1, 20, 1, 3)
+    world, viewer = World(bake(model(YARD, *wall))), (2, 10, 0)
+    for start in ((12, 9.4, 0), (12, 10, 0), (12, 10.6, 0)):
+        x, y, _ = world.hiding_spot(start, viewer, height=1.7)
+        assert not any(world.can_see(viewer, (x, y + aside), height=1.7) for aside in (-0.39, 0, 0.39))
+    assert world.can_see(viewer, (12, 10), height=1.7)
 
 
 def test_a_ray_stops_on_the_near_side_of_a_hill_and_a_hider_goes_behind_it():

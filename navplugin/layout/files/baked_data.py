@@ -1,10 +1,9 @@
 """The form in which a baked floor is stored.
 
 It is `HEADER` and then one zlib stream: the length of a JSON text, that text (the recipe, the marks and the
-number of patches), and seven tables of little-endian 32-bit integers. The first has a row for each patch; the others
-hold all patches' anchors, walls, seams, islands, ceilings and leaps. Versions 1 and 2 lack the last two, and version 3
-the leaps' last column. A table is stored as the differences between its rows, column by column and byte by byte, since
-floors change little from one column to the next.
+number of patches), and eight tables of little-endian 32-bit integers. The first has a row for each patch; the others
+hold all patches' anchors, walls, seams, islands, ceilings, leaps and occluders. A table is stored as the differences
+between its rows, column by column and byte by byte, since floors change little from one column to the next.
 """
 
 import json
@@ -25,6 +24,7 @@ from navplugin.layout.baked import (
     MAX_LEAP_CELLS,
     MAX_PATCHES,
     MAX_QUANTA,
+    OCCLUDER_WIDTH,
     SEAM_WIDTH,
     WALL_WIDTH,
     BakedMap,
@@ -42,15 +42,15 @@ from navplugin.native.matrices import product
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
-VERSION = 4
-# To a cell, in the ends of walls. Version 1 also has no open edges.
-TICKS_BY_VERSION = {1: 6, 2: WALL_TICKS, 3: WALL_TICKS, 4: WALL_TICKS}
+VERSION = 5
+EARLY_TICKS = 6  # to a cell, in the ends of walls of version 1, which also has no open edges
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
 # The fewest points of each kind of mark.
 MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "drop": 2, "jump": 2, "obstacle": 3, "area": 3, "room": 3, "lift": 3}
-WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH)
-EARLY_TABLES, EARLY_OPTIONS = 4, 6  # of a patch and of the recipe, up to version 2
+WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH, OCCLUDER_WIDTH)
+WIDTHS_BY_VERSION = {1: WIDTHS[:4], 2: WIDTHS[:4], 3: (*WIDTHS[:5], LEAP_WIDTH - 1), 4: WIDTHS[:6], 5: WIDTHS}
+EARLY_OPTIONS = 6  # of the recipe, up to version 2
 
 
 def floor_data(floor: BakedFloor) -> bytes:
@@ -73,6 +73,7 @@ def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
         body, version = _inflated(data)
         start = 4 + int.from_bytes(body[:4], "little")
         recipe, marks, count = _described(body[4:start])
+        recipe = recipe._replace(has_occluders=recipe.has_occluders and version > 4)
         patches = dict(_patches_in(memoryview(body)[start:], count, recipe, version))
         if len(patches) != count:
             raise NavError("it has a patch twice")
@@ -101,7 +102,7 @@ def _inflated(data: bytes) -> tuple[bytes, int]:
     if len(data) < HEADER.size or not data.startswith(SIGNATURE):
         raise NavError("it does not start as baked data does; bake the model again")
     _, version, size = HEADER.unpack_from(data)
-    if version not in TICKS_BY_VERSION:
+    if version not in WIDTHS_BY_VERSION:
         raise NavError(f"it is of version {version}, and this navplugin reads up to {VERSION}; upgrade navplugin")
     if size > MAX_STORED_BYTES:
         raise NavError(f"it inflates to {size:,} bytes, and the limit is {MAX_STORED_BYTES:,}")
@@ -138,8 +139,7 @@ def _checked_mark(kind: str, name: Any, points: Any, options: Any) -> Mark:
 
 
 def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> Iterator[tuple[PatchKey, Patch]]:
-    widths, cell_ticks = WIDTHS if version > 2 else WIDTHS[:EARLY_TABLES], TICKS_BY_VERSION[version]
-    widths = (*widths[:-1], LEAP_WIDTH - 1) if version == 3 else widths
+    widths, cell_ticks = WIDTHS_BY_VERSION[version], WALL_TICKS if version > 1 else EARLY_TICKS
     start = 4 * count * (2 + len(widths))
     if len(data) < start:
         raise NavError("its list of patches is cut short")
@@ -167,7 +167,7 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> I
 
 
 def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
-    anchors, walls, seams, kept, ceilings, leaps = tables
+    anchors, walls, seams, kept, ceilings, leaps, occluders = tables
     beyond = (-2 * MAX_LEAP_CELLS * cell_ticks, (PATCH + 2 * MAX_LEAP_CELLS) * cell_ticks)
     use = (0, 2 * MAX_LEAP_CELLS * cell_ticks + 1)
     height, ticks, island = (-MAX_QUANTA, MAX_QUANTA), (-cell_ticks, (PATCH + 1) * cell_ticks), (0, len(kept) - 1)
@@ -178,6 +178,7 @@ def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
         (kept, [(0, 1)]),
         (ceilings, [(0, PATCH * PATCH - 1), (1, PATCH), height, height, height]),
         (leaps, [beyond, beyond, height, beyond, beyond, height, use, (0, MAX_QUANTA)]),
+        (occluders, [(0, PATCH * PATCH - 1), (1, PATCH), height, height]),
     ]
     for table, limits in ranges:
         low, high = np.array(limits).T
