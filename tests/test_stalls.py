@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from benchmarks.peers.report import table_line
+from benchmarks.peers.rows import LIMIT, Row
 from benchmarks.stalls.__main__ import main
 from benchmarks.stalls.calls import ROWS
 
@@ -31,3 +33,16 @@ def test_it_can_list_only_some_rows(capsys):
         "| Those 50 move",
         "| A ramp",
     ]
+
+
+def test_the_scale_decides_which_frames_are_marked(capsys):
+    for scale, marks in (("1e-9", 4), ("1e9", 0)):
+        main(["--rooms", "3", "4", "--walkers", "0", "--rounds", "1", "--only", "A ramp", "--scale", scale])
+        assert capsys.readouterr().out.count("**") == marks
+
+
+def test_the_peers_scale_only_the_fixed_limits():
+    fixed, relative = Row("a frame", 1.4, LIMIT, 1.0), Row("a frame", 1.4, "DetourCrowd", 1.0)
+    assert [fixed.scaled(scale).is_met for scale in (1.3, 1.5)] == [False, True]
+    assert "1 x 1.50" in table_line(fixed.scaled(1.5))
+    assert relative.scaled(1.5) == relative

@@ -3,6 +3,7 @@
     python -m benchmarks.peers [--data FOLDER] [--only PART ...] [--table FILE] [--chart FILE]
 
 Times are CPU time. The part "frames" runs in real time, and needs a quiet machine.
+Limits in milliseconds are scaled by DetourCrowd's time for 1,000 agents on ht_chantry, over 7 ms.
 The peers need a C++ compiler, Debian's librecast-dev, and nano-astar.
 """
 
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.peers import crowds, edits, frames, importing, paths, scaling
 from benchmarks.peers.report import HEADING, chart, table_line
-from benchmarks.peers.rows import Row
+from benchmarks.peers.rows import REFERENCE_MS, Row
 
 PARTS: dict[str, Callable[[Path], Iterable[Row]]] = {
     "paths": paths.measure,
@@ -34,13 +35,15 @@ def main() -> None:
     options = parser.parse_args()
     if not all((options.data / folder).is_dir() for folder in ("grids", "mapf")):
         parser.error(f"{options.data} has no folders grids and mapf; name the one that has with --data")
-    rows = []
-    print(HEADING)
+    rows, measured = [], frames.detour_ms(options.data)
+    scale = measured / REFERENCE_MS
+    heading = f"DetourCrowd takes {measured:.1f} ms for 1,000 agents here, so the scale is {scale:.2f}.\n\n{HEADING}"
+    print(heading)
     for part in options.only:
         for row in PARTS[part](options.data):
-            rows.append(row)
-            print(table_line(row), flush=True)
-    table = "\n".join([HEADING, *map(table_line, rows), ""])
+            rows.append(row.scaled(scale))
+            print(table_line(rows[-1]), flush=True)
+    table = "\n".join([heading, *map(table_line, rows), ""])
     for file, text in ((options.table, table), (options.chart, chart(rows))):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")

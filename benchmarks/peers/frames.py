@@ -17,7 +17,7 @@ from panda3d.core import NodePath, load_prc_file_data
 
 from benchmarks.movingai import read_map
 from benchmarks.peers.detour import CROWD_VOXEL, Detour
-from benchmarks.peers.rows import RADIUS, SPEED, Row, Trip, cpu_ms, read_trips
+from benchmarks.peers.rows import LIMIT, RADIUS, SPEED, Row, Trip, cpu_ms, read_trips
 from navplugin import Agent, EventKind, Layout, NavPlugin
 
 MAP, WALKING_MAP = "room-64-64-8", "ht_chantry"
@@ -116,18 +116,30 @@ def busy_frames(game: Game, limit: float) -> Row:
     took = list(game.play(round(SECONDS / FRAME)))
     note = f"median {np.median(took):.2f}, most {max(took):.1f}"
     work = f"Main thread with {len(game.agents):,} busy agents, p99 of frames"
-    return Row(work, float(np.percentile(took, 99)), "limit", limit, note=note)
+    return Row(work, float(np.percentile(took, 99)), LIMIT, limit, note=note)
 
 
-def walking_frames(walkable: NDArray[np.bool_], trips: list[Trip]) -> Iterator[Row]:
-    """Time this thread's share of a crowd that is all sent at once, beside DetourCrowd's mean update."""
-    frames, peer = round(SECONDS / FRAME), Detour(walkable, CROWD_VOXEL)
+def walking_crowd(data: Path) -> tuple[NDArray[np.bool_], list[Trip]]:
+    """Return the map and the trips of the 1,000 walking agents."""
+    folder = data / "mapf"
+    return read_map(folder / f"{WALKING_MAP}.map"), read_trips(folder / f"{WALKING_MAP}-random-1.scen")[:1000]
+
+
+def detour_ms(data: Path) -> float:
+    """Return DetourCrowd's mean update for that crowd."""
+    walkable, trips = walking_crowd(data)
+    peer = Detour(walkable, CROWD_VOXEL)
     peer.send(trips)
-    theirs = float(np.mean([peer.update(FRAME) for _ in range(frames)]))
+    return float(np.mean([peer.update(FRAME) for _ in range(round(SECONDS / FRAME))]))
+
+
+def walking_frames(data: Path) -> Iterator[Row]:
+    """Time this thread's share of a crowd that is all sent at once, just after DetourCrowd's mean update."""
+    (walkable, trips), theirs = walking_crowd(data), detour_ms(data)
     with game_of(walkable, trips, doors=0) as game:
         for agent, (_, goal) in zip(game.agents, trips, strict=True):
             agent.go_to(goal)
-        took = list(game.play(frames, flaps=False))
+        took = list(game.play(round(SECONDS / FRAME), flaps=False))
     work = f"Main thread with {len(trips):,} walking on {WALKING_MAP}"
     yield Row(f"{work}, median", float(np.median(took)), "DetourCrowd, mean", theirs, 0.33)
     yield Row(f"{work}, p99", float(np.percentile(took, 99)), "DetourCrowd, mean", theirs, 0.5)
@@ -162,13 +174,13 @@ def all_routed(game: Game) -> Row:
             left.pop()
         if not left:
             break
-    return Row(f"All of {len(game.agents):,} routed", 1000 * (time.perf_counter() - began), "limit", 1000)
+    return Row(f"All of {len(game.agents):,} routed", 1000 * (time.perf_counter() - began), LIMIT, 1000)
 
 
 def idle_frames(game: Game) -> Row:
     """Time the frames of agents that have stood for a while."""
     took = list(game.play(round(6 / FRAME), flaps=False))[-120:]
-    return Row(f"{len(game.agents):,} idle agents, a frame", float(np.mean(took)), "limit", 0.1)
+    return Row(f"{len(game.agents):,} idle agents, a frame", float(np.mean(took)), LIMIT, 0.1)
 
 
 def measure(data: Path) -> Iterator[Row]:
@@ -182,5 +194,4 @@ def measure(data: Path) -> Iterator[Row]:
     with game_of(walkable, trips[:1000]) as game:
         yield idle_frames(game)
         yield all_routed(game)
-    scenario = data / "mapf" / f"{WALKING_MAP}-random-1.scen"
-    yield from walking_frames(read_map(data / "mapf" / f"{WALKING_MAP}.map"), read_trips(scenario)[:1000])
+    yield from walking_frames(data)

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.peers.rows import Row
+from benchmarks.peers.rows import LIMIT, Row
 
 LIMIT_MS, WORLD_LIMIT_MS, RUNS = 50, 60, 8
 SCRIPT = "import time, numpy; began = time.thread_time(); {}; print(time.thread_time() - began)"
@@ -25,5 +25,5 @@ def median_ms(statement: str) -> float:
 
 def measure(_data: Path) -> Iterator[Row]:
     """Yield the time for the package, which has the layout; and with the world, which it imports on first use."""
-    yield Row("`import navplugin`, beyond numpy", median_ms("import navplugin"), "the limit", LIMIT_MS)
-    yield Row("The same, with `World`", median_ms("from navplugin import World"), "the limit", WORLD_LIMIT_MS)
+    yield Row("`import navplugin`, beyond numpy", median_ms("import navplugin"), LIMIT, LIMIT_MS)
+    yield Row("The same, with `World`", median_ms("from navplugin import World"), LIMIT, WORLD_LIMIT_MS)

@@ -12,7 +12,7 @@ from benchmarks.movingai import read_map
 from benchmarks.peers.detour import Detour
 from benchmarks.peers.edits import MAP, doorways, furnish
 from benchmarks.peers.grids import nano_astar_timer, pandai_timer
-from benchmarks.peers.rows import RADIUS, Row, Trip, cpu_ms, drawn_trips
+from benchmarks.peers.rows import LIMIT, RADIUS, Row, Trip, cpu_ms, drawn_trips
 from navplugin import Layout, World
 
 DETOUR_MAPS = ("16room_000", "maze512-8-0", "den520d", "Berlin_0_256")  # those with a target against it
@@ -56,7 +56,7 @@ def compare_map(scenario: Path) -> Iterator[Row]:
         yield Row(work, ours, "Detour", detour, share if name in DETOUR_MAPS else None, note)
         yield Row(work, ours, "nano-astar", nano)
     if name in DETOUR_MAPS:
-        yield Row(f"Path on {name}, the slowest", times[0].max(), "limit", SLOWEST_MS)
+        yield Row(f"Path on {name}, the slowest", times[0].max(), LIMIT, SLOWEST_MS)
 
 
 def compare_edited(grids: Path) -> Row:

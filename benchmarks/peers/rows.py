@@ -3,13 +3,15 @@
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from benchmarks.movingai import read_queries
 
 RADIUS, SPEED = 0.4, 3.0  # metres, and metres a second; a tile is 1 m
+LIMIT = "limit"  # the peer of a row that is held against a fixed time
+REFERENCE_MS = 7.0  # such limits are for a machine on which DetourCrowd takes this long for 1,000 agents on ht_chantry
 
 Trip: TypeAlias = tuple[tuple[float, float], tuple[float, float]]  # a start and a goal
 
@@ -38,6 +40,12 @@ class Row:
     def is_met(self) -> bool:
         """Whether the target, if there is one, is met."""
         return self.share is None or self.ours <= self.share * self.theirs
+
+    def scaled(self, scale: float) -> "Row":
+        """Return it for a machine that takes so many times as long as the reference. Only a limit changes."""
+        if self.peer != LIMIT:
+            return self
+        return replace(self, peer=f"{LIMIT}, {self.theirs:,g} x {scale:.2f}", theirs=self.theirs * scale)
 
 
 def cpu_ms(work: Callable[..., object], *arguments: object) -> float:

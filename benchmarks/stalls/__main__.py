@@ -13,7 +13,7 @@ from benchmarks.stalls.calls import ROWS, Row
 from benchmarks.stalls.game import Game
 
 WARM_UP_FRAMES = 60
-LIMIT = 4.0  # ms: a frame that takes longer is marked, unless its call must answer at once
+LIMIT = 4.0  # ms, at a scale of 1: a frame that takes longer is marked, unless its call must answer at once
 
 
 def frames_of(game: Game, row: Row, count: int) -> list[float]:
@@ -59,7 +59,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument(
         "--only", nargs="+", default=[""], metavar="TEXT", help="the rows whose names have any of these"
     )
+    parser.add_argument("--scale", type=float, default=1.0, help="of the 4 ms limit, as benchmarks.peers prints it")
     options = parser.parse_args(arguments)
+    if not (limit := LIMIT * options.scale) > 0:
+        parser.error(f"--scale must be above 0, not {options.scale}")
     if not (rows := [row for row in ROWS if any(text in row.name for text in options.only)]):
         parser.error(f"no row's name has any of {options.only}")
     engine = Engine()
@@ -71,13 +74,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     finally:
         engine.destroy()
     small, large = (f"{rooms * rooms:,} rooms" for rooms in options.rooms)
-    print(f"| What the game does | Worst frame in {small}, ms | In {large}, ms | Note |\n|---|---:|---:|---|")
+    work = f"What the game does (bold is over {LIMIT:g} ms x {options.scale:g})"
+    print(f"| {work} | Worst frame in {small}, ms | In {large}, ms | Note |\n|---|---:|---:|---|")
     for number, row in enumerate(rows):
         worst = [statistics.median(max(each[number]) for each in rounds) for rounds in levels]
         usual = [statistics.median(took for each in rounds for took in each[number]) for rounds in levels]
         note = f"in every frame; median {usual[0]:.2f} and {usual[1]:.2f}" if row.is_repeated else ""
         note = "answers at once" if row.answers_at_once else note
-        cells = [f"**{ms:.1f}**" if ms > LIMIT and not row.answers_at_once else f"{ms:.1f}" for ms in worst]
+        cells = [f"**{ms:.1f}**" if ms > limit and not row.answers_at_once else f"{ms:.1f}" for ms in worst]
         print(f"| {row.name} | {' | '.join(cells)} | {note} |")
 
 
