@@ -50,8 +50,9 @@ class GridLayer:
         """Draw some of what has changed in the grid as an agent meets it."""
         deadline, grid = time.perf_counter() + FRAME_SECONDS, self._sim.grid
         view = self._crowd_lines.view(self._sim.registry.filters[query_filter])
-        if self._view is None and view.snapshot.chunk_count() + len(view.door_states) + len(grid.links) <= FEW_PIECES:
-            deadline = math.inf
+        if self._view is None:  # the first frame pays for making the overlay, so a large level hardly begins in it
+            pieces = view.snapshot.chunk_count() + len(view.door_states) + len(grid.links)
+            deadline = math.inf if pieces <= FEW_PIECES else 0.0
         for lift in grid.lifts.berths:
             if self._is_stale(lift, cabin := (lift.outline, lift.offset, lift.is_enabled)):
                 self._put(lift, cabin, self._pen_with(Fixtures(self._sim.layout, view).cabin(lift)))
