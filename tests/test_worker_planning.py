@@ -88,6 +88,25 @@ def test_a_backlog_of_answers_is_taken_in_frames_that_have_no_tick(scene: Scene)
     assert taken == {True: 1, False: 7}
 
 
+def test_a_search_for_a_shortcut_waits_for_a_frame_that_has_no_tick(scene: Scene, requests) -> None:
+    world, _ = scene(
+        """
+        A....#...a
+        .....#....
+        ..........
+        """,
+        scheduler=LateWorker([0]),
+    )
+    crate = world.layout.add_obstacle("crate", [(2, 0), (3, 0), (3, 2), (2, 2)])
+    scene.run(0.05, dt=1 / 60)
+    requests.clear()
+    world.layout.remove(crate)
+    for is_tick in (True, False):
+        tick = world.tick
+        world.step(1 / 60)
+        assert (world.tick > tick, len(requests)) == (is_tick, 0 if is_tick else 1)
+
+
 @pytest.mark.parametrize(
     ("worker", "rate", "in_lulls"), [(PromptWorker, 60, 30), (PromptWorker, 30, 0), (LateWorker, 60, 0)]
 )

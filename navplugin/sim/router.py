@@ -212,11 +212,12 @@ class Router:
                 self.routeless[agent] = now
         return [each for each, since in self.routeless.items() if now - since >= each.patience]
 
-    def ask(self, now: float) -> None:
-        """Start the searches that are wanted; for a worker, only the first few."""
+    def ask(self, now: float, least: Need = Need.QUICKER) -> None:
+        """Start the searches that are wanted at least so much; for a worker, only the first few."""
         flows: FlowMap | None = None
         optimistic = OptimisticViews(self.grid)
-        ready = [each for each in self.needs if not (each.request or self._waits_for_cabin(each))]
+        wanting = (each for each, need in self.needs.items() if need >= least)
+        ready = [each for each in wanting if not (each.request or self._waits_for_cabin(each))]
         for agent in ready[: None if self.timetable else ASKS_PER_FRAME]:
             need = self.needs.pop(agent)
             if need != Need.ROUTE and now < agent.next_try(need):

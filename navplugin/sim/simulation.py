@@ -23,6 +23,7 @@ from navplugin.sim.outcomes import Outcome
 from navplugin.sim.planners import Planner, SnapshotPlanner
 from navplugin.sim.population import Population
 from navplugin.sim.random_source import WORD, RandomSource
+from navplugin.sim.records import Need
 from navplugin.sim.registry import Registry
 from navplugin.sim.rooms import RoomWatch
 from navplugin.sim.router import Router
@@ -191,7 +192,7 @@ class Simulation:
         self.queues.advance()
         meter.switch(Work.SEARCHES)
         self.orders.advance()
-        router.ask(now)
+        router.ask(now, Need.ROUTE if has_lulls else Need.QUICKER)  # a better route can wait for the lull
         self.scheduler.run_searches()
         meter.switch(Work.ROUTES)
         if has_lulls:
