@@ -385,9 +385,11 @@ def test_a_node_removed_from_a_large_sleeping_crowd_takes_its_agent(game: Game) 
     for node in nodes:
         game.nav.add_agent(node)
     game.run(simulation_of(game.nav.world).table.is_asleep)
-    nodes[-1].remove_node()
-    game.frames(5)
-    assert len(game.nav.world.agents) == len(nodes) - 1
+    for index in (-1, 0, 70, -1, -1, 127, 128):
+        game.frames(index % 3)
+        nodes.pop(index).remove_node()
+        game.frames(5)
+        assert len(game.nav.world.agents) == len(nodes)
 
 
 def test_a_node_keeps_the_pitch_and_roll_that_the_game_gives_it(game: Game) -> None:

@@ -25,7 +25,8 @@ from navplugin.native.dialect import (
 from navplugin.native.geometry import PI, Point, between, turn_between
 from navplugin.sim.controls.table import CrowdTable
 
-RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look
+RESTING_NODES: Final = 32  # of those whose agents are at rest, this many a frame are given a full look;
+SLEEPING_NODES: Final = 128  # if all are, this many at one go, since much of the cost is in starting cold
 ROWS_AHEAD: Final = 4  # a node is prefetched this many before its turn
 PYTHON_BYTES: Final = 48  # that a call reads of a small Python object,
 NATIVE_BYTES: Final = 320  # and of a PandaNode, a TransformState or a SyncedNode
@@ -176,7 +177,9 @@ class NodeSync:
     root: Any
     angle: int  # these are as in `Axes`
     angle_sign: float
-    first: int  # of the rows whose turn it is for a full look
+    first: int  # of the rows whose turn it is for a full look,
+    end: int  # and the one after the last
+    owed: int  # how many are due for one
     passes: Long  # over the nodes, so far
     is_thorough: bool  # every node is looked at before each step, so that no run depends on its frames
     is_plain: bool  # every node is a child of the root, and is moved by its agent
@@ -212,10 +215,12 @@ class NodeSync:
         crowd, rows, self.passes = ref(self.table.crowd), [], self.passes + 1
         nodes = self.nodes
         count: int = min(len(nodes), crowd.rows.size)
-        self.first = self.first + RESTING_NODES if self.first + RESTING_NODES < count else 0
-        end: int = min(count, self.first + RESTING_NODES)
-        is_brief, self.is_plain = crowd.is_asleep and self.is_plain and not self.is_thorough, True
-        for row in range(self.first if is_brief else 0, end if is_brief else count):
+        is_brief: bool = crowd.is_asleep and self.is_plain and not self.is_thorough
+        self.first, self.owed = self.end if self.end < count else 0, self.owed + RESTING_NODES
+        if is_brief and self.owed < min(count - self.first, SLEEPING_NODES):
+            return []
+        self.end, self.owed, self.is_plain = min(count, self.first + self.owed), 0, True
+        for row in range(self.first if is_brief else 0, self.end if is_brief else count):
             if row + ROWS_AHEAD < count:
                 prefetch(self.addresses.items[row + ROWS_AHEAD].synced, NATIVE_BYTES)
                 if self.is_due(row + ROWS_AHEAD):
@@ -286,7 +291,7 @@ class NodeSync:
     def is_due(self, row: int) -> bool:
         """Say whether a node is looked at before a step. A walker's is as it is posed, which costs less."""
         agent = agent_at(ref(self.table.crowd), row)
-        if self.is_thorough or self.first <= row < self.first + RESTING_NODES:
+        if self.is_thorough or self.first <= row < self.end:
             return True
         return agent.kind == RIDER or (agent.task != IDLE and (agent.stood > 0 or agent.claimed))
 
