@@ -385,10 +385,13 @@ def test_a_node_removed_from_a_large_sleeping_crowd_takes_its_agent(game: Game) 
     for node in nodes:
         game.nav.add_agent(node)
     game.run(simulation_of(game.nav.world).table.is_asleep)
-    for index in (-1, 0, 70, -1, -1, 127, 128):
+    nodes.pop().remove_node()
+    game.frames(5)
+    assert len(game.nav.world.agents) == len(nodes)
+    for index in (0, 70, -1, -1, 127, 128):
         game.frames(index % 3)
         nodes.pop(index).remove_node()
-        game.frames(5)
+        game.frames(8)  # a round of looks, and the three frames by which a batch can put one off
         assert len(game.nav.world.agents) == len(nodes)
 
 
