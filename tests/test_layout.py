@@ -179,3 +179,26 @@ def test_the_index_finds_what_looking_at_every_box_does(seed: int) -> None:
             boxes[thing] = moved
         box = any_box()
         assert index.near(box) == sorted(each for each in boxes if boxes[each].meets(box))
+
+
+def test_parts_are_in_their_old_order_after_nested_edits_are_taken_back() -> None:
+    layout = Layout()
+    for name in "abcde":
+        layout.add_obstacle(name, [(0, 0), (1, 0), (1, 1)])
+
+    def refuse(*names: str) -> None:
+        with layout.edit():
+            layout.add_obstacle("new", [(0, 0), (1, 0), (1, 1)])
+            for name in names:
+                with layout.edit():
+                    layout.remove(name)
+            raise LookupError
+
+    with layout.edit():
+        layout.remove("d")
+        with pytest.raises(LookupError):
+            refuse("c", "new", "a")
+        assert list(layout) == [*"abce"]
+    with pytest.raises(LookupError):
+        refuse("b")
+    assert list(layout) == [*"abce"]

@@ -1,6 +1,7 @@
 """What is behind a layout. It keeps the parts within the limits, tells the watchers, and can take edits back."""
 
 import contextlib
+import functools
 import itertools
 import operator
 import threading
@@ -96,7 +97,7 @@ class PartStore:
         self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
         self._clock = itertools.count()
         self._listed: tuple[Part, ...] | None = None
-        self._is_unsorted = False  # `parts` is out of order, while edits are being taken back
+        self._has_removed = False  # any part, in the edits that are being made as one
         self._undo: list[Callable[[], None]] | None = None
 
     @property
@@ -116,23 +117,20 @@ class PartStore:
     def as_one(self) -> Iterator[None]:
         """Take back the changes made within, if an exception leaves it."""
         self.check_thread()
-        outer, undo = self._undo, list[Callable[[], None]]()
-        self._undo = undo
+        outer, had_removed, undo = self._undo, self._has_removed, list[Callable[[], None]]()
+        self._undo, self._has_removed = undo, False
         try:
             yield
         except BaseException:
             self._undo = None
             for step in reversed(undo):
                 step()
-            if self._is_unsorted:
-                self.parts = {part.name: part for part in sorted(self.parts.values(), key=age_of)}
-                self._is_unsorted, self._listed = False, None
             raise
         else:
             if outer is not None:
                 outer += undo
         finally:
-            self._undo = outer
+            self._undo, self._has_removed = outer, had_removed
 
     def listed(self) -> tuple[Part, ...]:
         """Return the parts that there are now. That is free, unless any have come or gone since it was last asked."""
@@ -291,6 +289,9 @@ class PartStore:
         self._record(lambda: self._take(part))
 
     def _take(self, part: Part) -> None:
+        if self._undo is not None and not self._has_removed:  # what is put back comes last, so keep the order
+            self._undo.append(functools.partial(self._reorder, self.parts.copy()))
+            self._has_removed = True
         del self.parts[part.name]
         self._listed = None
         set_flip(part, None)
@@ -302,11 +303,10 @@ class PartStore:
             self._cells -= self._floors.pop(part)[1] if isinstance(part, Flooring) else 0
             for watcher in self.watchers.alive():
                 watcher.part_changed(part, bounds_of(part), None, {}, False)
-        self._record(lambda: self._put_back(part))
+        self._record(lambda: self._put(part))
 
-    def _put_back(self, part: Part) -> None:
-        self._put(part)
-        self._is_unsorted = True
+    def _reorder(self, parts: dict[str, Part]) -> None:
+        self.parts, self._listed = parts, None
 
     def _refile(self, part: Part, was: Bounds, now: Bounds, former: Fields, within: Bounds | None) -> None:
         """Take in that a part has been rewritten."""
