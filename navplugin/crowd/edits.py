@@ -20,7 +20,7 @@ from navplugin.grid.placing import SKIN, fits
 from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.shapes import shares_in_box
 from navplugin.grid.view import View
-from navplugin.native.dialect import List, Ref, kernel, ref
+from navplugin.native.dialect import List, Ref, kernel, ref, sqrt
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -32,6 +32,7 @@ from navplugin.native.geometry import (
     boxes_meet,
     distance_to_box,
     span,
+    squared_span,
     widened,
 )
 from navplugin.route.repair import BERTH_RADII, is_held_off, push_off
@@ -151,8 +152,10 @@ def feel_openings(crowd: Ref[Crowd], row: int, openings: Ref[List[Box]]) -> None
     to_link, from_link, quickest = FAR, FAR, FAR
     for index in range(walker.view.link_count):
         link = ref(walker.view.links[index])
-        to_link, from_link = min(to_link, span(agent.here, link.start)), min(from_link, span(link.end, goal))
-        quickest = min(quickest, link.duration * agent.speed)
+        to_link = min(to_link, squared_span(agent.here, link.start))
+        from_link, quickest = min(from_link, squared_span(link.end, goal)), min(quickest, link.duration)
+    if walker.view.link_count:
+        to_link, from_link, quickest = sqrt(to_link), sqrt(from_link), quickest * agent.speed
     least = FAR
     for index in range(openings.size):
         there = min(distance_to_box(agent.here, openings.items[index]), to_link + quickest)

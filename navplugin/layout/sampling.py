@@ -14,25 +14,8 @@ from navplugin.layout.baked_tables import (
     find_rims_round,
     patch_table_at,
 )
-from navplugin.native.dialect import (
-    NULL,
-    List,
-    Readable,
-    Ref,
-    append,
-    blank,
-    fabs,
-    free,
-    kernel,
-    ref,
-    struct,
-)
-from navplugin.native.geometry import (
-    FAR,
-    Point,
-    crossing_share,
-    round_down,
-)
+from navplugin.native.dialect import NULL, List, Readable, Ref, append, blank, fabs, free, kernel, ref, struct
+from navplugin.native.geometry import FAR, Point, crossing_share, round_down, squared_span
 
 MAX_LAYERS: Final[Readable[int]] = 30  # floors over one point; a chunk then has fewer regions than a short can count
 OWN_WALL: Final = 0.75  # of the headroom: a wall this near an anchor's height is on its deck
@@ -71,12 +54,6 @@ def is_behind_rim(tables: Ref[BakedTables], near: Ref[List[int]], anchor: Point,
             if fabs(level - anchor.z) < OWN_WALL * tables.headroom:
                 return True
     return False
-
-
-@kernel
-def squared_span(a: Point, b: Point) -> float:
-    """Return the square of the distance between two points, seen from above."""
-    return (b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y)
 
 
 @kernel

@@ -60,6 +60,12 @@ def span(a: Point, b: Point) -> float:
 
 
 @kernel
+def squared_span(a: Point, b: Point) -> float:
+    """Return the square of the distance between two points, seen from above."""
+    return (b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y)
+
+
+@kernel
 def unit(x: float, y: float) -> Vec:
     """Return a vector's direction; zero stays zero."""
     scale = 1.0 / (norm(x, y) + TINY)
