@@ -421,6 +421,20 @@ def test_new_keys_open_just_the_shut_doors_that_they_fit() -> None:
     assert list(states) == [DOOR_OPENABLE, DOOR_BARRED, DOOR_BARRED, DOOR_OPEN, DOOR_OPEN]
 
 
+def test_doors_stand_on_the_floor_that_a_long_corridor_brings_and_takes_away() -> None:
+    layout = Layout()
+    layout.add_room("hall", box(0, 0, 80, 80), z=6)
+    doors = [layout.add_door(f"door {n}", (n - 0.5, n + 0.5), (n + 0.5, n - 0.5)) for n in range(4, 76, 4)]
+    aside, grid = layout.add_door("aside", (20, 24), (20, 25)), LiveGrid(layout)
+    grid.view()
+    layout.add_corridor("diagonal", [(2, 2, 3), (78, 78, 3)])
+    grid.view()
+    assert ({grid.door_heights[door] for door in doors}, grid.door_heights[aside]) == ({3}, 6)
+    layout.remove("diagonal")
+    grid.view()
+    assert set(grid.door_heights.values()) == {6}
+
+
 def test_threads_that_build_the_same_chunks_at_once_all_read_the_same() -> None:
     layout = Ship.at_random(random.Random(5)).layout()
     layout.add_obstacle("crate", box(-3, -3, 3, 3))

@@ -315,8 +315,6 @@ class OwnedChunk:
         for shape in shapes:
             self.data.shapes[self.data.shape_count] = ref(shape.data)
             self.data.shape_count += 1
-            self.data.traits.has_costs |= shape.data.kind == AREA_SHAPE
-            self.data.traits.has_obstacles |= shape.data.kind == OBSTACLE_SHAPE
 
     @direct
     def take_stamps(self, former: "OwnedChunk") -> None:
@@ -347,6 +345,10 @@ class OwnedChunk:
         made.ground, own.ground, own.lattice, own.across, own.up = ground, under, under.lattice, under.across, under.up
         own.traits, own.has_sampled_walls = under.traits, under.has_sampled_walls
         made.take_shapes(shapes)
+        for index in range(own.shape_count):
+            shape = own.shapes[index]
+            own.traits.has_costs |= shape.kind == AREA_SHAPE
+            own.traits.has_overhangs |= shape.kind == OBSTACLE_SHAPE and shape.z > own.traits.heights.low
         return made
 
     def floor_walls(self) -> bytes:

@@ -29,7 +29,7 @@ def may_differ(build: Ref[Build], traits: Ref[Traits], headroom: float) -> bool:
     if traits.has_costs or build.height > traits.ceiling or (traits.is_uneven and build.grade < FAR):
         return True
     has_decks = traits.heights.high - traits.heights.low > headroom / 2
-    return (has_decks and build.height > headroom) or (traits.has_obstacles and build.height != headroom)
+    return (has_decks and build.height > headroom) or (traits.has_overhangs and build.height != headroom)
 
 
 class FilteredGrid:

@@ -51,7 +51,8 @@ class LinkTable:
             if user not in self._rows:
                 if len(self._rows) >= MAX_KEY_SETS:
                     self._rows, self._joined = {}, {}
-                self._rows[user] = {number: _rows_of(link, number, user) for number, link in self.present.items()}
+                known = next(iter(self._rows.values()), {})  # a link's rows are the same for all whom it admits
+                self._rows[user] = {n: _rows_of(link, n, user, known.get(n)) for n, link in self.present.items()}
             self._joined[user] = b"".join(map(self._rows[user].__getitem__, sorted(self.present)))
         return self._joined[user]
 
@@ -62,8 +63,8 @@ class LinkTable:
         return rows + b"".join(_ways_of(self.present[n], n) for n in lacking if admits(self.present[n], *user))
 
 
-def _rows_of(link: Link, number: int, user: LinkUser) -> bytes:
-    return _ways_of(link, number) if is_in_service(link) and admits(link, *user) else b""
+def _rows_of(link: Link, number: int, user: LinkUser, known: bytes | None = None) -> bytes:
+    return (known or _ways_of(link, number)) if is_in_service(link) and admits(link, *user) else b""
 
 
 def _ways_of(link: Link, number: int) -> bytes:

@@ -6,6 +6,7 @@ from navplugin.grid.building import OwnedChunk
 from navplugin.grid.columns import KEY_ROWS, Lattice, Window, chunk_centres, chunk_key, window_of
 from navplugin.grid.draping import deck_of
 from navplugin.grid.floors import COARSEST, find_levels
+from navplugin.grid.obstacles import common_box
 from navplugin.grid.seams import DOOR_SEAM_CELLS
 from navplugin.grid.shapes import (
     AREA_SHAPE,
@@ -19,6 +20,7 @@ from navplugin.grid.shapes import (
 )
 from navplugin.grid.sides import offset_across, point_of_line
 from navplugin.grid.view import Snapshot
+from navplugin.layout.baked_tables import ANCHOR_REACH
 from navplugin.layout.index import BoxIndex
 from navplugin.layout.sampling import Sampling, free_sampling
 from navplugin.native.dialect import Long, Readable, Ref, direct, fabs, floor, kernel, ref
@@ -173,9 +175,17 @@ class ChunkTable:
 
     @direct
     def outdate(self, shape: OwnedShape, within: tuple[float, float, float, float] | None) -> None:
-        """Note that a shape has come or gone."""
+        """Note that a shape has come or gone, and which doors may have stood on it."""
+        door: OwnedShape
         keys = self.keys_near(shape, reach_of_shape(ref(shape.data), ref(self.lattice)), within)
         (self.reshaped if shape.data.kind <= DOOR_SHAPE else self.refitted).update(keys)
+        reach = self.lattice.cell + ANCHOR_REACH * shape.data.pose.unit  # within which `height_for` may find it
+        for index in range(len(keys) if shape.data.kind < DOOR_SHAPE else 0):
+            self.doors.look(common_box(centres_at(ref(self.lattice), keys[index]), widened(shape.data.box, reach)))
+            while self.doors.found.size:
+                door = self.doors.things[self.doors.next_found()]
+                if shape_meets(ref(shape.data), widened(door.data.box, reach)):
+                    self.unsettled.add(door.data.part)
 
     @direct
     def shapes_at(self, index: BoxIndex, key: Long) -> list[Any]:
@@ -192,11 +202,8 @@ class ChunkTable:
     def stand_doors(self) -> list[tuple[int, float]]:
         """Stand each door that is new, or near floor that has changed. Return their numbers and heights."""
         door: OwnedShape
-        parts, heights = set(self.unsettled), []
-        for key in self.reshaped:
-            for door in self.shapes_at(self.doors, key):
-                parts.add(door.data.part)
-        for part in parts:
+        heights = []
+        for part in list(self.unsettled):
             door = self.shapes[part][0]
             if door.data.kind == DOOR_SHAPE:
                 z: float = self.height_for(door)

@@ -14,7 +14,7 @@ class Traits:
     may_slope: bool
     is_uneven: bool  # there is a ramp or baked floor
     has_costs: bool
-    has_obstacles: bool
+    has_overhangs: bool  # an obstacle is above some floor, so that short agents may pass under it
 
 
 @kernel
@@ -28,5 +28,5 @@ def both_traits(a: Traits, b: Traits) -> Traits:
     """Return the traits of two lots of chunks together."""
     a.heights, a.ceiling = both_heights(a.heights, b.heights), min(a.ceiling, b.ceiling)
     a.may_slope, a.is_uneven = a.may_slope or b.may_slope, a.is_uneven or b.is_uneven
-    a.has_costs, a.has_obstacles = a.has_costs or b.has_costs, a.has_obstacles or b.has_obstacles
+    a.has_costs, a.has_overhangs = a.has_costs or b.has_costs, a.has_overhangs or b.has_overhangs
     return a
