@@ -156,9 +156,9 @@ from navplugin.search.assessor import assess as assess
 from navplugin.search.congested import find_in_traffic as find_in_traffic
 from navplugin.search.flows import FlowMap as FlowMap
 from navplugin.search.frontier import trace_search as trace_search
-from navplugin.search.landmark_build import are_landmarks_due as are_landmarks_due
 from navplugin.search.landmark_build import is_measured_promptly as is_measured_promptly
-from navplugin.search.landmark_build import measure_landmarks as measure_landmarks
+from navplugin.search.landmark_build import is_measuring_due as is_measuring_due
+from navplugin.search.landmark_build import measure_mesh as measure_mesh
 from navplugin.search.lineage import Lineage as Lineage
 from navplugin.search.lineage import MeshLock as MeshLock
 from navplugin.search.mesh import UNLIMITED as UNLIMITED

@@ -25,7 +25,7 @@ from navplugin._kernels import (
     RouteView,
     assess,
     first_blocked_leg,
-    measure_landmarks,
+    measure_mesh,
     smooth,
 )
 from navplugin.errors import Xyz
@@ -245,7 +245,7 @@ def test_a_mesh_that_is_searched_often_gets_quicker_to_search() -> None:
         assessor = Assessor(mesh, (92.5, 60.5, 0), 0.4, 3)
         assert ask(assessor, (4.5, 4.5, 0))
         settled.append(assessor.expanded())
-        measure_landmarks(mesh, UNLIMITED)
+        measure_mesh(mesh, UNLIMITED)
     assert settled[-1] < settled[0] / 2
 
 
@@ -388,6 +388,78 @@ def test_old_landmarks_never_change_a_path(seed: int) -> None:
         if turn % 3 == 2:
             layout.remove(f"part {turn - 2}")
         assert [found(world, *trip) for trip in trips] == [found(World(layout), *trip) for trip in trips]
+
+
+def plaza(seed: int) -> Layout:
+    """Return open ground with buildings of tiles, which leave many corners in line; by turns also other parts."""
+    rng, (y, x) = np.random.default_rng(seed), np.mgrid[:64, :64]
+    walkable = rng.random(x.shape) > 0.01
+    for across, up, reach, slant in rng.integers((0, 0, 2, 0), (64, 64, 8, 3), (10, 4)):
+        walkable &= np.maximum(abs(x - across), abs(y - up)) + slant * np.minimum(abs(x - across), abs(y - up)) > reach
+    layout = Layout.from_array(walkable)
+    for number, (left, bottom, right, top) in enumerate(rng.uniform(2, 54, (3 * (seed % 4), 4)).tolist()):
+        if number % 3 == 0:
+            layout.add_door(f"screen {number}", (left, bottom), (left + top / 8, bottom + right / 8)).close()
+        elif seed % 4 == 3 and number % 3 == 1:
+            layout.add_link(f"link {number}", (left, bottom), (right, top), duration=2)
+        elif seed % 4 > 1:
+            layout.add_area(f"mud {number}", [(left, bottom), (left + 9, bottom + 2), (left + 4, bottom + 8)], cost=3)
+    return layout
+
+
+def indexed(layout: Layout) -> RegionMesh:
+    mesh = mesh_of(layout)
+    for x in range(2, 62, 3):
+        ask(Assessor(mesh, (63 - x, 61, 0), 0.4, 3), (x, 2, 0))
+    measure_mesh(mesh, UNLIMITED)
+    return mesh
+
+
+def test_open_ground_that_is_searched_often_needs_no_more_looks_from_the_ends() -> None:
+    def work(mesh: RegionMesh) -> int:
+        questions = [Question(Assessor(mesh, (60, y, 0), 0.4, 3), (3, 63 - y, 0), 0.4) for y in range(2, 62)]
+        return UNLIMITED - assess(questions, UNLIMITED)
+
+    mesh = indexed(plaza(0))
+    with_landmarks_alone = RegionMesh(mesh.view, 0.4, mesh)
+    with_landmarks_alone.finish()
+    assert work(mesh) < 0.7 * work(with_landmarks_alone)
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("spacing", [1e-9, 0.25, 0.5])  # anywhere, in line with corners, and on columns
+def test_a_beam_index_never_changes_a_path(seed: int, spacing: float) -> None:
+    layout, rng = plaza(seed), np.random.default_rng(seed)
+    mesh, plain = indexed(layout), mesh_of(layout)
+    for goal, *starts in (np.round(rng.uniform(0, 64, (8, 9, 3)) / spacing) * spacing * (1, 1, 0)).tolist():
+        shared = Assessor(mesh, tuple(goal), 0.4, 3)
+        for start in map(tuple, starts):
+            expected = ask(Assessor(plain, tuple(goal), 0.4, 3), start)
+            assert ask(Assessor(mesh, tuple(goal), 0.4, 3), start) == expected
+            assert ask(shared, start) == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_floor_on_new_ground_changes_no_path_but_by_itself(seed: int) -> None:
+    layout, rng = plaza(seed), np.random.default_rng(seed)
+    world, trips = World(layout), (rng.uniform((-10, 0), 64, (12, 2, 2))).tolist()
+    for turn, (x, y) in enumerate([(-20, 5), (-90, 30), (-18, 40), (30, -19), (60, 20)]):
+        layout.add_room(f"annex {turn}", box(x, y, x + 22, y + 22))
+        if turn % 2:
+            layout.remove(f"annex {turn - 1}")
+        fresh = World(layout)
+        assert [found(world, *trip) for trip in trips] == [found(fresh, *trip) for trip in trips]
+
+
+def test_what_vertices_see_outlives_floor_on_new_ground() -> None:
+    def work(mesh: RegionMesh) -> int:
+        return UNLIMITED - assess([Question(Assessor(mesh, (62, 60, 0), 0.4, 3), (1, 3, 0), 0.4)], UNLIMITED)
+
+    layout, meshes = plaza(0), Meshes(0.5)
+    grid = LiveGrid(layout)
+    first = work(meshes.mesh_now(grid.view(), 0.4))
+    layout.add_room("annex", box(-90, 0, -80, 10))
+    assert work(meshes.mesh_now(grid.view(), 0.4)) < first / 2
 
 
 def test_agents_and_queries_share_a_mesh() -> None:

@@ -186,8 +186,6 @@ def fits_at(view: GridView, point: tuple[float, float, float], radius: float) ->
 def nearest_height(view: GridView, point: tuple[float, float, float], radius: float) -> float:
     """Return the height of the floor at a point, or beside it, that is nearest the point's own; or that."""
     p = Point(point[0], point[1], point[2])
-    if p.z == view.data.grid.level:
-        return p.z
     return on_nearest_deck(view.data.grid, p, snap_reach(ref(view.data), radius)).z
 
 

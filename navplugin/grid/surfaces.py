@@ -211,6 +211,8 @@ def on_ground(grid: Ref[Grid], p: Point) -> Point:
 @kernel
 def on_nearest_deck(grid: Ref[Grid], p: Point, reach: float) -> Point:
     """Return a point on the floor nearest its height, looking up to `reach` around if it is off the floor."""
+    if p.z == grid.level:
+        return p
     column, row = column_of(ref(grid.lattice), p.x), column_of(ref(grid.lattice), p.y)
     for ring in range(round_down(reach * grid.lattice.per_cell) + 2):
         best = FAR

@@ -1,8 +1,9 @@
 """Accepts the commonest form of an argument quickly. Whatever it does not accept is left to the full checks."""
 
-from navplugin.native.dialect import fabs
+from navplugin.native.dialect import direct, fabs
 
 
+@direct
 def plain_point(given: object, z: float, limit: float) -> tuple[float, float, float] | None:
     """Return a tuple or list of 2 or 3 plain numbers within a limit as 3, with `z` for a missing third; or None."""
     if not isinstance(given, (tuple, list)) or not 2 <= len(given) <= 3:

@@ -1,6 +1,12 @@
 """Finds and smooths one path in a single call, with memory that is used again for the next."""
 
-from navplugin.native.dialect import Readable, ref
+from typing import Annotated
+
+from navplugin.grid.placing import snap_reach
+from navplugin.grid.surfaces import on_nearest_deck
+from navplugin.grid.view import GridView
+from navplugin.native.arguments import plain_point
+from navplugin.native.dialect import Array, Readable, ref
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
 from navplugin.route.smooth import smooth_points
@@ -16,6 +22,7 @@ class Finder:
     search: Search
     asking: Asking
     reply: Reply
+    ends: Annotated[Array[Point], 2]  # the start and the goal
     work: Readable[int]  # that the last question took
 
     def __init__(self) -> None:
@@ -25,22 +32,33 @@ class Finder:
     def __dealloc__(self) -> None:
         end_search(ref(self.search))
 
-    def find(
-        self,
-        mesh: RegionMesh,
-        start: tuple[float, float, float],
-        goal: tuple[float, float, float],
-        radius: float,
-        speed: float,
-    ) -> list[tuple[int, Polyline]]:
+    def aim(self, start: tuple[float, float, float], goal: tuple[float, float, float]) -> None:
+        """Take the ends of the next question."""
+        self.ends[0] = Point(start[0], start[1], start[2])
+        self.ends[1] = Point(goal[0], goal[1], goal[2])
+
+    def aim_plainly(self, view: GridView, start: object, goal: object, radius: float, limit: float) -> bool:
+        """Take them as a game gave them, if both are plain points, and say so. That spares a sixth of a short query."""
+        z = 0.0
+        for index in range(2):
+            given = goal if index else start
+            numbers = plain_point(given, z, limit)
+            if numbers is None:
+                return False
+            p = Point(numbers[0], numbers[1], numbers[2])
+            if len(given) == 2:  # type: ignore[arg-type]
+                p.z = on_nearest_deck(view.data.grid, p, snap_reach(ref(view.data), radius)).z
+            self.ends[index], z = p, p.z
+        return True
+
+    def find(self, mesh: RegionMesh, radius: float, speed: float) -> list[tuple[int, Polyline]]:
         """Return the smoothed walks of the way across a finished mesh, as `Reply.walks` does."""
         line: Polyline
         asking, walker = ref(self.asking), Walker(mesh.data.view, radius, speed)
         asking.guidance, asking.radius = ref(mesh.lineage.guidance), radius
-        asking.start, asking.aimed, asking.answered = Point(start[0], start[1], start[2]), False, False
-        end = Point(goal[0], goal[1], goal[2])
+        asking.start, asking.aimed, asking.answered = self.ends[0], False, False
         with mesh.lineage.lock:
-            begin_search(asking.search, ref(mesh.data), endpoint_at(ref(mesh.data), end, radius), speed)
+            begin_search(asking.search, ref(mesh.data), endpoint_at(ref(mesh.data), self.ends[1], radius), speed)
             while not asking.answered:
                 self.work = UNLIMITED - work_on(asking, UNLIMITED)
         walks = self.reply.walks()

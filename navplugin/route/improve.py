@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.raster import box_of
 from navplugin.grid.raycast import door_crossing, sees
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref, resize, struct
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -33,6 +33,14 @@ SHARP_COS: Final = 0.87  # a turn of over 30 degrees is rounded
 ROUNDING_RADII: Final = 1.0  # how far before a turn its rounding may begin
 ROUNDING_SHARE: Final = 0.3  # and of a leg, so that the roundings at its two ends never meet
 ROUNDING_PASSES: Final = 2
+
+
+@struct
+class NearDoor:
+    """A door within a line's bounds."""
+
+    number: int
+    box: Box
 
 
 @kernel
@@ -87,39 +95,50 @@ def square_door(points: Ref[List[Point]], leg: int, door: int, walker: Ref[Walke
 @kernel
 def square_doors(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
     """Take each door squarely, where there is room to."""
-    view, near, box = walker.view, blank(List[int]), Box(FAR, FAR, -FAR, -FAR)
+    view, near, box = walker.view, blank(List[NearDoor]), Box(FAR, FAR, -FAR, -FAR)
     for index in range(points.size if view.door_count else 0):
         box = box_of_both(box, box_around(points.items[index], points.items[index], DOORWAY_RADII * walker.radius))
     for door in range(view.door_count):
         if boxes_meet(box, box_of(ref(view.doors[door].line), 0.0)):
-            append(int, ref(near), door)
+            append(NearDoor, ref(near), NearDoor(door, box_of(ref(view.doors[door].line), walker.radius)))
     leg = 1
-    while leg < points.size:
+    while leg < points.size and near.size > 0:
+        box = box_around(points.items[leg - 1], points.items[leg], 0.0)
         for index in range(near.size):
-            if leg < points.size:
-                square_door(points, leg, near.items[index], walker)
+            there = ref(near.items[index].box)
+            if max(there.left - box.right, box.left - there.right, there.bottom - box.top, box.bottom - there.top) < 0:
+                square_door(points, leg, near.items[index].number, walker)
+                if leg >= points.size:
+                    break
+                box = box_around(points.items[leg - 1], points.items[leg], 0.0)
         leg += 1
     free(near.items)
 
 
 @kernel
-def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
-    """Cut the tip off each sharp turn, where there is room to."""
-    rounded = blank(List[Point])
+def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> bool:
+    """Cut the tip off each sharp turn, where there is room to, and say whether the line changed."""
+    rounded, onward, is_cut = blank(List[Point]), Vec(0.0, 0.0), False
+    resize(Point, ref(rounded), points.size)  # room for them, in one step
+    rounded.size = 0
     for index in range(points.size):
         b = points.items[index]
-        if 0 < index < points.size - 1:
-            a, c = points.items[index - 1], points.items[index + 1]
-            if dot(towards(a, b), towards(b, c)) < SHARP_COS:
+        if index < points.size - 1:
+            c = points.items[index + 1]
+            came, onward = onward, towards(b, c)
+            if index > 0 and dot(came, onward) < SHARP_COS:
+                a = points.items[index - 1]
                 cut = min(ROUNDING_RADII * walker.radius, ROUNDING_SHARE * span(a, b), ROUNDING_SHARE * span(b, c))
                 before = on_ground(walker.view.grid, shifted(b, towards(b, a), cut))
-                after = on_ground(walker.view.grid, shifted(b, towards(b, c), cut))
+                after = on_ground(walker.view.grid, shifted(b, onward, cut))
                 if can_skip(walker, before, b, after):
                     add_distinct(ref(rounded), before)
-                    b = after
+                    b, is_cut = after, True
         add_distinct(ref(rounded), b)
+    is_changed = is_cut or rounded.size != points.size
     copy_points(ref(rounded), points)
     free(rounded.items)
+    return is_changed
 
 
 @kernel
@@ -128,7 +147,8 @@ def finish_points(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
     drape(points, walker.view.grid)
     square_doors(points, walker)
     for _ in range(ROUNDING_PASSES):
-        round_corners(points, walker)
+        if not round_corners(points, walker):
+            break
 
 
 def improve(line: Polyline, view: RouteView) -> Polyline:

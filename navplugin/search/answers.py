@@ -4,11 +4,12 @@ A walk is first stretched straight round the walls' corners. Where that fails, o
 from portal to portal through the regions, which is always clear, and left for the route's stages to pull taut.
 """
 
+from navplugin.grid.surfaces import centre_of
 from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struct, to_int
-from navplugin.native.geometry import TINY, Point, Vec, clamp
+from navplugin.native.geometry import FAR, TINY, Point, Vec, clamp
 from navplugin.native.polyline import add_distinct
 from navplugin.search.astar import OVER
-from navplugin.search.corner_offsets import OffsetCorner, append_corner, append_corner_near, stretch
+from navplugin.search.corner_offsets import OffsetCorner, append_corner, append_corner_near, prefetch_walls, stretch
 from navplugin.search.graph import AT_BORDER, AT_CORNER, Address, Mesh, Vertex, is_same_region, point_in
 from navplugin.search.nodes import Endpoint, Search
 from navplugin.search.sight import Eye, beam_into, look_at, open_eye
@@ -55,7 +56,11 @@ def centre_towards(mesh: Ref[Mesh], address: Address, vertex: Ref[Vertex], way: 
 @kernel
 def own_centre(mesh: Ref[Mesh], vertex: Ref[Vertex]) -> Point:
     """Return the centre of a vertex's own square."""
-    return centre_towards(mesh, vertex.home, vertex, Vec(vertex.east, vertex.north))
+    grid = mesh.view.grid
+    if grid.level >= FAR:
+        return centre_towards(mesh, vertex.home, vertex, Vec(vertex.east, vertex.north))
+    x, y = vertex.at.x + 0.5 * vertex.east, vertex.at.y + 0.5 * vertex.north
+    return Point(centre_of(ref(grid.lattice), x), centre_of(ref(grid.lattice), y), grid.level)
 
 
 @kernel
@@ -130,7 +135,10 @@ def stretch_walk(search: Ref[Search], answer: Ref[Answer], start: Point, first: 
     view, corners, node = search.mesh.view, ref(answer.corners), ref(search.nodes.items[first])
     if view.grid.has_costs or view.has_openable or view.disc_count > 0:
         return False
-    corners.size = 0
+    while node.vertex and node.link < 0:
+        prefetch_walls(view.grid, node.at)
+        node = ref(search.nodes.items[node.parent])
+    corners.size, node = 0, ref(search.nodes.items[first])
     append_corner(corners, start, 0.0)
     while node.vertex and node.link < 0:
         vertex = node.vertex

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.native.dialect import Array, Readable, Ref, allocate, free, kernel, nogil, ref, resize, struct
+from navplugin.native.dialect import Array, Readable, Ref, allocate, direct, free, kernel, nogil, ref, resize, struct
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
 from navplugin.search.answers import Answer, end_answer, trace_answer
@@ -57,6 +57,7 @@ class Reply:
     def __dealloc__(self) -> None:
         end_answer(ref(self.data))
 
+    @direct
     def walks(self) -> list[tuple[int, Polyline]]:
         """Return each walk, after the number of the link that leads to it; none if there is no way."""
         line: Polyline
@@ -94,15 +95,17 @@ class Question:
 def work_on(asking: Ref[Asking], budget: int) -> int:
     """Spend some of a budget on a question, and return the rest."""
     search = asking.search
-    landmarks, effort = landmarks_for(search.mesh, asking.guidance.landmarks), search.mesh.effort
+    landmarks = landmarks_for(search.mesh, asking.guidance.landmarks)
     if not asking.aimed or landmarks.serial != search.bounds.landmarks.serial:
         asking.aimed, search.bounds.landmarks, beams = True, landmarks, search.eye.work
         aim_search(search, endpoint_at(search.mesh, asking.start, asking.radius))
         budget -= 1 + search.nodes.size // WORK_NODES + (search.eye.work - beams) // WORK_BEAMS
+    effort = search.effort
     budget = advance_search(search, budget)
     if not landmarks.serial and search.mesh.links.size == 0:
-        asking.guidance.unguided += search.mesh.effort - effort
+        asking.guidance.unguided += search.effort - effort
     if is_answered(search):
+        search.mesh.wasted += search.effort if search.best < 0 else 0
         trace_answer(search, asking.answer, asking.radius)
         asking.answered = True
     return budget

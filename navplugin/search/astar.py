@@ -7,12 +7,22 @@ asked before, change only how long it takes, and never its answer.
 
 from typing import Final
 
-from navplugin.native.dialect import Array, Ref, kernel, ref
+from navplugin.native.dialect import Array, Ref, address_of, kernel, prefetch, ref, sizeof
 from navplugin.native.geometry import Vec, scaled
 from navplugin.native.heap import heap_pop
 from navplugin.search.components import connects
 from navplugin.search.ends import leave_goal, look_from_start, shine_from_goal
-from navplugin.search.graph import AT_BORDER, AT_CORNER, AT_LINK_END, Sight, is_same_region, region_at
+from navplugin.search.graph import (
+    AT_BORDER,
+    AT_CORNER,
+    AT_LINK_END,
+    Sight,
+    VisibilityCache,
+    is_same_region,
+    region_at,
+    vertex_at,
+)
+from navplugin.search.landmarks import prefetch_distances
 from navplugin.search.nodes import Search, link_length, node_for, node_of, offer
 from navplugin.search.sight import GRAIN, HEAD_ON, WORK_BEAMS, grained
 from navplugin.search.vertices import find_vertex, nearest_column
@@ -21,6 +31,7 @@ from navplugin.search.visibility_cache import trim_cache, visible_from
 SLACK_TURN: Final = 1e-9  # square columns: a turn away from a corner by less than this is rounding
 COMPONENT_WORK: Final = 2  # for each chunk: the effort after which numbering the components is likely to pay
 WORK_SIGHTS: Final = 16  # trying this many sights is one unit of a budget
+FIRST_SIGHTS: Final = 6  # most ways can use no more
 OVER: Final = 1  # in place of an arm, where there is no corner: the way came over a border or by a link
 
 
@@ -28,13 +39,18 @@ OVER: Final = 1  # in place of an arm, where there is no corner: the way came ov
 def offer_bends(search: Ref[Search], number: int, came: Vec, sights: Array[Sight], count: int) -> int:
     """Offer a node's way along sights, up to the first that turns away from its corner, and return how many."""
     at, distance = search.nodes.items[number].at, search.nodes.items[number].distance
-    for each in range(count):
+    bends: int = 0
+    while bends < count and came.x * sights[bends].dy - came.y * sights[bends].dx >= -SLACK_TURN:
+        vertex = vertex_at(search.mesh, sights[bends].chunk, sights[bends].index)
+        prefetch(address_of(vertex), 1)  # a search mostly waits for memory, which serves many requests at once
+        prefetch(address_of(ref(vertex.caches[sights[bends].arm == 0])), sizeof(VisibilityCache))
+        prefetch_distances(search.mesh, ref(sights[bends]))
+        bends += 1
+    for each in range(bends):
         sight = ref(sights[each])
-        if came.x * sight.dy - came.y * sight.dx < -SLACK_TURN:
-            return each
         seen = node_for(search, sight.chunk, sight.index, Vec(at.x + sight.dx, at.y + sight.dy))
         offer(search, number, seen, distance + sight.length, sight.arm, -1)
-    return count
+    return bends
 
 
 @kernel
@@ -104,6 +120,14 @@ def is_answered(search: Ref[Search]) -> bool:
 
 
 @kernel
+def prefetch_next(search: Ref[Search]) -> None:
+    """Ask memory for the first sights of the node that is next in the frontier."""
+    if search.frontier.size > 0 and search.frontier.items[0].item > 0:
+        node = ref(search.nodes.items[search.frontier.items[0].item])
+        prefetch(address_of(node.vertex.caches[node.arm == 0].sights), FIRST_SIGHTS * sizeof(Sight))
+
+
+@kernel
 def advance_search(search: Ref[Search], budget: int) -> int:
     """Settle nodes until the search is answered or the budget is spent, and return what is left of it."""
     mesh = search.mesh
@@ -114,6 +138,7 @@ def advance_search(search: Ref[Search], budget: int) -> int:
             budget -= shine_from_goal(search, -1 - number, entry.key)
             continue
         node = ref(search.nodes.items[number])
+        prefetch_next(search)
         if node.to_start < 0:
             budget -= look_from_start(search, number)
         if not node.settled and node.arm != HEAD_ON:
@@ -121,8 +146,8 @@ def advance_search(search: Ref[Search], budget: int) -> int:
             search.expanded += 1
             work = expand(search, number)
             budget -= work
-            mesh.effort += work
-            if search.may_be_cut_off and mesh.effort > COMPONENT_WORK * mesh.view.grid.count:
+            search.effort += work
+            if search.may_be_cut_off and search.effort + mesh.wasted > COMPONENT_WORK * mesh.view.grid.count:
                 search.may_be_cut_off = False
                 if not connects(mesh, search.start.nearest.address, search.goal.nearest.address):
                     search.frontier.size = 0

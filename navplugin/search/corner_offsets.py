@@ -6,11 +6,24 @@ A raycast then checks each leg, and a wall that it meets gives a new corner. Not
 
 from typing import Final
 
-from navplugin.grid.raycast import sees, sweep, walls_in_block
-from navplugin.grid.surfaces import BLOCK_BITS, Wall, on_ground, window_in_grid
+from navplugin.grid.raycast import SNUG, Hit, first_wall, sees, sweep, walls_in_block
+from navplugin.grid.surfaces import BLOCK, BLOCK_BITS, Grid, Wall, on_ground, window_in_grid
 from navplugin.grid.view import View, wall_stops
-from navplugin.native.dialect import List, Ref, append, blank, fabs, kernel, ref, sqrt, struct
-from navplugin.native.geometry import FAR, TINY, Point, Vec, box_around, dot, leftness, shifted, turned
+from navplugin.native.dialect import (
+    List,
+    Ref,
+    address_of,
+    append,
+    blank,
+    fabs,
+    kernel,
+    prefetch,
+    ref,
+    sizeof,
+    sqrt,
+    struct,
+)
+from navplugin.native.geometry import FAR, TINY, Point, Vec, box_around, dot, leftness, round_down, shifted, turned
 from navplugin.native.polyline import add_distinct
 
 RING_POINTS: Final = 16  # so a route turns by a sixteenth of a circle at a time
@@ -26,6 +39,7 @@ BEHIND: Final = 1e-6  # radii: rounding, for a wall that lies along a side
 LEAST_TURN: Final = 1e-7  # radians: less is straight on
 TURN_CORNER_CELLS: Final = 1.5  # how far beyond the radius a turn's corner is looked for
 CORNER_ROUNDS: Final = 8  # of adding corners, before giving up
+BLOCK_WALLS: Final = 4  # about as many as a block at a corner has
 
 
 @struct
@@ -47,6 +61,15 @@ def append_corner(corners: Ref[List[OffsetCorner]], at: Point, side: float) -> N
     corner = blank(OffsetCorner)
     corner.at, corner.side = at, side
     append(OffsetCorner, corners, corner)
+
+
+@kernel
+def prefetch_walls(grid: Ref[Grid], at: Vec) -> None:
+    """Ask for the walls round a position in columns. Memory serves all of a line's corners at once far sooner."""
+    column, row = round_down(at.x) + 1 - BLOCK // 2, round_down(at.y) + 1 - BLOCK // 2
+    for each in range(4):
+        walls = walls_in_block(grid, (column >> BLOCK_BITS) + each % 2, (row >> BLOCK_BITS) + each // 2)
+        prefetch(address_of(walls.items), BLOCK_WALLS * sizeof(Wall))
 
 
 @kernel
@@ -171,6 +194,14 @@ def lay_ring(view: Ref[View], corner: Ref[OffsetCorner], leaves: Vec, radius: fl
 
 
 @kernel
+def sweep_leg(view: Ref[View], start: Point, end: Point, radius: float) -> Hit:
+    """Do what `sweep` does. A leg begins beside a wall, so on level floor the cells have nothing to tell."""
+    if view.grid.level >= FAR:
+        return sweep(view, start, end, radius)
+    return first_wall(view, start, Vec(end.x - start.x, end.y - start.y), radius * SNUG, start, end, 1.0)
+
+
+@kernel
 def lay_line(
     view: Ref[View],
     corners: Ref[List[OffsetCorner]],
@@ -190,7 +221,7 @@ def lay_line(
         corner, start = ref(corners.items[index]), line.items[line.size - 1]
         end = ring_point(view, corner, spoke_beside(corner.heading, corner.side), radius)
         if not (corner.is_clear and is_same_spot(start, corner.clear_from) and is_same_spot(end, corner.clear_to)):
-            hit = sweep(view, start, end, radius)
+            hit = sweep_leg(view, start, end, radius)
             if hit.wall:
                 append_corner_of(more, hit.wall, start, end, hit.z)
                 lacking += 1

@@ -1,6 +1,7 @@
 """Joins a search's two ends to the vertices in their sight.
 
-Looking all round is the dearest part of a search that landmarks guide, so each end then looks only where it must.
+Looking all round is the dearest part of a search that landmarks guide. So each end then looks only where it must,
+unless the mesh has a beam index to tell it.
 """
 
 from typing import Final
@@ -8,16 +9,17 @@ from typing import Final
 from navplugin.native.dialect import Ref, allocate, append, fabs, free, kernel, ref
 from navplugin.native.geometry import FAR, Vec, norm
 from navplugin.native.heap import heap_push
+from navplugin.search.beam_index import has_beam_index, recall_sights
 from navplugin.search.components import connects
-from navplugin.search.graph import AT_CORNER, in_columns, region_at
-from navplugin.search.landmarks import find_landmark_bounds, least_from_within
+from navplugin.search.graph import AT_CORNER, Sight, in_columns, region_at
+from navplugin.search.landmarks import find_landmark_bounds, least_from_within, prefetch_distances
 from navplugin.search.nodes import (
     Endpoint,
     Search,
     Shortcut,
     enter_frontier,
     link_length,
-    node_of,
+    node_for,
     offer,
     try_as_answer,
 )
@@ -36,7 +38,9 @@ from navplugin.search.sight import (
 )
 
 SLACK_LENGTH: Final = 1e-6  # columns: rounding
+HALF_SHIFT: Final = 3377699720527872.0  # 3 * 2 ** 50: adding this rounds to a half
 GLANCE_BEAMS: Final = 7  # in each quadrant: enough of a look from the start to bound its distances from the landmarks
+WIDE_BEAMS: Final = 24  # a look of this many is of open ground, where a beam index would be quicker
 
 
 @kernel
@@ -85,12 +89,23 @@ def queue_beams(search: Ref[Search]) -> None:
 
 
 @kernel
+def node_seen(search: Ref[Search], eye: Ref[Eye], sight: Ref[Sight]) -> int:
+    """Return the node for a sight from one end. Vertices lie on half columns, which undoes the sight's rounding."""
+    at = Vec((eye.at.x + sight.dx + HALF_SHIFT) - HALF_SHIFT, (eye.at.y + sight.dy + HALF_SHIFT) - HALF_SHIFT)
+    return node_for(search, sight.chunk, sight.index, at)
+
+
+@kernel
 def glance_from_start(search: Ref[Search]) -> None:
     """Note which vertices the start sees. With landmarks few are ever settled, so the far ones can wait until then."""
     mesh, eye, is_guided = search.mesh, ref(search.eye), search.bounds.landmarks.serial != 0
     open_eye(eye, search.start.at, is_guided)
-    eye.most_beams = GLANCE_BEAMS if is_guided else -1
-    look_around(mesh, eye, search.start.nearest.address, 0, 0)
+    if has_beam_index(mesh):
+        recall_sights(mesh, eye, search.start.nearest.address, search.goal.at)
+    else:
+        eye.most_beams = GLANCE_BEAMS if is_guided else -1
+        look_around(mesh, eye, search.start.nearest.address, 0, 0)
+        mesh.beam_index.wide_looks += eye.beams.size >= WIDE_BEAMS
     find_landmark_bounds(mesh, ref(eye.sights), not eye.is_cut_short, ref(search.bounds))
     search.unseen = -1.0 if eye.is_cut_short else FAR
     for number in range(1, search.nodes.size):
@@ -98,7 +113,7 @@ def glance_from_start(search: Ref[Search]) -> None:
     for each in range(eye.sights.size):
         sight = ref(eye.sights.items[each])
         if sight.arm != HEAD_ON:
-            number = node_of(search, sight.chunk, sight.index)
+            number = node_seen(search, eye, sight)
             search.nodes.items[number].to_start = sight.length
 
 
@@ -123,7 +138,7 @@ def look_from_start(search: Ref[Search], number: int) -> int:
 def aim_search(search: Ref[Search], start: Endpoint) -> None:
     """Turn the search towards a start, keeping all that it has settled."""
     mesh, eye, home, goal = search.mesh, ref(search.eye), start.nearest.address, ref(search.goal)
-    search.start, search.best, search.best_distance = start, -1, FAR
+    search.start, search.best, search.best_distance, search.effort = start, -1, FAR, 0
     search.frontier.size, search.shortcuts.size, search.may_be_cut_off = 0, 0, not mesh.component
     if home.chunk < 0 or goal.nearest.address.chunk < 0:
         return
@@ -140,6 +155,8 @@ def aim_search(search: Ref[Search], start: Endpoint) -> None:
         if cost == 1 and search.shortcuts.size == 0:
             search.best, search.best_distance = 0, search.nodes.items[0].to_start
             return
+    if has_beam_index(mesh):  # which of the destination's sights are offered then depends on the start
+        search.nodes.items[0].settled = False
     glance_from_start(search)
     queue_beams(search)
     for number in range(search.nodes.size):
@@ -151,20 +168,25 @@ def aim_search(search: Ref[Search], start: Endpoint) -> None:
 def offer_sights(search: Ref[Search], eye: Ref[Eye]) -> None:
     """Offer the way to each vertex that has been seen from the destination."""
     for each in range(eye.sights.size):
+        prefetch_distances(search.mesh, ref(eye.sights.items[each]))
+    for each in range(eye.sights.size):
         sight = ref(eye.sights.items[each])
-        offer(search, 0, node_of(search, sight.chunk, sight.index), sight.length, sight.arm, -1)
+        offer(search, 0, node_seen(search, eye, sight), sight.length, sight.arm, -1)
 
 
 @kernel
 def leave_goal(search: Ref[Search]) -> None:
     """Look round from the destination: at once, or beam by beam if landmarks can tell which are worth following."""
-    if search.bounds.landmarks.serial:
-        look_around(search.mesh, ref(search.goal_eye), search.goal.nearest.address, 0, 0)
+    mesh, eye, home = search.mesh, ref(search.eye), search.goal.nearest.address
+    open_eye(eye, search.goal.at, search.is_exhaustive)
+    if has_beam_index(mesh):
+        recall_sights(mesh, eye, home, search.start.at)
+    elif search.bounds.landmarks.serial:
+        look_around(mesh, ref(search.goal_eye), home, 0, 0)
         queue_beams(search)
     else:
-        open_eye(ref(search.eye), search.goal.at, search.is_exhaustive)
-        look_around(search.mesh, ref(search.eye), search.goal.nearest.address, 0, 0)
-        offer_sights(search, ref(search.eye))
+        look_around(mesh, eye, home, 0, 0)
+    offer_sights(search, eye)
 
 
 @kernel

@@ -6,11 +6,11 @@ floor and their corners lie on half columns.
 
 from typing import Annotated, Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of, chunk_at
+from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of, chunk_at, chunk_number
 from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, Byte, List, Long, Ref, Short, Single, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, round_down
-from navplugin.native.sizes import CHUNK
+from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.regions import Patch, Region
 
 AT_CORNER: Final = 0  # a vertex's kind: where the floor of one cost wraps round something
@@ -142,6 +142,32 @@ class MeshLink:
 
 
 @struct
+class FiledBeam:
+    """A beam from a vertex that enters a region."""
+
+    x: Single  # the vertex, from the region's first column and row
+    y: Single
+    low: Single  # the beam's edges, as diamond angles
+    high: Single
+    onward: Single  # the least tilt from the wall at which the other arm sees a vertex
+    chunk: int
+    way: int  # twice the vertex's index, plus the arm
+
+
+@struct
+class BeamIndex:
+    """The beams that enter each of a mesh's regions."""
+
+    lists: Array[List[FiledBeam]]  # by region, in the order of the mesh's `component`
+    regions: int
+    count: int  # in all lists
+    chunk: int  # the next vertex to be filed
+    vertex: int
+    is_finished: bool  # or given up, and then it has no lists
+    wide_looks: int  # that searches have had to take without it
+
+
+@struct
 class Mesh:
     """Regions, portals and vertices, chunk by chunk, for one view and one radius."""
 
@@ -154,7 +180,8 @@ class Mesh:
     vertex_count: int
     thicket_count: int  # of chunks
     links: List[MeshLink]
-    effort: Long  # the work that searches have done on it, which decides what is worth preparing
+    wasted: Long  # the work of the searches that found no way, which the components would have spared
+    beam_index: BeamIndex
     first_region: Array[int]  # by chunk: where its regions start in `component`
     component: Array[int]  # NULL until it is needed
     component_count: int
@@ -167,6 +194,13 @@ class Mesh:
 def region_at(mesh: Ref[Mesh], address: Address) -> Ref[Region]:
     """Look a region up."""
     return ref(mesh.pieces[address.chunk].patch.regions.items[address.region])
+
+
+@kernel
+def twin_chunk(mesh: Ref[Mesh], other: Ref[Mesh], chunk: int) -> int:
+    """Return the number that one mesh's chunk has in another, or -1."""
+    patch = mesh.pieces[chunk].patch
+    return chunk_number(other.view.grid, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
 
 
 @kernel

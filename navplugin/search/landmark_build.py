@@ -5,6 +5,8 @@ Each landmark is the vertex furthest from those before it, in the component that
 A level that has never been edited is measured as it is. Any other is measured with every door open and every obstacle
 gone, so that only new floor can outdate the distances. A base may have no borders: those are only crossed here and
 there, which makes distances a little too long.
+
+A mesh's beam index is made in the same slices.
 """
 
 from typing import Final
@@ -18,6 +20,7 @@ from navplugin.native.dialect import (
     Single,
     allocate,
     blank,
+    direct,
     free,
     kernel,
     nogil,
@@ -26,6 +29,7 @@ from navplugin.native.dialect import (
 )
 from navplugin.native.geometry import Vec
 from navplugin.search.astar import advance_search
+from navplugin.search.beam_index import index_beams
 from navplugin.search.components import component_of, find_components
 from navplugin.search.graph import LANDMARKS, Mesh, RegionPoint, Vertex, in_columns, point_in, vertex_at
 from navplugin.search.landmarks import MAX_STEPS, Landmarks
@@ -40,6 +44,9 @@ PROMPT_BUILDS: Final = 2
 PROMPT_SHARE: Final = 0.125  # the work that searches do first, for each vertex
 LATE_SHARE: Final = 32.0
 LEAST_EFFORT: Final = 0.5  # and for each chunk
+PROMPT_LOOKS: Final = 1 / 512  # likewise for a beam index: the wide looks that come first, for each vertex
+LATE_LOOKS: Final = 2.0
+SETUP_VERTICES: Final = 8  # making a base ready for this many is one unit of a budget
 FEW_VERTICES: Final = 2 * LANDMARKS  # fewer are searched as quickly without
 
 
@@ -156,6 +163,20 @@ class LandmarkBuild:
         return budget
 
 
+@kernel
+def is_index_due(mesh: Ref[Mesh]) -> bool:
+    """Say whether there are beams to index. Only a level that has never been edited is taken to last."""
+    share = PROMPT_LOOKS if mesh.is_original and mesh.vertex_count <= PROMPT_VERTICES else LATE_LOOKS
+    is_wanted = mesh.vertex_count >= FEW_VERTICES and mesh.beam_index.wide_looks > share * mesh.vertex_count
+    return is_wanted and not mesh.beam_index.is_finished
+
+
+def is_measuring_due(mesh: RegionMesh) -> bool:
+    """Say whether `measure_mesh` has anything to do."""
+    return is_index_due(ref(mesh.data)) or are_landmarks_due(mesh)
+
+
+@direct
 def are_landmarks_due(mesh: RegionMesh) -> bool:
     """Say whether there is measuring to do. Links are one-way and depend on speed, so they rule landmarks out."""
     lineage, vertices = mesh.lineage, mesh.data.vertex_count
@@ -166,21 +187,26 @@ def are_landmarks_due(mesh: RegionMesh) -> bool:
     return bool(lineage.measuring) or lineage.guidance.unguided >= least
 
 
+@direct
 def is_measured_promptly(mesh: RegionMesh) -> bool:
     """Say whether a mesh is small enough for a few queries to pay for its landmarks."""
     return mesh.data.vertex_count <= PROMPT_VERTICES
 
 
-def measure_landmarks(mesh: RegionMesh, budget: int) -> int:
-    """Measure on for a finished mesh's lineage, if that is due. Return what is left of the budget."""
+def measure_mesh(mesh: RegionMesh, budget: int) -> int:
+    """Work on whichever is due of a finished mesh's index and its lineage's landmarks. Return the budget left."""
     lineage: Lineage = mesh.lineage
     with lineage.lock.slices:
-        if not are_landmarks_due(mesh):
+        if is_index_due(ref(mesh.data)):  # first, since its looks serve the landmarks too
+            with nogil:
+                budget = index_beams(ref(mesh.data), ref(lineage.lock.waiters), budget)
+        if budget <= 0 or not are_landmarks_due(mesh):
             return budget
         if lineage.measuring is None:
             lineage.guidance.landmarks, lineage.measured = blank(Landmarks), None  # the two bases share their tables
             lineage.measuring = LandmarkBuild(mesh)
             lineage.builds += 1
+            budget -= mesh.data.vertex_count // SETUP_VERTICES
         build: LandmarkBuild = lineage.measuring
         with nogil:
             budget = build.measure_on(budget)

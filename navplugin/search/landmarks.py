@@ -6,25 +6,28 @@ way or making it dearer shortens no other, so what was measured on one mesh, the
 
 from typing import Annotated, Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, chunk_at, chunk_number
+from navplugin.grid.surfaces import CHUNK_AREA, chunk_at
 from navplugin.native.dialect import (
     Array,
     List,
     Long,
     Ref,
     Short,
+    address_of,
     allocate,
     blank,
     free,
     kernel,
+    prefetch,
     ref,
+    sizeof,
     struct,
     to_int,
     value_of,
 )
 from navplugin.native.geometry import Vec, norm, round_down
-from navplugin.native.sizes import CHUNK, CHUNK_BITS
-from navplugin.search.graph import AT_CORNER, LANDMARKS, Address, Mesh, Sight, region_at
+from navplugin.native.sizes import CHUNK
+from navplugin.search.graph import AT_CORNER, LANDMARKS, Address, Mesh, Sight, region_at, twin_chunk
 from navplugin.search.sight import Eye, end_eye, look_around, open_eye
 from navplugin.search.vertices import find_vertex
 
@@ -61,16 +64,9 @@ class LandmarkBounds:
 
 
 @kernel
-def chunk_in_base(mesh: Ref[Mesh], base: Ref[Mesh], chunk: int) -> int:
-    """Return the number that a chunk has in the base, or -1."""
-    patch = mesh.pieces[chunk].patch
-    return chunk_number(base.view.grid, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
-
-
-@kernel
 def is_chunk_within(mesh: Ref[Mesh], base: Ref[Mesh], chunk: int) -> bool:
     """Say whether the base has every surface and every step that one chunk of a mesh has."""
-    patch, twin = mesh.pieces[chunk].patch, chunk_in_base(mesh, base, chunk)
+    patch, twin = mesh.pieces[chunk].patch, twin_chunk(mesh, base, chunk)
     if patch.regions.size == 0 or (twin >= 0 and base.pieces[twin].patch == patch):
         return True
     if twin < 0 or chunk_at(mesh.view.grid, chunk).layers > chunk_at(base.view.grid, twin).layers:
@@ -121,7 +117,7 @@ def steps_by_sight(landmarks: Ref[Landmarks], eye: Ref[Eye], home: Address, step
 def inherit_steps(mesh: Ref[Mesh], landmarks: Ref[Landmarks], chunk: int) -> None:
     """Give one chunk's vertices their distances in the base, which need not have the same vertices."""
     joins, base, eye = mesh.pieces[chunk].joins, landmarks.base, blank(Eye)
-    twin = chunk_in_base(mesh, base, chunk)
+    twin = twin_chunk(mesh, base, chunk)
     free(joins.steps)
     joins.steps, joins.steps_serial = allocate(Short, LANDMARKS * joins.vertices.size), landmarks.serial
     for index in range(joins.vertices.size):
@@ -147,6 +143,13 @@ def landmark_steps(mesh: Ref[Mesh], bounds: Ref[LandmarkBounds], chunk: int, ind
     if joins.steps_serial != bounds.landmarks.serial:
         inherit_steps(mesh, ref(bounds.landmarks), chunk)
     return joins.steps + LANDMARKS * index
+
+
+@kernel
+def prefetch_distances(mesh: Ref[Mesh], sight: Ref[Sight]) -> None:
+    """Ask memory for the distances of a vertex in sight."""
+    steps = mesh.pieces[sight.chunk].joins.steps + LANDMARKS * sight.index
+    prefetch(address_of(steps), LANDMARKS * sizeof(Short))
 
 
 @kernel

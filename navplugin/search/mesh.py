@@ -1,6 +1,6 @@
 """Builds a mesh in slices, reusing whatever an earlier mesh has that still holds."""
 
-from typing import Final
+from typing import Annotated, Any, Final
 
 from navplugin.grid.placing import snapped
 from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_at, chunk_number
@@ -10,13 +10,16 @@ from navplugin.native.geometry import FAR, Point, clamp, round_down, span
 from navplugin.native.memory import BYTES_PER_CHECK, CHUNKS_PER_CHECK
 from navplugin.native.paged_list import PagedList
 from navplugin.native.sizes import CHUNK
+from navplugin.search.beam_index import drop_beam_index
 from navplugin.search.components import component_of, components_from, connects, find_components
 from navplugin.search.graph import Address, Joins, Mesh, Piece, region_at, region_height
 from navplugin.search.lineage import Lineage, Waiters
 from navplugin.search.links import find_links
 from navplugin.search.portals import find_portals, nearest_region
 from navplugin.search.regions import Patch, find_regions
+from navplugin.search.renumbering import renumber_joins
 from navplugin.search.stale import (
+    RENUMBERED,
     STALE_FLOOR,
     STALE_JOINS,
     STALE_REGIONS,
@@ -78,6 +81,8 @@ class RegionMesh:
     patches: PagedList
     joins: PagedList
     stale: Staleness
+    earlier: Ref[Mesh]  # whose joins are being renumbered
+    earlier_owner: Annotated[Any, "the RegionMesh that keeps that alive, until this is finished"]
     is_numbered: bool  # its components are known, and can be read without the lock
     cursor: int  # counts through the stale regions, the links, and the stale joins
 
@@ -90,11 +95,13 @@ class RegionMesh:
         self.lineage.serials += 1
         mesh.view, mesh.radius, mesh.serial = ref(view.data), radius, self.lineage.serials
         mesh.pieces, self.stale.flags = allocate(Piece, count), allocate(Byte, count)
-        if not self.data.is_original and are_numbered_alike(view.data.grid, known.data.view.grid):
-            mark_edits(ref(self.stale), mesh, ref(known.data), False)
-            mark_link_ends(ref(self.stale), mesh, mesh.view, view.links != known.view.links)
+        is_alike: bool = not self.data.is_original and are_numbered_alike(view.data.grid, known.data.view.grid)
+        if not self.data.is_original:
+            mark_edits(ref(self.stale), mesh, ref(known.data), not is_alike)
+            mark_link_ends(ref(self.stale), mesh, mesh.view, not is_alike or view.links != known.view.links)
             if view.links != known.view.links:
                 mark_link_ends(ref(self.stale), mesh, known.data.view, True)
+        if is_alike:
             self.patches, self.joins = known.patches.copy(), known.joins.copy()
             mesh.vertex_count, mesh.thicket_count = known.data.vertex_count, known.data.thicket_count
             mesh.source_within = known.data.within
@@ -108,6 +115,7 @@ class RegionMesh:
         self.replace_stale()
 
     def __dealloc__(self) -> None:
+        drop_beam_index(ref(self.data))
         free(self.data.pieces)
         free(self.data.first_region)
         free(self.data.component)
@@ -118,15 +126,17 @@ class RegionMesh:
         free(self.stale.joins.items)
 
     def renumber(self, known: "RegionMesh") -> None:
-        """Take over what regions still hold from a mesh with other chunks, unless this is an original."""
+        """Take over the regions and joins that still hold from a mesh with other chunks, unless this is an original."""
         patch: OwnedPatch
         grid, stale = self.data.view.grid, ref(self.stale)
         if not self.data.is_original:
-            mark_edits(stale, ref(self.data), ref(known.data), True)
+            self.earlier, self.earlier_owner = ref(known.data), known
         for up in range(grid.bottom, grid.bottom + grid.depth):
             for across in range(grid.left, grid.left + grid.width):
                 number = chunk_number(grid, across, up)
-                mark_chunk(stale, number, STALE_JOINS)  # they name chunks by number
+                if number >= 0 and not self.data.is_original and not stale.flags[number] & STALE_JOINS:
+                    stale.flags[number] |= RENUMBERED
+                mark_chunk(stale, number, STALE_JOINS)
                 if self.data.is_original:
                     mark_chunk(stale, number, STALE_REGIONS)
                 elif number >= 0 and not stale.flags[number] & STALE_REGIONS:
@@ -209,8 +219,11 @@ class RegionMesh:
                 find_links(mesh)
             else:
                 number = joins.items[self.cursor - regions.size - 1]
-                find_portals(mesh, number)
-                find_vertices(mesh, number)
+                if self.stale.flags[number] & RENUMBERED:
+                    renumber_joins(mesh, self.earlier, number)
+                else:
+                    find_portals(mesh, number)
+                    find_vertices(mesh, number)
                 mesh.vertex_count += mesh.pieces[number].joins.vertices.size
                 budget -= JOINS_WORK
             self.cursor += 1
@@ -227,6 +240,8 @@ class RegionMesh:
     def publish(self) -> None:
         """Let other threads know if it is built. The GIL sees to it that they find all of it."""
         self.finished, self.is_numbered = self.is_built(), self.is_numbered or self.data.is_original
+        if self.finished:
+            self.earlier_owner = None
 
     def number_components(self) -> None:
         """See that a finished mesh's components are known."""

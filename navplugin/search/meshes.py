@@ -12,9 +12,9 @@ from navplugin._kernels import (
     Lineage,
     MeshLock,
     RegionMesh,
-    are_landmarks_due,
     can_have_memory,
-    measure_landmarks,
+    is_measuring_due,
+    measure_mesh,
 )
 from navplugin.grid.live import PLAIN, QueryFilter
 from navplugin.layout.memory import out_of_memory
@@ -111,14 +111,14 @@ class Meshes:
 
     def note_search(self, mesh: RegionMesh) -> bool:
         """Note that a mesh has been searched, and say whether that leaves landmarks to be measured."""
-        if is_due := are_landmarks_due(mesh):
+        if is_due := is_measuring_due(mesh):
             self._to_measure[mesh.size()] = mesh
         return is_due
 
     def measure(self, budget: int) -> int:
         """Measure the landmarks that are due, and return what is left of the budget."""
         for size, mesh in self._to_measure.copy().items():
-            if (budget := measure_landmarks(mesh, budget)) <= 0:
+            if (budget := measure_mesh(mesh, budget)) <= 0:
                 break
             self._to_measure.pop(size, None)
         return budget

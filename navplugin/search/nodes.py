@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.grid.placing import snapped
-from navplugin.native.dialect import NULL, List, Ref, append, free, kernel, ref, resize, struct
+from navplugin.native.dialect import NULL, List, Long, Ref, append, free, kernel, ref, resize, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, norm
 from navplugin.native.heap import Entry, heap_push
 from navplugin.search.graph import Address, Mesh, MeshLink, RegionPoint, Vertex, in_columns, region_at, vertex_at
@@ -72,6 +72,7 @@ class Search:
     best: int  # the node that leads to the start, or -1
     best_distance: float
     expanded: int
+    effort: Long  # the work of settling nodes, since it was last aimed
 
 
 @kernel

@@ -7,7 +7,16 @@ from typing import Final
 
 from navplugin.grid.placing import surface_fits
 from navplugin.grid.raycast import SNUG, openable_doors_along, sweep, wall_distance
-from navplugin.grid.surfaces import CHUNK_AREA, CLEARANCE_CELLS, Chunk, Surface, Window, surface_near, surface_point
+from navplugin.grid.surfaces import (
+    CHUNK_AREA,
+    CLEARANCE_CELLS,
+    DIAGONAL_CELLS,
+    Chunk,
+    Surface,
+    Window,
+    surface_near,
+    surface_point,
+)
 from navplugin.grid.view import View
 from navplugin.native.dialect import (
     Array,
@@ -144,7 +153,7 @@ def find_flags(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], layer: int
     """Fill in a layer's flags. The stored clearances settle most surfaces, which spares them the full test."""
     cell, height, clearance, flags = view.grid.lattice.cell, chunk.height, chunk.clearance, patch.flags
     roomy = radius if chunk.is_square else sqrt(radius * radius + cell * cell / 4)
-    roomy = roomy if view.disc_count == 0 and 2 * radius >= cell else FAR
+    roomy = FAR if view.disc_count else roomy if 2 * radius >= cell else DIAGONAL_CELLS * cell  # no post is that near
     least, doors, unknown = min(radius, CLEARANCE_CELLS * cell) * SNUG, chunk.near_doors, patch.unknown
     least = -FAR if view.clears > 0 else least  # an obstacle that it passes over may be what cramps a surface
     for row in range(unknown.bottom, unknown.top + 1):

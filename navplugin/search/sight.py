@@ -213,14 +213,20 @@ def look_around(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, east: int, north:
 
 
 @kernel
-def look_at(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, east: int, north: int, target: Vec) -> None:
-    """Do the same, but only along the line to a point."""
+def look_along(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, east: int, north: int, target: Vec, reach: Vec) -> None:
+    """Do the same, but only on the line through a target."""
     for quadrant in range(4):
         eye.east, eye.north = 2 * (quadrant & 1) - 1, (quadrant & 2) - 1
         ahead, aside = (target.x - eye.at.x) * eye.east, (target.y - eye.at.y) * eye.north
         if eye.east * east >= 0 and eye.north * north >= 0 and ahead >= 0 and aside >= 0:
             tilt = aside / (ahead + aside + TINY)
-            look_between(mesh, eye, home, max(tilt - HAIRLINE, 0.0), min(tilt + HAIRLINE, 1.0), target)
+            look_between(mesh, eye, home, max(tilt - HAIRLINE, 0.0), min(tilt + HAIRLINE, 1.0), reach)
+
+
+@kernel
+def look_at(mesh: Ref[Mesh], eye: Ref[Eye], home: Address, east: int, north: int, target: Vec) -> None:
+    """Do that, but no further than the target."""
+    look_along(mesh, eye, home, east, north, target, target)
 
 
 @kernel

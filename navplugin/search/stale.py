@@ -25,6 +25,7 @@ from navplugin.search.portals import REGION_SEARCH_CELLS
 STALE_REGIONS: Final = 1  # a chunk's flags
 STALE_JOINS: Final = 2
 STALE_FLOOR: Final = 4  # more has changed than doors and discs, so nothing of its patch holds
+RENUMBERED: Final = 8  # its joins hold, but for the numbers by which they name chunks
 
 
 @struct

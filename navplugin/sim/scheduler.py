@@ -10,7 +10,7 @@ from navplugin.sim.stats import Meter
 from navplugin.sim.timetable import SEARCH_BUDGET
 
 JOB_BUDGET = 25_000  # for jobs and landmarks in one tick, in the units of a search
-LANDMARK_SLICE = 6_000  # what one query and its share of the landmarks may come to, some 3 ms
+LANDMARK_SLICE = 3_500  # what one query and its share of the landmarks may come to, some 2 ms
 LANDMARK_CRUMB = 500  # its least share, which is all if more would slow hundreds of queries, or a worker does the rest
 
 

@@ -9,6 +9,8 @@ from navplugin._kernels import Polyline
 from navplugin.layout.parts import Link
 from navplugin.sim.stages import Stage, joined
 
+_POINT = np.dtype((np.float64, 3))
+
 
 class Path:
     """A walkable line."""
@@ -25,7 +27,7 @@ class Path:
     def points(self) -> NDArray[np.float64]:
         """The N x 3 points from start to goal. A link is a leg from its one end to the other."""
         if self._points is None:
-            self._points = np.ndarray((len(self._line), 3), np.float64, self._line.packed())
+            self._points = np.frombuffer(self._line.packed(), _POINT)
         return self._points
 
     @property
