@@ -72,7 +72,7 @@ cdef extern from *:
     long long index_within(const char *site, long long index, long long count) noexcept nogil
     long long index_into(const char *site, long long index, ...) noexcept nogil
 '''
-ARRAY_ANNOTATIONS = ("Array[", "Annotated[Array[")
+ARRAY_ANNOTATIONS = ("Array[", "Owned[Array[", "Annotated[Array[")
 
 
 def is_array(annotation: ast.expr | None) -> bool:
@@ -166,7 +166,7 @@ class IndexChecker(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         """Check an index. What is indexed is evaluated twice, so it must have no side effect."""
-        if isinstance(node.value, ast.Name) and node.value.id in ("Array", "List", "Ref"):
+        if isinstance(node.value, ast.Name) and node.value.id in ("Array", "Borrowed", "List", "Ref"):
             return node
         site = f"{self.name}, line {node.lineno}: {ast.unparse(node)}".encode()
         self.generic_visit(node)

@@ -16,7 +16,8 @@ from building import declarations
 from building.checks import CHECKED_MEMORY, IndexChecker
 from building.declarations import ATOMICS, C_TYPES, LIST_STRUCT, PREAMBLE, PREFETCH
 from building.memory import ACCOUNT, MEMORY
-from building.places import mark, marked_code, marked_template
+from building.ownership import Ownership, OwnershipError, fields_of
+from building.places import mark, marked_code, marked_template, statements
 from building.sources import WeaveError, expression, kernel_sources, parse, write_if_changed
 
 BLANK, DIVISION, LIST = (
@@ -25,6 +26,7 @@ BLANK, DIVISION, LIST = (
 )
 KERNEL_DECORATORS = ("cython.cfunc", "cython.inline", "cython.nogil", "cython.exceptval(check=False)")
 HELPER = re.compile(r"^cdef inline \w+ (\w+)\(.*\n(?:    .*\n)+", re.MULTILINE)
+GENERATED = {"release": ("value",), "deep_copy": ("source", "target")}  # for each type, with these arguments
 OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -38,6 +40,14 @@ def take_decorator(node: ast.FunctionDef | ast.ClassDef, name: str) -> bool:
     count = len(node.decorator_list)
     node.decorator_list = [each for each in node.decorator_list if ast.unparse(each) != name]
     return len(node.decorator_list) < count
+
+
+def parsed_at(text: str, line: int) -> ast.stmt:
+    """Parse a statement that the weaver has written, as if all of it stood on one line of the source."""
+    statement = ast.parse(text).body[0]
+    for each in statements(statement):
+        each.lineno = line
+    return statement
 
 
 def typed(node: ast.expr) -> ast.expr:
@@ -71,6 +81,8 @@ class Weaver(ast.NodeTransformer):
         self.constants: dict[str, float] = {}
         self.structs: dict[str, dict[str, object]] = {}
         self.owners: dict[str, Path] = {}
+        self.ownership = Ownership(self.evaluate)
+        self.generated: dict[str, str] = {}  # kernels, by name
         self.path = Path()  # of the source being woven
         self.line = 0  # of the statement being woven
 
@@ -119,6 +131,8 @@ class Weaver(ast.NodeTransformer):
         match node:
             case ast.Name(id=name) if name in C_TYPES:
                 return f"c_{name}"
+            case ast.Subscript(value=ast.Name(id="Owned" | "Borrowed"), slice=item):
+                return self.c_type(item)
             case ast.Subscript(value=ast.Name(id="Ref" | "Array"), slice=item):
                 name = self.c_type(item)
                 self.declarations.setdefault(f"{name}_pointer", f"ctypedef {name}* {name}_pointer{place}\n")
@@ -152,20 +166,40 @@ class Weaver(ast.NodeTransformer):
         for each in fields:
             self.line = each.lineno
             lines.append(f"    {self.c_type(each.annotation)} {ast.unparse(each.target)}{mark(self.path, self.line)}")
-        self.structs[node.name] = {ast.unparse(each.target): self.described(each.annotation) for each in fields}
+        self.ownership.structs[node.name] = fields_of(node)
+        self.structs[node.name] = {name: self.described(kind) for name, kind in fields_of(node).items()}
         self.declarations[node.name] = "\n".join([*lines, BLANK.format(name=node.name)])
+
+    def generate(self, operation: str, kind: ast.expr) -> str:
+        """Return the name of the kernel that releases or copies some type, writing it if it is new."""
+        name = operation + re.sub(r"\W", "_", f"_{ast.unparse(kind)}")  # not its C type, which omits `Borrowed`
+        if name not in self.generated:
+            arguments = ", ".join(f"{each}: Ref[{ast.unparse(kind)}]" for each in GENERATED[operation])
+            lines = [f"@kernel\ndef {name}({arguments}) -> None:", "pass", *getattr(self.ownership, operation)(kind)]
+            self.generated[name] = marked_code(self.visit(parsed_at("\n    ".join(lines), self.line)), self.path)
+        return name
 
     def visit(self, node: ast.AST) -> Any:
         """Rewrite a node. A statement keeps its line, whatever takes its place."""
         if not isinstance(node, ast.stmt):
             return super().visit(node)
         outer, self.line = self.line, node.lineno
-        rewritten = ast.copy_location(super().visit(node), node)
+        try:
+            rewritten = ast.copy_location(super().visit(node), node)
+        except OwnershipError as error:
+            raise self.fault(node, str(error)) from None
         self.line = outer
         return rewritten
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        """Make a class an extension type."""
+        """Make a class an extension type, which frees what its fields own before the rest of its `__dealloc__`."""
+        fields = fields_of(node).items()
+        lines = [line for name, kind in fields for line in self.ownership.releasing(kind, f"self.{name}")]
+        own = [each for each in node.body if isinstance(each, ast.FunctionDef) and each.name == "__dealloc__"]
+        if lines and own:
+            own[0].body[:0] = [parsed_at(line, node.lineno) for line in lines]
+        elif lines:
+            node.body.append(parsed_at("\n    ".join(["def __dealloc__(self):", *lines]), node.lineno))
         self.generic_visit(node)
         node.decorator_list = [expression("cython.final"), expression("cython.cclass")]
         return node
@@ -259,6 +293,8 @@ class Weaver(ast.NodeTransformer):
                 return expression(f"cython.cast(c_int, cython.sizeof({self.c_type(expression(kind))}))")
             case "append" | "resize", [kind, values, value]:
                 return expression(f"{name}_{self.c_type(expression(kind))}({values}, {value})")
+            case "release" | "deep_copy", [kind, *values]:
+                return expression(f"{self.generate(name, expression(kind))}({', '.join(values)})")
             case "pop", [kind, values]:
                 return expression(f"pop_{self.c_type(expression(kind))}({values})")
             case "allocate", [kind, count]:
@@ -287,7 +323,8 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
         checker = IndexChecker(sources.values())
         for path, source in sources.items():
             checker.add_checks(source, path.relative_to(package.parent).as_posix())
-    body = "\n\n".join(["import cython", *(weaver.weave(*each) for each in sources.items())]) + "\n"
+    woven = [weaver.weave(*each) for each in sources.items()]
+    body = "\n\n".join(["import cython", *woven, *weaver.generated.values()]) + "\n"
     values = weaver.constants | {"STRUCTS": json.dumps(weaver.structs)}  # saved games go by those
     # An assignment for each would make one huge C function, which is slow to compile.
     body += f"\nimport json\nglobals().update(json.loads({json.dumps(values)!r}))\n"

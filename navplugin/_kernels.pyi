@@ -107,6 +107,7 @@ from navplugin.native.geometry import FAR as FAR
 from navplugin.native.memory import BYTES_PER_CHECK as BYTES_PER_CHECK
 from navplugin.native.memory import can_have_memory as can_have_memory
 from navplugin.native.memory import limit_memory as limit_memory
+from navplugin.native.memory import memory_in_use as memory_in_use
 from navplugin.native.polyline import Polyline as Polyline
 from navplugin.native.portable import arctan2 as arctan2
 from navplugin.native.portable import cosine as cosine

@@ -124,6 +124,8 @@ def test_weaving_again_touches_the_module_only_if_the_code_changed(woven):
         ("class Row:\n    cells: Annotated[Array[int], WIDTH]", "line 3: cannot work out `WIDTH`"),
         ("@kernel\ndef rest():\n    pass", "line 3: the kernel rest needs a return annotation"),
         ("def halve():\n    sizes[draw()] //= 2", "line 3: `//=` and `%=` take a name or a field"),
+        ("class Rows:\n    rows: Owned[Array[List[int]]]", "line 2: the items of .* own memory"),
+        ("def twin():\n    deep_copy(Owned[Array[int]], a, b)", "line 3: the length of .* is unknown"),
     ],
 )
 def test_a_fault_is_reported_with_its_file_and_line(woven, source, message):

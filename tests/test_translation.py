@@ -58,6 +58,49 @@ def prefetched(thing: object) -> object:
     for address in range(-4, 4):
         prefetch(address * 4096, 5000)
     return address_of(thing)
+
+@struct
+class Shelf:
+    label: int
+    books: List[int]
+
+@struct
+class Case:
+    shelves: List[Shelf]
+    ends: Annotated[Array[Shelf], 2]
+
+@kernel
+def fill(case: Ref[Case], count: int) -> None:
+    resize(Shelf, ref(case.shelves), count)
+    for index in range(count):
+        case.shelves.items[index].label = count
+        append(int, ref(case.shelves.items[index].books), 10 * count + index)
+    append(int, ref(case.ends[1].books), count)
+
+def copied(count: int, former: int) -> object:
+    source, target, before = blank(Case), blank(Case), memory_held()
+    fill(ref(source), count)
+    fill(ref(target), former)
+    deep_copy(Case, ref(source), ref(target))
+    source.shelves.items[0].books.items[0] = -1
+    release(Case, ref(source))
+    seen = [target.ends[1].books.items[0]]
+    for index in range(target.shelves.size):
+        seen.append([target.shelves.items[index].label, target.shelves.items[index].books.items[0]])
+    release(Case, ref(target))
+    return seen, target.shelves.size, memory_held() - before
+
+class Library:
+    case: Case
+    index: Owned[Array[int]]
+    loan: Borrowed[Case]
+
+    def __init__(self) -> None:
+        fill(ref(self.case), 3)
+        self.index, self.loan = allocate(int, 99), self.case
+
+def held() -> float:
+    return memory_held()
 '''
 
 
@@ -108,6 +151,15 @@ def test_dividing_by_a_constant_is_pythons_too(project):
 
 def test_structs_are_compared_to_their_last_byte(project):
     assert evaluate(project, "[is_same_pair(1, 2), is_same_pair(0, 2), is_same_pair(1, 2 + 2**30)]") == [1, 0, 0]
+
+
+@pytest.mark.parametrize("former", [0, 2, 5])
+def test_a_deep_copy_shares_nothing_and_all_of_it_is_released(project, former):
+    assert evaluate(project, f"copied(2, {former})") == [[2, [2, 20], [2, 21]], 0, 0]
+
+
+def test_a_class_frees_what_it_owns_and_not_what_it_borrows(project):
+    assert evaluate(project, "[(Library(), held())[1] > 0, held()]") == [True, 0]
 
 
 def test_an_objects_address_is_its_id_and_any_address_may_be_prefetched(project):

@@ -8,10 +8,10 @@ from navplugin.baking.ledges import Leap, find_leaps
 from navplugin.baking.occluders import fill_sight_field, find_occluders
 from navplugin.baking.overhead import find_ceilings
 from navplugin.baking.shells import Shell, bury_under
-from navplugin.baking.spans import VOXELS, Facet, Field, Rules, add_facet, free_field, lowest_span, open_field
+from navplugin.baking.spans import VOXELS, Facet, Field, Rules, add_facet, lowest_span, open_field
 from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
-from navplugin.layout.baked_occluders import Occluder, Occluders, free_occluders
+from navplugin.layout.baked_occluders import Occluder, Occluders
 from navplugin.layout.baked_tables import PATCH, Anchor, BakedTables, BakedWall, Ceiling, FloorTables
 from navplugin.layout.sampling import MAX_LAYERS
 from navplugin.native.dialect import (
@@ -22,10 +22,10 @@ from navplugin.native.dialect import (
     append,
     blank,
     contents,
-    free,
     kernel,
     nogil,
     ref,
+    release,
     resize,
     sizeof,
     struct,
@@ -71,21 +71,6 @@ class BlockBaker:
         self.tracer.field = field
         self.sight.rules, self.sight.left, self.sight.bottom = field.rules, left * PATCH, bottom * PATCH
         self.sight.width, self.sight.depth = (right + 1 - left) * PATCH, (top + 1 - bottom) * PATCH
-
-    def __dealloc__(self) -> None:
-        free_field(ref(self.field))
-        free_field(ref(self.sight))
-        free(self.tracer.points.items)
-        free(self.tracer.kept.items)
-        free(self.tracer.walls.items)
-        free(self.members.items)
-        free(self.edges.items)
-        free(self.anchors.items)
-        free(self.seams.items)
-        free(self.overs.items)
-        free(self.covered.items)
-        free(self.ceilings.items)
-        free(self.leaps.items)
 
     def fill(self, facets: bytes, shells: bytes, barriers: bytes, walked: FloorTables | None) -> bool:
         """Find the walkable spans that some Facets make, and say whether there are lids, which `walked` bears on."""
@@ -146,7 +131,7 @@ class BlockBaker:
         rows = bytes(found.runs.size * sizeof(Occluder))
         for index in range(found.runs.size):
             contents(Occluder, rows)[index] = found.runs.items[index]
-        free_occluders(ref(found))
+        release(Occluders, ref(found))
         return rows
 
     def heights_over_floor(self) -> list[int]:

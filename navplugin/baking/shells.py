@@ -104,10 +104,6 @@ class ShellFinder:
             self.gather(points, rounded, count)
             self.find_solids(points, rounded, tolerance)
 
-    def __dealloc__(self) -> None:
-        free(self.shells.items)
-        free(self.numbers.items)
-
     def tables(self) -> tuple[bytes, bytes]:
         """Return each triangle's shell, and the Shells."""
         numbers, shells = bytes(self.numbers.size * sizeof(int)), bytes(self.shells.size * sizeof(Shell))

@@ -19,7 +19,6 @@ from navplugin.native.dialect import (
     append,
     blank,
     fabs,
-    free,
     kernel,
     ref,
     resize,
@@ -128,16 +127,6 @@ def open_field(field: Ref[Field]) -> None:
     resize(int, ref(field.lowest), field.width * field.depth)
     resize(int, ref(field.first_face), field.width * field.depth)
     resize(Span, ref(field.spans), 1)
-
-
-@kernel
-def free_field(field: Ref[Field]) -> None:
-    """Free a field's memory."""
-    free(field.lowest.items)
-    free(field.spans.items)
-    free(field.upright.items)
-    free(field.first_face.items)
-    free(field.faces.items)
 
 
 @kernel

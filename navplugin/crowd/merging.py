@@ -7,7 +7,6 @@ bears on safety, which is the move check's.
 from typing import Final
 
 from navplugin.crowd.edits import is_cut
-from navplugin.crowd.memory import copy_waypoints
 from navplugin.crowd.planning.reservations import shift_window
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
@@ -15,9 +14,9 @@ from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, NOT_YIELDING
 from navplugin.crowd.tick import review_age
 from navplugin.grid.raycast import sees
-from navplugin.native.dialect import Ref, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, deep_copy, kernel, ref, struct
 from navplugin.native.geometry import FAR, Box, Point, span
-from navplugin.route.route import Route, mend, tether
+from navplugin.route.route import Route, Waypoint, mend, tether
 
 EVERYWHERE: Final = FAR / 2
 
@@ -80,7 +79,7 @@ def take_route(
         return False
     if edited and is_cut(new, walker.view, feet, agent.radius, Box(-EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE)):
         return False
-    copy_waypoints(ref(new.stack), ref(own.stack))
+    deep_copy(List[Waypoint], ref(new.stack), ref(own.stack))
     own.frayed, own.beyond, own.edition = new.frayed, new.beyond, own.edition + 1
     if has_moved:
         tether(own, ref(walker), feet, agent.here)
@@ -121,7 +120,7 @@ def take_plan(
     route, mended = active_route(agent), active_route(copy)
     if copy.plan.age == 0 and route.frayed:
         if is_alike and agent.task != CHASING and span(agent.here, copy.here) == 0:
-            copy_waypoints(ref(mended.stack), ref(route.stack))
+            deep_copy(List[Waypoint], ref(mended.stack), ref(route.stack))
             route.frayed = mended.frayed
         else:
             walker = walker_of(crowd, agent)

@@ -12,7 +12,7 @@ from typing import Any
 from navplugin.grid.ceilings import add_ceiling_walls
 from navplugin.grid.clearance import filed_walls, take_clearance
 from navplugin.grid.columns import CHUNK_AREA, Chunk, FiledWalls, Lattice, Wall, Window, chunk_centres
-from navplugin.grid.floors import Structure, free_structure, heights_within, structure_of
+from navplugin.grid.floors import Structure, heights_within, structure_of
 from navplugin.grid.limits import Build, Limits, add_limit_walls, paint_limits
 from navplugin.grid.obstacles import add_obstacle_walls
 from navplugin.grid.painting import paint_fitting, paint_floors, settle_surfaces
@@ -36,6 +36,7 @@ from navplugin.layout.baked_tables import Heights
 from navplugin.native.dialect import (
     NULL,
     Array,
+    Owned,
     Readable,
     Ref,
     Single,
@@ -48,6 +49,7 @@ from navplugin.native.dialect import (
     free,
     kernel,
     ref,
+    release,
     sizeof,
     stage_of,
     store,
@@ -80,9 +82,9 @@ class LazyChunk:
     across: int
     up: int
     ground: Ref["LazyChunk"]  # NULL if it is one
-    shapes: Array[Ref[Shape]]
+    shapes: Owned[Array[Ref[Shape]]]
     shape_count: int
-    stamps: Array[Ref[Stamp]]  # of a ground, by shape; most are NULL
+    stamps: Owned[Array[Ref[Stamp]]]  # of a ground, by shape; most are NULL
     traits: Traits
     has_sampled_walls: bool  # it may have some that are found column by column, where headroom runs out
     is_limited: bool  # some of its floor may be barred
@@ -143,8 +145,7 @@ def drafted_chunk(lazy: Ref[LazyChunk]) -> Array[ChunkDraft]:
 @kernel
 def free_chunk_draft(draft: Array[ChunkDraft]) -> None:
     """Free a draft."""
-    free_structure(ref(draft[0].structure))
-    free_structure(ref(draft[0].limits.structure))
+    release(ChunkDraft, ref(draft[0]))
     free(draft)
 
 
@@ -289,11 +290,8 @@ class OwnedChunk:
 
     def __dealloc__(self) -> None:
         free_cells(ref(self.data.cells), not self.data.ground)
-        free(self.data.walls.items)
         if self.data.draft and not self.data.is_draft_taken:
             free_chunk_draft(self.data.draft)
-        free(self.data.shapes)
-        free(self.data.stamps)
 
     def is_built(self) -> bool:
         """Say whether anything has read its cells."""
@@ -359,5 +357,5 @@ class OwnedChunk:
         rows: bytes = bytes(structure.walls.size * sizeof(Wall))
         for index in range(structure.walls.size):
             contents(Wall, rows)[index] = structure.walls.items[index]
-        free_structure(ref(structure))
+        release(Structure, ref(structure))
         return rows

@@ -6,7 +6,7 @@ they are within half the headroom of each other; walls, which keep their exact g
 
 from typing import Annotated, Final
 
-from navplugin.native.dialect import Array, Long, Readable, Ref, Single, kernel, struct
+from navplugin.native.dialect import Array, Long, Owned, Readable, Ref, Single, kernel, struct
 from navplugin.native.geometry import FAR, Box, Segment, round_down
 from navplugin.native.sizes import CHUNK
 
@@ -72,7 +72,7 @@ class Chunk:
 class FiledWalls:
     """A chunk's walls, block by block. A wall is repeated in each block that it touches."""
 
-    items: Array[Wall]
+    items: Owned[Array[Wall]]
     size: int
     block_start: Annotated[Array[int], BLOCKS * BLOCKS + 1]
 

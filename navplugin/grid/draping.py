@@ -4,13 +4,26 @@ from typing import Any, Final
 
 from navplugin.grid.building import LazyChunk, OwnedChunk, structure_round
 from navplugin.grid.columns import CHUNK_AREA
-from navplugin.grid.floors import count_of_kind, free_structure
+from navplugin.grid.floors import Structure, count_of_kind
 from navplugin.grid.obstacles import RIM_CELLS, is_on_slope
 from navplugin.grid.raster import mark_inside, raster_for
 from navplugin.grid.shapes import AREA_SHAPE, BAKED_SHAPE, MARGIN_CELLS, DeckChunk, OwnedShape
 from navplugin.grid.surfaces import chunk_at, chunk_number, surface_at
 from navplugin.grid.view import Snapshot
-from navplugin.native.dialect import Byte, List, Ref, append, contents, fabs, free, kernel, ref, resize, sizeof, struct
+from navplugin.native.dialect import (
+    Byte,
+    List,
+    Ref,
+    append,
+    contents,
+    fabs,
+    kernel,
+    ref,
+    release,
+    resize,
+    sizeof,
+    struct,
+)
 from navplugin.native.geometry import FAR
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
@@ -54,12 +67,6 @@ class Drape:
             mark_inside(ref(raster), ref(shape.data), margin)
             for index in range(CHUNK_AREA):
                 self.states.items[number * CHUNK_AREA + index] = UNDRAPED if raster.inside[index] else OUT_OF_DRAPE
-
-    def __dealloc__(self) -> None:
-        free(self.states.items)
-        free(self.levels.items)
-        free(self.found.items)
-        free(self.gaps.items)
 
     def start_at(self, z: float, within: float) -> bool:
         """Take the surfaces that are about a height, and say whether there are any."""
@@ -152,7 +159,7 @@ def deck_of(shape: OwnedShape, grounds: list[Any]) -> bytes:
             structure = structure_round(ref(ground.data), MARGIN_CELLS)
             is_baked = is_baked or count_of_kind(ref(structure), BAKED_SHAPE) > 0
             is_sloped = is_sloped or is_on_slope(ref(structure), ref(shape.data))
-            free_structure(ref(structure))
+            release(Structure, ref(structure))
     if not (is_sloped or (is_area and is_baked)):
         return b""
     ground = grounds[0]

@@ -17,8 +17,8 @@ from navplugin.grid.shapes import (
     unposed_box,
 )
 from navplugin.layout.baked_tables import Heights, anchor_heights
-from navplugin.layout.sampling import Sampling, free_sampling, sample_levels
-from navplugin.native.dialect import Array, List, Ref, append, blank, free, kernel, ref, struct, value_of
+from navplugin.layout.sampling import Sampling, sample_levels
+from navplugin.native.dialect import Array, List, Owned, Ref, append, blank, kernel, ref, struct, value_of
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, round_down, widened
 
 COARSEST: Final = 2.0  # of the grid's cells: a bake may give its floor a grid that is up to this much finer
@@ -52,8 +52,8 @@ class Structure:
 
     lattice: Lattice
     box: Box
-    floors: List[Shape]  # with their heights within the box. The seams come last, and own their corners
-    seam_count: int
+    floors: List[Shape]  # with their heights within the box. The seams come last
+    seam_corners: List[Owned[Array[Vec]]]
     doors: List[Ref[Shape]]
     sampling: Sampling
     left: List[Stacked]  # to each side of the piece of a line that is being judged
@@ -90,22 +90,6 @@ def structure_of(lattice: Lattice, box: Box, shapes: Array[Ref[Shape]], count: i
             floor.heights = heights_within(shapes[index], box, Heights(-FAR, FAR), True)
             append(Shape, ref(structure.floors), floor)
     return structure
-
-
-@kernel
-def free_structure(structure: Ref[Structure]) -> None:
-    """Free a structure's memory."""
-    for index in range(structure.floors.size - structure.seam_count, structure.floors.size):
-        free(structure.floors.items[index].corners)
-    free(structure.floors.items)
-    free(structure.doors.items)
-    free_sampling(ref(structure.sampling))
-    free(structure.left.items)
-    free(structure.right.items)
-    free(structure.beyond.items)
-    free(structure.sides.items)
-    free(structure.cuts.items)
-    free(structure.walls.items)
 
 
 @kernel

@@ -17,7 +17,7 @@ from navplugin.grid.shapes import (
     side_of_shape,
 )
 from navplugin.grid.sides import add_baked_sides, left_of_line, line_between, lines_cross
-from navplugin.native.dialect import Readable, Ref, allocate, append, blank, fabs, kernel, ref
+from navplugin.native.dialect import Array, Readable, Ref, allocate, append, blank, fabs, kernel, ref
 from navplugin.native.geometry import Segment, Vec, widened
 from navplugin.native.sizes import STEP_HEADROOMS
 
@@ -42,8 +42,8 @@ def add_seam(structure: Ref[Structure], line: Segment, first: float, last: float
     seam, corners = blank(Shape), allocate(Vec, 4)
     corners[0], corners[1] = left_of_line(line, 0.0, first), left_of_line(line, 1.0, first)
     corners[2], corners[3] = left_of_line(line, 1.0, last), left_of_line(line, 0.0, last)
-    structure.seam_count += 1
-    seam.kind, seam.part, seam.z = CORRIDOR_SHAPE, -structure.seam_count, z
+    append(Array[Vec], ref(structure.seam_corners), corners)
+    seam.kind, seam.part, seam.z = CORRIDOR_SHAPE, -structure.seam_corners.size, z
     seam.opens_first, seam.opens_last = True, True
     outline_shape(ref(seam), corners, 4)
     append(Shape, ref(structure.floors), seam)

@@ -6,7 +6,7 @@ So neither a lift nor the decks beside it are sampled again while it runs: only 
 from typing import Final
 
 from navplugin.grid.shapes import BAKED_SHAPE, Shape
-from navplugin.native.dialect import List, Ref, free, kernel, struct
+from navplugin.native.dialect import List, Ref, kernel, struct
 
 UNBUILT: Final = 0  # the stages of what is built by whichever thread first wants it
 BEING_STORED: Final = 1
@@ -43,6 +43,3 @@ class OwnedStamp:
     """Owns a stamp, which the successive grounds of a chunk share."""
 
     data: Stamp
-
-    def __dealloc__(self) -> None:
-        free(self.data.levels.items)

@@ -22,7 +22,7 @@ from navplugin.grid.sides import offset_across, point_of_line
 from navplugin.grid.view import Snapshot
 from navplugin.layout.baked_tables import ANCHOR_REACH
 from navplugin.layout.index import BoxIndex
-from navplugin.layout.sampling import Sampling, free_sampling
+from navplugin.layout.sampling import Sampling
 from navplugin.native.dialect import Long, Readable, Ref, direct, fabs, floor, kernel, ref
 from navplugin.native.geometry import FAR, Box, Vec, plus, turned, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -95,9 +95,6 @@ class ChunkTable:
         self.floors, self.doors, self.fittings = BoxIndex(side), BoxIndex(side), BoxIndex(side)
         self.shapes, self.chunks, self.dropped = {}, {}, []
         self.reshaped, self.refitted, self.unsettled = set(), set(), set()
-
-    def __dealloc__(self) -> None:
-        free_sampling(ref(self.sampling))
 
     def holds(self, part: int) -> bool:
         """Say whether a part has shapes."""

@@ -5,7 +5,7 @@ Floor that is only a sheet is left out, since its anchors tell where it is.
 
 from typing import Annotated, Final
 
-from navplugin.native.dialect import Array, List, Ref, append, free, kernel, ref, struct
+from navplugin.native.dialect import Array, List, Ref, append, kernel, ref, struct
 from navplugin.native.geometry import round_down
 from navplugin.native.sizes import PATCH
 
@@ -30,13 +30,6 @@ class Occluders:
     runs: List[Occluder]
     following: List[int]
     first: Annotated[Array[int], PATCH]
-
-
-@kernel
-def free_occluders(occluders: Ref[Occluders]) -> None:
-    """Free their memory."""
-    free(occluders.runs.items)
-    free(occluders.following.items)
 
 
 @kernel

@@ -11,15 +11,15 @@ from navplugin.layout.baked_occluders import (
     Occluder,
     Occluders,
     file_occluder,
-    free_occluders,
     occlude_cell,
 )
-from navplugin.native.buckets import Buckets, bucket_of, file_point, free_buckets, reset_buckets
+from navplugin.native.buckets import Buckets, bucket_of, file_point, reset_buckets
 from navplugin.native.dialect import (
     NULL,
     Array,
     Byte,
     List,
+    Owned,
     Readable,
     Ref,
     allocate,
@@ -27,7 +27,6 @@ from navplugin.native.dialect import (
     blank,
     contents,
     fabs,
-    free,
     kernel,
     ref,
     sizeof,
@@ -114,13 +113,13 @@ class PatchTable:
 
     across: int
     up: int
-    starts: Array[int]  # by column, and one more: where its anchors start in `quanta`
-    quanta: Array[int]
+    starts: Owned[Array[int]]  # by column, and one more: where its anchors start in `quanta`
+    quanta: Owned[Array[int]]
     heights: Heights
     first_rim: int
     rims_end: int
-    ceilings: Array[Ceiling]  # NULL if it has none
-    row_starts: Array[int]  # in those, and one more
+    ceilings: Owned[Array[Ceiling]]  # NULL if it has none
+    row_starts: Owned[Array[int]]  # in those, and one more
     least_room: float
     occluders: Occluders
 
@@ -263,18 +262,6 @@ class FloorTables:
         self.data.sheet = min(SHEET_CELLS * recipe.cell_size, recipe.agent_height)
         reset_buckets(ref(self.data.patches_by_place), 1.0, patch_count)
         reset_buckets(ref(self.data.rims_by_place), RIM_SQUARE, 4 * wall_count)
-
-    def __dealloc__(self) -> None:
-        for index in range(self.data.patches.size):
-            free(self.data.patches.items[index].starts)
-            free(self.data.patches.items[index].quanta)
-            free(self.data.patches.items[index].ceilings)
-            free(self.data.patches.items[index].row_starts)
-            free_occluders(ref(self.data.patches.items[index].occluders))
-        free(self.data.patches.items)
-        free(self.data.rims.items)
-        free_buckets(ref(self.data.patches_by_place))
-        free_buckets(ref(self.data.rims_by_place))
 
     def add_patch(
         self, across: int, up: int, anchors: bytes, walls: bytes, kept: bytes, ceilings: bytes, occluders: bytes

@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from navplugin.native.buckets import bucket_of
-from navplugin.native.dialect import List, Long, Ref, append, direct, free, kernel, pop, ref, resize, struct
+from navplugin.native.dialect import List, Long, Ref, append, direct, kernel, pop, ref, resize, struct
 from navplugin.native.geometry import Box, boxes_meet, round_down
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
@@ -71,15 +71,6 @@ class BoxIndex:
     def __init__(self, side: float) -> None:
         self.per_side, self.things, self.slots = 1 / side, [], {}
         resize(Bucket, ref(self.buckets), FEWEST_BUCKETS)
-
-    def __dealloc__(self) -> None:
-        for bucket in range(self.buckets.size):
-            free(self.buckets.items[bucket].slots.items)
-        free(self.buckets.items)
-        free(self.boxes.items)
-        free(self.vacant.items)
-        free(self.wide.items)
-        free(self.found.items)
 
     @direct
     def put(self, thing: object, bounds: tuple[float, float, float, float], rank: float) -> None:

@@ -14,7 +14,7 @@ from navplugin.layout.baked_tables import (
     find_rims_round,
     patch_table_at,
 )
-from navplugin.native.dialect import NULL, List, Readable, Ref, append, blank, fabs, free, kernel, ref, struct
+from navplugin.native.dialect import NULL, List, Readable, Ref, append, blank, fabs, kernel, ref, release, struct
 from navplugin.native.geometry import FAR, Point, crossing_share, round_down, squared_span
 
 MAX_LAYERS: Final[Readable[int]] = 30  # floors over one point; a chunk then has fewer regions than a short can count
@@ -32,14 +32,6 @@ class Sampling:
     near: List[int]  # the rims near the point last sampled,
     seen: List[Point]  # the anchors that it sees,
     levels: List[float]  # and the floors there, from the highest down
-
-
-@kernel
-def free_sampling(sampling: Ref[Sampling]) -> None:
-    """Free the working memory."""
-    free(sampling.near.items)
-    free(sampling.seen.items)
-    free(sampling.levels.items)
 
 
 @kernel
@@ -146,5 +138,5 @@ def baked_levels(tables: FloorTables, x: float, y: float, shift: float) -> list[
     sampling = blank(Sampling)
     sample_levels(ref(tables.data), ref(sampling), x, y)
     levels = [sampling.levels.items[index] + shift for index in range(sampling.levels.size)]
-    free_sampling(ref(sampling))
+    release(Sampling, ref(sampling))
     return levels

@@ -1,6 +1,6 @@
 """A spatial hash of numbered points."""
 
-from navplugin.native.dialect import List, Ref, Unsigned, append, free, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, Unsigned, append, kernel, ref, resize, struct
 from navplugin.native.geometry import Box, Point, round_down
 
 
@@ -67,10 +67,3 @@ def find_in(buckets: Ref[Buckets], box: Box, found: Ref[List[int]]) -> None:
                 if entry.across == across and entry.up == up:
                     append(int, found, entry.item)
                 link = entry.following
-
-
-@kernel
-def free_buckets(buckets: Ref[Buckets]) -> None:
-    """Free the buckets' memory."""
-    free(buckets.first.items)
-    free(buckets.filed.items)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from navplugin.native.dialect import List, Ref, append, contents, free, kernel, sizeof, struct
+from navplugin.native.dialect import List, Ref, append, contents, kernel, sizeof, struct
 from navplugin.native.geometry import Point
 
 
@@ -26,9 +26,6 @@ class DebugLines:
     """Owns lines."""
 
     lines: List[DebugLine]
-
-    def __dealloc__(self) -> None:
-        free(self.lines.items)
 
     def packed(self) -> Any:
         """Return the lines as a bytearray of doubles."""

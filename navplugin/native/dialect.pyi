@@ -4,8 +4,8 @@ A module that imports this one is a kernel source: `building/weave.py` compiles 
 `navplugin._kernels`. There is no `dialect.py`, so a kernel can never run interpreted.
 
 In a kernel source `int`, `float` and `bool` are C's int, double and int, and a class is a final
-extension type whose fields start as zero. `//` and `%` are Python's, for whole numbers only. `/` on
-two of them is C's, which rounds towards zero.
+extension type whose fields start as zero, and which frees what they own. `//` and `%` are Python's,
+for whole numbers only. `/` on two of them is C's, which rounds towards zero.
 """
 
 from collections.abc import Callable
@@ -22,6 +22,8 @@ Unsigned: TypeAlias = int
 Single: TypeAlias = float
 
 Ref: TypeAlias = Annotated[_T, "a pointer to one value"]
+Owned: TypeAlias = Annotated[_T, "an `Array` from `allocate`, or NULL, which is freed with whatever holds it"]
+Borrowed: TypeAlias = Annotated[_T, "a shallow copy of a `List` or a struct, whose memory is another's"]
 Readable: TypeAlias = Annotated[_T, "a field that Python may read"]
 
 NULL: Any
@@ -35,7 +37,7 @@ class Array(Generic[_T]):
     def __add__(self, offset: int) -> Array[_T]: ...
 
 class List(Generic[_T]):
-    """A growing array. Its owner frees `items`; growing it moves them."""
+    """A growing array, which owns its `items`. Growing it moves them."""
 
     items: Array[_T]
     size: int
@@ -81,6 +83,12 @@ def pop(kind: type[_T], values: Ref[List[_T]]) -> _T:
 
 def resize(kind: type[_T], values: Ref[List[_T]], size: int) -> None:
     """Set a list's size. New items are zero."""
+
+def release(kind: type[_T], value: Ref[_T]) -> None:
+    """Free every `List` and `Owned` array in a value, at any depth, and leave them empty."""
+
+def deep_copy(kind: type[_T], source: Ref[_T], target: Ref[_T]) -> None:
+    """Make one value a copy of another. Its lists stay its own, and their memory is used again."""
 
 def contents(kind: type[_T], data: bytes) -> Array[_T]:
     """View bytes as an array, for as long as the bytes live."""

@@ -3,16 +3,8 @@
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from navplugin.native.dialect import List, Ref, append, contents, free, kernel, ref, resize, sizeof, sqrt
+from navplugin.native.dialect import List, Ref, append, contents, kernel, ref, sizeof, sqrt
 from navplugin.native.geometry import Box, Point, box_around, boxes_meet, span
-
-
-@kernel
-def copy_points(source: Ref[List[Point]], target: Ref[List[Point]]) -> None:
-    """Replace the target's points with the source's."""
-    resize(Point, target, source.size)
-    for index in range(source.size):
-        target.items[index] = source.items[index]
 
 
 @kernel
@@ -45,9 +37,6 @@ class Polyline:
     def __init__(self, points: Iterable[tuple[float, float, float]] = ()) -> None:
         for x, y, z in points:
             append(Point, ref(self.points), Point(x, y, z))
-
-    def __dealloc__(self) -> None:
-        free(self.points.items)
 
     def __len__(self) -> int:
         return self.points.size

@@ -14,7 +14,6 @@ from navplugin.native.dialect import (
     address_of,
     append,
     fabs,
-    free,
     kernel,
     prefetch,
     ref,
@@ -187,10 +186,6 @@ class NodeSync:
     def __init__(self, table: CrowdTable, root: Any, angle: int, angle_sign: float, is_thorough: bool) -> None:
         self.is_thorough, self.nodes = is_thorough, []
         self.table, self.root, self.angle, self.angle_sign = table, root, angle, angle_sign
-
-    def __dealloc__(self) -> None:
-        free(self.addresses.items)
-        free(self.moved.items)
 
     def put(self, row: int, synced: SyncedNode) -> None:
         """Give a row a node."""

@@ -28,7 +28,6 @@ from navplugin.queries.flood_nodes import (
     climb,
     cost_at,
     danger_cost_at,
-    end_distance_flood,
     is_near_threat,
     locate,
     seed_flood,
@@ -73,10 +72,6 @@ class Escape:
             flood_until(ref(self.threats), ref(no_danger), NEAR_SHARE * distance, FAR)
             if is_whole:
                 self.find_ways()
-
-    def __dealloc__(self) -> None:
-        end_distance_flood(ref(self.threats))
-        end_distance_flood(ref(self.ways))
 
     def work(self) -> int:
         """Return how much work it has taken so far."""

@@ -9,7 +9,20 @@ from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import door_crossing
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_at
 from navplugin.grid.view import View
-from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, free, kernel, ref, sqrt, struct
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Owned,
+    Ref,
+    allocate,
+    append,
+    kernel,
+    ref,
+    resize,
+    sqrt,
+    struct,
+)
 from navplugin.native.geometry import FAR, Point, distance_to_leg, span
 from navplugin.native.heap import Entry, heap_push
 from navplugin.search.graph import Address, Mesh, RegionPoint, region_at
@@ -45,8 +58,8 @@ class FloodNode:
 class ChunkNodes:
     """A chunk's nodes, each as 1 + its index, or 0."""
 
-    by_surface: Array[int]
-    by_region: Array[int]  # the last to be settled
+    by_surface: Owned[Array[int]]
+    by_region: Owned[Array[int]]  # the last to be settled
 
 
 @struct
@@ -61,8 +74,7 @@ class DistanceFlood:
     is_escape: bool  # ways lead to the seeds, pay for their risk, and keep to regions near a threat
     nodes: List[FloodNode]
     frontier: List[Entry]
-    by_chunk: Array[ChunkNodes]
-    chunk_count: int
+    by_chunk: List[ChunkNodes]
     regions: List[Address]  # as they were reached
     horizon: float  # every cost below this is known
     work: int  # nodes offered
@@ -80,27 +92,14 @@ class Danger:
 @kernel
 def begin_distance_flood(flood: Ref[DistanceFlood], mesh: Ref[Mesh], stride: int, links: int) -> None:
     """Set up a blank flood."""
-    flood.mesh, flood.stride, flood.links, flood.chunk_count = mesh, stride, links, mesh.view.grid.count
-    flood.by_chunk = allocate(ChunkNodes, flood.chunk_count + 1)
-
-
-@kernel
-def end_distance_flood(flood: Ref[DistanceFlood]) -> None:
-    """Free a flood's memory."""
-    for chunk in range(flood.chunk_count):
-        if flood.by_chunk[chunk].by_surface:
-            free(flood.by_chunk[chunk].by_surface)
-            free(flood.by_chunk[chunk].by_region)
-    free(flood.by_chunk)
-    free(flood.nodes.items)
-    free(flood.frontier.items)
-    free(flood.regions.items)
+    flood.mesh, flood.stride, flood.links = mesh, stride, links
+    resize(ChunkNodes, ref(flood.by_chunk), mesh.view.grid.count)
 
 
 @kernel
 def chunk_nodes_of(flood: Ref[DistanceFlood], chunk: int) -> Ref[ChunkNodes]:
     """Return a chunk's tables, which are made when they are first needed."""
-    tables = ref(flood.by_chunk[chunk])
+    tables = ref(flood.by_chunk.items[chunk])
     if not tables.by_surface:
         tables.by_surface = allocate(int, chunk_at(flood.mesh.view.grid, chunk).layers * CHUNK_AREA)
         tables.by_region = allocate(int, flood.mesh.pieces[chunk].patch.regions.size)
@@ -110,9 +109,9 @@ def chunk_nodes_of(flood: Ref[DistanceFlood], chunk: int) -> Ref[ChunkNodes]:
 @kernel
 def last_settled(flood: Ref[DistanceFlood], address: Address) -> int:
     """Return the head of the list of a region's settled nodes."""
-    if address.chunk < 0 or not flood.by_chunk[address.chunk].by_region:
+    if address.chunk < 0 or not flood.by_chunk.items[address.chunk].by_region:
         return NO_FLOOD_NODE
-    return flood.by_chunk[address.chunk].by_region[address.region] - 1
+    return flood.by_chunk.items[address.chunk].by_region[address.region] - 1
 
 
 @kernel

@@ -15,7 +15,6 @@ from navplugin.queries.flood_nodes import (
     DistanceFlood,
     begin_distance_flood,
     cheapest_way_to,
-    end_distance_flood,
     locate,
     seed_flood,
 )
@@ -65,9 +64,6 @@ class Earshot:
         with nogil:
             seed_flood(flood, self.located(p), 0.0)
             flood_until(flood, ref(no_danger), FLOOD_CARRIES * carry, FAR)
-
-    def __dealloc__(self) -> None:
-        end_distance_flood(ref(self.flood))
 
     @kernel
     def located(self, p: Point) -> RegionPoint:

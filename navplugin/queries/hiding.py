@@ -7,7 +7,7 @@ from navplugin.grid.placing import is_on_floor
 from navplugin.grid.raycast import is_sloped
 from navplugin.grid.surfaces import STRUCTURE, on_ground
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import List, Ref, append, blank, free, kernel, nogil, ref, sqrt, to_int
+from navplugin.native.dialect import List, Ref, append, blank, kernel, nogil, ref, sqrt, to_int
 from navplugin.native.geometry import FAR, Point, Vec, box_around, dot, shifted, span, towards, turned, unit
 from navplugin.queries.flood import column_point, flood_until, stop_along, stops_along
 from navplugin.queries.flood_nodes import (
@@ -19,7 +19,6 @@ from navplugin.queries.flood_nodes import (
     DistanceFlood,
     begin_distance_flood,
     cheapest_way_to,
-    end_distance_flood,
     last_settled,
     locate,
     seed_flood,
@@ -117,11 +116,6 @@ class CoverSearch:
             seed_flood(ref(self.threats), locate(ref(mesh.data), eye, radius), 0.0)
             if is_on_floor(ref(self.sight), eye):
                 append(Point, ref(self.eyes), eye)
-
-    def __dealloc__(self) -> None:
-        end_distance_flood(ref(self.walks))
-        end_distance_flood(ref(self.threats))
-        free(self.eyes.items)
 
     def find(self, start: tuple[float, float, float], limit: float) -> tuple[float, float, float] | None:
         """Return the best place within a walk of `limit`, if there is any. Call this once."""

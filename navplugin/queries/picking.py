@@ -45,7 +45,6 @@ from navplugin.queries.flood_nodes import (
     DistanceFlood,
     begin_distance_flood,
     cost_at,
-    end_distance_flood,
     last_settled,
     locate,
     seed_flood,
@@ -174,10 +173,6 @@ class PointSampler:
                         if is_reached(data, reached, Address(chunk, region)):
                             self.add_plot(Address(chunk, region), Box(-FAR, -FAR, FAR, FAR))
                 free(reached)
-
-    def __dealloc__(self) -> None:
-        end_distance_flood(ref(self.flood))
-        free(self.plots.items)
 
     @kernel
     def walked_box(self, address: Address) -> Box:

@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.placing import fits
 from navplugin.grid.surfaces import Window
 from navplugin.grid.view import View
-from navplugin.native.dialect import Array, Byte, List, Ref, allocate, ceil, kernel, ref, struct, to_int
+from navplugin.native.dialect import Array, Byte, List, Owned, Ref, allocate, ceil, kernel, ref, struct, to_int
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -37,7 +37,7 @@ class RoomSpots:
     columns: int
     rows: int
     count: int
-    in_doorway: Array[Byte]
+    in_doorway: Owned[Array[Byte]]
 
 
 @kernel

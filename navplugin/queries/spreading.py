@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from typing import Final
 
-from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, blank, free, kernel, nogil, ref, struct
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Owned,
+    Ref,
+    allocate,
+    append,
+    blank,
+    free,
+    kernel,
+    nogil,
+    ref,
+    struct,
+)
 from navplugin.native.geometry import FAR, Point, Segment, Vec, norm
 from navplugin.queries.flood_nodes import locate
 from navplugin.queries.room_spots import (
@@ -31,7 +45,7 @@ class Band:
 
     mesh: Ref[Mesh]
     radius: float  # of the largest
-    islands: Array[int]  # by spot: the mesh's component there
+    islands: Owned[Array[int]]  # by spot: the mesh's component there
     starts: List[Point]
 
 
@@ -114,7 +128,7 @@ class Spreading:
     bands: List[Band]
     parties: List[Party]
     count: int
-    goals: Array[Vec]
+    goals: Owned[Array[Vec]]
 
     def __init__(
         self,
@@ -129,20 +143,6 @@ class Spreading:
             append(Segment, ref(self.doors), Segment(ax, ay, bx, by))
         self.spots.z, self.spots.spacing, self.meshes = z, spacing, []
         lay_spots(ref(self.spots))
-
-    def __dealloc__(self) -> None:
-        for index in range(self.bands.size):
-            free(self.bands.items[index].islands)
-            free(self.bands.items[index].starts.items)
-        for index in range(self.parties.size):
-            free(self.parties.items[index].starts.items)
-            free(self.parties.items[index].places.items)
-        free(self.spots.sides.items)
-        free(self.spots.in_doorway)
-        free(self.doors.items)
-        free(self.bands.items)
-        free(self.parties.items)
-        free(self.goals)
 
     def add(self, mesh: RegionMesh, radius: float, starts: Sequence[tuple[float, float, float]]) -> None:
         """Add agents that have one mesh, and are no larger than any added before."""

@@ -4,9 +4,9 @@ from typing import Final
 
 from navplugin.grid.raycast import LONGEST_CELLS, is_sloped
 from navplugin.grid.surfaces import Grid, on_ground
-from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, to_int
+from navplugin.native.dialect import List, Ref, append, blank, deep_copy, fabs, free, kernel, ref, to_int
 from navplugin.native.geometry import Point, between, box_around, span
-from navplugin.native.polyline import add_distinct, copy_points
+from navplugin.native.polyline import add_distinct
 
 DRAPE_HEADROOMS: Final = 0.025  # how far a leg may be above or below the floor
 
@@ -52,6 +52,6 @@ def drape(points: Ref[List[Point]], grid: Ref[Grid]) -> None:
                     first, found = last, samples.size - 1
                 last = found
         add_distinct(ref(draped), end)
-    copy_points(ref(draped), points)
+    deep_copy(List[Point], ref(draped), points)
     free(draped.items)
     free(samples.items)

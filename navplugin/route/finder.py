@@ -13,7 +13,7 @@ from navplugin.route.smooth import smooth_points
 from navplugin.route.walker import Walker
 from navplugin.search.assessor import Asking, Reply, work_on
 from navplugin.search.mesh import UNLIMITED, RegionMesh
-from navplugin.search.nodes import Search, begin_search, end_search, endpoint_at
+from navplugin.search.nodes import Search, begin_search, endpoint_at
 
 
 class Finder:
@@ -28,9 +28,6 @@ class Finder:
     def __init__(self) -> None:
         self.reply = Reply()
         self.asking.search, self.asking.answer = ref(self.search), ref(self.reply.data)
-
-    def __dealloc__(self) -> None:
-        end_search(ref(self.search))
 
     def aim(self, start: tuple[float, float, float], goal: tuple[float, float, float]) -> None:
         """Take the ends of the next question."""

@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.raster import box_of
 from navplugin.grid.raycast import door_crossing, sees
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, nogil, ref, resize, struct
+from navplugin.native.dialect import List, Ref, append, blank, deep_copy, fabs, free, kernel, nogil, ref, resize, struct
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -22,7 +22,7 @@ from navplugin.native.geometry import (
     towards,
     unit,
 )
-from navplugin.native.polyline import Polyline, add_distinct, copy_points
+from navplugin.native.polyline import Polyline, add_distinct
 from navplugin.route.drape import drape
 from navplugin.route.taut import tighten
 from navplugin.route.walker import RouteView, Walker, can_skip, cost_between, weighs_costs
@@ -88,7 +88,7 @@ def square_door(points: Ref[List[Point]], leg: int, door: int, walker: Ref[Walke
         if index == first:
             add_distinct(ref(squared), before)
             add_distinct(ref(squared), after)
-    copy_points(ref(squared), points)
+    deep_copy(List[Point], ref(squared), points)
     free(squared.items)
 
 
@@ -136,7 +136,7 @@ def round_corners(points: Ref[List[Point]], walker: Ref[Walker]) -> bool:
                     b, is_cut = after, True
         add_distinct(ref(rounded), b)
     is_changed = is_cut or rounded.size != points.size
-    copy_points(ref(rounded), points)
+    deep_copy(List[Point], ref(rounded), points)
     free(rounded.items)
     return is_changed
 
@@ -155,7 +155,7 @@ def improve(line: Polyline, view: RouteView) -> Polyline:
     """Return a line taut round corners at the agent's radius, square through doors, and with its turns rounded."""
     improved = Polyline()
     with nogil:
-        copy_points(ref(line.points), ref(improved.points))
+        deep_copy(List[Point], ref(line.points), ref(improved.points))
         tighten(ref(improved.points), ref(view.walker))
         finish_points(ref(improved.points), ref(view.walker))
     return improved

@@ -1,8 +1,8 @@
 """String-pulling."""
 
-from navplugin.native.dialect import List, Ref, kernel, nogil, ref
+from navplugin.native.dialect import List, Ref, deep_copy, kernel, nogil, ref
 from navplugin.native.geometry import Point
-from navplugin.native.polyline import Polyline, copy_points
+from navplugin.native.polyline import Polyline
 from navplugin.route.trail import is_in_line
 from navplugin.route.walker import RouteView, Walker, can_skip
 
@@ -26,6 +26,6 @@ def string_pull(line: Polyline, view: RouteView) -> Polyline:
     """Return a line without the points that a raycast as wide as the agent shows to be needless."""
     pulled = Polyline()
     with nogil:
-        copy_points(ref(line.points), ref(pulled.points))
+        deep_copy(List[Point], ref(line.points), ref(pulled.points))
         pull_points(ref(pulled.points), ref(view.walker))
     return pulled

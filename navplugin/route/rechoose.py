@@ -11,7 +11,7 @@ from navplugin.grid.pricing import priced_chunk, share_to_side
 from navplugin.grid.raycast import sees
 from navplugin.grid.shapes import AREA_SHAPE, Shape, shape_holds
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import List, Ref, append, blank, free, kernel, pop, ref, struct
+from navplugin.native.dialect import List, Ref, append, blank, free, kernel, pop, ref, release, struct
 from navplugin.native.geometry import FAR, Point, Vec, between, offset_from, span
 from navplugin.route.refract import VERGE_CELLS, verge_of
 from navplugin.route.walker import Walker, cost_between
@@ -162,6 +162,5 @@ def rechoose(points: Ref[List[Point]], walker: Ref[Walker]) -> bool:
             take_stops(ref(choice), points, first, last)
             is_changed = True
         first = max(first + 1, (first + points.size - 1 - left) // 2)
-    free(choice.stops.items)
-    free(choice.areas.items)
+    release(Rechoice, ref(choice))
     return is_changed

@@ -11,7 +11,7 @@ from navplugin.grid.pricing import PAST_CELLS, priced_chunk, share_to_side
 from navplugin.grid.raycast import sees
 from navplugin.grid.shapes import AREA_SHAPE, Shape, shape_holds, side_of_shape
 from navplugin.grid.surfaces import Grid, on_ground
-from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, append, blank, deep_copy, free, kernel, ref, struct
 from navplugin.native.geometry import (
     TINY,
     Point,
@@ -27,7 +27,6 @@ from navplugin.native.geometry import (
     span,
     unit,
 )
-from navplugin.native.polyline import copy_points
 from navplugin.route.pull import pull_points
 from navplugin.route.walker import Walker, cost_between
 
@@ -153,7 +152,7 @@ def split_legs(points: Ref[List[Point]], grid: Ref[Grid], at_corners: bool, spar
         if index > 0:
             split_leg(grid, points.items[index - 1], points.items[index], at_corners, spare)
         append(Point, spare, points.items[index])
-    copy_points(spare, points)
+    deep_copy(List[Point], spare, points)
 
 
 @kernel

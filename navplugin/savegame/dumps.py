@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any
 
-from navplugin.crowd.memory import free_crowd
 from navplugin.crowd.merging import Versions
 from navplugin.crowd.state.crowd import Crowd
 from navplugin.crowd.tick import Workspace
@@ -19,6 +18,7 @@ from navplugin.native.dialect import (
     free,
     kernel,
     ref,
+    release,
     sizeof,
     store,
     struct,
@@ -56,7 +56,8 @@ def dump_crowd(table: CrowdTable, snapshot: "PlannerSnapshot | None") -> Any:
 @kernel
 def load_dump(crowd: Ref[Crowd], work: Ref[Workspace], dump: Ref[CrowdDump]) -> None:
     """Replace a crowd and its workspace with a dump, whose lists they then own."""
-    free_crowd(crowd, work)
+    release(Crowd, crowd)
+    release(Workspace, work)
     store(crowd, dump.crowd)
     store(work, blank(Workspace))
     work.congestion, work.check.attempt, work.planning.plans = dump.congestion, dump.attempt, dump.plans

@@ -5,7 +5,7 @@ from portal to portal through the regions, which is always clear, and left for t
 """
 
 from navplugin.grid.surfaces import centre_of
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, TINY, Point, Vec, clamp
 from navplugin.native.polyline import add_distinct
 from navplugin.search.astar import OVER
@@ -35,16 +35,6 @@ class Answer:
     corners: List[OffsetCorner]
     spare_corners: List[OffsetCorner]
     line: List[Point]
-
-
-@kernel
-def end_answer(answer: Ref[Answer]) -> None:
-    """Free an answer's memory."""
-    free(answer.points.items)
-    free(answer.walks.items)
-    free(answer.corners.items)
-    free(answer.spare_corners.items)
-    free(answer.line.items)
 
 
 @kernel

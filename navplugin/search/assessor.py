@@ -5,13 +5,13 @@ from typing import Final
 from navplugin.native.dialect import Array, Readable, Ref, allocate, direct, free, kernel, nogil, ref, resize, struct
 from navplugin.native.geometry import Point
 from navplugin.native.polyline import Polyline
-from navplugin.search.answers import Answer, end_answer, trace_answer
+from navplugin.search.answers import Answer, trace_answer
 from navplugin.search.astar import advance_search, is_answered
 from navplugin.search.ends import aim_search
 from navplugin.search.landmarks import Guidance, landmarks_for
 from navplugin.search.lineage import STINT, MeshLock
 from navplugin.search.mesh import RegionMesh
-from navplugin.search.nodes import Search, begin_search, end_search, endpoint_at
+from navplugin.search.nodes import Search, begin_search, endpoint_at
 from navplugin.search.sight import WORK_BEAMS
 
 WORK_NODES: Final = 16  # aiming this many nodes at a new start is one unit of a budget
@@ -27,9 +27,6 @@ class Assessor:
         self.mesh = mesh
         end = endpoint_at(ref(mesh.data), Point(goal[0], goal[1], goal[2]), radius)
         begin_search(ref(self.search), ref(mesh.data), end, speed)
-
-    def __dealloc__(self) -> None:
-        end_search(ref(self.search))
 
     def expanded(self) -> int:
         """Return how many vertices it has settled."""
@@ -53,9 +50,6 @@ class Reply:
     """Owns an answer."""
 
     data: Answer
-
-    def __dealloc__(self) -> None:
-        end_answer(ref(self.data))
 
     @direct
     def walks(self) -> list[tuple[int, Polyline]]:

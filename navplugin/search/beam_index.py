@@ -8,13 +8,13 @@ Of the corners in sight, those that no way to the far end could bend round are l
 
 from typing import Final
 
-from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, fabs, free, kernel, ref, resize
+from navplugin.native.dialect import Array, List, Ref, allocate, append, fabs, free, kernel, ref, release, resize
 from navplugin.native.geometry import FAR, TINY, Vec, norm
 from navplugin.native.heap import Entry
 from navplugin.search.components import find_components
-from navplugin.search.graph import AT_CORNER, Address, FiledBeam, Mesh, Sight, Vertex, region_at, vertex_at
+from navplugin.search.graph import AT_CORNER, Address, BeamIndex, FiledBeam, Mesh, Sight, Vertex, region_at, vertex_at
 from navplugin.search.lineage import Waiters
-from navplugin.search.sight import WORK_BEAMS, Eye, RayFan, end_eye, grained, look_along
+from navplugin.search.sight import WORK_BEAMS, Eye, RayFan, grained, look_along
 from navplugin.search.visibility_cache import SPARE_SPREAD, renew_cache, tilt_from_wall, trim_cache
 
 MAX_FILED: Final = 1000000  # some 40 MB; a mesh that has more goes without
@@ -34,7 +34,7 @@ def diamond_angle(dx: float, dy: float) -> float:
 @kernel
 def beams_in(mesh: Ref[Mesh], address: Address) -> Ref[List[FiledBeam]]:
     """Return a region's part of the index."""
-    return ref(mesh.beam_index.lists[mesh.first_region[address.chunk] + address.region])
+    return ref(mesh.beam_index.lists.items[mesh.first_region[address.chunk] + address.region])
 
 
 @kernel
@@ -79,22 +79,12 @@ def file_vertex(mesh: Ref[Mesh], eyes: Array[Eye], chunk: int, index: int) -> No
 
 
 @kernel
-def drop_beam_index(mesh: Ref[Mesh]) -> None:
-    """Free a mesh's index."""
-    for number in range(mesh.beam_index.regions):
-        free(mesh.beam_index.lists[number].items)
-    free(mesh.beam_index.lists)
-    mesh.beam_index.lists, mesh.beam_index.regions = NULL, 0
-
-
-@kernel
 def index_beams(mesh: Ref[Mesh], waiters: Ref[Waiters], budget: int) -> int:
     """Work on a mesh's index, and return what is left of the budget."""
     index, eyes = ref(mesh.beam_index), allocate(Eye, 2)
-    if not index.lists:
+    if index.lists.size == 0:
         find_components(mesh)
-        index.regions = mesh.first_region[mesh.view.grid.count]
-        index.lists = allocate(List[FiledBeam], index.regions)
+        resize(List[FiledBeam], ref(index.lists), mesh.first_region[mesh.view.grid.count])
     while budget > 0 and not index.is_finished:
         if index.vertex < mesh.pieces[index.chunk].joins.vertices.size:
             eyes[0].work, eyes[1].work = 0, 0
@@ -106,9 +96,9 @@ def index_beams(mesh: Ref[Mesh], waiters: Ref[Waiters], budget: int) -> int:
         index.is_finished = index.chunk == mesh.view.grid.count
         if index.count > MAX_FILED or eyes[0].is_frugal:
             index.is_finished = True
-            drop_beam_index(mesh)
-    end_eye(ref(eyes[0]))
-    end_eye(ref(eyes[1]))
+            release(BeamIndex, index)
+    release(Eye, ref(eyes[0]))
+    release(Eye, ref(eyes[1]))
     free(eyes)
     return budget
 
@@ -116,7 +106,7 @@ def index_beams(mesh: Ref[Mesh], waiters: Ref[Waiters], budget: int) -> int:
 @kernel
 def has_beam_index(mesh: Ref[Mesh]) -> bool:
     """Say whether a mesh's index can be used."""
-    return mesh.beam_index.is_finished and mesh.beam_index.regions > 0
+    return mesh.beam_index.is_finished and mesh.beam_index.lists.size > 0
 
 
 @kernel

@@ -8,15 +8,16 @@ from typing import Final
 from navplugin.native.dialect import (
     Array,
     List,
+    Owned,
     Ref,
     allocate,
     append,
     blank,
     fabs,
-    free,
     kernel,
     nogil,
     ref,
+    release,
     resize,
     store,
     struct,
@@ -57,7 +58,7 @@ class CongestedSearch:
     team: int
     speed: float
     goal: Endpoint
-    first_slot: Array[int]  # by chunk: 1 + where its regions start in `entered`, or 0 until it is reached
+    first_slot: Owned[Array[int]]  # by chunk: 1 + where its regions start in `entered`, or 0 until it is reached
     entered: List[Entered]
     frontier: List[Entry]
 
@@ -173,7 +174,5 @@ def find_in_traffic(
     search.first_slot = allocate(int, mesh.data.view.grid.count)
     with nogil:
         work = search_congested(ref(search), start, ref(reply.data))
-    free(search.first_slot)
-    free(search.entered.items)
-    free(search.frontier.items)
+    release(CongestedSearch, ref(search))
     return reply.walks(), work

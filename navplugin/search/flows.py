@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from navplugin.native.buckets import bucket_of
-from navplugin.native.dialect import Array, List, Ref, append, blank, fabs, free, kernel, ref, resize, struct, to_int
+from navplugin.native.dialect import Array, List, Ref, append, blank, fabs, kernel, ref, struct, to_int
 from navplugin.native.geometry import Point, Vec, between, round_down, span
 
 MOST_TOLLS: Final = 1000.0  # squares looked at along one straight walk
@@ -69,23 +69,7 @@ def delay_between(flows: Ref[Flows], team: int, start: Point, end: Point) -> flo
     return max(delay / count, 0.0)
 
 
-@kernel
-def copy_flows(source: Ref[Flows], target: Ref[Flows]) -> None:
-    """Replace the target's flows with the source's."""
-    target.side, target.headroom = source.side, source.headroom
-    resize(int, ref(target.first), source.first.size)
-    resize(Flow, ref(target.squares), source.squares.size)
-    for index in range(source.first.size):
-        target.first.items[index] = source.first.items[index]
-    for index in range(source.squares.size):
-        target.squares.items[index] = source.squares.items[index]
-
-
 class FlowMap:
     """Owns a copy of the flows, which any thread may read."""
 
     data: Flows
-
-    def __dealloc__(self) -> None:
-        free(self.data.first.items)
-        free(self.data.squares.items)

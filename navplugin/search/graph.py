@@ -8,7 +8,7 @@ from typing import Annotated, Final
 
 from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of, chunk_at, chunk_number
 from navplugin.grid.view import LinkLine, View
-from navplugin.native.dialect import Array, Byte, List, Long, Ref, Short, Single, kernel, ref, struct
+from navplugin.native.dialect import Array, Borrowed, Byte, List, Long, Owned, Ref, Short, Single, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, round_down
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.regions import Patch, Region
@@ -59,7 +59,7 @@ class Sight:
 class VisibilityCache:
     """What is seen from a vertex. It is worked out when first needed, and holds until its window is edited."""
 
-    sights: Array[Sight]  # first those that a way can go on from; in each lot, first those that it bends most to
+    sights: Owned[Array[Sight]]  # first those that a way can go on from; in each lot, first those that it bends most to
     onward: int  # how many those are
     count: int
     spread: float  # how far it reaches round from a corner's wall, as a tilt; 1 for all the way
@@ -105,12 +105,12 @@ class Joins:
 
     serial: int  # of the mesh that it was made for
     portals: List[Portal]
-    first_portal: Array[int]  # by 4 * region + side, and one more for the end
+    first_portal: Owned[Array[int]]  # by 4 * region + side, and one more for the end
     markers: List[Marker]
-    first_marker: Array[int]  # by region, and one more
+    first_marker: Owned[Array[int]]  # by region, and one more
     vertices: List[Vertex]
-    prospects: Array[Byte]  # by region: a `square_bit` for each quadrant with a vertex to turn at, here or beyond
-    steps: Array[Short]  # by LANDMARKS * vertex + landmark: the distance between them, rounded down
+    prospects: Owned[Array[Byte]]  # by region: a `square_bit` per quadrant with a vertex to turn at, here or beyond
+    steps: Owned[Array[Short]]  # by LANDMARKS * vertex + landmark: the distance between them, rounded down
     steps_serial: int  # of the landmarks that those are for
 
 
@@ -158,8 +158,7 @@ class FiledBeam:
 class BeamIndex:
     """The beams that enter each of a mesh's regions."""
 
-    lists: Array[List[FiledBeam]]  # by region, in the order of the mesh's `component`
-    regions: int
+    lists: List[List[FiledBeam]]  # by region, in the order of the mesh's `component`
     count: int  # in all lists
     chunk: int  # the next vertex to be filed
     vertex: int
@@ -175,15 +174,15 @@ class Mesh:
     radius: float
     serial: int  # higher than that of any mesh that it is derived from
     is_original: bool  # it is derived from none
-    pieces: Array[Piece]
-    rebuilt: List[int]  # the chunks whose regions are not those of the mesh that it is derived from
+    pieces: Owned[Array[Piece]]
+    rebuilt: Borrowed[List[int]]  # the chunks whose regions are not those of the mesh that it is derived from
     vertex_count: int
     thicket_count: int  # of chunks
     links: List[MeshLink]
     wasted: Long  # the work of the searches that found no way, which the components would have spared
     beam_index: BeamIndex
-    first_region: Array[int]  # by chunk: where its regions start in `component`
-    component: Array[int]  # NULL until it is needed
+    first_region: Owned[Array[int]]  # by chunk: where its regions start in `component`
+    component: Owned[Array[int]]  # NULL until it is needed
     component_count: int
     within: int  # the serial of a base of landmarks that it is known to lie within,
     exceeds: int  # of one that it does not,

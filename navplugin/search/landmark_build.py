@@ -15,6 +15,7 @@ from navplugin.grid.view import GridView
 from navplugin.native.dialect import (
     NULL,
     Array,
+    Owned,
     Ref,
     Short,
     Single,
@@ -25,6 +26,7 @@ from navplugin.native.dialect import (
     kernel,
     nogil,
     ref,
+    release,
     to_int,
 )
 from navplugin.native.geometry import Vec
@@ -35,7 +37,7 @@ from navplugin.search.graph import LANDMARKS, Mesh, RegionPoint, Vertex, in_colu
 from navplugin.search.landmarks import MAX_STEPS, Landmarks
 from navplugin.search.lineage import STINT, Lineage, MeshLock
 from navplugin.search.mesh import RegionMesh
-from navplugin.search.nodes import Endpoint, Search, begin_search, end_search, enter_frontier
+from navplugin.search.nodes import Endpoint, Search, begin_search, enter_frontier
 
 # A level that is not large is measured early, and so it is again after the first edit that opens something. Any
 # other time, searches must first have cost what the measuring will, since the next edit may undo it.
@@ -79,8 +81,8 @@ class LandmarkBuild:
     lock: MeshLock
     landmarks: Landmarks
     searches: int  # that have been finished. The first only finds the scale, and the first landmark
-    first: Array[int]  # by chunk: how many vertices come before its own
-    nearest: Array[Single]  # by vertex: the distance to the nearest landmark
+    first: Owned[Array[int]]  # by chunk: how many vertices come before its own
+    nearest: Owned[Array[Single]]  # by vertex: the distance to the nearest landmark
     search: Search
 
     def __init__(self, mesh: RegionMesh) -> None:
@@ -92,13 +94,10 @@ class LandmarkBuild:
         self.base.lineage = Lineage(self.lock)  # or the two would keep each other alive
         self.landmarks.base = ref(self.base.data)
 
-    def __dealloc__(self) -> None:
-        self.free_search()
-
     @kernel
     def free_search(self) -> None:
         """Free the memory that measuring takes."""
-        end_search(ref(self.search))
+        release(Search, ref(self.search))
         free(self.first)
         free(self.nearest)
         self.search, self.first, self.nearest = blank(Search), NULL, NULL

@@ -20,6 +20,7 @@ from navplugin.native.dialect import (
     kernel,
     prefetch,
     ref,
+    release,
     sizeof,
     struct,
     to_int,
@@ -28,7 +29,7 @@ from navplugin.native.dialect import (
 from navplugin.native.geometry import Vec, norm, round_down
 from navplugin.native.sizes import CHUNK
 from navplugin.search.graph import AT_CORNER, LANDMARKS, Address, Mesh, Sight, region_at, twin_chunk
-from navplugin.search.sight import Eye, end_eye, look_around, open_eye
+from navplugin.search.sight import Eye, look_around, open_eye
 from navplugin.search.vertices import find_vertex
 
 MAX_STEPS: Final = 16000  # the greatest distance that is stored, so that any sum of two fits a Short
@@ -133,7 +134,7 @@ def inherit_steps(mesh: Ref[Mesh], landmarks: Ref[Landmarks], chunk: int) -> Non
         else:
             open_eye(ref(eye), at, True)
             steps_by_sight(landmarks, ref(eye), home, steps)
-    end_eye(ref(eye))
+    release(Eye, ref(eye))
 
 
 @kernel

@@ -10,7 +10,6 @@ from navplugin.native.geometry import FAR, Point, clamp, round_down, span
 from navplugin.native.memory import BYTES_PER_CHECK, CHUNKS_PER_CHECK
 from navplugin.native.paged_list import PagedList
 from navplugin.native.sizes import CHUNK
-from navplugin.search.beam_index import drop_beam_index
 from navplugin.search.components import component_of, components_from, connects, find_components
 from navplugin.search.graph import Address, Joins, Mesh, Piece, region_at, region_height
 from navplugin.search.lineage import Lineage, Waiters
@@ -43,28 +42,11 @@ class OwnedPatch:
 
     data: Patch
 
-    def __dealloc__(self) -> None:
-        free(self.data.flags)
-        free(self.data.region_of)
-        free(self.data.regions.items)
-
 
 class OwnedJoins:
     """Owns a chunk's portals and vertices, which several meshes may share."""
 
     data: Joins
-
-    def __dealloc__(self) -> None:
-        for index in range(self.data.vertices.size):
-            free(self.data.vertices.items[index].caches[0].sights)
-            free(self.data.vertices.items[index].caches[1].sights)
-        free(self.data.vertices.items)
-        free(self.data.markers.items)
-        free(self.data.prospects)
-        free(self.data.steps)
-        free(self.data.first_marker)
-        free(self.data.portals.items)
-        free(self.data.first_portal)
 
 
 class RegionMesh:
@@ -113,17 +95,6 @@ class RegionMesh:
             self.renumber(known)
         mesh.rebuilt = self.stale.regions
         self.replace_stale()
-
-    def __dealloc__(self) -> None:
-        drop_beam_index(ref(self.data))
-        free(self.data.pieces)
-        free(self.data.first_region)
-        free(self.data.component)
-        free(self.data.links.items)
-        free(self.stale.flags)
-        free(self.stale.overlays.items)
-        free(self.stale.regions.items)
-        free(self.stale.joins.items)
 
     def renumber(self, known: "RegionMesh") -> None:
         """Take over the regions and joins that still hold from a mesh with other chunks, unless this is an original."""

@@ -3,13 +3,13 @@
 from typing import Final
 
 from navplugin.grid.placing import snapped
-from navplugin.native.dialect import NULL, List, Long, Ref, append, free, kernel, ref, resize, struct
+from navplugin.native.dialect import NULL, List, Long, Ref, append, kernel, ref, resize, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, norm
 from navplugin.native.heap import Entry, heap_push
 from navplugin.search.graph import Address, Mesh, MeshLink, RegionPoint, Vertex, in_columns, region_at, vertex_at
 from navplugin.search.landmarks import LandmarkBounds, least_by_landmarks
 from navplugin.search.portals import nearest_region
-from navplugin.search.sight import HEAD_ON, Eye, end_eye, open_eye
+from navplugin.search.sight import HEAD_ON, Eye, open_eye
 
 INSIDE: Final = 0.499  # columns: how far from a region's centres a search's end may be, which keeps it off the edge
 LINK_EXTRA_CELLS: Final = 1.0  # added to every link, so that a walk beats an instant link that saves nothing
@@ -99,18 +99,6 @@ def begin_search(search: Ref[Search], mesh: Ref[Mesh], goal: Endpoint, speed: fl
     open_eye(ref(search.goal_eye), goal.at, False)
     search.goal_eye.is_piecemeal, search.goal_eye.most_beams = True, 0
     append(SearchNode, ref(search.nodes), SearchNode(0.0, 0.0, FAR, goal.at, NULL, -1, -1, 0, -1, 0, -1, False))
-
-
-@kernel
-def end_search(search: Ref[Search]) -> None:
-    """Free a search's memory."""
-    free(search.nodes.items)
-    free(search.frontier.items)
-    free(search.first_slot.items)
-    free(search.slots.items)
-    end_eye(ref(search.eye))
-    end_eye(ref(search.goal_eye))
-    free(search.shortcuts.items)
 
 
 @kernel

@@ -23,6 +23,7 @@ from navplugin.native.dialect import (
     Byte,
     List,
     Long,
+    Owned,
     Ref,
     Short,
     allocate,
@@ -65,9 +66,9 @@ class Patch:
 
     left: int  # its first column and row
     bottom: int
-    flags: Array[Byte]
+    flags: Owned[Array[Byte]]
     unknown: Window  # the columns, from its corner, whose flags are yet to be worked out
-    region_of: Array[Short]  # 1 + the surface's region, or 0
+    region_of: Owned[Array[Short]]  # 1 + the surface's region, or 0
     regions: List[Region]
     has_thicket: bool
     within: int  # the serial of a base of landmarks that it is known to lie within

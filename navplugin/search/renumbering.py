@@ -1,6 +1,6 @@
 """Copies a chunk's joins to a mesh whose chunks are numbered otherwise, which is far quicker than finding them."""
 
-from navplugin.native.dialect import NULL, Byte, Ref, allocate, blank, free, kernel, ref, resize
+from navplugin.native.dialect import NULL, Byte, List, Ref, allocate, blank, deep_copy, free, kernel, ref, resize
 from navplugin.search.graph import Address, Marker, Mesh, Portal, Sight, Vertex, VisibilityCache, twin_chunk
 
 
@@ -38,13 +38,11 @@ def renumber_joins(mesh: Ref[Mesh], earlier: Ref[Mesh], chunk: int) -> None:
             known.first_marker[region + 1],
             known.prospects[region],
         )
-    resize(Portal, ref(joins.portals), known.portals.size)
+    deep_copy(List[Portal], ref(known.portals), ref(joins.portals))
     for index in range(known.portals.size):
-        joins.portals.items[index] = known.portals.items[index]
         joins.portals.items[index].to = renumbered(mesh, earlier, known.portals.items[index].to)
-    resize(Marker, ref(joins.markers), known.markers.size)
+    deep_copy(List[Marker], ref(known.markers), ref(joins.markers))
     for index in range(known.markers.size):
-        joins.markers.items[index] = known.markers.items[index]
         joins.markers.items[index].home = renumbered(mesh, earlier, known.markers.items[index].home)
     resize(Vertex, ref(joins.vertices), known.vertices.size)
     for index in range(known.vertices.size):

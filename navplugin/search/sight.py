@@ -6,7 +6,7 @@ vertices a tilt is a quotient of exact numbers, so lines that graze a corner are
 
 from typing import Final
 
-from navplugin.native.dialect import NULL, Array, List, Long, Ref, append, fabs, free, kernel, ref, struct
+from navplugin.native.dialect import NULL, Array, List, Long, Ref, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import FAR, TINY, Vec, norm
 from navplugin.native.heap import Entry
 from navplugin.search.graph import (
@@ -71,14 +71,6 @@ class Eye:
 def grained(length: float) -> float:
     """Round a length up to a whole number of grains."""
     return (length + GRAIN_SHIFT) - GRAIN_SHIFT + GRAIN
-
-
-@kernel
-def end_eye(eye: Ref[Eye]) -> None:
-    """Free an eye's memory."""
-    free(eye.beams.items)
-    free(eye.sights.items)
-    free(eye.sorting.items)
 
 
 @kernel

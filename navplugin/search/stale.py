@@ -16,7 +16,7 @@ from navplugin.grid.surfaces import (
     window_of,
 )
 from navplugin.grid.view import LinkLine, View
-from navplugin.native.dialect import Array, Byte, List, Ref, append, kernel, ref, struct
+from navplugin.native.dialect import Array, Byte, List, Owned, Ref, append, kernel, ref, struct
 from navplugin.native.geometry import Box, Point, Segment, box_around, box_of_both, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Mesh
@@ -32,7 +32,7 @@ RENUMBERED: Final = 8  # its joins hold, but for the numbers by which they name 
 class Staleness:
     """The chunks to be built."""
 
-    flags: Array[Byte]  # by chunk
+    flags: Owned[Array[Byte]]  # by chunk
     regions: List[int]
     joins: List[int]
     overlays: List[Box]  # where doors and discs have changed

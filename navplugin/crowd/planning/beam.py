@@ -22,7 +22,7 @@ from navplugin.crowd.state.agent import REVERSAL_COS, REVERSAL_TICKS, CrowdAgent
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd
 from navplugin.crowd.state.tuning import BEAM_WIDTH, BRAKE_COST, EARLY, EFFORT, LEFT_COST, TRESPASS, TURN_COST
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec, box_around, boxes_meet, dot
 from navplugin.native.heap import Entry, heap_pop, heap_push
 
@@ -205,16 +205,3 @@ def search_window(beam: Ref[Beam], crowd: Ref[Crowd], agent: Ref[CrowdAgent], tr
         if slot <= slots:
             best = beam.kept.items[best].parent
     return slots
-
-
-@kernel
-def free_beam(beam: Ref[Beam]) -> None:
-    """Free a search's memory."""
-    free(beam.lattice.path.track.stack.items)
-    free(beam.lattice.nodes.items)
-    free(beam.lattice.steps.items)
-    free(beam.lattice.walls.items)
-    free(beam.kept.items)
-    free(beam.checked.items)
-    free(beam.heap.items)
-    free(beam.near.items)

@@ -12,7 +12,7 @@ from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IDLE, IN_FORMATION, NOBODY
 from navplugin.crowd.state.packs import is_led_by, is_steered
-from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, sqrt, struct
+from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import cursor_at, end_of, walked_on
@@ -40,24 +40,6 @@ class Steering:
     waiting: List[int]
     ring: Ring
     near: Avoidance
-
-
-@kernel
-def free_steering(work: Ref[Steering]) -> None:
-    """Free the steering's memory."""
-    free(work.queue.items)
-    free(work.order.items)
-    free(work.first.items)
-    free(work.following.items)
-    free(work.waiting.items)
-    free(work.ring.hunters.items)
-    free(work.ring.arc_of.items)
-    free(work.ring.by_bearing.items)
-    free(work.ring.placed.items)
-    free(work.ring.pools.items)
-    free(work.near.barriers.items)
-    free(work.near.rows.items)
-    free(work.near.walls.items)
 
 
 @kernel

@@ -7,7 +7,7 @@ from navplugin.grid.placing import surface_fits
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import surface_near, surface_point
 from navplugin.native.buckets import bucket_of
-from navplugin.native.dialect import List, Ref, append, fabs, free, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, resize, struct
 from navplugin.native.geometry import FAR, Point, between, distance_to_leg, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.native.polyline import add_distinct
@@ -216,16 +216,3 @@ def find_free_place(flood: Ref[Flood]) -> bool:
         flood.way.items[front] = flood.way.items[flood.way.size - 1 - front]
         flood.way.items[flood.way.size - 1 - front] = point
     return True
-
-
-@kernel
-def free_flood(flood: Ref[Flood]) -> None:
-    """Free a flood's memory."""
-    free(flood.keep_out.items)
-    free(flood.crowded.items)
-    free(flood.barriers.items)
-    free(flood.rows.items)
-    free(flood.visits.items)
-    free(flood.first.items)
-    free(flood.heap.items)
-    free(flood.way.items)

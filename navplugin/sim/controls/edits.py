@@ -18,7 +18,7 @@ from navplugin.grid.columns import chunk_centres
 from navplugin.grid.placing import snap_reach
 from navplugin.grid.surfaces import chunk_number, window_in_grid
 from navplugin.layout.plane import DEGREE, rotation_by
-from navplugin.native.dialect import List, Ref, append, free, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, append, kernel, ref, resize, struct
 from navplugin.native.geometry import Box, Point, box_around, box_of_both, boxes_meet, distance_to_box, widened
 from navplugin.native.sizes import CHUNK_BITS
 from navplugin.route.route import end_of, push_waypoint
@@ -63,15 +63,6 @@ class EditControls:
             append(Box, ref(self.edits), Box(box[0], box[1], box[2], box[3]))
         for box in openings:
             append(Box, ref(self.openings), Box(box[0], box[1], box[2], box[3]))
-
-    def __dealloc__(self) -> None:
-        free(self.edits.items)
-        free(self.openings.items)
-        free(self.joins.items)
-        free(self.moves.items)
-        free(self.rides.items)
-        free(self.beside.items)
-        free(self.opened_beside.items)
 
     def begin_move(self, motion: Any, bounds: Any, own_count: int, joins: Iterable[Any], margin: float) -> None:
         """Take up a `Motion` of the floors in some bounds. Its joins bear on what is within a margin of them."""

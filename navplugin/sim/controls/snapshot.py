@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from navplugin.crowd.memory import copy_agent, free_crowd
 from navplugin.crowd.merging import NextWaypoint, Versions, merge_agent, next_waypoint_of, take_next_waypoint
 from navplugin.crowd.movement.moving_floors import catch_up_with_floor
 from navplugin.crowd.state.agent import Carried, CrowdAgent
@@ -13,12 +12,13 @@ from navplugin.crowd.state.notices import Notice
 from navplugin.crowd.tick import Workspace, finish_steps, keep_up, think
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import (
+    Borrowed,
     List,
     Ref,
     advance_stage,
     append,
     blank,
-    free,
+    deep_copy,
     has_same_bytes,
     kernel,
     nogil,
@@ -27,7 +27,7 @@ from navplugin.native.dialect import (
     stage_of,
 )
 from navplugin.native.geometry import shifted
-from navplugin.search.flows import copy_flows
+from navplugin.search.flows import Flows
 from navplugin.sim.controls.table import CrowdTable
 
 JUST_COPIED: Final = 0  # the stages of a snapshot
@@ -42,7 +42,7 @@ class PlannerSnapshot:
     versions: List[Versions]
     next_waypoints: List[NextWaypoint]
     stage: int
-    unthought: List[CrowdAgent]  # the rows' bytes before it thought; their lists are not their own
+    unthought: List[Borrowed[CrowdAgent]]  # the rows' bytes before it thought
     changed: List[int]  # the rows that are to be merged
     views: list[GridView]
     is_merged_whole: bool  # as in lockstep, where a saved game does not say which rows have changed
@@ -50,23 +50,15 @@ class PlannerSnapshot:
     def __init__(self, is_merged_whole: bool) -> None:
         self.is_merged_whole = is_merged_whole
 
-    def __dealloc__(self) -> None:
-        free_crowd(ref(self.crowd), ref(self.work))
-        free(self.versions.items)
-        free(self.next_waypoints.items)
-        free(self.unthought.items)
-        free(self.changed.items)
-
     def copy(self, table: CrowdTable) -> None:
         """Copy a crowd whose steps have been decided."""
         live, crowd = ref(table.crowd), ref(self.crowd)
-        self.views, crowd.views.size, self.stage = table.views, 0, JUST_COPIED
-        for index in range(live.views.size):
-            append(Ref[View], ref(crowd.views), live.views.items[index])
+        self.views, self.stage = table.views, JUST_COPIED
+        deep_copy(List[Ref[View]], ref(live.views), ref(crowd.views))
         crowd.ticks, crowd.thought_at = live.ticks, live.thought_at
         crowd.random, self.work.planning.plans = live.random, 0
         crowd.lead, crowd.counted_at = live.lead, live.counted_at
-        copy_flows(ref(table.work.congestion), ref(self.work.congestion))
+        deep_copy(Flows, ref(table.work.congestion), ref(self.work.congestion))
         resize(CrowdAgent, ref(crowd.rows), live.rows.size)
         resize(Versions, ref(self.versions), live.rows.size)
         for row in range(live.rows.size):
@@ -75,7 +67,8 @@ class PlannerSnapshot:
                 agent.reroutes, agent.order, agent.route.edition, agent.yielding.route.edition
             )
             agent.carried = blank(Carried)
-            copy_agent(agent, copy)
+            deep_copy(CrowdAgent, agent, copy)
+            copy.trail.size = 0
             if agent.kind == BODY:  # it is expected to keep its course
                 copy.left_from, copy.here = agent.here, shifted(agent.here, agent.velocity, TICK)
 
@@ -114,7 +107,7 @@ class PlannerSnapshot:
         table.work.planning.plans += self.work.planning.plans
         if crowd.counted_at > live.counted_at:
             live.counted_at = crowd.counted_at
-            copy_flows(ref(self.work.congestion), ref(table.work.congestion))
+            deep_copy(Flows, ref(self.work.congestion), ref(table.work.congestion))
 
     @kernel
     def list_changed(self) -> None:

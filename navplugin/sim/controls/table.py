@@ -1,7 +1,6 @@
 """The crowd as Python sees it: a table of rows, and the calls that change it."""
 
 from navplugin.crowd.edits import check_fit
-from navplugin.crowd.memory import free_crowd, vacate
 from navplugin.crowd.movement.move_check import clear_the_way, halt
 from navplugin.crowd.planning.renewal import set_off
 from navplugin.crowd.planning.reservations import note_reroute, reserve_rest
@@ -30,25 +29,29 @@ from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import prefetch_clearance, sees
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import (
+    List,
     Ref,
     Unsigned,
     address_of,
     append,
     blank,
+    deep_copy,
     free,
     kernel,
     nogil,
     prefetch,
     ref,
+    release,
     resize,
     sizeof,
+    store,
 )
 from navplugin.native.geometry import FAR, PI, Point, Vec, between, span, turn_between
-from navplugin.native.polyline import Polyline, copy_points
+from navplugin.native.polyline import Polyline
 from navplugin.native.portable import cos, sin
 from navplugin.route.route import Route, Waypoint, aim_route, end_of, hold_round, lay_route, route_points
 from navplugin.route.trail import record
-from navplugin.search.flows import FlowMap, copy_flows
+from navplugin.search.flows import FlowMap, Flows
 
 
 @kernel
@@ -84,9 +87,6 @@ class CrowdTable:
         for _ in range(8):
             chance(ref(self.crowd))
         file_everyone(ref(self.crowd))
-
-    def __dealloc__(self) -> None:
-        free_crowd(ref(self.crowd), ref(self.work))
 
     def set_views(self, views: list[GridView]) -> None:
         """Give the grid as each query filter meets it. The first is the plain one."""
@@ -135,7 +135,11 @@ class CrowdTable:
 
     def remove(self, row: int) -> None:
         """Empty a row. Nobody may be chasing it."""
-        vacate(agent_at(ref(self.crowd), row))
+        agent = agent_at(ref(self.crowd), row)
+        order, reroutes = agent.order, agent.reroutes
+        release(CrowdAgent, agent)
+        store(agent, blank(CrowdAgent))
+        agent.order, agent.reroutes = order + 1, reroutes + 1  # so that nobody takes its next occupant for the last
         notices, kept = ref(self.crowd.notices), 0
         for index in range(notices.size):
             if notices.items[index].row != row:
@@ -246,7 +250,7 @@ class CrowdTable:
         """Stop recording, and return the trail."""
         agent, trail = agent_at(ref(self.crowd), row), Polyline()
         agent.recording = False
-        copy_points(ref(agent.trail), ref(trail.points))
+        deep_copy(List[Point], ref(agent.trail), ref(trail.points))
         return trail
 
     def set_route(self, row: int, line: Polyline, beyond_link: float, is_detour: bool) -> None:
@@ -348,7 +352,7 @@ class CrowdTable:
     def flows(self) -> FlowMap:
         """Return a copy of the flows, as they were last counted."""
         made = FlowMap()
-        copy_flows(ref(self.work.congestion), ref(made.data))
+        deep_copy(Flows, ref(self.work.congestion), ref(made.data))
         return made
 
     def team_of(self, row: int) -> int:
