@@ -261,9 +261,13 @@ def test_a_saved_floor_loads_as_the_same_grid(pose: Motion, tmp_path: Path) -> N
     assert (tmp_path / "level.toml").stat().st_size < 2 * len(surfaces(layout))
 
 
-def test_a_floor_stored_by_the_fifth_version_still_opens() -> None:
-    world = World(Layout.load(Path(__file__).with_name("fifth_version.toml")))
-    assert [world.can_see((1, y), (11, y), height=1.7) for y in (1, 5)] == [True, False]
+def test_a_floor_stored_by_the_third_version_still_opens() -> None:
+    """From the west: a drop, a low roof, a gap under a beam, a marked room, and a railing beside a wall."""
+    world = World(Layout.load(Path(__file__).with_name("third_version.toml")))
+    assert [each.kind for each in world.find_path((1, 2, 1.5), "beyond", height=0.8).links] == ["drop", "jump"]
+    assert world.find_path((1, 2, 1.5), "beyond") is None
+    assert [bool(world.find_path((8.5, 2), "beyond", height=height)) for height in (2.2, 2.65)] == [True, False]
+    assert [world.can_see((13, y), (16, y), height=1.7) for y in (1, 3)] == [True, False]
 
 
 def test_walls_that_were_stored_unmeasured_hide_things_after_another_save_too(tmp_path: Path) -> None:
@@ -297,7 +301,7 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
         (lambda data: data[:-9], "cut short"),
         (lambda data: data + b"more", "corrupt"),
         (lambda data: data[:40] + bytes([data[40] ^ 4]) + data[41:], "corrupt"),
-        (lambda data: data[:4] + b"\6" + data[5:], "version 6.*upgrade"),
+        (lambda data: data[:4] + b"\4" + data[5:], "version 4.*upgrade"),
         (lambda data: data[:6] + struct.pack("<I", 2**31) + data[10:], "the limit is"),
         (lambda data: data[:10] + zlib.compress(bytes(10**7)), "corrupt"),
     ],

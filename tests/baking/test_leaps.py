@@ -1,7 +1,6 @@
 """The drops and jumps that a bake finds, and the rooms that marks name."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -186,15 +185,3 @@ def test_marked_rooms_go_with_their_floor_and_through_a_file(tmp_path):
     assert loaded.room_at((112, 5, 5)).name == "galley"
     loaded.remove("level")
     assert loaded.bounds is None
-
-
-def test_a_floor_stored_by_the_fourth_version_still_opens():
-    world = World(Layout.load(Path(__file__).with_name("fourth_version.toml")))
-    assert world.find_path((3, 6), (11, 6), height=2.3)
-    assert world.find_path((3, 6), (11, 6), height=2.65) is None
-
-
-def test_a_floor_stored_by_the_third_version_still_opens():
-    world = World(Layout.load(Path(__file__).with_name("third_version.toml")))
-    assert [each.kind for each in world.find_path((1, 2, 1.5), "beyond", height=0.8).links] == ["drop", "jump"]
-    assert world.find_path((1, 2, 1.5), "beyond") is None

@@ -42,15 +42,14 @@ from navplugin.native.matrices import product
 
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
-VERSION = 5
+VERSION = 3
 EARLY_TICKS = 6  # to a cell, in the ends of walls of version 1, which also has no open edges
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
 # The fewest points of each kind of mark.
 MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "drop": 2, "jump": 2, "obstacle": 3, "area": 3, "room": 3, "lift": 3}
 WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH, OCCLUDER_WIDTH)
-WIDTHS_BY_VERSION = {1: WIDTHS[:4], 2: WIDTHS[:4], 3: (*WIDTHS[:5], LEAP_WIDTH - 1), 4: WIDTHS[:6], 5: WIDTHS}
-EARLY_OPTIONS = 6  # of the recipe, up to version 2
+WIDTHS_BY_VERSION = {1: WIDTHS[:4], 2: WIDTHS[:4], 3: WIDTHS}
 
 
 def floor_data(floor: BakedFloor) -> bytes:
@@ -72,8 +71,7 @@ def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
     try:
         body, version = _inflated(data)
         start = 4 + int.from_bytes(body[:4], "little")
-        recipe, marks, count = _described(body[4:start])
-        recipe = recipe._replace(has_occluders=recipe.has_occluders and version > 4)
+        recipe, marks, count = _described(body[4:start], version)
         patches = dict(_patches_in(memoryview(body)[start:], count, recipe, version))
         if len(patches) != count:
             raise NavError("it has a patch twice")
@@ -116,14 +114,15 @@ def _inflated(data: bytes) -> tuple[bytes, int]:
     return body, version
 
 
-def _described(text: bytes) -> tuple[Recipe, tuple[Mark, ...], int]:
+def _described(text: bytes, version: int) -> tuple[Recipe, tuple[Mark, ...], int]:
     try:
         described = json.loads(text)
         options = described["recipe"]
-        options += [options[1]] if len(options) == EARLY_OPTIONS else []  # its min_height is its agent_height
+        if version < 3:  # its min_height is its agent_height, and it has no leaps and no occluders
+            options = [*options, options[1], 0, 0, False]
         recipe, count = Recipe(*options).checked(), described["patches"]
         marks = tuple(_checked_mark(*each) for each in described["marks"])
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except (ValueError, TypeError, LookupError, RecursionError):
         raise NavError("its description is corrupt") from None
     if type(count) is not int or not 0 < count <= MAX_PATCHES:
         raise NavError(f"it has {shown(count)} patches, but must have from 1 to {MAX_PATCHES:,}")
@@ -153,8 +152,6 @@ def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> I
     for rows, width in zip(sizes.sum(0).tolist(), widths, strict=True):
         tables.append(_restored(data[start:], rows, width))
         start += 4 * rows * width
-    if version == 3:  # no height to spare is known
-        tables[-1] = np.pad(tables[-1], [(0, 0), (0, 1)])
     ends = sizes.cumsum(0)
     for key, first, last in zip(keys.tolist(), (ends - sizes).tolist(), ends.tolist(), strict=True):
         own = [table[a:b] for table, a, b in zip(tables, first, last, strict=True)]
