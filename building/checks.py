@@ -80,11 +80,6 @@ def is_array(annotation: ast.expr | None) -> bool:
     return annotation is not None and ast.unparse(annotation).startswith(ARRAY_ANNOTATIONS)
 
 
-def is_run(node: ast.ClassDef) -> bool:
-    """Say whether a struct is a run of another's items, which has a `count` where a list has a `size`."""
-    return {"items", "count"} <= {ast.unparse(each.target) for each in node.body if isinstance(each, ast.AnnAssign)}
-
-
 def holds_python_items(annotation: ast.expr) -> bool:
     """Say whether a field with this annotation could be indexed as a Python object."""
     names = {node.id for node in ast.walk(annotation) if isinstance(node, ast.Name)}
@@ -106,10 +101,7 @@ class IndexChecker(ast.NodeTransformer):
         self.fields = {ast.unparse(each.target) for each in fields if is_array(each.annotation)} - pythons
         functions = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.returns]
         self.makers = {"allocate", "contents", *(each.name for each in functions if is_array(each.returns))}
-        runs = {node.name for node in nodes if isinstance(node, ast.ClassDef) and is_run(node)}
-        self.run_makers = {each.name for each in functions if each.returns and ast.unparse(each.returns) in runs}
         self.locals: set[str] = set()
-        self.runs: set[str] = set()
         self.is_c, self.name = False, ""
 
     def add_checks(self, source: ast.Module, name: str) -> None:
@@ -132,7 +124,7 @@ class IndexChecker(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         """Check a function's body, and leave its annotations alone."""
-        self.locals, self.runs, self.is_c = set(), set(), "kernel" in map(ast.unparse, node.decorator_list)
+        self.locals, self.is_c = set(), "kernel" in map(ast.unparse, node.decorator_list)
         node.body = [self.visit(each) for each in node.body]
         return node
 
@@ -152,7 +144,7 @@ class IndexChecker(ast.NodeTransformer):
         return node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        """Note the locals that are given arrays, or runs."""
+        """Note the locals that are given arrays."""
         target, value = node.targets[0], node.value
         pairs = [(target, value)]
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
@@ -160,8 +152,6 @@ class IndexChecker(ast.NodeTransformer):
         for name, given in pairs:
             if self.gives_array(given):
                 self.locals.add(ast.unparse(name))
-            elif isinstance(given, ast.Call) and ast.unparse(given.func) in self.run_makers:
-                self.runs.add(ast.unparse(name))
         return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
@@ -173,8 +163,7 @@ class IndexChecker(ast.NodeTransformer):
         index = ast.unparse(node.slice)
         match node.value:
             case ast.Attribute(value=values, attr="items"):
-                length = "count" if ast.unparse(values) in self.runs else "size"
-                node.slice = expression(f"index_within({site!r}, {index}, ({ast.unparse(values)}).{length})")
+                node.slice = expression(f"index_within({site!r}, {index}, ({ast.unparse(values)}).size)")
             case array if self.is_c or self.gives_array(array):
                 node.slice = expression(f"index_into({site!r}, {index}, {ast.unparse(array)})")
         return node

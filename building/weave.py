@@ -18,6 +18,7 @@ from building.declarations import ATOMICS, C_TYPES, LIST_STRUCT, PREAMBLE, PREFE
 from building.memory import ACCOUNT, MEMORY
 from building.ownership import Ownership, OwnershipError, fields_of
 from building.places import mark, marked_code, marked_template, statements
+from building.shorthand import Shorthand
 from building.sources import WeaveError, expression, kernel_sources, parse, write_if_changed
 
 BLANK, DIVISION, LIST = (
@@ -318,7 +319,8 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
 
     A `checked` module tests every index, and must be compiled with AddressSanitizer.
     """
-    weaver, sources = Weaver(), {path: parse(path) for path in kernel_sources(package)}
+    weaver, shorthand = Weaver(), Shorthand()
+    sources = {path: shorthand.visit(parse(path)) for path in kernel_sources(package)}
     if checked:
         checker = IndexChecker(sources.values())
         for path, source in sources.items():

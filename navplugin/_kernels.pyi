@@ -55,7 +55,6 @@ from navplugin.grid.building import OwnedChunk as OwnedChunk
 from navplugin.grid.cells import trace_chunk as trace_chunk
 from navplugin.grid.columns import CLEARANCE_CELLS as CLEARANCE_CELLS
 from navplugin.grid.columns import FORBIDDEN as FORBIDDEN
-from navplugin.grid.columns import HEADROOM_SHARE as HEADROOM_SHARE
 from navplugin.grid.columns import OBSTACLE as OBSTACLE
 from navplugin.grid.columns import STRUCTURE as STRUCTURE
 from navplugin.grid.columns import TOO_LOW as TOO_LOW
@@ -116,6 +115,7 @@ from navplugin.native.portable import hypot as hypot
 from navplugin.native.portable import sine as sine
 from navplugin.native.portable import tangent as tangent
 from navplugin.native.sizes import CHUNK as CHUNK
+from navplugin.native.sizes import HEADROOM_SHARE as HEADROOM_SHARE
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.sizes import SILL_CELLS as SILL_CELLS
 from navplugin.native.sizes import STEP_HEADROOMS as STEP_HEADROOMS

@@ -25,7 +25,7 @@ class Row:
 @struct
 class Run:
     items: Array[int]
-    count: int
+    size: int
 
 @kernel
 def first_two(values: Array[int]) -> Run:

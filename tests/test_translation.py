@@ -99,6 +99,20 @@ class Library:
         fill(ref(self.case), 3)
         self.index, self.loan = allocate(int, 99), self.case
 
+def doubled(numbers: object) -> object:
+    pairs, seen = blank(List[Pair]), []
+    for each in numbers:
+        append(Pair, ref(pairs), Pair(*each))
+    for pair in refs_of(pairs):
+        pair.first *= 2
+    for twin in items_of(pairs):
+        twin.second = 0
+        append(Pair, ref(pairs), twin)
+    for twin in items_of(pairs):
+        seen.append([twin.first, twin.second])
+    free(pairs.items)
+    return seen
+
 def held() -> float:
     return memory_held()
 '''
@@ -160,6 +174,10 @@ def test_a_deep_copy_shares_nothing_and_all_of_it_is_released(project, former):
 
 def test_a_class_frees_what_it_owns_and_not_what_it_borrows(project):
     assert evaluate(project, "[(Library(), held())[1] > 0, held()]") == [True, 0]
+
+
+def test_a_loop_gives_addresses_or_copies_of_the_items_that_a_list_began_with(project):
+    assert evaluate(project, "[doubled([]), doubled([(1, 2), (3, 4)])]") == [[], [[2, 2], [6, 4], [2, 0], [6, 0]]]
 
 
 def test_an_objects_address_is_its_id_and_any_address_may_be_prefetched(project):

@@ -22,6 +22,7 @@ from navplugin.native.dialect import (
     append,
     blank,
     contents,
+    items_of,
     kernel,
     nogil,
     ref,
@@ -183,8 +184,8 @@ class BlockBaker:
                     append(int, members, other)
         if not matters:
             self.islands, self.edges.size = self.islands - 1, edges_before
-            for index in range(members.size):
-                spans[members.items[index]].island = -1
+            for member in items_of(members):
+                spans[member].island = -1
 
     @kernel
     def add_seam(self, number: int, side: int) -> None:

@@ -12,7 +12,7 @@ from navplugin.baking.spans import VOXELS, Field
 from navplugin.baking.walkable import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
 from navplugin.layout.baked_tables import LOW_EDGE, OPEN_EDGE, WALL_TICKS, WALLED_EDGE, BakedWall
-from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, append, fabs, items_of, kernel, ref, struct
 from navplugin.native.geometry import Point, Vec, clamp, distance_to_leg, norm, round_down
 
 VOXEL_TICKS: Final = WALL_TICKS / VOXELS
@@ -211,8 +211,7 @@ def trace_edges(tracer: Ref[Tracer], edges: Ref[List[Edge]]) -> None:
     """Make walls of a patch's edges. Stretches that have ends go first; then loops, from a corner if they have one."""
     field, spans = tracer.field, tracer.field.spans.items
     for turn in range(3):
-        for index in range(edges.size):
-            edge = edges.items[index]
+        for edge in items_of(edges):
             if not spans[edge.span].traced & (1 << edge.side):
                 before = edge_after(field, edge, 3)
                 if (

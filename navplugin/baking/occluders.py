@@ -9,7 +9,7 @@ from typing import Final
 from navplugin.baking.spans import VOXELS, Facet, Field, Span, add_facet, lowest_span, open_field
 from navplugin.layout.baked_occluders import SHEET_CELLS, Occluders, occlude_cell
 from navplugin.layout.baked_tables import PATCH, Anchor
-from navplugin.native.dialect import Array, List, Ref, kernel, ref
+from navplugin.native.dialect import Array, List, Ref, items_of, kernel, ref
 from navplugin.native.geometry import Point
 
 SLIT_HEIGHTS: Final = 0.0625  # of the agent: nobody sees through a lower gap
@@ -44,8 +44,7 @@ def is_sheet_at(field: Ref[Field], here: Ref[Span], z: float) -> bool:
 def find_occluders(field: Ref[Field], across: int, up: int, anchors: Ref[List[Anchor]], found: Ref[Occluders]) -> None:
     """List the spans of a patch, but for the sheets of floor, which are marked by their `island`."""
     left, bottom, quantum = across * PATCH - field.left, up * PATCH - field.bottom, field.rules.quantum
-    for index in range(anchors.size):
-        anchor = anchors.items[index]
+    for anchor in items_of(anchors):
         number = lowest_span(field, left + anchor.column % PATCH, bottom + anchor.column // PATCH)
         while number:
             here = ref(field.spans.items[number])

@@ -16,7 +16,7 @@ from navplugin.baking.spans import (
     lowest_span,
 )
 from navplugin.layout.baked_tables import BakedTables
-from navplugin.native.dialect import List, Readable, Ref, append, blank, fabs, free, kernel, ref, value_of
+from navplugin.native.dialect import List, Readable, Ref, append, blank, fabs, free, kernel, ref, refs_of, value_of
 from navplugin.native.geometry import FAR
 
 CRACK_VOXELS: Final[Readable[int]] = 2  # an empty run no longer than this is walked over, like the gap between planks
@@ -67,8 +67,8 @@ def bridge_cracks(field: Ref[Field]) -> None:
                             lay_planks(ref(planks), here, ref(field.spans.items[beyond]), side, length)
                         break
             number = here.above
-    for index in range(planks.size):  # only now, so that no plank bears another
-        add_span(field, ref(planks.items[index]))
+    for plank in refs_of(planks):  # only now, so that no plank bears another
+        add_span(field, plank)
     free(planks.items)
 
 

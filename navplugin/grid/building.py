@@ -47,6 +47,7 @@ from navplugin.native.dialect import (
     direct,
     fabs,
     free,
+    items_of,
     kernel,
     ref,
     release,
@@ -111,8 +112,7 @@ def draft_ground(ground: Ref[LazyChunk], structure: Ref[Structure]) -> None:
     """Work out the walls of a ground."""
     store(structure, structure_round(ground, MARGIN_CELLS))
     add_structure_walls(structure)
-    for index in range(structure.doors.size):
-        door = structure.doors.items[index]
+    for door in items_of(structure.doors):
         append(Wall, ref(structure.walls), wall_on(side_of_shape(door, 0), door.z, ground.lattice.headroom, door.door))
 
 
@@ -124,8 +124,8 @@ def draft_fitted(lazy: Ref[LazyChunk], draft: Ref[ChunkDraft]) -> None:
     if lazy.is_limited:
         draft.limits = Limits(lazy.build, structure_round(lazy.ground, MARGIN_CELLS), lazy.shapes, lazy.shape_count)
         add_limit_walls(ref(draft.limits), lazy.traits.is_uneven)
-        for index in range(draft.limits.structure.walls.size):
-            append(Wall, ref(draft.structure.walls), draft.limits.structure.walls.items[index])
+        for wall in items_of(draft.limits.structure.walls):
+            append(Wall, ref(draft.structure.walls), wall)
     for index in range(lazy.shape_count):
         if lazy.shapes[index].kind == OBSTACLE_SHAPE:
             add_obstacle_walls(ref(draft.structure), lazy.shapes[index])

@@ -9,7 +9,7 @@ from navplugin.grid.shapes import BAKED_SHAPE, Shape
 from navplugin.grid.sides import line_between, lines_cross
 from navplugin.grid.walls import baked_wall_on
 from navplugin.layout.baked_tables import OPEN_EDGE, Heights
-from navplugin.native.dialect import NULL, List, Ref, append, blank, fabs, free, kernel, ref
+from navplugin.native.dialect import NULL, List, Ref, append, blank, fabs, free, items_of, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, plus, turned
 from navplugin.native.sizes import STEP_HEADROOMS
 
@@ -20,8 +20,7 @@ def is_at_risk(structure: Ref[Structure], floor: Ref[Shape]) -> bool:
     headroom = structure.lattice.headroom
     if floor.kind == BAKED_SHAPE and floor.baked.headroom < headroom:
         return True  # it has been docked into a layout of taller agents, so its own decks may be too close
-    for index in range(structure.floors.size):
-        baked = ref(structure.floors.items[index])
+    for baked in refs_of(structure.floors):
         if baked.kind == BAKED_SHAPE and baked != floor and baked.heights.low < baked.heights.high:
             own = heights_within(floor, structure.box, Heights(-FAR, FAR), False)
             for way in range(-1, 2, 2):
@@ -35,8 +34,8 @@ def is_at_risk(structure: Ref[Structure], floor: Ref[Shape]) -> bool:
 @kernel
 def is_in_any(boxes: Ref[List[Box]], at: Vec) -> bool:
     """Say whether a point is in one of some boxes."""
-    for index in range(boxes.size):
-        if boxes_meet(boxes.items[index], Box(at.x, at.y, at.x, at.y)):
+    for box in items_of(boxes):
+        if boxes_meet(box, Box(at.x, at.y, at.x, at.y)):
             return True
     return False
 
@@ -44,8 +43,8 @@ def is_in_any(boxes: Ref[List[Box]], at: Vec) -> bool:
 @kernel
 def is_deck_lost(stack: Ref[List[Stacked]], z: float, headroom: float) -> bool:
     """Say whether a stack has no deck about a height."""
-    for index in range(stack.size):
-        if stack.items[index].is_deck and fabs(stack.items[index].z - z) < headroom / 2:
+    for entry in refs_of(stack):
+        if entry.is_deck and fabs(entry.z - z) < headroom / 2:
             return False
     return True
 
@@ -66,9 +65,9 @@ def wall_lost_deck(structure: Ref[Structure], known: int, at: Vec, way: Vec, z: 
     beside, headroom, stack = plus(at, way, 1.0), structure.lattice.headroom, ref(structure.right)
     find_stack(structure, beside, NULL, stack)
     step = STEP_HEADROOMS * headroom
-    for index in range(stack.size):
-        level = stack.items[index].z
-        is_same = stack.items[index].is_deck and fabs(level - z) < headroom / 2
+    for entry in refs_of(stack):
+        level = entry.z
+        is_same = entry.is_deck and fabs(level - z) < headroom / 2
         goes_on = has_deck_between(ref(structure.left), level - step, level + step)  # as a ramp does over the lost deck
         if is_same and not goes_on and not is_parted(structure, known, line_between(at, beside), level):
             middle, along = plus(at, way, 0.5), Vec(way.y, way.x)
@@ -80,9 +79,9 @@ def wall_lost_deck(structure: Ref[Structure], known: int, at: Vec, way: Vec, z: 
 def add_ceiling_walls(structure: Ref[Structure]) -> None:
     """Add a wall between two columns wherever a deck is lost from one, and no known wall parts them."""
     lattice, risky, known, stack = ref(structure.lattice), blank(List[Box]), structure.walls.size, ref(structure.left)
-    for index in range(structure.floors.size):
-        if is_at_risk(structure, ref(structure.floors.items[index])):
-            append(Box, ref(risky), structure.floors.items[index].box)
+    for floor in refs_of(structure.floors):
+        if is_at_risk(structure, floor):
+            append(Box, ref(risky), floor.box)
     window = window_of(lattice, structure.box, 0)
     for row in range(window.bottom + 1, window.top if risky.size else window.bottom):
         for column in range(window.left + 1, window.right):
@@ -90,9 +89,9 @@ def add_ceiling_walls(structure: Ref[Structure]) -> None:
             if not is_in_any(ref(risky), at):
                 continue
             find_stack(structure, at, NULL, stack)
-            for index in range(stack.size):
-                for _ in range(4 if is_deck_lost(stack, stack.items[index].z, lattice.headroom) else 0):
+            for entry in refs_of(stack):
+                for _ in range(4 if is_deck_lost(stack, entry.z, lattice.headroom) else 0):
                     if is_in_any(ref(risky), plus(at, way, 1.0)):
-                        wall_lost_deck(structure, known, at, way, stack.items[index].z)
+                        wall_lost_deck(structure, known, at, way, entry.z)
                     way = turned(way, Vec(0.0, 1.0))
     free(risky.items)

@@ -13,7 +13,7 @@ from navplugin.grid.columns import (
 )
 from navplugin.grid.raster import Raster, box_of, columns_in, raster_centre
 from navplugin.grid.squares import Squares, limit_squares, take_squares
-from navplugin.native.dialect import List, Ref, append, blank, kernel, ref, sqrt
+from navplugin.native.dialect import List, Ref, append, blank, kernel, ref, refs_of, sqrt, value_of
 from navplugin.native.geometry import Point, box_around, boxes_meet, dot, offset_from
 from navplugin.native.sizes import CHUNK, SEAM_CELLS
 
@@ -55,8 +55,8 @@ def take_clearance(raster: Ref[Raster], walls: Ref[List[Wall]]) -> None:
     """Lower the clearance of a chunk's surfaces to what some walls leave."""
     squares = blank(Squares)
     squares.first, squares.cell = raster_centre(raster, 0), raster.lattice.cell
-    for index in range(walls.size):
-        limit_clearance(raster, ref(squares), ref(walls.items[index]))
+    for wall in refs_of(walls):
+        limit_clearance(raster, ref(squares), wall)
     take_squares(ref(squares), ref(raster.chunk))
 
 
@@ -75,10 +75,10 @@ def filed_walls(
         bottom = centre_of(lattice, up * CHUNK + block // BLOCKS * BLOCK)
         middle = Point(left + (BLOCK - 1) * cell / 2, bottom + (BLOCK - 1) * cell / 2, 0.0)
         box = box_around(middle, middle, (BLOCK / 2.0 + SEAM_CELLS) * cell)
-        for index in range(walls.size):
-            if boxes_meet(box, box_of(ref(walls.items[index].line), 0.0)):
-                offset = offset_from(ref(walls.items[index].line), middle.x, middle.y)
+        for wall in refs_of(walls):
+            if boxes_meet(box, box_of(ref(wall.line), 0.0)):
+                offset = offset_from(ref(wall.line), middle.x, middle.y)
                 if dot(offset, offset) <= 0.51 * (BLOCK * cell) * (BLOCK * cell):  # within the block's corners
-                    append(Wall, ref(filed), walls.items[index])
+                    append(Wall, ref(filed), value_of(wall))
     made.block_start[BLOCKS * BLOCKS], made.items, made.size = filed.size, filed.items, filed.size
     return made

@@ -18,7 +18,6 @@ BLOCKS: Final = 4  # blocks along a chunk's side
 CLEARANCE_CELLS: Final = 6  # clearance is stored up to this; an edit rebuilds the chunks this near to it
 DIAGONAL_CELLS: Final = 1.42  # from one column's centre to that of the next aslant
 COVERED: Final = -1.0  # the clearance of a surface under an obstacle
-HEADROOM_SHARE: Final = 1 - 1e-4  # decks exactly a headroom apart stay apart, whatever the rounding
 
 STRUCTURE: Final = -1  # a wall's kind; a door's kind is its number, from 0
 OBSTACLE: Final = -2

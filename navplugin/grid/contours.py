@@ -6,7 +6,7 @@ from navplugin.grid.floors import Structure, find_levels, heights_within
 from navplugin.grid.shapes import Shape, plane_height
 from navplugin.grid.sides import add_floor_side, line_between
 from navplugin.layout.baked_tables import OPEN_EDGE, Heights
-from navplugin.native.dialect import Array, Ref, allocate, blank, fabs, free, kernel, ref, struct
+from navplugin.native.dialect import Array, Ref, allocate, blank, fabs, free, items_of, kernel, ref, struct
 from navplugin.native.geometry import FAR, Box, Vec, blended, round_down
 
 CORNER_HEADROOMS: Final = 0.75  # a floor that has a height in one cell is no further from that at the cell's corners
@@ -66,8 +66,7 @@ def add_contour_over_baked(structure: Ref[Structure], slab: Ref[Shape], baked: R
     under = blank(RiseQuad)
     for corner in range(4):
         levels, under.rises[corner] = find_levels(baked, quad.corners[corner], ref(structure.sampling)), FAR
-        for layer in range(levels.size):
-            level = levels.items[layer]
+        for level in items_of(levels):
             if under.rises[corner] == FAR and fabs(level - quad.rises[corner]) < structure.lattice.headroom / 2:
                 under.rises[corner], heights = level, Heights(min(heights.low, level), max(heights.high, level))
                 total, count = total + level, count + 1

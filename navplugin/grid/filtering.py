@@ -1,7 +1,7 @@
 """Makes the grid as one build of agent, with its own costs, meets it. Chunks that it meets as they are, it shares."""
 
 from navplugin.grid.building import LazyChunk, OwnedChunk
-from navplugin.grid.columns import HEADROOM_SHARE, chunk_centres
+from navplugin.grid.columns import chunk_centres
 from navplugin.grid.districts import District, chunks_in_district
 from navplugin.grid.limits import Build, may_bar
 from navplugin.grid.shapes import BAKED_SHAPE, MARGIN_CELLS, OBSTACLE_SHAPE, OwnedShape, Shape
@@ -9,6 +9,7 @@ from navplugin.grid.traits import Traits
 from navplugin.grid.view import Snapshot
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import FAR, widened
+from navplugin.native.sizes import HEADROOM_SHARE
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.grid.columns import HEADROOM_SHARE, Lattice, Wall
+from navplugin.grid.columns import Lattice, Wall
 from navplugin.grid.shapes import (
     BAKED_SHAPE,
     CORRIDOR_SHAPE,
@@ -18,8 +18,22 @@ from navplugin.grid.shapes import (
 )
 from navplugin.layout.baked_tables import Heights, anchor_heights
 from navplugin.layout.sampling import Sampling, sample_levels
-from navplugin.native.dialect import Array, List, Owned, Ref, append, blank, kernel, ref, struct, value_of
+from navplugin.native.dialect import (
+    Array,
+    List,
+    Owned,
+    Ref,
+    append,
+    blank,
+    items_of,
+    kernel,
+    ref,
+    refs_of,
+    struct,
+    value_of,
+)
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, round_down, widened
+from navplugin.native.sizes import HEADROOM_SHARE
 
 COARSEST: Final = 2.0  # of the grid's cells: a bake may give its floor a grid that is up to this much finer
 
@@ -96,8 +110,8 @@ def structure_of(lattice: Lattice, box: Box, shapes: Array[Ref[Shape]], count: i
 def count_of_kind(structure: Ref[Structure], kind: int) -> int:
     """Return how many floors are of a kind."""
     count: int = 0
-    for index in range(structure.floors.size):
-        count += structure.floors.items[index].kind == kind
+    for floor in refs_of(structure.floors):
+        count += floor.kind == kind
     return count
 
 
@@ -146,16 +160,14 @@ def cuts_away(lower: Ref[Shape], upper: Ref[Shape]) -> bool:
 def find_stack(structure: Ref[Structure], at: Vec, without: Ref[Shape], stack: Ref[List[Stacked]]) -> None:
     """List the floors at a point, but for one if that is not NULL, and mark the decks among them."""
     stack.size, room = 0, structure.lattice.headroom * HEADROOM_SHARE
-    for index in range(structure.floors.size):
-        floor = ref(structure.floors.items[index])
+    for floor in refs_of(structure.floors):
         if floor != without:
             levels = find_levels(floor, at, ref(structure.sampling))
-            for layer in range(levels.size):
-                append(Stacked, stack, Stacked(levels.items[layer], floor, False, True, False))
-    for index in range(stack.size):
-        upper = ref(stack.items[index])
-        for other in range(stack.size):
-            if 0 < upper.z - stack.items[other].z < room and cuts_away(stack.items[other].floor, upper.floor):
+            for level in items_of(levels):
+                append(Stacked, stack, Stacked(level, floor, False, True, False))
+    for upper in refs_of(stack):
+        for lower in refs_of(stack):
+            if 0 < upper.z - lower.z < room and cuts_away(lower.floor, upper.floor):
                 upper.is_cut, upper.is_deck = True, False
     for index in range(stack.size):
         for other in range(stack.size):
@@ -166,7 +178,7 @@ def find_stack(structure: Ref[Structure], at: Vec, without: Ref[Shape], stack: R
 @kernel
 def has_deck_between(stack: Ref[List[Stacked]], low: float, high: float) -> bool:
     """Say whether a stack has a deck from one height to another."""
-    for index in range(stack.size):
-        if stack.items[index].is_deck and low <= stack.items[index].z <= high:
+    for entry in refs_of(stack):
+        if entry.is_deck and low <= entry.z <= high:
             return True
     return False

@@ -7,7 +7,7 @@ from navplugin.grid.placing import HAIR_CELLS, Place, is_on_floor, nearest_place
 from navplugin.grid.raycast import SNUG, sees, sweep, walls_in_block
 from navplugin.grid.surfaces import window_in_grid
 from navplugin.grid.view import GridView, View, wall_stops
-from navplugin.native.dialect import Ref, fabs, kernel, ref, to_int
+from navplugin.native.dialect import Ref, fabs, kernel, ref, refs_of, to_int
 from navplugin.native.geometry import Point, Segment, Vec, between, box_around, dot, norm, shifted, touch_segment, unit
 from navplugin.native.sizes import SILL_CELLS
 
@@ -54,8 +54,7 @@ def reaches_gate(view: Ref[View], start: Point, edge: Point, out: Vec, radius: f
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
             walls = walls_in_block(view.grid, across, up)
-            for index in range(walls.count):
-                wall = ref(walls.items[index])
+            for wall in refs_of(walls):
                 if wall_stops(view, wall, edge.z) and bars_gate(view, wall, start, edge, out, radius):
                     return False
     return True
@@ -108,6 +107,6 @@ def landing_at(
     view: GridView, gate: tuple[float, ...], landing: tuple[float, float, float], radius: float
 ) -> tuple[float, float, float] | None:
     """Return a place from which an agent gets through a gate, which is given as the x and y of its ends; or None."""
-    line, p = Segment(gate[0], gate[1], gate[2], gate[3]), Point(landing[0], landing[1], landing[2])
+    line, p = Segment(*gate), Point(*landing)
     place = place_at_gate(ref(view.data), line, p, radius) if has_gate(line) else Place(True, p)
     return (place.point.x, place.point.y, place.point.z) if place.found else None

@@ -16,7 +16,7 @@ from navplugin.grid.surfaces import (
     window_in_grid,
 )
 from navplugin.grid.view import GridView
-from navplugin.native.dialect import NULL, Ref, kernel, ref
+from navplugin.native.dialect import NULL, Ref, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, Point, box_around, norm, offset_from, round_down
 
 
@@ -27,8 +27,7 @@ def is_held_by_edge(grid: Ref[Grid], p: Point, reach: float) -> bool:
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
             walls = walls_in_block(grid, across, up)
-            for index in range(walls.count):
-                wall = ref(walls.items[index])
+            for wall in refs_of(walls):
                 offset = offset_from(ref(wall.line), p.x, p.y)
                 if wall.kind == STRUCTURE and wall.low < p.z < wall.high and norm(offset.x, offset.y) < least:
                     least = norm(offset.x, offset.y)
@@ -79,5 +78,5 @@ def on_floor_below(grid: Ref[Grid], p: Point, reach: float) -> Point:
 
 def landing(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return where an agent that is put at a point stands, or None if that is neither on nor beside any floor."""
-    p = on_floor_below(view.data.grid, Point(point[0], point[1], point[2]), snap_reach(ref(view.data), radius))
+    p = on_floor_below(view.data.grid, Point(*point), snap_reach(ref(view.data), radius))
     return (p.x, p.y, p.z) if has_floor_near(ref(view.data), p, radius) else None

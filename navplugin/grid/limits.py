@@ -4,7 +4,7 @@ One test says whether a point of floor is barred. Columns are covered where it h
 holds on just one side of a line. All that reads the grid then takes that floor for an obstacle.
 """
 
-from navplugin.grid.columns import CHUNK_AREA, FORBIDDEN, HEADROOM_SHARE, LEDGE_TOP, TOO_LOW, Lattice, Wall, Window
+from navplugin.grid.columns import CHUNK_AREA, FORBIDDEN, LEDGE_TOP, TOO_LOW, Lattice, Wall, Window
 from navplugin.grid.contours import is_sloping_slab
 from navplugin.grid.floors import Stacked, Structure, cuts_away, find_stack, heights_within
 from navplugin.grid.obstacles import STOP_HEADROOMS, is_on_deck_of
@@ -44,9 +44,24 @@ from navplugin.layout.baked_limits import (
     top_of_low_ceiling,
 )
 from navplugin.layout.baked_tables import Heights
-from navplugin.native.dialect import NULL, Array, List, Ref, allocate, append, fabs, floor, free, kernel, ref, struct
+from navplugin.native.dialect import (
+    NULL,
+    Array,
+    List,
+    Ref,
+    allocate,
+    append,
+    fabs,
+    floor,
+    free,
+    items_of,
+    kernel,
+    ref,
+    refs_of,
+    struct,
+)
 from navplugin.native.geometry import FAR, Box, Segment, Vec, norm, round_down, widened
-from navplugin.native.sizes import SEAM_CELLS, STEP_HEADROOMS
+from navplugin.native.sizes import HEADROOM_SHARE, SEAM_CELLS, STEP_HEADROOMS
 
 
 @struct
@@ -136,12 +151,11 @@ def top_of_low_place(limits: Ref[Limits], stack: Ref[List[Stacked]], at: Vec, z:
             upper = ref(stack.items[other])
             if not upper.is_cut and is_lower(upper.z - lower.z, build) and may_roof(lower.floor, upper.floor, build):
                 return FAR
-    for index in range(floors.size):
-        floor = ref(floors.items[index])
-        if floor.kind == BAKED_SHAPE:
-            own = unposed(ref(floor.pose), at)
+    for shape in refs_of(floors):
+        if shape.kind == BAKED_SHAPE:
+            own = unposed(ref(shape.pose), at)
             column, row = round_down(own.x + 0.5), round_down(own.y + 0.5)
-            top = max(top, floor.z + top_of_low_ceiling(floor.baked, column, row, z - floor.z, build.height))
+            top = max(top, shape.z + top_of_low_ceiling(shape.baked, column, row, z - shape.z, build.height))
     return top if top > -FAR / 2 else -FAR
 
 
@@ -273,8 +287,7 @@ def add_limit_walls(limits: Ref[Limits], is_uneven: bool) -> None:
     structure, lattice = ref(limits.structure), ref(limits.structure.lattice)
     add_seams(structure)
     list_limit_sides(limits)
-    for index in range(structure.sides.size):
-        side = ref(structure.sides.items[index])
+    for side in refs_of(structure.sides):
         begin_line(structure, side.within)
         if is_uneven:
             cut_line_by_cells(structure, side.line, side.within)
@@ -283,8 +296,7 @@ def add_limit_walls(limits: Ref[Limits], is_uneven: bool) -> None:
                 cut_line_by(structure, side.line, structure.sides.items[other].line, DOOR_REACH_CELLS * lattice.cell)
         for piece in range(structure.cuts.size - 1):
             judge_limit_piece(limits, side.line, piece)
-    for index in range(structure.doors.size):
-        door = structure.doors.items[index]
+    for door in items_of(structure.doors):
         if is_lower(door.ceiling, ref(limits.build)):
             append(Wall, ref(structure.walls), limit_wall(lattice, side_of_shape(door, 0), door.z, TOO_LOW, FAR))
 

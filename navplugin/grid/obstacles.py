@@ -21,7 +21,7 @@ from navplugin.grid.sides import (
     point_of_line,
 )
 from navplugin.layout.baked_tables import Heights
-from navplugin.native.dialect import NULL, Ref, append, ceil, fabs, kernel, ref
+from navplugin.native.dialect import NULL, Ref, append, ceil, fabs, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, Box, Segment, Vec, boxes_meet, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
@@ -86,9 +86,9 @@ def judge_obstacle_piece(structure: Ref[Structure], shape: Ref[Shape], line: Seg
     at, stack = point_of_line(line, middle_share(structure, piece)), ref(structure.left)
     blocked, has_floor = -FAR, False
     find_stack(structure, at, NULL, stack)
-    for index in range(stack.size):
-        level = stack.items[index].z
-        if stack.items[index].is_deck and level > shape.solid.low:
+    for entry in refs_of(stack):
+        level = entry.z
+        if entry.is_deck and level > shape.solid.low:
             has_floor = True
             blocked = max(blocked, level) if level < blocked_up_to(structure, shape, at, level) else blocked
     if blocked > -FAR:
@@ -105,10 +105,9 @@ def judge_obstacle_side(structure: Ref[Structure], shape: Ref[Shape], line: Segm
         return
     begin_line(structure, within)
     cut_line_by_cells(structure, line, within)
-    for index in range(structure.sides.size):
-        cut_line_by(structure, line, structure.sides.items[index].line, 0.0)
-    for index in range(structure.floors.size):
-        slab = ref(structure.floors.items[index])
+    for side in refs_of(structure.sides):
+        cut_line_by(structure, line, side.line, 0.0)
+    for slab in refs_of(structure.floors):
         for corner in range(4 if is_sloping_slab(slab) else 0):
             cut_line_by(structure, line, side_of_shape(slab, corner), 0.0)
     for piece in range(structure.cuts.size - 1):
@@ -131,8 +130,7 @@ def judge_brink(structure: Ref[Structure], shape: Ref[Shape], brink: Ref[FloorSi
 def add_brinks(structure: Ref[Structure], shape: Ref[Shape], box: Box, level: float) -> None:
     """List the lines along which the floor is at a level, and add the walls along them."""
     first = structure.sides.size
-    for index in range(structure.floors.size):
-        floor = ref(structure.floors.items[index])
+    for floor in refs_of(structure.floors):
         if floor.kind == BAKED_SHAPE:
             add_baked_contours(structure, box, floor, level)
         elif is_sloping_slab(floor):

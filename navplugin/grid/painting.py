@@ -1,6 +1,6 @@
 """Turns floors into a chunk's surfaces, and puts obstacles and areas on those."""
 
-from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, COVERED, HEADROOM_SHARE, Window
+from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, COVERED, Window
 from navplugin.grid.floors import Structure, count_of_kind
 from navplugin.grid.raster import Raster, columns_in, mark_inside, raster_centre
 from navplugin.grid.shapes import (
@@ -29,13 +29,15 @@ from navplugin.native.dialect import (
     blank,
     fabs,
     free,
+    items_of,
     kernel,
     ref,
+    refs_of,
     resize,
     stage_of,
 )
 from navplugin.native.geometry import FAR, Vec, round_down, widened
-from navplugin.native.sizes import CHUNK
+from navplugin.native.sizes import CHUNK, HEADROOM_SHARE
 
 
 @kernel
@@ -125,8 +127,8 @@ def sample_columns(raster: Ref[Raster], floor: Ref[Shape], sampling: Ref[Samplin
         for index in range(row * CHUNK + window.left, row * CHUNK + window.right + 1):
             own = unposed(ref(floor.pose), raster_centre(raster, index))
             sample_levels(floor.baked, sampling, own.x, own.y)
-            for layer in range(sampling.levels.size):
-                append(StampedLevel, ref(found), StampedLevel(index, sampling.levels.items[layer]))
+            for level in items_of(sampling.levels):
+                append(StampedLevel, ref(found), StampedLevel(index, level))
     return found
 
 
@@ -135,8 +137,8 @@ def paint_baked(raster: Ref[Raster], floor: Ref[Shape], stamp: Ref[Stamp], sampl
     """Paint a baked floor: from its stamp, unless that is NULL or not built yet."""
     is_known = stamp != NULL and stage_of(ref(stamp.stage)) == BUILT
     levels = stamp.levels if is_known else sample_columns(raster, floor, sampling)
-    for index in range(levels.size):
-        add_surface(raster, levels.items[index].column, levels.items[index].z + floor.z)
+    for level in refs_of(levels):
+        add_surface(raster, level.column, level.z + floor.z)
     if stamp and advance_stage(ref(stamp.stage), UNBUILT):
         stamp.levels = levels
         advance_stage(ref(stamp.stage), BEING_STORED)

@@ -180,16 +180,16 @@ def snapped(view: Ref[View], p: Point, radius: float) -> Place:
 
 def fits_at(view: GridView, point: tuple[float, float, float], radius: float) -> bool:
     """Say whether an agent can stand at a point as it is."""
-    return fits(ref(view.data), Point(point[0], point[1], point[2]), radius)
+    return fits(ref(view.data), Point(*point), radius)
 
 
 def nearest_height(view: GridView, point: tuple[float, float, float], radius: float) -> float:
     """Return the height of the floor at a point, or beside it, that is nearest the point's own; or that."""
-    p = Point(point[0], point[1], point[2])
+    p = Point(*point)
     return on_nearest_deck(view.data.grid, p, snap_reach(ref(view.data), radius)).z
 
 
 def ground(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return a point at the height of the nearest deck, or None if it is neither on nor beside any floor."""
-    p = on_meant_deck(view.data.grid, Point(point[0], point[1], point[2]), snap_reach(ref(view.data), radius))
+    p = on_meant_deck(view.data.grid, Point(*point), snap_reach(ref(view.data), radius))
     return (p.x, p.y, p.z) if has_floor_near(ref(view.data), p, radius) else None

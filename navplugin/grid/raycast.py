@@ -33,9 +33,11 @@ from navplugin.native.dialect import (
     blank,
     fabs,
     free,
+    items_of,
     kernel,
     prefetch,
     ref,
+    refs_of,
     struct,
     to_int,
 )
@@ -67,7 +69,7 @@ class Walls:
     """The walls of one block."""
 
     items: Array[Wall]
-    count: int
+    size: int
 
 
 @struct
@@ -142,8 +144,7 @@ def away_from_wall(view: Ref[View], p: Point, reach: float) -> Vec:
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
             walls = walls_in_block(view.grid, across, up)
-            for index in range(walls.count):
-                wall = ref(walls.items[index])
+            for wall in refs_of(walls):
                 offset = offset_from(ref(wall.line), p.x, p.y)
                 if dot(offset, offset) < dot(nearest, nearest) and wall_stops(view, wall, p.z):
                     nearest = offset
@@ -201,8 +202,7 @@ def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, here: Po
         row = row_within(ref(view.grid.lattice), window, up, here, there, radius)
         for across in range(row.left, row.right + 1):
             walls = walls_in_block(view.grid, across, up)
-            for index in range(walls.count):
-                wall = ref(walls.items[index])
+            for wall in refs_of(walls):
                 if comes_near(ref(wall.line), start, move, width) and wall_stops(view, wall, here.z):
                     share = touch_segment(ref(wall.line), start, move, radius)
                     if share < hit.share:
@@ -261,8 +261,8 @@ def door_crossing(view: Ref[View], door: int, start: Point, end: Point) -> float
 def add_openable_doors(view: Ref[View], across: int, up: int, doors: Ref[List[int]]) -> None:
     """Add the doors in a block that the viewer can open to a list, which has each once and in order."""
     walls = walls_in_block(view.grid, across, up)
-    for index in range(walls.count):
-        door, place = to_int(walls.items[index].kind), 0
+    for wall in refs_of(walls):
+        door, place = to_int(wall.kind), 0
         if door >= 0 and view.door_states[door] == DOOR_OPENABLE:
             while place < doors.size and doors.items[place] < door:
                 place += 1
@@ -292,8 +292,8 @@ def leg_cost(view: Ref[View], start: Point, end: Point, speed: float) -> float:
         cost += area_surcharge(grid, start, end, LONGEST_CELLS)
     if view.has_openable:
         doors = openable_doors_along(view, start, end, 0.0)
-        for index in range(doors.size):
-            if door_crossing(view, doors.items[index], start, end) < FAR:
-                cost += view.doors[doors.items[index]].open_time * speed
+        for door in items_of(doors):
+            if door_crossing(view, door, start, end) < FAR:
+                cost += view.doors[door].open_time * speed
         free(doors.items)
     return cost

@@ -17,7 +17,7 @@ from navplugin.grid.shapes import (
     side_of_shape,
 )
 from navplugin.grid.sides import add_baked_sides, left_of_line, line_between, lines_cross
-from navplugin.native.dialect import Array, Readable, Ref, allocate, append, blank, fabs, kernel, ref
+from navplugin.native.dialect import Array, Readable, Ref, allocate, append, blank, fabs, items_of, kernel, ref, refs_of
 from navplugin.native.geometry import Segment, Vec, widened
 from navplugin.native.sizes import STEP_HEADROOMS
 
@@ -30,8 +30,8 @@ END_INSET: Final = 0.1  # floor is looked for at the middle of a corridor's end,
 def has_level_at(structure: Ref[Structure], floor: Ref[Shape], at: Vec, z: float) -> bool:
     """Say whether a floor is within a step of a height at a point."""
     levels = find_levels(floor, at, ref(structure.sampling))
-    for index in range(levels.size):
-        if fabs(levels.items[index] - z) <= STEP_HEADROOMS * structure.lattice.headroom:
+    for level in items_of(levels):
+        if fabs(level - z) <= STEP_HEADROOMS * structure.lattice.headroom:
             return True
     return False
 
@@ -58,8 +58,7 @@ def add_door_seam(structure: Ref[Structure], baked: Ref[Shape], door: Ref[Shape]
         return
     structure.sides.size = 0
     add_baked_sides(structure, baked, widened(box_between(left, right), structure.lattice.cell))
-    for index in range(structure.sides.size):
-        wall = ref(structure.sides.items[index])
+    for wall in refs_of(structure.sides):
         rise = fabs((wall.heights.low + wall.heights.high) / 2 - door.z)
         if rise < 2 * STEP_HEADROOMS * structure.lattice.headroom and lines_cross(wall.line, line_between(left, right)):
             add_seam(structure, line, reach, -reach, door.z)

@@ -6,10 +6,11 @@ the same whatever it holds.
 
 from typing import Annotated, Final
 
-from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, HEADROOM_SHARE, chunk_key
+from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, chunk_key
 from navplugin.layout.baked_tables import BakedTables, FloorTables, Heights
 from navplugin.native.dialect import NULL, Array, Byte, Readable, Ref, contents, kernel, ref, sizeof, struct
 from navplugin.native.geometry import FAR, Box, Point, Segment, Vec, box_around, box_of_both, boxes_meet, turned
+from navplugin.native.sizes import HEADROOM_SHARE
 
 ROOM_SHAPE: Final[Readable[int]] = 0  # a shape's kind. The first four are floors
 CORRIDOR_SHAPE: Final[Readable[int]] = 1
@@ -242,7 +243,7 @@ class OwnedShape:
         z: float,
         slope: tuple[float, float] = (0.0, 0.0),
     ) -> None:
-        self.data.kind, self.data.part, self.data.z, self.data.slope = kind, part, z, Vec(slope[0], slope[1])
+        self.data.kind, self.data.part, self.data.z, self.data.slope = kind, part, z, Vec(*slope)
         self.outline = bytes(len(outline) * sizeof(Vec))
         corners = contents(Vec, self.outline)
         for index in range(len(outline)):
@@ -256,7 +257,7 @@ class OwnedShape:
 
     def as_map(self, unit: float, depth: float, turn: tuple[float, float], x: float, y: float) -> "OwnedShape":
         """Give a map its pose. It is finished by `of_tiles` or `of_tables`."""
-        self.data.pose = Pose(unit, depth, Vec(turn[0], turn[1]), Vec(x, y))
+        self.data.pose = Pose(unit, depth, Vec(*turn), Vec(x, y))
         return self
 
     def of_tiles(self, walkable: bytes, columns: int, edge_count: float) -> "OwnedShape":

@@ -6,7 +6,7 @@ from navplugin.grid.columns import Wall
 from navplugin.grid.floors import FloorSide, Structure, tile_is_open
 from navplugin.grid.shapes import Shape, Shares, posed, shares_in_box, unposed_box
 from navplugin.layout.baked_tables import Heights, find_rims
-from navplugin.native.dialect import Ref, append, ceil, fabs, kernel, ref, to_int
+from navplugin.native.dialect import Ref, append, ceil, fabs, items_of, kernel, ref, to_int
 from navplugin.native.geometry import Box, Segment, Vec, norm, round_down
 
 WALL_CLIMB_HEADROOMS: Final = 0.25  # a baked wall is cut into pieces that climb no more, so none reaches another deck
@@ -104,8 +104,8 @@ def add_baked_sides(structure: Ref[Structure], floor: Ref[Shape], box: Box) -> N
     """List a baked floor's walls within a box."""
     near, pose = ref(structure.sampling.near), ref(floor.pose)
     find_rims(floor.baked, unposed_box(floor, box), near)
-    for index in range(near.size):
-        rim = ref(floor.baked.rims.items[near.items[index]])
+    for number in items_of(near):
+        rim = ref(floor.baked.rims.items[number])
         line = line_between(posed(pose, rim.line.ax, rim.line.ay), posed(pose, rim.line.bx, rim.line.by))
         count = max(1.0, ceil(fabs(rim.bz - rim.az) / (WALL_CLIMB_HEADROOMS * floor.baked.headroom)))
         for piece in range(to_int(count)):

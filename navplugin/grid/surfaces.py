@@ -19,17 +19,7 @@ from navplugin.grid.columns import centre_of as centre_of
 from navplugin.grid.columns import column_of as column_of
 from navplugin.grid.columns import window_of as window_of
 from navplugin.native.dialect import NULL, Array, Ref, fabs, kernel, ref, struct
-from navplugin.native.geometry import (
-    FAR,
-    Box,
-    Point,
-    box_around,
-    crossing_share,
-    round_down,
-    shifted,
-    span,
-    towards,
-)
+from navplugin.native.geometry import FAR, Box, Point, box_around, crossing_share, round_down, shifted, span, towards
 from navplugin.native.sizes import CHUNK, CHUNK_BITS, SEAM_CELLS
 
 

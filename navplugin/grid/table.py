@@ -23,7 +23,7 @@ from navplugin.grid.view import Snapshot
 from navplugin.layout.baked_tables import ANCHOR_REACH
 from navplugin.layout.index import BoxIndex
 from navplugin.layout.sampling import Sampling
-from navplugin.native.dialect import Long, Readable, Ref, direct, fabs, floor, kernel, ref
+from navplugin.native.dialect import Long, Readable, Ref, direct, fabs, floor, items_of, kernel, ref
 from navplugin.native.geometry import FAR, Box, Vec, plus, turned, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
@@ -155,7 +155,7 @@ class ChunkTable:
     def keys_near(self, shape: OwnedShape, reach: float, within: tuple[float, float, float, float] | None) -> list[int]:
         """Return the chunks whose columns are within reach of a shape, and of a box if one is given."""
         lattice, keys, found = ref(self.lattice), [], []
-        box = Box(within[0], within[1], within[2], within[3]) if within else shape.data.box
+        box = Box(*within) if within else shape.data.box
         window: Window = window_of(lattice, widened(box, reach), CHUNK_BITS)
         size = (window.right + 1.0 - window.left) * (window.top + 1.0 - window.bottom)
         if shape.data.kind >= DOOR_SHAPE and size > len(self.chunks):  # it may be far larger than the ship
@@ -220,8 +220,7 @@ class ChunkTable:
         for shape in self.floors.near((middle.x, middle.y, middle.x, middle.y)):
             for _ in range(4):
                 levels = find_levels(ref(shape.data), plus(middle, way, 1.0), ref(self.sampling))
-                for index in range(levels.size):
-                    level = levels.items[index]
+                for level in items_of(levels):
                     is_tied = fabs(level - wanted) == fabs(best - wanted) and level < best
                     best = level if is_tied or fabs(level - wanted) < fabs(best - wanted) else best
                 way = turned(way, Vec(0.0, 1.0))

@@ -6,7 +6,7 @@ baked wall that has no other floor near it is taken as it is, so only the joins 
 
 from typing import Final
 
-from navplugin.grid.columns import HEADROOM_SHARE, LEDGE_TOP, STRUCTURE, Wall
+from navplugin.grid.columns import LEDGE_TOP, STRUCTURE, Wall
 from navplugin.grid.contours import add_contour_over_baked, add_slab_contour, is_sloping_slab
 from navplugin.grid.floors import (
     FloorSide,
@@ -18,14 +18,7 @@ from navplugin.grid.floors import (
     has_deck_between,
 )
 from navplugin.grid.raster import box_of
-from navplugin.grid.shapes import (
-    BAKED_SHAPE,
-    CORRIDOR_SHAPE,
-    TILES_SHAPE,
-    Shape,
-    plane_height,
-    side_of_shape,
-)
+from navplugin.grid.shapes import BAKED_SHAPE, CORRIDOR_SHAPE, TILES_SHAPE, Shape, plane_height, side_of_shape
 from navplugin.grid.sides import (
     add_baked_sides,
     add_plane_side,
@@ -44,9 +37,9 @@ from navplugin.grid.sides import (
     stretch_of_line,
 )
 from navplugin.layout.baked_tables import LOW_EDGE, OPEN_EDGE, Heights
-from navplugin.native.dialect import NULL, List, Readable, Ref, append, fabs, kernel, ref
+from navplugin.native.dialect import NULL, List, Readable, Ref, append, fabs, items_of, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, Segment, Vec, boxes_meet, dot, norm, offset_from, widened
-from navplugin.native.sizes import SEAM_CELLS, STEP_HEADROOMS
+from navplugin.native.sizes import HEADROOM_SHARE, SEAM_CELLS, STEP_HEADROOMS
 
 DOOR_REACH_CELLS: Final[Readable[float]] = 0.5  # a door opens walls this near to its line,
 DOOR_ALIGNMENT: Final = 0.9  # if the cosine between the two is at least this
@@ -84,9 +77,9 @@ def runs_along(line: Segment, other: Segment, reach: float) -> bool:
 @kernel
 def mark_edges(stack: Ref[List[Stacked]], opposite: Ref[List[Stacked]], step: float) -> None:
     """Mark the decks of a stack that do not go on in another."""
-    for index in range(stack.size):
-        z = stack.items[index].z
-        stack.items[index].is_edge = stack.items[index].is_deck and not has_deck_between(opposite, z - step, z + step)
+    for entry in refs_of(stack):
+        z = entry.z
+        entry.is_edge = entry.is_deck and not has_deck_between(opposite, z - step, z + step)
 
 
 @kernel
@@ -112,8 +105,7 @@ def add_wall_over(structure: Ref[Structure], piece: Segment, z: float, kind: int
     """Add a wall. If a floor only just passes under it, it spares those who are further up that ramp."""
     headroom = structure.lattice.headroom
     wall = wall_on(piece, z, headroom, kind)
-    for index in range(structure.left.size):
-        below = ref(structure.left.items[index])
+    for below in refs_of(structure.left):
         if below.is_deck and not below.is_edge and headroom / 2 < z - below.z < 1.5 * headroom:
             wall.low = z - headroom / 2
     wall.top = top
@@ -142,10 +134,10 @@ def is_crossed_by_corridor(structure: Ref[Structure], z: float) -> bool:
 @kernel
 def is_within_room(structure: Ref[Structure]) -> bool:
     """Say whether a floor that is no corridor is on both sides. Within one, a ramp has edges but no walls."""
-    for index in range(structure.left.size):
-        floor = structure.left.items[index].floor
-        for other in range(structure.right.size):
-            if floor.kind != CORRIDOR_SHAPE and floor.part == structure.right.items[other].floor.part:
+    for left in refs_of(structure.left):
+        floor = left.floor
+        for right in refs_of(structure.right):
+            if floor.kind != CORRIDOR_SHAPE and floor.part == right.floor.part:
                 return True
     return False
 
@@ -154,8 +146,7 @@ def is_within_room(structure: Ref[Structure]) -> bool:
 def is_ended_on(structure: Ref[Structure], piece: Segment, z: float) -> bool:
     """Say whether the end of a corridor lies along a piece of wall."""
     step, reach = STEP_HEADROOMS * structure.lattice.headroom, 2 * SEAM_CELLS * structure.lattice.cell
-    for index in range(structure.floors.size):
-        slab = ref(structure.floors.items[index])
+    for slab in refs_of(structure.floors):
         if slab.opens_first and fabs(slab.z - z) <= step and runs_along(piece, side_of_shape(slab, 0), reach):
             return True
         is_level = slab.opens_last and fabs(plane_height(slab, slab.corners[3]) - z) <= step
@@ -168,8 +159,7 @@ def is_ended_on(structure: Ref[Structure], piece: Segment, z: float) -> bool:
 def add_partition(structure: Ref[Structure], piece: Segment, z: float) -> None:
     """Add a wall that has floor on both sides. It is part of any door along it, so one a little off shuts tight."""
     lattice, has_door = ref(structure.lattice), False
-    for index in range(structure.doors.size):
-        door = structure.doors.items[index]
+    for door in items_of(structure.doors):
         is_level = fabs(door.z - z) <= STEP_HEADROOMS * lattice.headroom
         if is_level and runs_along(piece, side_of_shape(door, 0), DOOR_REACH_CELLS * lattice.cell):
             add_wall_over(structure, piece, z, door.door, FAR)
@@ -236,8 +226,7 @@ def judge_baked_piece(structure: Ref[Structure], side: Ref[FloorSide], piece: in
 def has_neighbour(structure: Ref[Structure], side: Ref[FloorSide], stretch: Segment) -> bool:
     """Say whether any other floor bears on a stretch of a baked wall. None does on a lift's between its stops."""
     box, lattice = box_of(ref(stretch), 0.0), ref(structure.lattice)
-    for index in range(structure.floors.size):
-        other = ref(structure.floors.items[index])
+    for other in refs_of(structure.floors):
         inner = widened(other.box, -2 * SEAM_CELLS * lattice.cell)
         is_beside = other.kind == BAKED_SHAPE and not boxes_meet(box, inner)
         apart = (BESIDE_HEADROOMS if is_beside else APART_HEADROOMS) * lattice.headroom
@@ -253,8 +242,7 @@ def cut_line_by_steps(structure: Ref[Structure], side: Ref[FloorSide]) -> None:
     a = Vec(side.line.ax, side.line.ay)
     b = Vec(side.line.bx, side.line.by)
     step = STEP_HEADROOMS * structure.lattice.headroom
-    for index in range(structure.floors.size):
-        other = ref(structure.floors.items[index])
+    for other in refs_of(structure.floors):
         first = plane_height(side.floor, a) - plane_height(other, a)
         last = plane_height(side.floor, b) - plane_height(other, b)
         if first != last:
@@ -272,8 +260,7 @@ def judge_side(structure: Ref[Structure], side: Ref[FloorSide], is_uneven: bool)
         cut_line_by_cells(structure, side.line, side.within)
     else:
         cut_line_by_steps(structure, side)
-    for index in range(structure.sides.size):
-        other = ref(structure.sides.items[index])
+    for other in refs_of(structure.sides):
         if (not is_baked or other.floor != side.floor) and boxes_meet(near, box_of(ref(other.line), 0.0)):
             cut_line_by(structure, side.line, other.line, reach)
     for index in range(structure.doors.size):
@@ -297,8 +284,7 @@ def judge_side(structure: Ref[Structure], side: Ref[FloorSide], is_uneven: bool)
 def add_low_ceilings(structure: Ref[Structure], is_baked: bool, height: float) -> None:
     """List the lines along which a clear height runs out under a ramp, or on it: for baked floors, or the others."""
     room = height * HEADROOM_SHARE
-    for index in range(structure.floors.size):
-        slab = ref(structure.floors.items[index])
+    for slab in refs_of(structure.floors):
         for number in range(structure.floors.size if is_sloping_slab(slab) else 0):
             other = ref(structure.floors.items[number])
             if (other.kind == BAKED_SHAPE) == is_baked and boxes_meet(slab.box, other.box):
@@ -313,8 +299,7 @@ def add_low_ceilings(structure: Ref[Structure], is_baked: bool, height: float) -
 def add_floor_walls(structure: Ref[Structure]) -> None:
     """Add the walls that a structure's floors have within its box."""
     structure.sides.size, is_uneven = 0, count_of_kind(structure, BAKED_SHAPE) > 0
-    for index in range(structure.floors.size):
-        floor = ref(structure.floors.items[index])
+    for floor in refs_of(structure.floors):
         if floor.kind == BAKED_SHAPE:
             add_baked_sides(structure, floor, structure.box)
         elif floor.kind == TILES_SHAPE:
@@ -323,8 +308,7 @@ def add_floor_walls(structure: Ref[Structure]) -> None:
             for corner in range(floor.corner_count):
                 add_plane_side(structure, side_of_shape(floor, corner), floor)
     add_low_ceilings(structure, False, structure.lattice.headroom)
-    for index in range(structure.sides.size):
-        side = ref(structure.sides.items[index])
+    for side in refs_of(structure.sides):
         line = stretch_of_line(side.line, side.within.first, side.within.last)
         if side.floor.kind == BAKED_SHAPE and not has_neighbour(structure, side, line):
             append(Wall, ref(structure.walls), baked_wall_along(structure, side, line))
@@ -334,7 +318,6 @@ def add_floor_walls(structure: Ref[Structure]) -> None:
             judge_side(structure, side, is_uneven)
     structure.sides.size = 0
     add_low_ceilings(structure, True, structure.lattice.headroom)
-    for index in range(structure.sides.size):
-        side = ref(structure.sides.items[index])
+    for side in refs_of(structure.sides):
         line = stretch_of_line(side.line, side.within.first, side.within.last)
         append(Wall, ref(structure.walls), baked_wall_on(line, side.heights, structure.lattice.headroom, side.kind))

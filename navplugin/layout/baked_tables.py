@@ -6,13 +6,7 @@ space, with x and y in its cells and column 0 centred on 0, so nothing here chan
 
 from typing import Any, Final
 
-from navplugin.layout.baked_occluders import (
-    SHEET_CELLS,
-    Occluder,
-    Occluders,
-    file_occluder,
-    occlude_cell,
-)
+from navplugin.layout.baked_occluders import SHEET_CELLS, Occluder, Occluders, file_occluder, occlude_cell
 from navplugin.native.buckets import Buckets, bucket_of, file_point, reset_buckets
 from navplugin.native.dialect import (
     NULL,
@@ -32,16 +26,7 @@ from navplugin.native.dialect import (
     sizeof,
     struct,
 )
-from navplugin.native.geometry import (
-    FAR,
-    Box,
-    Point,
-    Segment,
-    box_around,
-    boxes_meet,
-    round_down,
-    widened,
-)
+from navplugin.native.geometry import FAR, Box, Point, Segment, box_around, boxes_meet, round_down, widened
 from navplugin.native.sizes import PATCH as PATCH
 
 WALL_TICKS: Final[Readable[int]] = 384  # to a cell: the ends of baked walls are whole numbers of these

@@ -81,7 +81,7 @@ class BoxIndex:
             if slot == len(self.things):
                 self.things.append(None)
             self.things[slot] = thing
-        self.place(slot, Box(bounds[0], bounds[1], bounds[2], bounds[3]), rank)
+        self.place(slot, Box(*bounds), rank)
 
     @direct
     def remove(self, thing: object) -> None:
@@ -94,7 +94,7 @@ class BoxIndex:
     @direct
     def near(self, bounds: tuple[float, float, float, float]) -> list[Any]:
         """Return the things whose bounds meet a box, by rank."""
-        self.look(Box(bounds[0], bounds[1], bounds[2], bounds[3]))
+        self.look(Box(*bounds))
         things = []
         while self.found.size:
             things.append(self.things[self.next_found()])

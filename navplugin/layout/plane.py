@@ -51,7 +51,7 @@ def moved_points(points: Any, x: float, y: float, degrees: float) -> tuple[tuple
 
 def moved_bounds(bounds: Any, x: float, y: float, degrees: float) -> tuple[float, float, float, float]:
     """Return the least rectangle that holds another when it has been moved so."""
-    turn, given, box = rotation_by(degrees), Box(bounds[0], bounds[1], bounds[2], bounds[3]), Box(FAR, FAR, -FAR, -FAR)
+    turn, given, box = rotation_by(degrees), Box(*bounds), Box(FAR, FAR, -FAR, -FAR)
     for corner in range(4):
         at = turned(Vec(given.right if corner & 1 else given.left, given.top if corner & 2 else given.bottom), turn)
         box = box_of_both(box, Box(at.x, at.y, at.x, at.y))
@@ -71,13 +71,13 @@ def bounds_of_boxes(boxes: Any) -> tuple[float, float, float, float]:
     """Return the least rectangle that holds one or more others."""
     box = Box(FAR, FAR, -FAR, -FAR)
     for each in boxes:
-        box = box_of_both(box, Box(each[0], each[1], each[2], each[3]))
+        box = box_of_both(box, Box(*each))
     return box.left, box.bottom, box.right, box.top
 
 
 def bounds_if_overlapping(first: Any, second: Any) -> tuple[float, float, float, float] | None:
     """Return the rectangle round two others, if it is no larger than both together."""
-    a, b = Box(first[0], first[1], first[2], first[3]), Box(second[0], second[1], second[2], second[3])
+    a, b = Box(*first), Box(*second)
     left, bottom, right, top = min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top)
     apart = (a.right - a.left) * (a.top - a.bottom) + (b.right - b.left) * (b.top - b.bottom)
     return (left, bottom, right, top) if (right - left) * (top - bottom) <= apart else None

@@ -14,7 +14,20 @@ from navplugin.layout.baked_tables import (
     find_rims_round,
     patch_table_at,
 )
-from navplugin.native.dialect import NULL, List, Readable, Ref, append, blank, fabs, kernel, ref, release, struct
+from navplugin.native.dialect import (
+    NULL,
+    List,
+    Readable,
+    Ref,
+    append,
+    blank,
+    fabs,
+    items_of,
+    kernel,
+    ref,
+    release,
+    struct,
+)
 from navplugin.native.geometry import FAR, Point, crossing_share, round_down, squared_span
 
 MAX_LAYERS: Final[Readable[int]] = 30  # floors over one point; a chunk then has fewer regions than a short can count
@@ -37,8 +50,8 @@ class Sampling:
 @kernel
 def is_behind_rim(tables: Ref[BakedTables], near: Ref[List[int]], anchor: Point, p: Point) -> bool:
     """Say whether a wall of an anchor's deck stands between it and a point."""
-    for index in range(near.size):
-        rim = ref(tables.rims.items[near.items[index]])
+    for number in items_of(near):
+        rim = ref(tables.rims.items[number])
         if crossing_share(ref(rim.line), anchor, p) < FAR:
             dx, dy = rim.line.bx - rim.line.ax, rim.line.by - rim.line.ay
             share = ((p.x - rim.line.ax) * dx + (p.y - rim.line.ay) * dy) / (dx * dx + dy * dy)
@@ -58,8 +71,8 @@ def is_flat_round(tables: Ref[BakedTables], patch: Ref[PatchTable], left: int, b
 @kernel
 def adds_nothing(seen: Ref[List[Point]], p: Point, z: float, headroom: float) -> bool:
     """Say whether an anchor that is a cell or more from a point is on a deck whose height there is known."""
-    for index in range(seen.size):
-        if fabs(seen.items[index].z - z) < SAME_DECK * headroom and squared_span(p, seen.items[index]) < WEIGHTY:
+    for anchor in items_of(seen):
+        if fabs(anchor.z - z) < SAME_DECK * headroom and squared_span(p, anchor) < WEIGHTY:
             return True
     return False
 
@@ -100,8 +113,7 @@ def take_nearest_deck(seen: Ref[List[Point]], p: Point, headroom: float) -> floa
         if gain > 0 or (gain == 0 and is_before):
             nearest = anchor
     rise, weights, left = 0.0, 0.0, 0
-    for index in range(seen.size):
-        anchor = seen.items[index]
+    for anchor in items_of(seen):
         if fabs(anchor.z - nearest.z) >= OWN_DECK * headroom:
             seen.items[left] = anchor
             left += 1

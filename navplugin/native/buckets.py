@@ -1,6 +1,6 @@
 """A spatial hash of numbered points."""
 
-from navplugin.native.dialect import List, Ref, Unsigned, append, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, Unsigned, append, kernel, ref, refs_of, resize, struct
 from navplugin.native.geometry import Box, Point, round_down
 
 
@@ -54,8 +54,7 @@ def find_in(buckets: Ref[Buckets], box: Box, found: Ref[List[int]]) -> None:
     left, right = round_down(box.left * buckets.per_side), round_down(box.right * buckets.per_side)
     bottom, top = round_down(box.bottom * buckets.per_side), round_down(box.top * buckets.per_side)
     if (right - left + 1.0) * (top - bottom + 1.0) > buckets.filed.size:
-        for index in range(buckets.filed.size):
-            entry = ref(buckets.filed.items[index])
+        for entry in refs_of(buckets.filed):
             if left <= entry.across <= right and bottom <= entry.up <= top:
                 append(int, found, entry.item)
         return

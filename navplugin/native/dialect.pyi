@@ -8,9 +8,9 @@ extension type whose fields start as zero, and which frees what they own. `//` a
 for whole numbers only. `/` on two of them is C's, which rounds towards zero.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Annotated, Any, Generic, TypeAlias, TypeVar, dataclass_transform
+from typing import Annotated, Any, Generic, Protocol, TypeAlias, TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -43,9 +43,13 @@ class List(Generic[_T]):
     size: int
     capacity: int
 
+class _Run(Protocol[_T]):
+    items: Array[_T]
+    size: int
+
 @dataclass_transform()
 def struct(cls: type[_T]) -> type[_T]:
-    """Make a C struct, which is copied on assignment."""
+    """Make a C struct, which is copied on assignment. `Point(*place)` takes a value for each field from a sequence."""
 
 def kernel(function: _F) -> _F:
     """Make a C function that needs no GIL and cannot raise."""
@@ -83,6 +87,12 @@ def pop(kind: type[_T], values: Ref[List[_T]]) -> _T:
 
 def resize(kind: type[_T], values: Ref[List[_T]], size: int) -> None:
     """Set a list's size. New items are zero."""
+
+def items_of(values: Ref[_Run[_T]]) -> Iterator[_T]:
+    """In a `for` statement, give a copy of each item of a list. Its size is read only at the start."""
+
+def refs_of(values: Ref[_Run[_T]]) -> Iterator[Ref[_T]]:
+    """Do the same, but give each item's address."""
 
 def release(kind: type[_T], value: Ref[_T]) -> None:
     """Free every `List` and `Owned` array in a value, at any depth, and leave them empty."""

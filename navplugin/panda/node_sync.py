@@ -126,9 +126,9 @@ class SyncedNode:
 
     def stand(self, origin: Any, axes: list[Any], heading: float) -> None:
         """Note that the parent is upright, how the layout lies in it, and the heading of the model unturned."""
-        self.origin, self.front = Point(origin[0], origin[1], origin[2]), (heading + 90) * PI / 180
+        self.origin, self.front = Point(*origin), (heading + 90) * PI / 180
         for index in range(3):
-            self.axes[index] = Point(axes[index][0], axes[index][1], axes[index][2])
+            self.axes[index] = Point(*axes[index])
         self.is_upright = True
 
     def note(self) -> None:

@@ -69,7 +69,7 @@ class NodeFrame:
         total = 0.0
         for row in range(4):
             cells = matrix.get_row3(row)
-            p = Point(cells[0], cells[1], cells[2])
+            p = Point(*cells)
             self.data.rows[row] = Point(
                 p.x, (p.z if is_swapped else p.y) * y_sign, (p.y if is_swapped else p.z) * z_sign
             )

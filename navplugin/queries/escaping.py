@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import allocate, blank, free, kernel, nogil, ref, to_int
+from navplugin.native.dialect import allocate, blank, free, items_of, kernel, nogil, ref, to_int
 from navplugin.native.geometry import FAR, Point, between, span
 from navplugin.native.polyline import Polyline
 from navplugin.native.sizes import CHUNK
@@ -79,12 +79,12 @@ class Escape:
 
     def distance_at(self, point: tuple[float, float, float]) -> float:
         """Return the walk from the nearest threat to a point; or FAR, if that is well beyond the safe distance."""
-        at = locate(self.threats.mesh, Point(point[0], point[1], point[2]), self.radius)
+        at = locate(self.threats.mesh, Point(*point), self.radius)
         return cost_at(ref(self.threats), at.address, at.point)
 
     def aim_from(self, point: tuple[float, float, float], ahead: float) -> tuple[float, float, float]:
         """Return the place on the best way from a point that is `ahead` along it, or its end."""
-        way = self.way_from(Point(point[0], point[1], point[2]))
+        way = self.way_from(Point(*point))
         while way.parent != NO_FLOOD_NODE and ahead > 0:
             onward = self.ways.nodes.items[way.parent]
             length = climb(way.point, onward.point)
@@ -138,9 +138,9 @@ class Escape:
         flood_until(threats, ref(no_danger), FORESIGHT * self.danger.scale, threats.work + FORESIGHT_WORK)
         begin_distance_flood(ways, threats.mesh, COARSE_STRIDE, LINKS_BACKWARD)
         ways.is_escape = True
-        for index in range(threats.regions.size):
-            if is_near_threat(ref(self.danger), threats.regions.items[index]):
-                self.seed_region(threats.regions.items[index])
+        for address in items_of(threats.regions):
+            if is_near_threat(ref(self.danger), address):
+                self.seed_region(address)
         self.seed_ways_out()
         flood_until(ways, ref(self.danger), FAR, FAR)
 
@@ -149,8 +149,7 @@ class Escape:
         """Seed the places where the first flood leaves the regions near the threats, by how far it gets from there."""
         threats, danger, no_danger = ref(self.threats), ref(self.danger), blank(Danger)
         furthest, nodes = allocate(float, threats.nodes.size + 1), threats.nodes.items
-        for index in range(threats.regions.size):
-            address = threats.regions.items[index]
+        for address in items_of(threats.regions):
             box = region_at(threats.mesh, address).columns
             for corner in range(4):
                 p = column_point(

@@ -9,20 +9,7 @@ from navplugin.grid.placing import snapped
 from navplugin.grid.raycast import door_crossing
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_at
 from navplugin.grid.view import View
-from navplugin.native.dialect import (
-    NULL,
-    Array,
-    List,
-    Owned,
-    Ref,
-    allocate,
-    append,
-    kernel,
-    ref,
-    resize,
-    sqrt,
-    struct,
-)
+from navplugin.native.dialect import NULL, Array, List, Owned, Ref, allocate, append, kernel, ref, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Point, distance_to_leg, span
 from navplugin.native.heap import Entry, heap_push
 from navplugin.search.graph import Address, Mesh, RegionPoint, region_at

@@ -74,5 +74,5 @@ def slide_disc(
     view: GridView, start: tuple[float, float, float], end: tuple[float, float, float], radius: float
 ) -> tuple[float, float, float]:
     """Return where a disc gets to, among a view's walls and discs."""
-    p = glide(ref(view.data), Point(start[0], start[1], start[2]), Point(end[0], end[1], end[2]), radius)
+    p = glide(ref(view.data), Point(*start), Point(*end), radius)
     return p.x, p.y, p.z

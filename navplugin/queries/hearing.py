@@ -58,7 +58,7 @@ class Earshot:
         self, mesh: RegionMesh, plain: GridView, source: tuple[float, float, float], carry: float, door_penalty: float
     ) -> None:
         self.mesh, self.plain, self.shut = mesh, plain, looking_from(ref(plain.data), mesh.data.view.clears)
-        flood, no_danger, p = ref(self.flood), blank(Danger), Point(source[0], source[1], source[2])
+        flood, no_danger, p = ref(self.flood), blank(Danger), Point(*source)
         begin_distance_flood(flood, ref(mesh.data), FINE_STRIDE, LINKS_EITHER)
         flood.door_penalty, flood.sight = door_penalty, ref(self.shut)
         with nogil:
@@ -74,7 +74,7 @@ class Earshot:
 
     def distance_to(self, listener: tuple[float, float, float]) -> float:
         """Return how far the noise comes to a point, with the tolls of doors; or FAR."""
-        at, no_danger = self.located(Point(listener[0], listener[1], listener[2])), blank(Danger)
+        at, no_danger = self.located(Point(*listener)), blank(Danger)
         node, points = cheapest_way_to(ref(self.flood), ref(no_danger), at.address, at.point), blank(List[Point])
         distance = node.cost
         while distance < FAR:

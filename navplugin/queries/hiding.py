@@ -7,7 +7,7 @@ from navplugin.grid.placing import is_on_floor
 from navplugin.grid.raycast import is_sloped
 from navplugin.grid.surfaces import STRUCTURE, on_ground
 from navplugin.grid.view import GridView, View
-from navplugin.native.dialect import List, Ref, append, blank, kernel, nogil, ref, sqrt, to_int
+from navplugin.native.dialect import List, Ref, append, blank, items_of, kernel, nogil, ref, sqrt, to_int
 from navplugin.native.geometry import FAR, Point, Vec, box_around, dot, shifted, span, towards, turned, unit
 from navplugin.queries.flood import column_point, flood_until, stop_along, stops_along
 from navplugin.queries.flood_nodes import (
@@ -120,15 +120,15 @@ class CoverSearch:
     def find(self, start: tuple[float, float, float], limit: float) -> tuple[float, float, float] | None:
         """Return the best place within a walk of `limit`, if there is any. Call this once."""
         walks, no_danger = ref(self.walks), blank(Danger)
-        home = locate(walks.mesh, Point(start[0], start[1], start[2]), self.radius)
+        home = locate(walks.mesh, Point(*start), self.radius)
         self.danger, self.least = Danger(ref(self.threats), WARY_SHARE * limit, 2 * self.radius), FAR
         with nogil:
             flood_until(ref(self.threats), ref(no_danger), self.danger.scale + self.danger.touch, FAR)
             seed_flood(walks, home, 0.0)
             flood_until(walks, ref(self.danger), limit, FAR)
             self.try_place(home, limit)
-            for index in range(walks.regions.size):
-                self.try_region(walks.regions.items[index], limit)
+            for address in items_of(walks.regions):
+                self.try_region(address, limit)
         return (self.best.point.x, self.best.point.y, self.best.point.z) if self.least < FAR else None
 
     @kernel
@@ -152,7 +152,7 @@ class CoverSearch:
         way = cheapest_way_to(ref(self.walks), ref(self.danger), at.address, at.point)
         if way.cost > limit or way.cost + way.risk >= self.least:
             return
-        for index in range(self.eyes.size):
-            if not is_hidden(ref(self.sight), self.eyes.items[index], at.point, self.radius, self.height):
+        for eye in items_of(self.eyes):
+            if not is_hidden(ref(self.sight), eye, at.point, self.radius, self.height):
                 return
         self.best, self.least = at, way.cost + way.risk

@@ -16,6 +16,7 @@ from navplugin.native.dialect import (
     blank,
     fabs,
     free,
+    items_of,
     kernel,
     nogil,
     ref,
@@ -122,10 +123,10 @@ def nearest_spot(
     With it comes whether an agent sent to the point would take that place for it. Unless it `snaps`, the floor
     straight above or below the point is no better than any other.
     """
-    data, p = ref(mesh.data), Point(target[0], target[1], target[2])
+    data, p = ref(mesh.data), Point(*target)
     reached: Array[Byte] = NULL
     if start is not None:
-        home = locate(data, Point(start[0], start[1], start[2]), radius).address
+        home = locate(data, Point(*start), radius).address
         if home.chunk < 0:
             return None
         mesh.number_components()
@@ -155,7 +156,7 @@ class PointSampler:
         """Take the floor within a walk of `limit`; with `must_return`, none that lies beyond a one-way link."""
         data, flood, no_danger = ref(mesh.data), ref(self.flood), blank(Danger)
         self.mesh, self.radius, self.limit = mesh, radius, min(limit, FAR)
-        home = locate(data, Point(start[0], start[1], start[2]), radius)
+        home = locate(data, Point(*start), radius)
         if self.limit >= FAR:
             mesh.number_components()
         with nogil:
@@ -164,8 +165,8 @@ class PointSampler:
                 flood.sight = data.view
                 seed_flood(flood, home, 0.0)
                 flood_until(flood, ref(no_danger), limit, FAR)
-                for index in range(flood.regions.size):
-                    self.add_plot(flood.regions.items[index], self.walked_box(flood.regions.items[index]))
+                for address in items_of(flood.regions):
+                    self.add_plot(address, self.walked_box(address))
             elif home.address.chunk >= 0:
                 reached = components_from(data, home.address)
                 for chunk in range(data.view.grid.count):

@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from navplugin.grid.columns import HEADROOM_SHARE
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.levels import level_under
 from navplugin.grid.placing import HAIR_CELLS, is_on_floor, nearest_place, snap_reach
@@ -11,7 +10,7 @@ from navplugin.grid.surfaces import STRUCTURE, Grid, on_ground, on_nearest_deck
 from navplugin.grid.view import GridView, View
 from navplugin.native.dialect import NULL, Ref, kernel, ref, to_int, value_of
 from navplugin.native.geometry import FAR, Point, between, norm, offset_from, shifted, span, towards, unit
-from navplugin.native.sizes import CHUNK
+from navplugin.native.sizes import CHUNK, HEADROOM_SHARE
 from navplugin.queries.sightlines import Sightline, sightline
 
 TOUCH_HAIRS: Final = 2.0  # a point this near a wall is on it
@@ -100,7 +99,7 @@ def cast_ray(
     """Return where a ray is stopped, the normal there, and the wall's kind and top; or None if it gets to its end."""
     raised = looking_from(ref(grid_view.data), height)
     view, grid = ref(raised), raised.grid
-    here, there = eye_at(view, Point(start[0], start[1], start[2])), Point(end[0], end[1], end[2])
+    here, there = eye_at(view, Point(*start)), Point(*end)
     back = towards(there, here)
     if not is_on_floor(view, here):
         return (here.x, here.y, here.z), (back.x, back.y, 0.0), STRUCTURE, FAR

@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.placing import fits
 from navplugin.grid.surfaces import Window
 from navplugin.grid.view import View
-from navplugin.native.dialect import Array, Byte, List, Owned, Ref, allocate, ceil, kernel, ref, struct, to_int
+from navplugin.native.dialect import Array, Byte, List, Owned, Ref, allocate, ceil, kernel, refs_of, struct, to_int
 from navplugin.native.geometry import (
     FAR,
     Box,
@@ -44,8 +44,8 @@ class RoomSpots:
 def lay_spots(spots: Ref[RoomSpots]) -> None:
     """Centre the lattice on the room, given its sides and the spacing."""
     box = Box(FAR, FAR, -FAR, -FAR)
-    for index in range(spots.sides.size):
-        corner = Point(spots.sides.items[index].ax, spots.sides.items[index].ay, 0.0)
+    for side in refs_of(spots.sides):
+        corner = Point(side.ax, side.ay, 0.0)
         box = box_of_both(box, box_around(corner, corner, 0.0))
     across = round_down((box.right - box.left) / (2 * spots.spacing))
     up = round_down((box.top - box.bottom) / (2 * spots.spacing))
@@ -84,8 +84,7 @@ def spots_near(spots: Ref[RoomSpots], at: Vec, reach: float) -> Window:
 def is_in_room(spots: Ref[RoomSpots], at: Vec) -> bool:
     """Say whether a point is inside the room's outline."""
     is_inside: bool = False
-    for index in range(spots.sides.size):
-        side = ref(spots.sides.items[index])
+    for side in refs_of(spots.sides):
         if (side.ay > at.y) != (side.by > at.y):
             is_inside ^= at.x < side.ax + (at.y - side.ay) / (side.by - side.ay) * (side.bx - side.ax)
     return is_inside

@@ -6,12 +6,12 @@ doubt, a baked floor's occluders may show that the line is clear.
 
 from typing import Final
 
-from navplugin.grid.columns import HEADROOM_SHARE, TOO_LOW
+from navplugin.grid.columns import TOO_LOW
 from navplugin.grid.levels import level_over, level_under, nearest_level
 from navplugin.grid.raycast import LONGEST_CELLS, SNUG, comes_near, is_sloped, row_within, walls_in_block
 from navplugin.grid.surfaces import BLOCK_BITS, LEDGE_TOP, OBSTACLE, Grid, Wall, on_ground, window_in_grid
 from navplugin.grid.view import DOOR_BARRED, View
-from navplugin.native.dialect import NULL, Ref, blank, fabs, kernel, ref, struct, to_int
+from navplugin.native.dialect import NULL, Ref, blank, fabs, kernel, ref, refs_of, struct, to_int
 from navplugin.native.geometry import (
     FAR,
     Point,
@@ -27,7 +27,7 @@ from navplugin.native.geometry import (
     towards,
     unit,
 )
-from navplugin.native.sizes import CHUNK
+from navplugin.native.sizes import CHUNK, HEADROOM_SHARE
 from navplugin.queries.occlusion import is_open_air
 
 WAIST_HEADROOMS: Final = 0.5  # a ray with no height runs at the feet, but floor hides nothing below this
@@ -173,8 +173,7 @@ def meet_walls(line: Ref[Sightline], here: Point, there: Point) -> None:
         row = row_within(ref(grid.lattice), window, up, here, there, radius)
         for across in range(row.left, row.right + 1):
             walls = walls_in_block(grid, across, up)
-            for index in range(walls.count):
-                wall = ref(walls.items[index])
+            for wall in refs_of(walls):
                 if comes_near(ref(wall.line), start, move, width):
                     share = touch_segment(ref(wall.line), start, move, radius)
                     if share < line.share and blocks_sight(line, wall, share):

@@ -13,9 +13,11 @@ from navplugin.native.dialect import (
     append,
     blank,
     free,
+    items_of,
     kernel,
     nogil,
     ref,
+    refs_of,
     struct,
 )
 from navplugin.native.geometry import FAR, Point, Segment, Vec, norm
@@ -96,8 +98,8 @@ def take_spot(spots: Ref[RoomSpots], party: Ref[Party], room: Array[float], take
 def nearest_of(points: Ref[List[Numbered]], to: Vec) -> Vec:
     """Return the nearest of one or more points."""
     best, least = to, FAR
-    for index in range(points.size):
-        at = points.items[index].at
+    for point in refs_of(points):
+        at = point.at
         if norm(at.x - to.x, at.y - to.y) < least:
             best, least = at, norm(at.x - to.x, at.y - to.y)
     return best
@@ -157,8 +159,8 @@ class Spreading:
     def choose(self) -> list[tuple[float, float]]:
         """Return the agents' places, in the order in which they were added; or none, if the room has no floor."""
         with nogil:
-            for index in range(self.bands.size):
-                self.form_parties(ref(self.bands.items[index]))
+            for band in refs_of(self.bands):
+                self.form_parties(band)
             self.mark_doorways()
             self.goals = allocate(Vec, self.count)
             has_floor = self.spread()
@@ -173,8 +175,7 @@ class Spreading:
         for spot in range(self.spots.count):
             sizes[band.islands[spot]] += band.islands[spot] != NO_ISLAND
             largest = band.islands[spot] if sizes[band.islands[spot]] > sizes[largest] else largest
-        for index in range(band.starts.size):
-            start = band.starts.items[index]
+        for start in items_of(band.starts):
             home = locate(band.mesh, start, band.radius).address
             island = component_of(band.mesh, home) if home.chunk >= 0 else NO_ISLAND
             island = island if sizes[island] else largest
@@ -193,10 +194,10 @@ class Spreading:
     def mark_doorways(self) -> None:
         """Mark the spots that are near a door, or a gap in the room's wall."""
         reach, smallest = CLEAR_RADII * self.bands.items[0].radius, ref(self.bands.items[self.bands.size - 1])
-        for index in range(self.spots.sides.size):
-            mark_doorway(ref(self.spots), self.spots.sides.items[index], reach, smallest.mesh.view, smallest.radius)
-        for index in range(self.doors.size):
-            mark_doorway(ref(self.spots), self.doors.items[index], reach, NULL, smallest.radius)
+        for side in items_of(self.spots.sides):
+            mark_doorway(ref(self.spots), side, reach, smallest.mesh.view, smallest.radius)
+        for door in items_of(self.doors):
+            mark_doorway(ref(self.spots), door, reach, NULL, smallest.radius)
 
     @kernel
     def list_floor(self, floor: Ref[List[Numbered]], shuns_doorways: bool) -> None:
@@ -219,15 +220,15 @@ class Spreading:
         self.list_floor(ref(floor), True)
         if floor.size == 0:
             self.list_floor(ref(floor), False)
-        for index in range(self.parties.size):
-            for each in range(self.parties.items[index].starts.size):
-                append(Numbered, ref(starts), self.parties.items[index].starts.items[each])
+        for party in refs_of(self.parties):
+            for start in items_of(party.starts):
+                append(Numbered, ref(starts), start)
         share_out(floor.items, floor.size, starts.items, starts.size, self.goals)
         placed = self.take_places(self.goals)
         if placed < self.count and self.take_places(NULL) <= placed:
             self.take_places(self.goals)
-        for index in range(self.parties.size):
-            assign_places(ref(self.parties.items[index]), middle, self.goals)
+        for party in refs_of(self.parties):
+            assign_places(party, middle, self.goals)
         free(floor.items)
         free(starts.items)
         return True
@@ -242,9 +243,9 @@ class Spreading:
         for index in range(self.parties.size):
             party, shuns_doorways, spot = ref(self.parties.items[index]), True, 0
             party.places.size = 0
-            for each in range(party.starts.size):
+            for start in refs_of(party.starts):
                 if wishes:
-                    wish = wishes[party.starts.items[each].number]
+                    wish = wishes[start.number]
                     spot = nearest_free(spots, party, room, wish, True) if shuns_doorways else -1
                     shuns_doorways = spot >= 0
                     spot = spot if shuns_doorways else nearest_free(spots, party, room, wish, False)

@@ -31,8 +31,8 @@ class Finder:
 
     def aim(self, start: tuple[float, float, float], goal: tuple[float, float, float]) -> None:
         """Take the ends of the next question."""
-        self.ends[0] = Point(start[0], start[1], start[2])
-        self.ends[1] = Point(goal[0], goal[1], goal[2])
+        self.ends[0] = Point(*start)
+        self.ends[1] = Point(*goal)
 
     def aim_plainly(self, view: GridView, start: object, goal: object, radius: float, limit: float) -> bool:
         """Take them as a game gave them, if both are plain points, and say so. That spares a sixth of a short query."""
@@ -42,7 +42,7 @@ class Finder:
             numbers = plain_point(given, z, limit)
             if numbers is None:
                 return False
-            p = Point(numbers[0], numbers[1], numbers[2])
+            p = Point(*numbers)
             if len(given) == 2:  # type: ignore[arg-type]
                 p.z = on_nearest_deck(view.data.grid, p, snap_reach(ref(view.data), radius)).z
             self.ends[index], z = p, p.z

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.native.dialect import List, Ref, kernel, ref
+from navplugin.native.dialect import List, Ref, items_of, kernel, ref
 from navplugin.native.geometry import Point, span
 from navplugin.native.polyline import Polyline, add_distinct, length_of
 from navplugin.route.walker import RouteView
@@ -39,6 +39,6 @@ def split_head(found: Polyline, trail: Polyline, view: RouteView) -> tuple[Polyl
 
 def rejoin(head: Polyline, tail: Polyline) -> Polyline:
     """Put a tail back on a head, and return that."""
-    for index in range(tail.points.size):
-        add_distinct(ref(head.points), tail.points.items[index])
+    for point in items_of(tail.points):
+        add_distinct(ref(head.points), point)
     return head

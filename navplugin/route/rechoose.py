@@ -11,7 +11,7 @@ from navplugin.grid.pricing import priced_chunk, share_to_side
 from navplugin.grid.raycast import sees
 from navplugin.grid.shapes import AREA_SHAPE, Shape, shape_holds
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import List, Ref, append, blank, free, kernel, pop, ref, release, struct
+from navplugin.native.dialect import List, Ref, append, blank, free, items_of, kernel, pop, ref, release, struct
 from navplugin.native.geometry import FAR, Point, Vec, between, offset_from, span
 from navplugin.route.refract import VERGE_CELLS, verge_of
 from navplugin.route.walker import Walker, cost_between
@@ -69,8 +69,8 @@ def add_area_stops(choice: Ref[Rechoice], area: Ref[Shape], p: Point) -> None:
     """Add the corners of an area near a stop; and if the stop is in it, the nearest point of each side."""
     grid, is_inside = choice.walker.view.grid, shape_holds(area, Vec(p.x, p.y))
     is_new: bool = True
-    for index in range(choice.areas.size):
-        is_new = is_new and choice.areas.items[index] != area.part
+    for part in items_of(choice.areas):
+        is_new = is_new and part != area.part
     if is_new:
         append(int, ref(choice.areas), area.part)
     for corner in range(area.corner_count if is_new or is_inside else 0):

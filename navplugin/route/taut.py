@@ -10,7 +10,7 @@ from navplugin.grid.columns import BLOCK, BLOCK_BITS, centre_of
 from navplugin.grid.raycast import sees, walls_in_block
 from navplugin.grid.surfaces import on_ground, window_in_grid
 from navplugin.grid.view import wall_stops
-from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, sqrt, struct
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, items_of, kernel, ref, refs_of, sqrt, struct
 from navplugin.native.geometry import (
     Box,
     Point,
@@ -132,7 +132,7 @@ def rings_within(bend: Ref[Bend], walker: Ref[Walker], found: Ref[List[TautPoint
             )
             if may_hold(bend, middle, ring, DIAGONAL * half):
                 walls = walls_in_block(view.grid, across, up)
-                for index in range(2 * walls.count):
+                for index in range(2 * walls.size):
                     wall = ref(walls.items[index >> 1])
                     end = (
                         Point(wall.line.bx, wall.line.by, b.z) if index & 1 else Point(wall.line.ax, wall.line.ay, b.z)
@@ -204,8 +204,8 @@ def tighten_once(vertices: Ref[List[TautPoint]], tightened: Ref[List[TautPoint]]
                 changed = True
                 tightened.items[tightened.size - 1].settled = False
                 vertices.items[index + 1].settled = False
-                for number in range(hull.size):
-                    append(TautPoint, tightened, hull.items[number])
+                for corner in items_of(hull):
+                    append(TautPoint, tightened, corner)
                 continue
         vertex.settled = True
         append(TautPoint, tightened, vertex)
@@ -222,8 +222,8 @@ def tighten(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
         return
     vertices: List[TautPoint] = blank(List[TautPoint])
     spare: List[TautPoint] = blank(List[TautPoint])
-    for index in range(points.size):
-        append(TautPoint, ref(vertices), TautPoint(points.items[index], points.items[index], False, False))
+    for point in items_of(points):
+        append(TautPoint, ref(vertices), TautPoint(point, point, False, False))
     for _ in range(TAUT_PASSES):
         changed = tighten_once(ref(vertices), ref(spare), walker)
         swap = vertices
@@ -232,7 +232,7 @@ def tighten(points: Ref[List[Point]], walker: Ref[Walker]) -> None:
         if not changed:
             break
     points.size = 0
-    for index in range(vertices.size):
-        add_distinct(points, vertices.items[index].point)
+    for vertex in refs_of(vertices):
+        add_distinct(points, vertex.point)
     free(vertices.items)
     free(spare.items)

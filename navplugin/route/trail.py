@@ -1,6 +1,6 @@
 """The trail that an agent leaves while a search runs, and the splice that joins it to the answer."""
 
-from navplugin.native.dialect import List, Ref, kernel, ref
+from navplugin.native.dialect import List, Ref, items_of, kernel, ref
 from navplugin.native.geometry import Point, distance_to_leg, span
 from navplugin.native.polyline import Polyline, add_distinct
 
@@ -24,6 +24,6 @@ def splice(trail: Polyline, found: Polyline) -> Polyline:
     joined = Polyline()
     for index in range(trail.points.size - 1, -1, -1):
         add_distinct(ref(joined.points), trail.points.items[index])
-    for index in range(found.points.size):
-        add_distinct(ref(joined.points), found.points.items[index])
+    for point in items_of(found.points):
+        add_distinct(ref(joined.points), point)
     return joined

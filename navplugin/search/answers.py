@@ -5,7 +5,7 @@ from portal to portal through the regions, which is always clear, and left for t
 """
 
 from navplugin.grid.surfaces import centre_of
-from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
+from navplugin.native.dialect import List, Ref, append, kernel, ref, refs_of, struct, to_int
 from navplugin.native.geometry import FAR, TINY, Point, Vec, clamp
 from navplugin.native.polyline import add_distinct
 from navplugin.search.astar import OVER
@@ -73,8 +73,7 @@ def lead_along_beam(mesh: Ref[Mesh], eye: Ref[Eye], number: int, target: Vec, po
 def lead_from_vertex(search: Ref[Search], number: int, points: Ref[List[Point]]) -> None:
     """Write out the way from a node's own square back to the region of the eye, which has just looked at it."""
     mesh, eye, node = search.mesh, ref(search.eye), ref(search.nodes.items[number])
-    for each in range(eye.sights.size):
-        sight = ref(eye.sights.items[each])
+    for sight in refs_of(eye.sights):
         if sight.chunk == node.chunk and sight.index == node.index:
             add_distinct(points, own_centre(mesh, node.vertex))
             address = eye.beams.items[sight.beam].address

@@ -25,7 +25,7 @@ class Assessor:
 
     def __init__(self, mesh: RegionMesh, goal: tuple[float, float, float], radius: float, speed: float) -> None:
         self.mesh = mesh
-        end = endpoint_at(ref(mesh.data), Point(goal[0], goal[1], goal[2]), radius)
+        end = endpoint_at(ref(mesh.data), Point(*goal), radius)
         begin_search(ref(self.search), ref(mesh.data), end, speed)
 
     def expanded(self) -> int:
@@ -78,7 +78,7 @@ class Question:
         self.assessor, self.reply = assessor, Reply()
         self.asking.answer = ref(self.reply.data)
         self.asking.search, self.asking.guidance = ref(assessor.search), ref(assessor.mesh.lineage.guidance)
-        self.asking.start, self.asking.radius = Point(start[0], start[1], start[2]), radius
+        self.asking.start, self.asking.radius = Point(*start), radius
 
     def is_answered(self) -> bool:
         """Say whether the answer is complete."""

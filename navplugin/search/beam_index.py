@@ -8,7 +8,20 @@ Of the corners in sight, those that no way to the far end could bend round are l
 
 from typing import Final
 
-from navplugin.native.dialect import Array, List, Ref, allocate, append, fabs, free, kernel, ref, release, resize
+from navplugin.native.dialect import (
+    Array,
+    List,
+    Ref,
+    allocate,
+    append,
+    fabs,
+    free,
+    kernel,
+    ref,
+    refs_of,
+    release,
+    resize,
+)
 from navplugin.native.geometry import FAR, TINY, Vec, norm
 from navplugin.native.heap import Entry
 from navplugin.search.components import find_components
@@ -72,8 +85,8 @@ def file_vertex(mesh: Ref[Mesh], eyes: Array[Eye], chunk: int, index: int) -> No
         renew_cache(mesh, ref(eyes[arm]), vertex, arm, 1.0, True)
     for arm in range(arms):
         made = FiledBeam(0.0, 0.0, 0.0, 0.0, least_onward(vertex, 1 - arm), chunk, 2 * index + arm)
-        for number in range(eyes[arm].beams.size):
-            file_beam(mesh, ref(eyes[arm].beams.items[number]), vertex.at, made)
+        for beam in refs_of(eyes[arm].beams):
+            file_beam(mesh, beam, vertex.at, made)
     for arm in range(arms):
         trim_cache(ref(eyes[arm]), ref(vertex.caches[arm]))
 

@@ -1,6 +1,6 @@
 """Works out what can be reached from where, so that "unreachable" needs no search."""
 
-from navplugin.native.dialect import Array, Byte, List, Ref, allocate, append, blank, free, kernel, pop, ref
+from navplugin.native.dialect import Array, Byte, List, Ref, allocate, append, blank, free, kernel, pop, ref, refs_of
 from navplugin.search.graph import Address, Mesh
 
 
@@ -47,8 +47,7 @@ def components_from(mesh: Ref[Mesh], start: Address) -> Array[Byte]:
     reached[component_of(mesh, start)] = 1
     while grew:
         grew = False
-        for index in range(mesh.links.size):
-            link = ref(mesh.links.items[index])
+        for link in refs_of(mesh.links):
             onward_part = component_of(mesh, link.target.address)
             if reached[component_of(mesh, link.source.address)] and not reached[onward_part]:
                 reached[onward_part], grew = 1, True

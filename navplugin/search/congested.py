@@ -168,8 +168,8 @@ def find_in_traffic(
 ) -> tuple[list[tuple[int, Polyline]], int]:
     """Return the walks from one end to the other, as `Reply.walks` does, and the work that finding them took."""
     search, reply = blank(CongestedSearch), Reply()
-    start = endpoint_at(ref(mesh.data), Point(ends[0][0], ends[0][1], ends[0][2]), radius)
-    search.goal = endpoint_at(ref(mesh.data), Point(ends[1][0], ends[1][1], ends[1][2]), radius)
+    start = endpoint_at(ref(mesh.data), Point(*ends[0]), radius)
+    search.goal = endpoint_at(ref(mesh.data), Point(*ends[1]), radius)
     search.mesh, search.flows, search.team, search.speed = ref(mesh.data), ref(flows.data), team, speed
     search.first_slot = allocate(int, mesh.data.view.grid.count)
     with nogil:

@@ -19,6 +19,7 @@ from navplugin.native.dialect import (
     kernel,
     prefetch,
     ref,
+    refs_of,
     sizeof,
     sqrt,
     struct,
@@ -82,7 +83,7 @@ def append_corner_near(
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
             walls = walls_in_block(view.grid, across, up)
-            for index in range(2 * walls.count):
+            for index in range(2 * walls.size):
                 wall = ref(walls.items[index >> 1])
                 x, y = wall.line.bx if index & 1 else wall.line.ax, wall.line.by if index & 1 else wall.line.ay
                 offset = Vec(x - p.x, y - p.y)
@@ -165,8 +166,8 @@ def is_arc_open(view: Ref[View], corner: Ref[OffsetCorner], first: Vec, last: Ve
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
             walls = walls_in_block(view.grid, across, up)
-            for index in range(walls.count):
-                line = ref(walls.items[index].line)
+            for wall in refs_of(walls):
+                line = ref(wall.line)
                 a, b = Vec(line.ax - at.x, line.ay - at.y), Vec(line.bx - at.x, line.by - at.y)
                 is_near = max(min(a.x, b.x), min(a.y, b.y), -max(a.x, b.x), -max(a.y, b.y)) < reach
                 if (

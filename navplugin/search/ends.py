@@ -6,7 +6,7 @@ unless the mesh has a beam index to tell it.
 
 from typing import Final
 
-from navplugin.native.dialect import Ref, allocate, append, fabs, free, kernel, ref
+from navplugin.native.dialect import Ref, allocate, append, fabs, free, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, Vec, norm
 from navplugin.native.heap import heap_push
 from navplugin.search.beam_index import has_beam_index, recall_sights
@@ -110,8 +110,7 @@ def glance_from_start(search: Ref[Search]) -> None:
     search.unseen = -1.0 if eye.is_cut_short else FAR
     for number in range(1, search.nodes.size):
         search.nodes.items[number].rest, search.nodes.items[number].to_start = -1.0, search.unseen
-    for each in range(eye.sights.size):
-        sight = ref(eye.sights.items[each])
+    for sight in refs_of(eye.sights):
         if sight.arm != HEAD_ON:
             number = node_seen(search, eye, sight)
             search.nodes.items[number].to_start = sight.length
@@ -127,9 +126,9 @@ def look_from_start(search: Ref[Search], number: int) -> int:
     if may_turn and node.rest <= grained(region_at(search.mesh, start.nearest.address).cost * norm(dx, dy)):
         open_eye(eye, start.at, False)
         look_at(search.mesh, eye, start.nearest.address, 0, 0, node.at)
-        for each in range(eye.sights.size):
-            if eye.sights.items[each].chunk == node.chunk and eye.sights.items[each].index == node.index:
-                node.to_start = eye.sights.items[each].length
+        for sight in refs_of(eye.sights):
+            if sight.chunk == node.chunk and sight.index == node.index:
+                node.to_start = sight.length
         try_as_answer(search, number)
     return (eye.work - beams) // WORK_BEAMS
 
@@ -169,8 +168,7 @@ def offer_sights(search: Ref[Search], eye: Ref[Eye]) -> None:
     """Offer the way to each vertex that has been seen from the destination."""
     for each in range(eye.sights.size):
         prefetch_distances(search.mesh, ref(eye.sights.items[each]))
-    for each in range(eye.sights.size):
-        sight = ref(eye.sights.items[each])
+    for sight in refs_of(eye.sights):
         offer(search, 0, node_seen(search, eye, sight), sight.length, sight.arm, -1)
 
 

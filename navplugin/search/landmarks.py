@@ -20,6 +20,7 @@ from navplugin.native.dialect import (
     kernel,
     prefetch,
     ref,
+    refs_of,
     release,
     sizeof,
     struct,
@@ -106,8 +107,7 @@ def steps_by_sight(landmarks: Ref[Landmarks], eye: Ref[Eye], home: Address, step
     look_around(landmarks.base, eye, home, 0, 0)
     for landmark in range(LANDMARKS):
         steps[landmark] = MAX_STEPS
-    for each in range(eye.sights.size):
-        sight = ref(eye.sights.items[each])
+    for sight in refs_of(eye.sights):
         known = landmarks.base.pieces[sight.chunk].joins.steps + LANDMARKS * sight.index
         length: int = to_int(min(sight.length / landmarks.step, MAX_STEPS))
         for landmark in range(LANDMARKS):
@@ -161,8 +161,7 @@ def find_landmark_bounds(mesh: Ref[Mesh], sights: Ref[List[Sight]], are_all: boo
     found, per_step = value_of(bounds), 1 / bounds.landmarks.step
     for landmark in range(LANDMARKS):
         found.beyond[landmark], found.within[landmark] = MAX_STEPS, -MAX_STEPS
-    for each in range(sights.size):
-        sight = ref(sights.items[each])
+    for sight in refs_of(sights):
         steps = landmark_steps(mesh, bounds, sight.chunk, sight.index)
         length: Short = to_int(min(sight.length * per_step, MAX_STEPS))
         for landmark in range(LANDMARKS):

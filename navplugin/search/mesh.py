@@ -224,9 +224,7 @@ class RegionMesh:
     def component_at(self, point: tuple[float, float, float], radius: float) -> int:
         """Return a number shared by all points that can be walked between, or -1 if nobody fits near this."""
         mesh = ref(self.data)
-        here = nearest_region(
-            mesh, snapped(mesh.view, Point(point[0], point[1], point[2]), radius).point, radius
-        ).address
+        here = nearest_region(mesh, snapped(mesh.view, Point(*point), radius).point, radius).address
         self.number_components()
         return component_of(mesh, here) if here.chunk >= 0 else -1
 
@@ -234,10 +232,8 @@ class RegionMesh:
         self, start: tuple[float, float, float], goal: tuple[float, float, float], radius: float
     ) -> tuple[float, float, float] | None:
         """Return the goal if it can be reached from the start, or else the nearest point that can."""
-        mesh, target = ref(self.data), Point(goal[0], goal[1], goal[2])
-        here = nearest_region(
-            mesh, snapped(mesh.view, Point(start[0], start[1], start[2]), radius).point, radius
-        ).address
+        mesh, target = ref(self.data), Point(*goal)
+        here = nearest_region(mesh, snapped(mesh.view, Point(*start), radius).point, radius).address
         if here.chunk < 0:
             return None
         place = snapped(mesh.view, target, radius)

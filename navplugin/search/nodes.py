@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.grid.placing import snapped
-from navplugin.native.dialect import NULL, List, Long, Ref, append, kernel, ref, resize, struct
+from navplugin.native.dialect import NULL, List, Long, Ref, append, kernel, ref, refs_of, resize, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, norm
 from navplugin.native.heap import Entry, heap_push
 from navplugin.search.graph import Address, Mesh, MeshLink, RegionPoint, Vertex, in_columns, region_at, vertex_at
@@ -113,8 +113,7 @@ def least_rest(search: Ref[Search], node: Ref[SearchNode]) -> float:
     if search.is_exhaustive:
         return 0.0
     rest = norm(node.at.x - search.start.at.x, node.at.y - search.start.at.y)
-    for number in range(search.shortcuts.size):
-        shortcut = ref(search.shortcuts.items[number])
+    for shortcut in refs_of(search.shortcuts):
         rest = min(rest, norm(node.at.x - shortcut.at.x, node.at.y - shortcut.at.y) + shortcut.least)
     if search.bounds.landmarks.serial and node.vertex:
         return max(rest, least_by_landmarks(search.mesh, ref(search.bounds), node.chunk, node.index))

@@ -4,7 +4,7 @@ from typing import Final
 
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import CHUNK_AREA, chunk_at, chunk_number, column_of, surface_near, surface_point
-from navplugin.native.dialect import NULL, Array, Byte, Ref, allocate, append, blank, kernel, ref, struct
+from navplugin.native.dialect import NULL, Array, Byte, Ref, allocate, append, blank, kernel, ref, refs_of, struct
 from navplugin.native.geometry import FAR, Point, Vec, round_down, span
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Address, Mesh, Portal, RegionPoint, is_same_region, region_at
@@ -114,8 +114,7 @@ def find_portals(mesh: Ref[Mesh], chunk: int) -> None:
             add_side(mesh, Address(chunk, region), east, north)
             joins.first_portal[4 * region + side + 1] = joins.portals.size
             east, north = -north, east
-    for number in range(joins.portals.size):
-        portal = ref(joins.portals.items[number])
+    for portal in refs_of(joins.portals):
         line, low, high = portal.edge + 0.5 * (portal.east + portal.north), portal.low - 0.5, portal.high + 0.5
         portal.ends[0] = Vec(line, low) if portal.east else Vec(low, line)
         portal.ends[1] = Vec(line, high) if portal.east else Vec(high, line)

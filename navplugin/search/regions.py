@@ -31,6 +31,7 @@ from navplugin.native.dialect import (
     blank,
     fabs,
     free,
+    items_of,
     kernel,
     ref,
     sqrt,
@@ -233,6 +234,6 @@ def find_regions(view: Ref[View], patch: Ref[Patch], chunk: Ref[Chunk], radius: 
         patch.has_thicket = patch.has_thicket or is_thicket
         thicket = 1 + (patch.left >> CHUNK_BITS & 1) + 2 * (patch.bottom >> CHUNK_BITS & 1) if is_thicket else 0
         cut_rectangles(ref(sheet), ref(boxes))
-        for number in range(boxes.size):
-            add_region(view, patch, chunk, layer, boxes.items[number], thicket)
+        for box in items_of(boxes):
+            add_region(view, patch, chunk, layer, box, thicket)
     free(boxes.items)

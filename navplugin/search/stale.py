@@ -16,7 +16,7 @@ from navplugin.grid.surfaces import (
     window_of,
 )
 from navplugin.grid.view import LinkLine, View
-from navplugin.native.dialect import Array, Byte, List, Owned, Ref, append, kernel, ref, struct
+from navplugin.native.dialect import Array, Byte, List, Owned, Ref, append, items_of, kernel, ref, struct
 from navplugin.native.geometry import Box, Point, Segment, box_around, box_of_both, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.graph import Mesh
@@ -76,8 +76,8 @@ def mark_overlay(stale: Ref[Staleness], grid: Ref[Grid], box: Box) -> None:
 def overlaid_columns(stale: Ref[Staleness], lattice: Ref[Lattice], left: int, bottom: int) -> Window:
     """Return the columns of a chunk, from its corner, where doors and discs have changed."""
     found = Window(CHUNK, CHUNK, -1, -1)
-    for index in range(stale.overlays.size):
-        box = window_of(lattice, stale.overlays.items[index], 0)
+    for overlay in items_of(stale.overlays):
+        box = window_of(lattice, overlay, 0)
         if box.right >= left and box.left < left + CHUNK and box.top >= bottom and box.bottom < bottom + CHUNK:
             found.left, found.bottom = min(found.left, box.left - left), min(found.bottom, box.bottom - bottom)
             found.right, found.top = max(found.right, box.right - left), max(found.top, box.top - bottom)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.native.dialect import Byte, Ref, allocate, append, blank, kernel, ref, struct
+from navplugin.native.dialect import Byte, Ref, allocate, append, blank, kernel, ref, refs_of, struct
 from navplugin.native.geometry import Vec, round_down
 from navplugin.search.graph import (
     AT_BORDER,
@@ -188,8 +188,7 @@ def find_vertices(mesh: Ref[Mesh], chunk: int) -> None:
     """Fill in a chunk's vertices. Its portals, its neighbours' regions and the mesh's links must be known."""
     count, joins, has_link_end = mesh.pieces[chunk].patch.regions.size, mesh.pieces[chunk].joins, False
     joins.first_marker = allocate(int, count + 1)
-    for number in range(mesh.links.size):
-        link = ref(mesh.links.items[number])
+    for link in refs_of(mesh.links):
         has_link_end = has_link_end or link.source.address.chunk == chunk or link.target.address.chunk == chunk
     for region in range(count):
         here = Address(chunk, region)
@@ -204,8 +203,7 @@ def find_vertices(mesh: Ref[Mesh], chunk: int) -> None:
             add_link_end(mesh, here, mesh.links.items[number].source)
             add_link_end(mesh, here, mesh.links.items[number].target)
         joins.first_marker[region + 1] = joins.markers.size
-    for number in range(joins.markers.size):
-        marker = ref(joins.markers.items[number])
+    for marker in refs_of(joins.markers):
         if marker.index < 0 and marker.home.chunk == chunk:
             marker.index = find_vertex(mesh, marker.home, marker.at, marker.east, marker.north)
     find_prospects(joins, chunk, count)

@@ -14,6 +14,7 @@ from navplugin.native.dialect import (
     kernel,
     memory_held,
     ref,
+    refs_of,
     store,
     to_int,
 )
@@ -98,8 +99,8 @@ def renew_cache(
     sights: Array[Sight] = allocate(Sight, eye.sights.size)
     onward: int = 0
     window = with_chunk(mesh, Window(1 << 30, 1 << 30, -(1 << 30), -(1 << 30)), vertex.home.chunk)
-    for number in range(eye.beams.size):
-        window = with_chunk(mesh, window, eye.beams.items[number].address.chunk)
+    for beam in refs_of(eye.beams):
+        window = with_chunk(mesh, window, beam.address.chunk)
     for number in range(eye.sights.size):
         sight = eye.sights.items[number]
         window = with_chunk(mesh, window, sight.chunk)

@@ -42,7 +42,7 @@ def gather_walls(view: Ref[View], p: Point, radius: float, stride: float, found:
     for up in range(window.bottom, window.top + 1):
         for across in range(window.left, window.right + 1):
             walls = walls_in_block(view.grid, across, up)
-            for index in range(walls.count):
+            for index in range(walls.size):
                 line = ref(walls.items[index].line)
                 if min(line.ax, line.bx) > p.x + reach or max(line.ax, line.bx) < p.x - reach:
                     continue

@@ -33,7 +33,7 @@ def discs_near(
     table: CrowdTable, row: int, centre: tuple[float, float, float], reach: float
 ) -> list[tuple[float, float, float, float]]:
     """Return the x, y, z and radius of every other solid row whose rim is now within reach of a point."""
-    crowd, middle, found = ref(table.crowd), Point(centre[0], centre[1], centre[2]), []
+    crowd, middle, found = ref(table.crowd), Point(*centre), []
     for number in range(crowd.rows.size):  # the buckets would miss a body that has been moved since the last tick
         other = agent_at(crowd, number)
         p = between(other.here, other.there, table.share)
@@ -77,7 +77,7 @@ class BodyControls:
     def displace(self, row: int, position: tuple[float, float, float]) -> int:
         """Take an agent to where its body is, unless it is on a link. If it has not FOLLOWED, it has lost its route."""
         crowd, agent = ref(self.table.crowd), agent_at(ref(self.table.crowd), row)
-        p, drive, still = Point(position[0], position[1], position[2]), ref(agent.drive), STILL_RADII * agent.radius
+        p, drive, still = Point(*position), ref(agent.drive), STILL_RADII * agent.radius
         last = Point(agent.here.x + drive.stray.x, agent.here.y + drive.stray.y, agent.here.z + drive.lift)
         if agent.kind != AGENT:
             return FOLLOWED

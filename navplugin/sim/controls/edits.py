@@ -18,7 +18,7 @@ from navplugin.grid.columns import chunk_centres
 from navplugin.grid.placing import snap_reach
 from navplugin.grid.surfaces import chunk_number, window_in_grid
 from navplugin.layout.plane import DEGREE, rotation_by
-from navplugin.native.dialect import List, Ref, append, kernel, ref, resize, struct
+from navplugin.native.dialect import List, Ref, append, items_of, kernel, ref, refs_of, resize, struct
 from navplugin.native.geometry import Box, Point, box_around, box_of_both, boxes_meet, distance_to_box, widened
 from navplugin.native.sizes import CHUNK_BITS
 from navplugin.route.route import end_of, push_waypoint
@@ -60,25 +60,25 @@ class EditControls:
         """Take the boxes where the layout has changed, and may have opened a way. Both begin with the moves' own."""
         self.table = table
         for box in edits:
-            append(Box, ref(self.edits), Box(box[0], box[1], box[2], box[3]))
+            append(Box, ref(self.edits), Box(*box))
         for box in openings:
-            append(Box, ref(self.openings), Box(box[0], box[1], box[2], box[3]))
+            append(Box, ref(self.openings), Box(*box))
 
     def begin_move(self, motion: Any, bounds: Any, own_count: int, joins: Iterable[Any], margin: float) -> None:
         """Take up a `Motion` of the floors in some bounds. Its joins bear on what is within a margin of them."""
         for box in joins:
-            append(Box, ref(self.joins), widened(Box(box[0], box[1], box[2], box[3]), margin))
+            append(Box, ref(self.joins), widened(Box(*box), margin))
         degrees: float = motion[3]
         move = ref(self.move)
         move.by = RigidMotion(degrees * DEGREE, rotation_by(degrees), Point(motion[0], motion[1], motion[2]))
-        move.bounds = Box(bounds[0], bounds[1], bounds[2], bounds[3])
+        move.bounds = Box(*bounds)
         move.first_own, move.own_end = move.own_end, move.own_end + own_count
         move.first_join, move.joins_end = move.joins_end, self.joins.size
         append(FloorMove, ref(self.moves), self.move)
 
     def carry_plain(self, bounds: tuple[float, float, float, float]) -> tuple[list[int], list[int]]:
         """Carry the agents that are plainly aboard. Return them, and the others whom a move in a box may concern."""
-        crowd, box, carried, others = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), [], []
+        crowd, box, carried, others = ref(self.table.crowd), Box(*bounds), [], []
         self.list_beside(ref(self.move), ref(self.edits), ref(self.beside))
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
@@ -91,7 +91,7 @@ class EditControls:
 
     def rows_with_points(self, bounds: tuple[float, float, float, float]) -> list[int]:
         """Return those last seen in a box, agents that face a point in it, and paused ones, who remember a goal."""
-        crowd, box, found = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
+        crowd, box, found = ref(self.table.crowd), Box(*bounds), []
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
             if agent.kind == AGENT or agent.kind == RIDER:
@@ -185,8 +185,8 @@ class EditControls:
         at = Box(p.x, p.y, p.x, p.y)
         if not boxes_meet(at, self.move.bounds):
             return False
-        for index in range(self.beside.size):
-            if boxes_meet(at, self.beside.items[index]):
+        for box in items_of(self.beside):
+            if boxes_meet(at, box):
                 return False
         return True
 
@@ -195,8 +195,8 @@ class EditControls:
         """Say whether an agent and its route are on floor, and at such points."""
         if agent.misplaced or not (self.is_plain(agent.here) and self.is_plain(agent.there)):
             return False
-        for index in range(agent.route.stack.size):
-            if not self.is_plain(agent.route.stack.items[index].point):
+        for waypoint in refs_of(agent.route.stack):
+            if not self.is_plain(waypoint.point):
                 return False
         return True
 

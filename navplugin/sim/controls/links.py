@@ -58,7 +58,7 @@ class LinkControls:
     ) -> None:
         """Keep an agent, for a moment, off a link's two ends, its holder's route, and the way on from it."""
         line: Polyline = Polyline() if way is None else way
-        ours, theirs = Point(near[0], near[1], near[2]), Point(far[0], far[1], far[2])
+        ours, theirs = Point(*near), Point(*far)
         wait_beside(ref(self.table.crowd), row, ours, theirs, holder, ref(line.points), ref(self.table.work.flood))
 
     def call(self, row: int) -> None:
@@ -81,7 +81,7 @@ class LinkControls:
     def landing(self, row: int, end: tuple[float, float, float], will_veer: bool) -> tuple[float, float, float] | None:
         """Return where an agent would come off a link, if that is clear; or, if it will veer, the nearest that is."""
         crowd, agent = ref(self.table.crowd), agent_at(ref(self.table.crowd), row)
-        place = place_at_end(crowd, agent, Point(end[0], end[1], end[2]))
+        place = place_at_end(crowd, agent, Point(*end))
         other = who_stands_at(crowd, agent, place.point)
         if place.found and other != NOBODY:
             agent.progress.waits_for, place.found = other, False
@@ -92,13 +92,13 @@ class LinkControls:
     def end_place(self, row: int, end: tuple[float, float, float]) -> tuple[float, float, float] | None:
         """Return where an agent fits at a link's end, whoever is there; or None, if it fits nowhere near."""
         crowd = ref(self.table.crowd)
-        place = place_at_end(crowd, agent_at(crowd, row), Point(end[0], end[1], end[2]))
+        place = place_at_end(crowd, agent_at(crowd, row), Point(*end))
         return (place.point.x, place.point.y, place.point.z) if place.found else None
 
     def idler_at(self, row: int, end: tuple[float, float, float]) -> int:
         """Return an idle team-mate that stands where an agent would come off a link, or -1."""
         crowd, agent = ref(self.table.crowd), agent_at(ref(self.table.crowd), row)
-        number = who_stands_at(crowd, agent, place_at_end(crowd, agent, Point(end[0], end[1], end[2])).point)
+        number = who_stands_at(crowd, agent, place_at_end(crowd, agent, Point(*end)).point)
         if number == NOBODY:
             return NOBODY
         other = agent_at(crowd, number)
@@ -117,11 +117,11 @@ class LinkControls:
 
     def expect(self, row: int, landing: tuple[float, float, float]) -> None:
         """Have a rider's searches start from where it will land."""
-        agent_at(ref(self.table.crowd), row).way_out = Point(landing[0], landing[1], landing[2])
+        agent_at(ref(self.table.crowd), row).way_out = Point(*landing)
 
     def glide(self, row: int, towards_point: tuple[float, float, float], share: float) -> None:
         """Have a rider cover a share of the way to a point in the coming tick."""
-        agent, aim = agent_at(ref(self.table.crowd), row), Point(towards_point[0], towards_point[1], towards_point[2])
+        agent, aim = agent_at(ref(self.table.crowd), row), Point(*towards_point)
         agent.there = between(agent.here, aim, share) if share < 1 else aim
         if span(agent.here, aim) > agent.radius:
             turn_towards(agent, towards(agent.here, aim))

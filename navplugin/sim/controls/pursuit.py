@@ -29,7 +29,7 @@ class PursuitControls:
         """Say how it goes after its target: to a gap of `reach`, which is `distance` from centre to centre."""
         own = ref(self.agent().pursuit)
         own.style, own.reach, own.distance, own.flanks = style, reach, distance, flanks
-        own.offset = Vec(offset[0], offset[1])
+        own.offset = Vec(*offset)
 
     def drop_order(self) -> None:
         """Forget what held for its last order alone."""
@@ -54,7 +54,7 @@ class PursuitControls:
 
     def set_last_seen(self, point: tuple[float, float, float]) -> None:
         """Move that point, so that a ride on a floor does not count as a move of its own."""
-        self.agent().track.seen = Point(point[0], point[1], point[2])
+        self.agent().track.seen = Point(*point)
 
     def ground_of(self, target: int) -> tuple[float, float, float]:
         """Return the point of the floor at which to look for a target."""
@@ -73,7 +73,7 @@ class PursuitControls:
         wake_crowd(ref(self.table.crowd))
         gaze.row, gaze.has_point = row, row == NOBODY and point is not None
         if point is not None:
-            gaze.point = Point(point[0], point[1], point[2])
+            gaze.point = Point(*point)
 
     def set_final_heading(self, heading: float | None) -> None:
         """Say which way it must face before it has arrived, if any."""

@@ -21,7 +21,7 @@ from navplugin.crowd.state.kinds import AGENT, CHASING, IDLE, NOBODY
 from navplugin.crowd.state.progress import distance_along
 from navplugin.crowd.state.rank import wants_to_move
 from navplugin.crowd.state.tuning import STALL_SECONDS
-from navplugin.native.dialect import List, Ref, blank, fabs, free, kernel, ref
+from navplugin.native.dialect import List, Ref, blank, fabs, free, items_of, kernel, ref
 from navplugin.native.geometry import FAR, distance_to_leg, norm, span
 from navplugin.route.route import distance_left
 from navplugin.sim.controls.table import CrowdTable
@@ -76,8 +76,8 @@ def nearest_concerned(crowd: Ref[Crowd], agent: Ref[CrowdAgent], is_giving_way: 
     near, found, least = blank(List[int]), NOBODY, FAR
     reach = LOOK_RADII * agent.radius + crowd.widest
     rows_near(crowd, agent.here, reach, ref(near))
-    for index in range(near.size):
-        other = agent_at(crowd, near.items[index])
+    for row in items_of(near):
+        other = agent_at(crowd, row)
         is_mate = cooperate(agent, other)
         if other == agent or not is_solid(other) or is_chasing(agent, other) or (is_giving_way and not is_mate):
             continue
@@ -97,8 +97,8 @@ def first_before_target(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> int:
     """Return the nearest who stands between a chaser and its target, or NOBODY."""
     near, found, least, target = blank(List[int]), NOBODY, FAR, agent_at(crowd, agent.target)
     rows_near(crowd, agent.here, span(agent.here, target.here), ref(near))
-    for index in range(near.size):
-        other = agent_at(crowd, near.items[index])
+    for row in items_of(near):
+        other = agent_at(crowd, row)
         if other != agent and other != target and is_solid(other) and same_deck(crowd, agent.here, other.here):
             is_between = distance_to_leg(agent.here, target.here, other.here) < 2 * (agent.radius + other.radius)
             is_ahead = span(other.here, target.here) < span(agent.here, target.here)

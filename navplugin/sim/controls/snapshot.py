@@ -20,6 +20,7 @@ from navplugin.native.dialect import (
     blank,
     deep_copy,
     has_same_bytes,
+    items_of,
     kernel,
     nogil,
     ref,
@@ -123,8 +124,7 @@ class PlannerSnapshot:
     def merge_rows(self, live: Ref[Crowd], edited: bool) -> None:
         """Merge the listed agents, and pass on the notices of those whose business has not changed."""
         crowd = ref(self.crowd)
-        for index in range(self.changed.size):
-            row = self.changed.items[index]
+        for row in items_of(self.changed):
             agent, copy = agent_at(live, row), agent_at(crowd, row)
             catch_up_with_floor(copy, agent.carried)
             copy.decided = (
@@ -132,6 +132,6 @@ class PlannerSnapshot:
                 and copy.kind == AGENT
                 and merge_agent(live, agent, copy, self.versions.items[row], crowd.ticks, edited)
             )
-        for index in range(crowd.notices.size):
-            if agent_at(crowd, crowd.notices.items[index].row).decided:
-                append(Notice, ref(live.notices), crowd.notices.items[index])
+        for notice in items_of(crowd.notices):
+            if agent_at(crowd, notice.row).decided:
+                append(Notice, ref(live.notices), notice)

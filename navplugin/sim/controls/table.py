@@ -150,7 +150,7 @@ class CrowdTable:
     def put(self, row: int, position: tuple[float, float, float]) -> None:
         """Put a row somewhere at once. An agent loses its route."""
         crowd, agent = ref(self.crowd), agent_at(ref(self.crowd), row)
-        agent.here = agent.there = Point(position[0], position[1], position[2])
+        agent.here = agent.there = Point(*position)
         if agent.kind == AGENT:
             agent.left_from, agent.misplaced, agent.is_new, agent.sees_target = agent.here, False, True, False
             agent.task = HOLDING if agent.task == GOING else agent.task
@@ -199,7 +199,7 @@ class CrowdTable:
         """Carry an agent's route on to a goal close to its end, if that end can see it."""
         crowd, agent = ref(self.crowd), agent_at(ref(self.crowd), row)
         walker = walker_of(crowd, agent)
-        place = snapped(walker.view, Point(goal[0], goal[1], goal[2]), agent.radius)
+        place = snapped(walker.view, Point(*goal), agent.radius)
         if (
             not place.found
             or agent.misplaced
@@ -242,7 +242,7 @@ class CrowdTable:
         """Start recording an agent's positions while a way to a goal is searched for, and return the first."""
         agent = agent_at(ref(self.crowd), row)
         start = agent.way_out if agent.misplaced or agent.kind == RIDER else agent.here
-        agent.recording, agent.trail.size, agent.goal = True, 0, Point(goal[0], goal[1], goal[2])
+        agent.recording, agent.trail.size, agent.goal = True, 0, Point(*goal)
         record(ref(agent.trail), start)
         return start.x, start.y, start.z
 

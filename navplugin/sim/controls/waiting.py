@@ -37,7 +37,7 @@ class WaitingControls:
 
     def standing_in(self, bounds: tuple[float, float, float, float], z: float, reach: float) -> list[int]:
         """Return the solid rows that reach into a box, and are within `reach` of a height."""
-        crowd, box, found = ref(self.table.crowd), Box(bounds[0], bounds[1], bounds[2], bounds[3]), []
+        crowd, box, found = ref(self.table.crowd), Box(*bounds), []
         for row in range(crowd.rows.size):
             other = agent_at(crowd, row)
             if is_solid(other) and fabs(other.here.z - z) < reach and distance_to_box(other.here, box) < other.radius:
@@ -51,7 +51,7 @@ class WaitingControls:
     def stand_at(self, row: int, place: tuple[float, float, float]) -> None:
         """Send an agent to a place near by."""
         crowd, flood = ref(self.table.crowd), ref(self.table.work.flood)
-        agent, p = agent_at(crowd, row), Point(place[0], place[1], place[2])
+        agent, p = agent_at(crowd, row), Point(*place)
         if not self.renew(agent):
             return
         if agent.yielding.kind == AWAITING and span(end_of(ref(agent.yielding.route)), p) < agent.radius / 2:
@@ -78,7 +78,7 @@ class WaitingControls:
             return
         begin_flood(flood, walker_of(crowd, agent), agent.here, WAITING_RADII * agent.radius)
         for a, b, room in zones:
-            append(Capsule, ref(flood.keep_out), Capsule(Point(a[0], a[1], a[2]), Point(b[0], b[1], b[2]), room))
+            append(Capsule, ref(flood.keep_out), Capsule(Point(*a), Point(*b), room))
         for number in passers:
             passer = agent_at(crowd, number)
             width = CLEAR_MARGIN * (agent.radius + passer.radius)
@@ -89,7 +89,7 @@ class WaitingControls:
             return
         keep_off_others(crowd, row, flood)
         if near is not None:
-            flood.bias_to, flood.bias = Point(near[0], near[1], near[2]), LINK_BIAS
+            flood.bias_to, flood.bias = Point(*near), LINK_BIAS
         if not find_free_place(flood):
             append(Point, ref(flood.way), agent.here)
         begin_yield(crowd, agent, AWAITING, flood)
