@@ -11,6 +11,7 @@ from navplugin.baking.spans import VOXELS as VOXELS
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
 from navplugin.crowd.movement.displacing import FOLLOWED as FOLLOWED
 from navplugin.crowd.movement.displacing import RELAPSED as RELAPSED
+from navplugin.crowd.right_of_way.commitment import LONGEST_WAIT as LONGEST_WAIT
 from navplugin.crowd.state.clock import SLOT_TICKS as SLOT_TICKS
 from navplugin.crowd.state.clock import SLOTS as SLOTS
 from navplugin.crowd.state.clock import TICK as TICK

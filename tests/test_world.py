@@ -219,7 +219,7 @@ def test_a_layout_does_not_keep_its_worlds_alive() -> None:
     world = weakref.ref(World(layout))
     gc.collect()
     assert world() is None
-    assert not store_of(layout).watchers.alive()
+    assert not list(store_of(layout).watchers.alive())
 
 
 def test_an_empty_layout_has_no_paths() -> None:

@@ -172,7 +172,7 @@ class LiveGrid(Watcher):
             elif isinstance(part, Lift):
                 self.lifts.note(part, now is not None, former)
                 changes.links |= now is None
-            was, now = was and self._reach_of(was), now and self._reach_of(now)
+            was, now = was and self.reach_of(was), now and self.reach_of(now)
         self._outdate(part, now is not None, now if is_local else None)
         both = was and now and bounds_if_overlapping(was, now)
         boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
@@ -198,7 +198,7 @@ class LiveGrid(Watcher):
         """Note that a door was opened or shut, or a link enabled or disabled."""
         changes, box = self._begin_edit(), bounds_of(part)
         if isinstance(part, Door):
-            note_boxes(changes.everywhere, [box := self._reach_of(box)])
+            note_boxes(changes.everywhere, [box := self.reach_of(box)])
         else:
             changes.links = True
         if isinstance(part, Door | Link | Lift):
@@ -228,7 +228,7 @@ class LiveGrid(Watcher):
         if not self._shifted:
             return known
         doors = [door for door, height in self._shifted.items() if height != self.doors.heights[door]]
-        boxes = sorted(self._reach_of(bounds_of(door)) for door in doors)
+        boxes = sorted(self.reach_of(bounds_of(door)) for door in doors)
         return replace(known, everywhere=known.everywhere + boxes, opened=known.opened + boxes)
 
     def take_changes(self) -> Changes | None:
@@ -288,7 +288,8 @@ class LiveGrid(Watcher):
         self._changes = self._changes or Changes()
         return self._changes
 
-    def _reach_of(self, door: Bounds) -> Bounds:
+    def reach_of(self, door: Bounds) -> Bounds:
+        """Return where it matters whether a door is open."""
         return door.widened(DOOR_REACH_CELLS * self.scale.cell)
 
     def _outdate(self, part: Part, is_present: bool, within: Bounds | None) -> None:
@@ -307,7 +308,7 @@ class LiveGrid(Watcher):
         if has_new_berths:
             self._outdate(lift, True, None)
             for boxes in (changes.everywhere, changes.opened):
-                note_boxes(boxes, [self._reach_of(bounds_of(lift))])
+                note_boxes(boxes, [self.reach_of(bounds_of(lift))])
 
     def _shapes_of(self, part: Part, age: int) -> list[OwnedShape]:
         if isinstance(part, Lift):

@@ -5,7 +5,7 @@ from typing import Final
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
 from navplugin.native.dialect import List, Ref, append, blank, free, kernel, ref, struct
-from navplugin.native.geometry import TINY, Point, Vec, between, span, towards
+from navplugin.native.geometry import TINY, Point, Vec, between, dot, span, towards
 from navplugin.native.polyline import add_distinct
 from navplugin.route.pull import pull_points
 from navplugin.route.taut import tighten
@@ -173,6 +173,19 @@ def free_points(route: Ref[Route]) -> int:
 
 
 @kernel
+def slide_next(route: Ref[Route], walker: Ref[Walker], feet: Point) -> None:
+    """Move a waypoint that feet have gone past on along its leg, or the route would start by leading back."""
+    passed, after = route.stack.items[route.stack.size - 1].point, route.stack.items[route.stack.size - 2].point
+    leg, along = span(passed, after), dot(Vec(feet.x - passed.x, feet.y - passed.y), towards(passed, after))
+    if along > 0:
+        abreast = on_ground(walker.view.grid, between(passed, after, min(along / leg, 1.0)))
+        point = rejoin_at(walker, abreast, after, feet)
+        if can_skip(walker, feet, passed, point):
+            route.stack.size -= 1
+            push_waypoint(route, point)
+
+
+@kernel
 def tether(route: Ref[Route], walker: Ref[Walker], before: Point, feet: Point) -> None:
     """Keep a route joined to feet that have stepped off it: a splice and a pull, one step at a time."""
     stack, route.frayed = ref(route.stack), True
@@ -184,6 +197,8 @@ def tether(route: Ref[Route], walker: Ref[Walker], before: Point, feet: Point) -
             return  # an edit has cut the route, and a new one is on its way
     while stack.size > 1 and may_drop_next(route, walker, feet):
         stack.size -= 1
+    if stack.size > 1:
+        slide_next(route, walker, feet)
 
 
 @kernel

@@ -21,7 +21,7 @@ from navplugin.errors import MAX_MAGNITUDE, NavError, at_least, positive
 from navplugin.grid.links import LINK_ROW
 from navplugin.grid.live import Changes, GridNumbers, LiveGrid
 from navplugin.layout.moving_floors import FloorContact, FloorMove
-from navplugin.layout.parts import Lift, Link, Module, Part
+from navplugin.layout.parts import Door, Lift, Link, Module, Part
 from navplugin.savegame.codec import Reader, Writer, classes_in, fields_of
 from navplugin.savegame.columns import SHAPES, Columns, columns_of, decoded, dump_from, encoded
 from navplugin.savegame.crowd_checks import check_crowd, check_snapshot
@@ -38,6 +38,7 @@ from navplugin.sim.registry import ROW_FIELDS, RegistryState
 from navplugin.sim.router import RouterState
 from navplugin.sim.simulation import Simulation
 from navplugin.sim.soundness import MOST, require
+from navplugin.sim.timed_doors import Closure
 
 
 class State(NamedTuple):
@@ -60,6 +61,8 @@ class State(NamedTuple):
     queues: dict[Link | Lift, Queue]
     cabins: list[Cabin]
     growing: dict[AgentRecord, tuple[float, int]]
+    closures: dict[Door, Closure]
+    doors_due: dict[Door, float]
     planner: PlannerState | None
 
 
@@ -87,7 +90,9 @@ def working_state(sim: Simulation) -> dict[str, Any]:
         *(sim.grid.numbers(), changes, sim.registry.export(), sim.events.export(), router),
         replace(opened, parts=_without_modules(opened.parts)) if opened and is_wanted else None,
         *(sim.orders.behaviours, sim.context.meshes_due, sim.crossings.riders, sim.queues.by_link),
-        *([*sim.cabins.by_lift.values()], sim.growth.pending, planner),
+        *([*sim.cabins.by_lift.values()], sim.growth.pending),
+        *sim.timed_doors.export(),
+        planner,
     )
     return document | Writer(sim.layout, sim.grid).document(state)
 
@@ -123,6 +128,8 @@ def resume(sim: Simulation, document: Any) -> list[Record]:
     sim.context.restore(state.meshes_due)
     sim.crossings.restore(state.riders)
     sim.growth.pending = {agent: (sim.registry.checked_radius(r), since) for agent, (r, since) in state.growing.items()}
+    sim.timed_doors.closures.update(state.closures)
+    sim.timed_doors.due = state.doors_due
     sim.queues.by_link, planned = state.queues, None
     if state.planner and sim.settings.lockstep and isinstance(sim.planner, SnapshotPlanner):
         sim.planner.restore(state.planner)

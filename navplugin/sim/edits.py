@@ -8,7 +8,7 @@ from navplugin.grid.live import Changes, LiveGrid
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.moving_floors import JOIN_CELLS, FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Room
+from navplugin.layout.parts import Door, Room, bounds_of
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.notices import Notices
 from navplugin.sim.orders import Orders
@@ -18,6 +18,7 @@ from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
 from navplugin.sim.stages import pass_through
 from navplugin.sim.stats import Meter, Work
+from navplugin.sim.timed_doors import TimedDoors
 
 
 @dataclass(eq=False)
@@ -28,6 +29,7 @@ class Edits:
     grid: LiveGrid
     registry: Registry
     router: Router
+    timed_doors: TimedDoors
     orders: Orders
     crossings: Crossings
     notices: Notices
@@ -41,6 +43,11 @@ class Edits:
                 self._apply(changes)
             self.meter.switch(interrupted)
 
+    def give_up_on_doors(self) -> None:
+        """Tell the agents of the timed doors that have stayed shut after all."""
+        if overdue := self.timed_doors.take_overdue():
+            self._apply(Changes(everywhere=[self.grid.reach_of(bounds_of(door)) for door in overdue]))
+
     def room_of(self, agent: AgentRecord) -> Room | None:
         """Return the room that an agent is in. If that has just been moved, the agent is about to go with it."""
         changes = self.grid.noted
@@ -52,6 +59,9 @@ class Edits:
         table, swept = self.registry.table, [box for boxes in changes.floor_moves.values() for box in boxes]
         edited, opened = swept + changes.everywhere, swept + changes.opened
         self.registry.renew_views()
+        for way, was_open in changes.were_open.items():
+            if isinstance(way, Door) and way.is_open != was_open:
+                self.timed_doors.note_switched(way)
         controls = EditControls(table, edited, opened)
         for move, boxes in changes.floor_moves.items():
             controls.begin_move(move.motion, move.stops[0], len(boxes), move.joins, JOIN_CELLS * self.layout.cell_size)
@@ -62,7 +72,9 @@ class Edits:
         if changes.links or self.grid.links:
             bound = map(self.registry.agent_at, table.rows_with_links_ahead())
             near = (each for each in bound if pass_through(each.onward, edited, each.radius))
-            self.router.check_onward(bound if changes.links or self.grid.lifts.is_by(edited) else near, edited)
+            for agent in bound if changes.links or self.grid.lifts.is_by(edited) else near:
+                if self.router.is_cut_onward(agent, edited):
+                    self.timed_doors.note_cut(agent)
         self.router.note_shut([way for way, was_open in changes.were_open.items() if was_open])
         if opened:
             self.router.retry_routeless()

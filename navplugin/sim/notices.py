@@ -10,9 +10,9 @@ from navplugin.sim.outcomes import Outcome
 from navplugin.sim.records import Need
 from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
+from navplugin.sim.timed_doors import TimedDoors
 
 NEEDS = {
-    _kernels.NOTICE_WANTS_ROUTE: Need.ROUTE,
     _kernels.NOTICE_WANTS_DETOUR: Need.DETOUR,
     _kernels.NOTICE_WANTS_QUICKER: Need.QUICKER,
     _kernels.NOTICE_WANTS_SHORTCUT: Need.SHORTCUT,
@@ -30,6 +30,7 @@ class Notices:
     grid: LiveGrid
     registry: Registry
     router: Router
+    timed_doors: TimedDoors
     orders: Orders
     events: Dispatcher
 
@@ -39,6 +40,8 @@ class Notices:
             agent = self.registry.agent_at(row)
             if kind in NEEDS:
                 self.router.want(agent, NEEDS[kind])
+            elif kind == _kernels.NOTICE_WANTS_ROUTE:
+                self.timed_doors.note_cut(agent)
             elif kind == _kernels.NOTICE_ARRIVED:
                 self.orders.finish(agent, Outcome.ARRIVED)
             elif kind == _kernels.NOTICE_BLOCKED:

@@ -3,6 +3,8 @@
 So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
 """
 
+from collections.abc import Sequence
+
 from navplugin._kernels import GridView
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.parts import Door, Lift, Link
@@ -16,11 +18,11 @@ class OptimisticViews:
         self._grid = grid
         self._made: dict[tuple[GridView, bytes, bytes], GridView] = {}
 
-    def view_for(self, agent: AgentRecord, view: GridView) -> GridView:
-        """Return a view with the doors, links and lifts open that an agent has seen shut."""
-        doors = [each for each in agent.shut_meanwhile if isinstance(each, Door)]
-        links = [each for each in agent.shut_meanwhile if isinstance(each, Link)]
-        lifts = (self._grid.lifts.rides.get(each, {}) for each in agent.shut_meanwhile if isinstance(each, Lift))
+    def with_open(self, view: GridView, agent: AgentRecord, ways: Sequence[Door | Link | Lift]) -> GridView:
+        """Return an agent's view with some doors, links and lifts open."""
+        doors = [each for each in ways if isinstance(each, Door)]
+        links = [each for each in ways if isinstance(each, Link)]
+        lifts = (self._grid.lifts.rides.get(each, {}) for each in ways if isinstance(each, Lift))
         links += [ride for rides in lifts for ride in rides.values()]
         if not (doors or links):
             return view

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -176,13 +176,16 @@ class Router:
         if since is not None:
             self.routeless[agent] = since
 
-    def check_onward(self, agents: Iterable[AgentRecord], edits: Sequence[Bounds]) -> None:
-        """Search again for those whose way an edit has cut at a link or beyond. The crowd checks the rest."""
-        for each in agents:
-            if each.onward and not still_hold(
-                each.onward, self.walker(each), self.grid.link_user(each.query_filter), edits
-            ):
-                self.want(each, Need.ROUTE)
+    def is_cut_onward(self, agent: AgentRecord, edits: Sequence[Bounds]) -> bool:
+        """Say whether edits have cut an agent's way at a link or beyond. The crowd checks the rest."""
+        user = self.grid.link_user(agent.query_filter)
+        return bool(agent.onward) and not still_hold(agent.onward, self.walker(agent), user, edits)
+
+    def is_routed(self, agent: AgentRecord) -> bool:
+        """Say whether an agent's way was found for its goal, and still leads there."""
+        if agent.goal is None or agent.searched_goal != agent.goal or agent in self.routeless:
+            return False
+        return bool(self.table.cost_beyond(agent.row)) or agent.is_bound_near(self.table.route(agent.row).last())
 
     def may_cross_next(self, agent: AgentRecord) -> bool:
         """Say whether an agent's route ends at a link, and it can cross that as planned."""
@@ -225,7 +228,8 @@ class Router:
             goal = agent.goal or PursuitControls(self.table, agent.row).ground_of(agent.chased_row or 0)
             start = self.table.begin_trail(agent.row, goal)
             opened, agent.opened_view = agent.opened_view, None
-            view = optimistic.view_for(agent, opened) if opened else self.grid.view(agent.query_filter)
+            view = optimistic.with_open(opened, agent, agent.shut_meanwhile) if opened else None
+            view = view or self.grid.view(agent.query_filter)
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
             shunned, agent.shunned = agent.shunned, ()
             if need == Need.DETOUR and shunned:

@@ -114,10 +114,8 @@ class Routes:
 
     def _has_clear_route(self, agent: AgentRecord, walker: RouteView) -> bool:
         """Say whether an agent is on a clear route to its goal, as it is once the crowd has repaired a cut one."""
-        if agent.goal is None or agent.searched_goal != agent.goal or agent in self._router.routeless:
-            return False
-        route = self._table.route(agent.row)
-        return agent.is_bound_near(route.last()) and first_blocked_leg(route, walker) < 0
+        is_routed = self._router.is_routed(agent) and not self._table.cost_beyond(agent.row)
+        return is_routed and first_blocked_leg(self._table.route(agent.row), walker) < 0
 
     def _leads_astray(self, agent: AgentRecord, line: Polyline, stages: Sequence[Stage], is_current: bool) -> bool:
         """Say whether an answer is of no use: it starts where the agent cannot be, or ends at the wrong place."""

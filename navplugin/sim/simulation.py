@@ -31,6 +31,7 @@ from navplugin.sim.routes import Routes, smooth_answers
 from navplugin.sim.scheduler import Scheduler
 from navplugin.sim.settings import Settings
 from navplugin.sim.stats import Work
+from navplugin.sim.timed_doors import TimedDoors
 from navplugin.sim.timetable import LOCKSTEP_LEAD, Timetable
 
 MAX_STEP = 0.25  # seconds: the rest of a longer step is dropped, so that a hitch cannot snowball
@@ -66,12 +67,14 @@ class Simulation:
         self.context = Context(self.clock, layout, router, events, scheduler, timetable.lead if timetable else None)
         self.orders = orders = Orders(registry, router, events, self.context)
         self.crossings = Crossings(self.clock, registry, router, self.routes, events, layout.headroom)
-        self.notices, self.rooms = Notices(grid, registry, router, orders, events), RoomWatch(layout, registry, events)
+        self.timed_doors, self.rooms = TimedDoors(self.clock, router), RoomWatch(layout, registry, events)
+        self.notices = Notices(grid, registry, router, self.timed_doors, orders, events)
         self.edits = Edits(
             layout,
             grid,
             registry,
             router,
+            self.timed_doors,
             orders,
             self.crossings,
             self.notices,
@@ -184,6 +187,7 @@ class Simulation:
         self.planner.finish_tick(lead)
         self.notices.take()
         self.edits.catch_up()
+        self.edits.give_up_on_doors()
         if self.grid.lifts.berths or self.cabins.by_lift:
             self.cabins.advance()
         self.crossings.advance()

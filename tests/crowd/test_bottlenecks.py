@@ -1,6 +1,9 @@
 """Doors and chains of links that crowds, strangers and edits contend for."""
 
+import io
 import itertools
+import math
+import random
 
 import pytest
 from promises import Watch, outline, walls_round
@@ -66,16 +69,72 @@ def test_one_that_doors_keep_turning_round_commits_to_one_of_them(period):
 def test_a_committed_agent_leaves_a_door_that_stays_shut():
     watch = two_rooms(2, 18, width=2, size=20)
     doors = [watch.world.layout[name] for name in ("door 2", "door 18")]
-    agent = watch.world.add_agent((12, 10))
+    agent = watch.world.add_agent((12, 10), speed=1.2)
     agent.go_to((22, 10))
-    for turn, seconds in enumerate([2, 2, 1]):
+    for turn, seconds in enumerate([5, 5, 2.5]):  # too long for them to count as timed doors
         doors[turn % 2].close()
         doors[1 - turn % 2].open()
         watch.run(seconds)
     doors[1].close()
     doors[0].open()
-    assert watch.run(8, lambda: agent.position[1] > 16)
-    watch.all_arrive(20)
+    assert watch.run(20, lambda: agent.position[1] > 16)
+    watch.all_arrive(50)
+
+
+def before_a_timed_door(patience=5):
+    """Return a walker whose door has just shut for the second time. The first was for 2 s."""
+    watch = two_rooms(2, 18, width=2, size=20)
+    door = watch.world.layout["door 2"]
+    agent = watch.world.add_agent((14, 2))
+    for switch in (door.close, door.open):
+        switch()
+        watch.run(2)
+    agent.go_to((24, 2), patience=patience)
+    watch.run(0.5)
+    door.close()
+    return watch, agent, door
+
+
+def test_an_agent_waits_at_a_timed_door_with_no_search():
+    watch, agent, door = before_a_timed_door()
+    searches = watch.world.stats.searches
+    watch.run(2)
+    assert agent.position[0] > 19 and agent.position[1] < 3
+    door.open()
+    watch.all_arrive(3)
+    assert watch.world.stats.searches == searches
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_an_agent_goes_round_a_timed_door_that_is_overdue(is_saved):
+    watch, agent, _ = before_a_timed_door()
+    watch.run(2)
+    if is_saved:
+        watch.world.save(file := io.BytesIO())
+        watch = Watch(World.load(file.getvalue()), walls_round(0, 0, 40, 20))
+        (agent,) = watch.world.agents
+    assert not watch.run(0.8, lambda: agent.position[1] > 2.5)
+    assert watch.run(1.5, lambda: agent.position[1] > 4)
+
+
+def test_an_impatient_agent_does_not_wait_for_a_timed_door():
+    watch, agent, _ = before_a_timed_door(patience=1)
+    assert watch.run(1.5, lambda: agent.position[1] > 4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_route_starts_by_leading_back_through_a_door(seed):
+    watch, rng = two_rooms(6, width=1.2, size=12, seed=seed), random.Random(seed)
+    spots = [(x, y) for x in range(1, 10) for y in range(1, 12)]
+    crowd = [watch.world.add_agent(start) for start in rng.sample(spots, 30)]
+    for agent, (x, y) in zip(crowd, rng.sample(spots, 30), strict=True):
+        agent.go_to((24 - x, y))
+
+    def leads_back():
+        routes = (each.route.points for each in crowd if each.route and math.dist(each.position, (12, 6, 0)) < 0.3)
+        return any(len(points) > 2 and points[1][0] < points[0][0] - 0.05 for points in routes)
+
+    assert not watch.run(15, leads_back)
 
 
 @pytest.mark.parametrize(("size", "pace"), [(1, 0.5), (2, 0.1), (2, 0.5), (4, 0.3)])

@@ -1,4 +1,4 @@
-"""A link's queue leaves the floor round both ends usable."""
+"""Links and doors let nobody into a crowd, and a link's queue leaves the floor round both ends usable."""
 
 import math
 import random
@@ -46,6 +46,25 @@ def test_nobody_takes_a_link_into_a_crowd_until_that_has_thinned():
     while not climber.crossing and world.time < 20:
         world.step(STEP)
     assert climber.crossing and sum(math.dist(each.position, TOP) < 2.4 for each in crowd) < 8
+    while not order.outcome:
+        world.step(STEP)
+    assert order.outcome is Outcome.ARRIVED
+
+
+def test_nobody_takes_a_door_into_a_crowd_until_that_has_thinned():
+    layout = Layout()
+    layout.add_room("west", outline(0, 0, 12, 24))
+    layout.add_room("east", outline(12, 0, 24, 24))
+    layout.add_door("door", (12, 11.3), (12, 12.7))
+    world = World(layout)
+    crowd = [world.add_agent((13.5 + x, 11 + y), speed=0.2) for x in range(3) for y in range(3)]
+    for agent in crowd:
+        agent.go_to((agent.position[0] + 6, agent.position[1]))
+    walker = world.add_agent((4, 12))
+    order = walker.go_to((22, 12))
+    while walker.position[0] < 12 and world.time < 20:
+        world.step(STEP)
+    assert walker.position[0] >= 12 and sum(math.dist(each.position, (14.5, 12, 0)) < 2.4 for each in crowd) < 8
     while not order.outcome:
         world.step(STEP)
     assert order.outcome is Outcome.ARRIVED

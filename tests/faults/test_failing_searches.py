@@ -4,7 +4,7 @@ import pytest
 
 from navplugin import Outcome, Settings
 from navplugin.search import meshes, queue
-from navplugin.sim import router as routing
+from navplugin.sim import routes
 
 pytest_plugins = ["stages"]
 
@@ -28,7 +28,7 @@ def test_a_search_that_raises_is_one_error_on_this_thread_and_later_ones_work(st
     play = stage(BEND, Settings(lockstep=lockstep))
     agent = play.add_agent(play["1"], speed=10)
     with monkeypatch.context() as patch:
-        patch.setattr({"smooth": routing, "RegionMesh": meshes}.get(broken, queue), broken, fail)
+        patch.setattr({"smooth": routes, "RegionMesh": meshes}.get(broken, queue), broken, fail)
         order = agent.go_to(play["2"], patience=0.5)
         with pytest.raises(MemoryError, match="in the search"):
             run(1)

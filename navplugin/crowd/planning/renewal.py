@@ -15,7 +15,7 @@ from navplugin.crowd.planning.plans import (
     search_lattice,
     search_tracks,
 )
-from navplugin.crowd.planning.priority import replan_by_priority
+from navplugin.crowd.planning.priority import claim_way, may_claim_way, replan_by_priority
 from navplugin.crowd.planning.reservations import gather_traffic, reserve_route
 from navplugin.crowd.planning.strangers import look_out_for_strangers
 from navplugin.crowd.state.agent import (
@@ -83,11 +83,13 @@ def renew_plan(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning
     lasts = search_lattice(crowd, agent, planning, FAR, 0)
     if loss < FAR and not (lasts and plan_cost(ref(agent.plan)) + stride < plan_cost(ref(timed))):
         agent.plan, lasts = timed, True
-    if not lasts:
-        if not replan_by_priority(crowd, agent.row, planning, True):
-            agent.plan.age = REPLAN_SLOTS - 1  # it stands where it is cornered, and the move check does the rest
-    elif plan_cost(ref(agent.plan)) - ideal > min(HELD_UP * stride, left) and not is_waiting(agent):
-        replan_by_priority(crowd, agent.row, planning, False)
+    cost = plan_cost(ref(agent.plan)) if lasts else FAR
+    if lasts and (cost - ideal <= min(HELD_UP * stride, left) or is_waiting(agent)):
+        return
+    if may_claim_way(crowd, agent) and claim_way(crowd, agent, planning, track, cost - stride):
+        return
+    if not replan_by_priority(crowd, agent.row, planning, not lasts) and not lasts:
+        agent.plan.age = REPLAN_SLOTS - 1  # it stands where it is cornered, and the move check does the rest
 
 
 @kernel

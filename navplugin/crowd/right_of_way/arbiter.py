@@ -7,8 +7,7 @@ cycle, however late anyone is.
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.jams import Jams, find_jams, jam_age_at
-from navplugin.crowd.right_of_way.metering import Meter, meter_links
+from navplugin.crowd.right_of_way.metering import Meter, is_exit_full, meter_links
 from navplugin.crowd.right_of_way.passages import find_passage, oppose, share_an_entrance
 from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
@@ -18,7 +17,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, chance
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOT_YIELDING, PASSING, QUEUING
 from navplugin.crowd.state.packs import is_led_by, is_pursuing, share_a_pack
 from navplugin.crowd.state.progress import distance_along, encourage
-from navplugin.crowd.state.rank import AGE_SECONDS, OLD_AGE, PRIORITY_SECONDS, TIER, age_of
+from navplugin.crowd.state.rank import OLD_AGE, PRIORITY_SECONDS, TIER, age_of
 from navplugin.crowd.state.tuning import (
     BATCH_CROSSINGS,
     BATCH_SECONDS,
@@ -28,7 +27,7 @@ from navplugin.crowd.state.tuning import (
     WAITING_WORTH,
 )
 from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
-from navplugin.native.dialect import List, Ref, append, floor, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, boxes_meet, widened
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
@@ -45,7 +44,6 @@ class Arbiter:
     passages: Buckets  # their places in that order, by the middles of their passages
     widest: float  # half the longest side of any passage's box
     near: List[int]
-    jams: Jams
     meter: Meter
 
 
@@ -121,13 +119,6 @@ def must_let_through(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[Crowd
 
 
 @kernel
-def is_kept_out_of_jam(crowd: Ref[Crowd], jams: Ref[Jams], agent: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent must let a jam ahead drain, as it has waited no longer than those in it."""
-    age = max(age_of(agent, crowd.now), floor((crowd.now - agent.passage.ticket) / AGE_SECONDS))
-    return age <= agent.passage.jam_age and not agent.passage.is_inside and jam_age_at(crowd, jams, agent.here) < 0
-
-
-@kernel
 def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
     """Work out how long an agent must wait for those before it in the order, and call it if that is not long."""
     agent, near = agent_at(crowd, arbiter.rows.items[order]), ref(arbiter.near)
@@ -156,7 +147,8 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
             turn, agent.progress.waits_for = after, other.row
     own.wait = turn - enters if is_barred or not own.is_inside else 0.0
     is_due_in = own.wait < SHORT_WAIT and (enters < SHORT_WAIT or agent.yielding.kind == QUEUING)
-    own.is_gated = is_held_back(agent) or is_kept_out_of_jam(crowd, ref(arbiter.jams), agent)
+    is_next = is_due_in and not (is_barred or own.granted or own.is_inside)
+    own.is_gated = is_held_back(agent) or (is_next and is_exit_full(crowd, agent, near))
     own.place = max(own.place, own.held_back)
     if own.is_gated:
         is_barred, own.wait = True, max(own.wait, 2 * SHORT_WAIT)
@@ -168,7 +160,6 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
 @kernel
 def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> None:
     """Find who is at a passage, and decide who goes and who waits."""
-    find_jams(crowd, ref(arbiter.jams))
     meter_links(crowd, ref(arbiter.meter))
     for row in range(crowd.rows.size):
         agent = agent_at(crowd, row)
@@ -181,7 +172,7 @@ def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> No
             not (is_waiting(agent) and agent.stood > 2 * SLOT_TICKS and agent.passage.samples.size > 0)
             or chance(crowd) < SLOT
         ):
-            find_passage(crowd, agent, ref(arbiter.jams))
+            find_passage(crowd, agent)
         if agent.passage.samples.size > 0:
             heap_push(ref(arbiter.queue), turn_of(crowd, agent), row)
         elif agent.yielding.kind == QUEUING:

@@ -6,11 +6,13 @@ from navplugin.crowd.state.agent import CrowdAgent, way_ahead, way_left
 from navplugin.crowd.state.crowd import Crowd, notify
 from navplugin.crowd.state.kinds import GOING, NOBODY
 from navplugin.crowd.state.notices import NOTICE_WANTS_ROUTE
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.dialect import Readable, Ref, kernel, ref
 from navplugin.native.geometry import Vec, dot
 
 SETBACK_COS: Final = 0.5  # a longer route that turns an agent by more than this angle is a setback
-LONGEST_WAIT: Final = 4.0  # seconds at the cut, or half its patience, before it looks for another way after all
+LONGEST_WAIT: Final[Readable[float]] = (
+    4.0  # seconds at the cut, or half its patience, before it looks for another way after all
+)
 
 
 @kernel

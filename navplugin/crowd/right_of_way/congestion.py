@@ -20,7 +20,8 @@ from navplugin.crowd.state.tuning import (
     STANDING_DELAY,
 )
 from navplugin.grid.raycast import away_from_wall
-from navplugin.native.dialect import Ref, kernel, ref, resize, to_int
+from navplugin.grid.view import LinkLine
+from navplugin.native.dialect import NULL, Ref, kernel, ref, resize, to_int
 from navplugin.native.geometry import Point, scaled, unit
 from navplugin.route.route import Route, cursor_at, distance_left, end_of, left_from, walked_on
 from navplugin.search.flows import Flow, Flows, add_toll, delay_between, flow_at
@@ -54,8 +55,8 @@ def count_route(crowd: Ref[Crowd], flows: Ref[Flows], agent: Ref[CrowdAgent], we
         return
     if agent.stood > SLOT_TICKS:
         count_place(flows, agent.team, agent.here, weight * STANDING_DELAY)
-    link = link_ahead(crowd, agent, route)
-    if link and route.beyond > 0:
+    link: Ref[LinkLine] = link_ahead(crowd, agent, route) if route.beyond > 0 else NULL
+    if link:
         seconds = link.duration + BOARDING_SECONDS
         flow_at(flows, agent.team, link.start, True).wait += weight * seconds
         flow_at(flows, agent.team, link.end, True).wait += weight * seconds

@@ -1,26 +1,28 @@
-"""Ramp metering for links: only the next few walk up to one, and none while its far end is full.
+"""Ramp metering: nobody enters a passage or a link whose far end is full, and only the next few walk up to a link.
 
-The rest wait further back, as at a passage. So a link's queue does not choke the place round either end.
+The rest wait further back. So no room fills until nobody can get out of it, and no queue chokes a link's ends.
 """
 
 from navplugin.crowd.right_of_way.links import NEARING_RADII, link_ahead
 from navplugin.crowd.state.agent import CrowdAgent
-from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, same_deck
+from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING
 from navplugin.crowd.state.rank import TIER, age_of, seniority
 from navplugin.crowd.state.tuning import FULL_AGEING, FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
 from navplugin.grid.gates import has_gate
 from navplugin.grid.view import LinkLine
-from navplugin.native.dialect import List, Ref, fabs, kernel, ref, resize, struct, to_int
-from navplugin.native.geometry import Point, span
+from navplugin.native.buckets import find_in
+from navplugin.native.dialect import List, Ref, append, kernel, ref, refs_of, struct
+from navplugin.native.geometry import Point, box_around, shifted, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
-from navplugin.route.route import distance_left
+from navplugin.route.route import cursor_at, distance_left, walked_on
 
 
 @struct
 class Tally:
     """Those who have been given a place in the queue for one way along a link."""
 
+    link: float  # its number
     count: int
     first_turn: float
 
@@ -38,12 +40,40 @@ class Meter:
 def cover_at(crowd: Ref[Crowd], p: Point, near: Ref[List[int]]) -> float:
     """Return the share of the floor round a point that is covered by those who are on their way."""
     reach, cover = FULL_RADII * crowd.widest_agent, 0.0
-    rows_near(crowd, p, reach, near)
+    near.size = 0
+    find_in(ref(crowd.near), box_around(p, p, reach), near)
     for index in range(near.size):
         other = agent_at(crowd, near.items[index])
         if other.task == GOING and span(other.here, p) < reach and same_deck(crowd, other.here, p):
             cover += other.radius * other.radius
     return cover / (reach * reach)
+
+
+@kernel
+def is_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], before: Point, beyond: Point, near: Ref[List[int]]) -> bool:
+    """Say whether a far end is too crowded for an agent. The fuller end may always drain into the other."""
+    cover = cover_at(crowd, beyond, near)
+    return cover > FULL_SHARE + FULL_AGEING * age_of(agent, crowd.now) and cover > cover_at(crowd, before, near)
+
+
+@kernel
+def is_exit_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[int]]) -> bool:
+    """Say whether the floor beyond an agent's passage is too crowded for it, if it is going that far."""
+    route, entrance, reach = ref(agent.route), agent.passage.samples.items[0], FULL_RADII * crowd.widest_agent
+    if distance_left(route, agent.here) <= agent.passage.exit:
+        return False
+    beyond = walked_on(route, cursor_at(route, agent.here), agent.passage.exit + reach).point
+    return is_full(crowd, agent, shifted(entrance.point, entrance.direction, -reach), beyond, near)
+
+
+@kernel
+def tally_of(meter: Ref[Meter], link: Ref[LinkLine]) -> Ref[Tally]:
+    """Return the tally for one way along a link."""
+    for tally in refs_of(meter.tallies):
+        if tally.link == link.number:
+            return tally
+    append(Tally, ref(meter.tallies), Tally(link.number, 0, 0.0))
+    return ref(meter.tallies.items[meter.tallies.size - 1])
 
 
 @kernel
@@ -62,18 +92,13 @@ def turn_at_link(agent: Ref[CrowdAgent]) -> float:
 @kernel
 def places_too_far(crowd: Ref[Crowd], meter: Ref[Meter], agent: Ref[CrowdAgent], link: Ref[LinkLine]) -> int:
     """Give an agent the next place in a link's queue, and return by how much that is too far back to go on."""
-    way: int = to_int(2 * fabs(link.number)) + (link.number < 0)
-    resize(Tally, ref(meter.tallies), max(meter.tallies.size, way + 1))
-    tally, turn = ref(meter.tallies.items[way]), turn_at_link(agent)
+    tally, turn = tally_of(meter, link), turn_at_link(agent)
     tally.count += 1
     if tally.count == 1 or turn < tally.first_turn:  # one whose turn comes before all of theirs is let in as well
         tally.first_turn = turn
     elif tally.count > LET_IN:
         return tally.count - LET_IN
-    if is_let_in(agent):
-        return 0
-    beyond, full = cover_at(crowd, link.end, ref(meter.near)), FULL_SHARE + FULL_AGEING * age_of(agent, crowd.now)
-    return 1 if beyond > full and beyond > cover_at(crowd, link.start, ref(meter.near)) else 0
+    return 0 if is_let_in(agent) or not is_full(crowd, agent, link.start, link.end, ref(meter.near)) else 1
 
 
 @kernel

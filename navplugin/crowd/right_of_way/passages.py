@@ -1,9 +1,8 @@
-"""Bottleneck detection: finds the next passage, a stretch of an agent's route that is too narrow for two, or jammed."""
+"""Bottleneck detection: finds the next passage, a stretch of an agent's route that is too narrow for two."""
 
 from typing import Final
 
 from navplugin.crowd.planning.near_walls import width_at
-from navplugin.crowd.right_of_way.jams import Jams, jam_age_at
 from navplugin.crowd.state.agent import PASSING_ROOM, CrowdAgent, Passage, RouteSample, is_single_file
 from navplugin.crowd.state.crowd import Crowd, walker_of
 from navplugin.crowd.state.kinds import NOT_YIELDING, QUEUING
@@ -36,22 +35,19 @@ def add_sample(passage: Ref[Passage], sample: RouteSample, ahead: float, room: f
 
 
 @kernel
-def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jams: Ref[Jams]) -> None:
+def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float) -> None:
     """Sample the next passage on an agent's route. It goes on at least as far as is `known`, whatever bays it has."""
     passage, route, view, radius = ref(agent.passage), ref(agent.route), crowd.views.items[agent.view], agent.radius
     cursor, narrow, roomy = cursor_at(route, agent.here), narrow_width(crowd, agent), BAY_RADII * radius
     # Samples are counted from the route's end, so that they stay put, and a crossing is either always found or never.
     ahead, stride = 0.0, left_from(route, cursor) / radius
     stride, passage.samples.size, narrow_for, wide_for = (stride - floor(stride - 1e-6)) * radius, 0, 0.0, 0.0
-    passage.jam_age = -1.0
     for _ in range(PASSAGE_SAMPLES):
         is_found = passage.samples.size > 0
         if left_from(route, cursor) == 0 or (not is_found and ahead > max(APPROACH_RADII * radius, known)):
             break
         width = width_at(view, cursor.point, cursor.direction, radius, roomy if is_found else narrow)
-        jam_age = jam_age_at(crowd, jams, cursor.point)
-        passage.jam_age = max(passage.jam_age, jam_age)
-        if width < narrow or jam_age >= 0:
+        if width < narrow:
             narrow_for, wide_for = 1.0 if wide_for > 0 else narrow_for + 1, 0.0
             add_sample(passage, RouteSample(cursor.point, cursor.direction, width), ahead, radius)
         else:
@@ -66,7 +62,7 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float, jam
 
 
 @kernel
-def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], jams: Ref[Jams]) -> None:
+def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Find an agent's passage. It keeps its turn until it has left that, and its ticket while it is driven back."""
     passage, route, walker, known = ref(agent.passage), ref(agent.route), walker_of(crowd, agent), -1.0
     if agent.yielding.kind != NOT_YIELDING:
@@ -74,7 +70,7 @@ def find_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], jams: Ref[Jams]) -> 
     if passage.samples.size > 0:
         last, reach = passage.samples.items[passage.samples.size - 1], passage.exit + APPROACH_RADII * agent.radius
         known = distance_along(route, agent.here, last.point, 2 * agent.radius, reach)
-    measure_passage(crowd, agent, known if passage.granted or passage.is_inside else -1.0, jams)
+    measure_passage(crowd, agent, known if passage.granted or passage.is_inside else -1.0)
     if passage.samples.size == 0 or known < passage.entry - agent.radius:
         has_lost_ground = distance_left(route, agent.here) > agent.progress.record + agent.radius / 2
         keeps_ticket = has_lost_ground or agent.progress.yields > 0

@@ -1,4 +1,4 @@
-"""Where an agent waits for its turn at a passage: beside the ways of those who will come out."""
+"""Where an agent waits for its turn at a passage: off the routes of all who will come by."""
 
 from typing import Final
 
@@ -15,13 +15,13 @@ from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, end
 from navplugin.crowd.state.agent import CrowdAgent, is_waiting
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
 from navplugin.crowd.state.crowd import Crowd, agent_at, walker_of
-from navplugin.crowd.state.kinds import AGENT, IDLE, QUEUING
+from navplugin.crowd.state.kinds import IDLE, QUEUING
 from navplugin.crowd.state.tuning import QUEUE_RADII, QUEUE_SPREAD, SHORT_WAIT
 from navplugin.native.dialect import Ref, append, kernel, ref, sqrt
 from navplugin.native.geometry import boxes_meet, span
 from navplugin.route.route import aim_route, distance_left
 
-EXIT_RADII: Final = 28.0  # nobody waits on this much of another's way out of a passage,
+EXIT_RADII: Final = 28.0  # nobody waits on this much of another's route, beyond any passage that they share,
 MOUTH_RADII: Final = 5.0  # or on this much, if there is no such place
 ASIDE_RADII: Final = 35.0  # how far an agent goes to find a place,
 DETOUR_RADII: Final = 8.0  # and by how much that may lengthen its way
@@ -29,7 +29,7 @@ DETOUR_RADII: Final = 8.0  # and by how much that may lengthen its way
 
 @kernel
 def keep_off_exits(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood], is_choosy: bool) -> None:
-    """Begin a search for a place clear of an agent's passage and of ways out: everyone's, or those of the called."""
+    """Begin a search for a place clear of an agent's passage and of routes: everyone's, or those of the called."""
     samples = ref(agent.passage.samples)
     begin_flood(flood, walker_of(crowd, agent), agent.here, ASIDE_RADII * agent.radius)
     bar_way(flood, samples.items[0].point, 1.5 * agent.radius)
@@ -39,9 +39,11 @@ def keep_off_exits(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood],
     keep_off_others(crowd, agent.row, flood)
     for index in range(flood.rows.size):
         other = agent_at(crowd, flood.rows.items[index])
-        is_due = is_choosy and other.passage.samples.size > 0 and boxes_meet(other.passage.box, agent.passage.box)
-        if other.kind == AGENT and (other.passage.granted or is_due) and not share_an_entrance(agent, other):
-            length = other.passage.exit + (EXIT_RADII if is_choosy else MOUTH_RADII) * other.radius
+        has_passage = other.passage.samples.size > 0
+        is_coming = other.task != IDLE if is_choosy else other.passage.granted
+        if is_coming and other != agent and not (has_passage and share_an_entrance(agent, other)):
+            comes_through = has_passage and (boxes_meet(other.passage.box, agent.passage.box) or not is_choosy)
+            length = comes_through * other.passage.exit + (EXIT_RADII if is_choosy else MOUTH_RADII) * other.radius
             keep_off_route(flood, ref(other.route), other.here, length, CLEAR_MARGIN * (agent.radius + other.radius))
 
 

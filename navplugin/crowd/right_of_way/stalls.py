@@ -26,20 +26,23 @@ from navplugin.crowd.state.agent import (
     reaction_of,
     way_ahead,
 )
-from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
+from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, notify, rows_near, walls_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, IDLE, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.packs import share_a_pack
 from navplugin.crowd.state.progress import note_gains
-from navplugin.crowd.state.rank import rank_of, wants_to_move
+from navplugin.crowd.state.rank import age_of, rank_of, wants_to_move
 from navplugin.crowd.state.tuning import STALL_SECONDS
 from navplugin.native.dialect import List, Ref, kernel, ref
 from navplugin.native.geometry import FAR, OPPOSED_COS, dot, span
 from navplugin.route.route import distance_left
 
+JAMMED_SLOTS: Final = 15  # strangers in a jam go on planning round each other this long after either was last held up
 PROMISED: Final = 2.0  # times as long before it acts on a stall, if its plan promises progress or it is idle
-STARVED_SECONDS: Final = 20.0  # clearing a way holds up many, so walkers are left to their plans this long;
+STARVED_SECONDS: Final = (
+    20.0  # clearing a way holds up many, so walkers are left to their plans this long, or less if old;
+)
 LOCKED_SECONDS: Final = 3.0  # or this long, if neither gets on
 TIGHT_WIDTHS: Final = 3.2  # and the floor is narrower than this many times their two radii
 QUIET_AFTER: Final = 60.0  # seconds after its order, an idler waits for other clearings to end, lest they undo its own,
@@ -52,7 +55,7 @@ INSIST_PAUSE: Final = 60.0  # for this many seconds
 def is_locked(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
     """Say whether planning has had its chance with two walkers: they are stuck in a tight place, or one is for long."""
     waited, tight = crowd.now - agent.progress.gained_at, TIGHT_WIDTHS * (agent.radius + other.radius)
-    if agent.yielding.kind == PASSING or waited > STARVED_SECONDS:
+    if agent.yielding.kind == PASSING or waited > STARVED_SECONDS / (1 + 2 * age_of(agent, crowd.now)):
         return True
     is_stuck = min(waited, crowd.now - other.progress.gained_at) > LOCKED_SECONDS
     return is_stuck and width_at(walls_of(crowd, agent), agent.here, way_ahead(agent), agent.radius, tight) < tight
@@ -75,6 +78,7 @@ def part(crowd: Ref[Crowd], a: Ref[CrowdAgent], b: Ref[CrowdAgent], clearing: Re
     is_sealed_in = is_sealed_in and not flood.is_cut_short
     if go_round(crowd, junior.row, senior.row, flood):
         return
+    is_sealed_in = is_sealed_in and not (a.commitment.is_cut or b.commitment.is_cut)  # by a door that may open
     if is_sealed_in and a.task == GOING == b.task and crowd.now - a.progress.gained_at > max(a.patience, b.patience):
         notify(crowd, NOTICE_BLOCKED, a.row, b.row)
         notify(crowd, NOTICE_BLOCKED, b.row, a.row)
@@ -150,9 +154,12 @@ def review_progress(crowd: Ref[Crowd], agent: Ref[CrowdAgent], clearing: Ref[Cle
     """Look at how an agent is doing, once a slot."""
     progress, row = ref(agent.progress), agent.row
     note_gains(crowd, agent)
-    has_stalled = crowd.now - progress.acted_at < PROMISED * STALL_SECONDS
-    is_held = has_stalled or agent.stood > SLOT_TICKS or agent.yielding.kind != NOT_YIELDING
-    progress.is_jammed = is_held and agent.task == GOING and not agent.drive.by_game
+    is_held = (
+        crowd.now - progress.acted_at < 2 * SLOT or agent.stood > SLOT_TICKS or agent.yielding.kind != NOT_YIELDING
+    )
+    progress.jammed_for = JAMMED_SLOTS if is_held else max(progress.jammed_for - 1, 0)
+    if agent.task == IDLE or agent.task == CHASING or agent.drive.by_game:
+        progress.jammed_for = 0
     left = distance_left(active_route(agent), agent.here)
     stirred_at = max(progress.moved_at, progress.acted_at, progress.cleared_at)
     if left == 0 or is_waiting(agent) or (agent.task == CHASING and not wants_to_move(agent)):

@@ -16,7 +16,7 @@ from navplugin.route.route import Route, cursor_at, distance_left
 MAX_STRIDE_RADII: Final = 4.0  # in a slot: a very fast agent slows down to thread a crowd
 SHOVING_MASSES: Final = 2.0  # an agent this many times as heavy as a stranger shoves it aside
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
-PASSING_ROOM: Final = 1.05  # of two agents' widths together: the least in which they pass
+PASSING_ROOM: Final = 1.2  # of two agents' widths together: in less, taking turns is quicker than squeezing by
 LOOK_RADII: Final = 8  # how far along its route an agent looks for whoever is in the way
 REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
 REVERSAL_TICKS: Final = 12  # this long
@@ -74,8 +74,7 @@ class Passage:
     ticket: float  # when the agent came up to it
     granted: bool
     is_barred: bool  # it must let others through first
-    jam_age: float  # of the oldest order in any jam that it leads through; or -1
-    is_gated: bool  # that jam, or the queue at a link, must drain first
+    is_gated: bool  # the floor beyond, or the queue at a link, must drain first
     place: int  # in the queue
     held_back: int  # by this many places in the queue of a link beyond
     deferred_at: float  # since when those opposite have had their turn; FAR if they have not
@@ -97,7 +96,7 @@ class Progress:
     yields: int  # since `gained_at`
     insisted: int  # how often it has had another make way, just to get back to its post
     insisted_at: float
-    is_jammed: bool  # it is waiting, making way, or has just been stalled
+    jammed_for: int  # more slots, since it last stood, made way or was stalled
     waits_for: int
     detour_at: float
     committed_until: float  # a pursuer keeps to its route until then
@@ -331,9 +330,8 @@ def has_sway(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
 @kernel
 def cooperate(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
     """Say whether another will plan round an agent if asked. So will a stranger, unpushed, if both are jammed."""
-    return has_sway(a, b) or (
-        a.progress.is_jammed and b.progress.is_jammed and a.kind == AGENT and b.kind == AGENT and b.task == GOING
-    )
+    are_jammed = a.progress.jammed_for > 0 and b.progress.jammed_for > 0
+    return has_sway(a, b) or (are_jammed and a.kind == AGENT and b.kind == AGENT and b.task == GOING)
 
 
 @kernel

@@ -21,6 +21,7 @@ LANE_FROM: Final = 6  # fewer oncoming than this are planned round. With 2, head
 JUNIOR_LOSS: Final = 0.8  # how much a loss counts against the gain of one that asks for way: a junior's,
 FELLOW_LOSS: Final = 1.5  # that of one going the same way,
 SENIOR_LOSS: Final = 2.5  # and a senior's
+STIRRING_COST: Final = 10.0  # radii: what it costs besides to stir an idler, which must turn back to its post
 
 # Passages
 BATCH_SECONDS: Final = 3.3  # how long one way keeps a passage that is wanted from the other,
@@ -31,10 +32,10 @@ QUEUE_RADII: Final = 4.5  # nobody waits nearer to a passage,
 QUEUE_SPREAD: Final = 4.0  # and the others wait this much further off, times the square root of their place
 STALL_SECONDS: Final[Readable[float]] = 0.8  # without progress, before an agent does something about it
 
-# Links
+# Metering
 METERED_RADII: Final = 50.0  # of the widest agent: how far from a link its queue reaches
 LET_IN: Final = 3  # how many may walk up to each end
-FULL_SHARE: Final = 0.2  # the far end is full if this share of the floor is covered,
+FULL_SHARE: Final = 0.2  # a far end is full if this share of the floor is covered,
 FULL_AGEING: Final = 0.05  # and this much more for each span of an order's age, so that none waits for ever,
 FULL_RADII: Final = 6.0  # within this many radii of the widest agent
 
