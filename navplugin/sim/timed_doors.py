@@ -57,7 +57,8 @@ class TimedDoors:
     def note_cut(self, agent: AgentRecord) -> None:
         """Have an agent whose way is cut search again, unless it need only wait for doors."""
         doors = [door for door, due in self.due.items() if due - self.clock.time < agent.patience]
-        if not (doors and self.router.is_routed(agent) and self._is_clear_but_for(agent, doors)):
+        is_going = bool(doors) and self.router.table.is_going(agent.row) and self.router.is_routed(agent)
+        if not (is_going and self._is_clear_but_for(agent, doors)):
             self.router.want(agent, Need.ROUTE)
 
     def export(self) -> tuple[dict[Door, Closure], dict[Door, float]]:

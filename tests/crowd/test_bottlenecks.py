@@ -205,3 +205,19 @@ def test_a_bad_mass_is_refused(mass):
     with pytest.raises(NavError, match="mass"):
         world.add_agent((2, 2), mass=mass)
     assert (agent.mass, world.agents) == (1, [agent])
+
+
+def test_one_that_a_timed_door_catches_at_its_goal_still_arrives():
+    watch = two_rooms(2, width=2, size=20)
+    world, door = watch.world, watch.world.layout["door 2"]
+    agent = world.add_agent((25, 2), turn_rate=90)
+    for switch in (door.close, door.open):
+        switch()
+        watch.run(2)
+    order = agent.go_to((20.3, 2), heading=-90)  # turning keeps it there
+    assert watch.run(6, lambda: agent.position[0] < 20.31)
+    for switch in (door.close, door.open):
+        switch()
+        for _ in range(10):
+            world.step(0.2)
+    assert watch.run(10, lambda: order.outcome is Outcome.ARRIVED)

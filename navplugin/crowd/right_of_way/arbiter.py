@@ -7,7 +7,7 @@ cycle, however late anyone is.
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.metering import Meter, is_exit_full, meter_links
+from navplugin.crowd.right_of_way.metering import Meter, is_passage_full, meter_links
 from navplugin.crowd.right_of_way.passages import find_passage, oppose, share_an_entrance
 from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
@@ -148,7 +148,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
     own.wait = turn - enters if is_barred or not own.is_inside else 0.0
     is_due_in = own.wait < SHORT_WAIT and (enters < SHORT_WAIT or agent.yielding.kind == QUEUING)
     is_next = is_due_in and not (is_barred or own.granted or own.is_inside)
-    own.is_gated = is_held_back(agent) or (is_next and is_exit_full(crowd, agent, near))
+    own.is_gated = is_held_back(agent) or (is_next and is_passage_full(crowd, agent, near))
     own.place = max(own.place, own.held_back)
     if own.is_gated:
         is_barred, own.wait = True, max(own.wait, 2 * SHORT_WAIT)

@@ -1,4 +1,4 @@
-"""Ramp metering: nobody enters a passage or a link whose far end is full, and only the next few walk up to a link.
+"""Ramp metering: nobody enters a passage or a link that leads into a crowd, and only the next few walk up to a link.
 
 The rest wait further back. So no room fills until nobody can get out of it, and no queue chokes a link's ends.
 """
@@ -8,7 +8,7 @@ from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING
 from navplugin.crowd.state.rank import TIER, age_of, seniority
-from navplugin.crowd.state.tuning import FULL_AGEING, FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
+from navplugin.crowd.state.tuning import FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
 from navplugin.grid.gates import has_gate
 from navplugin.grid.view import LinkLine
 from navplugin.native.buckets import find_in
@@ -37,15 +37,22 @@ class Meter:
 
 
 @kernel
+def age_weight(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
+    """Return how many an agent counts as. So a few old orders keep young ones out, and many young ones no old one."""
+    spans = 1 + age_of(agent, crowd.now)
+    return spans * spans
+
+
+@kernel
 def cover_at(crowd: Ref[Crowd], p: Point, near: Ref[List[int]]) -> float:
-    """Return the share of the floor round a point that is covered by those who are on their way."""
+    """Return the share of the floor round a point that is covered by those who are on their way, each by its weight."""
     reach, cover = FULL_RADII * crowd.widest_agent, 0.0
     near.size = 0
     find_in(ref(crowd.near), box_around(p, p, reach), near)
     for index in range(near.size):
         other = agent_at(crowd, near.items[index])
         if other.task == GOING and span(other.here, p) < reach and same_deck(crowd, other.here, p):
-            cover += other.radius * other.radius
+            cover += other.radius * other.radius * age_weight(crowd, other)
     return cover / (reach * reach)
 
 
@@ -53,17 +60,20 @@ def cover_at(crowd: Ref[Crowd], p: Point, near: Ref[List[int]]) -> float:
 def is_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], before: Point, beyond: Point, near: Ref[List[int]]) -> bool:
     """Say whether a far end is too crowded for an agent. The fuller end may always drain into the other."""
     cover = cover_at(crowd, beyond, near)
-    return cover > FULL_SHARE + FULL_AGEING * age_of(agent, crowd.now) and cover > cover_at(crowd, before, near)
+    return cover > FULL_SHARE * age_weight(crowd, agent) and cover > cover_at(crowd, before, near)
 
 
 @kernel
-def is_exit_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[int]]) -> bool:
-    """Say whether the floor beyond an agent's passage is too crowded for it, if it is going that far."""
-    route, entrance, reach = ref(agent.route), agent.passage.samples.items[0], FULL_RADII * crowd.widest_agent
-    if distance_left(route, agent.here) <= agent.passage.exit:
-        return False
-    beyond = walked_on(route, cursor_at(route, agent.here), agent.passage.exit + reach).point
-    return is_full(crowd, agent, shifted(entrance.point, entrance.direction, -reach), beyond, near)
+def is_passage_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[int]]) -> bool:
+    """Say whether any place along an agent's passage, or just beyond it, is too crowded for it."""
+    route, passage, reach = ref(agent.route), ref(agent.passage), FULL_RADII * crowd.widest_agent
+    before = shifted(passage.samples.items[0].point, passage.samples.items[0].direction, -reach)
+    cursor, ahead = cursor_at(route, agent.here), min(passage.exit + reach, distance_left(route, agent.here))
+    while ahead > passage.entry + reach / 2:
+        if is_full(crowd, agent, before, walked_on(route, cursor, ahead).point, near):
+            return True
+        ahead -= reach
+    return False
 
 
 @kernel

@@ -24,7 +24,8 @@ from navplugin.route.route import aim_route, distance_left
 EXIT_RADII: Final = 28.0  # nobody waits on this much of another's route, beyond any passage that they share,
 MOUTH_RADII: Final = 5.0  # or on this much, if there is no such place
 ASIDE_RADII: Final = 35.0  # how far an agent goes to find a place,
-DETOUR_RADII: Final = 8.0  # and by how much that may lengthen its way
+DETOUR_RADII: Final = 8.0  # by how much that may lengthen its way,
+DETOUR_SECONDS: Final = 10.0  # and as much again for each such time since its order
 
 
 @kernel
@@ -52,7 +53,8 @@ def stand_aside(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) ->
     """Have an agent wait where it will not have to move again; or failing that, where it is not in the way now."""
     keep_off_exits(crowd, agent, flood, True)
     flood.bias_to, flood.bias, flood.crowding = agent.passage.samples.items[0].point, 1.0, 1.0
-    flood.worst = span(agent.here, flood.bias_to) + DETOUR_RADII * agent.radius
+    times = 1 + (crowd.now - agent.ordered_at) / DETOUR_SECONDS
+    flood.worst = span(agent.here, flood.bias_to) + DETOUR_RADII * agent.radius * times
     if not find_free_place(flood):
         keep_off_exits(crowd, agent, flood, False)
         if not find_free_place(flood):

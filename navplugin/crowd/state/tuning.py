@@ -35,8 +35,7 @@ STALL_SECONDS: Final[Readable[float]] = 0.8  # without progress, before an agent
 # Metering
 METERED_RADII: Final = 50.0  # of the widest agent: how far from a link its queue reaches
 LET_IN: Final = 3  # how many may walk up to each end
-FULL_SHARE: Final = 0.2  # a far end is full if this share of the floor is covered,
-FULL_AGEING: Final = 0.05  # and this much more for each span of an order's age, so that none waits for ever,
+FULL_SHARE: Final = 0.2  # a far end is full if this share of the floor is covered
 FULL_RADII: Final = 6.0  # within this many radii of the widest agent
 
 # Congestion: what each unit of a way costs extra

@@ -377,6 +377,10 @@ class CrowdTable:
         """Say whether an agent has floor under it, or close by."""
         return not agent_at(ref(self.crowd), row).is_floorless
 
+    def is_going(self, row: int) -> bool:
+        """Say whether an agent is following a route that was made for its order."""
+        return agent_at(ref(self.crowd), row).task == GOING
+
     def is_misplaced(self, row: int) -> bool:
         """Say whether an agent overlaps a wall, or has no floor."""
         return agent_at(ref(self.crowd), row).misplaced
