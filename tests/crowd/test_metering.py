@@ -68,3 +68,19 @@ def test_nobody_takes_a_door_into_a_crowd_until_that_has_thinned():
     while not order.outcome:
         world.step(STEP)
     assert order.outcome is Outcome.ARRIVED
+
+
+def test_an_old_order_that_is_stuck_beside_a_door_keeps_nobody_out():
+    layout = Layout()
+    layout.add_room("west", outline(0, 0, 12, 24))
+    layout.add_room("east", outline(12, 0, 24, 24))
+    layout.add_door("door", (12, 11.3), (12, 12.7))
+    world = World(layout)
+    world.add_body((14.5, 14))
+    stuck = world.add_agent((14.5, 13)).go_to((14.5, 14), patience=math.inf)
+    for _ in range(4 * 200):
+        world.step(0.25)
+    order = world.add_agent((4, 12)).go_to((22, 11))
+    for _ in range(4 * 8):
+        world.step(0.25)
+    assert stuck.outcome is None and order.outcome is Outcome.ARRIVED

@@ -5,6 +5,7 @@ The rest wait further back. So no room fills until nobody can get out of it, and
 
 from navplugin.crowd.right_of_way.links import NEARING_RADII, link_ahead
 from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING
 from navplugin.crowd.state.rank import TIER, age_of, seniority
@@ -38,21 +39,25 @@ class Meter:
 
 @kernel
 def age_weight(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
-    """Return how many an agent counts as. So a few old orders keep young ones out, and many young ones no old one."""
+    """Return how many an agent counts as. So a few old orders keep young ones out, but not the other way round."""
     spans = 1 + age_of(agent, crowd.now)
     return spans * spans
 
 
 @kernel
 def cover_at(crowd: Ref[Crowd], p: Point, near: Ref[List[int]]) -> float:
-    """Return the share of the floor round a point that is covered by those who are on their way, each by its weight."""
+    """Return the share of the floor round a point that is covered by those who are on their way.
+
+    Age counts only for one that is working through a jam: not on a long, free walk, nor where it has come to a stand.
+    """
     reach, cover = FULL_RADII * crowd.widest_agent, 0.0
     near.size = 0
     find_in(ref(crowd.near), box_around(p, p, reach), near)
     for index in range(near.size):
         other = agent_at(crowd, near.items[index])
         if other.task == GOING and span(other.here, p) < reach and same_deck(crowd, other.here, p):
-            cover += other.radius * other.radius * age_weight(crowd, other)
+            is_struggling = other.progress.jammed_for > 0 and other.stood < SLOTS * SLOT_TICKS
+            cover += other.radius * other.radius * (age_weight(crowd, other) if is_struggling else 1.0)
     return cover / (reach * reach)
 
 
