@@ -246,3 +246,20 @@ def test_any_crowd_gets_between_any_decks_safely(trips, side, wait, delay):
         x, y = 1 + 2.5 * (n // 5), 1 + 2 * (n % 5)
         world.add_agent((x + 1, y, first * RISE), radius, team=team).go_to((x, y, last * RISE))
     assert settle(world, 240) == {"arrived"}
+
+
+def test_one_that_leaves_the_queue_at_a_link_for_a_lift_far_off_walks_there():
+    layout, lift = tower()
+    layout.add_room("hall", box(-40, 0, 0, 10))
+    layout.add_corridor("way", [(-1, 5), (1, 5)], 3)
+    layout.add_room("pit", box(-40, 0, -30, 10), z=-RISE)
+    layout.add_link("ladder", (-36, 5, 0), (-36, 5, -RISE), 10)
+    world = World(layout)
+    first, second = world.add_agent((-35, 5)), world.add_agent((-33, 5))
+    first.go_to((-32, 2, -RISE))
+    second.go_to((-32, 8, -RISE))
+    run(world, 2)
+    assert first.crossing and not second.crossing
+    second.go_to((4, 5, RISE))
+    assert not run(world, 6, lambda: second.waiting_for is lift)
+    assert second.position[0] > -20

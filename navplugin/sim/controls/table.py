@@ -12,7 +12,7 @@ from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_ahead, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of
-from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
+from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
 from navplugin.crowd.state.progress import encourage, move_end, restart_progress
 from navplugin.crowd.state.tuning import REROUTE_GAIN, STALL_SECONDS
 from navplugin.crowd.tick import (
@@ -266,8 +266,10 @@ class CrowdTable:
                     GOING,
                     max(agent.progress.patience_from, crowd.now - agent.patience / 2),
                 )
-            length, way = way_left(agent), way_ahead(agent)
+            length, way, end = way_left(agent), way_ahead(agent), end_of(ref(agent.route))
             lay_route(ref(agent.route), ref(line.points))
+            if agent.yielding.kind == AWAITING and span(end, end_of(ref(agent.route))) > agent.radius:
+                end_yield(crowd, agent)  # or it would count as queuing for the new link, however far off that is
             agent.claimed, agent.route.beyond = False, beyond_link
             note_reroute(agent)
             restart_progress(crowd, agent)
