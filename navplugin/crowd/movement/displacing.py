@@ -10,13 +10,13 @@ from navplugin.crowd.state.crowd import Crowd, walker_of, walls_of
 from navplugin.crowd.state.kinds import IDLE, NOT_YIELDING
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.levels import SUNK_HEADROOMS, level_under_feet
-from navplugin.grid.placing import Place, nearest_place, snap_reach
+from navplugin.grid.placing import Place, fits, nearest_place, snap_reach
 from navplugin.grid.raycast import sees
-from navplugin.grid.surfaces import Grid
+from navplugin.grid.surfaces import Grid, on_ground
 from navplugin.grid.view import View
 from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import FAR, Point, span
-from navplugin.route.route import Route, distance_left, tether
+from navplugin.route.route import Route, distance_left, push_waypoint, tether
 from navplugin.route.trail import record
 
 STILL_RADII: Final = 1e-4  # a smaller move is rounding
@@ -42,7 +42,10 @@ def feet_of(view: Ref[View], agent: Ref[CrowdAgent], p: Point) -> Place:
     grid, reach = view.grid, snap_reach(view, agent.radius)
     sunk = SUNK_HEADROOMS * grid.lattice.headroom
     if p.z > agent.here.z - sunk and span(p, agent.here) < reach + agent.speed * TICK:
-        place = nearest_place(view, Point(p.x, p.y, floor_below(grid, p, agent.here.z)), agent.radius, reach)
+        level = Point(p.x, p.y, floor_below(grid, p, agent.here.z))
+        if fits(view, level, agent.radius):
+            return Place(True, on_ground(grid, level))
+        place = nearest_place(view, level, agent.radius, reach)
         if place.found:
             return place
     height = floor_below(grid, p, -FAR)
@@ -53,15 +56,25 @@ def feet_of(view: Ref[View], agent: Ref[CrowdAgent], p: Point) -> Place:
 
 
 @kernel
+def next_of(route: Ref[Route]) -> Point:
+    """Return a route's next waypoint."""
+    return route.stack.items[route.stack.size - 1].point
+
+
+@kernel
 def rejoin_route(
     crowd: Ref[Crowd], agent: Ref[CrowdAgent], route: Ref[Route], before: Point, is_walkable: bool
 ) -> bool:
     """Join a route to feet that have been moved, and say whether that could be done."""
-    walker, waypoint = walker_of(crowd, agent), route.stack.items[route.stack.size - 1].point
-    if not (is_walkable or sees(walker.view, agent.here, waypoint, agent.radius)):
+    walker, thin = walker_of(crowd, agent), THIN_RADII * agent.radius
+    if not (is_walkable or sees(walker.view, agent.here, next_of(route), agent.radius)):
         return False
     tether(route, ref(walker), before, agent.here)
-    return True
+    if sees(walker.view, agent.here, next_of(route), thin):
+        return True
+    if sees(walker.view, before, next_of(route), thin):
+        push_waypoint(route, before)
+    return True  # if an edit has cut the route, that is seen to elsewhere
 
 
 @kernel

@@ -7,10 +7,10 @@ from navplugin.crowd.planning.reservations import note_reroute, reserve_rest
 from navplugin.crowd.right_of_way.yielding import end_yield
 from navplugin.crowd.state.agent import CrowdAgent, active_route
 from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import Crowd, walls_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE
 from navplugin.grid.sliding import slide
-from navplugin.native.dialect import Ref, kernel, ref, refs_of
+from navplugin.native.dialect import Ref, kernel, ref
 from navplugin.native.geometry import Vec, between, norm, span, unit
 from navplugin.route.route import aim_route, distance_left
 
@@ -42,20 +42,21 @@ def is_thrown(agent: Ref[CrowdAgent]) -> bool:
 @kernel
 def decide_pushes(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     """Decide the steps of those who are pushed, before all others. They move nobody."""
-    for agent in refs_of(crowd.rows):
+    for row in range(crowd.rows.size):
+        agent = agent_at(crowd, row)
         if is_thrown(agent):
             crowd.fastest = max(crowd.fastest, span(agent.here, agent.preferred) / TICK)
     for _ in range(PUSH_ROUNDS):
-        for agent in refs_of(crowd.rows):
-            if is_thrown(agent):
+        for row in range(crowd.rows.size):
+            if is_thrown(agent_at(crowd, row)):
                 check.decisions.size = 0
-                try_step(crowd, check, agent.row, agent.preferred, MAX_DEPTH)
-    for agent in refs_of(crowd.rows):
+                try_step(crowd, check, row, agent_at(crowd, row).preferred, MAX_DEPTH)
+    for row in range(crowd.rows.size):
+        agent, share = agent_at(crowd, row), 1.0
         if is_thrown(agent):
-            share = 1.0
             for _ in range(PUSH_HALVINGS):
                 share, check.decisions.size = share / 2, 0
-                if try_step(crowd, check, agent.row, between(agent.here, agent.preferred, share), MAX_DEPTH):
+                if try_step(crowd, check, row, between(agent.here, agent.preferred, share), MAX_DEPTH):
                     break
             agent.decided = True
 

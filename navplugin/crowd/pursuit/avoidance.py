@@ -12,34 +12,23 @@ from navplugin.crowd.pursuit.courses import closing_speed, thrust_of
 from navplugin.crowd.state.agent import CrowdAgent, is_chasing
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
-from navplugin.crowd.state.kinds import AGENT, IN_FORMATION
+from navplugin.crowd.state.kinds import AGENT, FOLLOWING, IN_FORMATION
 from navplugin.crowd.state.packs import is_led_by, is_steered, share_a_pack
-from navplugin.crowd.state.tuning import CLOSING_SECONDS
 from navplugin.grid.placing import HAIR_CELLS
 from navplugin.grid.raycast import away_from_wall, sees, sure_clearance
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, fabs, items_of, kernel, ref, refs_of, struct
-from navplugin.native.geometry import (
-    TINY,
-    Vec,
-    at_most,
-    box_around,
-    clamp,
-    dot,
-    norm,
-    plus,
-    span,
-    squared_span,
-    towards,
-    unit,
-)
+from navplugin.native.dialect import List, Ref, append, kernel, ref, sqrt, struct
+from navplugin.native.geometry import Vec, at_most, box_around, clamp, dot, norm, plus, span, towards, unit
 
+YIELD_SECONDS: Final = 0.2  # in which the last of the gap to a neighbour may be closed,
+WALL_SECONDS: Final = 0.1  # and to a wall
 NOTICE_SHARE: Final = 0.25  # of its top speed: how much faster than now it is ready to be going
 MOVING_GAP_SECONDS: Final = 0.02  # it keeps as far clear of a neighbour as that goes in this time,
 COMFORT_RADII: Final = 1.5  # and this far of its leader
-ASIDE_SECONDS: Final = 1.0  # a follower gets off its leader's line as far ahead as that goes in this time
+ASIDE_SHARE: Final = 0.6  # of its speed, at which a follower gets off its leader's line,
+ASIDE_SECONDS: Final = 1.0  # as far ahead of it as that goes in this time
 SWERVE_SHARE: Final = 0.5  # of the speed that a neighbour denies it, at which it goes round
-PROJECTION_ROUNDS: Final = 8  # what is left of an overlap after these, the move check refuses
+PARALLEL: Final = 1e-9
 
 
 @struct
@@ -48,7 +37,6 @@ class HalfPlane:
 
     toward: Vec
     most: float
-    taken: float  # how much speed it has taken off the wanted velocity so far
 
 
 @struct
@@ -62,9 +50,15 @@ class Avoidance:
 
 
 @kernel
+def is_senior(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
+    """Say whether one pursuer steers before another."""
+    return a.pursuit.turn < b.pursuit.turn
+
+
+@kernel
 def velocity_expected(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> Vec:
     """Return how another is about to move: by its preferred step if it has one yet, and otherwise as it has been."""
-    if other.kind != AGENT or other.drive.by_game or (is_steered(other) and agent.pursuit.turn < other.pursuit.turn):
+    if other.kind != AGENT or other.drive.by_game or (is_steered(other) and is_senior(agent, other)):
         return other.track.velocity
     return Vec((other.preferred.x - other.here.x) / TICK, (other.preferred.y - other.here.y) / TICK)
 
@@ -79,15 +73,16 @@ def barrier_of(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], gives_way: bool) 
         room = clamp(agent.pursuit.distance - touch - agent.radius / 2, 0.0, COMFORT_RADII * agent.radius)
     elif is_chasing(agent, other) and not gives_way:
         room = 0.0
-    most = closing_speed(agent, span(agent.here, other.here) - touch - room, CLOSING_SECONDS)
-    return HalfPlane(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)), 0.0)
+    most = closing_speed(agent, span(agent.here, other.here) - touch - room, YIELD_SECONDS)
+    return HalfPlane(toward, most + (dot(velocity, toward) if gives_way else max(dot(velocity, toward), 0.0)))
 
 
 @kernel
 def notice_of(agent: Ref[CrowdAgent]) -> float:
     """Return the gap beyond which a neighbour is no concern: what it takes to stop, with some to spare."""
     speed = min(norm(agent.velocity.x, agent.velocity.y) + NOTICE_SHARE * agent.speed, agent.speed)
-    return speed * CLOSING_SECONDS + speed * speed / (2 * BRAKING_SHARE * thrust_of(agent))
+    comfort = COMFORT_RADII * agent.radius if agent.pursuit.style == FOLLOWING else 0.0
+    return comfort + speed * YIELD_SECONDS + speed * speed / (2 * BRAKING_SHARE * thrust_of(agent))
 
 
 @kernel
@@ -98,13 +93,13 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdA
     near.rows.size, near.barriers.size, agent.pursuit.is_behind_pack, is_barred = 0, 0, False, False
     near.swerve = Vec(0.0, 0.0)
     find_in(ref(crowd.near), box_around(agent.here, agent.here, reach), ref(near.rows))
-    for row in items_of(near.rows):
-        other = agent_at(crowd, row)
-        is_near = squared_span(agent.here, other.here) <= reach * reach
-        if not is_near or other == agent or not same_deck(crowd, agent.here, other.here):
+    for index in range(near.rows.size):
+        other = agent_at(crowd, near.rows.items[index])
+        apart = Vec(other.here.x - agent.here.x, other.here.y - agent.here.y)
+        if dot(apart, apart) > reach * reach or other == agent or not same_deck(crowd, agent.here, other.here):
             continue
         is_mate = is_steered(other) and share_a_pack(agent, other)
-        if (is_mate and agent.pursuit.turn < other.pursuit.turn) or (is_steered(other) and is_led_by(other, agent)):
+        if (is_mate and is_senior(agent, other)) or (is_steered(other) and is_led_by(other, agent)):
             continue
         if agent.plan.is_searched and not (is_mate or is_chasing(agent, other)):
             continue  # its plan sees to that one
@@ -115,6 +110,7 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdA
                 continue
             is_barred, agent.pursuit.is_behind_pack = True, agent.pursuit.is_behind_pack or is_mate
             left, excess = Vec(-barrier.toward.y, barrier.toward.x), dot(wanted, barrier.toward) - barrier.most
+            excess = 0.0 if is_chasing(agent, other) and agent.pursuit.style != IN_FORMATION else excess
             near.swerve = plus(near.swerve, left, excess if dot(wanted, left) > 0 else -excess)
         append(HalfPlane, ref(near.barriers), barrier)
     return is_barred
@@ -123,29 +119,49 @@ def gather_neighbours(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdA
 @kernel
 def gather_wall_barriers(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent]) -> None:
     """Add the barriers of the walls near a pursuer; on a slope, only of the nearest."""
-    view, stride = crowd.views.items[agent.view], CLOSING_SECONDS * agent.speed
+    view, stride = crowd.views.items[agent.view], WALL_SECONDS * agent.speed
     near.walls.size = 0
     if not gather_walls(view, agent.here, agent.radius, stride, ref(near.walls)):
         away = away_from_wall(view, agent.here, agent.radius + stride)
         gap = max(norm(away.x, away.y) - agent.radius, 0.0)
-        append(HalfPlane, ref(near.barriers), HalfPlane(unit(-away.x, -away.y), gap / CLOSING_SECONDS, 0.0))
-    for wall in refs_of(near.walls):
-        append(HalfPlane, ref(near.barriers), HalfPlane(wall.toward, wall.gap / CLOSING_SECONDS, 0.0))
+        append(HalfPlane, ref(near.barriers), HalfPlane(unit(-away.x, -away.y), gap / WALL_SECONDS))
+    for index in range(near.walls.size):
+        wall = near.walls.items[index]
+        append(HalfPlane, ref(near.barriers), HalfPlane(wall.toward, wall.gap / WALL_SECONDS))
 
 
 @kernel
-def nearest_allowed(barriers: Ref[List[HalfPlane]], velocity: Vec) -> Vec:
-    """Return the nearest velocity that the barriers allow (Hildreth's method). Where they conflict, the last wins."""
-    for _ in range(PROJECTION_ROUNDS):
-        change = 0.0
-        for barrier in refs_of(barriers):
-            excess = max(dot(velocity, barrier.toward) - barrier.most, -barrier.taken)
-            if excess != 0:
-                velocity, barrier.taken = plus(velocity, barrier.toward, -excess), barrier.taken + excess
-                change += fabs(excess)
-        if change < TINY:
-            break
-    return velocity
+def limit_of(barrier: HalfPlane, heed: float) -> float:
+    """Return a barrier's limit, where only a share of any demand to move away is heeded."""
+    return barrier.most if barrier.most > 0 else barrier.most * heed
+
+
+@kernel
+def find_allowed(barriers: Ref[List[HalfPlane]], wanted: Vec, top: float, heed: float, found: Ref[Vec]) -> bool:
+    """Find the velocity nearest the wanted one that every barrier allows, if there is one (Seidel's method)."""
+    found.x, found.y = wanted.x, wanted.y
+    for index in range(barriers.size):
+        toward, most = barriers.items[index].toward, limit_of(barriers.items[index], heed)
+        if found.x * toward.x + found.y * toward.y <= most + PARALLEL:
+            continue
+        if most < -top:
+            return False
+        along, high = Vec(-toward.y, toward.x), sqrt(max(top * top - most * most, 0.0))
+        low = -high
+        for before in range(index):
+            other = barriers.items[before]
+            rate, room = dot(along, other.toward), limit_of(other, heed) - most * dot(toward, other.toward)
+            if rate > PARALLEL:
+                high = min(high, room / rate)
+            elif rate < -PARALLEL:
+                low = max(low, room / rate)
+            elif room < -PARALLEL:
+                return False
+        if low > high + PARALLEL:
+            return False
+        slip = clamp(dot(wanted, along), low, high)
+        found.x, found.y = toward.x * most + along.x * slip, toward.y * most + along.y * slip
+    return True
 
 
 @kernel
@@ -156,9 +172,9 @@ def off_leaders_line(agent: Ref[CrowdAgent], leader: Ref[CrowdAgent], wanted: Ve
     offset, left = Vec(agent.here.x - leader.here.x, agent.here.y - leader.here.y), Vec(-course.y, course.x)
     aside, pace = dot(offset, left), norm(velocity.x, velocity.y)
     ahead = room + ASIDE_SECONDS * dot(leader.track.drift, course)  # a fidget has no drift
-    if leader.radius == 0 or not 0 < dot(offset, course) < ahead or fabs(aside) > room:
+    if leader.radius == 0 or not 0 < dot(offset, course) < ahead or aside * aside > room * room:
         return wanted
-    speed = min(pace, closing_speed(agent, room - fabs(aside), CLOSING_SECONDS))
+    speed = min(ASIDE_SHARE * agent.speed, pace, closing_speed(agent, room - max(aside, -aside), YIELD_SECONDS))
     return at_most(plus(wanted, left, speed if aside > 0 else -speed), agent.speed)
 
 
@@ -171,4 +187,9 @@ def avoiding(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent], wa
     is_running_pack = agent.pursuit.style != IN_FORMATION and agent_at(crowd, max(agent.target, 0)).track.stood == 0
     if not (is_on_route or is_running_pack):  # those are content to queue
         wanted = at_most(plus(wanted, near.swerve, SWERVE_SHARE), agent.speed)
-    return at_most(nearest_allowed(ref(near.barriers), wanted), agent.speed)
+    found, heed = wanted, 1.0
+    for _ in range(4):
+        if find_allowed(ref(near.barriers), wanted, agent.speed, heed, ref(found)):
+            return found
+        heed = heed / 2 if heed > 0.3 else 0.0
+    return Vec(0.0, 0.0)

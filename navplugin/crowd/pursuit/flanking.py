@@ -13,20 +13,7 @@ from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR
 from navplugin.crowd.state.packs import is_pursuing
 from navplugin.grid.raycast import away_from_wall, sure_clearance, sweep
 from navplugin.grid.view import Disc, View
-from navplugin.native.dialect import (
-    Array,
-    List,
-    Ref,
-    append,
-    blank,
-    fabs,
-    items_of,
-    kernel,
-    ref,
-    refs_of,
-    struct,
-    to_int,
-)
+from navplugin.native.dialect import Array, List, Ref, append, blank, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec, between, dot, norm, shifted, span, towards, unit
 from navplugin.route.route import end_of
 
@@ -37,6 +24,7 @@ GATE_SAMPLES: Final = 400  # the most that are looked at, on one route
 FENCE_RADII: Final = 1.5  # between the posts of a fence, and from them to the target's centre
 FLANK_SECONDS: Final = 25.0  # the most that another way may take longer
 FLANK_EVERY: Final = 2.0  # seconds between one hunter's searches for one
+PROMISE_SHARE: Final = 1.5  # of the time that its way should take: how long a hunter keeps to it
 
 
 @struct
@@ -45,7 +33,7 @@ class Gate:
 
     left: Point
     right: Point
-    onwards: Vec  # square to it
+    onwards: Vec
     count: int
     rearmost: int  # of those who are free to go another way
 
@@ -63,7 +51,7 @@ class Squad:
 @kernel
 def commit_to_way(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Have a pursuer keep to its route, though a shorter one turns up or its target comes in sight."""
-    agent.progress.committed_until = crowd.now + way_left(agent) / agent.speed
+    agent.progress.committed_until = crowd.now + PROMISE_SHARE * way_left(agent) / agent.speed
 
 
 @kernel
@@ -74,9 +62,8 @@ def gate_at(view: Ref[View], p: Point, onwards: Vec, radius: float) -> Gate:
     near, across = norm(away.x, away.y), unit(away.x, away.y)
     far = shifted(p, across, limit - near)
     hit = sweep(view, p, far, radius / 2)
-    left, right = shifted(p, across, -near), shifted(between(p, far, hit.share), across, radius / 2)
-    through = Vec(-across.y, across.x) if across.x * onwards.y > across.y * onwards.x else Vec(across.y, -across.x)
-    return Gate(left, right, through, near < limit / 2 * (1 - 1e-9) and hit.share < 1, 0)
+    is_gate = near < limit / 2 * (1 - 1e-9) and hit.share < 1 and dot(across, onwards) * dot(across, onwards) < 0.75
+    return Gate(shifted(p, across, -near), shifted(between(p, far, hit.share), across, radius / 2), onwards, is_gate, 0)
 
 
 @kernel
@@ -109,8 +96,10 @@ def last_gate(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Gate:
 def is_same_gate(crowd: Ref[Crowd], a: Ref[Gate], b: Ref[Gate], radius: float) -> bool:
     """Say whether two gates are one, passed the same way."""
     middle, other = between(a.left, a.right, 0.5), between(b.left, b.right, 0.5)
+    across = towards(a.left, a.right)
+    normal = Vec(-across.y, across.x) if span(a.left, a.right) > 0 else a.onwards
     is_near = span(middle, other) < max(span(a.left, a.right), span(b.left, b.right)) / 2 + 2 * radius
-    return is_near and same_deck(crowd, middle, other) and dot(a.onwards, b.onwards) > 0
+    return is_near and same_deck(crowd, middle, other) and dot(normal, a.onwards) * dot(normal, b.onwards) > 0
 
 
 @kernel
@@ -136,11 +125,13 @@ def count_at_gate(crowd: Ref[Crowd], squad: Ref[Squad], agent: Ref[CrowdAgent]) 
 @kernel
 def fence_off(agent: Ref[CrowdAgent], gate: Ref[Gate]) -> None:
     """Add a fence across a gate to what a hunter avoids. If the target stands in the gate, it is on the near side."""
-    spacing, width, target = FENCE_RADII * agent.radius, span(gate.left, gate.right), agent.pursuit.ground
-    beyond = dot(gate.onwards, Vec(target.x - gate.left.x, target.y - gate.left.y))
-    shift, posts = beyond - spacing if width > 0 and fabs(beyond) < spacing else 0.0, to_int(width / spacing) + 1
+    across, spacing = towards(gate.left, gate.right), FENCE_RADII * agent.radius
+    normal = Vec(-across.y, across.x) if dot(Vec(-across.y, across.x), gate.onwards) > 0 else Vec(across.y, -across.x)
+    beyond = dot(normal, Vec(agent.pursuit.ground.x - gate.left.x, agent.pursuit.ground.y - gate.left.y))
+    posts = to_int(span(gate.left, gate.right) / spacing) + 1
     for index in range(posts + 1):
-        post = shifted(between(gate.left, gate.right, 1.0 * index / posts), gate.onwards, shift)
+        post = between(gate.left, gate.right, 1.0 * index / posts)
+        post = shifted(post, normal, beyond - spacing if -spacing < beyond < spacing else 0.0)
         append(Disc, ref(agent.avoid), Disc(post, agent.radius / 4))
 
 
@@ -148,12 +139,12 @@ def fence_off(agent: Ref[CrowdAgent], gate: Ref[Gate]) -> None:
 def share_out_ways(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
     """Send one hunter from the busiest gate to look for a way that is less so."""
     squad.count, busiest, shortest = 0, 0, FAR
-    for row in items_of(squad.rows):
-        count_at_gate(crowd, squad, agent_at(crowd, row))
-        shortest = min(shortest, way_left(agent_at(crowd, row)))
-    for row in items_of(squad.rows):
-        agent = agent_at(crowd, row)
-        if squad.count > 1 and way_left(agent) < shortest + FLANK_SECONDS * agent.speed:
+    for index in range(min(squad.rows.size, SQUAD)):
+        count_at_gate(crowd, squad, agent_at(crowd, squad.rows.items[index]))
+        shortest = min(shortest, way_left(agent_at(crowd, squad.rows.items[index])))
+    for index in range(min(squad.rows.size, SQUAD) if squad.count > 1 else 0):
+        agent = agent_at(crowd, squad.rows.items[index])
+        if way_left(agent) < shortest + FLANK_SECONDS * agent.speed:
             agent.progress.committed_until = max(agent.progress.committed_until, crowd.now + FLANK_EVERY)
     for index in range(squad.count):
         busiest = index if squad.gates[index].count > squad.gates[busiest].count else busiest
@@ -171,9 +162,10 @@ def share_out_ways(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
 @kernel
 def flank_all(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
     """Have each squad share out its ways."""
-    for agent in refs_of(crowd.rows):
+    for row in range(crowd.rows.size):
+        agent = agent_at(crowd, row)
         if is_pursuing(agent) and agent.task == CHASING and agent.pursuit.flanks:
-            append(int, ref(squad.rest), agent.row)
+            append(int, ref(squad.rest), row)
     while squad.rest.size > 0:
         first, kept = agent_at(crowd, squad.rest.items[0]), 0
         squad.rows.size = 0
@@ -185,6 +177,5 @@ def flank_all(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
                 squad.rest.items[kept] = agent.row
                 kept += 1
         squad.rest.size = kept
-        squad.rows.size = min(squad.rows.size, SQUAD)
         if squad.rows.size > 1:
             share_out_ways(crowd, squad)

@@ -6,22 +6,23 @@ from navplugin.crowd.movement.game_driven import end_here
 from navplugin.crowd.movement.preferred import finish_preferred, last_velocity, prefer_way
 from navplugin.crowd.pursuit.avoidance import Avoidance, avoiding, off_leaders_line
 from navplugin.crowd.pursuit.courses import eased, heads_off
-from navplugin.crowd.pursuit.rings import Ring, give_out_places
+from navplugin.crowd.pursuit.rings import OPEN_OUT_SECONDS, Ring, give_out_places
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
-from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IDLE, NOBODY
+from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IDLE, IN_FORMATION, NOBODY
 from navplugin.crowd.state.packs import is_led_by, is_steered
-from navplugin.crowd.state.tuning import HEADWAY_SECONDS
-from navplugin.native.dialect import List, Ref, append, fabs, items_of, kernel, ref, refs_of, resize, sqrt, struct
-from navplugin.native.geometry import Vec, dot, norm, shifted, span, towards
+from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, resize, sqrt, struct
+from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import cursor_at, end_of, walked_on
 
-PRIORITY_RADII: Final = 1e4  # one step of priority counts as being this much nearer, and having a place as one radius
+PRIORITY_RADII: Final = 1e4  # one step of priority counts as being this much nearer,
+INCUMBENT_RADII: Final = 1.0  # and having a place as this much, or more beside the target: the one astern can drop back
 GATHER_RADII: Final = 14.0  # a hunter this near its reach is given a place
 RUNNING_ROOM: Final = 8.0  # in radii squared: what each of a running pack adds to the square of the next one's distance
-FILE_MOST: Final = 6  # followers further back in the file than this add no headway
+HEADWAY: Final = 0.45  # each follower keeps this many seconds further back than the one before,
+FILE_MOST: Final = 6  # up to this many
 GLANCE_RADII: Final = 2.0  # how far along its route a pursuer looks
 PRESSING_SECONDS: Final = 1.5  # one that its pack keeps in one place this long stands,
 FREE_SHARE: Final = 0.6  # until it could go at this share of the velocity that it wants
@@ -46,17 +47,25 @@ def lag_of(agent: Ref[CrowdAgent]) -> float:
     """Return how far a pursuer is behind where it wants to be. Of fugitives, the safest that still runs leads."""
     if agent.pursuit.style == FLEEING:
         return agent.pursuit.distance if agent.task == IDLE else -agent.pursuit.distance
-    return way_left(agent) + span(end_of(ref(agent.route)), agent.pursuit.ground) - agent.pursuit.distance
+    left, centre = way_left(agent), agent.pursuit.ground
+    if agent.sees_target and agent.pursuit.style == HUNTING:
+        return span(agent.here, centre) - agent.pursuit.distance
+    return left + span(end_of(ref(agent.route)), centre) - agent.pursuit.distance
 
 
 @kernel
 def rank_pursuers(crowd: Ref[Crowd], work: Ref[Steering]) -> None:
     """List the pursuers by priority and then by nearness, and link those of each target."""
     work.order.size = 0
-    for agent in refs_of(crowd.rows):
+    for row in range(crowd.rows.size):
+        agent = agent_at(crowd, row)
         if is_steered(agent):
-            ahead = PRIORITY_RADII * crowd.widest * agent.priority + (agent.radius if agent.pursuit.has_place else 0.0)
-            heap_push(ref(work.queue), lag_of(agent) - ahead, agent.row)
+            ahead = PRIORITY_RADII * crowd.widest * agent.priority
+            if agent.pursuit.has_place:
+                velocity = agent_at(crowd, max(agent.target, 0)).track.velocity
+                astern = dot(unit(velocity.x, velocity.y), towards(agent.here, agent.pursuit.ground))
+                ahead += (INCUMBENT_RADII + 1 - astern) * agent.radius
+            heap_push(ref(work.queue), lag_of(agent) - ahead, row)
     while work.queue.size > 0:
         number = heap_pop(ref(work.queue)).item
         agent_at(crowd, number).pursuit.turn = work.order.size
@@ -98,7 +107,9 @@ def string_out(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]) 
     while row != NOBODY:
         agent = agent_at(crowd, row)
         second_row = max(second_row, agent.pursuit.second_row)
-        if agent.pursuit.style == HUNTING and second_row > 0 and not agent.pursuit.has_place:
+        is_flanking = crowd.now < agent.progress.committed_until
+        is_behind = not (agent.pursuit.has_place or is_flanking or heads_off(agent, target))
+        if agent.pursuit.style == HUNTING and second_row > 0 and is_behind:
             inner = agent.pursuit.distance + second_row
             further = max(floor_taken - RUNNING_ROOM * agent.radius * inner / 2, 0.0)  # the first few run abreast
             agent.pursuit.second_row = sqrt(inner * inner + further) - agent.pursuit.distance
@@ -114,9 +125,9 @@ def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]
         agent = agent_at(crowd, row)
         agent.pursuit.has_place, agent.pursuit.second_row = False, 0.0
         if agent.pursuit.style != HUNTING:
-            agent.pursuit.headway = HEADWAY_SECONDS * min(ahead, FILE_MOST)
-            ahead += 1
-        gathers = agent.pursuit.style == FOLLOWING and target.track.stood > 0
+            agent.pursuit.headway = HEADWAY * min(ahead, FILE_MOST)
+            ahead += not (agent.pursuit.style == IN_FORMATION and agent.at_target)
+        gathers = agent.pursuit.style == FOLLOWING and target.track.stood > OPEN_OUT_SECONDS
         is_near = lag_of(agent) < GATHER_RADII * agent.radius
         if is_near and (gathers or (agent.pursuit.style == HUNTING and not heads_off(agent, target))):
             append(int, ref(work.waiting), row)
@@ -124,6 +135,15 @@ def marshal_pack(crowd: Ref[Crowd], work: Ref[Steering], target: Ref[CrowdAgent]
     form_rings(crowd, work, target)
     if target.track.stood == 0:
         string_out(crowd, work, target)
+
+
+@kernel
+def at_eased_speed(agent: Ref[CrowdAgent], last: Vec, wanted: Vec) -> Vec:
+    """Ease a velocity. One with no limit on its acceleration takes corners as they come, and eases only its speed."""
+    if agent.acceleration < FAR or agent.sees_target or norm(wanted.x, wanted.y) == 0:
+        return eased(agent, last, wanted)
+    way = unit(wanted.x, wanted.y)
+    return eased(agent, scaled(way, clamp(last.x * way.x + last.y * way.y, 0.0, agent.speed)), wanted)
 
 
 @kernel
@@ -166,12 +186,14 @@ def steer(crowd: Ref[Crowd], near: Ref[Avoidance], agent: Ref[CrowdAgent]) -> No
     wanted = own.wanted
     if is_led_by(agent, agent_at(crowd, max(agent.target, 0))):
         wanted = off_leaders_line(agent, agent_at(crowd, agent.target), wanted)
-    velocity = avoiding(crowd, near, agent, wanted, is_on_route)
+    velocity = avoiding(
+        crowd, near, agent, wanted, is_on_route and wanted.x == own.wanted.x and wanted.y == own.wanted.y
+    )
     note_pressing(crowd, agent, velocity)
     if own.is_hemmed_in:
         velocity = Vec(0.0, 0.0)
     if not agent.plan.is_searched:
-        velocity = eased(agent, last, velocity)
+        velocity = at_eased_speed(agent, last, velocity)
     if not is_on_route or norm(velocity.x - own.wanted.x, velocity.y - own.wanted.y) > 1e-9 * agent.speed:
         agent.preferred, agent.next_waypoint = shifted(agent.here, velocity, TICK), -1
     finish_preferred(crowd, agent)
@@ -184,5 +206,5 @@ def steer_all(crowd: Ref[Crowd], work: Ref[Steering]) -> None:
     for row in range(crowd.rows.size if work.order.size > 0 else 0):
         if work.first.items[row] != NOBODY and (crowd.ticks + row) % (SLOT_TICKS // 2) == 0:
             marshal_pack(crowd, work, agent_at(crowd, row))
-    for row in items_of(work.order):
-        steer(crowd, ref(work.near), agent_at(crowd, row))
+    for index in range(work.order.size):
+        steer(crowd, ref(work.near), agent_at(crowd, work.order.items[index]))

@@ -33,6 +33,7 @@ def head_start(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> Vec:
 def forget_motion(agent: Ref[CrowdAgent]) -> None:
     """Have a row count as standing where it is."""
     agent.track.seen, agent.track.velocity, agent.track.drift = agent.here, Vec(0.0, 0.0), Vec(0.0, 0.0)
+    agent.track.spin = 0.0
 
 
 @kernel
@@ -58,7 +59,8 @@ def note_motion(crowd: Ref[Crowd], agent: Ref[CrowdAgent], seconds: float) -> No
     ahead = agent.facing
     if (agent.kind != AGENT and agent.kind != RIDER) or faces_its_pursuer(crowd, agent):  # its course serves
         ahead = atan2(track.drift.y, track.drift.x) if track.stood == 0 else track.ahead
-    track.ahead += turn_between(track.ahead, ahead) * seconds / (seconds + FRAME_SECONDS)
+    track.spin = turn_between(track.ahead, ahead) / (seconds + FRAME_SECONDS)
+    track.ahead += track.spin * seconds
 
 
 @kernel

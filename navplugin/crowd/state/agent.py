@@ -120,6 +120,7 @@ class Drive:
     climb: float  # and how fast the floor rises along it
     stray: Vec  # from the agent, which is clear of walls, to the body
     lift: float  # of the body, above the floor
+    motion: Vec  # its real velocity, steadied
     moved: Vec  # since it last heeded its desired velocity,
     unheeded: float  # for how many seconds it has had one since,
     asked_at: float  # and when it last had one
@@ -154,7 +155,8 @@ class Track:
     velocity: Vec  # over the last moment,
     drift: Vec  # and over the last second or so
     stood: float  # for how many seconds
-    ahead: float  # the way that its own frame points, in radians from +x
+    ahead: float  # the way that its own frame points, in radians from +x,
+    spin: float  # and how fast that turns
 
 
 @struct

@@ -45,14 +45,3 @@ RESTING_DELAY: Final = 8.0  # there, for each at rest;
 STANDING_DELAY: Final = 0.6  # and anywhere, for each that is held up
 REROUTE_GAIN: Final = 8.0  # radii: the least that another way must save
 REROUTE_SECONDS: Final = 3.0  # between an agent's searches for one, on average
-
-# Pursuit: the seconds in which the last of a gap is closed
-CLOSING_SECONDS: Final = 0.15  # to a hunter's target, a neighbour or a wall;
-PLACING_SECONDS: Final = 0.3  # to a place in a ring or a formation;
-TRAILING_SECONDS: Final = 0.75  # and by a follower, or a hunter in the second row;
-HEADWAY_SECONDS: Final = 0.45  # plus this for each follower ahead in the file
-MATCHED_SHARE: Final = 0.4  # of a follower's speed, which comes from its leader's. With none, surges treble
-CIRCLING_SHARE: Final = 0.6  # of its speed: how fast a pursuer changes its place round a target that stands,
-CREEPING_SHARE: Final = 0.2  # and on the run. It is also the least at which one comes up to its target
-FOLD_SECONDS: Final = 1.2  # a place that would meet a wall this soon is given up, or its hunter stops dead at a door
-SECOND_ROW_SECONDS: Final = 0.25  # of the target's walk: the slack in which a stumble of the first row is lost
