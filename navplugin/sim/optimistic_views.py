@@ -1,4 +1,4 @@
-"""The layout as an agent with no route assumes it will be: with all open again that it has seen shut.
+"""The layout as an agent assumes it will be: with timed doors open again, or all that it has seen shut.
 
 So it sets out for an airlock, whose doors are never open together, and waits at each in turn.
 """

@@ -178,8 +178,9 @@ class Router:
 
     def is_cut_onward(self, agent: AgentRecord, edits: Sequence[Bounds]) -> bool:
         """Say whether edits have cut an agent's way at a link or beyond. The crowd checks the rest."""
-        user = self.grid.link_user(agent.query_filter)
-        return bool(agent.onward) and not still_hold(agent.onward, self.walker(agent), user, edits)
+        if not agent.onward:
+            return False
+        return not still_hold(agent.onward, self.walker(agent), self.grid.link_user(agent.query_filter), edits)
 
     def is_routed(self, agent: AgentRecord) -> bool:
         """Say whether an agent's way was found for its goal, and still leads there."""
@@ -228,8 +229,10 @@ class Router:
             goal = agent.goal or PursuitControls(self.table, agent.row).ground_of(agent.chased_row or 0)
             start = self.table.begin_trail(agent.row, goal)
             opened, agent.opened_view = agent.opened_view, None
-            view = optimistic.with_open(opened, agent, agent.shut_meanwhile) if opened else None
-            view = view or self.grid.view(agent.query_filter)
+            if opened:
+                view = optimistic.with_open(opened, agent, agent.shut_meanwhile)
+            else:
+                view = self.grid.view(agent.query_filter)
             request = Request(view, start, goal, agent.radius, agent.speed, agent.query_filter)
             shunned, agent.shunned = agent.shunned, ()
             if need == Need.DETOUR and shunned:

@@ -20,6 +20,14 @@ def two_halls(seed, duration):
     return World(layout, Settings(seed=seed))
 
 
+def halls_with_a_door():
+    layout = Layout()
+    layout.add_room("west", outline(0, 0, 12, 24))
+    layout.add_room("east", outline(12, 0, 24, 24))
+    layout.add_door("door", (12, 11.3), (12, 12.7))
+    return World(layout)
+
+
 def rim(rng, count, z):
     return rng.sample([(x, y, z) for x in range(1, 24, 2) for y in (1, 23)], count)
 
@@ -52,11 +60,7 @@ def test_nobody_takes_a_link_into_a_crowd_until_that_has_thinned():
 
 
 def test_nobody_takes_a_door_into_a_crowd_until_that_has_thinned():
-    layout = Layout()
-    layout.add_room("west", outline(0, 0, 12, 24))
-    layout.add_room("east", outline(12, 0, 24, 24))
-    layout.add_door("door", (12, 11.3), (12, 12.7))
-    world = World(layout)
+    world = halls_with_a_door()
     crowd = [world.add_agent((13.5 + x, 11 + y), speed=0.2) for x in range(3) for y in range(3)]
     for agent in crowd:
         agent.go_to((agent.position[0] + 6, agent.position[1]))
@@ -71,11 +75,7 @@ def test_nobody_takes_a_door_into_a_crowd_until_that_has_thinned():
 
 
 def test_an_old_order_that_is_stuck_beside_a_door_keeps_nobody_out():
-    layout = Layout()
-    layout.add_room("west", outline(0, 0, 12, 24))
-    layout.add_room("east", outline(12, 0, 24, 24))
-    layout.add_door("door", (12, 11.3), (12, 12.7))
-    world = World(layout)
+    world = halls_with_a_door()
     world.add_body((14.5, 14))
     stuck = world.add_agent((14.5, 13)).go_to((14.5, 14), patience=math.inf)
     for _ in range(4 * 200):
