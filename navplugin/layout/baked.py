@@ -41,7 +41,7 @@ class Recipe(NamedTuple):
     min_height: float
     max_drop: float = 0.0
     max_jump: float = 0.0
-    has_occluders: bool = True  # not if it was first stored before version 3
+    has_occluders: bool = True  # not if it was first stored in version 1
 
     def checked(self) -> "Recipe":
         """Return the recipe with plain numbers, if it makes sense."""

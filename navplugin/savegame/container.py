@@ -13,6 +13,7 @@ from navplugin.layout.files.source import SAVED_GAME
 
 MAGIC = SAVED_GAME
 VERSION = 3
+EARLY_VERSION = 1  # the only other that a release wrote
 HEADER = struct.Struct("<16sIII32s")  # the magic, the version, each document's packed size, and their SHA-256
 VERSION_END = len(MAGIC) + 4  # every version begins alike as far as this
 MAX_UNPACKED = 128 * 2**20  # bytes of one document
@@ -92,14 +93,14 @@ def unsealed(stream: Readable) -> Packed:
     body = _read(stream, first + second)
     if len(body) < first + second:
         raise NavError(f"it is cut short: {HEADER.size + len(body):,} of its {size:,} bytes are there")
-    if version == 0 or _digest(version, body) != digest:
+    if version not in (EARLY_VERSION, VERSION) or _digest(version, body) != digest:
         raise NavError("it is damaged: its contents do not match its header")
     return Packed(body[:first], body[first:])
 
 
 def _digest(version: int, body: bytes) -> bytes:
-    """Return a file's SHA-256. From version 3 it takes in the version, so that damage to that shows too."""
-    return hashlib.sha256(body + bytes([version]) if version >= 3 else body).digest()
+    """Return a file's SHA-256. Unless that is early, it takes in the version, so that damage to that shows too."""
+    return hashlib.sha256(body if version == EARLY_VERSION else body + bytes([version])).digest()
 
 
 def _check_size(text: bytes) -> None:

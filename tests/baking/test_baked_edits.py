@@ -276,11 +276,6 @@ def test_walls_that_were_stored_unmeasured_hide_things_after_another_save_too(tm
         assert not World(Layout.load(file)).can_see((2, 5, 0), (11, 5, 1), height=1.7)
 
 
-def test_a_floor_stored_by_the_second_version_still_opens() -> None:
-    layout = Layout.load(Path(__file__).with_name("second_version.toml"))
-    assert [joins(layout, (1, 1), (11, 1), radius) for radius in (0.4, 0.51)] == [True, False]
-
-
 def test_a_floor_of_the_first_version_keeps_its_walls_when_it_is_saved_again(tmp_path: Path) -> None:
     layout = Layout.load(Path(__file__).with_name("first_version.toml"))
     assert np.array(layout.bounds)[:, :2] == pytest.approx(np.array([(0, 0), (12, 6)]), abs=0.1)
@@ -301,6 +296,7 @@ def test_a_floor_stored_by_the_first_version_still_opens() -> None:
         (lambda data: data[:-9], "cut short"),
         (lambda data: data + b"more", "corrupt"),
         (lambda data: data[:40] + bytes([data[40] ^ 4]) + data[41:], "corrupt"),
+        (lambda data: data[:4] + b"\2" + data[5:], "version 2.*bake the model again"),
         (lambda data: data[:4] + b"\4" + data[5:], "version 4.*upgrade"),
         (lambda data: data[:6] + struct.pack("<I", 2**31) + data[10:], "the limit is"),
         (lambda data: data[:10] + zlib.compress(bytes(10**7)), "corrupt"),

@@ -31,7 +31,7 @@ def data() -> bytes:
 
 
 @pytest.mark.parametrize("is_replanned", [False, True])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", ["1", "3_orders"])
 def test_the_sample_of_each_version_plays_to_the_end_of_its_orders(version, is_replanned):
     data = (TESTS / "samples" / f"version_{version}.nav").read_bytes()
     world = World.load(as_of_another_release(data) if is_replanned else data)

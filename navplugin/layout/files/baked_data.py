@@ -43,13 +43,14 @@ from navplugin.native.matrices import product
 HEADER = struct.Struct("<4sHI")  # the signature, the version, and the size of the stream once inflated
 SIGNATURE = b"NAVB"
 VERSION = 3
-EARLY_TICKS = 6  # to a cell, in the ends of walls of version 1, which also has no open edges
+EARLY_VERSION = 1  # the only other that a release wrote. It has no open edges,
+EARLY_TABLES = 4  # so few tables for each patch,
+EARLY_TICKS = 6  # and so many ticks to a cell in the ends of walls
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
 # The fewest points of each kind of mark.
 MARK_POINTS = {"seed": 1, "door": 2, "link": 2, "drop": 2, "jump": 2, "obstacle": 3, "area": 3, "room": 3, "lift": 3}
 WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH, OCCLUDER_WIDTH)
-WIDTHS_BY_VERSION = {1: WIDTHS[:4], 2: WIDTHS[:4], 3: WIDTHS}
 
 
 def floor_data(floor: BakedFloor) -> bytes:
@@ -69,10 +70,10 @@ def floor_data(floor: BakedFloor) -> bytes:
 def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
     """Return the floor that `floor_data` made some bytes of. Every number is checked, as kernels check none."""
     try:
-        body, version = _inflated(data)
+        body, is_early = _inflated(data)
         start = 4 + int.from_bytes(body[:4], "little")
-        recipe, marks, count = _described(body[4:start], version)
-        patches = dict(_patches_in(memoryview(body)[start:], count, recipe, version))
+        recipe, marks, count = _described(body[4:start], is_early)
+        patches = dict(_patches_in(memoryview(body)[start:], count, recipe, is_early))
         if len(patches) != count:
             raise NavError("it has a patch twice")
         return BakedFloor(name, BakedMap.of(recipe, patches, marks, pose))
@@ -95,13 +96,14 @@ def _restored(data: memoryview, rows: int, width: int) -> Table:
     return np.cumsum(np.ascontiguousarray(planes.T).view("<i4").reshape(rows, width), axis=0, dtype=np.int32)
 
 
-def _inflated(data: bytes) -> tuple[bytes, int]:
-    """Return the stream, and its version."""
+def _inflated(data: bytes) -> tuple[bytes, bool]:
+    """Return the stream, and whether it is of the early version."""
     if len(data) < HEADER.size or not data.startswith(SIGNATURE):
         raise NavError("it does not start as baked data does; bake the model again")
     _, version, size = HEADER.unpack_from(data)
-    if version not in WIDTHS_BY_VERSION:
-        raise NavError(f"it is of version {version}, and this navplugin reads up to {VERSION}; upgrade navplugin")
+    if version not in (EARLY_VERSION, VERSION):
+        known = f"this navplugin reads versions {EARLY_VERSION} and {VERSION}"
+        raise NavError(f"it is of version {version}, and {known}; upgrade navplugin, or bake the model again")
     if size > MAX_STORED_BYTES:
         raise NavError(f"it inflates to {size:,} bytes, and the limit is {MAX_STORED_BYTES:,}")
     stream = zlib.decompressobj()
@@ -111,14 +113,14 @@ def _inflated(data: bytes) -> tuple[bytes, int]:
         raise NavError("it is corrupt; bake the model again") from None
     if len(body) != size or not stream.eof or stream.unused_data:
         raise NavError("it is cut short or corrupt; bake the model again")
-    return body, version
+    return body, version == EARLY_VERSION
 
 
-def _described(text: bytes, version: int) -> tuple[Recipe, tuple[Mark, ...], int]:
+def _described(text: bytes, is_early: bool) -> tuple[Recipe, tuple[Mark, ...], int]:
     try:
         described = json.loads(text)
         options = described["recipe"]
-        if version < 3:  # its min_height is its agent_height, and it has no leaps and no occluders
+        if is_early:  # its min_height is its agent_height, and it has no leaps and no occluders
             options = [*options, options[1], 0, 0, False]
         recipe, count = Recipe(*options).checked(), described["patches"]
         marks = tuple(_checked_mark(*each) for each in described["marks"])
@@ -137,8 +139,8 @@ def _checked_mark(kind: str, name: Any, points: Any, options: Any) -> Mark:
     return mark
 
 
-def _patches_in(data: memoryview, count: int, recipe: Recipe, version: int) -> Iterator[tuple[PatchKey, Patch]]:
-    widths, cell_ticks = WIDTHS_BY_VERSION[version], WALL_TICKS if version > 1 else EARLY_TICKS
+def _patches_in(data: memoryview, count: int, recipe: Recipe, is_early: bool) -> Iterator[tuple[PatchKey, Patch]]:
+    widths, cell_ticks = (WIDTHS[:EARLY_TABLES], EARLY_TICKS) if is_early else (WIDTHS, WALL_TICKS)
     start = 4 * count * (2 + len(widths))
     if len(data) < start:
         raise NavError("its list of patches is cut short")
