@@ -48,8 +48,8 @@ def with_worker():
 
 
 def has_mesh(world, radius=0.4):
-    sim = simulation_of(world)
-    return sim.meshes.is_at_hand(*sim.context.mesh_wanted(sim.registry.agents()[0])._replace(radius=radius), 10**9)
+    meshes = simulation_of(world).meshes
+    return any(slot.size == meshes.size_for(radius) and mesh.finished for slot, mesh in meshes._kept.items())
 
 
 @pytest.mark.parametrize("give", ORDERS.values(), ids=ORDERS)
@@ -91,6 +91,20 @@ def test_a_door_that_opens_while_the_worker_is_late_counts_for_a_partial_walk():
         world.step(TICK)
         worker.work()
     assert order.outcome is Outcome.ARRIVED
+
+
+def test_a_partial_walk_leaves_it_to_the_worker_to_bring_a_mesh_up_to_date():
+    world, worker = with_worker()
+    assert world.find_path((5, 5), (25, 5))
+    world.layout.add_room("annex", box(-40, 0, -30, 10))
+    kept = dict(simulation_of(world).meshes._kept)
+    order = world.add_agent((5, 5)).go_to((-35, 5), partial=True, patience=0)
+    world.step(TICK)
+    assert simulation_of(world).meshes._kept == kept
+    for _ in range(120):
+        worker.work()
+        world.step(TICK)
+    assert (order.outcome, world.agents[0].position[0]) == (Outcome.UNREACHABLE, pytest.approx(0.4, abs=0.1))
 
 
 def test_a_group_whose_places_cannot_be_chosen_is_one_error_and_goes_to_the_room(monkeypatch):

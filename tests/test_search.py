@@ -467,8 +467,9 @@ def test_agents_and_queries_share_a_mesh() -> None:
     world.add_agent((4.5, 4.5)).go_to((92.5, 60.5))
     world.step(0.1)
     sim = simulation_of(world)
-    assert sim.meshes.is_at_hand(sim.grid.view(), 0.4, PLAIN, 0)
-    assert not sim.meshes.is_at_hand(sim.grid.view(), 0.2, PLAIN, UNLIMITED)
+    (searched,) = sim.meshes._kept.values()
+    assert sim.meshes.mesh_now(sim.grid.view(), 0.4) is searched
+    assert sim.meshes.mesh_now(sim.grid.view(), 0.2) is not searched
 
 
 def test_a_query_can_finish_the_mesh_that_a_worker_has_begun() -> None:

@@ -1,8 +1,6 @@
 """What is behind a layout. It keeps the parts within the limits, tells the watchers, and can take edits back."""
 
 import contextlib
-import functools
-import itertools
 import operator
 import threading
 import weakref
@@ -90,14 +88,13 @@ class PartStore:
         self.floor_contacts: weakref.WeakKeyDictionary[Part, list[FloorContact]] = weakref.WeakKeyDictionary()
         self.pinned: set[Part] = set()  # those that follow nodes
         self.cabin_moves = 0  # how often any world has had a cabin leave or arrive
+        self.next_age = 0
         self.thread = threading.get_ident()
         self._index = BoxIndex(2 * CHUNK * self.cell_size)
         self._floors: dict[Part, tuple[Bounds, int]] = {}  # with the cells that each takes
         self._cells = 0
         self._extent: list[Bounds] = []  # holds every floor, and may still hold those that were removed
-        self._clock = itertools.count()
-        self._listed: tuple[Part, ...] | None = None
-        self._has_removed = False  # any part, in the edits that are being made as one
+        self._is_unsorted = False  # a part has been put back, and so comes last
         self._undo: list[Callable[[], None]] | None = None
 
     @property
@@ -117,25 +114,23 @@ class PartStore:
     def as_one(self) -> Iterator[None]:
         """Take back the changes made within, if an exception leaves it."""
         self.check_thread()
-        outer, had_removed, undo = self._undo, self._has_removed, list[Callable[[], None]]()
-        self._undo, self._has_removed = undo, False
+        outer, undo = self._undo, list[Callable[[], None]]()
+        self._undo = undo
         try:
             yield
         except BaseException:
             self._undo = None
             for step in reversed(undo):
                 step()
+            if self._is_unsorted:
+                self.parts = {part.name: part for part in sorted(self.parts.values(), key=age_of)}
+                self._is_unsorted = False
             raise
         else:
             if outer is not None:
                 outer += undo
         finally:
-            self._undo, self._has_removed = outer, had_removed
-
-    def listed(self) -> tuple[Part, ...]:
-        """Return the parts that there are now. That is free, unless any have come or gone since it was last asked."""
-        self._listed = self._listed or tuple(self.parts.values())
-        return self._listed
+            self._undo = outer
 
     def near(self, box: Bounds) -> list[Part]:
         """Return the parts whose bounds meet a box, oldest first."""
@@ -162,7 +157,8 @@ class PartStore:
         """Add a part whose name is free."""
         if not isinstance(part, Module):
             self._check({part: bounds_of(part)}, ())
-        set_age(part, next(self._clock))
+        set_age(part, self.next_age)
+        self.next_age += 1
         self._put(part)
         return part
 
@@ -278,7 +274,8 @@ class PartStore:
             self._undo.append(undo)
 
     def _put(self, part: Part) -> None:
-        self.parts[part.name], self._listed = part, None
+        self.parts[part.name] = part
+        self._is_unsorted |= age_of(part) < self.next_age - 1
         set_flip(part, self._flip)
         if isinstance(part, Module):
             self.modules.update(dict.fromkeys(part.parts, part))
@@ -289,11 +286,7 @@ class PartStore:
         self._record(lambda: self._take(part))
 
     def _take(self, part: Part) -> None:
-        if self._undo is not None and not self._has_removed:  # what is put back comes last, so keep the order
-            self._undo.append(functools.partial(self._reorder, self.parts.copy()))
-            self._has_removed = True
         del self.parts[part.name]
-        self._listed = None
         set_flip(part, None)
         if isinstance(part, Module):
             for name in part.parts:
@@ -304,9 +297,6 @@ class PartStore:
             for watcher in self.watchers.alive():
                 watcher.part_changed(part, bounds_of(part), None, {}, False)
         self._record(lambda: self._put(part))
-
-    def _reorder(self, parts: dict[str, Part]) -> None:
-        self.parts, self._listed = parts, None
 
     def _refile(self, part: Part, was: Bounds, now: Bounds, former: Fields, within: Bounds | None) -> None:
         """Take in that a part has been rewritten."""

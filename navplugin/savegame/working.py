@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +87,7 @@ def working_state(sim: Simulation) -> dict[str, Any]:
     state = State(
         *(sim.clock.ticks, sim.clock.share, sim.owed, sim.random.state, dict(sim.store.floor_contacts)),
         *(sim.grid.numbers(), changes, sim.registry.export(), sim.events.export(), router),
-        replace(opened, parts=_without_modules(opened.parts)) if opened and is_wanted else None,
+        opened.listed(sim.store) if opened and is_wanted else None,
         *(sim.orders.behaviours, sim.context.meshes_due, sim.crossings.riders, sim.queues.by_link),
         *([*sim.cabins.by_lift.values()], sim.growth.pending),
         *sim.timed_doors.export(),
@@ -193,9 +192,10 @@ def _restore_opened_views(sim: Simulation, opened: LayoutSnapshot | None) -> Non
 
 
 def _grid_as_it_was(sim: Simulation, opened: LayoutSnapshot) -> LiveGrid:
-    if not opened.formers and opened.parts == _without_modules(sim.store.parts.values()):
+    parts = opened.parts or []
+    if not opened.formers and parts == _without_modules(sim.store.parts.values()):
         return sim.grid
-    formers = [opened.formers.get(part, part) for part in opened.parts]
+    formers = [opened.formers.get(part, part) for part in parts]
     require(len({part.name for part in formers}) == len(formers), "a former layout has a name twice")
     require(formers == _without_modules(formers), "a former layout has a module")
     layout = layout_with(formers, sim.layout)
@@ -204,7 +204,7 @@ def _grid_as_it_was(sim: Simulation, opened: LayoutSnapshot) -> LiveGrid:
     rides = {name: numbers[ride] for name, ride in sim.grid.lifts.named_rides().items()}
     present = {
         numbers[part]: link
-        for part, former in zip(opened.parts, formers, strict=True)
+        for part, former in zip(parts, formers, strict=True)
         if isinstance(link := layout[former.name], Link) and isinstance(part, Link) and part in numbers
     }
     present |= {rides[name]: ride for name, ride in grid.lifts.named_rides().items() if name in rides}

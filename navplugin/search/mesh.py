@@ -152,11 +152,6 @@ class RegionMesh:
         """Return the radius that it is for."""
         return self.data.radius
 
-    def work_left(self) -> int:
-        """Return about how much of a budget it would take to finish."""
-        regions, joins = self.stale.regions.size, self.stale.joins.size
-        return CHUNK_WORK * max(regions - self.cursor, 0) + JOINS_WORK * min(regions + joins + 1 - self.cursor, joins)
-
     def advance(self, budget: int) -> int:
         """Build on, and return what is left of the budget. If some is and it is not finished, memory is short."""
         with self.lineage.lock.slices:

@@ -81,15 +81,6 @@ class Meshes:
                 self._latest = mesh, radius
                 return mesh
 
-    def is_at_hand(self, view: GridView, radius: float, query_filter: QueryFilter, most_work: int) -> bool:
-        """Say whether `mesh_now` would take no more than so much work."""
-        slot = Slot(self.size_for(radius), query_filter, is_sliced=False)
-        with self._choosing:
-            if not any(each.size == slot.size and mesh.finished for each, mesh in self._kept.items()):
-                return False
-        mesh = self._choose(view, slot)
-        return mesh.view is view and mesh.work_left() <= most_work
-
     def build(
         self, view: GridView, radius: float, query_filter: QueryFilter, budget: int
     ) -> tuple[RegionMesh | None, int]:

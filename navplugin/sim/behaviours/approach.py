@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from navplugin._kernels import dist, nearest_spot
+from navplugin._kernels import RegionMesh, dist, nearest_spot
 from navplugin.errors import Xyz, time_limit
 from navplugin.sim.behaviours.behaviour import Behaviour, Command, End, Placer, Walk
 from navplugin.sim.behaviours.context import Context, ticks_in
@@ -33,11 +33,11 @@ class Approach(Behaviour):
         if agent.transit or (self.is_walking and self.is_complete and agent not in context.router.routeless):
             self.job = None
             return None
-        if context.prepare(self, agent, "mesh", lambda mesh: mesh, is_light=True) is None:
+        if (mesh := context.prepare(self, agent, "mesh", with_components)) is None:
             self.due = was_due
             return None
         goal = context.goal_at(agent, self.goal)
-        aim, is_complete = nearest_aim(context, agent, goal) or (None, False)
+        aim, is_complete = nearest_aim(context, mesh, agent, goal) or (None, False)
         if aim and (not self.aim or is_complete != self.is_complete or dist(aim, self.aim.point) > agent.radius):
             self.aim, self.is_complete, self.is_walking = Anchor(aim), is_complete, True
             return Walk(goal if is_complete else context.goal_at(agent, Anchor(aim)), self.patience)
@@ -69,9 +69,14 @@ class Approach(Behaviour):
         self.due, self.waited, self.job = self.due + paused_for, 0, None
 
 
-def nearest_aim(context: Context, agent: AgentRecord, goal: Goal) -> tuple[Xyz, bool] | None:
+def with_components(mesh: RegionMesh) -> RegionMesh:
+    """Return a mesh that knows what can be reached from where."""
+    mesh.number_components()
+    return mesh
+
+
+def nearest_aim(context: Context, mesh: RegionMesh, agent: AgentRecord, goal: Goal) -> tuple[Xyz, bool] | None:
     """Return the nearest place to a goal that an agent can reach, and whether that will do for the goal."""
-    mesh = context.meshes.mesh_now(*context.mesh_wanted(agent))  # a door may have opened since one was prepared
     here = context.position(agent)
 
     def make() -> tuple[Xyz, bool] | None:
@@ -79,5 +84,5 @@ def nearest_aim(context: Context, agent: AgentRecord, goal: Goal) -> tuple[Xyz, 
         context.work += 0 if found and found[1] else CHUNK_SCAN_WORK * context.router.grid.chunk_count
         return found
 
-    found = context.shared(agent, (goal.point, mesh.component_at(here, agent.radius), "aim"), make)
+    found = context.shared(agent, (goal.point, mesh, mesh.component_at(here, agent.radius), "aim"), make)
     return found and (found[0], goal.is_met_by(*found))

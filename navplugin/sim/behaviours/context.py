@@ -25,7 +25,6 @@ ESCAPES_WORK = 10_000  # no more ways to flee are worked out in a tick that has 
 LOOK_WORK = 200  # what looking at any behaviour is worth,
 LEG_WORK = 1_500  # and setting out on a leg, with the search that it leads to
 PLACE_WORK = 500  # and setting out for a place in a group, which all should soon have done
-MESH_WORK = 1_000  # the most that a behaviour spends in the tick on bringing a mesh up to date with edits
 LONGEST_WAIT = 300  # ticks that any is given for a mesh, where runs repeat
 
 _Shared = TypeVar("_Shared")
@@ -85,16 +84,15 @@ class Context:
         """Return which mesh has the floor as an agent meets it."""
         return MeshWanted(self.router.grid.view(agent.query_filter), agent.radius, agent.query_filter)
 
-    def start(self, wanted: Sequence[MeshWanted], make: Callable[..., Any], *, is_light: bool = False) -> Job | None:
+    def start(self, wanted: Sequence[MeshWanted], make: Callable[..., Any]) -> Job | None:
         """Begin to work out a function of some meshes; or return None, if that must wait for another tick.
 
-        It is done here and now if the run is to repeat, or if it `is_light` and its meshes are at hand.
+        It is done here and now if the run is to repeat.
         """
-        if self._lead is not None:
-            if [each for each in wanted if not self._is_due(each, self._lead)]:  # all are begun at once
-                return None
-        elif not (is_light and all(self.meshes.is_at_hand(*each, MESH_WORK) for each in wanted)):
+        if self._lead is None:
             return self._scheduler.jobs.submit(Job(wanted, make))
+        if [each for each in wanted if not self._is_due(each, self._lead)]:  # all are begun at once
+            return None
         return self._scheduler.jobs.do_now(Job(wanted, make))
 
     def result_of(self, job: Job) -> Any:
@@ -105,18 +103,10 @@ class Context:
         return job.made
 
     def prepare(
-        self,
-        preparer: Preparer,
-        agent: AgentRecord,
-        key: Hashable,
-        make: Callable[[RegionMesh], _Shared],
-        *,
-        is_light: bool,
+        self, preparer: Preparer, agent: AgentRecord, key: Hashable, make: Callable[[RegionMesh], _Shared]
     ) -> _Shared | None:
         """Return a function of an agent's mesh, which all who ask with one key in a tick share; or None for not yet."""
-        job = preparer.job or self.shared(
-            agent, key, lambda: self.start([self.mesh_wanted(agent)], make, is_light=is_light)
-        )
+        job = preparer.job or self.shared(agent, key, lambda: self.start([self.mesh_wanted(agent)], make))
         preparer.job = None if job is None or job.is_done else job
         return self.result_of(job) if job and not preparer.job else None
 
@@ -146,7 +136,7 @@ class Context:
         is_new = (radius, agent.query_filter, key) not in self._shared
         if is_new and sum(each.work() for each in self._escapes) >= ESCAPES_WORK:
             return None
-        return self.prepare(preparer, agent, key, make, is_light=False)
+        return self.prepare(preparer, agent, key, make)
 
     def restore(self, meshes_due: dict[float, float]) -> None:
         """Take the state of a saved game."""

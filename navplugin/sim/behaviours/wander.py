@@ -78,7 +78,7 @@ class Wander(Behaviour):
             start = beside[0] if beside and dist(beside[0], home) < limit else home
             return PointSampler(mesh, start, radius, limit, True)
 
-        if sampler := context.prepare(self, agent, (home, limit), make, is_light=False):
+        if sampler := context.prepare(self, agent, (home, limit), make):
             context.shared(agent, sampler, lambda: context.spend(sampler.work()))
         return sampler
 

@@ -26,7 +26,7 @@ from navplugin.sim.controls.table import CrowdTable
 
 
 @struct
-class FloorMove:
+class KernelMove:
     """What kernels need of the layout's `FloorMove`."""
 
     by: RigidMotion
@@ -38,7 +38,7 @@ class FloorMove:
 
 
 @kernel
-def add_beside(move: Ref[FloorMove], box: Box, found: Ref[List[Box]]) -> None:
+def add_beside(move: Ref[KernelMove], box: Box, found: Ref[List[Box]]) -> None:
     """List a box that has stayed behind. To those aboard, it has come from where the move would have taken it."""
     append(Box, found, box_of_both(box, carried_box(ref(move.by), box)))
 
@@ -50,8 +50,8 @@ class EditControls:
     edits: List[Box]
     openings: List[Box]
     joins: List[Box]
-    moves: List[FloorMove]
-    move: FloorMove  # the latest
+    moves: List[KernelMove]
+    move: KernelMove  # the latest
     rides: List[int]  # by row: the number, from 1, of the last move that took it, if that took all its route
     beside: List[Box]  # working memory: what is edited to those on one moved floor,
     opened_beside: List[Box]  # and what is opened
@@ -74,7 +74,7 @@ class EditControls:
         move.bounds = Box(*bounds)
         move.first_own, move.own_end = move.own_end, move.own_end + own_count
         move.first_join, move.joins_end = move.joins_end, self.joins.size
-        append(FloorMove, ref(self.moves), self.move)
+        append(KernelMove, ref(self.moves), self.move)
 
     def carry_plain(self, bounds: tuple[float, float, float, float]) -> tuple[list[int], list[int]]:
         """Carry the agents that are plainly aboard. Return them, and the others whom a move in a box may concern."""
@@ -145,7 +145,7 @@ class EditControls:
                     feel_openings(crowd, row, openings)
 
     @kernel
-    def list_beside(self, move: Ref[FloorMove], boxes: Ref[List[Box]], found: Ref[List[Box]]) -> None:
+    def list_beside(self, move: Ref[KernelMove], boxes: Ref[List[Box]], found: Ref[List[Box]]) -> None:
         """List a move's joins, and those of the edits or of the openings that are not its own."""
         found.size = 0
         for index in range(move.first_join, move.joins_end):
@@ -155,7 +155,7 @@ class EditControls:
                 add_beside(move, boxes.items[index], found)
 
     @kernel
-    def list_sampled(self, move: Ref[FloorMove]) -> None:
+    def list_sampled(self, move: Ref[KernelMove]) -> None:
         """Add to `beside` the chunks aboard whose walls follow the columns, and so do not keep their places."""
         grid = self.table.crowd.views.items[0].grid
         window = window_in_grid(grid, carried_box(ref(move.by), move.bounds), CHUNK_BITS)
