@@ -15,7 +15,7 @@ APPROACH_TICKS = 10  # between looks for a way that has opened
 CHUNK_SCAN_WORK = 20  # looking through a chunk's regions for the nearest
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Approach(Behaviour):
     """Heads for the goal if there is a way, or else for the nearest place; and gives up after waiting there."""
 
@@ -59,6 +59,11 @@ class Approach(Behaviour):
     def check(self) -> None:
         """Refuse what `Agent.go_to` would."""
         time_limit("patience", self.patience)
+
+    def takes_over(self, old: Behaviour) -> bool:
+        """Keep waiting for the same mesh, so that a game that gives this order in every frame starves nobody."""
+        self.job = old.job if isinstance(old, Approach) else None
+        return False
 
     def unsettle(self, now: int) -> None:
         """Choose an aim afresh."""
