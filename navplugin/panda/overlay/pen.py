@@ -12,7 +12,8 @@ from navplugin._kernels import DebugLines, Polyline
 from navplugin.panda.quads import Colour, painted
 from navplugin.panda.viewer.surfaces import Floats
 
-START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of lines
+START, END, SIZE, VALUE = slice(0, 3), slice(3, 6), 6, 7  # the columns of an array of lines,
+COLOUR, OPACITY, WIDTH, OVERHANG, LEAST = slice(8, 11), 11, 12, 13, 14  # and those that a pen adds
 STEEP = 2.0  # a line that climbs this many times as far as it runs is drawn upright
 RING_SIDES = 12
 LEAST_SIZE = 1 / 80  # of the view's height: lines and dots are drawn as if no agent's radius were less
@@ -83,13 +84,28 @@ def dashed(lines: Floats, period: float) -> Floats:
     return lines_between(ends[0], ends[1], size)
 
 
-def ribbons(lines: Floats, width: float, overhang: float) -> Floats:
-    """Return the corners of a flat face along each line. The width and the overhang at its ends are in its sizes."""
-    start, end, size = lines[:, START], lines[:, END], lines[:, SIZE, None]
+def styled(
+    lines: Floats,
+    colours: ArrayLike,
+    opacity: ArrayLike,
+    width: float,
+    overhang: float = 0.3,
+    least: float = LEAST_SIZE,
+) -> Floats:
+    """Return lines with the columns that a pen adds. The overhang at their ends is in widths."""
+    made = np.empty((len(lines), LEAST + 1))
+    made[:, :8], made[:, COLOUR], made[:, OPACITY], made[:, WIDTH:] = lines, colours, opacity, (width, overhang, least)
+    return made
+
+
+def ribbons(lines: Floats) -> Floats:
+    """Return the corners of a flat face along each of a pen's lines. Its width is in its sizes."""
+    start, end, size = lines[:, START], lines[:, END], lines[:, SIZE]
     along = end - start
     run = np.hypot(along[:, :1], along[:, 1:2])
     flat = np.where(STEEP * run > abs(along[:, 2:]), along * (1, 1, 0) / run.clip(1e-300), (math.sqrt(0.5),) * 2 + (0,))
-    aside, beyond = flat[:, [1, 0, 2]] * (-1, 1, 0) * (size * width / 2), flat * (size * overhang)
+    aside = flat[:, [1, 0, 2]] * (-1, 1, 0) * (size * lines[:, WIDTH] / 2)[:, None]
+    beyond = flat * (size * lines[:, WIDTH] * lines[:, OVERHANG])[:, None]
     return np.stack([start - beyond - aside, end + beyond - aside, end + beyond + aside, start - beyond + aside], 1)
 
 
@@ -102,7 +118,9 @@ def blank_node(parent: NodePath, name: str) -> NodePath:
 
 
 class Pen:
-    """Collects what one node is to show. What is drawn later lies on top.
+    """Collects what one node is to show. What is drawn later lies on top, except that faces cover fine lines.
+
+    All its lines are made into geometry at one go, since numpy's calls cost far more than a few lines do.
 
     Attributes:
         is_fine: Whether lines are a pixel wide, which costs a software renderer far less than faces do.
@@ -115,13 +133,14 @@ class Pen:
     ) -> None:
         self.heights, self.gamma, self.is_fine, self.view_height = heights, gamma, is_fine, np.asarray(view_height)
         self._geoms: list[Geom] = []
+        self._fine: list[Floats] = []
+        self._wide: list[Floats] = []
 
     def lines(self, lines: Floats, colours: ArrayLike, width: float, opacity: float = 1.0) -> None:
         """Draw lines in one colour; or in several, of which each line's value picks one."""
-        if not len(lines):
-            return
-        lines, palette = self._enlarged(self.heights.cut(lines)), np.asarray(colours)
-        self._add(lines, palette if palette.ndim == 1 else palette[lines[:, VALUE].astype(int)], width, opacity)
+        palette = np.asarray(colours)
+        own = palette if palette.ndim == 1 else palette[lines[:, VALUE].astype(int)]
+        (self._fine if self.is_fine else self._wide).append(styled(lines, own, opacity, width))
 
     def cased_lines(self, lines: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
         """Draw lines with a dark edge."""
@@ -131,19 +150,19 @@ class Pen:
 
     def dashes(self, lines: Floats, colour: Colour, width: float, opacity: float) -> None:
         """Draw a chain of lines as dashes with a dark edge."""
-        self.cased_lines(dashed(self._enlarged(lines), 2.0), colour, width, opacity)
+        self.cased_lines(dashed(self._enlarged(lines.copy(), LEAST_SIZE), 2.0), colour, width, opacity)
 
     def fading_bands(self, lines: Floats, colour: Colour, width: float, first: float, last: float) -> None:
         """Draw lines with gaps between them, and an opacity that goes from first to last as their values do to 1."""
-        lines = self.heights.cut(lines)
+        bands = styled(lines, colour, first + (last - first) * lines[:, VALUE], width, overhang=0.0, least=0.0)
         inset = 0.08 * (lines[:, END] - lines[:, START])
-        shorter = lines_between(lines[:, START] + inset, lines[:, END] - inset, lines[:, SIZE])
-        self._add(shorter, colour, width, first + (last - first) * lines[:, VALUE], overhang=0.0)
+        bands[:, START], bands[:, END] = lines[:, START] + inset, lines[:, END] - inset
+        (self._fine if self.is_fine else self._wide).append(bands)
 
     def dots(self, lines: Floats, colour: Colour, width: float, opacity: float = 1.0) -> None:
         """Draw a diamond at the end of each line."""
-        points = self._enlarged(self.heights.cut(lines_between(lines[:, END], lines[:, END], lines[:, SIZE])))
-        self.faces(ribbons(points, width, width / 2), colour, opacity)
+        self._wide.append(points := styled(lines, colour, opacity, width, overhang=0.5))
+        points[:, START] = lines[:, END]
 
     def faces(self, corners: Floats, colours: ArrayLike, opacities: ArrayLike) -> None:
         """Draw faces of four corners, or fine lines of two, whatever their heights."""
@@ -152,22 +171,19 @@ class Pen:
 
     def put_on(self, path: NodePath) -> None:
         """Replace what a node shows."""
+        for group in filter(None, (self._fine, self._wide)):
+            if len(lines := self.heights.cut(np.concatenate(group))):
+                is_fine = group is self._fine
+                corners = lines[:, :6].reshape(-1, 2, 3) if is_fine else ribbons(self._enlarged(lines, lines[:, LEAST]))
+                self.faces(corners, lines[:, COLOUR], lines[:, OPACITY])
         node = path.node()
         assert isinstance(node, GeomNode)
         node.remove_all_geoms()
         for geom in self._geoms:
             node.add_geom(geom)
 
-    def _enlarged(self, lines: Floats) -> Floats:
-        """Return lines with sizes that can be seen from where the camera is."""
-        shown = lines.copy()
-        nearer = np.minimum(*(shown[:, end] @ self.view_height[:3] for end in (START, END))) + self.view_height[3]
-        shown[:, SIZE] = np.maximum(shown[:, SIZE], LEAST_SIZE * nearer)
-        return shown
-
-    def _add(
-        self, lines: Floats, colours: ArrayLike, width: float, opacities: ArrayLike, overhang: float = 0.3
-    ) -> None:
-        if len(lines):
-            corners = lines[:, :6].reshape(-1, 2, 3) if self.is_fine else ribbons(lines, width, overhang * width)
-            self.faces(corners, colours, opacities)
+    def _enlarged(self, lines: Floats, least: Floats | float) -> Floats:
+        """Give lines sizes that can be seen from where the camera is, and return them."""
+        nearer = np.minimum(*(lines[:, end] @ self.view_height[:3] for end in (START, END))) + self.view_height[3]
+        lines[:, SIZE] = np.maximum(lines[:, SIZE], least * nearer)
+        return lines
