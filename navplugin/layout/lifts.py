@@ -8,7 +8,7 @@ from typing import NamedTuple
 from navplugin._kernels import HEADROOM_SHARE, SEAM_CELLS, SILL_CELLS, STEP_HEADROOMS, dist, hypot
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Line, Outline, contains, distance_to_line, inner_point, sides
-from navplugin.layout.parts import Area, Flooring, Lift, Obstacle, levels_at, outline_at
+from navplugin.layout.parts import Area, Flooring, Lift, Obstacle, bounds_of, levels_at, outline_at
 from navplugin.layout.store import PartStore
 
 LANDING_CELLS = (4.0, 2.5, SILL_CELLS)  # from a gate to its landing: the first of these that has floor
@@ -50,11 +50,15 @@ def berth_of(store: PartStore, lift: Lift, stop: int) -> Berth:
     """Look at the floor round one of a lift's stops."""
     outline, z, cell = outline_at(lift, lift.stops[stop]), lift.stops[stop][2], store.cell_size
     near = store.near(Bounds.around(outline).widened(LANDING_CELLS[0] * cell))
-    floors = [part for part in near if isinstance(part, Flooring) and not isinstance(part, Lift)]
+    others = (part for part in near if isinstance(part, Flooring) and not isinstance(part, Lift))
+    floors = [(part, bounds_of(part).widened(cell)) for part in others]
 
     def level_at(x: float, y: float) -> float | None:
-        levels = (level for floor in floors for level in levels_at(floor, x, y))
-        return next((level for level in levels if abs(level - z) < STEP_HEADROOMS * store.headroom), None)
+        for floor, (left, bottom, right, top) in floors:
+            for level in levels_at(floor, x, y) if left <= x <= right and bottom <= y <= top else ():
+                if abs(level - z) < STEP_HEADROOMS * store.headroom:
+                    return level
+        return None
 
     def gates_in(side: Line) -> Iterator[Gate]:
         ax, ay, bx, by = side
