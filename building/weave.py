@@ -329,7 +329,7 @@ def weave(package: Path, folder: Path, *, checked: bool = False) -> Path:
     body = "\n\n".join(["import cython", *woven, *weaver.generated.values()]) + "\n"
     values = weaver.constants | {"STRUCTS": json.dumps(weaver.structs)}  # saved games go by those
     # An assignment for each would make one huge C function, which is slow to compile.
-    body += f"\nimport json\nglobals().update(json.loads({json.dumps(values)!r}))\n"
+    body += f"\nimport ast\nglobals().update(ast.literal_eval({repr(values)!r}))\n"
     module = folder / "_kernels.py"
     folder.mkdir(parents=True, exist_ok=True)
     memory = CHECKED_MEMORY if checked else MEMORY

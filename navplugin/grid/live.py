@@ -84,7 +84,7 @@ def body_filter(height: Any, max_slope: Any) -> QueryFilter:
     return USUAL_BODY if is_usual else checked_filter((), None, height, max_slope)._replace(kind="body")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Changes:
     """How the layout has changed. The boxes of the parts that a move took along are kept with that move alone."""
 

@@ -12,7 +12,7 @@ from navplugin.layout.parts import Flooring, bears, bounds_of
 JOIN_CELLS = 3  # a part may open or close the walls of a floor that is this near to it: a door's seam is the widest
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FloorContact:
     """The floors that something has been on, which settles the one that carries it where they overlap."""
 
@@ -20,7 +20,7 @@ class FloorContact:
     passed_by: Collection[Flooring] = field(default=())  # that have slid under it while it stood on another
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FloorMove:
     """Floors that have moved, each with a copy of how it was before; and how they moved.
 

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from navplugin._kernels import (
@@ -72,8 +71,7 @@ class Bounds(NamedTuple):
         return (self.right - self.left) * (self.top - self.bottom)
 
 
-@dataclass(frozen=True, eq=False)
-class Slab:
+class Slab(NamedTuple):
     """A plane piece of floor."""
 
     outline: Outline

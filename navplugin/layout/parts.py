@@ -7,20 +7,22 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from navplugin.errors import NavError, Xyz, whole_number
-from navplugin.layout.baked import BakedMap
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Outline, Slab, contains, corridor_slabs
 from navplugin.layout.tiles import TileMap
+
+if TYPE_CHECKING:  # only a bake or a file makes one
+    from navplugin.layout.baked import BakedMap
 
 Fields: TypeAlias = dict[str, Any]  # new values for some of a part's attributes
 Flip: TypeAlias = Callable[["Switched", str, object], None]  # sets one of a part's states
 AnyPart = TypeVar("AnyPart", bound="Part")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Part:
     """Anything in a layout."""
 
@@ -42,8 +44,10 @@ class Switched(Part):
         self._flip(self, state, value)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class _Outlined(Part):
+    """A part that lies within an outline."""
+
     outline: Outline
     z: float
 
@@ -102,11 +106,13 @@ class TileFloor(Flooring):
 class BakedFloor(Flooring):
     """The floor that `bake` makes of a model."""
 
-    _map: BakedMap = field(repr=False)
+    _map: "BakedMap" = field(repr=False)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class _Span(Switched):
+    """A part that joins two points."""
+
     start: Xyz
     end: Xyz
     keys: frozenset[str]
@@ -247,13 +253,13 @@ def set_flip(part: Part, flip: Flip | None) -> None:
 @overload
 def map_of(floor: TileFloor) -> TileMap: ...
 @overload
-def map_of(floor: BakedFloor) -> BakedMap: ...
-def map_of(floor: TileFloor | BakedFloor) -> TileMap | BakedMap:
+def map_of(floor: BakedFloor) -> "BakedMap": ...
+def map_of(floor: TileFloor | BakedFloor) -> "TileMap | BakedMap":
     """Return what a tile floor or a baked floor is made of."""
     return floor._map
 
 
-def with_map(floor_map: TileMap | BakedMap) -> Fields:
+def with_map(floor_map: "TileMap | BakedMap") -> Fields:
     """Return the change that makes a floor of another map."""
     return {"_map": floor_map}
 
@@ -399,7 +405,7 @@ def extremes_of(floor: Flooring) -> list[Xyz]:
     return _map_in(floor).extremes()
 
 
-def _map_in(part: Part) -> TileMap | BakedMap:
+def _map_in(part: Part) -> "TileMap | BakedMap":
     if not isinstance(part, TileFloor | BakedFloor):
         raise TypeError(f"{called(part)} has no shape of its own")
     return part._map

@@ -1,7 +1,7 @@
 """The floor of a tile map."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,7 @@ from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Xy
 
 
-@dataclass(frozen=True)
-class TileMap:
+class TileMap(NamedTuple):
     """Which tiles are floor, and where they lie."""
 
     rows: int
@@ -31,7 +30,7 @@ class TileMap:
 
     def at(self, pose: Motion) -> "TileMap":
         """Return it in another pose."""
-        return TileMap(self.rows, self.columns, self.tile, self.walkable, self.edge_count, pose)
+        return self._replace(pose=pose)
 
     def extent(self) -> Bounds:
         """Return the bounds of all its tiles, in its own space."""

@@ -20,7 +20,7 @@ class MeshWanted(NamedTuple):
     query_filter: QueryFilter
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Job:
     """A function of some meshes, and in time its result. The function may read nothing that the game can change."""
 

@@ -28,7 +28,7 @@ FINISHING_SLICE = 2_000  # vertices: the most that is spent on others, in finish
 POINT_WORK = 4  # refining one point of an answer takes about as long as settling this many vertices
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Request:
     """A question for the assessor, and in time its answer."""
 

@@ -40,7 +40,7 @@ class Activity(enum.Enum):
 Explanation: TypeAlias = tuple[Activity, Record | Door | Link | Lift | None]  # with whom or what it waits for
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Activities:
     """Explains agents. It changes nothing."""
 

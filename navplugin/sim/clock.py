@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from navplugin._kernels import TICK
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Clock:
     """Whole ticks, and the share of the next that has been shown."""
 

@@ -21,7 +21,7 @@ from navplugin.sim.stats import Meter, Work
 from navplugin.sim.timed_doors import TimedDoors
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Edits:
     """Edits pile up in the grid until `catch_up`. It has no state of its own."""
 

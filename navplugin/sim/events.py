@@ -36,7 +36,7 @@ class EventKind(enum.StrEnum):
     FLOOR_REGAINED = "nav-floor-regained"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class EventRecord:
     """Something that happened to an agent, or to a lift."""
 

@@ -9,7 +9,7 @@ from navplugin.layout.store import PartStore, Watcher
 from navplugin.sim.soundness import UNSAVED
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class LayoutSnapshot(Watcher):
     """A copy of each part that has since been changed or removed. It watches for as long as it is kept."""
 

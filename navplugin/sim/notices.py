@@ -23,7 +23,7 @@ FLOOR_EVENTS = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Notices:
     """Passes each notice on to the system that it concerns."""
 

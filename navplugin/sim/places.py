@@ -36,7 +36,7 @@ class Goal(NamedTuple):
         return (is_at_point or self.within is not None) and self.is_met_at(nearest)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Anchor:
     """A point that moves with its floor."""
 

@@ -29,7 +29,7 @@ class Waiter(NamedTuple):
     age: float = 0.0  # of its order, in whole spans
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Queue:
     """Those who want one link, or one lift. Turns are an order, and never a time."""
 

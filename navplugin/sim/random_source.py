@@ -9,7 +9,7 @@ from navplugin.errors import NavError, at_least, listed, shown
 WORD = 2**64
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RandomSource:
     """The SplitMix64 generator, which is the same on every platform and version of Python."""
 

@@ -51,7 +51,7 @@ class Pursuit(NamedTuple):
     flanks: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pause:
     """An agent's pause, with what it needs to take up a plain `go_to` again."""
 
@@ -60,7 +60,7 @@ class Pause:
     patience: float = 0.0  # seconds
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Record:
     """A body; or what an agent has in common with one. With no radius, it is only a point to chase or face."""
 
@@ -75,7 +75,7 @@ class Record:
     binding: Any = field(default=None, metadata=UNSAVED)  # to the engine's node
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class AgentRecord(Record):
     """An agent."""
 

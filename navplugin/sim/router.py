@@ -54,7 +54,7 @@ class RouterState(NamedTuple):
     splices: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Router:
     """Each agent has at most one search running. With a timetable, searches start and end only between ticks."""
 

@@ -27,7 +27,7 @@ class Closure(NamedTuple):
     lasted: float  # infinite until it opens
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class TimedDoors:
     """`closures` and `due` are its state."""
 

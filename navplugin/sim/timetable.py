@@ -18,7 +18,7 @@ PER_CELL = 4  # and this many for each cell between its ends, or for each chunk 
 MESH_PER_CHUNK = 125  # and what the first mesh for a size of agent is worth
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Booking:
     """A request, and what must pass before it is answered: first some of the ticks' budgets, and then whole ticks."""
 
@@ -31,7 +31,7 @@ class Booking:
         require(self.work >= 0 and 0 <= self.ticks <= LOCKSTEP_LEAD, "a search's time is out of range")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Timetable:
     """The searches under way, oldest first."""
 

@@ -11,7 +11,7 @@ from navplugin.sim.stages import Stage
 LANDING_SECONDS = 10.0  # a rider waits this long inside a link for room at one end, before it tries the other
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Transit:
     """A crossing's state."""
 

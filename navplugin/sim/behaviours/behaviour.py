@@ -35,7 +35,7 @@ Command: TypeAlias = Walk | HandOver | End | None
 Placer: TypeAlias = Callable[[Anchor], str | Xyz]  # gives an anchor as a game would: by name, or as a point
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Behaviour(Preparer):
     """A subclass is a dataclass, whose fields a saved game keeps. Times are in ticks, unless they say otherwise."""
 

@@ -35,7 +35,7 @@ def ticks_in(seconds: float) -> int:
     return math.ceil(min(seconds * TICK_RATE - 1e-9, NEVER))
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Preparer:
     """One who may be waiting for the scheduler."""
 

@@ -27,7 +27,7 @@ THREAT_WORK = 10  # for reading where one is
 FLEE_WORK = 600  # for looking a way up
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Flee(Behaviour):
     """Keeps away from threats."""
 

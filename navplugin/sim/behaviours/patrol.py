@@ -14,7 +14,7 @@ from navplugin.sim.records import AgentRecord
 from navplugin.sim.soundness import require
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Patrol(Behaviour):
     """A round of two or more posts."""
 

@@ -40,7 +40,7 @@ def doors_near(layout: Layout, room: Room | Area, reach: float) -> list[Line]:
     ]
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Group(Preparer):
     """Agents that are to spread over a room."""
 
@@ -97,7 +97,7 @@ class Group(Preparer):
         return context.start([context.mesh_wanted(band[0]) for band in bands.values()], choose)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Spread(Behaviour):
     """Becomes a plain `go_to`, once its group has places."""
 

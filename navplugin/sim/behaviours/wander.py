@@ -21,7 +21,7 @@ DRAW_WORK = 60
 SHORT_RADII = 4.0  # a shorter leg is a shuffle
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Wander(Behaviour):
     """Walks to random places near a home."""
 

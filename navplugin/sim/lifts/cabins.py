@@ -20,7 +20,7 @@ from navplugin.sim.soundness import require
 from navplugin.sim.stages import Stage
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Halt:
     """A cabin's stay at a stop."""
 
@@ -31,7 +31,7 @@ class Halt:
     sent_out: list[AgentRecord] = field(default_factory=list)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Cabin:
     """What a lift is doing, beyond what its layout knows."""
 
@@ -62,7 +62,7 @@ def ride_ahead(agent: AgentRecord, lift: Lift) -> Ride | None:
     return link if isinstance(link, Ride) and link.lift is lift else None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Cabins:
     """A cabin under way is no floor, and the agents in it are on crossings. `by_lift` is all of its own state."""
 
