@@ -11,7 +11,7 @@ from navplugin.native.geometry import FAR, Box, Segment, round_down
 from navplugin.native.sizes import CHUNK
 
 CHUNK_AREA: Final = CHUNK * CHUNK
-KEY_ROWS: Final = 1073741824  # far more rows of chunks than a layout can have
+KEY_ROWS: Final = 1000000007  # far more rows of chunks than a layout can have. With a power of two, hashes collide
 BLOCK_BITS: Final = 3
 BLOCK: Final = 8  # columns along the side of a block, by which a chunk files its walls
 BLOCKS: Final = 4  # blocks along a chunk's side
