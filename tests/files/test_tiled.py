@@ -179,6 +179,7 @@ def test_objects_take_after_their_template_and_may_share_a_name(tmp_path):
 
 
 def test_a_tile_object_takes_its_class_and_properties_from_its_tile_also_through_a_template(tmp_path):
+    (tmp_path / "game.tiled-project").write_text("{}")
     (tmp_path / "things.tsx").write_text(
         '<tileset><tile id="2" type="door"><properties><property name="keys" value="red"/></properties></tile>'
         '<tile id="3"><properties><property name="collides" type="bool" value="true"/></properties></tile></tileset>'

@@ -5,6 +5,8 @@ import json
 import pytest
 from layouts import drawing, loaded, refusal, tile_layer, tmj, tmx
 
+from navplugin import World
+
 GROUND, BLOCKED, OPEN = [1, 2, 1, 1, 1, 1], ".#. ...", "... ..."
 NO_WALLS = tile_layer("walls", [0] * 6)
 LINE = {"name": "gate", "x": 24, "y": 0, "polyline": [{"x": 0, "y": 0}, {"x": 0, "y": 32}]}
@@ -80,10 +82,39 @@ def test_a_tileset_that_has_grown_does_not_speak_for_the_next(tmp_path):
 
 def test_a_tile_takes_the_defaults_of_its_class_from_a_project_further_up(tmp_path):
     (maps := tmp_path / "maps").mkdir()
-    assert ground(maps, {"type": "Rock"}) == OPEN
     project(tmp_path, klass("Rock", prop("collides", True), useAs=["tile"]))
     assert ground(maps, {"type": "Rock"}) == ground(maps, {"class": "Rock"}) == BLOCKED
     assert ground(maps, {"type": "Rock", "properties": [prop("collides", False)]}) == OPEN
+
+
+LAKE = '<layer name="lake"{}><data encoding="csv">0,1,0,0,0,0</data></layer>'
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ('<objectgroup name="lake">\n<object type="Water" x="16" width="16" height="16"/></objectgroup>', 5),
+        ('<tileset firstgid="1">\n<tile id="0" type="Water"/></tileset>\n' + LAKE.format(""), 5),
+        (LAKE.format(' class="Water"'), 4),
+        (f'<group class="Water">{LAKE.format("")}</group>', 4),
+    ],
+    ids=["object", "tile", "layer", "group"],
+)
+def test_a_class_that_may_block_is_refused_without_the_project(tmp_path, body, line):
+    text, file = tmx('<objectgroup name="walls"/>\n' + body), tmp_path / "a.tmx"
+    assert refusal(file, text).startswith(f", line {line}: the class 'Water' may say what blocks in layer")
+    assert World(loaded(file, text, blocking=["walls"])).can_see((0.5, 0.5), (2.5, 0.5))
+    for types, is_open in (([], True), ([klass("Water", prop("collides", True))], False)):
+        project(tmp_path, *types)
+        assert World(loaded(file, text)).can_see((0.5, 0.5), (2.5, 0.5)) == is_open
+
+
+def test_a_class_needs_no_project_where_it_cannot_hide_a_wall(tmp_path):
+    box, passes = {"type": "Coin", "width": 8, "height": 8}, {"properties": [prop("collides", False)]}
+    layers = [{"objects": [box | passes, {"type": "Spawn", "point": True}]}, {"objects": [box], **passes}]
+    layers.append({"name": "walls", "objects": [box | {"name": "rock"}]})
+    text = tmj(*(each | {"type": "objectgroup"} for each in layers))
+    assert list(loaded(tmp_path / "a.tmj", text)) == ["tiles", "rock"]
 
 
 def test_a_property_of_a_class_counts_by_its_members_and_their_defaults(tmp_path):

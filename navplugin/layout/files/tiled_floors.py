@@ -84,7 +84,8 @@ def floor_of(root: Node, layers: list[Layer], tilesets: Tilesets, grid: Xy, heed
                 f"{error}, to tell which tiles of layer {shown(layer.path)} block; {advice}"
             ) from None
         said = tile.verdict if heeds_properties else None
-        return boxes_of(tile, gid & ~ID_BITS, True) if (layer.blocks() if said is None else said) else ()
+        blocks = layer.decides_for(tile.node, tile.inherited) if said is None else said
+        return boxes_of(tile, gid & ~ID_BITS, True) if blocks else ()
 
     walls, painted = list[Stamp](), list[Bounds]()
     for piece in pieces:

@@ -23,6 +23,7 @@ class Layer(NamedTuple):
         meaning: Whether it blocks.
         decider: The layer or the group that said so.
         is_off: Whether its tiles block nothing, whatever they say.
+        lost_class: Its class or a group's, if the project is missing.
     """
 
     node: Node
@@ -32,6 +33,7 @@ class Layer(NamedTuple):
     meaning: Meaning
     decider: Node
     is_off: bool
+    lost_class: str = ""
 
     def blocks(self) -> bool:
         """Say whether it blocks. This is only asked for what does not say so itself."""
@@ -41,6 +43,16 @@ class Layer(NamedTuple):
                 " give it the property `collides`, true or false"
             )
         return self.meaning is Meaning.BLOCKS
+
+    def decides_for(self, thing: Node, properties: Properties) -> bool:
+        """Say whether a tile or an object blocks that does not say so itself, unless a missing project might."""
+        if (lost := properties.lost_class or self.lost_class) and self.meaning is Meaning.NOTHING and not self.is_off:
+            raise (thing if properties.lost_class else self.node).error(
+                f"the class {shown(lost)} may say what blocks in layer {shown(self.path)}, and there is no"
+                " .tiled-project in or above the map's folder; supply the project, or give that layer the property"
+                " `collides`, or give `blocking`"
+            )
+        return self.blocks()
 
     def check_fixed(self) -> None:
         """Refuse a layer with walls or parts in it, if its place depends on the camera's."""
@@ -80,9 +92,10 @@ def _within(group: Layer, grid: Xy, blank: Properties, blocking: list[str] | Non
         if kind not in LAYER_TYPES.values():
             raise node.error(f"layer {shown(name)} is of the unknown type {shown(kind)}")
         path = f"{group.path}/{name}" if group.path else name
+        own = blank if blocking is not None else blank.with_own(node).with_class(node.text("class"), "layer")
         if blocking is not None:
             meaning, is_off = Meaning.BLOCKS if name in blocking or path in blocking else Meaning.NOTHING, False
-        elif (said := blank.with_own(node).with_class(node.text("class"), "layer").collides()) is not None:
+        elif (said := own.collides()) is not None:
             meaning, is_off = Meaning.BLOCKS if said else Meaning.PASSES, not said
         else:
             meaning, is_off = Meaning.BLOCKS if is_blocking_class(node.text("class")) else meaning_of(name), False
@@ -94,5 +107,7 @@ def _within(group: Layer, grid: Xy, blank: Properties, blocking: list[str] | Non
             for axis, start, size in zip("xy", group.offset, grid, strict=True)
         )
         parallax = group.parallax[0] * node.number("parallaxx", 1), group.parallax[1] * node.number("parallaxy", 1)
-        yield (layer := Layer(node, path, (x, y), parallax, meaning, decider, is_off))
+        yield (
+            layer := Layer(node, path, (x, y), parallax, meaning, decider, is_off, own.lost_class or group.lost_class)
+        )
         yield from _within(layer, grid, blank, blocking)

@@ -107,7 +107,7 @@ class Furnisher:
             said = thing.blocks() if self.heeds_properties else None
             if layer.is_off and thing.tile and self.heeds_properties:
                 said = thing.own.collides() or False
-            if not (layer.blocks() if said is None else said):
+            if not (layer.decides_for(thing.node, thing.properties) if said is None else said):
                 return
             kind = "obstacle"
         layer.check_fixed()

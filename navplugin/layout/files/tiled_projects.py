@@ -26,6 +26,11 @@ class Project:
         """Say whether there is such a class."""
         return self._type(name, use) is not None
 
+    @property
+    def is_missing(self) -> bool:
+        """Whether there is no project, so that nothing tells a class with defaults from a mere label."""
+        return not self._files
+
     def enum(self, name: str) -> Node | None:
         """Return an enum."""
         return self._type(name, "enum")
@@ -44,15 +49,19 @@ class Project:
         return self._found.get((name, use))
 
     @cached_property
-    def _types(self) -> dict[str, list[Node]]:
+    def _files(self) -> list[Path]:
         folders = Path(os.path.normpath(self._root.source.path.absolute())).parents
         if not self._root.source.path.is_absolute():  # what is mounted may be known by its relative name only
             folders = [*self._root.source.path.parents, *folders]
         files = next(filter(None, (files_in(folder, ".tiled-project") for folder in folders)), [])
         with self._root.blamed():
             check_limit("projects beside it", len(files), MAX_SIDE_FILES)
+        return files
+
+    @cached_property
+    def _types(self) -> dict[str, list[Node]]:
         types: dict[str, list[Node]] = {}
-        for file in files:
+        for file in self._files:
             project = read_referred(self._root, "project", file)
             for each in (*project.children("propertyTypes"), *_object_types(project)):
                 types.setdefault(each.text("name"), []).append(each)

@@ -27,9 +27,10 @@ class Properties:
 
     project: Project
     levels: tuple[Level, ...] = ()
+    lost_class: str = ""  # the first whose defaults, if it has any, are missing with the project
 
     def __add__(self, other: "Properties") -> "Properties":
-        return Properties(self.project, self.levels + other.levels)
+        return Properties(self.project, self.levels + other.levels, self.lost_class or other.lost_class)
 
     def with_own(self, node: Node) -> "Properties":
         """Return these, and after them what a node sets."""
@@ -39,7 +40,8 @@ class Properties:
 
     def with_class(self, name: str, use: str) -> "Properties":
         """Return these, and after them the defaults of a class."""
-        return self + Properties(self.project, tuple(self._levels(self._defaults(name, use), set())))
+        lost = name if name and self.project.is_missing else ""
+        return self + Properties(self.project, tuple(self._levels(self._defaults(name, use), set())), lost)
 
     def collides(self) -> bool | None:
         """Return what they say about blocking, if anything."""
