@@ -13,6 +13,7 @@ from macholib.MachO import MachO
 from building.targets import Target
 
 WINDOWS_OWN = ("kernel32.dll", "api-ms-win-crt-")  # from Windows 10, the C runtime is part of the system
+REDISTRIBUTABLE = ("vcruntime", "msvcp", "concrt", "vcomp")
 MANYLINUX2014_GLIBC = 17  # the minor version
 MACOS_OWN = "/usr/lib/libSystem.B.dylib"
 
@@ -32,11 +33,25 @@ def tool(module: str, *arguments: str | Path) -> subprocess.CompletedProcess[str
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
 
 
+def imported_by(program: Path) -> list[str]:
+    """Return the DLLs that a Windows program or library needs."""
+    image = pefile.PE(data=program.read_bytes(), fast_load=True)
+    image.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]])
+    return [entry.dll.decode() for entry in getattr(image, "DIRECTORY_ENTRY_IMPORT", ())]
+
+
 def windows_faults(extension: Path) -> Iterator[str]:
     """Yield the DLLs that a frozen game would lack."""
-    for entry in pefile.PE(data=extension.read_bytes()).DIRECTORY_ENTRY_IMPORT:
-        if not (name := entry.dll.decode()).lower().startswith(WINDOWS_OWN):
-            yield f"needs {name}"
+    return (f"needs {name}" for name in imported_by(extension) if not name.lower().startswith(WINDOWS_OWN))
+
+
+def frozen_faults(folder: Path) -> Iterator[str]:
+    """Yield what a game that is frozen for Windows lacks of Visual C++'s runtime. Only Wine has that built in."""
+    files = {file.name.lower(): file for file in sorted(folder.iterdir()) if file.suffix in (".exe", ".dll", ".pyd")}
+    for file in files.values():
+        for name in imported_by(file):
+            if name.lower().startswith(REDISTRIBUTABLE) and name.lower() not in files:
+                yield f"{file.name} needs {name}"
 
 
 def macos_faults(extension: Path, tag: str) -> Iterator[str]:

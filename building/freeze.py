@@ -20,9 +20,12 @@ import setuptools
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "build/frozen"
 APP, DEMO = "ship-chase", ROOT / "demo_ship/__main__.py"
+# numpy 2 needs VCRUNTIME140_1.dll, which Panda3D's wheels have only from Python 3.12 on.
+FOR_WINDOWS = 'numpy<2; python_version < "3.12"'
 OPTIONS: dict[str, Any] = {
     "console_apps": {APP: "main.py"},
     "plugins": ["pandagl", "p3headlessgl", "p3tinydisplay"],
+    "include_modules": {"*": ["numpy.core._multiarray_tests"]},  # numpy 1.26 imports it by name
     # numpy and Panda3D mention these, so they would be frozen too if this machine has them.
     "exclude_modules": {"*": ["_tkinter", "hypothesis", "pytest", "setuptools", "tkinter"]},
     "package_data_dirs": {"demo_ship": [("demo_ship/models/*.glb", "models", {})]},
@@ -52,10 +55,12 @@ def build_wheel(folder: Path) -> Path:
 def freeze(script: Path, wheel: Path, tag: str, folder: Path) -> Path:
     """Freeze a script that imports from a wheel, and return the folder that holds the program."""
     folder.mkdir(parents=True, exist_ok=True)
-    for stale in folder.glob("build/__whl_cache__/*/navplugin-*.whl"):  # pip would keep it, as its name is the same
-        stale.unlink()
+    for name in ("navplugin", "numpy"):  # pip would keep a wheel of the same name, and build_apps takes any version
+        for stale in folder.glob(f"build/__whl_cache__/*/{name}-*.whl"):
+            stale.unlink()
     shutil.copy(script, folder / "main.py")
-    (folder / "requirements.txt").write_text(f"{wheel.resolve().as_uri()}\n", encoding="utf-8")
+    required = [wheel.resolve().as_uri(), FOR_WINDOWS if tag.startswith("win") else ""]
+    (folder / "requirements.txt").write_text("\n".join(required), encoding="utf-8")
     with contextlib.chdir(folder):
         options: dict[str, Any] = {"build_apps": OPTIONS | {"platforms": [tag]}}
         setuptools.setup(name=APP, py_modules=[], options=options, script_args=["--quiet", "build_apps"])

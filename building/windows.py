@@ -7,13 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from building import wine
+from building.audit import frozen_faults
 from building.freeze import APP, DEMO, freeze
 from building.targets import ROOT, WINDOWS, python_of
 from building.wheels import build_wheels
 from run import EVERY_CORE, EXTRAS, requirements
 
-# The oldest numpy has 32-bit integers on Windows, and the frozen demo has the newest. Linux's pip would not know that
-# pytest needs colorama there.
+# The oldest numpy has 32-bit integers on Windows. Linux's pip would not know that pytest needs colorama there.
 PACKAGES = [*requirements(EXTRAS["test"]), "numpy==1.26.*", "colorama", "pip"]
 # It is on another drive than the checkout, and no single code page can spell it.
 TEMPORARY = r"C:\Zoë's ゲーム"
@@ -34,9 +34,11 @@ def demo_plays() -> bool:
 
 
 def frozen_demo_plays(wheel: Path) -> bool:
-    """Freeze the demo and play it, away from any Python."""
+    """Freeze the demo and play it, away from any Python. It must bring its own runtime."""
     folder = freeze(DEMO, wheel, WINDOWS.tag, wine.WORK / "frozen")
-    return wine.run(folder / f"{APP}.exe", *HEADLESS, cwd=wine.DRIVE_C)
+    faults = list(frozen_faults(folder))
+    print(*faults, sep="\n")
+    return wine.run(folder / f"{APP}.exe", *HEADLESS, cwd=wine.DRIVE_C) and not faults
 
 
 def plays_as_linux_does(is_quick: bool) -> bool:

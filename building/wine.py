@@ -95,7 +95,7 @@ def started() -> Iterator[None]:
         _quietly("wineserver", "--persistent")
         if not _quietly("wine", "winecfg", "-v", "win10"):
             sys.exit(f"run.py: Wine did not start; {WORK / 'wine.log'} says why")
-        # Wine 8's own lacks functions that numpy 2 calls. It is in use, so it is replaced and not written over.
+        # Lockstep is to be tried with Microsoft's own. Wine's is in use, so it is replaced and not written over.
         Path(shutil.copy(python_of(WINDOWS) / "ucrtbase.dll", WORK)).replace(DRIVE_C / "windows/system32/ucrtbase.dll")
         _hold_desktop()
         yield

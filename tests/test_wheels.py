@@ -56,6 +56,14 @@ def test_an_extension_that_does_not_import_python3_dll_is_refused_and_left_alone
     assert linked.read_bytes() == image
 
 
+def test_a_frozen_game_must_bring_the_runtime_that_it_imports(linked):
+    image = linked.read_bytes()
+    linked.write_bytes(image.replace(b"KERNEL32.dll", b"MSVCP140.dll"))
+    assert list(audit.frozen_faults(linked.parent)) == ["kernels.pyd needs MSVCP140.dll"]
+    linked.with_name("msvcp140.dll").write_bytes(image)
+    assert list(audit.frozen_faults(linked.parent)) == []
+
+
 def mach_o(processor=ARM64, oldest=11, library=audit.MACOS_OWN, signed=True):
     """Return a library for macOS that has nothing but its load commands."""
     commands = [
