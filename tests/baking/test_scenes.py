@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +109,25 @@ def test_a_broken_file_is_refused_by_name(kind: str, share: float, tmp_path: Pat
     file = write_model(tmp_path / f"yard.{kind}")
     file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
     with pytest.raises(NavError, match=rf"yard\.{kind} cannot be baked"):
+        bake(file)
+
+
+@pytest.mark.parametrize("filler", [b"", b"\0"], ids=["cut", "zeroed"])
+def test_a_bam_file_that_has_lost_its_end_is_refused(filler: bytes, tmp_path: Path) -> None:
+    whole = (file := write_model(tmp_path / "yard.bam")).read_bytes()
+    for lost in (1, 5, *range(9, len(whole), 53)):
+        file.write_bytes(whole[:-lost] + filler * lost)
+        with pytest.raises(NavError, match="it is cut short or damaged"):
+            bake(file)
+
+
+def test_a_changed_byte_in_a_packed_bam_file_is_noticed(tmp_path: Path) -> None:
+    packed = bytearray(zlib.compress(write_model(tmp_path / "yard.bam").read_bytes(), 0))
+    (file := tmp_path / "yard.bam.pz").write_bytes(packed)
+    assert is_the_yard(bake(file))
+    packed[len(packed) // 2] ^= 1
+    file.write_bytes(packed)
+    with pytest.raises(NavError, match="damaged"):
         bake(file)
 
 

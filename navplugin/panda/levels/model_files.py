@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 import tempfile
 import zlib
 from pathlib import Path
@@ -28,6 +29,9 @@ IMPLIED_EXTENSIONS = (".bam", ".egg", ".pz", ".bam.pz", ".egg.pz")  # as in load
 AXISLESS_EXTENSIONS = ("obj", "ply", "stl", "off")  # these formats do not say which way is up
 MAX_MODEL_BYTES = 1 << 30  # of a model's file, or of a buffer beside it
 MAX_UNPACKED_BYTES = 1 << 28  # of a .pz or .gz file
+BAM_MAGIC = b"pbj\0\n\r"
+BAM_END = b"\x01\0\0\0\x01"  # the datagram that ends a scene,
+BAM_ENDED_FROM = 6, 21  # from this version on
 PACKED_BLOCK = 1 << 14  # bytes, which unpack to 17 MB at most
 
 
@@ -62,6 +66,8 @@ def load_model(file: Filename) -> NodePath:
             return load_model(Filename.from_os_specific(str(copy)))
     if _extension(file) in GLTF_EXTENSIONS:
         return load_gltf(_read(file), lambda name: _read_beside(file, name))
+    if _extension(file) == "bam":
+        _check_whole(_read(file))
     if _extension(file) == "egg":
         check_inclusions(file, lambda each: _read_beside(each, each.get_basename()))
     # The caches go by a file's time in whole seconds, and would give the old model after a quick change.
@@ -101,6 +107,17 @@ def _check_size(file: Filename) -> None:
                 raise NavError("it is not packed as its name says, or is damaged") from None
             if size > MAX_UNPACKED_BYTES:
                 raise NavError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
+
+
+def _check_whole(bam: bytes) -> None:
+    """Refuse a bam file whose datagrams do not lead to its end. Panda3D would wait for the rest for ever."""
+    end, size = len(BAM_MAGIC), 1
+    while size and end < len(bam):
+        size = int.from_bytes(bam[end : end + 4], "little")
+        end += 4 + size
+    is_whole = bam.startswith(BAM_MAGIC) and size and end == len(bam) >= 14
+    if not (is_whole and (bam.endswith(BAM_END) or struct.unpack_from("<HH", bam, 10) < BAM_ENDED_FROM)):
+        raise NavError("it is cut short or damaged, or is no bam file; copy or export it again")
 
 
 def _read_beside(file: Filename, name: str) -> bytes:
