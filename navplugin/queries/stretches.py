@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.grid.surfaces import CHUNK_AREA, Grid, chunk_at, chunk_number, surface_at
+from navplugin.grid.surfaces import CHUNK_AREA, Grid, Surface, chunk_at, chunk_number, surface_at
 from navplugin.native.dialect import Array, Ref, allocate, fabs, floor, free, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
@@ -17,6 +17,7 @@ DROP_COLUMNS: Final = 3  # how far beyond an edge the floor below it is looked f
 EDGE_COLUMNS: Final = 512  # and how far that edge is
 DIP_HEADROOMS: Final = 0.9  # no part of a roof is lower than this over the floor under it
 EAVES_HEADROOMS: Final = 2.5  # how far eaves, or the tops of thick walls, reach out beyond the floor under a roof
+INDOOR_HEADROOMS: Final = 0.375  # floor with cover this far all round is in a house, and not just under eaves
 EAVES_COLUMNS: Final = 64  # but no further than this
 
 
@@ -29,6 +30,7 @@ class Overlook:
     eaves: int  # near such a place
     rims: int  # with a drop to open floor close by
     tops: int  # with such a drop on most sides
+    is_housed: bool  # a house stands near some sample, at its level
     grounded: int  # of all samples, those at `zero`
     zero: float  # the height of the model's origin
     lowest: float  # of all samples
@@ -40,6 +42,12 @@ def columns_of_region(mesh: Ref[Mesh], address: Address) -> int:
     """Return how many columns a region has."""
     box = region_at(mesh, address).columns
     return (box.right + 1 - box.left) * (box.top + 1 - box.bottom)
+
+
+@kernel
+def eaves_columns(grid: Ref[Grid]) -> int:
+    """Return how far round a sample is looked."""
+    return to_int(min(EAVES_COLUMNS, EAVES_HEADROOMS * grid.lattice.headroom * grid.lattice.per_cell))
 
 
 @kernel
@@ -60,23 +68,59 @@ def distance_to_drop(grid: Ref[Grid], column: int, row: int, z: float, east: int
 
 
 @kernel
+def stretch_at(mesh: Ref[Mesh], column: int, row: int, index: int) -> int:
+    """Return the component of one of a column's surfaces, or 0 if no agent fits there."""
+    chunk = chunk_number(mesh.view.grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
+    region = mesh.pieces[chunk].patch.region_of[index] - 1
+    return component_of(mesh, Address(chunk, region)) if region >= 0 else 0
+
+
+@kernel
+def is_covered_over(surface: Surface) -> bool:
+    """Say whether a surface has another over it."""
+    above = surface.index + CHUNK_AREA
+    return above < surface.chunk.layers * CHUNK_AREA and surface.chunk.height[above] < FAR / 2
+
+
+@kernel
 def level_below(mesh: Ref[Mesh], component: int, column: int, row: int, z: float, within: float) -> float:
     """Return the height of the next floor under a surface of a stretch, if that is of another stretch; or FAR."""
-    grid = mesh.view.grid
-    surface = surface_at(grid, column, row, z, within)
+    surface = surface_at(mesh.view.grid, column, row, z, within)
     if not surface.chunk or surface.index < CHUNK_AREA:
         return FAR
-    chunk = chunk_number(grid, column >> CHUNK_BITS, row >> CHUNK_BITS)
-    below = mesh.pieces[chunk].patch.region_of[surface.index - CHUNK_AREA] - 1
-    is_other = below < 0 or component_of(mesh, Address(chunk, below)) != component
-    return surface.chunk.height[surface.index - CHUNK_AREA] if is_other else FAR
+    below = surface.index - CHUNK_AREA
+    return surface.chunk.height[below] if stretch_at(mesh, column, row, below) != component else FAR
+
+
+@kernel
+def is_in_house(mesh: Ref[Mesh], column: int, row: int, z: float) -> bool:
+    """Say whether a column has floor at a height that is well under cover, and is no storey of the floor below."""
+    grid, lattice = mesh.view.grid, ref(mesh.view.grid.lattice)
+    within, depth = ONWARD_HEADROOMS * lattice.headroom, to_int(INDOOR_HEADROOMS * lattice.headroom * lattice.per_cell)
+    for way in range(9):
+        surface = surface_at(grid, column + depth * (way % 3 - 1), row + depth * (way // 3 - 1), z, within)
+        if not (surface.chunk and is_covered_over(surface)):
+            return False
+    surface = surface_at(grid, column, row, z, within)
+    own = stretch_at(mesh, column, row, surface.index)
+    return own > 0 and (surface.index < CHUNK_AREA or stretch_at(mesh, column, row, surface.index - CHUNK_AREA) != own)
+
+
+@kernel
+def is_by_house(mesh: Ref[Mesh], column: int, row: int, z: float) -> bool:
+    """Say whether there is such floor near a column, along any of eight ways."""
+    for gone in range(1, 1 + eaves_columns(mesh.view.grid)):
+        for way in range(9):
+            if is_in_house(mesh, column + gone * (way % 3 - 1), row + gone * (way // 3 - 1), z):
+                return True
+    return False
 
 
 @kernel
 def is_eave(mesh: Ref[Mesh], component: int, column: int, row: int, z: float) -> bool:
     """Say whether a stretch has other floor under it near a column, along any of eight ways."""
     lattice = ref(mesh.view.grid.lattice)
-    for gone in range(1, 1 + to_int(min(EAVES_COLUMNS, EAVES_HEADROOMS * lattice.headroom * lattice.per_cell))):
+    for gone in range(1, 1 + eaves_columns(mesh.view.grid)):
         within = lattice.headroom / 2 + gone * lattice.cell  # a roof may be pitched
         for way in range(9):
             if (
@@ -95,7 +139,8 @@ def add_overlook(mesh: Ref[Mesh], address: Address, column: int, row: int, count
     z, component = chunk.height[index], component_of(mesh, address)
     counts.samples, counts.lowest = counts.samples + 1, min(counts.lowest, z)
     counts.grounded += fabs(z - counts.zero) <= ONWARD_HEADROOMS * grid.lattice.headroom
-    if layer + 1 < chunk.layers and chunk.height[index + CHUNK_AREA] < FAR / 2:
+    counts.is_housed = counts.is_housed or is_by_house(mesh, column, row, z)
+    if is_covered_over(Surface(chunk, index)):
         return
     below = level_below(mesh, component, column, row, z, grid.lattice.headroom / 2)
     if below < FAR:
@@ -142,9 +187,10 @@ def overlook_of(mesh: RegionMesh, component: int, size: int, zero: float) -> tup
     """Return the shares of a stretch of some columns that are roofs, eaves, rims and tops.
 
     Ground that comes down to the level of the floor under it, as hills do to a sheet of water, is no roof. Nor is
-    ground that is mostly at `zero`, the height of its model's origin: no shape tells a field on a basement from a roof.
+    ground that is mostly at `zero`, the height of its model's origin; nor, unless the floor under it is, ground that
+    a house stands on. No shape tells a bare field on a basement from a roof.
     """
-    data, counts = ref(mesh.data), Overlook(0, 0, 0, 0, 0, 0, zero, FAR, FAR)
+    data, counts = ref(mesh.data), Overlook(0, 0, 0, 0, 0, False, 0, zero, FAR, FAR)
     stride: float = max(1.0, size / (1.0 * STRETCH_SAMPLES))
     passed: int = 0
     wanted: int = 0
@@ -160,8 +206,10 @@ def overlook_of(mesh: RegionMesh, component: int, size: int, zero: float) -> tup
                 jitter = counts.samples * GOLDEN_SHARE
                 wanted = to_int((counts.samples + jitter - floor(jitter)) * stride)
             passed += count
-    dips = counts.lowest < counts.lowest_below + DIP_HEADROOMS * data.view.grid.lattice.headroom
-    if dips or 2 * counts.grounded > counts.samples:
+    headroom = data.view.grid.lattice.headroom
+    dips = counts.lowest < counts.lowest_below + DIP_HEADROOMS * headroom
+    is_built_on = counts.is_housed and fabs(counts.lowest_below - zero) > ONWARD_HEADROOMS * headroom
+    if dips or is_built_on or 2 * counts.grounded > counts.samples:
         counts.roofs, counts.eaves = 0, 0
     each = 1.0 / counts.samples
     return counts.roofs * each, counts.eaves * each, counts.rims * each, counts.tops * each

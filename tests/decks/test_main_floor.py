@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from baking.levels import block, ground, model
 
@@ -21,6 +22,8 @@ def house(left, bottom, right, top, eaves=0):
 
 FLOOR = block(0, 0, 20, 20, -0.2, 0)
 CELLS = [block(at, 0, at + 0.3, 20) for at in (5, 10, 15)] + [block(0, at, 20, at + 0.3) for at in (5, 10, 15)]
+BASEMENT = [ground(2, 2, 28, 28, -3), *(mesh - (0, 0, 3) for mesh in walls(2, 2, 28, 28, height=2.8))]
+SEWERS = [ground(x, 1, x + 2, 29, -3) for x in (3, 10, 17, 24)]
 LEVELS = {  # the level proper is at z = 0 in each
     "closed house": [FLOOR, *house(0, 0, 20, 20)],
     "wide eaves": [FLOOR, *house(0, 0, 20, 20, eaves=3)],
@@ -38,6 +41,9 @@ LEVELS = {  # the level proper is at z = 0 in each
     "field over a cellar": [block(0, 0, 40, 40, -0.3, 0), ground(5, 5, 25, 25, -3)],
     "plateau beside a ditch": [block(0, 0, 30, 30, -3, 0), ground(30, 0, 32, 30, -3)],
     "island in a moat": [block(2, 2, 30, 30, -3, 0), ground(1, 1, 31, 31, -3)],
+    "field with a hut on a basement": [block(0, 0, 30, 30, -0.3, 0), *house(4, 4, 8, 8), *BASEMENT],
+    "field with a hut on sewers": [block(0, 0, 30, 30, -0.3, 0), *house(4, 4, 8, 8), *SEWERS],
+    "roof under the eaves of another": [FLOOR, *house(0, 0, 20, 20), block(19, 0, 22, 20, 6, 6.2)],
     "field with a hut": [ground(0, 0, 30, 30), *house(4, 4, 8, 8)],
 }
 
@@ -51,16 +57,18 @@ def test_roofs_and_the_tops_of_walls_lose_and_outdoor_ground_wins(name):
     assert re.search(r"the main one, which is at \([^,]+, [^,]+, -20\)", note)
 
 
-@pytest.mark.parametrize(
-    "below",
-    [[ground(2, 2, 28, 28, -3)], [ground(x, 1, x + 2, 29, -3) for x in (3, 10, 17, 24)]],
-    ids=["basement", "sewers"],
-)
+@pytest.mark.parametrize("below", [BASEMENT, SEWERS], ids=["basement", "sewers"])
 def test_ground_at_the_models_zero_is_no_roof_to_what_is_sealed_under_it(below):
-    layout = bake(model(block(0, 0, 30, 30, -0.3, 0), *house(4, 4, 8, 8), *below), cell_size=0.25)
+    layout = bake(model(block(0, 0, 30, 30, -0.3, 0), *below), cell_size=0.25)
     layout.move("level", (0, 0, 7))
     world = World(layout)
     assert {round(world.random_point()[2], 1) for _ in range(20)} == {7}
+
+
+def test_a_hut_does_not_make_ground_of_a_roof_over_the_models_zero():
+    hut = (mesh + np.array([0, 0, 3.2]) for mesh in house(4, 4, 8, 8))
+    world = World(bake(model(*LEVELS["closed house"], *hut), cell_size=0.25))
+    assert {round(world.random_point()[2], 1) for _ in range(20)} == {0}
 
 
 def test_hills_are_no_roof_to_the_water_that_runs_on_under_them():
