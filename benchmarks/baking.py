@@ -17,9 +17,9 @@ from panda3d.core import Geom, GeomNode, GeomTriangles, GeomVertexData, GeomVert
 from benchmarks.movingai import print_row
 from navplugin import Baking, bake
 from navplugin._kernels import Snapshot
-from navplugin.baking.mesh import Floats
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.files.baked_data import floor_data
+from navplugin.native.matrices import Floats
 from navplugin.panda.levels.model_files import find_model, load_model
 from navplugin.panda.levels.triangles import CUBE
 

@@ -7,7 +7,6 @@ from navplugin.baking.ledges import INSET_HEIGHTS as INSET_HEIGHTS
 from navplugin.baking.ledges import LANE_HEIGHTS as LANE_HEIGHTS
 from navplugin.baking.overhead import CEILING_HEIGHTS as CEILING_HEIGHTS
 from navplugin.baking.shells import ShellFinder as ShellFinder
-from navplugin.baking.spans import VOXELS as VOXELS
 from navplugin.crowd.edits import CLEARLY_SHORTER as CLEARLY_SHORTER
 from navplugin.crowd.movement.displacing import FOLLOWED as FOLLOWED
 from navplugin.crowd.movement.displacing import RELAPSED as RELAPSED
@@ -82,6 +81,8 @@ from navplugin.grid.view import DOOR_OPENABLE as DOOR_OPENABLE
 from navplugin.grid.view import GridView as GridView
 from navplugin.grid.view import Snapshot as Snapshot
 from navplugin.grid.walls import DOOR_REACH_CELLS as DOOR_REACH_CELLS
+from navplugin.layout.baked_occluders import ALL_VOXELS as ALL_VOXELS
+from navplugin.layout.baked_occluders import solid_extent as solid_extent
 from navplugin.layout.baked_tables import OPEN_EDGE as OPEN_EDGE
 from navplugin.layout.baked_tables import PATCH as PATCH
 from navplugin.layout.baked_tables import SAMPLE_MARGIN as SAMPLE_MARGIN
@@ -120,6 +121,7 @@ from navplugin.native.sizes import HEADROOM_SHARE as HEADROOM_SHARE
 from navplugin.native.sizes import SEAM_CELLS as SEAM_CELLS
 from navplugin.native.sizes import SILL_CELLS as SILL_CELLS
 from navplugin.native.sizes import STEP_HEADROOMS as STEP_HEADROOMS
+from navplugin.native.sizes import VOXELS as VOXELS
 from navplugin.panda.node_sync import NodeSync as NodeSync
 from navplugin.panda.node_sync import SyncedNode as SyncedNode
 from navplugin.panda.solid_frames import SQUARE as SQUARE

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from navplugin.baking.spans import VOXELS, Field
+from navplugin.baking.spans import Field
 from navplugin.native.dialect import Array, Ref, kernel, ref, struct
 from navplugin.native.geometry import Point
+from navplugin.native.sizes import VOXELS
 
 
 @struct

@@ -8,7 +8,7 @@ from navplugin.baking.ledges import Leap, find_leaps
 from navplugin.baking.occluders import fill_sight_field, find_occluders
 from navplugin.baking.overhead import find_ceilings
 from navplugin.baking.shells import Shell, bury_under
-from navplugin.baking.spans import VOXELS, Facet, Field, Rules, add_facet, lowest_span, open_field
+from navplugin.baking.spans import Facet, Field, Rules, add_facet, lowest_span, open_field
 from navplugin.baking.walkable import CRACK_VOXELS, bridge_cracks, find_walkable_spans, is_walkable
 from navplugin.grid.surfaces import Window
 from navplugin.layout.baked_occluders import Occluder, Occluders
@@ -31,6 +31,7 @@ from navplugin.native.dialect import (
     sizeof,
     struct,
 )
+from navplugin.native.sizes import VOXELS
 
 PATCH_VOXELS: Final[Readable[int]] = PATCH * VOXELS
 HALO_VOXELS: Final[Readable[int]] = CRACK_VOXELS + VOXELS + 5  # beyond a bevel's reach: cracks, ladders and corners
@@ -128,7 +129,7 @@ class BlockBaker:
     def occluders_of(self, across: int, up: int) -> bytes:
         """Return the last patch's table of occluders."""
         found = blank(Occluders)
-        find_occluders(ref(self.sight), across, up, ref(self.anchors), ref(found))
+        find_occluders(ref(self.sight), ref(self.field), across, up, ref(self.anchors), ref(found))
         rows = bytes(found.runs.size * sizeof(Occluder))
         for index in range(found.runs.size):
             contents(Occluder, rows)[index] = found.runs.items[index]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navplugin.baking.mesh import Floats
+from navplugin.native.matrices import Floats
 
 
 def clusters(triangles: Floats, gap: float) -> list[Floats]:

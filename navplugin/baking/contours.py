@@ -8,12 +8,13 @@ within a voxel, which turns the staircase of a slanted line back into one. Squar
 from typing import Final
 
 from navplugin.baking.fitting import offset_from_edge
-from navplugin.baking.spans import VOXELS, Field
+from navplugin.baking.spans import Field
 from navplugin.baking.walkable import east_of, north_of, span_between
 from navplugin.grid.surfaces import Window
 from navplugin.layout.baked_tables import LOW_EDGE, OPEN_EDGE, WALL_TICKS, WALLED_EDGE, BakedWall
 from navplugin.native.dialect import List, Ref, append, fabs, items_of, kernel, ref, struct
 from navplugin.native.geometry import Point, Vec, clamp, distance_to_leg, norm, round_down
+from navplugin.native.sizes import VOXELS
 
 VOXEL_TICKS: Final = WALL_TICKS / VOXELS
 LOOSE_VOXELS: Final = 0.975  # how far a wall may be from the edges: under a voxel, so a ledge of one is not lost

@@ -1,16 +1,14 @@
 """Terrain as a table of heights. It becomes triangles only a block at a time, so its size takes little memory."""
 
 import itertools
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from navplugin.errors import NavError
 from navplugin.layout.outlines import Bounds
-from navplugin.native.matrices import determinant, dots, inverse, product
-
-Floats: TypeAlias = NDArray[np.float64]
+from navplugin.native.matrices import Floats, determinant, dots, inverse, product
 
 # A square's two triangles, where the diagonal between them falls from left to right, and where it rises.
 HALVES = np.array(

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from navplugin.baking.mesh import Floats
-from navplugin.native.matrices import dots, lengths, product
+from navplugin.native.matrices import Floats, dots, lengths, product
 
 ROUNDING = 1e-7  # of the points' extent: one that is no further outside a face is on it
 LEAST_THICKNESS = 1e-4  # of their extent: a hull that is flat, or a line, is given this

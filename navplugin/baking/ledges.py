@@ -4,12 +4,13 @@ from typing import Final
 
 from navplugin.baking.contours import VOXEL_TICKS, Tracer, in_quanta
 from navplugin.baking.overhead import CEILING_HEIGHTS
-from navplugin.baking.spans import VOXELS, Field, lowest_span
+from navplugin.baking.spans import Field, lowest_span
 from navplugin.baking.walkable import is_walkable
 from navplugin.grid.placing import Place
 from navplugin.layout.baked_tables import WALLED_EDGE
 from navplugin.native.dialect import List, Readable, Ref, append, fabs, kernel, ref, struct
 from navplugin.native.geometry import FAR, Point, Vec, between, clamp, round_down, shifted, span, towards, unit
+from navplugin.native.sizes import VOXELS
 
 INSET_HEIGHTS: Final[Readable[float]] = 0.25  # of the agent: from each end of a leap to the edge of its floor
 FLANK_HEIGHTS: Final[Readable[float]] = 0.15  # a leap must be clear this far to each side,

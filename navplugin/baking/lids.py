@@ -5,10 +5,11 @@ The grid has room for only one of the two. A table or the roof of a duct gives w
 
 from typing import Final
 
-from navplugin.baking.spans import BARRED, GENTLE, STEEP, VOXELS, Field, Span
+from navplugin.baking.spans import BARRED, GENTLE, STEEP, Field, Span
 from navplugin.layout.baked_tables import BakedTables, anchor_near
 from navplugin.native.dialect import Array, Ref, kernel, ref
 from navplugin.native.geometry import FAR
+from navplugin.native.sizes import VOXELS
 
 LID_CELLS: Final = 2  # from a lid to an anchor that shows it to be walked on
 

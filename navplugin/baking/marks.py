@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navplugin.baking.mesh import Floats
 from navplugin.baking.pruning import island_at
 from navplugin.errors import NavError, Xyz, at_least, checked_cost, point, positive, shown, whole_number
 from navplugin.layout.adding import MAX_CAPACITY
@@ -17,7 +16,7 @@ from navplugin.layout.footprints import convex_hull
 from navplugin.layout.layout import Layout
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Xy, checked_outline, inner_point
-from navplugin.native.matrices import product
+from navplugin.native.matrices import Floats, product
 
 TAG = "nav"  # its value is the kind; each option is a tag of its own, as in "nav_cost"
 IGNORE = "ignore"

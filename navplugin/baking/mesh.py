@@ -2,14 +2,12 @@
 
 import functools
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from navplugin.baking.heightfields import Heightfield
-
-Floats: TypeAlias = NDArray[np.float64]
+from navplugin.native.matrices import Floats
 
 MAX_TRIANGLES = 5_000_000
 TRIANGLE_BYTES = 400  # about what each takes while it is baked

@@ -1,16 +1,17 @@
 """Finds a patch's occluders.
 
 The spans of floor will not do for sight, since they fill any gap that is too low to walk through. So the triangles go
-into a second field, with a column for each cell, whose spans stay apart.
+into a second field, with a column for each cell, whose spans stay apart. The first field tells which voxels they fill.
 """
 
 from typing import Final
 
-from navplugin.baking.spans import VOXELS, Facet, Field, Span, add_facet, lowest_span, open_field
-from navplugin.layout.baked_occluders import SHEET_CELLS, Occluders, occlude_cell
+from navplugin.baking.spans import Facet, Field, Span, add_facet, lowest_span, open_field
+from navplugin.layout.baked_occluders import ALL_VOXELS, SHEET_CELLS, Occluders, occlude_cell
 from navplugin.layout.baked_tables import PATCH, Anchor
 from navplugin.native.dialect import Array, List, Ref, items_of, kernel, ref
 from navplugin.native.geometry import Point
+from navplugin.native.sizes import VOXELS
 
 SLIT_HEIGHTS: Final = 0.0625  # of the agent: nobody sees through a lower gap
 
@@ -41,7 +42,24 @@ def is_sheet_at(field: Ref[Field], here: Ref[Span], z: float) -> bool:
 
 
 @kernel
-def find_occluders(field: Ref[Field], across: int, up: int, anchors: Ref[List[Anchor]], found: Ref[Occluders]) -> None:
+def clear_voxels(fine: Ref[Field], left: int, bottom: int, solid: Ref[Span]) -> int:
+    """Return the voxels of a cell in which an agent at the foot of one of its spans would meet nothing; never all."""
+    rules, filled = ref(fine.rules), 0
+    low = solid.low + (rules.step if solid.high - solid.low > 2 * rules.step else -rules.quantum)
+    high = min(solid.high + rules.quantum, solid.low + rules.height)
+    for voxel in range(VOXELS * VOXELS):
+        number = lowest_span(fine, left + voxel % VOXELS, bottom + voxel // VOXELS)
+        while number and fine.spans.items[number].high < low:
+            number = fine.spans.items[number].above
+        if number and fine.spans.items[number].low <= high:
+            filled |= 1 << voxel
+    return ALL_VOXELS - filled if filled else 0
+
+
+@kernel
+def find_occluders(
+    field: Ref[Field], fine: Ref[Field], across: int, up: int, anchors: Ref[List[Anchor]], found: Ref[Occluders]
+) -> None:
     """List the spans of a patch, but for the sheets of floor, which are marked by their `island`."""
     left, bottom, quantum = across * PATCH - field.left, up * PATCH - field.bottom, field.rules.quantum
     for anchor in items_of(anchors):
@@ -51,8 +69,10 @@ def find_occluders(field: Ref[Field], across: int, up: int, anchors: Ref[List[An
             here.island, number = here.island + is_sheet_at(field, here, anchor.z * quantum), here.above
     for column in range(PATCH * PATCH):
         number = lowest_span(field, left + column % PATCH, bottom + column // PATCH)
+        x = (across * PATCH + column % PATCH) * VOXELS - fine.left
+        y = (up * PATCH + column // PATCH) * VOXELS - fine.bottom
         while number:
             here = ref(field.spans.items[number])
             if not here.island:
-                occlude_cell(found, column, here.low / quantum, here.high / quantum)
+                occlude_cell(found, column, here.low / quantum, here.high / quantum, clear_voxels(fine, x, y, here))
             number = here.above

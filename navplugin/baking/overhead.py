@@ -3,10 +3,11 @@
 from typing import Final
 
 from navplugin.baking.contours import in_quanta
-from navplugin.baking.spans import VOXELS, Field, Span, ceiling_over, lowest_span
+from navplugin.baking.spans import Field, Span, ceiling_over, lowest_span
 from navplugin.grid.columns import Window
 from navplugin.layout.baked_tables import PATCH, Ceiling
 from navplugin.native.dialect import List, Readable, Ref, append, fabs, kernel, ref
+from navplugin.native.sizes import VOXELS
 
 CEILING_HEIGHTS: Final[Readable[float]] = 2.0  # of the agent: a ceiling that is higher is not kept
 LEVEL_HEIGHTS: Final = 0.0625  # floor that is this near in height shares a run

@@ -22,13 +22,13 @@ from navplugin._kernels import (
 )
 from navplugin.baking.advice import sized
 from navplugin.baking.covers import without_covers
-from navplugin.baking.mesh import TRIANGLE_BYTES, Floats, Mesh
+from navplugin.baking.mesh import TRIANGLE_BYTES, Mesh
 from navplugin.errors import NavError, Xyz
 from navplugin.layout.baked import MAX_PATCHES, MAX_QUANTA, Patch, PatchKey, Recipe, filed
 from navplugin.layout.memory import check_memory
 from navplugin.layout.outlines import Bounds
 from navplugin.layout.store import MAX_OFFSET, MAX_SPAN
-from navplugin.native.matrices import total
+from navplugin.native.matrices import Floats, total
 
 BLOCK_PATCHES = 2  # along a block: larger ones waste less on their halo, but fall out of the cache
 MAX_BEVEL_VOXELS = 24  # the widest bevel, whatever the options; the halo grows with it

@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from navplugin._kernels import arctan2, cosine, hypot
-from navplugin.baking.mesh import Floats, Mesh
+from navplugin.baking.mesh import Mesh
 from navplugin.errors import NavError
 from navplugin.layout.baked import Recipe
-from navplugin.native.matrices import dots, lengths, product, total
+from navplugin.native.matrices import Floats, dots, lengths, product, total
 
 MARGIN_HEIGHTS = 4  # of the agent: how far a plane that is the level's ground reaches beyond what stands on it
 COVERED_SHARE = 0.4  # of the level's bounds: with this much floor lying on it, a plane is not the ground

@@ -13,7 +13,6 @@ from navplugin.native.dialect import (
     Array,
     Byte,
     List,
-    Readable,
     Ref,
     Single,
     append,
@@ -28,7 +27,6 @@ from navplugin.native.dialect import (
 )
 from navplugin.native.geometry import FAR, Box, Point, Vec, between, clamp, norm, round_down, shifted, unit
 
-VOXELS: Final[Readable[int]] = 3  # along a cell: odd, so that one is centred on each column
 GRAZE: Final = 0.003  # voxels: a triangle that reaches no further into a column is not in it, but merely rounded
 SET_BACK: Final = 0.01  # voxels: a wall on the line between two columns fills the one behind its face
 UPRIGHT_SLOPE: Final = 4.0  # a face this steep is a wall with a line of its own, and no hillside

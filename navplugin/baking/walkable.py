@@ -8,7 +8,6 @@ from navplugin.baking.spans import (
     BEVEL,
     GENTLE,
     STEEP,
-    VOXELS,
     Field,
     Span,
     add_span,
@@ -18,6 +17,7 @@ from navplugin.baking.spans import (
 from navplugin.layout.baked_tables import BakedTables
 from navplugin.native.dialect import List, Readable, Ref, append, blank, fabs, free, kernel, ref, refs_of, value_of
 from navplugin.native.geometry import FAR
+from navplugin.native.sizes import VOXELS
 
 CRACK_VOXELS: Final[Readable[int]] = 2  # an empty run no longer than this is walked over, like the gap between planks
 CLIMB_HEIGHTS: Final = 0.49  # of the agent: the grid takes floors further apart in neighbouring columns for two decks

@@ -10,9 +10,9 @@ import numpy as np
 from navplugin._kernels import RegionMesh, fits_at, ground
 from navplugin.cli.samples import Sampler
 from navplugin.errors import Xyz
-from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout, layout_of, store_of
 from navplugin.layout.parts import Area, Corridor, Door, Fields, Lift, Link, Part, Room, changed, takes_radius
+from navplugin.native.matrices import Floats
 from navplugin.panda.viewer.surfaces import on_its_deck
 from navplugin.search.meshes import SIZES_PER_CELL
 from navplugin.world.agents import Agent

@@ -4,9 +4,9 @@ from collections import Counter
 
 from navplugin.cli.connectivity import NOWHERE, Connectivity, Islands, points_of
 from navplugin.errors import Xyz
-from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import store_of
 from navplugin.layout.parts import Corridor, Flooring, Lift, Part, Room
+from navplugin.native.matrices import Floats
 
 TERRAIN_SAMPLES = 200  # points of an island that are looked at
 

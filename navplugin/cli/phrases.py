@@ -8,9 +8,9 @@ import numpy as np
 from navplugin.cli.connectivity import Connectivity
 from navplugin.cli.floors import Floor
 from navplugin.errors import Xyz
-from navplugin.layout.footprints import Floats
 from navplugin.layout.layout import Layout
 from navplugin.layout.parts import Room, called, kind_of
+from navplugin.native.matrices import Floats
 from navplugin.panda.viewer.surfaces import spelled
 
 MAX_NAMED = 4  # rooms in one line

@@ -8,9 +8,9 @@ import numpy as np
 from navplugin._kernels import CHUNK, Snapshot
 from navplugin.errors import Xyz
 from navplugin.grid.chunks import Scale
-from navplugin.layout.footprints import Floats
 from navplugin.layout.outlines import contains
 from navplugin.layout.parts import Room, bounds_of
+from navplugin.native.matrices import Floats
 
 MAX_SAMPLES = 100_000  # about how many surfaces stand for the whole floor
 ROOM_SAMPLES = 200  # and for one room

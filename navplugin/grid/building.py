@@ -29,6 +29,7 @@ from navplugin.grid.shapes import (
     ceiling_of,
     side_of_shape,
 )
+from navplugin.grid.solids import add_solid_walls
 from navplugin.grid.stamps import BEING_STORED, BUILT, UNBUILT, OwnedStamp, Stamp, stamps_alike
 from navplugin.grid.traits import Traits, both_traits, no_traits
 from navplugin.grid.walls import add_floor_walls, wall_on
@@ -105,6 +106,7 @@ def add_structure_walls(structure: Ref[Structure]) -> None:
     add_seams(structure)
     add_floor_walls(structure)
     add_ceiling_walls(structure)
+    add_solid_walls(structure)
 
 
 @kernel

@@ -87,7 +87,7 @@ class LiftTable:
         cell, headroom, shapes = self._store.cell_size, self._store.headroom, []
         cabin, level = outline_at(lift, lift.stops[lift.stop]), lift.stops[lift.stop][2]
         if not lift.is_moving:
-            shapes.append(OwnedShape(ROOM_SHAPE, age, cabin, level).under(None))
+            shapes.append(OwnedShape(ROOM_SHAPE, age, cabin, level).as_cabin())
             for gate in self.berths[lift][lift.stop].gates:
                 (sill,) = corridor_slabs([gate.before(-cell / 2), gate.before(SILL_CELLS * cell)], gate.width, headroom)
                 shape = OwnedShape(CORRIDOR_SHAPE, age, sill.outline, level, sill.slope)

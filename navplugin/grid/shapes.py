@@ -76,6 +76,7 @@ class Shape:
 
     slope: Vec
     is_ramp: bool  # its corridor climbs somewhere
+    is_cabin: bool  # of a lift
     opens_first: bool  # its corridor ends at the side from corner 0 to corner 1
     opens_last: bool  # and at that from 3 to 2
 
@@ -253,6 +254,11 @@ class OwnedShape:
     def as_corridor(self, is_ramp: bool, opens_first: bool, opens_last: bool) -> "OwnedShape":
         """Finish a piece of a corridor."""
         self.data.is_ramp, self.data.opens_first, self.data.opens_last = is_ramp, opens_first, opens_last
+        return self
+
+    def as_cabin(self) -> "OwnedShape":
+        """Finish a lift's floor."""
+        self.data.is_cabin = True
         return self
 
     def as_map(self, unit: float, depth: float, turn: tuple[float, float], x: float, y: float) -> "OwnedShape":

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from navplugin._kernels import PATCH, WALL_TICKS, FloorTables, baked_levels, unmoved_point
+from navplugin._kernels import PATCH, WALL_TICKS, FloorTables, baked_levels, solid_extent, unmoved_point
 from navplugin.errors import NavError, Xyz, at_least, number, positive, shown
 from navplugin.layout.memory import check_memory
 from navplugin.layout.motion import AT_REST, Motion
@@ -101,8 +101,8 @@ def table_of(rows: bytes, width: int) -> Table:
 
 
 def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
-    """Return the bounds of some patches' walls, in cells."""
-    boxes, floored = [], [key for key, patch in patches.items() if patch.kept]
+    """Return the bounds of some patches' walls and of what is solid beyond those, in cells."""
+    boxes, solids, floored = [], [], [key for key, patch in patches.items() if patch.kept]
     outermost = Bounds.around(floored or [(0, 0)]).widened(-1)  # a wall may reach a little way out of its patch
     for (across, up), patch in patches.items():
         if not (outermost.left < across < outermost.right and outermost.bottom < up < outermost.top):
@@ -110,9 +110,10 @@ def extent_of(patches: Mapping[PatchKey, Patch]) -> Bounds:
             if len(ends):
                 corners = np.array([ends.min(0), ends.max(0)]) + np.array([across, up]) * PATCH - 0.5
                 boxes.append(Bounds.around(corners.tolist()))
+            solids.append(Bounds(*solid_extent(patch.occluders, across, up)))
     if not boxes:
         raise NavError("its floor has no edge")
-    return Bounds.of_all(boxes)
+    return Bounds.of_all(boxes + solids)
 
 
 def filed(patches: Mapping[PatchKey, Patch], recipe: Recipe) -> FloorTables:
@@ -132,7 +133,7 @@ class BakedMap:
 
     recipe: Recipe
     patches: Mapping[PatchKey, Patch]
-    extent: Bounds  # of its walls, in cells
+    extent: Bounds  # of its walls and solids, in cells
     tables: FloorTables = field(compare=False)
     marks: tuple[Mark, ...] = ()
     pose: Motion = AT_REST  # takes the model's space to the layout's
@@ -151,7 +152,7 @@ class BakedMap:
         return BakedMap(self.recipe, self.patches, self.extent, self.tables, self.marks, pose, self.mended)
 
     def bounds(self) -> Bounds:
-        """Return the bounds of its walls."""
+        """Return the bounds of its walls and solids."""
         return self.pose.of_bounds(self.extent.scaled(self.recipe.cell_size))
 
     def levels_at(self, x: float, y: float) -> list[float]:

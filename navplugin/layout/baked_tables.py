@@ -251,7 +251,7 @@ class FloorTables:
     def add_patch(
         self, across: int, up: int, anchors: bytes, walls: bytes, kept: bytes, ceilings: bytes, occluders: bytes
     ) -> None:
-        """Take in a patch's kept islands. The others only hide things."""
+        """Take in a patch's kept islands. The others are only solid."""
         is_kept, patch = contents(Byte, kept), blank(PatchTable)
         patch.across, patch.up, patch.first_rim = across, up, self.data.rims.size
         sort_anchors(ref(patch), contents(Anchor, anchors), len(anchors) // sizeof(Anchor), is_kept, self.data.quantum)
@@ -260,9 +260,8 @@ class FloorTables:
         for index in range(len(anchors) // sizeof(Anchor)):
             anchor = contents(Anchor, anchors)[index]
             if not is_kept[anchor.island]:
-                occlude_cell(
-                    ref(patch.occluders), anchor.column, anchor.z - self.data.sheet / self.data.quantum, anchor.z
-                )
+                low = anchor.z - self.data.sheet / self.data.quantum
+                occlude_cell(ref(patch.occluders), anchor.column, low, anchor.z, 0)
         for index in range(len(occluders) // sizeof(Occluder)):
             file_occluder(ref(patch.occluders), contents(Occluder, occluders)[index])
         patch.rims_end, self.data.heights = self.data.rims.size, both_heights(self.data.heights, patch.heights)

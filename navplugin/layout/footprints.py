@@ -2,16 +2,12 @@
 
 import contextlib
 import math
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from navplugin.errors import NavError
 from navplugin.layout.outlines import MAX_CORNERS, Outline, Xy, checked_outline
-from navplugin.native.matrices import total
-
-Floats: TypeAlias = NDArray[np.float64]
+from navplugin.native.matrices import Floats, total
 
 GRAIN = 2**-16  # of a footprint's size: corners are rounded to this, so that those which should coincide do
 

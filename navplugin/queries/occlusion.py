@@ -6,7 +6,7 @@ from navplugin.grid.building import LazyChunk
 from navplugin.grid.levels import level_under
 from navplugin.grid.shapes import BAKED_SHAPE, Shape, box_between, unposed
 from navplugin.grid.surfaces import Grid, chunk_number, column_of
-from navplugin.layout.baked_occluders import is_cell_occluded
+from navplugin.layout.baked_occluders import filled_voxels
 from navplugin.layout.baked_tables import PATCH, anchor_near, patch_table_at
 from navplugin.native.dialect import NULL, Ref, kernel, ref, to_int
 from navplugin.native.geometry import FAR, Point, Vec, between, round_down, span, widened
@@ -40,7 +40,7 @@ def meets_occluder(floor: Ref[Shape], a: Point, b: Point) -> bool:
     for row in range(round_down(box.bottom + 0.5), round_down(box.top + 0.5) + 1):
         for column in range(round_down(box.left + 0.5), round_down(box.right + 0.5) + 1):
             patch, slot = patch_table_at(tables, column // PATCH, row // PATCH), row % PATCH * PATCH + column % PATCH
-            if patch and is_cell_occluded(ref(patch.occluders), slot, low / quantum, high / quantum):
+            if patch and filled_voxels(ref(patch.occluders), slot, low / quantum, high / quantum):
                 return True
             if anchor_near(tables, column, row, low + reach, reach) < FAR:
                 return True

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from navplugin._kernels import MAX_LAYERS, OPEN_EDGE, PATCH, WALL_TICKS
+from navplugin._kernels import ALL_VOXELS, MAX_LAYERS, OPEN_EDGE, PATCH, WALL_TICKS
 from navplugin.errors import NavError, point, shown
 from navplugin.layout.baked import (
     ANCHOR_WIDTH,
@@ -177,7 +177,8 @@ def _is_sound(tables: list[Table], recipe: Recipe, cell_ticks: int) -> bool:
         (kept, [(0, 1)]),
         (ceilings, [(0, PATCH * PATCH - 1), (1, PATCH), height, height, height]),
         (leaps, [beyond, beyond, height, beyond, beyond, height, use, (0, MAX_QUANTA)]),
-        (occluders, [(0, PATCH * PATCH - 1), (1, PATCH), height, height]),
+        (occluders[:, [0, 2, 3]], [(0, PATCH * PATCH - 1), height, height]),
+        (np.c_[np.divmod(occluders[:, 1], 1 << 16)], [(0, ALL_VOXELS - 1), (1, PATCH)]),  # its two shorts
     ]
     for table, limits in ranges:
         low, high = np.array(limits).T

@@ -13,9 +13,8 @@ from panda3d import bullet
 
 from navplugin.baking.heightfields import Heightfield
 from navplugin.baking.hulls import hull_triangles
-from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
-from navplugin.native.matrices import lengths, product
+from navplugin.native.matrices import Floats, lengths, product
 from navplugin.panda.levels.triangles import CIRCLE, CUBE, ROUND_SIDES, Shape, capsule, plane_barrier
 
 DOUBLE_FLAG = 15  # the place in a stream of the byte that says whether its numbers are doubles

@@ -19,10 +19,9 @@ from panda3d.core import (
 
 from navplugin._kernels import hypot
 from navplugin.baking.marks import TAG
-from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
 from navplugin.layout.outlines import Bounds
-from navplugin.native.matrices import product
+from navplugin.native.matrices import Floats, product
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.levels.snapshots import stand_in_of
 

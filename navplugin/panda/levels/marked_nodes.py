@@ -10,10 +10,9 @@ from panda3d.core import NodePath, PandaNode, RenderState
 
 from navplugin.baking.clusters import clusters
 from navplugin.baking.marks import IGNORE, TAG, Tagged, kind_of, mark_of
-from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError, Xyz
 from navplugin.layout.baked import Mark
-from navplugin.native.matrices import product
+from navplugin.native.matrices import Floats, product
 from navplugin.panda.levels.graphs import Visit, is_shown, net_matrix, walk
 from navplugin.panda.levels.names import node_name, node_tag, node_tags
 from navplugin.panda.levels.reading import EVERYTHING, Reader, mesh_of, placed

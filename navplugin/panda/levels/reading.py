@@ -8,9 +8,9 @@ from panda3d.core import CollisionNode, CullFaceAttrib, GeomNode, PandaNode
 
 from navplugin.baking.heightfields import Heightfield
 from navplugin.baking.marks import IGNORE, TAG
-from navplugin.baking.mesh import MAX_TRIANGLES, Floats, Mesh
+from navplugin.baking.mesh import MAX_TRIANGLES, Mesh
 from navplugin.errors import MAX_MAGNITUDE, NavError
-from navplugin.native.matrices import determinant, inverse, product
+from navplugin.native.matrices import Floats, determinant, inverse, product
 from navplugin.panda.axes import is_left_handed
 from navplugin.panda.levels.bullet_shapes import read_shapes
 from navplugin.panda.levels.graphs import Visit, matrix_of

@@ -24,9 +24,8 @@ from panda3d.core import (
 )
 
 from navplugin.baking.heightfields import FALLING, Heightfield
-from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
-from navplugin.native.matrices import determinant, inverse, product, total
+from navplugin.native.matrices import Floats, determinant, inverse, product, total
 from navplugin.panda.levels.names import node_name
 from navplugin.panda.levels.triangles import address, geom_triangles, stored_values
 

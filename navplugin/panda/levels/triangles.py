@@ -22,9 +22,8 @@ from panda3d.core import (
 
 from navplugin._kernels import rotation_of
 from navplugin.baking.heightfields import Heightfield
-from navplugin.baking.mesh import Floats
 from navplugin.errors import NavError
-from navplugin.native.matrices import dots, lengths, product, total
+from navplugin.native.matrices import Floats, dots, lengths, product, total
 
 NO_TRIANGLES = np.zeros((0, 3, 3))
 ROUND_SIDES = 24  # of a sphere or a capsule, which is then within 1% of its radius
