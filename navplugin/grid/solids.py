@@ -120,8 +120,10 @@ def add_solid_walls(structure: Ref[Structure]) -> None:
     """Add the walls that each baked floor of a structure has on the others."""
     for baked in refs_of(structure.floors):
         if baked.kind == BAKED_SHAPE and baked.baked.has_occluders:
+            reach = baked.pose.unit / VOXELS
+            inner = widened(baked.box, -reach)  # floors that are docked side by side do not meet this
             for ground in refs_of(structure.floors):
-                box = common_box(common_box(structure.box, ground.box), widened(baked.box, baked.pose.unit / VOXELS))
-                do_overlap = box.left < box.right and box.bottom < box.top
+                box = common_box(common_box(structure.box, ground.box), widened(baked.box, reach))
+                do_overlap = box.left < box.right and box.bottom < box.top and boxes_meet(ground.box, inner)
                 if do_overlap and ground != baked and not goes_through_solids(ground):
                     add_walls_on(structure, baked, ground, box)
