@@ -78,8 +78,8 @@ def frames_beside(model: NodePath, options: dict[str, Any]) -> str:
 
 def build_all(snapshot: Snapshot) -> None:
     """Build every chunk's cells, as the first search does."""
-    for number in range(snapshot.chunk_count()):
-        snapshot.surfaces_in(number)
+    for chunk in snapshot.chunks:
+        snapshot.surfaces_in(chunk)
 
 
 def main() -> None:

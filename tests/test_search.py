@@ -462,6 +462,40 @@ def test_what_vertices_see_outlives_floor_on_new_ground() -> None:
     assert work(meshes.mesh_now(grid.view(), 0.4)) < first / 2
 
 
+def test_floor_on_new_ground_costs_a_mesh_no_more_on_a_larger_level() -> None:
+    def work(side: int) -> int:
+        layout = Layout.from_array(np.ones((side, side)))
+        mesh = RegionMesh((grid := LiveGrid(layout)).view(), 0.4, Lineage(MeshLock(threading.Lock())))
+        mesh.advance(UNLIMITED)
+        layout.add_room("annex", box(-90, 0, -80, 10))
+        return UNLIMITED - RegionMesh(grid.view(), 0.4, mesh).advance(UNLIMITED)
+
+    assert 0 < work(40) == work(200)
+
+
+def grown_westwards() -> tuple[World, World]:
+    """Return a world of pillars whose chunks were numbered from the north-east, and a new one of the same layout."""
+    world, corners = World(layout := Layout(0.5)), [(x, y) for x in (52, 36, 20, 4) for y in (52, 36, 20, 4)]
+    for x, y in [(-60, 4), *corners]:
+        layout.add_room(f"peg {x} {y}", box(x, y, x + 4, y + 4))
+        assert world.find_path((x + 1, y + 1), (x + 3, y + 3), 0.2)
+    layout.dock("pillars", Layout.from_array(((np.indices((62, 62)) + 2) % 16 >= 4).any(axis=0)))
+    for x, y in [(-60, 4), *corners]:
+        layout.remove(f"peg {x} {y}")
+    return world, World(layout)
+
+
+def test_no_tie_depends_on_the_order_in_which_floor_came() -> None:
+    def answers(world: World) -> list:
+        pillars = [(x, y) for x in (16, 32, 48) for y in (16, 32, 48)]  # each on a corner of four chunks
+        paths = [found(world, (x - a, y - b), (x + a, y + b)) for x, y in pillars for a, b in ((5, 0), (0, 5), (5, 5))]
+        return [paths, [world.nearest_point(each) for each in pillars]]
+
+    edited, fresh = map(answers, grown_westwards())
+    assert all(edited[0])
+    assert edited == fresh
+
+
 def test_agents_and_queries_share_a_mesh() -> None:
     world = World(warren())
     world.add_agent((4.5, 4.5)).go_to((92.5, 60.5))

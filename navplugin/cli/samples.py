@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navplugin._kernels import CHUNK, Snapshot
+from navplugin._kernels import CHUNK, OwnedChunk, Snapshot
 from navplugin.errors import Xyz
 from navplugin.grid.chunks import Scale
 from navplugin.layout.outlines import contains
@@ -21,12 +21,12 @@ class Sampler:
 
     def __init__(self, snapshot: Snapshot, scale: Scale) -> None:
         self._snapshot, self._scale, self._random = snapshot, scale, np.random.default_rng(0)
-        self._numbers = {(chunk.across, chunk.up): number for number, chunk in enumerate(snapshot.chunks)}
+        self._chunks = {(chunk.across, chunk.up): chunk for chunk in snapshot.chunks}
 
     def spread(self) -> Floats:
         """Return rows of x, y and z, spread evenly over the floor and in no order."""
-        total = sum(len(self._surfaces(number)) for number in self._numbers.values())
-        chunks = map(self._surfaces, self._numbers.values())
+        total = sum(len(self._surfaces(chunk)) for chunk in self._chunks.values())
+        chunks = map(self._surfaces, self._chunks.values())
         chosen = [each[self._random.random(len(each)) * total < MAX_SAMPLES, :3] for each in chunks]
         return self._random.permutation(np.concatenate([np.zeros((0, 3)), *chosen]))
 
@@ -42,8 +42,8 @@ class Sampler:
             best = sorted([*best, *itertools.islice(inside, ROOM_SAMPLES)])[:ROOM_SAMPLES]
         return [(x, y, z) for _, _, x, y, z in best]
 
-    def _surfaces(self, number: int) -> Floats:
-        rows = np.frombuffer(self._snapshot.surfaces_in(number)).reshape(-1, 4)
+    def _surfaces(self, chunk: OwnedChunk) -> Floats:
+        rows = np.frombuffer(self._snapshot.surfaces_in(chunk)).reshape(-1, 4)
         return rows[rows[:, 3] > 0]
 
     def _surfaces_near(self, room: Room) -> Iterator[Floats]:
@@ -51,7 +51,7 @@ class Sampler:
         (cell, origin, headroom), box = self._scale, bounds_of(room)
         left, bottom, right, top = (round((each - origin) / cell) // CHUNK for each in box)
         for key in itertools.product(range(left, right + 1), range(bottom, top + 1)):
-            if key in self._numbers:
-                x, y, z, _ = (rows := self._surfaces(self._numbers[key])).T
+            if key in self._chunks:
+                x, y, z, _ = (rows := self._surfaces(self._chunks[key])).T
                 is_within = (x >= box.left) & (x < box.right) & (y > box.bottom) & (y < box.top)
                 yield rows[is_within & (abs(z - room.z) < headroom / 2)]

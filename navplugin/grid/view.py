@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from typing import Final
 
-from navplugin.grid.building import LazyChunk, OwnedChunk
-from navplugin.grid.columns import FORBIDDEN, KEY_ROWS, chunk_key
+from navplugin.grid.building import LazyChunk, OwnedChunk, cells_of
+from navplugin.grid.columns import FORBIDDEN
 from navplugin.grid.districts import District, chunks_in_district, district_key, slot_in_district
-from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Grid, Lattice, Wall, centre_of, chunk_at, chunk_number
+from navplugin.grid.surfaces import CHUNK_AREA, STRUCTURE, Grid, Lattice, Wall, centre_of, chunk_number
 from navplugin.grid.traits import both_traits, no_traits
 from navplugin.native.dialect import (
     Array,
     Byte,
-    Long,
     Readable,
     Ref,
     allocate,
@@ -106,31 +105,22 @@ class ChunkPlace:
 
 @kernel
 def span_chunks(grid: Ref[Grid], places: Array[ChunkPlace]) -> None:
-    """Give a grid the extent of its chunks, which are in the order of their keys."""
+    """Give a grid the extent of its chunks."""
     grid.left, grid.bottom, grid.width, grid.depth = 0, 0, 0, 0
     if grid.count:
-        bottom, top = places[0].up, places[0].up
+        low, high = places[0], places[0]
         for number in range(grid.count):
-            bottom, top = min(bottom, places[number].up), max(top, places[number].up)
-        grid.left, grid.bottom, grid.depth = places[0].across, bottom, top + 1 - bottom
-        grid.width = places[grid.count - 1].across + 1 - grid.left
-
-
-@kernel
-def copy_chunks(
-    grid: Ref[Grid], places: Array[ChunkPlace], former: Ref[Grid], known: Array[ChunkPlace], first: int, until: Long
-) -> int:
-    """Add a former grid's chunks to a new one, from a number on and up to a key. Return the number of the next."""
-    while first < former.count and chunk_key(known[first].across, known[first].up) < until:
-        grid.chunks[grid.count], places[grid.count] = former.chunks[first], known[first]
-        grid.count, first = grid.count + 1, first + 1
-    return first
+            low = ChunkPlace(min(low.across, places[number].across), min(low.up, places[number].up))
+            high = ChunkPlace(max(high.across, places[number].across), max(high.up, places[number].up))
+        grid.left, grid.bottom = low.across, low.up
+        grid.width, grid.depth = high.across + 1 - low.across, high.up + 1 - low.up
 
 
 class Snapshot:
-    """Owns a table of chunks, numbered in the order of their keys. It never changes, so any thread may read it.
+    """Owns a table of chunks. It never changes, so any thread may read it.
 
-    One is made from another without looking at the chunks that stay, and shares what it can with that.
+    One is made from another without looking at the chunks that stay, and shares what it can with that. Those keep
+    their numbers, so that meshes can share them too. So a number depends on past edits, and must decide nothing.
     """
 
     data: Grid
@@ -149,9 +139,10 @@ class Snapshot:
 
     @property
     def chunks(self) -> list[OwnedChunk]:
-        """The chunks, by number."""
+        """The chunks, by their coordinates."""
         places = contents(ChunkPlace, self.places)
-        return [self.owner_at(places[number].across, places[number].up) for number in range(self.data.count)]
+        in_order = sorted([(places[number].across, places[number].up) for number in range(self.data.count)])
+        return [self.owner_at(across, up) for across, up in in_order]
 
     def chunk_count(self) -> int:
         """Return how many chunks it has."""
@@ -171,18 +162,18 @@ class Snapshot:
         made.data.chunks = allocate(Ref[LazyChunk], self.data.count + len(chunks))
         made.own_chunks(chunks, dropped)
         made.sum_up()
-        is_renumbered = len(dropped) > 0
-        known, fresh = self.data.chunks, made.data.chunks
+        known, fresh, added = self.data.chunks, made.data.chunks, []
         for number in range(self.data.count):
             fresh[number] = known[number]
         for chunk in chunks:
             number = chunk_number(ref(self.data), chunk.across, chunk.up)
             if number < 0:
-                is_renumbered = True
+                added.append((chunk.across, chunk.up))
             else:
                 fresh[number] = ref(chunk.data)
-        if is_renumbered:
-            made.renumber(self, sorted({(chunk.across, chunk.up) for chunk in (*chunks, *dropped)}))
+        if added or dropped:
+            vacant = [chunk_number(ref(self.data), chunk.across, chunk.up) for chunk in dropped]
+            made.fill_numbers(sorted(added), sorted(vacant, reverse=True))
         return made
 
     @direct
@@ -213,30 +204,31 @@ class Snapshot:
         self.data.sloped, self.data.has_costs = traits.may_slope, traits.has_costs
         self.data.level = traits.heights.low if traits.heights.low == traits.heights.high else FAR
 
-    def renumber(self, former: "Snapshot", changed: list[tuple[int, int]]) -> None:
-        """Finish a new snapshot that has another's chunks, but at some coordinates, which are in order."""
+    def fill_numbers(self, added: list[tuple[int, int]], vacant: list[int]) -> None:
+        """Number a new snapshot's added chunks, and move its last to any numbers still vacant, highest first."""
         chunk: OwnedChunk
-        self.places = bytes((former.data.count + len(changed)) * sizeof(ChunkPlace))
-        grid, places = ref(self.data), contents(ChunkPlace, self.places)
-        passed: int = 0
-        grid.count, known = 0, contents(ChunkPlace, former.places)
-        for across, up in changed:
-            passed = copy_chunks(grid, places, ref(former.data), known, passed, chunk_key(across, up))
-            passed += chunk_number(ref(former.data), across, up) >= 0
-            chunk = self.owner_at(across, up)
-            if chunk is not None:
-                grid.chunks[grid.count], places[grid.count] = ref(chunk.data), ChunkPlace(across, up)
-                grid.count += 1
-        copy_chunks(grid, places, ref(former.data), known, passed, chunk_key(KEY_ROWS, 0))
+        number: int
+        grid, former = ref(self.data), self.places
+        self.places = bytes((grid.count + len(added)) * sizeof(ChunkPlace))
+        known, places = contents(ChunkPlace, former), contents(ChunkPlace, self.places)
+        for number in range(grid.count):
+            places[number] = known[number]
+        for across, up in added:
+            chunk, number = self.owner_at(across, up), vacant.pop() if vacant else grid.count
+            grid.chunks[number], places[number] = ref(chunk.data), ChunkPlace(across, up)
+            grid.count = max(grid.count, number + 1)
+        for number in vacant:
+            grid.count -= 1
+            grid.chunks[number], places[number] = grid.chunks[grid.count], places[grid.count]
         span_chunks(grid, places)
         self.table = bytes(grid.width * grid.depth * sizeof(int))
         grid.table = contents(int, self.table)
         for number in range(grid.count):
             grid.table[(places[number].up - grid.bottom) * grid.width + places[number].across - grid.left] = number + 1
 
-    def surfaces_in(self, number: int) -> bytes:
+    def surfaces_in(self, owner: OwnedChunk) -> bytes:
         """Return the x, y, z and clearance of each of a chunk's surfaces, as doubles."""
-        chunk, cells = self.data.chunks[number], chunk_at(ref(self.data), number)
+        chunk, cells = ref(owner.data), cells_of(ref(owner.data))
         rows: bytes = bytes(4 * cells.layers * CHUNK_AREA * sizeof(float))
         lattice, values = ref(self.data.lattice), contents(float, rows)
         count: int = 0
@@ -251,8 +243,8 @@ class Snapshot:
     def surfaces(self) -> list[tuple[float, float, float, float]]:
         """Return every surface's x, y, z and clearance."""
         found = []
-        for number in range(self.data.count):
-            rows: bytes = self.surfaces_in(number)
+        for chunk in self.chunks:
+            rows: bytes = self.surfaces_in(chunk)
             values = contents(float, rows)
             for index in range(0, len(rows) // sizeof(float), 4):
                 found.append((values[index], values[index + 1], values[index + 2], values[index + 3]))

@@ -8,22 +8,15 @@ PAGE_ITEMS: Final = 64  # items; a copy costs one step for each page, and a chan
 
 
 class PagedList:
-    """Items by number. Copies share the pages that neither has changed."""
+    """Keeps items alive, by number. Copies share the pages that neither has changed."""
 
     pages: Readable[list[list[Any]]]
 
-    def __init__(self, items: list[Any]) -> None:
-        self.pages = [items[first : first + PAGE_ITEMS] for first in range(0, len(items), PAGE_ITEMS)]
-
-    def copy(self) -> "PagedList":
-        """Return a list with the same items."""
-        twin = PagedList([])
-        twin.pages = self.pages.copy()
-        return twin
-
-    def get(self, number: int) -> Any:
-        """Return an item."""
-        return self.pages[number // PAGE_ITEMS][number % PAGE_ITEMS]
+    def __init__(self, count: int, source: list[list[Any]]) -> None:
+        """Make one with room for some items, from as many of another's pages as it needs."""
+        wanted = (count + PAGE_ITEMS - 1) // PAGE_ITEMS
+        self.pages = source[:wanted]
+        self.pages += [[None] * PAGE_ITEMS] * (wanted - len(self.pages))
 
     def put(self, number: int, item: object) -> None:
         """Replace an item."""

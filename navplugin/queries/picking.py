@@ -52,7 +52,16 @@ from navplugin.queries.flood_nodes import (
 )
 from navplugin.queries.gliding import glide_along
 from navplugin.search.components import component_of, components_from
-from navplugin.search.graph import Address, Mesh, RegionPoint, in_columns, is_same_region, point_in, region_at
+from navplugin.search.graph import (
+    Address,
+    Mesh,
+    RegionPoint,
+    in_columns,
+    is_same_region,
+    key_of_chunk,
+    point_in,
+    region_at,
+)
 from navplugin.search.mesh import OTHER_DECK, RegionMesh
 from navplugin.search.portals import nearest_region
 
@@ -91,7 +100,8 @@ def nearest_region_point(mesh: Ref[Mesh], reached: Array[Byte], target: Point) -
             if is_reached(mesh, reached, address):
                 p = point_in(mesh, address, at)
                 distance = span(p, target) + OTHER_DECK * fabs(p.z - target.z)
-                if distance < least or (distance == least and chunk < best.address.chunk):
+                is_first = distance == least and key_of_chunk(mesh, chunk) < key_of_chunk(mesh, best.address.chunk)
+                if distance < least or is_first:
                     best, least = RegionPoint(address, p), distance
     return best
 

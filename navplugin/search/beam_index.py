@@ -97,7 +97,7 @@ def index_beams(mesh: Ref[Mesh], waiters: Ref[Waiters], budget: int) -> int:
     index, eyes = ref(mesh.beam_index), allocate(Eye, 2)
     if index.lists.size == 0:
         find_components(mesh)
-        resize(List[FiledBeam], ref(index.lists), mesh.first_region[mesh.view.grid.count])
+        resize(List[FiledBeam], ref(index.lists), mesh.region_count)
     while budget > 0 and not index.is_finished:
         if index.vertex < mesh.pieces[index.chunk].joins.vertices.size:
             eyes[0].work, eyes[1].work = 0, 0

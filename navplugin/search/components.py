@@ -1,6 +1,21 @@
 """Works out what can be reached from where, so that "unreachable" needs no search."""
 
-from navplugin.native.dialect import Array, Byte, List, Ref, allocate, append, blank, free, kernel, pop, ref, refs_of
+from navplugin.grid.surfaces import chunk_number
+from navplugin.native.dialect import (
+    Array,
+    Byte,
+    List,
+    Ref,
+    allocate,
+    append,
+    blank,
+    free,
+    items_of,
+    kernel,
+    pop,
+    ref,
+    refs_of,
+)
 from navplugin.search.graph import Address, Mesh
 
 
@@ -15,13 +30,18 @@ def find_components(mesh: Ref[Mesh]) -> None:
     """Number the connected parts of the mesh, unless that has been done."""
     if mesh.component:
         return
-    chunks, count = mesh.view.grid.count, 0
-    mesh.first_region = allocate(int, chunks + 1)
-    for chunk in range(chunks):
-        mesh.first_region[chunk + 1] = mesh.first_region[chunk] + mesh.pieces[chunk].patch.regions.size
-    mesh.component = allocate(int, mesh.first_region[chunks] + 1)
+    grid, count = mesh.view.grid, 0
+    mesh.first_region = allocate(int, grid.count + 1)
+    for across in range(grid.left, grid.left + grid.width):
+        for up in range(grid.bottom, grid.bottom + grid.depth):
+            chunk = chunk_number(grid, across, up)
+            if chunk >= 0:
+                append(int, ref(mesh.chunks), chunk)
+                mesh.first_region[chunk] = mesh.region_count
+                mesh.region_count += mesh.pieces[chunk].patch.regions.size
+    mesh.component = allocate(int, mesh.region_count + 1)
     stack = blank(List[Address])
-    for chunk in range(chunks):
+    for chunk in items_of(mesh.chunks):
         for region in range(mesh.pieces[chunk].patch.regions.size):
             if component_of(mesh, Address(chunk, region)) == 0:
                 count += 1

@@ -6,6 +6,7 @@ floor and their corners lie on half columns.
 
 from typing import Annotated, Final
 
+from navplugin.grid.columns import KEY_ROWS, chunk_key
 from navplugin.grid.surfaces import CHUNK_AREA, Lattice, Window, centre_of, chunk_at, chunk_number
 from navplugin.grid.view import LinkLine, View
 from navplugin.native.dialect import Array, Borrowed, Byte, List, Long, Owned, Ref, Short, Single, kernel, ref, struct
@@ -181,9 +182,11 @@ class Mesh:
     links: List[MeshLink]
     wasted: Long  # the work of the searches that found no way, which the components would have spared
     beam_index: BeamIndex
+    chunks: List[int]  # in the order of their keys, for whatever must not depend on their numbers. Known with these:
     first_region: Owned[Array[int]]  # by chunk: where its regions start in `component`
     component: Owned[Array[int]]  # NULL until it is needed
     component_count: int
+    region_count: int
     within: int  # the serial of a base of landmarks that it is known to lie within,
     exceeds: int  # of one that it does not,
     source_within: int  # and of one that the mesh that it is derived from does
@@ -200,6 +203,14 @@ def twin_chunk(mesh: Ref[Mesh], other: Ref[Mesh], chunk: int) -> int:
     """Return the number that one mesh's chunk has in another, or -1."""
     patch = mesh.pieces[chunk].patch
     return chunk_number(other.view.grid, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
+
+
+@kernel
+def key_of_chunk(mesh: Ref[Mesh], chunk: int) -> Long:
+    """Return what settles a tie between chunks. None comes first."""
+    if chunk < 0:
+        return chunk_key(-KEY_ROWS, 0)
+    return chunk_key(mesh.pieces[chunk].patch.left >> CHUNK_BITS, mesh.pieces[chunk].patch.bottom >> CHUNK_BITS)
 
 
 @kernel

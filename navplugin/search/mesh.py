@@ -1,11 +1,24 @@
 """Builds a mesh in slices, reusing whatever an earlier mesh has that still holds."""
 
-from typing import Annotated, Any, Final
+from typing import Final
 
 from navplugin.grid.placing import snapped
-from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_at, chunk_number
+from navplugin.grid.surfaces import CHUNK_AREA, Window, centre_of, chunk_at
 from navplugin.grid.view import GridView
-from navplugin.native.dialect import NULL, Byte, Readable, Ref, allocate, fabs, free, has_memory, kernel, nogil, ref
+from navplugin.native.dialect import (
+    NULL,
+    Byte,
+    Readable,
+    Ref,
+    allocate,
+    fabs,
+    free,
+    has_memory,
+    items_of,
+    kernel,
+    nogil,
+    ref,
+)
 from navplugin.native.geometry import FAR, Point, clamp, round_down, span
 from navplugin.native.memory import BYTES_PER_CHECK, CHUNKS_PER_CHECK
 from navplugin.native.paged_list import PagedList
@@ -16,14 +29,11 @@ from navplugin.search.lineage import Lineage, Waiters
 from navplugin.search.links import find_links
 from navplugin.search.portals import find_portals, nearest_region
 from navplugin.search.regions import Patch, find_regions
-from navplugin.search.renumbering import renumber_joins
 from navplugin.search.stale import (
-    RENUMBERED,
     STALE_FLOOR,
     STALE_JOINS,
     STALE_REGIONS,
     Staleness,
-    are_numbered_alike,
     mark_chunk,
     mark_edits,
     mark_link_ends,
@@ -63,8 +73,6 @@ class RegionMesh:
     patches: PagedList
     joins: PagedList
     stale: Staleness
-    earlier: Ref[Mesh]  # whose joins are being renumbered
-    earlier_owner: Annotated[Any, "the RegionMesh that keeps that alive, until this is finished"]
     is_numbered: bool  # its components are known, and can be read without the lock
     cursor: int  # counts through the stale regions, the links, and the stale joins
 
@@ -77,44 +85,33 @@ class RegionMesh:
         self.lineage.serials += 1
         mesh.view, mesh.radius, mesh.serial = ref(view.data), radius, self.lineage.serials
         mesh.pieces, self.stale.flags = allocate(Piece, count), allocate(Byte, count)
-        is_alike: bool = not self.data.is_original and are_numbered_alike(view.data.grid, known.data.view.grid)
-        if not self.data.is_original:
-            mark_edits(ref(self.stale), mesh, ref(known.data), not is_alike)
-            mark_link_ends(ref(self.stale), mesh, mesh.view, not is_alike or view.links != known.view.links)
-            if view.links != known.view.links:
-                mark_link_ends(ref(self.stale), mesh, known.data.view, True)
-        if is_alike:
-            self.patches, self.joins = known.patches.copy(), known.joins.copy()
-            mesh.vertex_count, mesh.thicket_count = known.data.vertex_count, known.data.thicket_count
-            mesh.source_within = known.data.within
-            pieces, known_pieces = mesh.pieces, known.data.pieces
+        if self.data.is_original:
+            self.patches, self.joins = PagedList(count, []), PagedList(count, [])
             for number in range(count):
-                pieces[number] = known_pieces[number]
+                mark_chunk(ref(self.stale), number, STALE_REGIONS)
+                mark_chunk(ref(self.stale), number, STALE_JOINS)
         else:
-            self.patches, self.joins = PagedList([None] * count), PagedList([None] * count)
-            self.renumber(known)
+            self.patches, self.joins = PagedList(count, known.patches.pages), PagedList(count, known.joins.pages)
+            self.take_over(ref(known.data), view.links != known.view.links)
         mesh.rebuilt = self.stale.regions
         self.replace_stale()
 
-    def renumber(self, known: "RegionMesh") -> None:
-        """Take over the regions and joins that still hold from a mesh with other chunks, unless this is an original."""
-        patch: OwnedPatch
-        grid, stale = self.data.view.grid, ref(self.stale)
-        if not self.data.is_original:
-            self.earlier, self.earlier_owner = ref(known.data), known
-        for up in range(grid.bottom, grid.bottom + grid.depth):
-            for across in range(grid.left, grid.left + grid.width):
-                number = chunk_number(grid, across, up)
-                if number >= 0 and not self.data.is_original and not stale.flags[number] & STALE_JOINS:
-                    stale.flags[number] |= RENUMBERED
-                mark_chunk(stale, number, STALE_JOINS)
-                if self.data.is_original:
-                    mark_chunk(stale, number, STALE_REGIONS)
-                elif number >= 0 and not stale.flags[number] & STALE_REGIONS:
-                    patch = known.patches.get(chunk_number(known.data.view.grid, across, up))
-                    self.patches.put(number, patch)
-                    self.data.pieces[number].patch = ref(patch.data)
-                    self.data.thicket_count += patch.data.has_thicket
+    @kernel
+    def take_over(self, earlier: Ref[Mesh], has_other_links: bool) -> None:
+        """Begin with another mesh's pieces, and mark those that do not hold."""
+        mesh, stale = ref(self.data), ref(self.stale)
+        mesh.vertex_count, mesh.thicket_count = earlier.vertex_count, earlier.thicket_count
+        mesh.source_within = earlier.within
+        for number in range(earlier.view.grid.count):
+            if number < mesh.view.grid.count:
+                mesh.pieces[number] = earlier.pieces[number]
+            else:
+                mesh.vertex_count -= earlier.pieces[number].joins.vertices.size
+                mesh.thicket_count -= earlier.pieces[number].patch.has_thicket
+        mark_edits(stale, mesh, earlier)
+        mark_link_ends(stale, mesh, mesh.view, has_other_links or stale.has_lost_floor)
+        if has_other_links:
+            mark_link_ends(stale, mesh, earlier.view, True)
 
     def replace_stale(self) -> None:
         """Put blank patches and joins in place of those that are to be built."""
@@ -185,11 +182,8 @@ class RegionMesh:
                 find_links(mesh)
             else:
                 number = joins.items[self.cursor - regions.size - 1]
-                if self.stale.flags[number] & RENUMBERED:
-                    renumber_joins(mesh, self.earlier, number)
-                else:
-                    find_portals(mesh, number)
-                    find_vertices(mesh, number)
+                find_portals(mesh, number)
+                find_vertices(mesh, number)
                 mesh.vertex_count += mesh.pieces[number].joins.vertices.size
                 budget -= JOINS_WORK
             self.cursor += 1
@@ -206,8 +200,6 @@ class RegionMesh:
     def publish(self) -> None:
         """Let other threads know if it is built. The GIL sees to it that they find all of it."""
         self.finished, self.is_numbered = self.is_built(), self.is_numbered or self.data.is_original
-        if self.finished:
-            self.earlier_owner = None
 
     def number_components(self) -> None:
         """See that a finished mesh's components are known."""
@@ -246,7 +238,7 @@ class RegionMesh:
         reached = components_from(mesh, start)
         lattice, best, least = ref(mesh.view.grid.lattice), target, FAR
         across, up = (target.x - lattice.origin) * lattice.per_cell, (target.y - lattice.origin) * lattice.per_cell
-        for chunk in range(mesh.view.grid.count):
+        for chunk in items_of(mesh.chunks):
             for region in range(mesh.pieces[chunk].patch.regions.size):
                 address = Address(chunk, region)
                 if reached[component_of(mesh, address)]:

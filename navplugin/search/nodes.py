@@ -6,7 +6,17 @@ from navplugin.grid.placing import snapped
 from navplugin.native.dialect import NULL, List, Long, Ref, append, kernel, ref, refs_of, resize, struct
 from navplugin.native.geometry import FAR, Point, Vec, clamp, norm
 from navplugin.native.heap import Entry, heap_push
-from navplugin.search.graph import Address, Mesh, MeshLink, RegionPoint, Vertex, in_columns, region_at, vertex_at
+from navplugin.search.graph import (
+    Address,
+    Mesh,
+    MeshLink,
+    RegionPoint,
+    Vertex,
+    in_columns,
+    key_of_chunk,
+    region_at,
+    vertex_at,
+)
 from navplugin.search.landmarks import LandmarkBounds, least_by_landmarks
 from navplugin.search.portals import nearest_region
 from navplugin.search.sight import HEAD_ON, Eye, open_eye
@@ -142,9 +152,11 @@ def node_of(search: Ref[Search], chunk: int, index: int) -> int:
 
 @kernel
 def wins_tie(search: Ref[Search], one: int, other: int) -> bool:
-    """Say whether one node's vertex is numbered before another's."""
+    """Say whether one node's vertex comes before another's."""
     a, b = ref(search.nodes.items[one]), ref(search.nodes.items[other])
-    return a.chunk < b.chunk or (a.chunk == b.chunk and a.index < b.index)
+    if a.chunk == b.chunk:
+        return a.index < b.index
+    return key_of_chunk(search.mesh, a.chunk) < key_of_chunk(search.mesh, b.chunk)
 
 
 @kernel

@@ -25,7 +25,6 @@ from navplugin.search.portals import REGION_SEARCH_CELLS
 STALE_REGIONS: Final = 1  # a chunk's flags
 STALE_JOINS: Final = 2
 STALE_FLOOR: Final = 4  # more has changed than doors and discs, so nothing of its patch holds
-RENUMBERED: Final = 8  # its joins hold, but for the numbers by which they name chunks
 
 
 @struct
@@ -36,6 +35,7 @@ class Staleness:
     regions: List[int]
     joins: List[int]
     overlays: List[Box]  # where doors and discs have changed
+    has_lost_floor: bool  # there is no chunk any more where one was
 
 
 @kernel
@@ -97,42 +97,18 @@ def mark_rebuilt(stale: Ref[Staleness], mesh: Ref[Mesh], across: int, up: int) -
 
 
 @kernel
-def mark_unshared(stale: Ref[Staleness], mesh: Ref[Mesh], grid: Ref[Grid], other: Ref[Grid]) -> None:
-    """Mark round each chunk of one grid that the other, which may number its chunks otherwise, does not share."""
-    for up in range(grid.bottom, grid.bottom + grid.depth):
-        for across in range(grid.left, grid.left + grid.width):
-            number, twin = chunk_number(grid, across, up), chunk_number(other, across, up)
-            if number >= 0 and (twin < 0 or grid.chunks[number] != other.chunks[twin]):
-                mark_rebuilt(stale, mesh, across, up)
-
-
-@kernel
-def are_numbered_alike(grid: Ref[Grid], other: Ref[Grid]) -> bool:
-    """Say whether two grids have chunks in the same places."""
-    if grid.table == other.table:
-        return True
-    if grid.left != other.left or grid.bottom != other.bottom or grid.width != other.width or grid.depth != other.depth:
-        return False
-    differences: int = 0
-    for index in range(grid.width * grid.depth):
-        differences |= grid.table[index] ^ other.table[index]
-    return differences == 0
-
-
-@kernel
-def mark_edits(stale: Ref[Staleness], mesh: Ref[Mesh], earlier: Ref[Mesh], is_renumbered: bool) -> None:
+def mark_edits(stale: Ref[Staleness], mesh: Ref[Mesh], earlier: Ref[Mesh]) -> None:
     """Mark the chunks whose floor, doors or discs differ from those of an earlier mesh."""
     view, before = mesh.view, earlier.view
     grid, reach = view.grid, mesh.radius + 2 * view.grid.lattice.cell
-    if is_renumbered:
-        mark_unshared(stale, mesh, grid, before.grid)
-        mark_unshared(stale, mesh, before.grid, grid)
-    elif grid != before.grid:
-        chunks, known = grid.chunks, before.grid.chunks
-        for number in range(grid.count):
-            if chunks[number] != known[number]:
-                patch = earlier.pieces[number].patch
-                mark_rebuilt(stale, mesh, patch.left >> CHUNK_BITS, patch.bottom >> CHUNK_BITS)
+    chunks, known, shared = grid.chunks, before.grid.chunks, min(grid.count, before.grid.count)
+    for number in range(max(grid.count, before.grid.count) if grid != before.grid else 0):
+        if number >= shared or chunks[number] != known[number]:
+            if number < grid.count:
+                mark_rebuilt(stale, mesh, chunks[number].across, chunks[number].up)
+            if number < before.grid.count:  # it may have been elsewhere
+                mark_rebuilt(stale, mesh, known[number].across, known[number].up)
+                stale.has_lost_floor |= chunk_number(grid, known[number].across, known[number].up) < 0
     for door in range(view.door_count):
         if door >= before.door_count or view.door_states[door] != before.door_states[door]:
             mark_overlay(stale, grid, box_of(ref(view.doors[door].line), reach))
