@@ -496,6 +496,15 @@ def test_no_tie_depends_on_the_order_in_which_floor_came() -> None:
     assert edited == fresh
 
 
+def test_no_random_point_depends_on_the_order_in_which_floor_came() -> None:
+    def drawn(world: World) -> list:
+        return [world.random_point(start, radius=0.2) for start in [(8, 8), None] * 5]
+
+    edited, fresh = map(drawn, grown_westwards())
+    assert all(edited)
+    assert edited == fresh
+
+
 def test_agents_and_queries_share_a_mesh() -> None:
     world = World(warren())
     world.add_agent((4.5, 4.5)).go_to((92.5, 60.5))

@@ -179,7 +179,7 @@ class PointSampler:
                     self.add_plot(address, self.walked_box(address))
             elif home.address.chunk >= 0:
                 reached = components_from(data, home.address)
-                for chunk in range(data.view.grid.count):
+                for chunk in items_of(data.chunks):
                     for region in range(data.pieces[chunk].patch.regions.size):
                         if is_reached(data, reached, Address(chunk, region)):
                             self.add_plot(Address(chunk, region), Box(-FAR, -FAR, FAR, FAR))

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.grid.surfaces import CHUNK_AREA, Grid, Surface, chunk_at, chunk_number, surface_at
-from navplugin.native.dialect import Array, Ref, allocate, fabs, floor, free, kernel, ref, struct, to_int
+from navplugin.native.dialect import Array, Ref, allocate, fabs, floor, free, items_of, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 from navplugin.search.components import component_of
@@ -168,7 +168,7 @@ def floor_stretches(mesh: RegionMesh) -> list[tuple[int, int, tuple[float, float
     mesh.number_components()
     sizes: Array[int] = allocate(int, data.component_count + 1)
     points: Array[Point] = allocate(Point, data.component_count + 1)
-    for chunk in range(data.view.grid.count):
+    for chunk in items_of(data.chunks):
         for region in range(data.pieces[chunk].patch.regions.size):
             address = Address(chunk, region)
             part = component_of(data, address)
@@ -194,7 +194,7 @@ def overlook_of(mesh: RegionMesh, component: int, size: int, zero: float) -> tup
     stride: float = max(1.0, size / (1.0 * STRETCH_SAMPLES))
     passed: int = 0
     wanted: int = 0
-    for chunk in range(data.view.grid.count):
+    for chunk in items_of(data.chunks):
         for region in range(data.pieces[chunk].patch.regions.size):
             address = Address(chunk, region)
             if component_of(data, address) != component:
