@@ -138,6 +138,7 @@ class BakedMap:
     marks: tuple[Mark, ...] = ()
     pose: Motion = AT_REST  # takes the model's space to the layout's
     mended: Mapping[PatchKey, int] = field(default_factory=dict)  # the bake that last redid each
+    stored: bytearray = field(default_factory=bytearray, compare=False, repr=False)  # `floor_data`, once it is known
 
     @classmethod
     def of(
@@ -149,7 +150,7 @@ class BakedMap:
 
     def at(self, pose: Motion) -> "BakedMap":
         """Return it in another pose."""
-        return BakedMap(self.recipe, self.patches, self.extent, self.tables, self.marks, pose, self.mended)
+        return BakedMap(self.recipe, self.patches, self.extent, self.tables, self.marks, pose, self.mended, self.stored)
 
     def bounds(self) -> Bounds:
         """Return the bounds of its walls and solids."""

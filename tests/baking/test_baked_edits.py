@@ -283,6 +283,20 @@ def test_a_floor_of_the_first_version_keeps_its_walls_when_it_is_saved_again(tmp
     assert np.array_equal(surfaces(Layout.load(tmp_path / "level.toml")), surfaces(layout))
 
 
+def test_a_floor_is_packed_once_until_it_is_baked_again(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    packed, compress = [], zlib.compress
+    monkeypatch.setattr(zlib, "compress", lambda *given: packed.append(given) or compress(*given))
+    layout = bake(level := model(ground(0, 0, 12, 12)))
+    layout.save(path := tmp_path / "level.toml")
+    posed(layout, Motion(0, 0, 1, 0)).save(path)
+    Layout.load(path).save(tmp_path / "copy.toml")
+    assert len(packed) == 1
+    node("crate", block(5, 5, 7, 7), level)
+    bake(level, into=layout, region=[(5, 5), (7, 7)]).save(path)
+    assert map_of(Layout.load(path)["level"]).patches == map_of(layout["level"]).patches
+    assert len(packed) == 2
+
+
 def test_a_floor_stored_by_the_first_version_still_opens() -> None:
     layout = Layout.load(Path(__file__).with_name("first_version.toml"))
     assert joins(layout, (1, 1, 0), (11, 1, 1))

@@ -46,6 +46,7 @@ VERSION = 3
 EARLY_VERSION = 1  # the only other that a release wrote. It has no open edges,
 EARLY_TABLES = 4  # so few tables for each patch,
 EARLY_TICKS = 6  # and so many ticks to a cell in the ends of walls
+PACKING = 3  # zlib's default takes nearly three times as long, in mid-play, to save about a seventh
 MAX_STORED_BYTES = 1 << 29  # once inflated
 MAX_WALL_CLIMB = 64  # agent heights, from one end of a wall to the other: more than a patch has room for
 # The fewest points of each kind of mark.
@@ -54,17 +55,18 @@ WIDTHS = (ANCHOR_WIDTH, WALL_WIDTH, SEAM_WIDTH, 1, CEILING_WIDTH, LEAP_WIDTH, OC
 
 
 def floor_data(floor: BakedFloor) -> bytes:
-    """Return a floor as compact bytes, without its name and its pose."""
-    baked = map_of(floor)
-    keys = sorted(baked.patches)
-    patches = [_tables_of(baked.patches[key]) for key in keys]
-    index = [(*key, *map(len, patch)) for key, patch in zip(keys, patches, strict=True)]
-    tables = [np.array(index, np.int32), *map(np.concatenate, zip(*patches, strict=True))]
-    text = json.dumps({"recipe": baked.recipe, "marks": baked.marks, "patches": len(keys)}).encode()
-    body = b"".join([len(text).to_bytes(4, "little"), text, *map(_flattened, tables)])
-    if len(body) > MAX_STORED_BYTES:
-        raise NavError(f"{called(floor)} is too large to store: the limit is {MAX_STORED_BYTES:,} bytes")
-    return HEADER.pack(SIGNATURE, VERSION, len(body)) + zlib.compress(body)
+    """Return a floor as compact bytes, without its name and its pose. They are made once, for all its copies."""
+    if not (baked := map_of(floor)).stored:
+        keys, found = zip(*sorted(baked.patches.items()), strict=True)
+        patches = [each._replace(kept=struct.pack(f"{len(each.kept)}i", *each.kept)) for each in found]
+        sizes = np.array([[*map(len, patch)] for patch in patches]) // WIDTHS // 4
+        tables = [np.hstack([keys, sizes]), *map(table_of, map(b"".join, zip(*patches, strict=True)), WIDTHS)]
+        text = json.dumps({"recipe": baked.recipe, "marks": baked.marks, "patches": len(keys)}).encode()
+        body = b"".join([len(text).to_bytes(4, "little"), text, *map(_flattened, tables)])
+        if len(body) > MAX_STORED_BYTES:
+            raise NavError(f"{called(floor)} is too large to store: the limit is {MAX_STORED_BYTES:,} bytes")
+        baked.stored[:] = HEADER.pack(SIGNATURE, VERSION, len(body)) + zlib.compress(body, PACKING)
+    return bytes(baked.stored)
 
 
 def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
@@ -76,18 +78,16 @@ def floor_from_data(name: str, data: bytes, pose: Motion) -> BakedFloor:
         patches = dict(_patches_in(memoryview(body)[start:], count, recipe, is_early))
         if len(patches) != count:
             raise NavError("it has a patch twice")
-        return BakedFloor(name, BakedMap.of(recipe, patches, marks, pose))
+        baked = BakedMap.of(recipe, patches, marks, pose)
+        baked.stored.extend(b"" if is_early else data)
+        return BakedFloor(name, baked)
     except NavError as error:
         raise NavError(f"the data of baked floor {name!r} cannot be read: {error}") from None
 
 
-def _tables_of(patch: Patch) -> list[Table]:
-    kept = np.frombuffer(patch.kept, np.uint8).astype(np.int32).tobytes()
-    return [*map(table_of, patch._replace(kept=kept), WIDTHS)]
-
-
 def _flattened(table: Table) -> bytes:
-    steps = np.diff(table, axis=0, prepend=np.zeros((1, table.shape[1]), np.int32)).astype("<i4")
+    steps = table.astype("<i4")
+    steps[1:] -= table[:-1]
     return steps.view(np.uint8).T.tobytes()
 
 
