@@ -33,7 +33,7 @@ from navplugin.crowd.right_of_way.settling import (
 )
 from navplugin.crowd.right_of_way.stalls import review_progress
 from navplugin.crowd.right_of_way.yielding import end_yield, review_yield
-from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent, active_route, cooperate, is_solid
+from navplugin.crowd.state.agent import LONGEST_STAND, WALKING_SHARE, CrowdAgent, active_route, cooperate, is_solid
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, is_due, notify, walker_of, walls_of
 from navplugin.crowd.state.kinds import (
@@ -56,7 +56,7 @@ from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
 from navplugin.native.buckets import file_point, reset_buckets
-from navplugin.native.dialect import List, Ref, blank, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, blank, kernel, ref, refs_of, struct
 from navplugin.native.geometry import TINY, Point, Vec, span, towards
 from navplugin.route.route import aim_route, distance_left, end_of, tether
 from navplugin.route.trail import record
@@ -104,7 +104,7 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
     start, length, walker = agent.left_from, span(agent.left_from, agent.there), walker_of(crowd, agent)
     agent.here, agent.left_from, agent.facing, agent.decided = agent.there, agent.there, agent.will_face, False
     agent.velocity = Vec((agent.here.x - start.x) / TICK, (agent.here.y - start.y) / TICK)
-    agent.stood = 0 if length > WALKING_SHARE * agent.speed * TICK else min(agent.stood + 1, 1000)
+    agent.stood = 0 if length > WALKING_SHARE * agent.speed * TICK else min(agent.stood + 1, LONGEST_STAND)
     if agent.stood == 0:
         agent.course = towards(start, agent.here)
     if length > 0:
@@ -123,11 +123,7 @@ def finish_step(crowd: Ref[Crowd], row: int) -> None:
         finish_push(crowd, agent)
     if agent.drive.by_game:
         finish_driven_step(crowd, agent, start)
-    if (
-        agent.misplaced
-        and (length > 0 or span(agent.here, agent.way_out) == 0)
-        and fits(walls_of(crowd, agent), agent.here, agent.radius)
-    ):
+    if agent.misplaced and fits(walls_of(crowd, agent), agent.here, agent.radius):
         recover_from_wall(crowd, row)
     if (
         agent.task == GOING
@@ -166,18 +162,16 @@ def finish_steps(crowd: Ref[Crowd], lead: float) -> None:
 def file_everyone(crowd: Ref[Crowd]) -> None:
     """Sort everyone who can be in the way by position."""
     crowd.widest, crowd.widest_agent, crowd.fastest = 0.0, 0.0, 0.0
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if is_solid(agent):
             crowd.widest, crowd.fastest = max(crowd.widest, agent.radius), max(crowd.fastest, agent.speed)
             crowd.widest_agent = max(crowd.widest_agent, agent.radius if agent.kind == AGENT else 0.0)
     reset_buckets(ref(crowd.near), 4 * crowd.widest + 2 * crowd.fastest * TICK + TINY, crowd.rows.size)
     reset_buckets(ref(crowd.far), 4 * crowd.widest + crowd.fastest * SLOTS * SLOT + TINY, crowd.rows.size)
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if is_solid(agent):
-            file_point(ref(crowd.near), row, agent.here)
-            file_point(ref(crowd.far), row, agent.here)
+            file_point(ref(crowd.near), agent.row, agent.here)
+            file_point(ref(crowd.far), agent.row, agent.here)
 
 
 @kernel
@@ -207,8 +201,7 @@ def is_at_rest(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 @kernel
 def are_all_at_rest(crowd: Ref[Crowd]) -> bool:
     """Say whether a tick would have nothing to do."""
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == RIDER or (agent.kind == AGENT and not is_at_rest(crowd, agent)):
             return False
     return True
@@ -219,8 +212,7 @@ def wake_crowd(crowd: Ref[Crowd]) -> None:
     """Have ticks run again. The time asleep counts as no stall, and as no move of a body."""
     if crowd.is_asleep:
         crowd.is_asleep, crowd.thought_at = False, crowd.ticks
-        for row in range(crowd.rows.size):
-            agent = agent_at(crowd, row)
+        for agent in refs_of(crowd.rows):
             agent.progress.moved_at, agent.left_from = crowd.now, agent.here
             forget_motion(agent)
 
@@ -229,8 +221,7 @@ def wake_crowd(crowd: Ref[Crowd]) -> None:
 def keep_up(crowd: Ref[Crowd]) -> None:
     """Begin a tick with what cannot be late: move plans on to the next slot, and chasers' routes on."""
     file_everyone(crowd)
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind != AGENT:
             continue
         if crowd.ticks % SLOT_TICKS == 0:
@@ -299,8 +290,7 @@ def think(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
 def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     """Decide everyone's next step."""
     check, has_pushes, has_driven = ref(work.check), False, False
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == AGENT:
             if agent.push.ticks > 0:
                 prefer_push(crowd, agent)
@@ -313,7 +303,6 @@ def decide_steps(crowd: Ref[Crowd], work: Ref[Workspace]) -> None:
     move_all(crowd, check)
     if has_driven:
         request_steps(crowd, check)
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == AGENT and span(agent.here, agent.there) > 0:
             agent.there = on_ground(crowd.views.items[0].grid, agent.there)

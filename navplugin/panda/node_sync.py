@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Final
 
-from navplugin.crowd.state.agent import CrowdAgent, Drive
+from navplugin.crowd.state.agent import Drive, facing_at
 from navplugin.crowd.state.crowd import agent_at
 from navplugin.crowd.state.kinds import AGENT, IDLE, RIDER
 from navplugin.native.dialect import (
@@ -10,7 +10,6 @@ from navplugin.native.dialect import (
     List,
     Long,
     Readable,
-    Ref,
     address_of,
     append,
     fabs,
@@ -52,12 +51,6 @@ class NodeAddresses:
 def is_same_coordinate(stored: float, given: float) -> bool:
     """Say whether a node has the coordinate that it was given, as nearly as it can hold that."""
     return fabs(stored - given) <= 1e-5 + 2e-7 * fabs(given)
-
-
-@kernel
-def facing_at(agent: Ref[CrowdAgent], share: float) -> float:
-    """Return the way that an agent faces, part of the way through the tick."""
-    return agent.facing + (agent.will_face - agent.facing) * share
 
 
 class SyncedParent:

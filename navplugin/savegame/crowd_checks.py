@@ -53,7 +53,7 @@ ONLY_COMPARED = {  # or counted up; any value is safe
     *(f"crowd.rows.{each}" for each in ("team", "stood", "refused_in", "order", "door", "plan.age", "route.edition")),
     *(f"crowd.rows.{each}" for each in ("drive.relapses", "push.ticks", "gait.hold", "pursuit.turn")),
     *(f"crowd.rows.{each}" for each in ("yielding.route.edition", "yielding.partner_order")),
-    *("crowd.rows.progress.yields", "crowd.rows.progress.insisted", "crowd.rows.progress.jammed_for"),
+    *("crowd.rows.progress.yields", "crowd.rows.progress.jammed_for"),
     *(f"crowd.{each}.filed.{field}" for each in ("near", "far") for field in ("across", "up")),
     *(f"congestion.squares.{each}" for each in ("across", "up", "deck", "team")),
 }

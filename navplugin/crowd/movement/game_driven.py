@@ -12,7 +12,7 @@ from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, IDLE, NOBODY, NOT
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.grid.raycast import sees
 from navplugin.grid.surfaces import on_ground
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.dialect import Ref, kernel, ref, refs_of
 from navplugin.native.geometry import Point, Vec, between, dot, norm, span, towards
 from navplugin.route.route import Route, distance_left, end_of
 
@@ -63,8 +63,7 @@ def request_step(crowd: Ref[Crowd], check: Ref[MoveCheck], agent: Ref[CrowdAgent
 @kernel
 def request_steps(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     """Check the decided steps again, now without counting on anyone that the game moves to take theirs."""
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == AGENT:
             if span(agent.there, agent.preferred) > 0:
                 agent.preferred, agent.next_waypoint = agent.there, -1

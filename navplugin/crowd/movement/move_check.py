@@ -14,7 +14,7 @@ from navplugin.crowd.state.packs import is_steered
 from navplugin.crowd.state.rank import PRIORITY_SECONDS, RANK_STEP, rank_of
 from navplugin.grid.sliding import slide
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, kernel, pop, ref, struct
+from navplugin.native.dialect import List, Ref, append, kernel, pop, ref, refs_of, struct
 from navplugin.native.geometry import Point, Vec, between, box_around, closest_approach, dot, span, towards, turned
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.native.portable import cos, sin
@@ -147,13 +147,12 @@ def take_best_step(crowd: Ref[Crowd], check: Ref[MoveCheck], row: int) -> None:
 def move_all(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     """Decide everyone's step."""
     check.queue.size = 0
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == AGENT and span(agent.here, agent.preferred) > 0:
             rank = rank_of(agent)
             if is_steered(agent):  # as the youngest order, and in the turn in which it steered: the front first
                 rank = agent.priority * PRIORITY_SECONDS - crowd.now - agent.pursuit.turn * RANK_STEP
-            heap_push(ref(check.queue), -rank, row)
+            heap_push(ref(check.queue), -rank, agent.row)
     while check.queue.size > 0:
         number = heap_pop(ref(check.queue)).item
         agent = agent_at(crowd, number)

@@ -10,7 +10,7 @@ from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, walls_of
 from navplugin.crowd.state.kinds import AGENT, IDLE
 from navplugin.grid.sliding import slide
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.dialect import Ref, kernel, ref, refs_of
 from navplugin.native.geometry import Vec, between, norm, span, unit
 from navplugin.route.route import aim_route, distance_left
 
@@ -42,8 +42,7 @@ def is_thrown(agent: Ref[CrowdAgent]) -> bool:
 @kernel
 def decide_pushes(crowd: Ref[Crowd], check: Ref[MoveCheck]) -> None:
     """Decide the steps of those who are pushed, before all others. They move nobody."""
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if is_thrown(agent):
             crowd.fastest = max(crowd.fastest, span(agent.here, agent.preferred) / TICK)
     for _ in range(PUSH_ROUNDS):

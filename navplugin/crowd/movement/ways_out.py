@@ -3,15 +3,15 @@
 from typing import Final
 
 from navplugin.crowd.state.agent import CrowdAgent
-from navplugin.crowd.state.clock import TICK
-from navplugin.crowd.state.crowd import Crowd, walls_of
+from navplugin.crowd.state.clock import SLOT_TICKS, TICK
+from navplugin.crowd.state.crowd import Crowd, any_way, walls_of
 from navplugin.crowd.state.kinds import IDLE
 from navplugin.grid.exits import Exit, exit_through, find_exit, is_only_barred, lenient_view
 from navplugin.grid.placing import WAY_OUT_CELLS, fits, is_on_floor, nearest_place, pushed_clear, snap_reach
-from navplugin.grid.raycast import sweep
+from navplugin.grid.raycast import sees, sweep
 from navplugin.grid.view import OVER_ALL_BARRED, View
 from navplugin.native.dialect import Ref, kernel, ref, value_of
-from navplugin.native.geometry import FAR, Point, between, span
+from navplugin.native.geometry import FAR, Point, between, shifted, span
 from navplugin.route.repair import BERTH_RADII
 
 HOP_RADII: Final = 2.0  # of a straight way out of a wall, no more than this may be over barred floor
@@ -76,7 +76,7 @@ def step_out(agent: Ref[CrowdAgent]) -> Point:
 
 @kernel
 def keep_to_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
-    """Choose the way out again at a turn in it, if the next step is blocked, or once an agent is clear of all walls."""
+    """Choose the way out again at a turn in it, if it is blocked or crowded, or once an agent is clear of all walls."""
     view, way = walls_of(crowd, agent), ref(agent.exit)
     may_overlap = way.radius < agent.radius if way.found else span(agent.here, agent.way_out) > 0
     is_stale = may_overlap and is_only_barred(view, agent.here, agent.radius)
@@ -87,3 +87,6 @@ def keep_to_way_out(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
         )
     if is_stale or would_enter_wall(view, agent.here, step_out(agent), way.radius):
         choose_way_out(crowd, agent, agent.here)
+    elif agent.stood > SLOT_TICKS and crowd.ticks % SLOT_TICKS == 0 and span(agent.here, agent.way_out) > 0:
+        beside = shifted(agent.here, any_way(crowd), agent.radius)  # others are in the way, and may be there for good
+        choose_way_out(crowd, agent, beside if sees(view, agent.here, beside, agent.radius / 8) else agent.here)

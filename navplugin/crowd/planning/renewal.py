@@ -33,7 +33,7 @@ from navplugin.crowd.state.kinds import AGENT, FLEEING, NOT_YIELDING
 from navplugin.crowd.state.packs import is_steered
 from navplugin.crowd.state.rank import URGENT, rank_of
 from navplugin.crowd.state.tuning import HELD_UP, TRACK_LOSS
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.dialect import Ref, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, dot
 from navplugin.native.heap import heap_pop, heap_push
 from navplugin.route.route import distance_left, mend
@@ -95,8 +95,7 @@ def renew_plan(crowd: Ref[Crowd], agent: Ref[CrowdAgent], planning: Ref[Planning
 @kernel
 def set_off(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
     """Put those with a new route on it at once, if its start is clear, while their plans are made elsewhere."""
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == AGENT and agent.plan.is_unseen and not agent.misplaced:
             old = agent.plan
             reserve_route(crowd, agent)
@@ -111,10 +110,9 @@ def plan_all(crowd: Ref[Crowd], planning: Ref[Planning]) -> None:
     """Renew the stale plans, the most overdue and then the most senior first, as far as this tick's budget allows."""
     planning.queue.size, planning.searches = 0, 0
     budget = SEARCHES_PER_TICK * scale_of(crowd) * min(crowd.ticks - crowd.thought_at, SLOT_TICKS // 2)
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind == AGENT and agent.plan.stale and not agent.misplaced:
-            heap_push(ref(planning.queue), -rank_of(agent) - URGENT * max(0, agent.plan.age - REPLAN_SLOTS), row)
+            heap_push(ref(planning.queue), -rank_of(agent) - URGENT * max(0, agent.plan.age - REPLAN_SLOTS), agent.row)
     while planning.queue.size > 0 and planning.searches < budget:
         agent = agent_at(crowd, heap_pop(ref(planning.queue)).item)
         if agent.plan.stale:

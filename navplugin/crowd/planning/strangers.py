@@ -11,7 +11,7 @@ from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR
 from navplugin.crowd.state.progress import distance_along
 from navplugin.crowd.state.tuning import STALL_SECONDS
 from navplugin.grid.view import Disc
-from navplugin.native.dialect import Ref, append, kernel, ref
+from navplugin.native.dialect import Ref, append, kernel, ref, refs_of
 from navplugin.native.geometry import FAR, span
 from navplugin.route.route import distance_left, end_of
 
@@ -37,15 +37,14 @@ def is_kept_from_goal(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[Crow
 def ask_for_detour(crowd: Ref[Crowd], agent: Ref[CrowdAgent], worth: float) -> None:
     """Ask for a route, at most so much longer, round those near an agent or still standing where it met them."""
     known, is_near_goal = agent.avoid.size, distance_left(ref(agent.route), agent.here) < LOOK_RADII * agent.radius
-    for row in range(crowd.rows.size):
-        other = agent_at(crowd, row)
+    for other in refs_of(crowd.rows):
         if is_fixed(agent, other):
             reach = AVOIDED_RADII * agent.radius if other.stood > 0 else 3 * (agent.radius + other.radius)
             is_avoided = span(other.here, agent.here) < reach and (other.stood > 0 or worth == FAR)
             for disc in range(known):
                 is_avoided = is_avoided or span(agent.avoid.items[disc].centre, other.here) < other.radius
             if is_kept_from_goal(crowd, agent, other):
-                if is_near_goal or row == agent.progress.waits_for:
+                if is_near_goal or other.row == agent.progress.waits_for:
                     agent.avoid.size = known
                     return
             elif is_avoided:

@@ -13,7 +13,7 @@ from navplugin.crowd.state.notices import NOTICE_WANTS_DETOUR
 from navplugin.crowd.state.packs import is_pursuing
 from navplugin.grid.raycast import away_from_wall, sure_clearance, sweep
 from navplugin.grid.view import Disc, View
-from navplugin.native.dialect import Array, List, Ref, append, blank, kernel, ref, struct, to_int
+from navplugin.native.dialect import Array, List, Ref, append, blank, kernel, ref, refs_of, struct, to_int
 from navplugin.native.geometry import FAR, Point, Vec, between, dot, norm, shifted, span, towards, unit
 from navplugin.route.route import end_of
 
@@ -162,10 +162,9 @@ def share_out_ways(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
 @kernel
 def flank_all(crowd: Ref[Crowd], squad: Ref[Squad]) -> None:
     """Have each squad share out its ways."""
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if is_pursuing(agent) and agent.task == CHASING and agent.pursuit.flanks:
-            append(int, ref(squad.rest), row)
+            append(int, ref(squad.rest), agent.row)
     while squad.rest.size > 0:
         first, kept = agent_at(crowd, squad.rest.items[0]), 0
         squad.rows.size = 0

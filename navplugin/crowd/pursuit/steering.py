@@ -12,7 +12,7 @@ from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import CHASING, FLEEING, FOLLOWING, HUNTING, IDLE, IN_FORMATION, NOBODY
 from navplugin.crowd.state.packs import is_led_by, is_steered
-from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, resize, sqrt, struct
+from navplugin.native.dialect import List, Ref, append, fabs, kernel, ref, refs_of, resize, sqrt, struct
 from navplugin.native.geometry import FAR, Vec, clamp, dot, norm, scaled, shifted, span, towards, unit
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import cursor_at, end_of, walked_on
@@ -57,15 +57,14 @@ def lag_of(agent: Ref[CrowdAgent]) -> float:
 def rank_pursuers(crowd: Ref[Crowd], work: Ref[Steering]) -> None:
     """List the pursuers by priority and then by nearness, and link those of each target."""
     work.order.size = 0
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if is_steered(agent):
             ahead = PRIORITY_RADII * crowd.widest * agent.priority
             if agent.pursuit.has_place:
                 velocity = agent_at(crowd, max(agent.target, 0)).track.velocity
                 astern = dot(unit(velocity.x, velocity.y), towards(agent.here, agent.pursuit.ground))
                 ahead += (INCUMBENT_RADII + 1 - astern) * agent.radius
-            heap_push(ref(work.queue), lag_of(agent) - ahead, row)
+            heap_push(ref(work.queue), lag_of(agent) - ahead, agent.row)
     while work.queue.size > 0:
         number = heap_pop(ref(work.queue)).item
         agent_at(crowd, number).pursuit.turn = work.order.size

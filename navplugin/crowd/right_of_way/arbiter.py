@@ -27,7 +27,7 @@ from navplugin.crowd.state.tuning import (
     WAITING_WORTH,
 )
 from navplugin.native.buckets import Buckets, file_point, find_in, reset_buckets
-from navplugin.native.dialect import List, Ref, append, kernel, ref, struct
+from navplugin.native.dialect import List, Ref, append, kernel, ref, refs_of, struct
 from navplugin.native.geometry import FAR, Point, boxes_meet, widened
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import distance_left, end_of
@@ -56,14 +56,21 @@ def is_overdue(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
+def is_stuck(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent is free to go, and gets nowhere. Nobody waits for such a one."""
+    stalled_for = crowd.now - agent.progress.moved_at
+    return agent.yielding.kind == NOT_YIELDING and stalled_for > 3 * STALL_SECONDS + reaction_of(agent)
+
+
+@kernel
 def turn_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
     """Return an agent's key in the order: those inside, the called, the old or overdue, and the rest and the stuck."""
     passage = ref(agent.passage)
     waited = crowd.now - passage.ticket + agent.priority * PRIORITY_SECONDS
-    nearness, stalled_for = passage.entry / agent.speed - WAITING_WORTH * waited, crowd.now - agent.progress.moved_at
+    nearness = passage.entry / agent.speed - WAITING_WORTH * waited
     if passage.is_inside and age_of(agent, crowd.now) >= OLD_AGE:
         return nearness - (3 + age_of(agent, crowd.now)) * TIER
-    if agent.yielding.kind == NOT_YIELDING and stalled_for > 3 * STALL_SECONDS + reaction_of(agent):
+    if is_stuck(crowd, agent):
         return nearness
     if passage.is_inside:
         return passage.exit / agent.speed - (4 if passage.granted else 3) * TIER
@@ -97,17 +104,19 @@ def take_turns(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def would_plug(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent would come to rest in its passage, ahead of one of its batch who has further to go."""
-    left, is_later = (
-        distance_left(ref(agent.route), agent.here),
-        other.passage.ticket > agent.passage.ticket + BATCH_SECONDS,
-    )
-    if left > agent.passage.exit + 1.5 * agent.radius or agent.passage.is_inside or is_later:
+def would_plug(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent would come to rest in its passage, ahead of one of its batch who has further to go.
+
+    This is the one wait that can run against the order, so the other must be waiting for nobody.
+    """
+    own, theirs, left = ref(agent.passage), ref(other.passage), distance_left(ref(agent.route), agent.here)
+    if left > own.exit + 1.5 * agent.radius or own.is_inside or age_of(agent, crowd.now) > age_of(other, crowd.now):
+        return False
+    if theirs.ticket > own.ticket + BATCH_SECONDS or theirs.wait >= SHORT_WAIT or theirs.is_barred:
         return False
     ahead = distance_along(ref(other.route), other.here, end_of(ref(agent.route)), agent.radius + other.radius, FAR)
-    goes_further = ahead < distance_left(ref(other.route), other.here) - agent.radius
-    return goes_further and ahead > left - 2 * agent.radius and other.passage.wait < SHORT_WAIT
+    goes_further = left - 2 * agent.radius < ahead < distance_left(ref(other.route), other.here) - agent.radius
+    return goes_further and not is_stuck(crowd, other)
 
 
 @kernel
@@ -130,7 +139,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
         if not take_turns(agent, other) or is_held_back(other):
             continue
         theirs, gap = ref(other.passage), HEADWAY_RADII * other.radius
-        if would_plug(agent, other) and age_of(agent, crowd.now) <= age_of(other, crowd.now):
+        if would_plug(crowd, agent, other):
             is_barred, after = True, enters + 2 * SHORT_WAIT
         elif share_an_entrance(agent, other):
             goes_as_far = theirs.exit + HEADWAY_RADII * gap > own.exit - own.entry
@@ -138,11 +147,9 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
             own.place += is_before or other.yielding.kind == QUEUING
             after = (theirs.entry + gap) / other.speed + theirs.wait if is_before else 0.0
         elif is_before and must_let_through(crowd, agent, other):
-            is_barred, is_deferred, after = (
-                True,
-                is_deferred or theirs.granted,
-                (theirs.exit + gap) / other.speed + theirs.wait,
-            )
+            is_deferred, after = is_deferred or theirs.granted, (theirs.exit + gap) / other.speed + theirs.wait
+            may_set_off = theirs.granted and after <= enters + SLOT and is_overdue(crowd, agent)  # it will be clear
+            is_barred = is_barred or not may_set_off
         if after > turn:
             turn, agent.progress.waits_for = after, other.row
     own.wait = turn - enters if is_barred or not own.is_inside else 0.0
@@ -161,8 +168,7 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
 def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> None:
     """Find who is at a passage, and decide who goes and who waits."""
     meter_links(crowd, ref(arbiter.meter))
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         if agent.kind != AGENT:
             continue
         is_aside = agent.yielding.kind == PASSING or agent.yielding.kind == AWAITING
@@ -174,7 +180,7 @@ def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> No
         ):
             find_passage(crowd, agent)
         if agent.passage.samples.size > 0:
-            heap_push(ref(arbiter.queue), turn_of(crowd, agent), row)
+            heap_push(ref(arbiter.queue), turn_of(crowd, agent), agent.row)
         elif agent.yielding.kind == QUEUING:
             end_yield(crowd, agent)
     file_passages(crowd, arbiter)

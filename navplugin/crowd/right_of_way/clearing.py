@@ -19,13 +19,13 @@ from navplugin.crowd.right_of_way.free_places import (
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, CROWDING, GIVE_UP_SECONDS, begin_yield
 from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, active_route, cooperate, way_ahead
 from navplugin.crowd.state.clock import SLOTS
-from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, walker_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, any_way, rows_near, walker_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.progress import distance_along
 from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, seniority, wants_to_move
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
-from navplugin.native.geometry import FAR, box_around, dot, span, towards
+from navplugin.native.geometry import FAR, box_around, dot, shifted, span, towards
 from navplugin.route.route import cursor_at, end_of, left_from, walked_on
 
 PASSING_RADII: Final = 150.0  # how far an agent goes to let another by
@@ -33,6 +33,7 @@ LANE_STEP: Final = 1.5  # radii, between the points of the lane that is cleared
 OUSTING_RADII: Final = 6.0  # a yielder walks this much further for a place where nobody stands
 LEAVING_RADII: Final = 4.0  # one whose plan takes it this far need not be sent off
 LANE_ROOM: Final = 1.3  # of two radii: what a lane leaves on its left, if it can
+WHIM: Final = 0.1  # how much a random direction counts in choosing a place, for each yield that has led nowhere
 MOST_CLEARED: Final = 100  # agents, for one asker
 LONGEST_CHAIN: Final = 4  # a place is also clear of those whom the asker is letting by, this many deep
 
@@ -127,6 +128,8 @@ def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, 
         append(Capsule, ref(flood.keep_out), Capsule(way.start, way.end, CLEAR_MARGIN * (way.room + agent.radius)))
     flood.oncoming = Capsule(asker.here, asker.here, CLEAR_MARGIN * (agent.radius + asker.radius))
     flood.crowding, flood.ousting = CROWDING, OUSTING_RADII * agent.radius
+    flood.bias = min(WHIM * max(agent.progress.yields - 1, 0), 1 - WHIM)  # or it would fail in the same way for good
+    flood.bias_to = shifted(agent.here, any_way(crowd), flood.limit)
     rows_near(crowd, agent.here, flood.limit, ref(flood.rows))
     barriers, keep_outs = 0, 0
     for is_firm in range(1, -1, -1):  # what can be dropped comes last
@@ -146,7 +149,8 @@ def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, 
                 append(Capsule, ref(flood.keep_out), Capsule(place, place, room))
         if is_firm:
             barriers, keep_outs = flood.barriers.size, flood.keep_out.size
-    rest = end_of(active_route(asker))
+    last = walked_on(active_route(asker), cursor_at(active_route(asker), asker.here), FAR)
+    rest = shifted(last.point, last.direction, flood.oncoming.room)
     if distance_along(ref(agent.route), agent.here, rest, flood.oncoming.room, FAR) < 0:
         bar_way(flood, rest, flood.oncoming.room)  # beyond where the asker stops, it would be shut out
     if find_free_place(flood):

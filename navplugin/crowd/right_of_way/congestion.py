@@ -21,7 +21,7 @@ from navplugin.crowd.state.tuning import (
 )
 from navplugin.grid.raycast import away_from_wall
 from navplugin.grid.view import LinkLine
-from navplugin.native.dialect import NULL, Ref, kernel, ref, resize, to_int
+from navplugin.native.dialect import NULL, Ref, kernel, ref, refs_of, resize, to_int
 from navplugin.native.geometry import Point, scaled, unit
 from navplugin.route.route import Route, cursor_at, distance_left, end_of, left_from, walked_on
 from navplugin.search.flows import Flow, Flows, add_toll, delay_between, flow_at
@@ -109,8 +109,7 @@ def avoid_congestion(crowd: Ref[Crowd], flows: Ref[Flows]) -> None:
     """Have some of those whose routes lead into queues ask for a quicker way."""
     if crowd.now - crowd.counted_at > COUNT_SECONDS and crowd.widest_agent > 0:
         count_congestion(crowd, flows)
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         progress = ref(agent.progress)
         is_settling = (
             agent.task == GOING
@@ -122,4 +121,4 @@ def avoid_congestion(crowd: Ref[Crowd], flows: Ref[Flows]) -> None:
         is_new, is_on_detour = crowd.now - progress.begun_at < 2 * SLOT, crowd.now - progress.detour_at < DETOUR_KEPT
         may_ask = not is_on_detour and (is_new or chance(crowd) * REROUTE_SECONDS < SLOT)
         if may_ask and predict_delay(crowd, flows, agent, ref(agent.route)) > 2 * REROUTE_GAIN * agent.radius:
-            notify(crowd, NOTICE_WANTS_QUICKER, row, NOBODY)
+            notify(crowd, NOTICE_WANTS_QUICKER, agent.row, NOBODY)

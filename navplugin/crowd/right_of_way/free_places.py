@@ -50,11 +50,11 @@ class Flood:
     walker: Walker
     origin: Point
     keep_out: List[Capsule]  # the place is in none of these
-    crowded: List[Capsule]  # walking through one of these costs `crowding` times as much
+    crowded: List[Capsule]  # walking through one of these costs `crowding` times as much,
     crowding: float
+    ousting: float  # and ending in one costs this much more
     bias_to: Point  # the distance from here counts too,
     bias: float  # this many times
-    ousting: float  # and ending in one costs this much more
     barriers: List[Capsule]  # the way does not lead into these
     oncoming: Capsule  # a way through this one drives it back, so it must lead to where that one can step aside
     limit: float  # on the cost,
@@ -83,16 +83,13 @@ def bar_way(flood: Ref[Flood], centre: Point, room: float) -> None:
 
 
 @kernel
-def keep_off_route(flood: Ref[Flood], route: Ref[Route], feet: Point, length: float, room: float) -> None:
-    """Keep the place sought off the start of a route."""
+def add_route(capsules: Ref[List[Capsule]], route: Ref[Route], feet: Point, length: float, room: float) -> None:
+    """Add the start of a route to some capsules."""
     for index in range(route.stack.size - 1, -1, -1):
         following = route.stack.items[index].point
         leg = span(feet, following)
-        append(
-            Capsule,
-            ref(flood.keep_out),
-            Capsule(feet, following if leg <= length else between(feet, following, length / leg), room),
-        )
+        end = following if leg <= length else between(feet, following, length / leg)
+        append(Capsule, capsules, Capsule(feet, end, room))
         feet = following
         length -= leg
         if length <= 0:

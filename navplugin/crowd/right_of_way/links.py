@@ -5,11 +5,11 @@ from typing import Final
 from navplugin.crowd.right_of_way.free_places import (
     Capsule,
     Flood,
+    add_route,
     bar_way,
     begin_flood,
     find_free_place,
     is_in_capsules,
-    keep_off_route,
 )
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, keep_off_others
 from navplugin.crowd.state.agent import CrowdAgent, is_solid
@@ -18,7 +18,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck, walker_of, w
 from navplugin.crowd.state.kinds import AWAITING, NOBODY, PASSING
 from navplugin.grid.placing import Place, nearest_place, snap_reach
 from navplugin.grid.view import LinkLine
-from navplugin.native.dialect import NULL, List, Ref, append, fabs, kernel, ref
+from navplugin.native.dialect import NULL, List, Ref, append, fabs, kernel, ref, refs_of
 from navplugin.native.geometry import Point, span
 from navplugin.route.route import Route, end_of
 
@@ -62,7 +62,7 @@ def wait_beside(
     append(Capsule, ref(flood.keep_out), Capsule(near, near, LINK_END_ROOM * room))
     append(Capsule, ref(flood.keep_out), Capsule(far, far, LINK_END_ROOM * room))
     if is_solid(first):
-        keep_off_route(flood, ref(first.route), first.here, flood.limit, room)
+        add_route(ref(flood.keep_out), ref(first.route), first.here, flood.limit, room)
     keep_off_line(flood, way_off, room)
     agent.yielding.until = crowd.now + 2 * SLOT
     if agent.yielding.kind == AWAITING and not is_in_capsules(
@@ -82,11 +82,10 @@ def wait_beside(
 @kernel
 def who_stands_at(crowd: Ref[Crowd], agent: Ref[CrowdAgent], p: Point) -> int:
     """Return someone else whom an agent would overlap at a point, or NOBODY."""
-    for row in range(crowd.rows.size):
-        other = agent_at(crowd, row)
+    for other in refs_of(crowd.rows):
         is_other = other != agent and is_solid(other) and other.stands_for != agent.row
         if is_other and span(other.here, p) < agent.radius + other.radius and same_deck(crowd, other.here, p):
-            return row
+            return other.row
     return NOBODY
 
 
@@ -103,8 +102,7 @@ def free_place_near(crowd: Ref[Crowd], agent: Ref[CrowdAgent], p: Point, flood: 
     walker = walker_of(crowd, agent)
     walker.view = walls_of(crowd, agent)  # not beyond a door that it has yet to open
     begin_flood(flood, walker, p, LANDING_RADII * agent.radius)
-    for row in range(crowd.rows.size):
-        other = agent_at(crowd, row)
+    for other in refs_of(crowd.rows):
         room = agent.radius + other.radius
         if other != agent and is_solid(other) and span(other.here, p) < flood.limit + room:
             append(Capsule, ref(flood.keep_out), Capsule(other.here, other.here, room))

@@ -120,11 +120,10 @@ def places_too_far(crowd: Ref[Crowd], meter: Ref[Meter], agent: Ref[CrowdAgent],
 def meter_links(crowd: Ref[Crowd], meter: Ref[Meter]) -> None:
     """Decide who may walk up to a link. A lift has its own attendant."""
     meter.tallies.size = 0
-    for row in range(crowd.rows.size):
-        agent = agent_at(crowd, row)
+    for agent in refs_of(crowd.rows):
         is_bound = agent.kind == AGENT and agent.task == GOING and agent.route.beyond > 0
         if is_bound and distance_left(ref(agent.route), agent.here) < METERED_RADII * crowd.widest_agent:
-            heap_push(ref(meter.queue), turn_at_link(agent) - TIER * is_let_in(agent), row)
+            heap_push(ref(meter.queue), turn_at_link(agent) - TIER * is_let_in(agent), agent.row)
         else:
             agent.passage.held_back = 0
     while meter.queue.size > 0:

@@ -12,7 +12,7 @@ from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY
 from navplugin.crowd.state.progress import restart_progress
 from navplugin.grid.raycast import sees
 from navplugin.native.buckets import find_in
-from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref
+from navplugin.native.dialect import List, Ref, append, blank, fabs, free, kernel, ref, refs_of
 from navplugin.native.geometry import Point, Vec, box_around, shifted, span, towards, turned
 from navplugin.native.portable import cos, sin
 from navplugin.route.route import aim_route, distance_left, end_of, extend_route
@@ -136,8 +136,7 @@ def gather_together(a: Ref[CrowdAgent], b: Ref[CrowdAgent]) -> bool:
 def is_still_settling(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
     """Say whether the last of a gathering should wait to report, for those that it displaced to get back."""
     is_stirring = False
-    for row in range(crowd.rows.size):
-        other = agent_at(crowd, row)
+    for other in refs_of(crowd.rows):
         if other != agent and gather_together(agent, other):
             if other.task != IDLE and distance_left(ref(other.route), other.here) > 0:
                 return False

@@ -18,7 +18,6 @@ from navplugin.crowd.right_of_way.waiting import first_in_the_way, review_patien
 from navplugin.crowd.right_of_way.yielding import GIVE_UP_SECONDS, go_round
 from navplugin.crowd.state.agent import (
     CrowdAgent,
-    Progress,
     active_route,
     cooperate,
     is_chasing,
@@ -27,28 +26,24 @@ from navplugin.crowd.state.agent import (
     way_ahead,
 )
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
-from navplugin.crowd.state.crowd import Crowd, agent_at, chance, notify, rows_near, walls_of
+from navplugin.crowd.state.crowd import Crowd, agent_at, chance, notify, walls_of
 from navplugin.crowd.state.kinds import AGENT, CHASING, GOING, IDLE, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.packs import share_a_pack
 from navplugin.crowd.state.progress import note_gains
 from navplugin.crowd.state.rank import age_of, rank_of, wants_to_move
 from navplugin.crowd.state.tuning import STALL_SECONDS
-from navplugin.native.dialect import List, Ref, kernel, ref
-from navplugin.native.geometry import FAR, OPPOSED_COS, dot, span
+from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.native.geometry import FAR, OPPOSED_COS, dot
 from navplugin.route.route import distance_left
 
 JAMMED_SLOTS: Final = 15  # strangers in a jam go on planning round each other this long after either was last held up
-PROMISED: Final = 2.0  # times as long before it acts on a stall, if its plan promises progress or it is idle
+PROMISED: Final = 2.0  # times as long before it acts on a stall, if its plan promises progress
 STARVED_SECONDS: Final = (
     20.0  # clearing a way holds up many, so walkers are left to their plans this long, or less if old;
 )
 LOCKED_SECONDS: Final = 3.0  # or this long, if neither gets on
 TIGHT_WIDTHS: Final = 3.2  # and the floor is narrower than this many times their two radii
-QUIET_AFTER: Final = 60.0  # seconds after its order, an idler waits for other clearings to end, lest they undo its own,
-QUIET_RADII: Final = 40.0  # within this many radii of the widest agent
-INSIST_TIMES: Final = 6  # two idlers that cannot both get home stop displacing each other after this many tries,
-INSIST_PAUSE: Final = 60.0  # for this many seconds
 
 
 @kernel
@@ -114,35 +109,6 @@ def end_stall(
 
 
 @kernel
-def may_insist(crowd: Ref[Crowd], idler: Ref[CrowdAgent], other: Ref[CrowdAgent], near: Ref[List[int]]) -> bool:
-    """Say whether one that is only going back to its post may have another make way. It is the last to ask."""
-    has_waited = crowd.now - idler.progress.moved_at > PROMISED * STALL_SECONDS
-    if (
-        not has_waited
-        or idler.yielding.kind != NOT_YIELDING
-        or other.yielding.kind != NOT_YIELDING
-        or wants_to_move(other)
-    ):
-        return False
-    quiet = QUIET_RADII * crowd.widest if crowd.now - idler.ordered_at > QUIET_AFTER else 0.0
-    rows_near(crowd, other.here, max(quiet, 2 * (crowd.widest + other.radius)), near)
-    for index in range(near.size):
-        mate = agent_at(crowd, near.items[index])
-        gap = span(mate.here, other.here)
-        is_aside = gap < quiet and mate.yielding.kind == PASSING and mate.yielding.partner != idler.row
-        if cooperate(idler, mate) and (is_aside or (gap < 2 * (mate.radius + other.radius) and wants_to_move(mate))):
-            return False
-    return idler.progress.insisted < INSIST_TIMES or crowd.now - idler.progress.insisted_at > INSIST_PAUSE
-
-
-@kernel
-def note_insisting(crowd: Ref[Crowd], progress: Ref[Progress]) -> None:
-    """Count one more of an idler's tries."""
-    progress.insisted = 1 if crowd.now - progress.insisted_at > INSIST_PAUSE else progress.insisted + 1
-    progress.insisted_at = crowd.now
-
-
-@kernel
 def stall_limit(agent: Ref[CrowdAgent]) -> float:
     """Return how long an agent goes without progress before it acts: longer if its plan promises some."""
     is_promised = agent.plan.to_go[SLOTS] < agent.plan.to_go[0] - 2 * agent.radius
@@ -170,9 +136,6 @@ def review_progress(crowd: Ref[Crowd], agent: Ref[CrowdAgent], clearing: Ref[Cle
         if other != NOBODY:
             progress.waits_for = other
             if wants_to_move(agent):
-                end_stall(crowd, agent, agent_at(crowd, other), clearing, flood)
-            elif may_insist(crowd, agent, agent_at(crowd, other), ref(flood.rows)):
-                note_insisting(crowd, progress)
                 end_stall(crowd, agent, agent_at(crowd, other), clearing, flood)
     if agent.task == GOING and not agent.misplaced:
         passage = ref(agent.passage)

@@ -8,7 +8,7 @@ from navplugin.crowd.state.agent import CrowdAgent, active_route, cooperate, is_
 from navplugin.crowd.state.crowd import Crowd, agent_at, rows_near, walker_of
 from navplugin.crowd.state.kinds import AGENT, AWAITING, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.progress import distance_along, restart_progress
-from navplugin.crowd.state.rank import wants_to_move
+from navplugin.crowd.state.rank import IN_PLACE_RADII, wants_to_move
 from navplugin.grid.raycast import sees
 from navplugin.native.dialect import Ref, append, kernel, ref
 from navplugin.native.geometry import FAR, span
@@ -122,7 +122,7 @@ def partner_is_past(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 def review_yield(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
     """Note that a yielding agent has reached its place, or end the yield if it has done its job."""
     if agent.yielding.kind != NOT_YIELDING and not agent.yielding.arrived:
-        agent.yielding.arrived = distance_left(ref(agent.yielding.route), agent.here) < 0.25 * agent.radius
+        agent.yielding.arrived = distance_left(ref(agent.yielding.route), agent.here) < IN_PLACE_RADII * agent.radius
     is_over = agent.yielding.kind == AWAITING and crowd.now > agent.yielding.until
     if is_over or (agent.yielding.kind == PASSING and partner_is_past(crowd, agent)):
         end_yield(crowd, agent)

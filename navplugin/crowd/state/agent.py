@@ -18,6 +18,7 @@ SHOVING_MASSES: Final = 2.0  # an agent this many times as heavy as a stranger s
 WALKING_SHARE: Final = 0.09  # of its speed: slower than this counts as standing
 PASSING_ROOM: Final = 1.2  # of two agents' widths together: in less, taking turns is quicker than squeezing by
 LOOK_RADII: Final = 8  # how far along its route an agent looks for whoever is in the way
+LONGEST_STAND: Final = 1000  # ticks: a stand is counted up to this
 REVERSAL_COS: Final = -0.3  # a sharper turn than this needs a stop first,
 REVERSAL_TICKS: Final = 12  # this long
 
@@ -94,8 +95,6 @@ class Progress:
     acted_at: float  # when it last tried to end a stall
     cleared_at: float  # when someone last moved to let it by
     yields: int  # since `gained_at`
-    insisted: int  # how often it has had another make way, just to get back to its post
-    insisted_at: float
     jammed_for: int  # more slots, since it last stood, made way or was stalled
     waits_for: int
     detour_at: float
@@ -287,6 +286,12 @@ def stride_of(agent: Ref[CrowdAgent]) -> float:
     )
     speed = min(max(agent.pursuit.pace, agent.speed / 2), agent.speed) if is_paced else agent.speed
     return min(speed * SLOT, MAX_STRIDE_RADII * agent.radius)
+
+
+@kernel
+def facing_at(agent: Ref[CrowdAgent], share: float) -> float:
+    """Return the way that an agent faces, part of the way through the tick."""
+    return agent.facing + (agent.will_face - agent.facing) * share
 
 
 @kernel

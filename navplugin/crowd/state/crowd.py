@@ -8,7 +8,7 @@ from navplugin.crowd.state.notices import Notice
 from navplugin.grid.view import View
 from navplugin.native.buckets import Buckets, find_in
 from navplugin.native.dialect import List, Ref, Unsigned, append, fabs, kernel, ref, struct
-from navplugin.native.geometry import Point, box_around
+from navplugin.native.geometry import Point, Vec, box_around, unit
 from navplugin.route.walker import Walker
 
 BUDGET_ROWS: Final = 1000.0  # budgets grow in proportion beyond this many rows
@@ -91,3 +91,10 @@ def chance(crowd: Ref[Crowd]) -> float:
     crowd.random ^= crowd.random >> 17
     crowd.random ^= crowd.random << 5
     return crowd.random / 4294967296.0
+
+
+@kernel
+def any_way(crowd: Ref[Crowd]) -> Vec:
+    """Return a random direction."""
+    x = chance(crowd) - 0.5  # C leaves the order of a call's arguments open
+    return unit(x, chance(crowd) - 0.5)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.state.agent import WALKING_SHARE, CrowdAgent
-from navplugin.crowd.state.kinds import AWAITING, CHASING, GOING, HOLDING, IDLE, NOT_YIELDING, PASSING, QUEUING
+from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOT_YIELDING, PASSING, QUEUING
 from navplugin.native.dialect import Readable, Ref, floor, kernel, ref
 from navplugin.route.route import distance_left
 
@@ -13,17 +13,18 @@ OLD_AGE: Final[Readable[int]] = 2  # spans: an order this old is not sent back o
 TIER: Final = 1e5  # between the classes of an order of turns
 AT_REST: Final = -1e10  # below every rank of an agent that wants to move
 URGENT: Final = 1e10  # above every other: for walking out of a wall
+IN_PLACE_RADII: Final = 0.25  # this near a post, or a place to wait, an agent is there
 RANK_STEP: Final = 1e-7  # between a rank and one borrowed from it
 PASSAGE_BONUS: Final = 25.0  # those whose turn it is at a passage go before the rest, unless those are far senior
 
 
 @kernel
 def wants_to_move(agent: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent has somewhere to get to, other than back to its post."""
+    """Say whether an agent has somewhere to get to, if only back to its post."""
     if agent.yielding.kind != NOT_YIELDING:
         return not agent.yielding.arrived
     if agent.task == IDLE:
-        return False
+        return agent.kind == AGENT and distance_left(ref(agent.route), agent.here) > IN_PLACE_RADII * agent.radius
     if agent.task == CHASING and (agent.pursuit.is_content or agent.pursuit.is_hemmed_in):
         return False
     if agent.task == CHASING and agent.sees_target and agent.pursuit.pace > WALKING_SHARE * agent.speed:
@@ -35,8 +36,8 @@ def wants_to_move(agent: Ref[CrowdAgent]) -> bool:
 
 @kernel
 def seniority(agent: Ref[CrowdAgent]) -> float:
-    """Return the rank that an agent's order and priority give it."""
-    return agent.priority * PRIORITY_SECONDS - agent.ordered_at + agent.tie_break
+    """Return the rank that an agent's order and priority give it. A return to a post comes after every order."""
+    return agent.priority * PRIORITY_SECONDS - agent.ordered_at + agent.tie_break - (agent.task == IDLE) * TIER
 
 
 @kernel

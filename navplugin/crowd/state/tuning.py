@@ -21,7 +21,7 @@ LANE_FROM: Final = 6  # fewer oncoming than this are planned round. With 2, head
 JUNIOR_LOSS: Final = 0.8  # how much a loss counts against the gain of one that asks for way: a junior's,
 FELLOW_LOSS: Final = 1.5  # that of one going the same way,
 SENIOR_LOSS: Final = 2.5  # and a senior's
-STIRRING_COST: Final = 10.0  # radii: what it costs besides to stir an idler, which must turn back to its post
+STIRRING_COST: Final = 20.0  # radii: what it costs besides to stir an idler, which must turn back to its post
 
 # Passages
 BATCH_SECONDS: Final = 3.3  # how long one way keeps a passage that is wanted from the other,
@@ -30,6 +30,7 @@ SHORT_WAIT: Final = 2.0  # seconds: an agent is called when it has no longer to 
 WAITING_WORTH: Final = 0.2  # a second of waiting counts as being this many seconds nearer
 QUEUE_RADII: Final = 4.5  # nobody waits nearer to a passage,
 QUEUE_SPREAD: Final = 4.0  # and the others wait this much further off, times the square root of their place
+DETOUR_RADII: Final = 5.0  # a waiter walks this much out of its way to be off all routes. With 8 and more, doors idle
 STALL_SECONDS: Final[Readable[float]] = 0.8  # without progress, before an agent does something about it
 
 # Metering

@@ -2,14 +2,17 @@
 
 from navplugin.crowd.edits import check_fit
 from navplugin.crowd.movement.move_check import clear_the_way, halt
+from navplugin.crowd.movement.ways_out import step_out
 from navplugin.crowd.planning.renewal import set_off
 from navplugin.crowd.planning.reservations import note_reroute, reserve_rest
 from navplugin.crowd.pursuit.flanking import commit_to_way
 from navplugin.crowd.pursuit.tracking import forget_motion
 from navplugin.crowd.right_of_way.commitment import note_new_way
 from navplugin.crowd.right_of_way.congestion import count_route, predict_delay
+from navplugin.crowd.right_of_way.links import who_stands_at
+from navplugin.crowd.right_of_way.waiting import may_move_off
 from navplugin.crowd.right_of_way.yielding import end_yield
-from navplugin.crowd.state.agent import CrowdAgent, Push, is_solid, way_ahead, way_left
+from navplugin.crowd.state.agent import LONGEST_STAND, CrowdAgent, Push, facing_at, is_solid, way_ahead, way_left
 from navplugin.crowd.state.clock import SLOT_TICKS, TICK
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance, walker_of
 from navplugin.crowd.state.kinds import AGENT, AWAITING, CHASING, GOING, HOLDING, IDLE, NOBODY, RIDER, UNSEEN_ROOM
@@ -100,7 +103,7 @@ class CrowdTable:
         facing = (heading + 90) * PI / 180
         resize(CrowdAgent, ref(self.crowd.rows), max(self.crowd.rows.size, row + 1))
         agent = agent_at(ref(self.crowd), row)
-        agent.row, agent.kind, agent.radius, agent.door, agent.stood = row, kind, radius, -1, 1000
+        agent.row, agent.kind, agent.radius, agent.door, agent.stood = row, kind, radius, -1, LONGEST_STAND
         agent.facing, agent.will_face, agent.course = facing, facing, Vec(cos(facing), sin(facing))
         agent.progress.cleared_at = -FAR
         agent.tie_break, agent.progress.waits_for = chance(ref(self.crowd)) * TICK, NOBODY
@@ -343,7 +346,7 @@ class CrowdTable:
     def heading(self, row: int) -> float:
         """Return the way that an agent faces, in degrees anticlockwise from +y."""
         agent = agent_at(ref(self.crowd), row)
-        return turn_between(PI / 2, agent.facing + (agent.will_face - agent.facing) * self.share) * 180 / PI
+        return turn_between(PI / 2, facing_at(agent, self.share)) * 180 / PI
 
     def route(self, row: int) -> Polyline:
         """Return what is left of an agent's route."""
@@ -388,9 +391,13 @@ class CrowdTable:
         return agent_at(ref(self.crowd), row).misplaced
 
     def is_finding_way_out(self, row: int) -> bool:
-        """Say whether an agent is getting on with a walk out of barred floor, which may be a long one."""
-        agent = agent_at(ref(self.crowd), row)
-        return agent.misplaced and agent.exit.found and agent.stood < SLOT_TICKS
+        """Say whether an agent is on a long walk out of barred floor, or waits for a walker to let it out of a wall."""
+        crowd, agent = ref(self.crowd), agent_at(ref(self.crowd), row)
+        if not agent.misplaced or agent.stood >= LONGEST_STAND:
+            return False
+        other = who_stands_at(crowd, agent, step_out(agent))
+        is_held_up = other != NOBODY and may_move_off(agent_at(crowd, other))
+        return is_held_up or (agent.exit.found and agent.stood < SLOT_TICKS)
 
     def detour(self, row: int) -> tuple[list[tuple[float, float, float, float]], float]:
         """Return the discs that an agent wants a detour round, and how much longer that may be."""

@@ -5,10 +5,10 @@ from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import (
     Capsule,
+    add_route,
     begin_flood,
     find_free_place,
     is_in_capsules,
-    keep_off_route,
 )
 from navplugin.crowd.right_of_way.links import LINK_BIAS, NEARING_RADII, WAITING_RADII
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, keep_off_others
@@ -82,7 +82,7 @@ class WaitingControls:
         for number in passers:
             passer = agent_at(crowd, number)
             width = CLEAR_MARGIN * (agent.radius + passer.radius)
-            keep_off_route(flood, ref(passer.route), passer.here, NEARING_RADII * passer.radius, width)
+            add_route(ref(flood.keep_out), ref(passer.route), passer.here, NEARING_RADII * passer.radius, width)
         if agent.yielding.kind == AWAITING and not is_in_capsules(
             flood, ref(flood.keep_out), end_of(ref(agent.yielding.route))
         ):
