@@ -7,7 +7,7 @@ from conftest import Scene
 from promises import Watch
 
 from benchmarks.crowds import run_seed
-from navplugin import Settings
+from navplugin import Outcome, Settings
 
 
 def all_rest_at_home(scene: Scene, homes: str, seconds: float) -> None:
@@ -46,12 +46,12 @@ def test_idlers_in_a_dead_end_do_not_send_each_other_to_and_fro(scene: Scene, se
     all_rest_at_home(scene, "abC", 25)
 
 
-def test_two_idlers_that_cannot_both_get_home_come_to_rest(scene: Scene) -> None:
+def test_two_idlers_that_cannot_both_get_home_stay_at_rest(scene: Scene) -> None:
     _, (left, _) = scene("....A.B1...")
     left.go_to(scene["1"])
     watch = Watch.of(scene)
-    watch.run(45)
-    watch.all_stand_still(10)
+    watch.run(10)
+    watch.all_stand_still(120)
 
 
 def test_two_under_one_crate_both_walk_out_by_a_narrow_strip_and_rest(scene: Scene) -> None:
@@ -70,3 +70,24 @@ def test_two_under_one_crate_both_walk_out_by_a_narrow_strip_and_rest(scene: Sce
 )
 def test_a_small_ship_that_is_a_fifth_covered(seed: int) -> None:
     assert run_seed(seed).fault == ""
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [163, 428, 444],
+    ids=["two wedged side by side", "waiting for one that it hems in", "two who wait for each other at a passage"],
+)
+def test_a_ship_that_could_lock(seed: int) -> None:
+    assert run_seed(seed).fault == ""
+
+
+def test_one_that_a_door_has_shut_on_finds_another_way_out_if_a_stranger_stands_in_the_nearest(scene: Scene) -> None:
+    world, (walker, stranger) = scene("........ ...BA... 1.......")
+    stranger.team = "strangers"
+    stranger.teleport((4.1, 0.8))
+    walker.teleport((4.69, 1.5))
+    order = walker.go_to(scene["1"])
+    world.layout.add_door("door", (4.75, 0), (4.75, 3)).close()
+    for _ in range(10 * 30):
+        world.step(1 / 30)
+    assert order.outcome is Outcome.ARRIVED

@@ -104,19 +104,23 @@ def take_turns(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def would_plug(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent would come to rest in its passage, ahead of one of its batch who has further to go.
+def would_plug(agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent would come to rest in its passage, ahead of one of its batch who has further to go."""
+    own, left = ref(agent.passage), distance_left(ref(agent.route), agent.here)
+    if left > own.exit + 1.5 * agent.radius or own.is_inside or other.passage.ticket > own.ticket + BATCH_SECONDS:
+        return False
+    ahead = distance_along(ref(other.route), other.here, end_of(ref(agent.route)), agent.radius + other.radius, FAR)
+    return left - 2 * agent.radius < ahead < distance_left(ref(other.route), other.here) - agent.radius
+
+
+@kernel
+def must_go_after(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent waits so as not to plug its passage.
 
     This is the one wait that can run against the order, so the other must be waiting for nobody.
     """
-    own, theirs, left = ref(agent.passage), ref(other.passage), distance_left(ref(agent.route), agent.here)
-    if left > own.exit + 1.5 * agent.radius or own.is_inside or age_of(agent, crowd.now) > age_of(other, crowd.now):
-        return False
-    if theirs.ticket > own.ticket + BATCH_SECONDS or theirs.wait >= SHORT_WAIT or theirs.is_barred:
-        return False
-    ahead = distance_along(ref(other.route), other.here, end_of(ref(agent.route)), agent.radius + other.radius, FAR)
-    goes_further = left - 2 * agent.radius < ahead < distance_left(ref(other.route), other.here) - agent.radius
-    return goes_further and not is_stuck(crowd, other)
+    is_free = other.passage.wait < SHORT_WAIT and not other.passage.is_barred and not is_stuck(crowd, other)
+    return is_free and would_plug(agent, other) and age_of(agent, crowd.now) <= age_of(other, crowd.now)
 
 
 @kernel
@@ -139,13 +143,14 @@ def decide_entry(crowd: Ref[Crowd], arbiter: Ref[Arbiter], order: int) -> None:
         if not take_turns(agent, other) or is_held_back(other):
             continue
         theirs, gap = ref(other.passage), HEADWAY_RADII * other.radius
-        if would_plug(crowd, agent, other):
+        if must_go_after(crowd, agent, other):
             is_barred, after = True, enters + 2 * SHORT_WAIT
         elif share_an_entrance(agent, other):
             goes_as_far = theirs.exit + HEADWAY_RADII * gap > own.exit - own.entry
             is_served = is_served or (theirs.is_inside and theirs.granted and goes_as_far)
             own.place += is_before or other.yielding.kind == QUEUING
-            after = (theirs.entry + gap) / other.speed + theirs.wait if is_before else 0.0
+            if is_before and not (theirs.is_barred and would_plug(other, agent)):
+                after = (theirs.entry + gap) / other.speed + theirs.wait
         elif is_before and must_let_through(crowd, agent, other):
             is_deferred, after = is_deferred or theirs.granted, (theirs.exit + gap) / other.speed + theirs.wait
             may_set_off = theirs.granted and after <= enters + SLOT and is_overdue(crowd, agent)  # it will be clear

@@ -9,6 +9,7 @@ from typing import Final
 from navplugin.crowd.planning.priority import FELLOW_COS
 from navplugin.crowd.planning.tracks import beside
 from navplugin.crowd.right_of_way.free_places import (
+    BARRIER_SLACK,
     Capsule,
     Flood,
     bar_way,
@@ -22,7 +23,7 @@ from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, any_way, rows_near, walker_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.progress import distance_along
-from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, seniority, wants_to_move
+from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, is_returning, seniority, wants_to_move
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, box_around, dot, shifted, span, towards
@@ -119,6 +120,17 @@ def draft_from(crowd: Ref[Crowd], clearing: Ref[Clearing], first: int, last: int
 
 
 @kernel
+def keep_from_being_shut_out(agent: Ref[CrowdAgent], asker: Ref[CrowdAgent], flood: Ref[Flood]) -> None:
+    """Bar a yielder's way just beyond where the asker will stop, unless its own route leads on there."""
+    route, room = active_route(asker), flood.oncoming.room
+    last = walked_on(route, cursor_at(route, asker.here), FAR)
+    beyond = shifted(last.point, last.direction, room)
+    nearer = min(room, BARRIER_SLACK * span(agent.here, beyond))
+    if distance_along(ref(agent.route), agent.here, beyond, nearer, FAR) < 0:
+        bar_way(flood, beyond, room)
+
+
+@kernel
 def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, flood: Ref[Flood]) -> bool:
     """Look for a draft's place off all the ways so far; by driving the asker back, if there is no other."""
     agent, asker = agent_at(crowd, clearing.drafts.items[number].row), clearing.asker
@@ -132,6 +144,8 @@ def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, 
     flood.bias_to = shifted(agent.here, any_way(crowd), flood.limit)
     rows_near(crowd, agent.here, flood.limit, ref(flood.rows))
     barriers, keep_outs = 0, 0
+    if is_returning(asker):  # or two idlers would only take turns to be home
+        keep_from_being_shut_out(agent, asker, flood)
     for is_firm in range(1, -1, -1):  # what can be dropped comes last
         for index in range(flood.rows.size):
             other = agent_at(crowd, flood.rows.items[index])
@@ -143,16 +157,14 @@ def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, 
             is_fixed = other != asker and not (cooperate(asker, other) and may_draft(crowd, clearing, other))
             if is_fixed or is_drafted or (other == asker and is_firm):
                 bar_way(flood, other.here, room)
-            is_posted = other.task == IDLE and other.yielding.kind == NOT_YIELDING and other != asker
+            is_posted = is_returning(other) and other != asker
             if is_posted or (is_fixed and (is_firm or other.yielding.kind == PASSING)):
                 place = other.here if is_firm else end_of(active_route(other))
                 append(Capsule, ref(flood.keep_out), Capsule(place, place, room))
         if is_firm:
             barriers, keep_outs = flood.barriers.size, flood.keep_out.size
-    last = walked_on(active_route(asker), cursor_at(active_route(asker), asker.here), FAR)
-    rest = shifted(last.point, last.direction, flood.oncoming.room)
-    if distance_along(ref(agent.route), agent.here, rest, flood.oncoming.room, FAR) < 0:
-        bar_way(flood, rest, flood.oncoming.room)  # beyond where the asker stops, it would be shut out
+    if not is_returning(asker):
+        keep_from_being_shut_out(agent, asker, flood)
     if find_free_place(flood):
         return True
     flood.barriers.size, flood.keep_out.size = barriers, keep_outs

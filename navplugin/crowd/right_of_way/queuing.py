@@ -12,7 +12,7 @@ from navplugin.crowd.right_of_way.free_places import (
 )
 from navplugin.crowd.right_of_way.passages import share_an_entrance
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, end_yield, keep_off_others
-from navplugin.crowd.state.agent import CrowdAgent, is_waiting
+from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, is_waiting
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
 from navplugin.crowd.state.crowd import Crowd, agent_at, walker_of
 from navplugin.crowd.state.kinds import IDLE, QUEUING
@@ -27,7 +27,7 @@ ASIDE_RADII: Final = 35.0  # how far it goes to find a place
 
 
 @kernel
-def keep_off_walker(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], flood: Ref[Flood]) -> None:
+def keep_off_walker(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], imminent: float, flood: Ref[Flood]) -> None:
     """Keep the place that a waiter seeks off another's route, unless that one is in the same queue."""
     theirs, room = ref(other.passage), CLEAR_MARGIN * (agent.radius + other.radius)
     has_passage = theirs.samples.size > 0
@@ -36,7 +36,7 @@ def keep_off_walker(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], flood: Ref[F
     shared = theirs.exit if has_passage and boxes_meet(theirs.box, agent.passage.box) else 0.0
     add_route(ref(flood.crowded), ref(other.route), other.here, shared + EXIT_RADII * other.radius, room)
     if theirs.granted or not has_passage:
-        length = has_passage * theirs.exit + IMMINENT_RADII * other.radius
+        length = has_passage * theirs.exit + imminent * other.radius
         add_route(ref(flood.keep_out), ref(other.route), other.here, length, room)
 
 
@@ -44,18 +44,21 @@ def keep_off_walker(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], flood: Ref[F
 def stand_aside(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) -> None:
     """Have an agent wait near by: where it will not have to move again, or else where it is not in the way now.
 
-    If there is no such place it is left to its plans. To send it far back would hold up all who follow it.
+    If there is no such place it is left to its plans, since to send it far back would hold up all who follow it. Only
+    one that is about to walk into a corridor against the stream looks further.
     """
-    mouth = agent.passage.samples.items[0].point
+    passage, mouth, near = ref(agent.passage), agent.passage.samples.items[0].point, QUEUE_RADII * agent.radius
+    is_at_mouth = not passage.is_inside and passage.entry < near + agent.speed * SLOT
+    must_stop = is_at_mouth and passage.is_barred and passage.exit - passage.entry > LOOK_RADII * agent.radius
     begin_flood(flood, walker_of(crowd, agent), agent.here, ASIDE_RADII * agent.radius)
     bar_way(flood, mouth, 1.5 * agent.radius)
-    for sample in refs_of(agent.passage.samples):
-        append(Capsule, ref(flood.keep_out), Capsule(sample.point, sample.point, QUEUE_RADII * agent.radius))
+    for sample in refs_of(passage.samples):
+        append(Capsule, ref(flood.keep_out), Capsule(sample.point, sample.point, near))
     keep_off_others(crowd, agent.row, flood)
     for row in items_of(flood.rows):
-        keep_off_walker(agent, agent_at(crowd, row), flood)
+        keep_off_walker(agent, agent_at(crowd, row), QUEUE_RADII if must_stop else IMMINENT_RADII, flood)
     flood.bias_to, flood.bias, flood.crowding, flood.ousting = mouth, 1.0, 1.0, DETOUR_RADII * agent.radius
-    flood.worst = span(agent.here, mouth) + flood.ousting + 0.1 * agent.radius  # a little worse than staying here
+    flood.worst = span(agent.here, mouth) + flood.ousting + (4 * near if must_stop else 0.1 * agent.radius)
     if find_free_place(flood):
         agent.progress.yields += 1
         begin_yield(crowd, agent, QUEUING, flood)

@@ -6,7 +6,7 @@ from navplugin.crowd.planning.strangers import is_fixed
 from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, active_route, cooperate
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
-from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING, QUEUING
+from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.rank import wants_to_move
 from navplugin.native.buckets import find_in
@@ -83,7 +83,7 @@ def review_patience(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[in
     first = first_in_the_way(crowd, agent.row)
     progress.waits_for = progress.waits_for if first == NOBODY else first
     root = root_of_wait(crowd, agent)
-    is_untried = root == first and agent.yielding.kind >= QUEUING  # one that queues has not looked for a way round
+    is_untried = root == first and agent.yielding.kind != NOT_YIELDING  # it has not looked for a way round
     may_go = root == NOBODY or is_untried or may_move_off(agent_at(crowd, root))
     waited = crowd.now - max(progress.patience_from, last_gain_in_jam(crowd, agent, near))
     if is_hopeless or not may_go or waited > JAM_PATIENCES * agent.patience:

@@ -3,7 +3,7 @@
 from typing import Final
 
 from navplugin.crowd.state.agent import CrowdAgent, active_route
-from navplugin.crowd.state.clock import SLOTS
+from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY, NOT_YIELDING, QUEUING
 from navplugin.crowd.state.rank import wants_to_move
@@ -72,6 +72,7 @@ def note_gains(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> None:
         progress.patience_from = crowd.now if 0 < progress.yields <= FRUITLESS_YIELDS else progress.patience_from
     if has_nothing_to_wait_for(agent):
         progress.waits_for = NOBODY  # or whoever it blocks would keep waiting on someone who has long gone by
+        progress.yields = 0 if agent.task == IDLE and agent.stood > SLOTS * SLOT_TICKS else progress.yields
     other = agent_at(crowd, max(progress.waits_for, 0))
     # A new order is no gain to pass on, or a patrol that is stuck would renew patience with each leg.
     if progress.waits_for != NOBODY and other.kind == AGENT and other.progress.patience_from > other.progress.begun_at:

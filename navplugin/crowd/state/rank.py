@@ -35,6 +35,12 @@ def wants_to_move(agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
+def is_returning(agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent has nothing to do but to be at its post."""
+    return agent.task == IDLE and agent.yielding.kind == NOT_YIELDING
+
+
+@kernel
 def seniority(agent: Ref[CrowdAgent]) -> float:
     """Return the rank that an agent's order and priority give it. A return to a post comes after every order."""
     return agent.priority * PRIORITY_SECONDS - agent.ordered_at + agent.tie_break - (agent.task == IDLE) * TIER

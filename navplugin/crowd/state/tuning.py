@@ -21,7 +21,7 @@ LANE_FROM: Final = 6  # fewer oncoming than this are planned round. With 2, head
 JUNIOR_LOSS: Final = 0.8  # how much a loss counts against the gain of one that asks for way: a junior's,
 FELLOW_LOSS: Final = 1.5  # that of one going the same way,
 SENIOR_LOSS: Final = 2.5  # and a senior's
-STIRRING_COST: Final = 20.0  # radii: what it costs besides to stir an idler, which must turn back to its post
+STIRRING_COST: Final = 10.0  # radii: what it costs besides to stir an idler, which must turn back to its post
 
 # Passages
 BATCH_SECONDS: Final = 3.3  # how long one way keeps a passage that is wanted from the other,
