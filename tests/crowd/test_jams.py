@@ -91,3 +91,26 @@ def test_one_that_a_door_has_shut_on_finds_another_way_out_if_a_stranger_stands_
     for _ in range(10 * 30):
         world.step(1 / 30)
     assert order.outcome is Outcome.ARRIVED
+
+
+def test_one_that_is_pushed_into_a_nook_while_a_timed_door_is_shut_finds_its_way_again(scene: Scene) -> None:
+    world, (walker,) = scene("A.........1 ####.###### ####..#####")
+    door = world.layout.add_door("door", (7, 0), (7, 1))
+
+    def run(seconds: float) -> None:
+        for _ in range(round(seconds * 30)):
+            world.step(1 / 30)
+
+    for switch, seconds in ((door.close, 3), (door.open, 0.5)):
+        switch()
+        run(seconds)
+    order = walker.go_to(scene["1"])
+    run(4 / 3)
+    door.close()
+    for offset in ((0, 2), (1.5, 0)):
+        walker.push(offset)
+        run(0.3)
+    assert walker.position[0] > 5 and walker.position[1] > 2
+    door.open()
+    run(8)
+    assert order.outcome is Outcome.ARRIVED

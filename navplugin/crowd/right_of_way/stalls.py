@@ -5,6 +5,7 @@ from typing import Final
 from navplugin.crowd.planning.near_walls import width_at
 from navplugin.crowd.planning.strangers import ask_for_detour, is_kept_from_goal
 from navplugin.crowd.right_of_way.clearing import Clearing, clear_way
+from navplugin.crowd.right_of_way.commitment import note_cut
 from navplugin.crowd.right_of_way.free_places import Flood
 from navplugin.crowd.right_of_way.settling import (
     OWN_SIDE,
@@ -33,7 +34,9 @@ from navplugin.crowd.state.packs import share_a_pack
 from navplugin.crowd.state.progress import note_gains
 from navplugin.crowd.state.rank import age_of, rank_of, wants_to_move
 from navplugin.crowd.state.tuning import STALL_SECONDS
-from navplugin.native.dialect import Ref, kernel, ref
+from navplugin.grid.columns import STRUCTURE
+from navplugin.grid.raycast import sweep
+from navplugin.native.dialect import NULL, Ref, kernel, ref
 from navplugin.native.geometry import FAR, OPPOSED_COS, dot
 from navplugin.route.route import distance_left
 
@@ -109,6 +112,16 @@ def end_stall(
 
 
 @kernel
+def has_lost_route(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
+    """Say whether an agent has lost its route round a corner, as it can while a shut door hides the next waypoint."""
+    if agent.task != GOING or agent.recording or agent.misplaced:
+        return False
+    following = agent.route.stack.items[agent.route.stack.size - 1].point
+    hit = sweep(crowd.views.items[agent.view], agent.here, following, agent.radius)
+    return hit.share < 1 and hit.wall != NULL and hit.wall.kind == STRUCTURE
+
+
+@kernel
 def stall_limit(agent: Ref[CrowdAgent]) -> float:
     """Return how long an agent goes without progress before it acts: longer if its plan promises some."""
     is_promised = agent.plan.to_go[SLOTS] < agent.plan.to_go[0] - 2 * agent.radius
@@ -133,7 +146,9 @@ def review_progress(crowd: Ref[Crowd], agent: Ref[CrowdAgent], clearing: Ref[Cle
     elif crowd.now - stirred_at > stall_limit(agent) * (1 + 0.25 * chance(crowd)):
         other = first_in_the_way(crowd, row)
         progress.acted_at, progress.active_best = crowd.now, left
-        if other != NOBODY:
+        if has_lost_route(crowd, agent):
+            note_cut(crowd, agent)
+        elif other != NOBODY:
             progress.waits_for = other
             if wants_to_move(agent):
                 end_stall(crowd, agent, agent_at(crowd, other), clearing, flood)

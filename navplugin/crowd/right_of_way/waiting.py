@@ -6,7 +6,7 @@ from navplugin.crowd.planning.strangers import is_fixed
 from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, active_route, cooperate
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, notify, same_deck
-from navplugin.crowd.state.kinds import AGENT, GOING, NOBODY, NOT_YIELDING
+from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING, NOBODY, NOT_YIELDING, RIDER
 from navplugin.crowd.state.notices import NOTICE_BLOCKED
 from navplugin.crowd.state.rank import wants_to_move
 from navplugin.native.buckets import find_in
@@ -66,10 +66,11 @@ def root_of_wait(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> int:
 
 @kernel
 def may_move_off(other: Ref[CrowdAgent]) -> bool:
-    """Say whether one that does not cooperate is on its way somewhere, or only keeps the place of a rider."""
+    """Say whether one that does not cooperate is on its way somewhere, or is a rider, or keeps the place of one."""
     has_settled = other.stood > SLOTS * SLOT_TICKS and other.yielding.kind == NOT_YIELDING
     is_on_its_way = other.task == GOING or wants_to_move(other) or not has_settled
-    return other.stands_for != NOBODY or (other.kind == AGENT and is_on_its_way and not other.drive.is_stuck)
+    is_crossing = other.kind == RIDER or other.stands_for != NOBODY
+    return is_crossing or (other.kind == AGENT and is_on_its_way and not other.drive.is_stuck)
 
 
 @kernel
@@ -83,7 +84,8 @@ def review_patience(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[in
     first = first_in_the_way(crowd, agent.row)
     progress.waits_for = progress.waits_for if first == NOBODY else first
     root = root_of_wait(crowd, agent)
-    is_untried = root == first and agent.yielding.kind != NOT_YIELDING  # it has not looked for a way round
+    # One that is off its route has not looked for a way round, and the queue at a link has its own patience.
+    is_untried = (root == first and agent.yielding.kind != NOT_YIELDING) or agent.yielding.kind == AWAITING
     may_go = root == NOBODY or is_untried or may_move_off(agent_at(crowd, root))
     waited = crowd.now - max(progress.patience_from, last_gain_in_jam(crowd, agent, near))
     if is_hopeless or not may_go or waited > JAM_PATIENCES * agent.patience:
