@@ -94,7 +94,7 @@ def test_one_that_a_door_has_shut_on_finds_another_way_out_if_a_stranger_stands_
 
 
 def test_one_that_is_pushed_into_a_nook_while_a_timed_door_is_shut_finds_its_way_again(scene: Scene) -> None:
-    world, (walker,) = scene("A.........1 ####.###### ####..#####")
+    world, (walker,) = scene("A...............1 " + "####.############ " * 5 + "####..###########")
     door = world.layout.add_door("door", (7, 0), (7, 1))
 
     def run(seconds: float) -> None:
@@ -107,10 +107,10 @@ def test_one_that_is_pushed_into_a_nook_while_a_timed_door_is_shut_finds_its_way
     order = walker.go_to(scene["1"])
     run(4 / 3)
     door.close()
-    for offset in ((0, 2), (1.5, 0)):
+    for offset in ((0, 6), (1.5, 0)):
         walker.push(offset)
         run(0.3)
-    assert walker.position[0] > 5 and walker.position[1] > 2
+    assert walker.position[0] > 5 and walker.position[1] > 6
     door.open()
-    run(8)
+    run(12)
     assert order.outcome is Outcome.ARRIVED
