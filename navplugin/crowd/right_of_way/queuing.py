@@ -12,7 +12,7 @@ from navplugin.crowd.right_of_way.free_places import (
 )
 from navplugin.crowd.right_of_way.passages import share_an_entrance
 from navplugin.crowd.right_of_way.yielding import CLEAR_MARGIN, begin_yield, end_yield, keep_off_others
-from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, is_waiting
+from navplugin.crowd.state.agent import LOOK_RADII, CrowdAgent, is_held_back, is_waiting
 from navplugin.crowd.state.clock import SLOT, SLOT_TICKS
 from navplugin.crowd.state.crowd import Crowd, agent_at, walker_of
 from navplugin.crowd.state.kinds import IDLE, QUEUING
@@ -45,11 +45,12 @@ def stand_aside(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) ->
     """Have an agent wait near by: where it will not have to move again, or else where it is not in the way now.
 
     If there is no such place it is left to its plans, since to send it far back would hold up all who follow it. Only
-    one that is about to walk into a corridor against the stream looks further.
+    one that would choke a link's end, or is about to walk into a corridor against the stream, looks further.
     """
     passage, mouth, near = ref(agent.passage), agent.passage.samples.items[0].point, QUEUE_RADII * agent.radius
     is_at_mouth = not passage.is_inside and passage.entry < near + agent.speed * SLOT
-    must_stop = is_at_mouth and passage.is_barred and passage.exit - passage.entry > LOOK_RADII * agent.radius
+    is_corridor = passage.exit - passage.entry > LOOK_RADII * agent.radius
+    must_stop = is_held_back(agent) or (is_at_mouth and passage.is_barred and is_corridor)
     begin_flood(flood, walker_of(crowd, agent), agent.here, ASIDE_RADII * agent.radius)
     bar_way(flood, mouth, 1.5 * agent.radius)
     for sample in refs_of(passage.samples):
