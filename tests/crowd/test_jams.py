@@ -65,17 +65,14 @@ def test_two_under_one_crate_both_walk_out_by_a_narrow_strip_and_rest(scene: Sce
 
 @pytest.mark.parametrize(
     "seed",
-    [9, 20, 126],
-    ids=["hemmed in by idlers round a crate", "waiting for a full room", "queuing in the way of an idler"],
-)
-def test_a_small_ship_that_is_a_fifth_covered(seed: int) -> None:
-    assert run_seed(seed).fault == ""
-
-
-@pytest.mark.parametrize(
-    "seed",
-    [163, 428, 444],
-    ids=["two wedged side by side", "waiting for one that it hems in", "two who wait for each other at a passage"],
+    [
+        pytest.param(9, id="hemmed in by idlers round a crate"),
+        pytest.param(20, id="waiting for a full room"),
+        pytest.param(126, id="queuing in the way of an idler"),
+        pytest.param(163, id="two wedged side by side"),
+        pytest.param(428, id="waiting for one that it hems in"),
+        pytest.param(444, id="two who wait for each other at a passage"),
+    ],
 )
 def test_a_ship_that_could_lock(seed: int) -> None:
     assert run_seed(seed).fault == ""

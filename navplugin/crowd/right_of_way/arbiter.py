@@ -56,7 +56,7 @@ def is_overdue(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def is_stuck(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
+def gets_nowhere(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
     """Say whether an agent is free to go, and gets nowhere. Nobody waits for such a one."""
     stalled_for = crowd.now - agent.progress.moved_at
     return agent.yielding.kind == NOT_YIELDING and stalled_for > 3 * STALL_SECONDS + reaction_of(agent)
@@ -70,7 +70,7 @@ def turn_of(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
     nearness = passage.entry / agent.speed - WAITING_WORTH * waited
     if passage.is_inside and age_of(agent, crowd.now) >= OLD_AGE:
         return nearness - (3 + age_of(agent, crowd.now)) * TIER
-    if is_stuck(crowd, agent):
+    if gets_nowhere(crowd, agent):
         return nearness
     if passage.is_inside:
         return passage.exit / agent.speed - (4 if passage.granted else 3) * TIER
@@ -119,7 +119,7 @@ def must_go_after(crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAge
 
     This is the one wait that can run against the order, so the other must be waiting for nobody.
     """
-    is_free = other.passage.wait < SHORT_WAIT and not other.passage.is_barred and not is_stuck(crowd, other)
+    is_free = other.passage.wait < SHORT_WAIT and not other.passage.is_barred and not gets_nowhere(crowd, other)
     return is_free and would_plug(agent, other) and age_of(agent, crowd.now) <= age_of(other, crowd.now)
 
 
