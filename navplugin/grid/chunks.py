@@ -17,8 +17,7 @@ from navplugin._kernels import (
     TILES_SHAPE,
     OwnedShape,
 )
-from navplugin.layout.motion import Motion
-from navplugin.layout.outlines import Bounds, Slab, Xy
+from navplugin.layout.outlines import Bounds, Slab
 from navplugin.layout.parts import (
     Area,
     BakedFloor,
@@ -66,12 +65,12 @@ def shapes_of(part: Part, age: int, headroom: float, door_number: int) -> list[O
             ]
         case TileFloor():
             tiles = map_of(part)
-            shape = _map_shape(TILES_SHAPE, age, tiles.extent(), tiles.tile, tiles.pose)
-            return [shape.of_tiles(tiles.walkable, tiles.columns, tiles.edge_count)]
+            shape = OwnedShape(TILES_SHAPE, age, Bounds(0, 0, tiles.columns, tiles.rows).corners(), tiles.pose.z)
+            return [shape.as_map(*tiles.tile, tiles.pose).of_tiles(tiles.walkable, tiles.columns, tiles.edge_count)]
         case BakedFloor():
-            baked, cell = map_of(part), map_of(part).recipe.cell_size
-            shape = _map_shape(BAKED_SHAPE, age, baked.extent.scaled(cell), (cell, cell), baked.pose)
-            return [shape.of_tables(baked.tables)]
+            baked = map_of(part)
+            shape, cell = OwnedShape(BAKED_SHAPE, age, baked.extent.corners(), baked.pose.z), baked.recipe.cell_size
+            return [shape.as_map(cell, cell, baked.pose).of_tables(baked.tables)]
     return []
 
 
@@ -79,8 +78,3 @@ def _slab_shape(slab: Slab, age: int, climbs: bool) -> OwnedShape:
     starts = [end[:2] for end in slab.ends]
     shape = OwnedShape(CORRIDOR_SHAPE, age, slab.outline, slab.z, slab.slope)
     return shape.as_corridor(climbs, slab.outline[0] in starts, slab.outline[-1] in starts)
-
-
-def _map_shape(kind: int, age: int, extent: Bounds, units: Xy, pose: Motion) -> OwnedShape:
-    outline = pose.of_outline(extent.corners())
-    return OwnedShape(kind, age, outline, pose.z).as_map(*units, pose.rotation(), pose.x, pose.y)

@@ -4,10 +4,11 @@ A tile map and a baked floor keep their cells in their own space, and their shap
 the same whatever it holds.
 """
 
-from typing import Annotated, Final
+from typing import Annotated, Any, Final
 
 from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, chunk_key
 from navplugin.layout.baked_tables import BakedTables, FloorTables, Heights
+from navplugin.layout.plane import rotation_by
 from navplugin.native.dialect import NULL, Array, Byte, Readable, Ref, contents, kernel, ref, sizeof, struct
 from navplugin.native.geometry import FAR, Box, Point, Segment, Vec, box_around, box_of_both, boxes_meet, turned
 from navplugin.native.sizes import HEADROOM_SHARE
@@ -261,9 +262,13 @@ class OwnedShape:
         self.data.is_cabin = True
         return self
 
-    def as_map(self, unit: float, depth: float, turn: tuple[float, float], x: float, y: float) -> "OwnedShape":
-        """Give a map its pose. It is finished by `of_tiles` or `of_tables`."""
-        self.data.pose = Pose(unit, depth, Vec(*turn), Vec(x, y))
+    def as_map(self, unit: float, depth: float, motion: Any) -> "OwnedShape":
+        """Pose a map, whose outline is in its own tiles or cells. It is finished by `of_tiles` or `of_tables`."""
+        shape = ref(self.data)
+        shape.pose = Pose(unit, depth, rotation_by(motion[3]), Vec(motion[0], motion[1]))
+        for index in range(shape.corner_count):
+            shape.corners[index] = posed(ref(shape.pose), shape.corners[index].x, shape.corners[index].y)
+        outline_shape(shape, shape.corners, shape.corner_count)
         return self
 
     def of_tiles(self, walkable: bytes, columns: int, edge_count: float) -> "OwnedShape":
