@@ -62,6 +62,7 @@ from navplugin.grid.filtering import FilteredGrid as FilteredGrid
 from navplugin.grid.gates import landing_at as landing_at
 from navplugin.grid.landing import landing as landing
 from navplugin.grid.placing import fits_at as fits_at
+from navplugin.grid.placing import floor_beside as floor_beside
 from navplugin.grid.placing import ground as ground
 from navplugin.grid.placing import nearest_height as nearest_height
 from navplugin.grid.seams import DOOR_SEAM_CELLS as DOOR_SEAM_CELLS

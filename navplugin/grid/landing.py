@@ -1,7 +1,7 @@
 """Finds the floor that something comes down on when it is let go in the air."""
 
 from navplugin.grid.levels import SUNK_HEADROOMS, level_under_feet, nearest_level
-from navplugin.grid.placing import has_floor_near, is_level_with_floor, on_meant_deck, snap_reach
+from navplugin.grid.placing import is_level_with_floor, on_meant_deck, place_on_floor, snap_reach
 from navplugin.grid.raycast import walls_in_block
 from navplugin.grid.surfaces import (
     BLOCK_BITS,
@@ -79,4 +79,4 @@ def on_floor_below(grid: Ref[Grid], p: Point, reach: float) -> Point:
 def landing(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return where an agent that is put at a point stands, or None if that is neither on nor beside any floor."""
     p = on_floor_below(view.data.grid, Point(*point), snap_reach(ref(view.data), radius))
-    return (p.x, p.y, p.z) if has_floor_near(ref(view.data), p, radius) else None
+    return (p.x, p.y, p.z) if place_on_floor(ref(view.data), p, radius).found else None

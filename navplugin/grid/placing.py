@@ -164,11 +164,13 @@ def on_meant_deck(grid: Ref[Grid], p: Point, reach: float) -> Point:
 
 
 @kernel
-def has_floor_near(view: Ref[View], p: Point, radius: float) -> bool:
-    """Say whether a point is on its deck's floor, or near a place there that has room for a disc but for obstacles."""
+def place_on_floor(view: Ref[View], p: Point, radius: float) -> Place:
+    """Return a point that is on its deck's floor, or else a place near it with room for a disc but for obstacles."""
     bare = value_of(view)
     bare.ignores_obstacles = True
-    return is_on_floor(ref(bare), p) or nearest_place(ref(bare), p, radius, snap_reach(view, radius)).found
+    if is_on_floor(ref(bare), p):
+        return Place(True, p)
+    return nearest_place(ref(bare), p, radius, snap_reach(view, radius))
 
 
 @kernel
@@ -192,4 +194,10 @@ def nearest_height(view: GridView, point: tuple[float, float, float], radius: fl
 def ground(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
     """Return a point at the height of the nearest deck, or None if it is neither on nor beside any floor."""
     p = on_meant_deck(view.data.grid, Point(*point), snap_reach(ref(view.data), radius))
-    return (p.x, p.y, p.z) if has_floor_near(ref(view.data), p, radius) else None
+    return (p.x, p.y, p.z) if place_on_floor(ref(view.data), p, radius).found else None
+
+
+def floor_beside(view: GridView, point: tuple[float, float, float], radius: float) -> tuple[float, float, float] | None:
+    """Return the place on the floor that stands for a point from `ground`, or None if that is on the floor itself."""
+    p = place_on_floor(ref(view.data), Point(*point), radius).point
+    return None if (p.x, p.y, p.z) == point else (p.x, p.y, p.z)

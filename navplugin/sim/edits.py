@@ -12,7 +12,7 @@ from navplugin.layout.parts import Door, Room, bounds_of
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.notices import Notices
 from navplugin.sim.orders import Orders
-from navplugin.sim.places import goal_of
+from navplugin.sim.places import goal_of, spots_of
 from navplugin.sim.records import AgentRecord
 from navplugin.sim.registry import Registry
 from navplugin.sim.router import Router
@@ -83,13 +83,16 @@ class Edits:
         """Move whoever stood on some floors, and the points there that anyone has in mind."""
         store, reach, floors = store_of(self.layout), Bounds.of_all(move.stops), move.floors.keys()
 
-        def takes(contact: FloorContact, p: Xyz) -> bool:
-            return reach.holds(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors))
+        def takes(contact: FloorContact, *spots: Xyz) -> bool:
+            for p in spots:
+                if reach.holds(p) and move.takes(contact, p, store.floors_under(p, move.headroom, move.floors)):
+                    return True
+            return False
 
         def carry_way(agent: AgentRecord, is_aboard: bool) -> None:
-            goal_goes = agent.destination is not None and takes(agent.goal_contact, agent.destination.point)
-            is_crossed = has_moved_links or pass_through(agent.onward, [reach], 0)
-            if is_aboard or goal_goes or is_crossed or agent.request or agent.transit:
+            goal_goes = agent.destination is not None and takes(agent.goal_contact, *spots_of(agent.destination))
+            is_concerned = is_aboard or goal_goes or has_moved_links or agent.request or agent.transit
+            if is_concerned or pass_through(agent.onward, [reach], 0):
                 self.router.carry(agent, move, is_aboard, goal_goes)
 
         carried, doubtful = controls.carry_plain(reach)
@@ -113,7 +116,7 @@ class Edits:
                     track.set_last_seen(move.of_point(track.last_seen()))
             else:
                 for anchor in self.orders.anchors(each):
-                    if takes(anchor.contact, anchor.point):
+                    if takes(anchor.contact, *spots_of(anchor)):
                         self.orders.move_anchor(each, anchor, move.motion)
 
     def _follow_places(self) -> None:

@@ -179,7 +179,7 @@ class Orders:
 
     def move_anchor(self, agent: AgentRecord, anchor: Anchor, motion: Motion) -> None:
         """Move one of those with its floor."""
-        anchor.point = motion.of_point(anchor.point)
+        anchor.point, anchor.beside = motion.of_point(anchor.point), anchor.beside and motion.of_point(anchor.beside)
         if anchor is agent.faced:
             self.face(agent, anchor)
 

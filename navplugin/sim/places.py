@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from navplugin._kernels import GridView, dist, fits_at, ground, nearest_height, plain_point
+from navplugin._kernels import GridView, dist, fits_at, floor_beside, ground, nearest_height, plain_point
 from navplugin.errors import MAX_MAGNITUDE, NavError, PointLike, Xyz, listed, point, shown
 from navplugin.layout.adding import part_of
 from navplugin.layout.layout import Layout, store_of
+from navplugin.layout.motion import Motion
 from navplugin.layout.moving_floors import FloorContact
 from navplugin.layout.outlines import Bounds, Outline, Xy, contains, inner_point
 from navplugin.layout.parts import Area, Part, Room, bounds_of, called
@@ -25,6 +26,11 @@ class Goal(NamedTuple):
     point: Xyz
     within: Room | Area | None = None  # anywhere in this will do, if the point cannot be reached
     deck: float = math.inf  # a route may end no further than this above or below the point
+    beside: Xyz | None = None  # if the point is just off the floor, as in a wall: the nearest place on that
+
+    def moved(self, motion: Motion) -> "Goal":
+        """Return where it is once its floor has moved."""
+        return Goal(motion.of_point(self.point), self.within, self.deck, self.beside and motion.of_point(self.beside))
 
     def is_met_at(self, end: Xyz) -> bool:
         """Say whether a route that ends at a point has got there."""
@@ -42,12 +48,18 @@ class Anchor:
 
     point: Xyz
     place: str | None = None  # the room or area that it stands for, for as long as the layout has that
+    beside: Xyz | None = None  # as a goal's
     contact: FloorContact = field(default_factory=FloorContact)
+
+
+def spots_of(kept: Goal | Anchor) -> tuple[Xyz, ...]:
+    """Return the points at which a floor takes a goal or an anchor along."""
+    return (kept.point, kept.beside) if kept.beside else (kept.point,)
 
 
 def anchor_of(goal: Goal) -> Anchor:
     """Return a goal in the form in which it is remembered."""
-    return Anchor(goal.point, goal.within.name if goal.within else None)
+    return Anchor(goal.point, goal.within.name if goal.within else None, goal.beside)
 
 
 def place_of(layout: Layout, anchor: Anchor) -> Room | Area | None:
@@ -115,4 +127,4 @@ def goal_of(given: PlaceLike, layout: Layout, view: GridView, radius: float, z: 
     if isinstance(given, str | Part):
         return Goal(where, named_place(layout, given), layout.headroom / 2)
     grounded = ground(view, where, radius)
-    return Goal(grounded, None, layout.headroom) if grounded else Goal(where)
+    return Goal(grounded, None, layout.headroom, floor_beside(view, grounded, radius)) if grounded else Goal(where)

@@ -103,7 +103,7 @@ class AgentRecord(Record):
     destination: Goal | None = None  # or else to this
     patience: float = math.inf
     onward: Sequence[Stage] = ()  # from the link at which its route ends
-    floor_moves: list[tuple[FloorMove, bool]] = field(default_factory=list)  # since its request; whether it went too
+    floor_moves: tuple[tuple[FloorMove, bool, bool], ...] = ()  # since its request; whether it went, and its goal
     searched_goal: Xyz | None = None  # that its route was found for
     opened_view: GridView | None = None  # in which a way may have opened, and which it has yet to search
     shut_meanwhile: Sequence[Door | Link | Lift] = ()  # since it has had no route: they may be opened again

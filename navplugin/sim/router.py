@@ -16,7 +16,7 @@ from navplugin.layout.store import PartStore
 from navplugin.search.queue import Request, SearchQueue
 from navplugin.sim.layout_snapshot import LayoutSnapshot
 from navplugin.sim.optimistic_views import OptimisticViews
-from navplugin.sim.places import Goal
+from navplugin.sim.places import Goal, spots_of
 from navplugin.sim.records import AgentRecord, Need
 from navplugin.sim.scheduler import Scheduler
 from navplugin.sim.soundness import require
@@ -157,13 +157,12 @@ class Router:
     def carry(self, agent: AgentRecord, move: FloorMove, is_aboard: bool, goal_goes: bool) -> None:
         """Move as much of an agent's way as is on a moved floor: all if the agent is, else what lies beyond a link."""
         goal = agent.destination
-        moved = goal._replace(point=move.motion.of_point(goal.point)) if goal and goal_goes else goal
-        agent.floor_moves += [(move, is_aboard)] if agent.request else []
+        moved = goal.moved(move.motion) if goal and goal_goes else goal
+        agent.floor_moves += ((move, is_aboard, goal_goes),) if agent.request else ()
         if is_aboard or agent.transit or starts_off_floor(agent.onward, move):
             agent.destination = moved
             if agent.searched_goal and (goal_goes or not goal):
-                is_goal = goal is not None and agent.searched_goal == goal.point
-                agent.searched_goal = agent.goal if is_goal else move.of_point(agent.searched_goal)
+                agent.searched_goal = (move.motion if goal_goes else move).of_point(agent.searched_goal)
             agent.onward = [stage.carried(move) for stage in agent.onward]
         elif moved and goal_goes:
             self.redirect(agent, moved)
@@ -243,7 +242,7 @@ class Router:
                 flows = flows or self.table.flows()
                 request.traffic = flows, self.table.team_of(agent.row)
             is_loose = agent.destination is None or agent.destination.within is not None
-            request.near_enough, agent.floor_moves = is_loose and need != Need.DETOUR, []
+            request.near_enough, agent.floor_moves = is_loose and need != Need.DETOUR, ()
             agent.request, agent.need, agent.due = request, need, now + self.delay - 1e-9
             self.asked[request] = agent
             self.queue.submit(request)
@@ -302,8 +301,8 @@ class Router:
     def _waits_for_cabin(self, agent: AgentRecord) -> bool:
         """Say whether a cabin is under way with an agent or its goal, so that a search would find no floor."""
         goal = agent.destination if self.grid.lifts.berths else None
-        is_goal_aboard = goal and not isinstance(goal.within, Room) and self.grid.lifts.is_bound_for(goal.point)
-        return bool(is_goal_aboard) or agent.is_in_cabin
+        spots = spots_of(goal) if goal and not isinstance(goal.within, Room) else ()
+        return any(map(self.grid.lifts.is_bound_for, spots)) or agent.is_in_cabin
 
     def _new_answers(self) -> list[Request]:
         if self.timetable:

@@ -58,10 +58,11 @@ class Routes:
             self._router.report(request.error)
         view, is_optional = self._grid.view(agent.query_filter), agent.need != Need.ROUTE
         stages = stages_of(request.onward, self._grid.links, request.view.links)
-        for move, was_aboard in agent.floor_moves:
+        for move, was_aboard, goal_went in agent.floor_moves:
             if was_aboard or starts_off_floor(stages or (), move):
                 answer = carried_line(request.answer, move) if was_aboard and request.answer else request.answer
-                request = replace(request, goal=move.of_point(request.goal), answer=answer)
+                goal = (move.motion if goal_went else move).of_point(request.goal)
+                request = replace(request, goal=goal, answer=answer)
                 stages = stages and [stage.carried(move) for stage in stages]
         is_current = agent.goal is None or request.goal == agent.goal
         if not request.answer or stages is None or self._leads_astray(agent, request.answer, stages, is_current):

@@ -15,7 +15,7 @@ from navplugin.savegame.tables import Table, finite_or_none
 from navplugin.sim.behaviours.patrol import Patrol
 from navplugin.sim.events import DispatcherState, EventKind, EventRecord, Pending
 from navplugin.sim.outcomes import Order, OrderKind, Outcome
-from navplugin.sim.places import Anchor, anchor_of, place_of
+from navplugin.sim.places import Anchor, anchor_of, place_of, spots_of
 from navplugin.sim.random_source import WORD
 from navplugin.sim.records import AgentRecord, NodeOptions, Record
 from navplugin.sim.settings import Settings
@@ -34,11 +34,12 @@ def lasting_state(sim: Simulation) -> dict[str, Any]:
     """Return a simulation's lasting state."""
     registry, settings, changes = sim.registry, sim.settings, sim.grid.noted
 
-    def carried(p: Xyz) -> Xyz:
-        """Return where a point will be, once the agents have gone with the floors that have been moved."""
+    def carried(*spots: Xyz) -> Xyz:
+        """Return where the first spot will be, once the agents have gone with the floors that have been moved."""
         for move in changes.floor_moves if changes else ():
-            p = move.of_point(p)
-        return p
+            if any(map(move.carries, spots)):
+                spots = tuple(map(move.motion.of_point, spots))
+        return spots[0]
 
     events = [each.news for each in sim.events.export().pending if isinstance(each, Pending)]
     return {
@@ -61,7 +62,7 @@ def lasting_state(sim: Simulation) -> dict[str, Any]:
     }
 
 
-def _agent_entry(sim: Simulation, agent: AgentRecord, carried: Callable[[Xyz], Xyz]) -> dict[str, Any]:
+def _agent_entry(sim: Simulation, agent: AgentRecord, carried: Callable[..., Xyz]) -> dict[str, Any]:
     faced = agent.faced
     return {
         "id": agent.id,
@@ -86,11 +87,11 @@ def _agent_entry(sim: Simulation, agent: AgentRecord, carried: Callable[[Xyz], X
     }
 
 
-def _order_entry(sim: Simulation, agent: AgentRecord, carried: Callable[[Xyz], Xyz]) -> dict[str, Any] | None:
+def _order_entry(sim: Simulation, agent: AgentRecord, carried: Callable[..., Xyz]) -> dict[str, Any] | None:
     """Return an agent's order, if it has one, as the call that would give it again."""
 
     def place(anchor: Anchor) -> str | Xyz:
-        return found.name if (found := place_of(sim.layout, anchor)) else carried(anchor.point)
+        return found.name if (found := place_of(sim.layout, anchor)) else carried(*spots_of(anchor))
 
     entry: dict[str, Any]
     if not agent.order:

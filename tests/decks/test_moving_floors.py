@@ -175,6 +175,30 @@ def test_a_rider_goes_round_what_is_dropped_aboard_in_the_step_of_a_move(is_befo
     assert max(abs(y - 24) for _, y, _ in agent.route.points) > 2
 
 
+@pytest.mark.parametrize("order", ["go_to", "partial", "paused", "patrol", "late"])
+@pytest.mark.parametrize("by", [(0, 0, 0.1), (-0.1, -0.1, 0)], ids=["lift", "ferry"])
+def test_a_goal_that_is_just_inside_a_wall_goes_with_the_floor_beside_it(by, order: str) -> None:
+    world, agent = barge()
+    goal, reached = (28, 8.1, 0), []
+    world.search_delay = 1 if order == "late" else 0
+    world.on(EventKind.POST_REACHED if order == "patrol" else EventKind.ARRIVED, lambda _: reached.append(world.time))
+    if order == "patrol":
+        agent.patrol([goal, (2, 4)], wait=60)
+    else:
+        agent.go_to(goal, partial=order == "partial")
+    if order == "paused":
+        agent.pause()
+    for frame in range(1000):
+        world.layout.move("barge", by)
+        (left, bottom), z = world.layout["barge"].outline[0], world.layout["barge"].z
+        if frame == 150:  # so that it searches again
+            world.layout.add_obstacle("wall", box(left + 20, bottom + 2, left + 21, bottom + 8), z=z)
+            agent.resume()
+        world.step(FRAME)
+    assert reached
+    assert agent.position == pytest.approx((left + 28, bottom + 7.6, z), abs=0.05)
+
+
 def test_a_rider_finds_its_way_cut_when_a_bridge_stays_behind() -> None:
     layout = Layout()
     layout.add_room("bow", box(0, 0, 10, 8))

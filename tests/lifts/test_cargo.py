@@ -65,6 +65,16 @@ def test_an_agent_gets_to_a_goal_in_a_cabin_that_leaves_without_it(deck, x):
     assert agent.position == pytest.approx((x, 6, lift.offset[2]), abs=0.01)
 
 
+def test_a_goal_just_inside_the_wall_of_a_cabin_goes_with_it():
+    layout, lift = tower()
+    world = World(layout)
+    agent = world.add_agent((2, 5, RISE))
+    agent.go_to((16.1, 5, 0))
+    lift.call(1)
+    assert settle(world, 15) == {"arrived"}
+    assert agent.position == pytest.approx((15.6, 5, RISE), abs=0.01)
+
+
 def test_a_goal_in_a_cabin_that_cannot_be_reached_ends_its_order():
     layout, lift = tower()
     layout.add_room("cell", box(-9, 0, -2, 9))

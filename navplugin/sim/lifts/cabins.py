@@ -14,6 +14,7 @@ from navplugin.layout.store import PartStore
 from navplugin.sim.crossings import Crossings
 from navplugin.sim.edits import Edits
 from navplugin.sim.events import Dispatcher, EventKind
+from navplugin.sim.places import Anchor, Goal, spots_of
 from navplugin.sim.records import AgentRecord, Record
 from navplugin.sim.registry import Registry
 from navplugin.sim.soundness import require
@@ -160,11 +161,15 @@ class Cabins:
         cargo = [part for part in cargo_of(self.store, lift) if not self.store.is_pinned(part)]
         self.store.reshape_all({part: moved_by(part, hop) for part in cargo})
         orders, router = self.edits.orders, self.edits.router
+
+        def is_aboard(kept: Goal | Anchor) -> bool:
+            return any(self._holds(lift, p) for p in spots_of(kept))
+
         for agent in self.registry.agents():
-            if (goal := agent.destination) and not goal.within and self._holds(lift, goal.point):
-                router.redirect(agent, goal._replace(point=hop.of_point(goal.point)))
+            if (goal := agent.destination) and not goal.within and is_aboard(goal):
+                router.redirect(agent, goal.moved(hop))
             for anchor in orders.anchors(agent):
-                if anchor.place is None and self._holds(lift, anchor.point):
+                if anchor.place is None and is_aboard(anchor):
                     orders.move_anchor(agent, anchor, hop)
 
     def _arrive(self, cabin: Cabin) -> None:
