@@ -12,7 +12,6 @@ from navplugin._kernels import (
     CORRIDOR_SHAPE,
     DOOR_SHAPE,
     HEADROOM_SHARE,
-    OBSTACLE_SHAPE,
     ROOM_SHAPE,
     TILES_SHAPE,
     OwnedShape,
@@ -23,7 +22,6 @@ from navplugin.layout.parts import (
     BakedFloor,
     Corridor,
     Door,
-    Obstacle,
     Part,
     Room,
     TileFloor,
@@ -48,10 +46,8 @@ def packed(rows: Iterable[Iterable[float]]) -> bytes:
 
 
 def shapes_of(part: Part, age: int, headroom: float, door_number: int) -> list[OwnedShape]:
-    """Return a part's shapes. Kernels know it by its age."""
+    """Return the shapes of any part but an obstacle or a lift. Kernels know it by its age."""
     match part:
-        case Obstacle():
-            return [OwnedShape(OBSTACLE_SHAPE, age, part.outline, part.z).as_obstacle(part.height, headroom)]
         case Area():
             return [OwnedShape(AREA_SHAPE, age, part.outline, part.z).costing(part.cost)]
         case Room():

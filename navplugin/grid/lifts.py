@@ -7,11 +7,20 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from navplugin._kernels import CORRIDOR_SHAPE, OBSTACLE_SHAPE, ROOM_SHAPE, SILL_CELLS, GridView, OwnedShape, landing_at
+from navplugin._kernels import (
+    CORRIDOR_SHAPE,
+    ROOM_SHAPE,
+    SILL_CELLS,
+    GridView,
+    OwnedShape,
+    Polygon,
+    landing_at,
+    obstacle_shape,
+)
 from navplugin.errors import NavError, Xyz
 from navplugin.grid.links import LinkTable
 from navplugin.layout.lifts import LANDING_CELLS, Berth, Gate, berth_of, depth_in, is_in_cabin, run_seconds
-from navplugin.layout.outlines import Bounds, Line, corridor_slabs, inner_point, overlap
+from navplugin.layout.outlines import Line, Rect, corridor_slabs, inner_point, overlap
 from navplugin.layout.parts import Fields, Lift, Link, Switched, bounds_of, outline_at, rewrite, set_flip
 from navplugin.layout.store import PartStore
 
@@ -58,13 +67,13 @@ class LiftTable:
         """Return all rides by their names."""
         return {name: ride for rides in self.rides.values() for name, ride in rides.items()}
 
-    def note_floor(self, boxes: list[Bounds]) -> None:
+    def note_floor(self, boxes: list[Rect]) -> None:
         """Note that other floor has changed."""
         for lift in self.berths:
             if self._is_near(lift, boxes):
                 self.stale[lift] = True
 
-    def is_by(self, boxes: list[Bounds]) -> bool:
+    def is_by(self, boxes: list[Rect]) -> bool:
         """Say whether an edit is near enough to any lift to block a gate."""
         return any(self._is_near(lift, boxes) for lift in self.berths)
 
@@ -98,11 +107,10 @@ class LiftTable:
                 not lift.is_moving and abs(offset[2] - level) < headroom and (pit == cabin or overlap(pit, cabin))
             )
             if berth.has_floor and not is_taken:
-                shape = OwnedShape(OBSTACLE_SHAPE, age, pit, offset[2])
-                shapes.append(shape.as_obstacle(PIT_HEADROOMS * headroom, headroom))
+                shapes.append(obstacle_shape(age, Polygon(pit), offset[2], PIT_HEADROOMS * headroom, headroom))
         return shapes
 
-    def _is_near(self, lift: Lift, boxes: list[Bounds]) -> bool:
+    def _is_near(self, lift: Lift, boxes: list[Rect]) -> bool:
         return any(map(bounds_of(lift).widened(LANDING_CELLS[0] * self._store.cell_size).meets, boxes))
 
     def _rides_of(self, lift: Lift) -> Iterator[tuple[str, Fields]]:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from navplugin._kernels import (
-    CHUNK,
     DOOR_REACH_CELLS,
-    BoxIndex,
     ChunkTable,
     FilteredGrid,
     GridView,
     OwnedShape,
+    Polygon,
     Snapshot,
-    bounds_if_overlapping,
+    note_boxes,
+    swept_boxes,
     tangent,
 )
 from navplugin.errors import NavError, at_least, cost_table, key_set, positive_or_none
@@ -25,7 +25,7 @@ from navplugin.grid.links import LinkTable, LinkUser
 from navplugin.layout.layout import Layout, store_of
 from navplugin.layout.memory import check_memory, memory_for
 from navplugin.layout.moving_floors import FloorMove
-from navplugin.layout.outlines import Bounds
+from navplugin.layout.outlines import Bounds, Rect
 from navplugin.layout.parts import (
     Area,
     Corridor,
@@ -40,13 +40,13 @@ from navplugin.layout.parts import (
     Switched,
     age_of,
     bounds_of,
+    polygon_of,
     slabs_of,
 )
 from navplugin.layout.store import Watcher
 
 Costs = tuple[tuple[str, float], ...]  # by the names of areas
 
-MAX_NOTED = 256  # boxes of changes that have not been taken; more are kept as the one box round them all
 SLACK_CELLS = 16  # how far the boxes of a slanting corridor stray from it
 GRADE_ROUNDING = 0.005  # so that floor of just an agent's max_slope passes, also with baked heights
 UNUSED_EDITS = 32  # rounds of edits, after which a filter's chunks are dropped unless it has been asked for
@@ -88,11 +88,11 @@ def body_filter(height: Any, max_slope: Any) -> QueryFilter:
 class Changes:
     """How the layout has changed. The boxes of the parts that a move took along are kept with that move alone."""
 
-    everywhere: list[Bounds] = field(default_factory=list)
-    opened: list[Bounds] = field(default_factory=list)  # those that may offer a better way
+    everywhere: list[Rect] = field(default_factory=list)
+    opened: list[Rect] = field(default_factory=list)  # those that may offer a better way
     links: bool = False
     were_open: dict[Door | Link | Lift, bool] = field(default_factory=dict)  # of those that have been switched
-    floor_moves: dict[FloorMove, list[Bounds]] = field(default_factory=dict)
+    floor_moves: dict[FloorMove, list[Rect]] = field(default_factory=dict)
 
 
 class GridNumbers(NamedTuple):
@@ -102,13 +102,6 @@ class GridNumbers(NamedTuple):
     doors: list[Door | None]
     links: dict[Link, int]  # also those that have been removed, while anything still holds them
     last_link: int
-
-
-def note_boxes(known: list[Bounds], boxes: list[Bounds]) -> None:
-    """Add boxes to a list."""
-    known += boxes
-    if len(known) > MAX_NOTED:
-        known[:] = [Bounds.of_all(known)]
 
 
 class LiveGrid(Watcher):
@@ -126,9 +119,8 @@ class LiveGrid(Watcher):
         self._edited: dict[int, tuple[Part | None, Bounds | None]] = {}
         self._granted = 0.0  # the bytes of cells for which there was memory
         self._shifted: dict[Door, float] = {}  # by an edit of their floor, from the height that agents know
-        self._tall = BoxIndex(2 * CHUNK * layout.cell_size)  # the obstacles that follow their decks up slopes
         self._changes: Changes | None = Changes()
-        self._taken_along: dict[Part, list[Bounds]] = {}  # by the move being made, with its boxes
+        self._taken_along: dict[Part, list[Rect]] = {}  # by the move being made, with its boxes
         self._views: dict[QueryFilter, GridView] = {}
         self._filtered: dict[QueryFilter, tuple[FilteredGrid, int]] = {}  # with when each was last used, oldest first
         for part in self._store.parts.values():
@@ -159,6 +151,10 @@ class LiveGrid(Watcher):
     def part_changed(self, part: Part, was: Bounds | None, now: Bounds | None, former: Fields, is_local: bool) -> None:
         """Note that a part has been added, changed or removed."""
         changes, swept = self._begin_edit(), self._taken_along.pop(part, None)
+        edited, opened = (changes.everywhere, changes.opened) if swept is None else (swept, [])
+        if isinstance(part, Obstacle):
+            self._table.put_obstacle(age_of(part), now and polygon_of(part), part.z, part.height, edited, opened)
+            return
         if isinstance(part, Link):
             changes.links = True
             self.link_table.note(part, now is not None)
@@ -174,25 +170,20 @@ class LiveGrid(Watcher):
                 changes.links |= now is None
             was, now = was and self.reach_of(was), now and self.reach_of(now)
         self._outdate(part, now is not None, now if is_local else None)
-        both = was and now and bounds_if_overlapping(was, now)
-        boxes = [tuple.__new__(Bounds, both)] if both else [box for box in (was, now) if box]
-        if isinstance(part, Obstacle):
-            if now and part.height > self.scale.headroom:
-                self._tall.put(part, now, age_of(part))
-            elif was and former.get("height", part.height) > self.scale.headroom:
-                self._tall.remove(part)
-            opened = [was] if was else []
-        else:
-            if isinstance(part, Corridor) and not (was and now):  # its bounds may hold all of the level
-                boxes = [box for slab in slabs_of(part) for box in slab.boxes(SLACK_CELLS * self.scale.cell)]
-            if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
-                boxes += [bounds_of(each) for box in boxes for each in self._tall.near(box)]
-                if self.lifts.berths and not isinstance(part, Lift):
-                    self.lifts.note_floor(boxes)
-            opened = boxes  # even a new area may offer a better way than an agent has: round it
-        if swept is None:
-            note_boxes(changes.opened, opened)
-        note_boxes(changes.everywhere if swept is None else swept, boxes)
+        boxes = swept_boxes(was or now, now or was)
+        if isinstance(part, Corridor) and not (was and now):  # its bounds may hold all of the level
+            boxes = [box for slab in slabs_of(part) for box in slab.boxes(SLACK_CELLS * self.scale.cell)]
+        if isinstance(part, Flooring):  # the deck of a tall obstacle there may now lead elsewhere
+            boxes += [each for box in boxes for each in self._table.tall_near(box)]
+            if self.lifts.berths and not isinstance(part, Lift):
+                self.lifts.note_floor(boxes)
+        note_boxes(opened, boxes)  # even a new area may offer a better way than an agent has: round it
+        note_boxes(edited, boxes)
+
+    def obstacle_moving(self, obstacle: Obstacle, polygon: Polygon, z: float, height: float) -> None:
+        """Note the shape that an obstacle is about to be given."""
+        changes = self._begin_edit()
+        self._table.put_obstacle(age_of(obstacle), polygon, z, height, changes.everywhere, changes.opened)
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
@@ -228,7 +219,7 @@ class LiveGrid(Watcher):
         if not self._shifted:
             return known
         doors = [door for door, height in self._shifted.items() if height != self.doors.heights[door]]
-        boxes = sorted(self.reach_of(bounds_of(door)) for door in doors)
+        note_boxes(boxes := list[Rect](), sorted(self.reach_of(bounds_of(door)) for door in doors))
         return replace(known, everywhere=known.everywhere + boxes, opened=known.opened + boxes)
 
     def take_changes(self) -> Changes | None:

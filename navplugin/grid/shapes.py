@@ -9,7 +9,8 @@ from typing import Annotated, Any, Final
 from navplugin.grid.columns import CHUNK_AREA, CLEARANCE_CELLS, chunk_key
 from navplugin.layout.baked_tables import BakedTables, FloorTables, Heights
 from navplugin.layout.plane import rotation_by
-from navplugin.native.dialect import NULL, Array, Byte, Readable, Ref, contents, kernel, ref, sizeof, struct
+from navplugin.layout.polygon import Polygon
+from navplugin.native.dialect import NULL, Array, Byte, Readable, Ref, contents, direct, kernel, ref, sizeof, struct
 from navplugin.native.geometry import FAR, Box, Point, Segment, Vec, box_around, box_of_both, boxes_meet, turned
 from navplugin.native.sizes import HEADROOM_SHARE
 
@@ -18,7 +19,7 @@ CORRIDOR_SHAPE: Final[Readable[int]] = 1
 TILES_SHAPE: Final[Readable[int]] = 2
 BAKED_SHAPE: Final[Readable[int]] = 3
 DOOR_SHAPE: Final[Readable[int]] = 4
-OBSTACLE_SHAPE: Final[Readable[int]] = 5
+OBSTACLE_SHAPE: Final = 5
 AREA_SHAPE: Final[Readable[int]] = 6
 
 FLUSH_HEADROOMS: Final = 1 / 1024  # a top that comes out of the floor by less is flush with it, as baked heights go
@@ -231,7 +232,7 @@ def obstacle_top(z: float, height: float) -> float:
 
 
 class OwnedShape:
-    """Owns a shape. Whoever makes one calls the method for its kind, before anyone else sees it."""
+    """Owns a shape. Whoever makes one calls any method for its kind, before anyone else sees it."""
 
     data: Shape
     outline: bytes
@@ -287,15 +288,6 @@ class OwnedShape:
         self.data.door, self.data.wanted_z, self.data.z_reach = number, self.data.z, z_reach
         return self
 
-    def as_obstacle(self, height: float, headroom: float) -> "OwnedShape":
-        """Finish an obstacle."""
-        z, room = self.data.z, headroom * HEADROOM_SHARE
-        highest = z + height - min(height / 2, headroom * FLUSH_HEADROOMS)
-        high = z + room if height >= headroom else highest
-        self.data.solid = Solid(z - room, high, max(high, highest), z + height * HEADROOM_SHARE)
-        self.data.heights.high = z + height
-        return self
-
     def twin(self) -> "OwnedShape":
         """Return a copy, to be changed before anyone else sees it."""
         made: OwnedShape = OwnedShape.__new__(OwnedShape)
@@ -330,3 +322,16 @@ class OwnedShape:
         made.source, made.data.deck = deck, contents(DeckChunk, deck)
         made.data.deck_count = len(deck) // sizeof(DeckChunk)
         return made
+
+
+@direct
+def obstacle_shape(part: int, polygon: Polygon, z: float, height: float, headroom: float) -> OwnedShape:
+    """Return the shape of an obstacle, which shares its polygon's corners."""
+    made: OwnedShape = OwnedShape.__new__(OwnedShape)
+    made.outline, made.data.kind, made.data.part, made.data.z = polygon.corners, OBSTACLE_SHAPE, part, z
+    outline_shape(ref(made.data), contents(Vec, made.outline), polygon.count)
+    room, highest = headroom * HEADROOM_SHARE, z + height - min(height / 2, headroom * FLUSH_HEADROOMS)
+    high = z + room if height >= headroom else highest
+    made.data.solid = Solid(z - room, high, max(high, highest), z + height * HEADROOM_SHARE)
+    made.data.heights.high = z + height
+    return made

@@ -5,6 +5,7 @@ from typing import Any, Final
 from navplugin.grid.building import OwnedChunk
 from navplugin.grid.columns import KEY_ROWS, Lattice, Window, chunk_centres, chunk_key, window_of
 from navplugin.grid.draping import deck_of
+from navplugin.grid.edit_boxes import note_box, note_sweep
 from navplugin.grid.floors import COARSEST, find_levels
 from navplugin.grid.obstacles import common_box
 from navplugin.grid.seams import DOOR_SEAM_CELLS
@@ -12,9 +13,11 @@ from navplugin.grid.shapes import (
     AREA_SHAPE,
     DOOR_SHAPE,
     MARGIN_CELLS,
+    OBSTACLE_SHAPE,
     OwnedShape,
     Shape,
     ceiling_of,
+    obstacle_shape,
     shape_meets,
     side_of_shape,
 )
@@ -24,7 +27,7 @@ from navplugin.layout.baked_tables import ANCHOR_REACH
 from navplugin.layout.index import BoxIndex
 from navplugin.layout.sampling import Sampling
 from navplugin.native.dialect import Long, Readable, Ref, direct, fabs, floor, items_of, kernel, ref
-from navplugin.native.geometry import FAR, Box, Vec, plus, turned, widened
+from navplugin.native.geometry import FAR, Box, Vec, boxes_meet, plus, turned, widened
 from navplugin.native.sizes import CHUNK, CHUNK_BITS
 
 FLOORED_CELLS: Final = 1.5  # there is a chunk wherever floor comes this near to its columns
@@ -115,7 +118,7 @@ class ChunkTable:
         for shape in shapes:
             box = widened(shape.data.box, reach_of_shape(ref(shape.data), ref(self.lattice)))
             index = self.index_of(shape)
-            index.put(shape, (box.left, box.bottom, box.right, box.top), rank)
+            index.put_box(shape, box, rank)
             self.outdate(shape, within)
             self.limiting += is_limiting(ref(shape.data), self.lattice.headroom)
             rank, self.weight = rank + 1, self.weight + weight_of(ref(shape.data), self.lattice.cell)
@@ -125,6 +128,26 @@ class ChunkTable:
             self.shapes[part] = shapes
         else:
             self.unsettled.discard(part)
+
+    def put_obstacle(self, part: int, polygon: Any, z: float, height: float, edited: Any, opened: Any) -> None:
+        """Give an obstacle its shape, or with no `Polygon` none. List the boxes that it has swept, and has left."""
+        shapes = [obstacle_shape(part, polygon, z, height, self.lattice.headroom)] if polygon else []
+        former: OwnedShape = self.shapes[part][0] if part in self.shapes else shapes[0]
+        shape: OwnedShape = shapes[0] if shapes else former
+        if part in self.shapes:
+            note_box(opened, former.data.box)
+        note_sweep(edited, former.data.box, shape.data.box)
+        self.put(part, shapes, None)
+
+    def tall_near(self, bounds: tuple[float, float, float, float]) -> list[tuple[float, float, float, float]]:
+        """Return the bounds of the obstacles in a box that follow their decks, oldest first."""
+        shape: OwnedShape
+        box, found = Box(*bounds), []
+        for shape in self.fittings.near(bounds):
+            own = shape.data.box
+            if shape.data.kind == OBSTACLE_SHAPE and follows_deck(ref(shape.data)) and boxes_meet(own, box):
+                found.append((own.left, own.bottom, own.right, own.top))
+        return found
 
     def update(self) -> list[tuple[int, float]]:
         """Make the snapshot anew. Return the number and the height of each door that may have come or shifted."""

@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from navplugin.layout.polygon import Polygon
 from navplugin.native.buckets import bucket_of
 from navplugin.native.dialect import List, Long, Ref, append, direct, kernel, pop, ref, resize, struct
 from navplugin.native.geometry import Box, boxes_meet, round_down
@@ -72,16 +73,25 @@ class BoxIndex:
         self.per_side, self.things, self.slots = 1 / side, [], {}
         resize(Bucket, ref(self.buckets), FEWEST_BUCKETS)
 
-    @direct
     def put(self, thing: object, bounds: tuple[float, float, float, float], rank: float) -> None:
         """File a thing, or move one that is filed. No two things have the same rank."""
+        self.put_box(thing, Box(*bounds), rank)
+
+    @direct
+    def put_box(self, thing: object, box: Box, rank: float) -> None:
+        """Do the same for a kernel source."""
         slot: int = self.slots.get(thing, -1)
         if slot < 0:
             slot = self.slots[thing] = self.new_slot()
             if slot == len(self.things):
                 self.things.append(None)
             self.things[slot] = thing
-        self.place(slot, Box(*bounds), rank)
+        self.place(slot, box, rank)
+
+    def move(self, thing: object, polygon: Polygon) -> None:
+        """Give a thing that is filed the bounds of a polygon."""
+        slot: int = self.slots[thing]
+        self.place(slot, polygon.box, self.boxes.items[slot].rank)
 
     @direct
     def remove(self, thing: object) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from navplugin._kernels import moved_bounds, moved_point, moved_points, rotation_of
+from navplugin._kernels import Polygon, moved_bounds, moved_point, rotation_of
 from navplugin.errors import Xyz
 from navplugin.layout.outlines import Bounds, Outline, Xy
 
@@ -36,7 +36,7 @@ class Motion(NamedTuple):
 
     def of_outline(self, outline: Outline) -> Outline:
         """Return where an outline goes."""
-        return moved_points(outline, self.x, self.y, self.turn)
+        return Polygon(outline).moved(self).outline()
 
     def of_bounds(self, bounds: Bounds) -> Bounds:
         """Return the bounds of a rectangle that has been moved."""

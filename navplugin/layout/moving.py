@@ -19,6 +19,7 @@ from navplugin.layout.parts import (
     changed,
     is_floor,
     moved_by,
+    polygon_of,
 )
 from navplugin.layout.store import PartStore
 
@@ -78,6 +79,9 @@ def middle_of(parts: Sequence[Part]) -> Xy:
 
 def move_parts(store: PartStore, parts: Sequence[Part], motion: Motion) -> None:
     """Move parts, the fittings that stand on those that are floor, and the ends of links there."""
+    if len(parts) == 1 and isinstance(crate := parts[0], Obstacle):
+        store.place(crate, polygon_of(crate).moved(motion), crate.z + motion.z, crate.height)
+        return
     changes, move = {}, None
     for part in parts:
         changes[part] = moved_by(part, motion)

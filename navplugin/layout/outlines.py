@@ -8,18 +8,19 @@ from typing import Any, NamedTuple, TypeAlias
 from navplugin._kernels import (
     NO_AREA,
     SELF_CROSSING,
-    bounds_around,
+    Polygon,
     bounds_of_boxes,
     dist,
     hypot,
     outline_fault,
-    plain_point,
+    plain_corners,
 )
 from navplugin.errors import MAX_MAGNITUDE, NavError, Xyz, listed, point
 
 Xy: TypeAlias = tuple[float, float]
 Outline: TypeAlias = tuple[Xy, ...]
 Line: TypeAlias = tuple[float, float, float, float]
+Rect: TypeAlias = tuple[float, float, float, float]  # `Bounds`, also as the plain tuple that a kernel makes
 
 MAX_CORNERS = 2_000  # of one outline or corridor
 MAX_BOXES = 64  # round one slab
@@ -37,14 +38,14 @@ class Bounds(NamedTuple):
     @classmethod
     def around(cls, points: Sequence[Sequence[float]]) -> "Bounds":
         """Return the least rectangle that holds the points."""
-        return tuple.__new__(cls, bounds_around(points))
+        return tuple.__new__(cls, Polygon(points).bounds())
 
     def widened(self, margin: float) -> "Bounds":
         """Return the rectangle grown on every side."""
         return Bounds(self.left - margin, self.bottom - margin, self.right + margin, self.top + margin)
 
     @classmethod
-    def of_all(cls, boxes: Iterable["Bounds"]) -> "Bounds":
+    def of_all(cls, boxes: Iterable[Rect]) -> "Bounds":
         """Return the least rectangle that holds some others."""
         return tuple.__new__(cls, bounds_of_boxes(boxes))
 
@@ -57,10 +58,10 @@ class Bounds(NamedTuple):
         left, bottom, right, top = self
         return (left, bottom), (right, bottom), (right, top), (left, top)
 
-    def meets(self, other: "Bounds") -> bool:
+    def meets(self, other: Rect) -> bool:
         """Say whether two rectangles overlap or touch."""
-        is_level = self.bottom <= other.top and other.bottom <= self.top
-        return is_level and self.left <= other.right and other.left <= self.right
+        left, bottom, right, top = other
+        return self.bottom <= top and bottom <= self.top and self.left <= right and left <= self.right
 
     def holds(self, p: Sequence[float]) -> bool:
         """Say whether a point is in the rectangle, or on its edge."""
@@ -158,7 +159,7 @@ def checked_points(what: str, points: Any, least: int, near: float = 0.0) -> lis
     """Return a list of points without those that repeat the one before, or are that `near` to it."""
     found: list[Xyz] = []
     for index, given in enumerate(listed(what, points, MAX_CORNERS)):
-        each = plain_point(given, 0.0, MAX_MAGNITUDE) or point(f"point {index} of {what}", given)
+        each = point(f"point {index} of {what}", given)
         if not found or dist(found[-1], each) > near:
             found.append(each)
     if len(found) < least:
@@ -168,9 +169,9 @@ def checked_points(what: str, points: Any, least: int, near: float = 0.0) -> lis
 
 def checked_outline(what: str, outline: Any) -> Outline:
     """Return an outline that encloses an area and does not cross itself. It may repeat its first point last."""
-    corners = [each for each, _ in itertools.groupby(each[:2] for each in checked_points(what, outline, 3))]
-    if len(corners) > 1 and corners[0] == corners[-1]:
-        corners.pop()
+    corners = plain_corners(outline, MAX_MAGNITUDE, MAX_CORNERS)
+    if len(corners) < 3:
+        corners = plain_corners(checked_points(what, outline, 3), MAX_MAGNITUDE, MAX_CORNERS)
     fault = outline_fault(corners)
     if fault == SELF_CROSSING:
         raise NavError(f"{what} crosses itself; list its corners in order round the edge")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
+from navplugin._kernels import Polygon
 from navplugin.errors import NavError, Xyz, whole_number
 from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Outline, Slab, contains, corridor_slabs
@@ -65,6 +66,15 @@ class Obstacle(_Outlined):
     """A solid thing, from `z` up. Agents that are short enough pass under it."""
 
     height: float
+
+    @cached_property  # type: ignore[misc]  # it is still a field, which `set_solid` drops until it is next read
+    def outline(self) -> Outline:
+        """Its corners."""
+        return self._polygon.outline()
+
+    @cached_property
+    def _polygon(self) -> Polygon:
+        return Polygon(self.outline)
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,6 +274,18 @@ def with_map(floor_map: "TileMap | BakedMap") -> Fields:
     return {"_map": floor_map}
 
 
+def polygon_of(obstacle: Obstacle) -> Polygon:
+    """Return an obstacle's outline as kernels read it."""
+    return obstacle._polygon
+
+
+def set_solid(obstacle: Obstacle, polygon: Polygon, z: float, height: float) -> None:
+    """Give an obstacle another shape."""
+    own = obstacle.__dict__
+    own["_polygon"], own["z"], own["height"], own["_bounds"] = polygon, z, height, None
+    own.pop("outline", None)
+
+
 def is_floor(part: Part) -> bool:
     """Say whether a part makes floor, and does not only stand on some."""
     return isinstance(part, Flooring) and getattr(part, "has_floor", True)
@@ -343,6 +365,8 @@ def bounds_of(part: Part) -> Bounds:
 
 def _measured(part: Part) -> Bounds:
     match part:
+        case Obstacle():
+            return Bounds(*part._polygon.bounds())
         case _Outlined():
             return Bounds.around(part.outline)
         case _Span():
@@ -355,6 +379,9 @@ def _measured(part: Part) -> Bounds:
 def moved_by(part: Part, motion: Motion) -> Fields:
     """Return what a motion would change of any part but a module."""
     match part:
+        case Obstacle():
+            polygon = part._polygon.moved(motion)
+            return {"outline": polygon.outline(), "_polygon": polygon, "z": part.z + motion.z}
         case _Outlined():
             return {"outline": motion.of_outline(part.outline), "z": part.z + motion.z}
         case _Span():

@@ -2,7 +2,8 @@
 
 from typing import Any, Final
 
-from navplugin.native.dialect import Array, Readable, allocate, fabs, floor, free, kernel, to_int
+from navplugin.native.arguments import plain_point
+from navplugin.native.dialect import Array, Readable, allocate, direct, fabs, floor, free, kernel, to_int
 from navplugin.native.geometry import FAR, PI, Box, Point, Vec, box_of_both, leftness, turned
 from navplugin.native.portable import cos, sin
 
@@ -40,15 +41,6 @@ def unmoved_point(x: float, y: float, motion: Any, unit: float) -> tuple[float, 
     return at.x / unit, at.y / unit
 
 
-def moved_points(points: Any, x: float, y: float, degrees: float) -> tuple[tuple[float, float], ...]:
-    """Return the same for several."""
-    turn, found = rotation_by(degrees), []
-    for p in points:
-        at = turned(Vec(p[0], p[1]), turn)
-        found.append((at.x + x, at.y + y))
-    return tuple(found)
-
-
 def moved_bounds(bounds: Any, x: float, y: float, degrees: float) -> tuple[float, float, float, float]:
     """Return the least rectangle that holds another when it has been moved so."""
     turn, given, box = rotation_by(degrees), Box(*bounds), Box(FAR, FAR, -FAR, -FAR)
@@ -58,15 +50,7 @@ def moved_bounds(bounds: Any, x: float, y: float, degrees: float) -> tuple[float
     return box.left + x, box.bottom + y, box.right + x, box.top + y
 
 
-def bounds_around(points: Any) -> tuple[float, float, float, float]:
-    """Return the least rectangle that holds one or more points."""
-    box = Box(points[0][0], points[0][1], points[0][0], points[0][1])
-    for p in points:
-        at = Vec(p[0], p[1])
-        box = Box(min(box.left, at.x), min(box.bottom, at.y), max(box.right, at.x), max(box.top, at.y))
-    return box.left, box.bottom, box.right, box.top
-
-
+@direct
 def bounds_of_boxes(boxes: Any) -> tuple[float, float, float, float]:
     """Return the least rectangle that holds one or more others."""
     box = Box(FAR, FAR, -FAR, -FAR)
@@ -75,12 +59,16 @@ def bounds_of_boxes(boxes: Any) -> tuple[float, float, float, float]:
     return box.left, box.bottom, box.right, box.top
 
 
-def bounds_if_overlapping(first: Any, second: Any) -> tuple[float, float, float, float] | None:
-    """Return the rectangle round two others, if it is no larger than both together."""
-    a, b = Box(*first), Box(*second)
-    left, bottom, right, top = min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top)
-    apart = (a.right - a.left) * (a.top - a.bottom) + (b.right - b.left) * (b.top - b.bottom)
-    return (left, bottom, right, top) if (right - left) * (top - bottom) <= apart else None
+def plain_corners(given: object, limit: float, most: int) -> list[tuple[float, float]]:
+    """Return the corners of a ring of up to so many `plain_point`s, without repeats; or none if it is no such ring."""
+    corners: list[tuple[float, float]] = []
+    for each in given if isinstance(given, (tuple, list)) and len(given) <= most else ():
+        p = plain_point(each, 0.0, limit)
+        if p is None:
+            return []
+        if not corners or corners[-1] != p[:2]:
+            corners.append(p[:2])
+    return corners[:-1] if len(corners) > 1 and corners[0] == corners[-1] else corners
 
 
 @kernel
@@ -103,8 +91,10 @@ def fault_of_ring(ring: Array[Point], count: int) -> int:
 def outline_fault(corners: list[tuple[float, float]]) -> int:
     """Return the same for one or more corners."""
     ring = allocate(Point, len(corners) + 1)
+    first = Vec(*corners[0])
     for index in range(len(corners)):
-        ring[index] = Point(corners[index][0] - corners[0][0], corners[index][1] - corners[0][1], 0.0)
+        at = Vec(*corners[index])
+        ring[index] = Point(at.x - first.x, at.y - first.y, 0.0)
     fault = fault_of_ring(ring, len(corners))
     free(ring)
     return fault

@@ -1,13 +1,14 @@
 """What is behind a layout. It keeps the parts within the limits, tells the watchers, and can take edits back."""
 
 import contextlib
+import functools
 import operator
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
-from navplugin._kernels import CHUNK, BoxIndex
+from navplugin._kernels import CHUNK, BoxIndex, Polygon
 from navplugin.errors import NavError, Xyz, check_thread, positive
 from navplugin.layout.moving_floors import FloorContact, FloorMove
 from navplugin.layout.outlines import Bounds
@@ -16,6 +17,7 @@ from navplugin.layout.parts import (
     Fields,
     Flooring,
     Module,
+    Obstacle,
     Part,
     Switched,
     age_of,
@@ -24,9 +26,11 @@ from navplugin.layout.parts import (
     called,
     changed,
     pieces_of,
+    polygon_of,
     rewrite,
     set_age,
     set_flip,
+    set_solid,
 )
 
 MAX_CELLS = 100_000_000  # within the bounds of each piece of floor, all told; a cell takes 12 bytes, and 3 a size
@@ -47,6 +51,9 @@ class Watcher:
             former: What its changed fields were.
             is_local: Whether the bounds are not the part's, but only hold all of it that differs.
         """
+
+    def obstacle_moving(self, obstacle: Obstacle, polygon: Polygon, z: float, height: float) -> None:
+        """Note the shape that an obstacle is about to be given by `place`, which does not call `part_changed`."""
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""
@@ -204,6 +211,18 @@ class PartStore:
         """Change any part but a module in place. `within`, if given, holds all that differs."""
         self.reshape_all({part: fields}, within)
 
+    def place(self, obstacle: Obstacle, polygon: Polygon, z: float, height: float) -> None:
+        """Give an obstacle another shape. Unlike `reshape`, this is cheap enough to do to many in every frame."""
+        if polygon.reach > MAX_OFFSET * self.cell_size:
+            raise _too_far(obstacle)
+        if self._undo is not None:
+            former = polygon_of(obstacle), obstacle.z, obstacle.height
+            self._undo.append(functools.partial(self.place, obstacle, *former))
+        for watcher in self.watchers.alive():
+            watcher.obstacle_moving(obstacle, polygon, z, height)
+        self._index.move(obstacle, polygon)
+        set_solid(obstacle, polygon, z, height)
+
     def reshape_all(
         self, changes: Mapping[Part, Fields], within: Bounds | None = None, move: FloorMove | None = None
     ) -> None:
@@ -250,9 +269,7 @@ class PartStore:
         floors, limit = [], MAX_OFFSET * self.cell_size
         for part, (left, bottom, right, top) in parts.items():
             if left < -limit or bottom < -limit or right > limit or top > limit:
-                raise NavError(
-                    f"{called(part)} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size"
-                )
+                raise _too_far(part)
             if isinstance(part, Flooring):
                 floors.append(part)
         if floors:
@@ -323,3 +340,7 @@ class PartStore:
                 for watcher in self.watchers.alive():
                     watcher.part_switched(part, value)
             self._record(lambda: self._flip(part, state, former))
+
+
+def _too_far(part: Part) -> NavError:
+    return NavError(f"{called(part)} is more than {MAX_OFFSET:,} cells from the origin; use a larger cell_size")

@@ -15,10 +15,11 @@ from panda3d.core import (
     decompose_matrix,
 )
 
-from navplugin._kernels import SQUARE, NodeFrame, SyncedNode, cosine, moved_points, sine
+from navplugin._kernels import SQUARE, NodeFrame, SyncedNode, cosine, sine
 from navplugin.errors import NavError, Xyz, number, shown, truth
 from navplugin.grid.chunks import packed
 from navplugin.layout.footprints import common_part, convex_footprint
+from navplugin.layout.motion import Motion
 from navplugin.layout.outlines import Bounds, Outline
 from navplugin.panda.axes import Axes, is_left_handed
 from navplugin.sim.records import NodeOptions
@@ -94,7 +95,7 @@ class NodeLink:
         if not bounds:
             return None
         near, far = map(axes.to_layout, bounds)
-        outline = moved_points(Bounds.around((near, far)).corners(), 0, 0, turn)
+        outline = Motion(turn=turn).of_outline(Bounds.around((near, far)).corners())
         if is_on_corner and (own := self.path.get_tight_bounds(self.path)):
             corners = np.frombuffer(frame.placed(packed(itertools.product(*zip(*own, strict=True))))).reshape(-1, 3)
             outline = common_part(convex_footprint(corners), outline) or outline

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Final
 
 from navplugin.layout.plane import DEGREE
+from navplugin.layout.polygon import Polygon
 from navplugin.native.dialect import Array, Readable, Ref, contents, fabs, floor, kernel, ref, sizeof, sqrt, struct
 from navplugin.native.geometry import Point, Vec, turned, unit
 from navplugin.native.portable import atan2
@@ -94,13 +95,13 @@ class NodeFrame:
             contents(Point, found)[index] = in_solid_frame(ref(self.data), contents(Point, points)[index])
         return found
 
-    def corners_of(self, outline: Any, low: float, high: float) -> bytes:
+    def corners_of(self, polygon: Polygon, low: float, high: float) -> bytes:
         """Return the corners of a prism's base and then of its top. If the frame is flat, all are at its origin."""
         x, y, z, origin = self.data.rows[0], self.data.rows[1], self.data.rows[2], self.data.rows[3]
-        count, volume = len(outline), volume_of_axes(x, y, z)
+        corners, count, volume = contents(Vec, polygon.corners), polygon.count, volume_of_axes(x, y, z)
         packed: bytes = bytes(2 * count * sizeof(Point))
         for index in range(2 * count if volume != 0 else 0):
-            p = Point(outline[index % count][0], outline[index % count][1], low if index < count else high)
+            p = Point(corners[index % count].x, corners[index % count].y, low if index < count else high)
             p = Point(p.x - origin.x, p.y - origin.y, p.z - origin.z)
             contents(Point, packed)[index] = Point(
                 volume_of_axes(p, y, z) / volume, volume_of_axes(x, p, z) / volume, volume_of_axes(x, y, p) / volume
@@ -119,11 +120,7 @@ class NodeFrame:
             furthest = max(furthest, length_of_axis(b.x - a.x, b.y - a.y, b.z - a.z))
         return furthest
 
-    def carry_from(self, before: "NodeFrame", outline: Any, z: float) -> tuple[tuple[tuple[float, float], ...], float]:
+    def carry_from(self, before: "NodeFrame", polygon: Polygon, z: float) -> tuple[Polygon, float]:
         """Return where that turn and shift take an outline, and its z."""
-        first, second, corners = ref(before.data), ref(self.data), []
-        spin = spin_between(first, second)
-        for corner in outline:
-            p = carried_upright(first, second, spin, Point(corner[0], corner[1], z))
-            corners.append((p.x, p.y))
-        return tuple(corners), z + (second.rows[3].z - first.rows[3].z)
+        pivot, to, spin = before.data.rows[3], self.data.rows[3], spin_between(ref(before.data), ref(self.data))
+        return polygon.carried(Vec(pivot.x, pivot.y), spin, Vec(to.x, to.y)), z + (to.z - pivot.z)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import TransformState
 
-from navplugin._kernels import NodeFrame
+from navplugin._kernels import NodeFrame, Polygon
 from navplugin.errors import MAX_MAGNITUDE, NavError, number
 from navplugin.layout.footprints import prism_footprint
 from navplugin.layout.outlines import Outline, checked_outline, distance_to_line, sides
-from navplugin.layout.parts import Obstacle, called
+from navplugin.layout.parts import Obstacle, called, polygon_of
 from navplugin.layout.store import PartStore
 from navplugin.panda.node_links import NodeLink
 
@@ -17,22 +17,22 @@ from navplugin.panda.node_links import NodeLink
 class Shape(NamedTuple):
     """All of an obstacle but its name."""
 
-    outline: Outline
+    polygon: Polygon
     z: float
     height: float
 
     @classmethod
     def of(cls, obstacle: Obstacle) -> "Shape":
         """Return the shape that an obstacle has now."""
-        return cls(obstacle.outline, obstacle.z, obstacle.height)
+        return cls(polygon_of(obstacle), obstacle.z, obstacle.height)
 
     def is_like(self, other: "Shape", within: float) -> bool:
         """Say whether two shapes are the same, to within a distance."""
         is_level = abs(self.z - other.z) < within and abs(self.height - other.height) < within
         return is_level and all(
-            any(distance_to_line(side, x, y) < within for side in sides(second.outline))
+            any(distance_to_line(side, x, y) < within for side in sides(second.polygon.outline()))
             for first, second in ((self, other), (other, self))
-            for x, y in first.outline
+            for x, y in first.polygon.outline()
         )
 
 
@@ -46,7 +46,7 @@ class NodeSolid:
     _corners: bytes  # of the solid, in the node's own space
     _shape: Shape  # as it was when it last tipped,
     _frame: NodeFrame  # and the node's frame then
-    _given: tuple[Outline, float, float]  # as it was last given to the obstacle,
+    _given: tuple[Polygon, float, float]  # as it was last given to the obstacle,
     _followed: NodeFrame  # the node's frame then,
     _lay: TransformState  # and its transform
 
@@ -64,7 +64,7 @@ class NodeSolid:
         if (transform := link.transform()) == self._seen:
             return
         self._seen = transform
-        if (obstacle.outline, obstacle.z, obstacle.height) != self._given:  # the game has moved the obstacle itself
+        if (polygon_of(obstacle), obstacle.z, obstacle.height) != self._given:  # the game has moved the obstacle itself
             self._is_measured = False
             self._fix(Shape.of(obstacle), link.frame(self._lay, is_scaled=False))
         frame = link.frame(transform, is_scaled=self._is_measured)
@@ -77,20 +77,20 @@ class NodeSolid:
             if self._is_measured:
                 self._fix(tipped, frame)
             self._shape, self._frame = tipped, frame
-            outline, z, height = tipped
+            polygon, z, height = tipped
         else:
-            outline, z, height = self._shape
-            outline, z = frame.carry_from(self._frame, outline, z)
+            polygon, z, height = self._shape
+            polygon, z = frame.carry_from(self._frame, polygon, z)
         if abs(z) > MAX_MAGNITUDE:
             number(f"z of {called(obstacle)}", z)
-        self._given = outline, z, height
-        self._store.reshape(obstacle, {"outline": outline, "z": z, "height": height})
+        self._given = polygon, z, height
+        self._store.place(obstacle, polygon, z, height)
 
     def _fix(self, shape: Shape, frame: NodeFrame) -> None:
         """Take a shape for the solid, as it is while the node has a frame."""
         self._shape = self._given = shape
         self._frame = self._followed = frame
-        self._corners = frame.corners_of(shape.outline, shape.z, shape.z + shape.height)
+        self._corners = frame.corners_of(shape.polygon, shape.z, shape.z + shape.height)
 
     def _tipped(self, frame: NodeFrame) -> Shape | None:
         if self._is_measured:
@@ -107,6 +107,6 @@ def _measured(link: NodeLink) -> Shape | None:
 def _solid(outline: Outline, z: float, height: float) -> Shape | None:
     """Return a shape, unless it has no volume."""
     try:
-        return Shape(checked_outline("a footprint", outline), z, height) if height > 0 else None
+        return Shape(Polygon(checked_outline("a footprint", outline)), z, height) if height > 0 else None
     except NavError:
         return None

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from navplugin._kernels import Polygon
 from navplugin.layout.outlines import Bounds
-from navplugin.layout.parts import Door, Fields, Module, Part, Switched, age_of, changed
+from navplugin.layout.parts import Door, Fields, Module, Obstacle, Part, Switched, age_of, changed
 from navplugin.layout.store import PartStore, Watcher
 from navplugin.sim.soundness import UNSAVED
 
@@ -33,6 +34,11 @@ class LayoutSnapshot(Watcher):
         """Note that a part has been added, changed or removed."""
         if was and part not in self.formers:
             self.formers[part] = changed(part, former)
+
+    def obstacle_moving(self, obstacle: Obstacle, polygon: Polygon, z: float, height: float) -> None:
+        """Note that an obstacle is about to move."""
+        if obstacle not in self.formers:
+            self.formers[obstacle] = changed(obstacle, {})
 
     def part_switched(self, part: Switched, is_on: bool) -> None:
         """Note that a door was opened or shut, or a link enabled or disabled."""

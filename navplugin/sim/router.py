@@ -10,7 +10,7 @@ from navplugin._kernels import HEAD_POINTS, CrowdTable, FlowMap, Polyline, Pursu
 from navplugin.errors import Xyz
 from navplugin.grid.live import LiveGrid
 from navplugin.layout.moving_floors import FloorMove
-from navplugin.layout.outlines import Bounds
+from navplugin.layout.outlines import Rect
 from navplugin.layout.parts import Door, Lift, Link, Room
 from navplugin.layout.store import PartStore
 from navplugin.search.queue import Request, SearchQueue
@@ -175,7 +175,7 @@ class Router:
         if since is not None:
             self.routeless[agent] = since
 
-    def is_cut_onward(self, agent: AgentRecord, edits: Sequence[Bounds]) -> bool:
+    def is_cut_onward(self, agent: AgentRecord, edits: Sequence[Rect]) -> bool:
         """Say whether edits have cut an agent's way at a link or beyond. The crowd checks the rest."""
         if not agent.onward:
             return False

@@ -9,7 +9,7 @@ from navplugin.errors import Xyz
 from navplugin.grid.lifts import Ride
 from navplugin.grid.links import LINK_ROW, LinkUser
 from navplugin.layout.moving_floors import FloorMove
-from navplugin.layout.outlines import Bounds
+from navplugin.layout.outlines import Rect
 from navplugin.layout.parts import Link, admits, is_in_service, takes_radius
 
 
@@ -64,7 +64,7 @@ def cost_of(stages: Iterable[Stage], walker: RouteView, speed: float) -> float:
     return math.fsum(max(each.link.duration * speed, 1e-9) + route_cost(each.line, walker) for each in stages)
 
 
-def pass_through(stages: Iterable[Stage], boxes: Sequence[Bounds], margin: float) -> bool:
+def pass_through(stages: Iterable[Stage], boxes: Sequence[Rect], margin: float) -> bool:
     """Say whether any of some stages' walks comes within a margin of a box."""
     for stage in stages:  # noqa: SIM110 (this runs for many agents in each frame of a floor's move)
         if stage.line.meets_any(boxes, margin):
@@ -72,7 +72,7 @@ def pass_through(stages: Iterable[Stage], boxes: Sequence[Bounds], margin: float
     return False
 
 
-def still_hold(stages: Iterable[Stage], walker: RouteView, user: LinkUser, edits: Sequence[Bounds] | None) -> bool:
+def still_hold(stages: Iterable[Stage], walker: RouteView, user: LinkUser, edits: Sequence[Rect] | None) -> bool:
     """Say whether stages can be followed. With `edits`, only the walks that those touch are looked at."""
     for stage in stages:
         if not stage.is_open(user, walker.radius()):
