@@ -69,9 +69,7 @@ class RoomControls:
             self.unsettle(room.data.box)
         if shape is not None:
             room = self.shapes[age] = shape
-            self.index.put(
-                room, (room.data.box.left, room.data.box.bottom, room.data.box.right, room.data.box.top), -age
-            )
+            self.index.put_box(room, room.data.box, -age)
             self.unsettle(room.data.box)
 
     def changes(self) -> list[tuple[int, int]]:
