@@ -194,6 +194,14 @@ def comes_near(line: Ref[Segment], start: Point, move: Vec, width: float) -> boo
 
 
 @kernel
+def lies_ahead(line: Ref[Segment], start: Point, move: Vec, reach: float) -> bool:
+    """Say whether any of a segment is ahead of a move's start, and within a reach, which is times the move's length."""
+    ahead_a = move.x * (line.ax - start.x) + move.y * (line.ay - start.y)
+    ahead_b = move.x * (line.bx - start.x) + move.y * (line.by - start.y)
+    return max(ahead_a, ahead_b) > 0 and min(ahead_a, ahead_b) < reach
+
+
+@kernel
 def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, here: Point, there: Point, until: float) -> Hit:
     """Return the first touch, before share `until` of a move, with the walls along one stretch of it."""
     hit, width = Hit(until, NULL, here.z), radius * norm(move.x, move.y)
@@ -203,8 +211,9 @@ def first_wall(view: Ref[View], start: Point, move: Vec, radius: float, here: Po
         for across in range(row.left, row.right + 1):
             walls = walls_in_block(view.grid, across, up)
             for wall in refs_of(walls):
-                if comes_near(ref(wall.line), start, move, width) and wall_stops(view, wall, here.z):
-                    share = touch_segment(ref(wall.line), start, move, radius)
+                line, reach = ref(wall.line), hit.share * dot(move, move) + width
+                if comes_near(line, start, move, width) and lies_ahead(line, start, move, reach):
+                    share = touch_segment(line, start, move, radius) if wall_stops(view, wall, here.z) else FAR
                     if share < hit.share:
                         hit = Hit(share, wall, here.z)
     return hit
