@@ -51,7 +51,7 @@ from navplugin.crowd.state.kinds import (
 )
 from navplugin.crowd.state.notices import NOTICE_ARRIVED
 from navplugin.crowd.state.packs import is_steered
-from navplugin.crowd.state.rank import is_returning
+from navplugin.crowd.state.rank import is_at_leisure
 from navplugin.crowd.state.tuning import STALL_SECONDS
 from navplugin.grid.placing import fits
 from navplugin.grid.raycast import sees
@@ -188,7 +188,7 @@ def review_age(agent: Ref[CrowdAgent]) -> None:
 def is_at_rest(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> bool:
     """Say whether an agent is idle at its post, with nothing to decide."""
     return (
-        is_returning(agent)
+        is_at_leisure(agent)
         and agent.stood > SLOTS * SLOT_TICKS
         and agent.plan.age > SLOTS
         and not (agent.plan.stale or agent.is_new or agent.misplaced or agent.push.ticks > 0)

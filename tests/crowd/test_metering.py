@@ -1,4 +1,4 @@
-"""Links and doors let nobody into a crowd, and a link's queue leaves the floor round both ends usable."""
+"""Links, doors and narrow halls let nobody into a crowd, and a link's queue leaves the floor round both ends usable."""
 
 import math
 import random
@@ -84,3 +84,30 @@ def test_an_old_order_that_is_stuck_beside_a_door_keeps_nobody_out():
     for _ in range(4 * 8):
         world.step(0.25)
     assert stuck.outcome is None and order.outcome is Outcome.ARRIVED
+
+
+def walk_up_to_a_milling_crowd(hall_width, **limits):
+    """Return how far a walker gets in 8 s, past a slow crowd at x = 20, and how its order ends."""
+    layout = Layout()
+    layout.add_room("hall", outline(0, -hall_width / 2, 40, hall_width / 2))
+    world = World(layout)
+    for index, (x, y) in enumerate((x, y) for x in (-1, 0, 1) for y in (-1.5, -0.5, 0.5, 1.5)):
+        way = 8 if index % 2 else -8
+        world.add_agent((20 + x, y), speed=0.15, **limits).go_to((20 + x + way, y))
+    walker = world.add_agent((6, 0))
+    order, furthest = walker.go_to((38, 0)), 0
+    while not order.outcome and world.time < 90:
+        world.step(STEP)
+        furthest = walker.position[0] if world.time < 8 else furthest
+    return furthest, order.outcome
+
+
+def test_nobody_walks_into_a_throng_that_fills_a_hall():
+    furthest, outcome = walk_up_to_a_milling_crowd(6, turn_rate=180)
+    assert furthest < 17 and outcome is Outcome.ARRIVED
+
+
+@pytest.mark.parametrize(("hall_width", "limits"), [(20, {"turn_rate": 180}), (6, {})], ids=["open floor", "nimble"])
+def test_a_crowd_that_leaves_a_way_by_keeps_nobody_waiting(hall_width, limits):
+    furthest, outcome = walk_up_to_a_milling_crowd(hall_width, **limits)
+    assert furthest > 18.5 and outcome is Outcome.ARRIVED

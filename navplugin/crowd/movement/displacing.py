@@ -8,7 +8,7 @@ from navplugin.crowd.state.agent import CrowdAgent
 from navplugin.crowd.state.clock import TICK
 from navplugin.crowd.state.crowd import Crowd, walker_of, walls_of
 from navplugin.crowd.state.kinds import NOT_YIELDING
-from navplugin.crowd.state.rank import is_returning
+from navplugin.crowd.state.rank import is_at_leisure
 from navplugin.grid.landing import on_floor_below
 from navplugin.grid.levels import SUNK_HEADROOMS, level_under_feet
 from navplugin.grid.placing import Place, fits, nearest_place, snap_reach
@@ -82,7 +82,7 @@ def rejoin_route(
 def follow_body(crowd: Ref[Crowd], agent: Ref[CrowdAgent], feet: Point) -> bool:
     """Move an agent that is taking no step, and say whether its route has come with it."""
     before, desired = agent.here, agent.drive.desired
-    is_at_post = is_returning(agent) and distance_left(ref(agent.route), before) == 0
+    is_at_post = is_at_leisure(agent) and distance_left(ref(agent.route), before) == 0
     agent.here, agent.there, agent.next_waypoint = feet, feet, -1
     if span(before, feet) > max(LEAP_RADII * agent.radius, 8 * agent.speed * TICK):
         return False

@@ -13,7 +13,7 @@ from navplugin.crowd.state.agent import CrowdAgent, has_sway, way_ahead
 from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, chance
 from navplugin.crowd.state.kinds import IDLE, NOT_YIELDING, PASSING
-from navplugin.crowd.state.rank import age_of, is_returning, rank_of, wants_to_move
+from navplugin.crowd.state.rank import age_of, is_at_leisure, rank_of, wants_to_move
 from navplugin.crowd.state.tuning import FELLOW_LOSS, JUNIOR_LOSS, SENIOR_LOSS, STIRRING_COST
 from navplugin.native.dialect import Ref, append, kernel, ref, refs_of, to_int
 from navplugin.native.geometry import FAR, dot
@@ -53,7 +53,7 @@ def urgency_of(crowd: Ref[Crowd], asker: Ref[CrowdAgent]) -> float:
 @kernel
 def weight_of_loss(crowd: Ref[Crowd], asker: Ref[CrowdAgent], other: Ref[CrowdAgent]) -> float:
     """Return how much another's loss counts against an asker's gain."""
-    if is_returning(asker) or not wants_to_move(asker) or rank_of(other) > rank_of(asker):
+    if is_at_leisure(asker) or not wants_to_move(asker) or rank_of(other) > rank_of(asker):
         return SENIOR_LOSS
     urgency = urgency_of(crowd, asker)
     if asker.yielding.kind == PASSING:

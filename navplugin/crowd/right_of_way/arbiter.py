@@ -7,7 +7,7 @@ cycle, however late anyone is.
 from typing import Final
 
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.metering import Meter, is_passage_full, meter_links
+from navplugin.crowd.right_of_way.metering import Meter, is_passage_full, is_throng_ahead, meter_links
 from navplugin.crowd.right_of_way.passages import find_passage, oppose, share_an_entrance
 from navplugin.crowd.right_of_way.queuing import heed_arbiter
 from navplugin.crowd.right_of_way.yielding import end_yield
@@ -176,6 +176,7 @@ def arbitrate(crowd: Ref[Crowd], arbiter: Ref[Arbiter], flood: Ref[Flood]) -> No
     for agent in refs_of(crowd.rows):
         if agent.kind != AGENT:
             continue
+        agent.passage.is_kept_out = is_throng_ahead(crowd, agent, ref(arbiter.near))
         is_aside = agent.yielding.kind == PASSING or agent.yielding.kind == AWAITING
         if distance_left(ref(agent.route), agent.here) < 2 * agent.radius or agent.misplaced or is_aside:
             agent.passage.samples.size, agent.passage.granted = 0, False

@@ -23,7 +23,7 @@ from navplugin.crowd.state.clock import SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, any_way, rows_near, walker_of
 from navplugin.crowd.state.kinds import AGENT, IDLE, NOBODY, NOT_YIELDING, PASSING
 from navplugin.crowd.state.progress import distance_along
-from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, is_returning, seniority, wants_to_move
+from navplugin.crowd.state.rank import PASSAGE_BONUS, RANK_STEP, is_at_leisure, seniority, wants_to_move
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, struct, to_int
 from navplugin.native.geometry import FAR, box_around, dot, shifted, span, towards
@@ -144,7 +144,7 @@ def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, 
     flood.bias_to = shifted(agent.here, any_way(crowd), flood.limit)
     rows_near(crowd, agent.here, flood.limit, ref(flood.rows))
     barriers, keep_outs = 0, 0
-    if is_returning(asker):  # or two idlers would only take turns to be home
+    if is_at_leisure(asker):  # or two idlers would only take turns to be home
         keep_from_being_shut_out(agent, asker, flood)
     for is_firm in range(1, -1, -1):  # what can be dropped comes last
         for index in range(flood.rows.size):
@@ -157,13 +157,13 @@ def find_passing_place(crowd: Ref[Crowd], clearing: Ref[Clearing], number: int, 
             is_fixed = other != asker and not (cooperate(asker, other) and may_draft(crowd, clearing, other))
             if is_fixed or is_drafted or (other == asker and is_firm):
                 bar_way(flood, other.here, room)
-            is_posted = is_returning(other) and other != asker
+            is_posted = is_at_leisure(other) and other != asker
             if is_posted or (is_fixed and (is_firm or other.yielding.kind == PASSING)):
                 place = other.here if is_firm else end_of(active_route(other))
                 append(Capsule, ref(flood.keep_out), Capsule(place, place, room))
         if is_firm:
             barriers, keep_outs = flood.barriers.size, flood.keep_out.size
-    if not is_returning(asker):
+    if not is_at_leisure(asker):
         keep_from_being_shut_out(agent, asker, flood)
     if find_free_place(flood):
         return True

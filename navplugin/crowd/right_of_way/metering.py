@@ -1,20 +1,31 @@
-"""Ramp metering: nobody enters a passage or a link that leads into a crowd, and only the next few walk up to a link.
+"""Ramp metering: nobody walks into a throng, or takes a passage or a link into a crowd; and few walk up to a link.
 
 The rest wait further back. So no room fills until nobody can get out of it, and no queue chokes a link's ends.
 """
 
+from navplugin.crowd.planning.near_walls import width_at
 from navplugin.crowd.right_of_way.links import NEARING_RADII, link_ahead
-from navplugin.crowd.state.agent import CrowdAgent
+from navplugin.crowd.state.agent import CrowdAgent, reaction_of, way_ahead
 from navplugin.crowd.state.clock import SLOT_TICKS, SLOTS
 from navplugin.crowd.state.crowd import Crowd, agent_at, same_deck
 from navplugin.crowd.state.kinds import AGENT, AWAITING, GOING
 from navplugin.crowd.state.rank import TIER, age_of, seniority
-from navplugin.crowd.state.tuning import FULL_RADII, FULL_SHARE, LET_IN, METERED_RADII, WAITING_WORTH
+from navplugin.crowd.state.tuning import (
+    FULL_RADII,
+    FULL_SHARE,
+    LET_IN,
+    METERED_RADII,
+    MOST_LEEWAY,
+    SLUGGISH_SECONDS,
+    THRONG_RADII,
+    THRONG_SHARE,
+    WAITING_WORTH,
+)
 from navplugin.grid.gates import has_gate
 from navplugin.grid.view import LinkLine
 from navplugin.native.buckets import find_in
 from navplugin.native.dialect import List, Ref, append, kernel, ref, refs_of, struct
-from navplugin.native.geometry import Point, box_around, shifted, span
+from navplugin.native.geometry import Point, Vec, box_around, norm, plus, shifted, span
 from navplugin.native.heap import Entry, heap_pop, heap_push
 from navplugin.route.route import cursor_at, distance_left, walked_on
 
@@ -48,24 +59,42 @@ def age_weight(crowd: Ref[Crowd], agent: Ref[CrowdAgent]) -> float:
 def cover_at(crowd: Ref[Crowd], p: Point, near: Ref[List[int]]) -> float:
     """Return the share of the floor round a point that is covered by those who are on their way.
 
-    Age counts only for one that is working through a jam: not on a long, free walk, nor where it has come to a stand.
+    Those who are slow to turn aside need more floor, unless they all go one way. Age counts only for
+    one that is working through a jam: not on a long, free walk, nor where it has come to a stand.
     """
-    reach, cover = FULL_RADII * crowd.widest_agent, 0.0
+    reach, cover, flow = FULL_RADII * crowd.widest_agent, 0.0, Vec(0.0, 0.0)
     near.size = 0
     find_in(ref(crowd.near), box_around(p, p, reach), near)
     for index in range(near.size):
         other = agent_at(crowd, near.items[index])
         if other.task == GOING and span(other.here, p) < reach and same_deck(crowd, other.here, p):
             is_struggling = other.progress.jammed_for > 0 and other.stood < SLOTS * SLOT_TICKS
-            cover += other.radius * other.radius * (age_weight(crowd, other) if is_struggling else 1.0)
-    return cover / (reach * reach)
+            area = other.radius * other.radius * (age_weight(crowd, other) if is_struggling else 1.0)
+            leeway = area * min(reaction_of(other) / SLUGGISH_SECONDS, MOST_LEEWAY)
+            cover, flow = cover + area + leeway, plus(flow, way_ahead(other), leeway)
+    return (cover - norm(flow.x, flow.y)) / (reach * reach)
 
 
 @kernel
-def is_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], before: Point, beyond: Point, near: Ref[List[int]]) -> bool:
-    """Say whether a far end is too crowded for an agent. The fuller end may always drain into the other."""
+def is_full(
+    crowd: Ref[Crowd], agent: Ref[CrowdAgent], before: Point, beyond: Point, share: float, near: Ref[List[int]]
+) -> bool:
+    """Say whether more than a share of a place is covered, for an agent's age. A fuller place may drain into it."""
     cover = cover_at(crowd, beyond, near)
-    return cover > FULL_SHARE * age_weight(crowd, agent) and cover > cover_at(crowd, before, near)
+    return cover > share * age_weight(crowd, agent) and cover > cover_at(crowd, before, near)
+
+
+@kernel
+def is_throng_ahead(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[int]]) -> bool:
+    """Say whether an agent is about to walk into a crowd that is too dense to flow, with no floor to go round it."""
+    if agent.task != GOING or agent.passage.is_inside:
+        return False
+    reach, view = THRONG_RADII * crowd.widest_agent, crowd.views.items[agent.view]
+    ahead = walked_on(ref(agent.route), cursor_at(ref(agent.route), agent.here), reach)
+    return (
+        is_full(crowd, agent, agent.here, ahead.point, THRONG_SHARE, near)
+        and width_at(view, ahead.point, ahead.direction, agent.radius, 2 * reach) < 2 * reach
+    )
 
 
 @kernel
@@ -75,7 +104,7 @@ def is_passage_full(crowd: Ref[Crowd], agent: Ref[CrowdAgent], near: Ref[List[in
     before = shifted(passage.samples.items[0].point, passage.samples.items[0].direction, -reach)
     cursor, ahead = cursor_at(route, agent.here), min(passage.exit + reach, distance_left(route, agent.here))
     while ahead > passage.entry + reach / 2:
-        if is_full(crowd, agent, before, walked_on(route, cursor, ahead).point, near):
+        if is_full(crowd, agent, before, walked_on(route, cursor, ahead).point, FULL_SHARE, near):
             return True
         ahead -= reach
     return False
@@ -113,7 +142,7 @@ def places_too_far(crowd: Ref[Crowd], meter: Ref[Meter], agent: Ref[CrowdAgent],
         tally.first_turn = turn
     elif tally.count > LET_IN:
         return tally.count - LET_IN
-    return 0 if is_let_in(agent) or not is_full(crowd, agent, link.start, link.end, ref(meter.near)) else 1
+    return 0 if is_let_in(agent) or not is_full(crowd, agent, link.start, link.end, FULL_SHARE, ref(meter.near)) else 1
 
 
 @kernel

@@ -57,7 +57,7 @@ def measure_passage(crowd: Ref[Crowd], agent: Ref[CrowdAgent], known: float) -> 
                 break
         cursor = walked_on(route, cursor, stride)
         ahead, stride = ahead + stride, radius
-    if passage.samples.size == 0 and passage.held_back > 0:
+    if passage.samples.size == 0 and (passage.held_back > 0 or passage.is_kept_out):
         add_sample(passage, RouteSample(end_of(route), cursor.direction, FAR), distance_left(route, agent.here), radius)
 
 

@@ -18,7 +18,7 @@ from navplugin.crowd.state.crowd import Crowd, agent_at, walker_of
 from navplugin.crowd.state.kinds import IDLE, QUEUING
 from navplugin.crowd.state.tuning import DETOUR_RADII, QUEUE_RADII, QUEUE_SPREAD, SHORT_WAIT
 from navplugin.native.dialect import Ref, append, items_of, kernel, ref, refs_of, sqrt
-from navplugin.native.geometry import boxes_meet, span
+from navplugin.native.geometry import Point, boxes_meet, span
 from navplugin.route.route import aim_route, distance_left
 
 EXIT_RADII: Final = 40.0  # a waiter avoids this much of another's route, beyond any passage that they share,
@@ -44,8 +44,9 @@ def keep_off_walker(agent: Ref[CrowdAgent], other: Ref[CrowdAgent], imminent: fl
 def stand_aside(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) -> None:
     """Have an agent wait near by: where it will not have to move again, or else where it is not in the way now.
 
-    If there is no such place it is left to its plans, since to send it far back would hold up all who follow it. Only
-    one that would choke a link's end, or is about to walk into a corridor against the stream, looks further.
+    If there is no such place it is left to its plans, since to send it far back would hold up all who follow it; or,
+    if it is metered, it stays where it stands. Only one that is held back, or is about to walk into a corridor against
+    the stream, looks further.
     """
     passage, mouth, near = ref(agent.passage), agent.passage.samples.items[0].point, QUEUE_RADII * agent.radius
     is_at_mouth = not passage.is_inside and passage.entry < near + agent.speed * SLOT
@@ -60,7 +61,9 @@ def stand_aside(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) ->
         keep_off_walker(agent, agent_at(crowd, row), QUEUE_RADII if must_stop else IMMINENT_RADII, flood)
     flood.bias_to, flood.bias, flood.crowding, flood.ousting = mouth, 1.0, 1.0, DETOUR_RADII * agent.radius
     flood.worst = span(agent.here, mouth) + flood.ousting + (4 * near if must_stop else 0.1 * agent.radius)
-    if find_free_place(flood):
+    if not find_free_place(flood) and passage.is_gated and agent.stood > SLOT_TICKS:
+        append(Point, ref(flood.way), agent.here)
+    if flood.way.size > 0:
         agent.progress.yields += 1
         begin_yield(crowd, agent, QUEUING, flood)
 
@@ -71,7 +74,8 @@ def heed_arbiter(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]) -
     passage = ref(agent.passage)
     nearest = (QUEUE_RADII + QUEUE_SPREAD * sqrt(passage.place)) * agent.radius + agent.speed * SLOT
     crossing = (passage.exit - passage.entry) / agent.speed if passage.is_barred else 0.0  # a plan sees through a door
-    must_stand = passage.wait + crossing > SHORT_WAIT and (passage.entry < nearest or agent.stood > 0)
+    is_near = passage.entry < nearest or agent.stood > 0 or passage.is_kept_out
+    must_stand = is_near and passage.wait + crossing > SHORT_WAIT
     stays_in = passage.is_inside and (agent.task == IDLE or agent.stood < 2 * SLOT_TICKS)  # a bay may yet let it by
     if passage.granted:
         end_yield(crowd, agent)

@@ -25,16 +25,13 @@ TRADE_RADII: Final = 6.0  # how far it looks for someone to swap places with
 TRADE_GAIN: Final = 1.0  # the least strain that a swap must save
 SETTLING_SECONDS: Final = 4.0  # the most that the last to arrive waits for the rest to be still,
 SETTLING_SHARE: Final = 0.8  # and the most of its patience
-SETTLE_FOR_LESS: Final = 2.5  # seconds without progress, after which it gives up a place that is closed in
-RIM_BIAS: Final = 4.0  # it then walks this much further for each unit that it ends nearer the point,
-RIM_CROWDING: Final = 15.0  # and a way through the others counts this many times
 NUDGES: Final = 12  # nudges that pack a place in among the others
 
 
 @kernel
-def pack_in(flood: Ref[Flood], centre: Point) -> Point:
-    """Nudge the place that a flood has found towards a centre, off the grid, as far as the others allow."""
-    first = flood.way.items[flood.way.size - 1]
+def pack_in(flood: Ref[Flood]) -> Point:
+    """Nudge the place that a flood has found towards its origin, off the grid, as far as the others allow."""
+    first, centre = flood.way.items[flood.way.size - 1], flood.origin
     place, nudge = first, flood.walker.radius / 4
     for _ in range(NUDGES):
         best = place
@@ -83,24 +80,18 @@ def keep_off_claims(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood]
 
 
 @kernel
-def go_to_free_place(crowd: Ref[Crowd], agent: Ref[CrowdAgent], flood: Ref[Flood], centre: Point) -> None:
-    """Carry an agent's route on to the best place of a flood, if there is one, and pack that in towards a centre."""
-    if find_free_place(flood):
-        append(Point, ref(flood.way), pack_in(flood, centre))
+def move_over(crowd: Ref[Crowd], row: int, own_side: float, flood: Ref[Flood]) -> None:
+    """If the end of an agent's route is taken, carry the route on to the nearest free place."""
+    agent = agent_at(crowd, row)
+    is_taken = keep_off_claims(crowd, agent, flood)
+    flood.bias_to, flood.bias = agent.here, own_side
+    if is_taken and find_free_place(flood):
+        append(Point, ref(flood.way), pack_in(flood))
         for index in range(1, flood.way.size):
             extend_route(ref(agent.route), ref(flood.walker), agent.here, flood.way.items[index])
         agent.route.frayed = True
         note_reroute(agent)
         restart_progress(crowd, agent)
-
-
-@kernel
-def move_over(crowd: Ref[Crowd], row: int, own_side: float, flood: Ref[Flood]) -> None:
-    """If the end of an agent's route is taken, carry the route on to the nearest free place."""
-    agent = agent_at(crowd, row)
-    if keep_off_claims(crowd, agent, flood):
-        flood.bias_to, flood.bias = agent.here, own_side
-        go_to_free_place(crowd, agent, flood, flood.origin)
 
 
 @kernel
@@ -184,23 +175,3 @@ def trade_places(crowd: Ref[Crowd], row: int) -> None:
     if best != NOBODY:
         take_place(crowd, agent, end_of(ref(agent_at(crowd, best).route)))
         take_place(crowd, agent_at(crowd, best), mine)
-
-
-@kernel
-def is_settled(agent: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent has arrived, and is still among its gathering."""
-    is_near = distance_left(ref(agent.route), agent.here) < TRADE_RADII * agent.radius
-    return agent.task == IDLE and is_near
-
-
-@kernel
-def settle_for_less(crowd: Ref[Crowd], row: int, flood: Ref[Flood]) -> None:
-    """Give up a place that the rest of its gathering has closed in, for the best free one on their rim."""
-    agent = agent_at(crowd, row)
-    take_place(crowd, agent, agent.here)
-    keep_off_claims(crowd, agent, flood)
-    for index in range(flood.keep_out.size):
-        place = flood.keep_out.items[index]
-        append(Capsule, ref(flood.crowded), Capsule(place.start, place.end, place.room / SETTLE_GAP))
-    flood.crowding, flood.bias_to, flood.bias = RIM_CROWDING, agent.gathering, RIM_BIAS
-    go_to_free_place(crowd, agent, flood, agent.gathering)

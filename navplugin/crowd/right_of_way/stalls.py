@@ -7,14 +7,7 @@ from navplugin.crowd.planning.strangers import ask_for_detour, is_kept_from_goal
 from navplugin.crowd.right_of_way.clearing import Clearing, clear_way
 from navplugin.crowd.right_of_way.commitment import note_cut
 from navplugin.crowd.right_of_way.free_places import Flood
-from navplugin.crowd.right_of_way.settling import (
-    OWN_SIDE,
-    SETTLE_FOR_LESS,
-    gather_together,
-    is_settled,
-    move_over,
-    settle_for_less,
-)
+from navplugin.crowd.right_of_way.settling import OWN_SIDE, move_over
 from navplugin.crowd.right_of_way.waiting import first_in_the_way, review_patience
 from navplugin.crowd.right_of_way.yielding import GIVE_UP_SECONDS, go_round
 from navplugin.crowd.state.agent import (
@@ -87,8 +80,7 @@ def end_stall(
     crowd: Ref[Crowd], agent: Ref[CrowdAgent], other: Ref[CrowdAgent], clearing: Ref[Clearing], flood: Ref[Flood]
 ) -> None:
     """Settle who makes way, between a stalled agent and whoever is in front of it."""
-    row, stalled_for = agent.row, crowd.now - agent.progress.moved_at
-    is_walker = other.kind == AGENT and wants_to_move(other)
+    row, is_walker = agent.row, other.kind == AGENT and wants_to_move(other)
     is_head_on = is_walker and dot(way_ahead(agent), way_ahead(other)) < OPPOSED_COS
     is_packed = agent.task == CHASING and share_a_pack(agent, other) and agent.priority <= other.priority
     if is_chasing(agent, other) or is_packed:
@@ -99,9 +91,6 @@ def end_stall(
             move_over(crowd, row, OWN_SIDE, flood)
         if not (is_let_by or (is_head_on and clear_way(crowd, other, row, clearing, flood))):
             ask_for_detour(crowd, agent, FAR)
-    elif gather_together(agent, other) and is_settled(other) and not is_walker:
-        if stalled_for > SETTLE_FOR_LESS:
-            settle_for_less(crowd, row, flood)
     elif not is_walker:
         goes_round = agent.progress.yields > 0 and agent.task == IDLE and go_round(crowd, row, other.row, flood)
         if not (goes_round or clear_way(crowd, agent, other.row, clearing, flood) or other.yielding.kind == PASSING):

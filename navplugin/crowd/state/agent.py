@@ -78,6 +78,7 @@ class Passage:
     is_gated: bool  # the floor beyond, or the queue at a link, must drain first
     place: int  # in the queue
     held_back: int  # by this many places in the queue of a link beyond
+    is_kept_out: bool  # of a throng that is just ahead
     deferred_at: float  # since when those opposite have had their turn; FAR if they have not
     wait: float  # the seconds that it expects to wait
 
@@ -361,5 +362,5 @@ def is_waiting(agent: Ref[CrowdAgent]) -> bool:
 
 @kernel
 def is_held_back(agent: Ref[CrowdAgent]) -> bool:
-    """Say whether an agent must wait before it walks up to its link. One that is inside a passage goes on."""
-    return agent.passage.held_back > 0 and not agent.passage.is_inside
+    """Say whether an agent must wait short of its link, or of a throng. One that is inside a passage goes on."""
+    return (agent.passage.held_back > 0 or agent.passage.is_kept_out) and not agent.passage.is_inside

@@ -35,7 +35,7 @@ def wants_to_move(agent: Ref[CrowdAgent]) -> bool:
 
 
 @kernel
-def is_returning(agent: Ref[CrowdAgent]) -> bool:
+def is_at_leisure(agent: Ref[CrowdAgent]) -> bool:
     """Say whether an agent has nothing to do but to be at its post."""
     return agent.task == IDLE and agent.yielding.kind == NOT_YIELDING
 

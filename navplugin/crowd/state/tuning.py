@@ -36,8 +36,12 @@ STALL_SECONDS: Final[Readable[float]] = 0.8  # without progress, before an agent
 # Metering
 METERED_RADII: Final = 50.0  # of the widest agent: how far from a link its queue reaches
 LET_IN: Final = 3  # how many may walk up to each end
-FULL_SHARE: Final = 0.2  # a far end is full if this share of the floor is covered
+THRONG_RADII: Final = 10.0  # of the widest agent: how far ahead it looks for a throng, and to each side
+THRONG_SHARE: Final = 0.44  # of the floor is covered in one: a little more than by a squad in close ranks
+FULL_SHARE: Final = 0.2  # and the far end of a passage or a link is full if this share is,
 FULL_RADII: Final = 6.0  # within this many radii of the widest agent
+SLUGGISH_SECONDS: Final = 0.45  # one that takes this long to turn aside needs its own area again, as leeway;
+MOST_LEEWAY: Final = 4.0  # and none needs more than this many times that
 
 # Congestion: what each unit of a way costs extra
 AGAINST_DELAY: Final = 2.0  # where it is narrow, for each agent that comes the other way;
