@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from navplugin.grid.columns import BLOCK_BITS, OBSTACLE, STRUCTURE, Wall
+from navplugin.grid.columns import BLOCK_BITS, OBSTACLE, STRUCTURE, TOO_LOW, Wall
 from navplugin.grid.placing import HAIR_CELLS, Place, is_on_floor, nearest_place, snap_reach
 from navplugin.grid.raycast import SNUG, sees, sweep, walls_in_block
 from navplugin.grid.surfaces import window_in_grid
@@ -34,7 +34,7 @@ def bars_gate(view: Ref[View], wall: Ref[Wall], start: Point, edge: Point, out: 
     line, cell = wall.line, view.grid.lattice.cell
     a, b = Point(line.ax, line.ay, 0.0), Point(line.bx, line.by, 0.0)
     a_out, b_out = dot(Vec(a.x - edge.x, a.y - edge.y), out), dot(Vec(b.x - edge.x, b.y - edge.y), out)
-    if wall.kind == STRUCTURE:  # the sill opens as much of it as is near the gate
+    if wall.kind == STRUCTURE or wall.kind == TOO_LOW:  # the sill, which has no ceiling, opens what is near the gate
         sill = (SILL_CELLS + EDGE_CELLS) * cell
         if max(a_out, b_out) <= sill:
             return False

@@ -153,3 +153,15 @@ def test_paths_after_edits_by_an_opening_are_those_of_a_new_world(seed):
         for keys in ([], ["card"]):
             kept, new = (each.walking_distance(BELOW, ABOVE, keys=keys) for each in (world, World(layout)))
             assert kept == pytest.approx(new)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_low_duct_through_the_shaft_does_not_shut_the_gate_while_the_cabin_is_away(first):
+    layout, lift = tower()
+    layout.add_corridor("duct", [(8, 5), (20, 5)], 3, height=0.8)
+    world = World(layout)
+    lift.call(1)
+    run(world, 4)
+    assert lift.offset == (0, 0, RISE)
+    send(world, 2, first, 1 - first)
+    assert settle(world, 40) == {"arrived"}
