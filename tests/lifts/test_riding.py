@@ -263,3 +263,17 @@ def test_one_that_leaves_the_queue_at_a_link_for_a_lift_far_off_walks_there():
     second.go_to((4, 5, RISE))
     assert not run(world, 6, lambda: second.waiting_for is lift)
     assert second.position[0] > -20
+
+
+def test_one_that_steps_aside_far_from_its_lift_does_not_call_the_cabin_and_wait():
+    layout, lift = tower()
+    layout.add_room("hall", box(-60, 0, 0, 10), z=RISE)
+    layout.add_door("hatch", (0, 4, RISE), (0, 6, RISE))
+    world = World(layout)
+    walker = world.add_agent((-55, 5, RISE), speed=0.1)
+    walker.go_to((2, 5, 0))
+    world.add_agent((-55, 5.9, RISE))
+    run_anywhere(world, 0.2)
+    layout.add_obstacle("crate", box(-58, 5.7, -52, 10), z=RISE)  # on the other, whose way out is past the walker
+    run_anywhere(world, 10)
+    assert lift.offset == (0, 0, 0) and walker.activity is Activity.MOVING

@@ -242,6 +242,7 @@ class CrowdAgent:
     tie_break: float  # between equal ranks
     patience: float
     route: Route  # an idle agent's leads back to its post
+    is_at_link: bool  # it has come near the link where that ends, and has since left only to wait
     is_new: bool  # its post has not been checked against the others'
     claimed: bool  # nobody else may settle where the route ends
     gathering: Point  # where it was sent, if it has claimed that or a place beside it

@@ -41,11 +41,12 @@ class LinkControls:
         for row in range(crowd.rows.size):
             agent = agent_at(crowd, row)
             is_bound = agent.kind == AGENT and agent.route.beyond > 0 and (agent.task == GOING or agent.task == CHASING)
-            if is_bound and not (agent.misplaced or is_held_back(agent)):
-                left = distance_left(ref(agent.route), agent.here)
-                if left < NEARING_RADII * agent.radius or agent.yielding.kind == AWAITING:
-                    reach = NEAR_RADII if agent.drive.by_game else BOARDING_RADII
-                    found.append((row, left, left <= reach * agent.radius, age_of(agent, crowd.now)))
+            left = distance_left(ref(agent.route), agent.here) if is_bound else FAR
+            is_waiting_aside = is_bound and agent.is_at_link and agent.yielding.kind == AWAITING
+            agent.is_at_link = left < NEARING_RADII * agent.radius or is_waiting_aside
+            if agent.is_at_link and not (agent.misplaced or is_held_back(agent)):
+                reach = NEAR_RADII if agent.drive.by_game else BOARDING_RADII
+                found.append((row, left, left <= reach * agent.radius, age_of(agent, crowd.now)))
         return found
 
     def wait(
