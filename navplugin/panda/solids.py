@@ -29,10 +29,11 @@ class Shape(NamedTuple):
     def is_like(self, other: "Shape", within: float) -> bool:
         """Say whether two shapes are the same, to within a distance."""
         is_level = abs(self.z - other.z) < within and abs(self.height - other.height) < within
+        mine, theirs = self.polygon.outline(), other.polygon.outline()
         return is_level and all(
-            any(distance_to_line(side, x, y) < within for side in sides(second.polygon.outline()))
-            for first, second in ((self, other), (other, self))
-            for x, y in first.polygon.outline()
+            any(distance_to_line(side, x, y) < within for side in sides(second))
+            for first, second in ((mine, theirs), (theirs, mine))
+            for x, y in first
         )
 
 
